@@ -68,12 +68,11 @@ def feeds(name: str, size: int) -> dict[str, np.ndarray]:
                 "scales": np.array([0, 1, 0], np.float32),
             }
         case "kokoro":
-            # Letters between two pads.
+            # Letters between two pads. With no real voice as style, the sound can exceed [-1, 1].
             letters = rng.integers(43, 69, seq - 2, dtype=np.int64)
             return {
                 "input_ids": np.pad(letters, 1)[None],
-                # Kept small: a large random style blows the waveform up.
-                "style": 0.02 * normal(1, 256),
+                "style": 0.1 * normal(1, 256),
                 "speed": np.ones(1, np.float32),
             }
         case "llama" | "gpt2":
