@@ -1,0 +1,1 @@
+"""Import paths for programs written in the `ge` eager style."""

@@ -1,0 +1,3 @@
+from graphwright._cli import main
+
+main()

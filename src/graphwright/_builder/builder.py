@@ -1,0 +1,90 @@
+"""The public classes, put together from their groups of methods."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from onnx import ModelProto, defs
+
+from graphwright._builder.exporting import Exporting
+from graphwright._builder.writing import Writing
+from graphwright._errors import SchemaError
+from graphwright._ir import Model, canonical_domain
+from graphwright._render import listing
+from graphwright._serde import load_model, read_model
+from graphwright._serde.files import PathLike
+
+# Fixed rather than onnx's newest, which runtimes take a while to accept.
+DEFAULT_OPSET = 23
+
+
+class Graph(Exporting):
+    """A finished graph, from `GraphBuilder.build_and_reset`."""
+
+    def __init__(self) -> None:
+        raise RuntimeError("A Graph comes from GraphBuilder.build_and_reset().")
+
+    def __str__(self) -> str:
+        return listing(self._settled())
+
+
+class GraphBuilder(Writing, Exporting):
+    """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
+
+    `opset` is a number or `{domain: version}`; an opened model keeps its own. With
+    `strict=False`, a model with a faulty node opens with a warning instead of an error.
+    """
+
+    def __init__(
+        self,
+        name: str | ModelProto = "graph",
+        *,
+        opset: int | Mapping[str, int] = DEFAULT_OPSET,
+        strict: bool = True,
+    ) -> None:
+        if isinstance(name, ModelProto):
+            model = read_model(name, strict=strict)
+        elif isinstance(name, str):
+            model = Model(name or "graph", _read_opsets(opset))
+        else:
+            raise TypeError(f"GraphBuilder takes a name or a ModelProto, not {name!r:.80}.")
+        self._start(model.graph)
+
+    def build_and_reset(self) -> Graph:
+        """Hands over the graph. The builder is empty again, and its holders can add no more."""
+        model = self._settled()
+        graph = object.__new__(Graph)
+        graph._start(model.graph)
+        self._space.close()
+        chosen = {d: v for d, v in model.opsets.items() if d not in model.floating_domains}
+        self._start(Model(model.graph.name, chosen).graph)
+        return graph
+
+    def __str__(self) -> str:
+        return listing(self._settled())
+
+
+def _read_opsets(opset: int | Mapping[str, int]) -> dict[str, int]:
+    given = opset if isinstance(opset, Mapping) else {"": opset}
+    opsets = {"": DEFAULT_OPSET} | {canonical_domain(d): version for d, version in given.items()}
+    for domain, version in opsets.items():
+        _, newest = defs.C.schema_version_map().get(domain, (1, 2**31))
+        if not isinstance(version, int) or not 1 <= version <= newest:
+            raise SchemaError(f"{domain or 'ai.onnx'} has opsets 1 to {newest}, not {version!r}.")
+    return opsets
+
+
+def builder_of(model: Model) -> GraphBuilder:
+    builder = object.__new__(GraphBuilder)
+    builder._start(model.graph)
+    return builder
+
+
+def load(path: PathLike, *, strict: bool = True) -> GraphBuilder:
+    """Opens a model file."""
+    return builder_of(load_model(path, strict))
+
+
+def infer_shapes(model: ModelProto) -> ModelProto:
+    """A copy of the model with every type that can be inferred."""
+    return GraphBuilder(model).to_onnx(annotate=False)

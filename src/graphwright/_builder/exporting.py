@@ -1,0 +1,64 @@
+"""Protos, files and runs: what a builder and a finished `Graph` both give."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, overload
+
+from onnx import FunctionProto, GraphProto, ModelProto
+
+from graphwright._builder.annotating import annotations_for
+from graphwright._builder.state import State
+from graphwright._eager import TensorHolder
+from graphwright._errors import GraphError
+from graphwright._ir import Function
+from graphwright._runtime import check_feeds, run_model
+from graphwright._serde import Writer, save_model
+from graphwright._serde.files import PathLike
+
+
+class Exporting(State):
+    @overload
+    def to_onnx(self, kind: Literal["model"] = "model", *, annotate: bool = True) -> ModelProto: ...
+    @overload
+    def to_onnx(self, kind: Literal["graph"], *, annotate: bool = True) -> GraphProto: ...
+    @overload
+    def to_onnx(
+        self, kind: Literal["function"], *, annotate: bool = True, domain: str = "local"
+    ) -> FunctionProto: ...
+    def to_onnx(
+        self, kind: str = "model", *, annotate: bool = True, domain: str = "local"
+    ) -> ModelProto | GraphProto | FunctionProto:
+        """The proto, with inferred types. `annotate` adds the memory plan as metadata."""
+        if kind not in ("model", "graph", "function"):
+            raise GraphError(f"kind is 'model', 'graph' or 'function', not {kind!r}.")
+        model = self._settled()
+        writer = Writer(model, annotations_for(model) if annotate else None)
+        if kind == "function":
+            return writer.function(Function(domain, self._graph.name, self._graph))
+        return writer.model() if kind == "model" else writer.graph(self._graph)
+
+    def save(
+        self, path: PathLike, *, annotate: bool = True, external_data: bool | None = None
+    ) -> None:
+        model = self._settled()
+        save_model(model, path, annotations_for(model) if annotate else None, external_data)
+
+    def run(
+        self,
+        feeds: Mapping[str, Any],
+        outputs: Sequence[str | TensorHolder] | None = None,
+        *,
+        providers: Sequence[str] | None = None,
+    ) -> dict[str, Any]:
+        """Runs the model and returns arrays by name. `outputs` may name any value."""
+        model = self._settled()
+        if isinstance(outputs, str | TensorHolder):
+            outputs = [outputs]
+        values = self._graph.outputs if outputs is None else map(self._value_of, outputs)
+        wanted = list(dict.fromkeys(values))
+        if not wanted:
+            raise GraphError("There is nothing to compute: set an output, or name one.")
+        checked = check_feeds(self._graph, feeds)
+        proto = Writer(model).model(wanted)
+        return run_model(proto, checked, [value.name for value in wanted], providers)

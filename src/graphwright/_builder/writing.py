@@ -1,0 +1,221 @@
+"""Inputs, constants, nodes and outputs, in the eager spelling and by name."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from onnx import AttributeProto, TensorProto
+
+from graphwright._builder.state import Slots, State
+from graphwright._dims import VARIES, Dim, Size
+from graphwright._eager import Operators, TensorHolder, TensorLike, hold
+from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, read_literal
+from graphwright._errors import DTypeError, GraphError, ShapeError
+from graphwright._inference.graphs import type_input
+from graphwright._inference.inputs import name_open_sizes
+from graphwright._ir import (
+    ArrayTensor,
+    DataType,
+    DTypeLike,
+    Format,
+    ProtoTensor,
+    Shape,
+    TensorType,
+    Value,
+    as_data_type,
+    canonical_domain,
+)
+from graphwright._ir.attributes import read_attribute
+
+ShapeLike: TypeAlias = Sequence[int | str | Dim | None] | None
+
+
+class Writing(State):
+    @property
+    def op(self) -> Operators:
+        """The operators, bound to this builder: for calls in which no operand is a holder."""
+        return Operators(self._space)
+
+    @property
+    def inputs(self) -> list[TensorHolder]:
+        return [hold(self._space, value) for _, value in sorted(self._inputs.items())]
+
+    @property
+    def outputs(self) -> list[TensorHolder]:
+        return [hold(self._space, value) for _, value in sorted(self._outputs.items())]
+
+    def value(self, name: str) -> TensorHolder:
+        """The holder of the value of that name."""
+        return hold(self._space, self._space.find(name))
+
+    def has_name(self, name: str) -> bool:
+        """Whether the name has been handed out, even if its value has been removed since."""
+        return name in self._model.names
+
+    def unique_name(self, prefix: str = "value") -> str:
+        """Reserves a name that has never been used, for one later input, constant or output."""
+        return self._model.unique_name(prefix)
+
+    def create_input(
+        self,
+        index: int | None = None,
+        *,
+        name: str | None = None,
+        data_type: DTypeLike = DataType.DT_FLOAT,
+        format: Format = Format.FORMAT_ND,
+        shape: ShapeLike = (),
+    ) -> TensorHolder:
+        """A dim is an int, a name, an expression, or None or -1 for an unknown size.
+
+        With no shape the input is a scalar; `shape=None` leaves its rank unknown.
+        """
+        index = _free_index("input", self._inputs, index)
+        name = f"input_{index}" if name is None else name
+        self._space.check_new_name(name)
+        with self._space.atomic():
+            type_ = TensorType(as_data_type(data_type), self._read_shape(shape))
+        value = self._inputs[index] = self._graph.add_input(Value(name, type_))
+        name_open_sizes(value)
+        type_input(self._graph, value, value.type)
+        return hold(self._space, value)
+
+    def create_inputs(self, n: int) -> list[TensorHolder]:
+        """`n` inputs with the defaults of `create_input`."""
+        return [self.create_input() for _ in range(n)]
+
+    def _read_shape(self, shape: ShapeLike) -> Shape | None:
+        if isinstance(shape, str | bytes):
+            raise TypeError(f"A shape is a list of sizes, not {shape!r}.")
+        return None if shape is None else tuple(map(self._read_size, shape))
+
+    def _read_size(self, size: int | str | Dim | None) -> Size:
+        symbols = self._model.symbols
+        if isinstance(size, str | Dim):
+            return symbols.read(size) if isinstance(size, str) else symbols.adopt(size)
+        number = -1 if size is None else operator.index(size)
+        if not -1 <= number < 2**63:
+            raise ShapeError(f"A size is from 0 up, or -1 for an unknown one, but this is {size}.")
+        return VARIES if number == -1 else number
+
+    def create_const(
+        self, value: TensorLike, data_type: DTypeLike | None = None, *, name: str | None = None
+    ) -> TensorHolder:
+        """From a scalar, a nested list or an array. An array is borrowed: do not change it."""
+        array = np.asarray(value) if is_array(value) else read_literal(value)
+        own = as_data_type(array.dtype) if is_array(value) else natural_dtype(array)
+        dtype = own if data_type is None else as_data_type(data_type)
+        if not is_array(value) or dtype is not own:
+            try:
+                array = hold_exactly(array, dtype)
+            except DTypeError as error:
+                raise DTypeError(f"A constant {error.message}") from None
+        return hold(self._space, self._space.add_constant(ArrayTensor(array), name))
+
+    def create_const_float(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_FLOAT, name=name)
+
+    def create_const_float16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_FLOAT16, name=name)
+
+    def create_const_double(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_DOUBLE, name=name)
+
+    def create_const_bool(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_BOOL, name=name)
+
+    def create_const_string(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_STRING, name=name)
+
+    def create_const_int8(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_INT8, name=name)
+
+    def create_const_int16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_INT16, name=name)
+
+    def create_const_int32(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_INT32, name=name)
+
+    def create_const_int64(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_INT64, name=name)
+
+    def create_const_uint8(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_UINT8, name=name)
+
+    def create_const_uint16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_UINT16, name=name)
+
+    def create_const_uint32(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_UINT32, name=name)
+
+    def create_const_uint64(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, DataType.DT_UINT64, name=name)
+
+    def set_output(
+        self, value: TensorHolder, index: int | None = None, *, name: str | None = None
+    ) -> None:
+        """Makes the value an output, at the next free index by default."""
+        index = _free_index("output", self._outputs, index)
+        output = self._value_of(value)
+        renamed = name is not None and name != output.name
+        if name is not None and renamed:
+            self._space.check_new_name(name)
+        # A name that callers or other code may already rely on is kept, behind an Identity.
+        keeps_name = output.producer is None or output.name != output.producer.name
+        if output.is_output or output.graph is not self._graph or (renamed and keeps_name):
+            identity = self._space.operator("", "Identity")
+            wanted = [name if name is not None and renamed else ""]
+            output = self._space.add_node(identity, [output], None, wanted).output
+        elif name is not None and renamed:
+            self._graph.rename(output, name)
+        output.is_output = True
+        self._outputs[index] = output
+
+    def make_input(self, name: str, dtype: DTypeLike, shape: ShapeLike) -> str:
+        return self.create_input(name=name, data_type=dtype, shape=shape).value_name
+
+    def make_initializer(self, tensor: TensorProto) -> str:
+        """Adds a named tensor, and returns its name."""
+        return self._space.add_constant(ProtoTensor(tensor), tensor.name).name
+
+    def make_node(
+        self,
+        op_type: str,
+        inputs: Sequence[str | TensorHolder | None],
+        outputs: Sequence[str | None] | str | int | None = None,
+        domain: str = "",
+        name: str = "",
+        attributes: Mapping[str, Any] | Iterable[AttributeProto] | None = None,
+    ) -> list[str]:
+        """Adds a node and returns its outputs' names, choosing those left empty.
+
+        "" skips an optional input; None skips an optional output.
+        """
+        if isinstance(inputs, str):
+            raise TypeError(f"inputs is a list of names, not {inputs!r}.")
+        space = self._space
+        found = space.operator(canonical_domain(domain), op_type)
+        values = [None if given in ("", None) else self._value_of(given) for given in inputs]
+        if attributes is not None and not isinstance(attributes, Mapping):
+            attributes = {proto.name: read_attribute(proto) for proto in attributes}
+        if outputs is None:
+            outputs = max(found.signature.min_outputs, 1)
+        node = space.add_node(
+            found, values, attributes, [outputs] if isinstance(outputs, str) else outputs, name
+        )
+        return ["" if value is None else value.name for value in node.outputs]
+
+    def make_output(self, name: str | TensorHolder) -> None:
+        self.set_output(hold(self._space, self._value_of(name)))
+
+
+def _free_index(noun: str, taken: Slots, index: int | None) -> int:
+    if index is None:
+        return taken.first_free()
+    if operator.index(index) < 0:
+        raise GraphError(f"An {noun}'s index is from 0 up, but this is {index}.")
+    if index in taken:
+        raise GraphError(f"The {noun} {index} is already {taken[index].name!r}.")
+    return operator.index(index)

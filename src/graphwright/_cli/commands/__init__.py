@@ -1,0 +1,1 @@
+"""A file per command, or per group of commands. Importing one registers it."""

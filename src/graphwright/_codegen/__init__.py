@@ -1,0 +1,1 @@
+"""Source that is written from operator schemas."""

@@ -1,0 +1,493 @@
+"""A size is an int or a `Dim`: a canonical polynomial over symbols and opaque factors.
+
+Normal forms and bounds need each other (`min(a, b)` drops an argument that is provably larger),
+so both are here. Every simplification holds for all values that the symbols' bounds allow and for
+which no divisor is zero.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from numbers import Integral
+from typing import TypeAlias, TypeVar
+
+from graphwright._dims.factors import (
+    Factor,
+    Kind,
+    Monomial,
+    Opaque,
+    Symbol,
+    Terms,
+    format_terms,
+    term_order,
+)
+from graphwright._dims.interning import InternTable
+
+_CACHE = 1 << 14
+_T = TypeVar("_T")
+
+
+class UndecidedError(TypeError):
+    """A comparison of sizes whose answer depends on the symbols."""
+
+
+class Dim:
+    """A symbolic size such as `past + seq`. `==` says whether two are the same expression."""
+
+    __slots__ = ("__weakref__", "_symbols", "_terms", "_text")
+    __array_ufunc__ = None  # NumPy scalars defer to the reflected operators
+    _terms: Terms
+    _text: str | None
+    _symbols: frozenset[Symbol]
+
+    def __init__(self) -> None:
+        raise TypeError("A Dim comes from a holder's shape, or from graphwright.dim().")
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        """The names of the symbols in this expression."""
+        return frozenset(s.name for s in self._symbols)
+
+    def evaluate(self, sizes: Mapping[str, int]) -> int:
+        """The value when each symbol has the size given under its name."""
+        return evaluate(self, sizes)
+
+    def __repr__(self) -> str:
+        alone = as_factor(self)
+        return alone.name if isinstance(alone, Symbol) else expression_text(self)
+
+    def __copy__(self) -> Dim:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Dim:
+        return self
+
+    def __bool__(self) -> bool:
+        return not _decided(equal(self, 0), f"{self} is 0")
+
+    def __neg__(self) -> Size:
+        return _multiply(self, -1)
+
+    def __add__(self, other: Size) -> Size:
+        return _apply(_add, self, other)
+
+    def __mul__(self, other: Size) -> Size:
+        return _apply(_multiply, self, other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __sub__(self, other: Size) -> Size:
+        return _apply(_subtract, self, other)
+
+    def __rsub__(self, other: Size) -> Size:
+        return _apply(_subtract, other, self)
+
+    def __floordiv__(self, other: Size) -> Size:
+        return _apply(_floor_divide, self, other)
+
+    def __rfloordiv__(self, other: Size) -> Size:
+        return _apply(_floor_divide, other, self)
+
+    def __mod__(self, other: Size) -> Size:
+        return _apply(_modulo, self, other)
+
+    def __rmod__(self, other: Size) -> Size:
+        return _apply(_modulo, other, self)
+
+    def __ge__(self, other: Size) -> bool:
+        return _compare(self, other, 0)
+
+    def __gt__(self, other: Size) -> bool:
+        return _compare(self, other, 1)
+
+    def __le__(self, other: Size) -> bool:
+        return _compare(other, self, 0)
+
+    def __lt__(self, other: Size) -> bool:
+        return _compare(other, self, 1)
+
+
+Size: TypeAlias = int | Dim
+
+_dims: InternTable[Dim] = InternTable()
+_factors: InternTable[Factor] = InternTable()
+_by_text = operator.attrgetter("text")
+
+
+def _apply(operation: Callable[[Size, Size], _T], a: object, b: object) -> _T:
+    """Leaves other operands, such as a TensorHolder, to their reflected operator."""
+    if not isinstance(a, Dim | int | Integral) or not isinstance(b, Dim | int | Integral):
+        return NotImplemented  # type: ignore[no-any-return]
+    return operation(a if isinstance(a, Dim) else int(a), b if isinstance(b, Dim) else int(b))
+
+
+def _compare(a: object, b: object, margin: int) -> bool:
+    sign = ">" if margin else ">="
+    return _apply(lambda x, y: _decided(at_least(x - y, margin), f"{x} {sign} {y}"), a, b)
+
+
+def _decided(answer: bool | None, question: str) -> bool:
+    if answer is None:
+        raise UndecidedError(f"Whether {question} depends on sizes that are not known yet.")
+    return answer
+
+
+def symbol(
+    name: str,
+    low: float = 0,
+    high: float = math.inf,
+    *,
+    kind: Kind = Kind.INPUT,
+    identifier: str | None = None,
+) -> Dim:
+    key = (name, identifier or name, kind, low, high)
+    return from_factor(_factors.get(key) or _factors.add(key, Symbol(*key)))
+
+
+def from_factor(factor: Factor) -> Dim:
+    return _intern({(factor,): 1})
+
+
+def from_terms(terms: Terms) -> Size:
+    terms = {monomial: c for monomial, c in terms.items() if c}
+    if not terms or (len(terms) == 1 and () in terms):
+        return terms.get((), 0)
+    return _intern(terms)
+
+
+def _intern(terms: Terms) -> Dim:
+    key = frozenset(terms.items())
+    made = _dims.get(key)
+    if made is None:
+        made = object.__new__(Dim)
+        made._terms = {m: terms[m] for m in sorted(terms, key=term_order)}
+        made._text = None
+        made._symbols = frozenset().union(*(f.symbols for m in terms for f in m))
+        made = _dims.add(key, made)
+    return made
+
+
+def terms_of(size: Size) -> Terms:
+    """Leading term first. Not to be changed."""
+    if isinstance(size, Dim):
+        return size._terms
+    return {(): int(size)} if size else {}
+
+
+def symbols_of(size: Size) -> frozenset[Symbol]:
+    return size._symbols if isinstance(size, Dim) else frozenset()
+
+
+def as_factor(size: Size) -> Factor | None:
+    """The one factor that the size consists of, if so."""
+    if isinstance(size, Dim) and len(size._terms) == 1:
+        ((monomial, coefficient),) = size._terms.items()
+        if coefficient == 1 and len(monomial) == 1:
+            return monomial[0]
+    return None
+
+
+def as_symbol(size: Size) -> Symbol | None:
+    factor = as_factor(size)
+    return factor if isinstance(factor, Symbol) else None
+
+
+def expression_text(size: Size) -> str:
+    if not isinstance(size, Dim):
+        return str(size)
+    if size._text is None:
+        size._text = format_terms(size._terms)
+    return size._text
+
+
+@lru_cache(_CACHE)
+def _add(a: Size, b: Size) -> Size:
+    terms = dict(terms_of(a))
+    for monomial, coefficient in terms_of(b).items():
+        terms[monomial] = terms.get(monomial, 0) + coefficient
+    return from_terms(terms)
+
+
+def _subtract(a: Size, b: Size) -> Size:
+    return _add(a, _multiply(b, -1))
+
+
+@lru_cache(_CACHE)
+def _multiply(a: Size, b: Size) -> Size:
+    terms: Terms = {}
+    for left, c in terms_of(a).items():
+        for right, d in terms_of(b).items():
+            monomial = tuple(sorted(left + right, key=_by_text))
+            terms[monomial] = terms.get(monomial, 0) + c * d
+    return from_terms(terms)
+
+
+def product(sizes: Iterable[Size]) -> Size:
+    result: Size = 1
+    for size in sizes:
+        result = result * size
+    return result
+
+
+def _without(monomial: Monomial, divisor: Monomial) -> Monomial | None:
+    rest = list(monomial)
+    for factor in divisor:
+        if factor not in rest:
+            return None
+        rest.remove(factor)
+    return tuple(rest)
+
+
+def exact_quotient(a: Size, b: Size) -> Size | None:
+    """The polynomial `q` with `q * b == a`, if there is one. `b` is not zero."""
+    lead, lead_coefficient = next(iter(terms_of(b).items()))
+    quotient: Size = 0
+    while a != 0:
+        monomial, coefficient = next(iter(terms_of(a).items()))
+        rest = _without(monomial, lead)
+        if rest is None or coefficient % lead_coefficient:
+            return None
+        step = from_terms({rest: coefficient // lead_coefficient})
+        quotient, a = quotient + step, a - step * b
+    return quotient
+
+
+def _opaque(operation: str, arguments: tuple[Size, ...], low: float, high: float) -> Size:
+    if low == high:
+        return int(low)
+    key = (operation, arguments)
+    found = _factors.get(key)
+    if found is None:
+        made = Opaque()
+        made.operation, made.arguments, made.low, made.high = operation, arguments, low, high
+        made.symbols = frozenset().union(*map(symbols_of, arguments))
+        texts = [expression_text(argument) for argument in arguments]
+        if operation in ("min", "max"):
+            made.text = f"{operation}({', '.join(texts)})"
+        else:
+            made.text = f" {operation} ".join(t if " " not in t else f"({t})" for t in texts)
+        found = _factors.add(key, made)
+    return from_factor(found)
+
+
+def _floor(bound: float, divisor: int) -> float:
+    return bound if bound in (math.inf, -math.inf) else bound // divisor
+
+
+@lru_cache(_CACHE)
+def _floor_divide(a: Size, b: Size) -> Size:
+    if isinstance(b, int):
+        if isinstance(a, int) or b == 0:
+            return (a if isinstance(a, int) else 1) // b
+        return _divide_by_constant(a, b) if b > 0 else _floor_divide(-a, -b)
+    if (quotient := exact_quotient(a, b)) is not None:
+        return quotient
+    if (common := _common_factor(a, b)) != 1:
+        return _floor_divide(a // common, b // common)
+    if lower(a) < 0 or lower(b) < 0:
+        return _opaque("//", (a, b), -math.inf, math.inf)
+    if at_least(b - a, 1):
+        return 0
+    return _opaque("//", (a, b), 0, _floor(upper(a), int(max(lower(b), 1))))
+
+
+def _common_factor(a: Size, b: Size) -> Size:
+    terms = [*terms_of(a).items(), *terms_of(b).items()]
+    shared: Monomial = ()
+    for factor in terms[0][0]:
+        if all(_without(monomial, (*shared, factor)) is not None for monomial, _ in terms):
+            shared += (factor,)
+    return from_terms({shared: math.gcd(*(c for _, c in terms))})
+
+
+def _divide_by_constant(a: Dim, k: int) -> Size:
+    whole = from_terms({m: c // k for m, c in a._terms.items() if c % k == 0 or not m})
+    rest = a - whole * k
+    if isinstance(rest, int):
+        return whole
+    if next(iter(rest._terms.values())) < 0:  # one spelling for a ceiling
+        return whole - (k - 1 - rest) // k
+    common = math.gcd(k, *(c for m, c in rest._terms.items() if m))
+    if common > 1:
+        return whole + (rest // common) // (k // common)
+    for monomial, coefficient in rest._terms.items():
+        inner = monomial[0] if len(monomial) == 1 and coefficient == 1 else None
+        if isinstance(inner, Opaque) and inner.operation == "//":
+            top, bottom = inner.arguments
+            if isinstance(bottom, int):
+                return whole + (top + (rest - from_factor(inner)) * bottom) // (bottom * k)
+    return whole + _opaque("//", (rest, k), _floor(lower(rest), k), _floor(upper(rest), k))
+
+
+@lru_cache(_CACHE)
+def _modulo(a: Size, b: Size) -> Size:
+    if isinstance(b, Dim):
+        if exact_quotient(a, b) is not None:
+            return 0
+        if lower(b) < 0:
+            return _opaque("%", (a, b), -math.inf, math.inf)
+        if lower(a) >= 0 and at_least(b - a, 1):
+            return a
+        return _opaque("%", (a, b), 0, max(upper(b) - 1, 0))
+    if b <= 0:
+        return -_modulo(-a, -b) if b else 1 % b
+    rest = from_terms({m: c if m and c % b else c % b for m, c in terms_of(a).items()})
+    quotient = rest // b
+    return rest - quotient * b if isinstance(quotient, int) else _opaque("%", (rest, b), 0, b - 1)
+
+
+def minimum(*sizes: Size) -> Size:
+    return _extreme("min", sizes)
+
+
+def maximum(*sizes: Size) -> Size:
+    return _extreme("max", sizes)
+
+
+@lru_cache(_CACHE)
+def _extreme(operation: str, sizes: tuple[Size, ...]) -> Size:
+    sign, pick = (1, max) if operation == "max" else (-1, min)
+    flat: set[Size] = set()
+    for size in sizes:
+        factor = as_factor(size)
+        nested = isinstance(factor, Opaque) and factor.operation == operation
+        flat.update(factor.arguments if nested else [size])  # type: ignore[union-attr]
+    kept: list[Size] = []
+    for size in sorted(flat, key=lambda s: (isinstance(s, int), expression_text(s))):
+        if not any(lower((other - size) * sign) >= 0 for other in kept):
+            kept = [other for other in kept if lower((size - other) * sign) < 0]
+            kept.append(size)
+    if len(kept) == 1:
+        return kept[0]
+    return _opaque(operation, tuple(kept), pick(map(lower, kept)), pick(map(upper, kept)))
+
+
+OPERATIONS: Mapping[str, Callable[..., Size]] = {
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "min": minimum,
+    "max": maximum,
+}
+
+
+def lower(size: Size) -> float:
+    """An int that the size is never below, or minus infinity."""
+    return _lower(size, 4) if isinstance(size, Dim) else size
+
+
+def upper(size: Size) -> float:
+    """An int that the size is never above, or infinity."""
+    return -lower(-size)
+
+
+def at_least(a: Size, b: Size) -> bool | None:
+    """Whether `a >= b`: always, never, or None where it depends or cannot be proven."""
+    difference = a - b
+    if lower(difference) >= 0:
+        return True
+    return False if upper(difference) < 0 else None
+
+
+def equal(a: Size, b: Size) -> bool | None:
+    """Whether the sizes are equal: always, never, or None."""
+    if a == b:
+        return True
+    difference = a - b
+    if isinstance(difference, int):
+        return False
+    low, high = lower(difference), upper(difference)
+    step = math.gcd(*(c for m, c in difference._terms.items() if m))
+    if low > 0 or high < 0 or difference._terms.get((), 0) % step:
+        return False
+    return True if low == high else None
+
+
+def _interval_low(size: Size) -> float:
+    total: float = 0
+    for monomial, coefficient in terms_of(size).items():
+        low: float = coefficient
+        high = low
+        for factor in monomial:
+            ends = [x * y if x and y else 0 for x in (low, high) for y in (factor.low, factor.high)]
+            low, high = min(ends), max(ends)
+        total += low
+    return total
+
+
+@lru_cache(_CACHE * 4)
+def _lower(size: Size, depth: int) -> float:
+    """Interval arithmetic, sharpened by reasoning on one factor at each of `depth` levels."""
+    best = _interval_low(size)
+    if depth == 0 or not isinstance(size, Dim) or len(size._terms) - (() in size._terms) == 1:
+        return best
+    factors = dict.fromkeys(factor for monomial in size._terms for factor in monomial)
+    if len(factors) == sum(map(len, size._terms)) and not any(type(f) is Opaque for f in factors):
+        return best  # no symbol occurs twice, so the interval is exact
+    # Outer expressions first: opening them may cancel the inner ones.
+    for factor in sorted(factors, key=lambda f: (type(f) is Symbol, -len(f.text))):
+        parts = {m: _without(m, (factor,)) for m in size._terms}
+        weight = from_terms({p: size._terms[m] for m, p in parts.items() if p is not None})
+        rising = _interval_low(weight) >= 0
+        if rising or _interval_low(-weight) >= 0:
+            rest = size - weight * from_factor(factor)
+            return max([best, *_bounds_through(factor, weight, rest, rising, depth - 1)])
+    return best
+
+
+def _bounds_through(
+    factor: Factor, weight: Size, rest: Size, rising: bool, depth: int
+) -> Iterable[float]:
+    """Lower bounds of `weight * factor + rest`, where the weight keeps one sign."""
+    end = factor.low if rising else factor.high
+    if end not in (math.inf, -math.inf):
+        yield _lower(weight * int(end) + rest, depth)
+    if not isinstance(factor, Opaque):
+        return
+    top, bottom = factor.arguments[:2]
+    if factor.operation in ("min", "max"):
+        cases = [_lower(weight * argument + rest, depth) for argument in factor.arguments]
+        yield min(cases) if (factor.operation == "min") == rising else max(cases)
+    elif factor.operation == "//" and isinstance(bottom, int):
+        scaled = weight * (top - (bottom - 1) * rising) + rest * bottom
+        yield -_floor(-_lower(scaled, depth), bottom)
+    elif isinstance(bottom, int):
+        yield _lower(weight * (top - top // bottom * bottom) + rest, depth)
+    elif not rising and lower(top) >= 0 and lower(bottom) >= 0:
+        yield _lower(weight * top + rest, depth)
+
+
+def substitute(size: Size, replacements: Mapping[Dim, Size]) -> Size:
+    """Replaces symbols, opaque factors and whole arguments, all at once."""
+    if not isinstance(size, Dim):
+        return size
+    if size in replacements:
+        return replacements[size]
+
+    def replace(factor: Factor) -> Size:
+        whole = from_factor(factor)
+        if isinstance(factor, Opaque) and whole not in replacements:
+            arguments = tuple(substitute(a, replacements) for a in factor.arguments)
+            if arguments != factor.arguments:
+                return OPERATIONS[factor.operation](*arguments)
+        return replacements.get(whole, whole)
+
+    return sum(product(map(replace, m)) * c for m, c in size._terms.items())
+
+
+def evaluate(size: Size, sizes: Mapping[str, int]) -> int:
+    """Raises KeyError naming a symbol that has no size."""
+
+    def value(factor: Factor) -> int:
+        if isinstance(factor, Symbol):
+            return int(sizes[factor.text if factor.text in sizes else factor.name])
+        assert isinstance(factor, Opaque)
+        first, *others = (evaluate(argument, sizes) for argument in factor.arguments)
+        if factor.operation in ("min", "max"):
+            return (min if factor.operation == "min" else max)(first, *others)
+        return first // others[0] if factor.operation == "//" else first % others[0]
+
+    return sum(c * math.prod(map(value, m)) for m, c in terms_of(size).items())

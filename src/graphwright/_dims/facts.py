@@ -1,0 +1,132 @@
+"""What a graph's nodes have proven about its sizes, on every run that succeeds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from graphwright._dims.dim import (
+    Dim,
+    Size,
+    as_factor,
+    as_symbol,
+    exact_quotient,
+    expression_text,
+    from_terms,
+    lower,
+    substitute,
+    symbols_of,
+    terms_of,
+)
+from graphwright._dims.factors import Kind
+
+_MOST_SUBSTITUTIONS = 16
+
+
+class Facts:
+    """A subgraph may not run, so it has facts of its own, on top of its parent's."""
+
+    __slots__ = ("_resolved", "equalities", "memo", "non_negative", "parent", "shared")
+
+    def __init__(self, parent: Facts | None = None) -> None:
+        self.parent = parent
+        self.equalities: dict[Dim, Size] = {}
+        self.non_negative: dict[Size, None] = {}
+        self.memo: dict[Any, Any] = {}  # results that a new equality could sharpen
+        self.shared: dict[Any, Any] = {}  # results with invented symbols, which must stay the same
+        self._resolved: dict[Dim, Size] = {}
+
+    def resolve(self, size: Size) -> Size:
+        """The plainest size that is known to equal this one."""
+        if self.parent is not None:
+            size = self.parent.resolve(size)
+        if not self.equalities or not isinstance(size, Dim):
+            return size
+        if size not in self._resolved:
+            result: Size = size
+            for _ in range(_MOST_SUBSTITUTIONS):
+                previous, result = result, substitute(result, self.equalities)
+                if result == previous:
+                    break
+            self._resolved[size] = result
+        return self._resolved[size]
+
+    def is_non_negative(self, size: Size) -> bool:
+        """`h - 2` may be negative, but not once it is known to be the size of a tensor."""
+        if lower(size) >= 0:
+            return True
+        facts: Facts | None = self
+        while facts is not None and size not in facts.non_negative:
+            facts = facts.parent
+        return facts is not None
+
+    def equate(self, a: Size, b: Size) -> None:
+        """Records that two sizes are equal. Of two that are as plain, `a` is the one kept."""
+        a, b = self.resolve(a), self.resolve(b)
+        if a == b:
+            return
+        difference = terms_of(a - b)
+        sides = (
+            from_terms({m: c for m, c in difference.items() if c > 0}),
+            from_terms({m: -c for m, c in difference.items() if c < 0}),
+        )
+        for pair in (sides, (a, b)):
+            kept, replaced = sorted(pair, key=plainness)
+            for old, new in ((replaced, kept), (kept, replaced)):
+                if (solved := _solve(old, new)) is not None:
+                    self.replace(*solved)
+                    return
+
+    def replace(self, old: Dim, new: Size) -> None:
+        self.equalities[old] = new
+        self._resolved.clear()
+        self.memo.clear()
+
+    def recall(self, key: object) -> Any:
+        """What is shared under the key, here or further out; None if nothing is."""
+        facts: Facts | None = self
+        while facts is not None and key not in facts.shared:
+            facts = facts.parent
+        return facts and facts.shared[key]
+
+    @property
+    def has_equalities(self) -> bool:
+        return bool(self.equalities) or (self.parent is not None and self.parent.has_equalities)
+
+    def mark(self) -> tuple[int, int, int]:
+        return len(self.equalities), len(self.non_negative), len(self.shared)
+
+    def rewind(self, mark: tuple[int, int, int]) -> None:
+        """Forgets what was learnt since the mark."""
+        records: list[dict[Any, Any]] = [self.equalities, self.non_negative, self.shared]
+        for record, count in zip(records, mark, strict=True):
+            while len(record) > count:
+                record.popitem()
+        self._resolved.clear()
+        self.memo.clear()
+
+
+def plainness(size: Size) -> tuple[int, int]:
+    """Lower is better: ints, then polynomials in the inputs' symbols, then the rest."""
+    if isinstance(size, int):
+        return -1, 0
+    kind = max(s.kind for s in symbols_of(size))
+    text = expression_text(size)
+    if any(mark in text for mark in "(/%"):
+        return kind, 2 + len(text)
+    # A sum says more than the lone symbol that equals it: `past + seq` rather than `total`.
+    return kind, int(as_symbol(size) is not None)
+
+
+def _solve(old: Size, new: Size) -> tuple[Dim, Size] | None:
+    """`old == new` as a replacement that ends, and that makes no size less known."""
+    if not isinstance(old, Dim) or plainness(new) > plainness(old):
+        return None
+    if len(terms_of(old)) == 1:
+        ((monomial, coefficient),) = terms_of(old).items()
+        if (quotient := exact_quotient(new, coefficient)) is not None:
+            old, new = from_terms({monomial: 1}), quotient
+    assert isinstance(old, Dim)
+    if as_factor(old) is not None and substitute(new, {old: 0 if lower(old) < 0 else 1}) != new:
+        return None
+    is_data = any(s.kind is Kind.DATA for s in symbols_of(new))
+    return None if is_data else (old, new)

@@ -1,0 +1,105 @@
+"""The symbols of one model: a name means one symbol, with one pair of bounds."""
+
+from __future__ import annotations
+
+import keyword
+import math
+import re
+
+from graphwright._dims.dim import Dim, Size, from_factor, substitute, symbol, symbols_of
+from graphwright._dims.factors import Kind, Symbol
+from graphwright._dims.parse import parse
+from graphwright._errors import ShapeError
+
+# Stands for "some size" where a symbol would claim too much: in a declared type, or in the element
+# type of a sequence whose items differ. It is never part of a tensor value's shape.
+VARIES = symbol("?", identifier="unknown", kind=Kind.INVENTED)
+
+# Exporters write one of these for any number of different sizes.
+_PLACEHOLDERS = frozenset(["", "?", "*", "-1", "_", "none", "unk", "unknown", "dyn", "dynamic"])
+
+
+class SymbolTable:
+    def __init__(self) -> None:
+        self.by_name: dict[str, Dim] = {}
+        self._by_identifier: dict[str, Dim] = {}
+        self.invented = 0
+        self.data = 0
+
+    def get(self, name: str) -> Dim | None:
+        found = self.by_name.get(name)
+        return self._by_identifier.get(name) if found is None else found
+
+    def named(self, name: str, kind: Kind = Kind.INPUT) -> Dim:
+        """The symbol of that name, made if it is new."""
+        found = self.get(name)
+        return self.define(name, kind=kind) if found is None else found
+
+    def define(
+        self, name: str, low: float = 0, high: float = math.inf, *, kind: Kind = Kind.INPUT
+    ) -> Dim:
+        """Makes the name mean a symbol with these bounds from now on."""
+        identifier = re.sub(r"\W", "_", name, flags=re.ASCII)
+        if identifier[0].isdigit():
+            identifier = f"_{identifier}"
+        while (
+            keyword.iskeyword(identifier)
+            or identifier in ("min", "max")
+            or (identifier in self._by_identifier and str(self._by_identifier[identifier]) != name)
+        ):
+            identifier += "_"
+        made = symbol(name, low, high, kind=kind, identifier=identifier)
+        self.by_name[name] = self._by_identifier[identifier] = made
+        return made
+
+    def invent(self, hint: str, low: float = 0, high: float = math.inf) -> Dim:
+        """A symbol that no size has had before."""
+        while self.get(name := f"{hint}_{self.invented}") is not None:
+            self.invented += 1
+        self.invented += 1
+        return self.define(name, low, high, kind=Kind.INVENTED)
+
+    def datum(self) -> Dim:
+        """A symbol for one integer of data. It is never shown, so it takes no name."""
+        self.data += 1
+        return symbol(f"?{self.data}", -math.inf, math.inf, kind=Kind.DATA)
+
+    def read(self, text: str, kind: Kind = Kind.INPUT) -> Size:
+        """A dim's text as a size: a known name, a placeholder, an expression or a new name."""
+        if (found := self.get(text)) is not None:
+            return found
+        if text.strip().lower() in _PLACEHOLDERS:
+            return VARIES
+        # A trial first, so that a name like `batch-size?` leaves no symbols behind.
+        if text.isidentifier() or parse(text, symbol) is None:
+            return self.define(text, kind=kind)
+        size = parse(text, lambda name: self.named(name, kind))
+        return VARIES if size is None or (isinstance(size, int) and size < 0) else size
+
+    def adopt(self, size: Size) -> Size:
+        """A size made elsewhere, in this table's symbols. Bounds that it carries are taken over."""
+        ordered = sorted(symbols_of(size), key=lambda s: s.name)
+        return substitute(size, {from_factor(s): self._adopt(s) for s in ordered})
+
+    def _adopt(self, given: Symbol) -> Dim:
+        found = self.get(given.name)
+        if found is None:
+            return self.define(given.name, given.low, given.high)
+        (known,) = symbols_of(found)
+        if (given.low, given.high) not in ((0, math.inf), (known.low, known.high)):
+            raise ShapeError(
+                f"The symbol {given.name} already runs from {known.low} to {known.high} here, "
+                f"not from {given.low} to {given.high}.",
+                hint="declare_dim changes a symbol's bounds.",
+            )
+        return found
+
+    def mark(self) -> tuple[int, int]:
+        return len(self.by_name), self.invented
+
+    def rewind(self, mark: tuple[int, int]) -> None:
+        """Forgets the symbols made since the mark."""
+        count, self.invented = mark
+        while len(self.by_name) > count:
+            self.by_name.popitem()
+            self._by_identifier.popitem()

@@ -1,0 +1,63 @@
+"""Python numbers, lists and arrays as tensors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from graphwright._errors import DTypeError
+from graphwright._ir import Array, DataType
+from graphwright._ir.dtypes import BOOL, FLOAT, INT64, INTEGERS, STRING
+
+_NATURAL = {"b": BOOL, "i": INT64, "u": INT64, "f": FLOAT, "c": DataType.DT_COMPLEX64}
+
+
+def is_array(given: object) -> bool:
+    """Whether it has an element type of its own, which is never changed silently."""
+    return isinstance(given, np.ndarray | np.generic)
+
+
+def read_literal(given: Any) -> Array:
+    """A scalar or nested list, at full precision."""
+    try:
+        array = np.asarray(given)
+    except ValueError:
+        raise DTypeError(f"A nested list must be rectangular, but this is {given!r:.80}.") from None
+    if array.dtype.kind in "OSU":
+        array = np.asarray(given, object)
+        kinds = {type(item) for item in array.flat}
+        if not kinds <= {str, bytes} and kinds != {int}:
+            raise TypeError(f"{given!r:.80} is not a tensor, a number or a list of numbers.")
+    return array
+
+
+def natural_dtype(literal: Array) -> DataType:
+    """The element type that a literal has when nothing asks for another."""
+    if literal.dtype.kind == "O":
+        return INT64 if isinstance(literal.flat[0], int) else STRING
+    return _NATURAL.get(literal.dtype.kind, FLOAT)
+
+
+def hold_exactly(literal: Array, dtype: DataType) -> Array:
+    """Converts a literal. Floats may be rounded, but not to zero or infinity."""
+    natural = natural_dtype(literal)
+    fits = (natural is STRING) == (dtype is STRING) or not literal.size
+    fits &= literal.dtype.kind != "c" or dtype.numpy.kind == "c"
+    try:
+        with np.errstate(all="ignore"):
+            held = literal.astype(dtype.numpy) if fits else literal
+            if not fits or dtype is STRING:
+                pass
+            elif dtype in INTEGERS or dtype is BOOL:
+                fits = held.tolist() == literal.tolist()
+            else:
+                before, after = literal.astype(np.complex128), held.astype(np.complex128)
+                same = (np.isfinite(before) == np.isfinite(after)) & ((before == 0) == (after == 0))
+                # Some small float types have no infinity, and saturate instead.
+                fits = bool(np.all(same & ~(abs(before) > 2 * abs(after))))
+    except OverflowError:
+        fits = False
+    if not fits:
+        raise DTypeError(f"cannot hold {literal.tolist()!r:.80} as {dtype.label}.")
+    return held

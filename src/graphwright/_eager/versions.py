@@ -1,0 +1,78 @@
+"""One namespace serves every opset: a call in the newest spelling is fitted to an older one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from graphwright._errors import SchemaError
+from graphwright._inference import Operator
+from graphwright._ir import Value
+from graphwright._schemas import Signature, history
+
+_EARLIER_NAMES = {"constant_value": "value", "K": "k"}  # an input, when it was an attribute
+
+
+@cache
+def newest(signature: Signature) -> Signature:
+    """The version whose inputs the operator's function takes."""
+    live = [s for s in history(signature.domain, signature.op_type) if not s.deprecated]
+    return live[-1] if live else signature
+
+
+@cache
+def input_names(signature: Signature) -> list[str]:
+    """This version's inputs under their newest names."""
+    names = [formal.name for formal in signature.inputs]
+    latest = [formal.name for formal in newest(signature).inputs]
+    return latest if len(names) == len(latest) else names
+
+
+def fit_inputs(
+    operator: Operator, operands: Sequence[Any], attributes: dict[str, Any]
+) -> list[Any]:
+    """The operands in this version's order. Those that it has as attributes are moved there."""
+    signature = operator.signature
+    latest = newest(signature)
+    if latest.inputs[-1].variadic:  # Scan once had an input in front of its variadic one
+        return [None] * (len(signature.inputs) - len(latest.inputs)) + list(operands)
+    given = {f.name: x for f, x in zip(latest.inputs, operands, strict=False) if x is not None}
+    fitted = [given.pop(name, None) for name in input_names(signature)]
+    for name, operand in given.items():
+        attribute = _EARLIER_NAMES.get(name, name)
+        if attribute not in (signature.attributes or {}):
+            raise _too_new(operator, "input", name)
+        if isinstance(operand, Value):
+            if operand.tensor is None:
+                raise _too_new(operator, "computed input", name)
+            operand = operand.tensor.numpy()
+        is_list = signature.attribute(attribute).kind > 5
+        flat = np.ravel(operand).tolist()
+        attributes[attribute] = flat if is_list or len(flat) != 1 else flat[0]
+    return fitted
+
+
+def check_attribute_versions(operator: Operator, attributes: dict[str, Any]) -> None:
+    known = operator.signature.attributes
+    for name in attributes:
+        if known is not None and name not in known and _first_opset(operator, name) is not None:
+            raise _too_new(operator, "attribute", name)
+
+
+def _first_opset(operator: Operator, name: str, as_input: bool = False) -> int | None:
+    signature = operator.signature
+    versions = history(signature.domain, signature.op_type)
+    having = [
+        s.since for s in versions if name in (input_names(s) if as_input else s.attributes or ())
+    ]
+    return next((since for since in having if since > signature.since), None)
+
+
+def _too_new(operator: Operator, what: str, name: str) -> SchemaError:
+    first = _first_opset(operator, name, as_input=what != "attribute")
+    return SchemaError(
+        f"{operator.title} has no {what} {name!r}: the first opset that has it is {first}."
+    )

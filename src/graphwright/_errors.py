@@ -1,0 +1,60 @@
+"""The exceptions and warnings of every layer, and help in wording them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+class GraphError(ValueError):
+    """A call or a model that cannot be right. The graph is left as it was."""
+
+    def __init__(self, message: str, *, hint: str = "") -> None:
+        super().__init__(f"{message}\n  hint: {hint}" if hint else message)
+        self.message = message
+        self.hint = hint
+
+
+class SchemaError(GraphError):
+    """An operator, attribute or count of operands that the opset does not have."""
+
+
+class DTypeError(GraphError):
+    """An element type that the operator does not accept."""
+
+
+class ShapeError(GraphError):
+    """Shapes that are proven not to fit."""
+
+    # True where the proof takes an opened model's dim names at their word.
+    _rests_on_symbols = False
+
+
+class UnknownOperatorError(SchemaError):
+    """No definition is known. An opened model may still be right, for a runtime that has one."""
+
+
+class GraphWarning(UserWarning):
+    """Something in an opened model that was corrected or could not be checked."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence, with its leading space, that offers the nearest known word; or nothing."""
+    from difflib import get_close_matches
+
+    by_lower_case = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+
+
+def printable(text: str) -> str:
+    """Text from a model with its control characters spelt out, so that a terminal shows them."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def missing_extra(feature: str, extra: str) -> ImportError:
+    return ImportError(
+        f"{feature} needs the {extra!r} extra: in Graphwright's folder, "
+        f'run `pip install ".[{extra}]"`.'
+    )

@@ -1,0 +1,236 @@
+"""What a rule may ask beyond its operands' types: contents, new symbols and equalities."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from graphwright._dims import (
+    Dim,
+    Kind,
+    Size,
+    as_symbol,
+    broadcast,
+    equal,
+    lower,
+    maximum,
+    one_only_with,
+    symbols_of,
+    upper,
+)
+from graphwright._errors import ShapeError
+from graphwright._inference.operators import Operator
+from graphwright._ir import Content, Element, Graph, Shape, TensorType, Type, Value
+
+_LONGEST_OPERAND = 1 << 16  # elements read from a constant, such as the sizes of a Split
+
+
+def is_data(element: Element | None) -> bool:
+    """Whether it depends on an integer of data: such may be moved, but not computed with."""
+    return isinstance(element, Dim) and any(s.kind is Kind.DATA for s in symbols_of(element))
+
+
+def conflict(message: str, *sizes: Size, hint: str = "") -> ShapeError:
+    """The error for sizes that are proven not to fit."""
+    error = ShapeError(message, hint=hint)
+    error._rests_on_symbols = any(isinstance(size, Dim) for size in sizes)
+    return error
+
+
+class Call:
+    __slots__ = (
+        "attributes",
+        "facts",
+        "graph",
+        "inputs",
+        "operator",
+        "output_contents",
+        "output_count",
+        "output_types",
+        "read_constants",
+        "read_contents",
+    )
+
+    def __init__(
+        self,
+        graph: Graph,
+        operator: Operator,
+        inputs: Sequence[Value | None],
+        attributes: Mapping[str, Any],
+        output_count: int,
+    ) -> None:
+        self.graph = graph
+        self.facts = graph.facts
+        self.operator = operator
+        self.inputs = inputs
+        self.attributes = attributes
+        self.output_count = output_count
+        self.output_types: list[Type] = []
+        self.output_contents: Sequence[Any] = ()  # for a shape rule that knows them too
+        # What the result depends on besides types, and so what its memo key must hold.
+        self.read_contents = False
+        self.read_constants = False
+
+    @property
+    def version(self) -> int:
+        """The opset in which this version of the operator appeared."""
+        return self.operator.signature.since
+
+    @property
+    def op_type(self) -> str:
+        return self.operator.signature.op_type
+
+    def attribute(self, name: str) -> Any:
+        """As given, else the schema's default, else None."""
+        if name in self.attributes:
+            return self.attributes[name]
+        spec = (self.operator.signature.attributes or {}).get(name)
+        return spec and spec.default
+
+    def name(self, slot: int) -> str:
+        return self.operator.signature.input_name(slot)
+
+    def _operand(self, which: str | int) -> Value | None:
+        if isinstance(which, str):
+            names = [formal.name for formal in self.operator.signature.inputs]
+            which = names.index(which) if which in names else len(self.inputs)
+        return self.inputs[which] if which < len(self.inputs) else None
+
+    def has(self, which: str | int) -> bool:
+        """Whether the call gives this input (by slot or schema name) or attribute."""
+        return which in self.attributes or self._operand(which) is not None
+
+    def elements(self, which: str | int, default: Content | None = None) -> Content | None:
+        """The elements of an input, or of the attribute that it was in an earlier opset.
+
+        None if they are not known; `default` if neither is given.
+        """
+        value = self._operand(which)
+        if value is None:
+            given = self.attribute(which) if isinstance(which, str) else None
+            return default if given is None else given if isinstance(given, tuple) else (given,)
+        self.read_contents = True
+        if value.content is not None:
+            resolve = self.facts.resolve
+            return tuple(resolve(x) if isinstance(x, Dim) else x for x in value.content)
+        self.read_constants = True
+        if value.tensor is None or value.tensor.size > _LONGEST_OPERAND:
+            return None
+        return tuple(value.tensor.numpy().ravel().tolist())
+
+    def sizes(self, which: str | int) -> Shape | None:
+        """An integer input's elements as ints and dims, one for each even where it is not known.
+
+        None only if their number is not known. They may be negative: see `size`.
+        """
+        known = self.elements(which)
+        if known is not None:
+            return tuple(int(x) if isinstance(x, float) else x for x in known)
+        value = self._operand(which)
+        count = value.type.size if value and isinstance(value.type, TensorType) else None
+        if not isinstance(count, int) or count > _LONGEST_OPERAND:
+            return None
+        return tuple(self.graph.model.symbols.datum() for _ in range(count))
+
+    def ints(
+        self, which: str | int, default: tuple[int, ...] | None = None
+    ) -> tuple[int, ...] | None:
+        """Like `elements`, but None unless each is a plain number."""
+        known = self.elements(which, default)
+        if known is None or any(isinstance(x, Dim) for x in known):
+            return None
+        return tuple(int(x) for x in known)  # type: ignore[arg-type]
+
+    def fresh(self, low: float = 0, high: float = math.inf) -> Size:
+        """A new symbol for a size that depends on data. The same data gives the same symbol."""
+        if low == high:
+            return int(low)
+        return self.graph.model.symbols.invent(self.op_type.lower(), low, high)
+
+    def size(self, element: Size) -> Size:
+        """An element that the operator uses as a size, which proves that it is not negative."""
+        if upper(element) < 0:
+            raise conflict(f"would give the negative size {element}.", element)
+        if is_data(element):
+            named = self.name_size(maximum(element, 0))
+            if isinstance(element, Dim) and as_symbol(element):
+                self.facts.replace(element, named)
+            return named
+        if lower(element) < 0:
+            self.facts.non_negative[element] = None
+        return element
+
+    def name_size(self, size: Size) -> Size:
+        """One symbol for an expression that cannot be shown, the same wherever it turns up."""
+        if (named := self.facts.recall(size)) is None:
+            named = self.facts.shared[size] = self.fresh(max(lower(size), 0), upper(size))
+        return self.facts.resolve(named)
+
+    def clamp(self, size: Size) -> Size:
+        """`max(size, 0)`, using all that is known."""
+        return size if self.facts.is_non_negative(size) else maximum(size, 0)
+
+    def unify(self, a: Size, b: Size, what: str, names: tuple[str, str], hint: str = "") -> Size:
+        """Two sizes that the operator needs to be equal. From now on they are known to be."""
+        if a == b:
+            return a
+        a, b = self.facts.resolve(a), self.facts.resolve(b)
+        if equal(a, b) is False:
+            message = f"needs equal {what}, but {names[0]} has {a} and {names[1]} has {b}."
+            raise conflict(message, a, b, hint=hint)
+        self.facts.equate(a, b)
+        return b if isinstance(b, int) else self.facts.resolve(a)
+
+    def broadcast(self, shapes: Iterable[Shape]) -> Shape:
+        result: Shape = ()
+        for shape in shapes:
+            if shape == result or not result:
+                result = shape
+                continue
+            extra = len(shape) - len(result)
+            left, right = (1,) * extra + result, (1,) * -extra + shape
+            sizes = list(map(self._broadcast_sizes, left, right))
+            if None in sizes:
+                axis = sizes.index(None) - len(sizes)
+                a, b = left[axis], right[axis]
+                message = f"needs shapes that broadcast, but axis {axis} has {a} against {b}."
+                raise conflict(message, a, b)
+            result = tuple(sizes)  # type: ignore[arg-type]
+        return result
+
+    def _broadcast_sizes(self, a: Size, b: Size) -> Size | None:
+        if a == b or b == 1:
+            return a
+        if a == 1:
+            return b
+        if equal(a, b) is False and equal(a, 1) is False and equal(b, 1) is False:
+            return None
+        if one_only_with(a, b) and one_only_with(b, a):
+            self.facts.equate(a, b)
+        return self.facts.resolve(broadcast(a, b))
+
+
+def normalize_axis(axis: int, rank: int, name: str = "axis") -> int:
+    if not -rank <= axis < rank:
+        span = f"from {-rank} to {rank - 1} for rank {rank}" if rank else "within the rank, here 0"
+        raise ShapeError(f"needs {name} {span}, but it is {axis}.")
+    return axis % rank
+
+
+def normalize_axes(axes: Iterable[int], rank: int) -> list[int]:
+    normal = [normalize_axis(axis, rank, "each axis") for axis in axes]
+    if len(set(normal)) < len(normal):
+        raise ShapeError(f"needs axes that differ, but they are {list(axes)}.")
+    return normal
+
+
+def require_rank(operand: TensorType, name: str, low: int, high: float | None = None) -> Shape:
+    """The operand's dims, given that its rank is `low`, or from `low` to `high`."""
+    high = low if high is None else high
+    if not low <= operand.rank <= high:
+        wanted = (
+            low if low == high else f"{low} or more" if high == math.inf else f"{low} to {high}"
+        )
+        raise ShapeError(f"needs {name} to have rank {wanted}, but it has rank {operand.rank}.")
+    return operand.dims

@@ -1,0 +1,81 @@
+"""Runs content rules, which follow small tensors element by element."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import Dim
+from graphwright._inference.call import Call
+from graphwright._ir import Array, Content, TensorType, Type
+from graphwright._ir.dtypes import BOOL, INT32, INT64, INTEGERS
+from graphwright._ir.types import LARGEST_CONTENT, UnknownRank
+
+# An unknown integer vector this short may be a shape, so its elements get symbols to travel under.
+_LONGEST_NAMED = 8
+_LONGEST_ELEMENT = 480
+
+
+def object_array(elements: Sequence[object], shape: tuple[int, ...]) -> Array:
+    array = np.empty(len(elements), object)
+    array[:] = elements
+    return array.reshape(shape)
+
+
+def infer_contents(call: Call, types: list[Type | None], by_rule: bool) -> list[Content | None]:
+    counts = list(map(_count, call.output_types))
+    if counts.count(None) == len(counts):
+        return [None] * len(counts)
+    given = call.output_contents or (_apply_rule(call, types) if by_rule else ())
+    return [
+        None if count is None else _settle(call, type_, count, given[i] if i < len(given) else None)
+        for i, (type_, count) in enumerate(zip(call.output_types, counts, strict=True))
+    ]
+
+
+def _count(type_: Type) -> int | None:
+    """The number of elements, if it is small enough to follow."""
+    if not isinstance(type_, TensorType) or (shape := type_.static_shape) is None:
+        return None
+    count = math.prod(shape)
+    return count if count <= LARGEST_CONTENT else None
+
+
+def _apply_rule(call: Call, types: list[Type | None]) -> Sequence[Any]:
+    rule = call.operator.content_rule
+    if rule is None:
+        return ()
+    operands: list[Any] = list(types)
+    if rule.needs_contents:
+        call.read_contents = True
+        if any(value is not None and value.content is None for value in call.inputs):
+            return ()
+        for slot, type_ in enumerate(types):
+            if isinstance(type_, TensorType):
+                operands[slot] = object_array(call.elements(slot) or (), type_.static_shape or ())
+    try:
+        given = rule(call, operands)
+    except UnknownRank:
+        return ()
+    return given if isinstance(given, tuple) else (given,)
+
+
+def _settle(call: Call, type_: Type, count: int, given: Any) -> Content | None:
+    assert isinstance(type_, TensorType)
+    if given is None:
+        if type_.dtype not in (INT64, INT32) or type_.rank > 1 or count > _LONGEST_NAMED:
+            return None
+        given = [None] * count
+    elements = list(given) if isinstance(given, list | tuple) else np.ravel(given).tolist()
+    assert len(elements) == count, f"{call.op_type} gave {len(elements)} elements for {type_}"
+    for index, element in enumerate(elements):
+        if element is None or (isinstance(element, Dim) and len(str(element)) > _LONGEST_ELEMENT):
+            if type_.dtype not in INTEGERS and type_.dtype is not BOOL:
+                return None
+            elements[index] = call.graph.model.symbols.datum()
+        elif isinstance(element, bool):
+            elements[index] = int(element)
+    return tuple(elements)

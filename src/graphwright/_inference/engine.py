@@ -1,0 +1,146 @@
+"""Checks one call and infers its outputs, remembering the answer for calls like it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias, cast
+
+from graphwright._dims import VARIES, Dim, Size, lower
+from graphwright._errors import GraphError
+from graphwright._inference.call import Call, is_data
+from graphwright._inference.contents import infer_contents
+from graphwright._inference.explain import explain
+from graphwright._inference.fallback import ask_onnx
+from graphwright._inference.numbering import data_key
+from graphwright._inference.operators import Operator
+from graphwright._ir import (
+    ANY_TENSOR,
+    UNKNOWN,
+    AttributeRef,
+    Content,
+    Graph,
+    Tensor,
+    TensorType,
+    Type,
+    Value,
+)
+from graphwright._ir.dtypes import UNDEFINED
+from graphwright._ir.types import UnknownRank
+from graphwright._schemas import Formal
+
+Result: TypeAlias = tuple[tuple[Type, Content | None], ...]
+
+# A size whose text is longer becomes a symbol, so that expressions cannot grow without end.
+LONGEST_SIZE = 240
+
+# In the memo, in place of a result: this key says too little, try the next.
+_TOO_COARSE: Result = ((UNKNOWN, ()),)
+
+
+def infer_call(
+    graph: Graph,
+    operator: Operator,
+    inputs: Sequence[Value | None],
+    attributes: Mapping[str, Any],
+    output_count: int,
+) -> Result:
+    """Each output's type and content. Raises a full message if the call cannot be right."""
+    facts = graph.facts
+    settings = tuple(attributes.items()) if attributes else None
+    by_type = (operator, output_count, settings, *[value and value.type for value in inputs])
+    result: Result | None = facts.memo.get(by_type)
+    if result is not None and result is not _TOO_COARSE:
+        return result
+    if result is not None:
+        result = facts.memo.get((by_type, *[value and value.content for value in inputs]))
+        if result is _TOO_COARSE:
+            result = facts.recall((by_type, data_key(graph, inputs)))
+        if result is not None:
+            return cast("Result", result)
+
+    symbols = graph.model.symbols
+    made_before = symbols.invented + symbols.data
+    call = Call(graph, operator, inputs, attributes, output_count)
+    marks = facts.mark(), symbols.mark()
+    try:
+        result = _infer(call)
+    except Exception as error:
+        facts.rewind(marks[0])
+        symbols.rewind(marks[1])
+        if isinstance(error, GraphError):
+            raise explain(error, operator, inputs) from None
+        raise
+    if settings and any(isinstance(value, Graph | Tensor) for _, value in settings):
+        return result  # such a call does not come twice
+    by_data = call.read_constants or symbols.invented + symbols.data != made_before
+    if not by_data and not call.read_contents:
+        facts.memo[by_type] = result
+        return result
+    facts.memo[by_type] = _TOO_COARSE
+    by_content = (by_type, *[value and value.content for value in inputs])
+    facts.memo[by_content] = _TOO_COARSE if by_data else result
+    if by_data and operator.signature.deterministic:
+        return facts.shared.setdefault((by_type, data_key(graph, inputs)), result)  # type: ignore[no-any-return]
+    return result
+
+
+def _infer(call: Call) -> Result:
+    signature, facts = call.operator.signature, call.facts
+    signature.check_counts(call.inputs, call.output_count)
+    signature.check_attributes(call.attributes)
+    types = [None if value is None else value.type for value in call.inputs]
+    bound = signature.bind_types(types)
+    if facts.has_equalities:
+        types = [type_ and type_.map_sizes(facts.resolve) for type_ in types]
+    if UNKNOWN in types:
+        types = [
+            _blank(signature.input(slot)) if type_ is UNKNOWN else type_
+            for slot, type_ in enumerate(types)
+        ]
+
+    is_generic = any(type(value) is AttributeRef for value in call.attributes.values())
+    given = [] if is_generic else _apply_rule(call, types)
+    for slot in range(call.output_count):
+        type_ = given[slot] if slot < len(given) else None
+        if not isinstance(type_, Type):
+            dtype = signature.output_dtype(slot, bound)
+            if signature.attributes is None and slot < len(given) and types:
+                dtype = types[0].dtype if isinstance(types[0], TensorType) else UNDEFINED
+            if type_ is None and not dtype:
+                type_ = _blank(signature.output(slot))
+            else:
+                type_ = TensorType(dtype, type_ and tuple([_settle(call, size) for size in type_]))
+        elif isinstance(type_, TensorType):
+            type_ = type_.map_sizes(lambda size: _settle(call, size))
+        signature.check_output(slot, type_)
+        call.output_types.append(type_)
+    contents = infer_contents(call, types, by_rule=not is_generic)
+    return tuple(zip(call.output_types, contents, strict=True))
+
+
+def _apply_rule(call: Call, types: list[Type | None]) -> list[Any]:
+    rule = call.operator.rule
+    if rule is None:
+        return ask_onnx(call, types)
+    try:
+        given = rule(call, types)
+    except UnknownRank:
+        return [None]
+    return given if isinstance(given, list) else [given]
+
+
+def _blank(formal: Formal) -> Type:
+    """The type of a value of which nothing is known but the place where it stands."""
+    allowed = formal.allowed
+    return ANY_TENSOR if allowed and all(t.startswith("tensor") for t in allowed) else UNKNOWN
+
+
+def _settle(call: Call, size: Size | None) -> Size:
+    """A size from a rule, as it may stand in a value's shape."""
+    if size is None or size is VARIES:
+        return call.fresh()
+    if lower(size) < 0 or is_data(size):
+        size = call.size(size)
+    if isinstance(size, Dim) and len(str(size)) > LONGEST_SIZE:
+        return call.name_size(size)
+    return size

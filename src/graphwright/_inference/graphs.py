@@ -1,0 +1,84 @@
+"""Infers nodes that are already linked: an opened model, a body, or a graph after an edit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+
+from graphwright._dims import VARIES, Facts, Size
+from graphwright._errors import GraphError
+from graphwright._inference.declared import apply_declared, sharpen
+from graphwright._inference.engine import Result, infer_call
+from graphwright._inference.operators import find_operator
+from graphwright._inference.rules.constants import constant_tensor
+from graphwright._ir import UNKNOWN, Graph, Model, Node, TensorType, Type, Value, sorted_nodes
+from graphwright._ir.dtypes import INT32, INT64
+
+
+def infer_model(model: Model) -> None:
+    """Infers everything anew from the inputs' types. Faults are left in each graph's `faults`."""
+    infer_graph(model.graph)
+    for function in model.functions.values():
+        infer_graph(function.body)
+
+
+def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None:
+    graph.facts = Facts(graph.parent.facts if graph.parent else None)
+    graph.faults, graph.corrections = {}, {}
+    for slot, value in enumerate(graph.inputs):
+        type_input(graph, value, value.type if input_types is None else input_types[slot])
+    for node in sorted_nodes(graph):
+        infer_node(graph, node)
+
+
+def type_input(graph: Graph, value: Value, type_: Type) -> None:
+    """Gives an input its type, with a symbol for each size that the type leaves open."""
+    symbols = graph.model.symbols
+    if isinstance(type_, TensorType) and type_.shape is not None and VARIES in type_.shape:
+        type_ = type_.map_sizes(lambda size: symbols.invent("size") if size is VARIES else size)
+    value.type, value.content = type_, None
+    if graph.parent is not None and value.notes is not None and type_.constraint is None:
+        apply_declared(graph, None, value, set())
+    if isinstance(type_, TensorType) and type_.dtype in (INT64, INT32):
+        shape = type_.static_shape
+        if shape is not None and len(shape) <= 1 and (count := shape[0] if shape else 1) <= 8:
+            value.content = tuple(symbols.datum() for _ in range(count))
+
+
+def infer_node(graph: Graph, node: Node) -> None:
+    """Sets the types of a linked node's outputs. A fault is recorded, and leaves them unknown."""
+    by_name = graph.model.symbols.by_name
+    known = len(by_name)
+    result: Result
+    try:
+        operator = find_operator(graph, node.domain, node.op_type, node.overload)
+        result = infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
+        if node.op_type == "Constant" and not node.domain and node.outputs[0] is not None:
+            node.output.tensor = constant_tensor(node.attributes)
+        is_understood = operator.rule is not None
+    except GraphError as error:
+        graph.faults[node] = error
+        result = ((UNKNOWN, None),) * len(node.outputs)
+        is_understood = False
+    if not is_understood:
+        for body in node.subgraphs():
+            infer_graph(body, [UNKNOWN] * len(body.inputs))
+    new_symbols: set[Size] | None = None
+    for value, (type_, content) in zip(node.outputs, result, strict=True):
+        if value is None:
+            continue
+        value.type, value.content = type_, content
+        if value.notes is not None:
+            if new_symbols is None:
+                new_symbols = set(islice(reversed(by_name.values()), len(by_name) - known))
+            _apply_notes(graph, node, value, new_symbols)
+
+
+def _apply_notes(graph: Graph, node: Node, value: Value, new_symbols: set[Size]) -> None:
+    assert value.notes is not None
+    apply_declared(graph, node, value, new_symbols)
+    if value.notes.asserted is not None:
+        try:
+            value.type = sharpen(graph.facts, value, value.notes.asserted)
+        except GraphError as error:
+            graph.faults[node] = error

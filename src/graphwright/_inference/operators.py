@@ -1,0 +1,90 @@
+"""Finds what a node's operator is: its signature and rules at the graph's opset."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from graphwright._inference.registry import CONTENT_RULES, SHAPE_RULES, Rule, resolved
+from graphwright._ir import Function, Graph
+from graphwright._ir.attributes import kind_of
+from graphwright._schemas import (
+    AttributeSpec,
+    Formal,
+    Signature,
+    has_domain,
+    missing_operator,
+    register_signature,
+    signature_at,
+)
+
+# The rules were written against this opset. A later version of an operator is left to onnx.
+NEWEST_KNOWN_OPSET = 29
+
+
+@dataclass(eq=False, slots=True)
+class Operator:
+    signature: Signature
+    opset: int
+    rule: Rule | None = None
+    content_rule: Rule | None = None
+    function: Function | None = None
+
+    @property
+    def title(self) -> str:
+        signature = self.signature
+        if self.function is not None:
+            return f"The function {signature.op_type}"
+        return f"{signature.op_type} ({signature.domain or 'opset'} {self.opset})"
+
+
+def register_operator(signature: Signature) -> None:
+    register_signature(signature)
+    resolved.clear()
+
+
+def find_operator(graph: Graph, domain: str, op_type: str, overload: str = "") -> Operator:
+    functions = graph.model.functions
+    if functions and (function := functions.get((domain, op_type, overload))):
+        return _function_operator(function)
+    key = (domain, op_type, graph.opsets.get(domain))
+    return resolved.get(key) or operator_at(*key)
+
+
+def operator_at(*key: Any) -> Operator:
+    """By domain, name and opset."""
+    found: Operator = resolved.get(key) or resolved.setdefault(key, _compile(*key))
+    return found
+
+
+def _compile(domain: str, op_type: str, opset: int | None) -> Operator:
+    if opset is None:
+        raise missing_operator(domain, op_type, opset)
+    signature = signature_at(domain, op_type, opset)
+    if signature is None:
+        if has_domain(domain):
+            raise missing_operator(domain, op_type, opset)
+        signature = Signature(domain, op_type)
+    if not domain and signature.since > NEWEST_KNOWN_OPSET:
+        return Operator(signature, opset)
+    rules = (registry.find(domain, op_type, opset) for registry in (SHAPE_RULES, CONTENT_RULES))
+    return Operator(signature, opset, next(rules), next(rules))
+
+
+def _function_operator(function: Function) -> Operator:
+    if function.operator is None:
+        from graphwright._inference.functions import call_function  # which needs this module
+
+        signature = Signature(
+            function.domain,
+            function.name,
+            inputs=tuple(Formal(value.name, optional=True) for value in function.body.inputs),
+            outputs=tuple(Formal(value.name) for value in function.body.outputs),
+            attributes={
+                name: AttributeSpec(0 if default is None else kind_of(default), default=default)
+                for name, default in function.attributes.items()
+            },
+        )
+        function.operator = Operator(signature, 1, Rule(call_function), function=function)
+    operator: Operator = function.operator
+    return operator

@@ -1,0 +1,7 @@
+"""Shape and content rules, a file per family. Importing a file registers its rules."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _family in iter_modules(__path__):
+    import_module(f"{__name__}.{_family.name}")

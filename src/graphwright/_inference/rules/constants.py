@@ -1,0 +1,102 @@
+"""Operators that make a tensor from attributes or sizes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import Dim, Size
+from graphwright._errors import SchemaError, ShapeError
+from graphwright._inference.call import Call, require_rank
+from graphwright._inference.registry import content_rule, shape_rule
+from graphwright._ir import Array, ArrayTensor, AttributeRef, Shape, Tensor, TensorType
+from graphwright._ir.dtypes import FLOAT, INT64, INTEGERS
+
+_LITERAL_DTYPES = {"float": np.float32, "int": np.int64, "string": object}
+
+
+def constant_tensor(attributes: Mapping[str, Any]) -> Tensor | None:
+    """A Constant's value; None in a function's body where the caller gives it."""
+    if len(attributes) != 1:
+        raise SchemaError(f"needs exactly one value attribute, but has {len(attributes)}.")
+    ((name, value),) = attributes.items()
+    if isinstance(value, Tensor | AttributeRef):
+        return value if isinstance(value, Tensor) else None
+    return ArrayTensor(np.array(value, _LITERAL_DTYPES[name[len("value_") :].removesuffix("s")]))
+
+
+@shape_rule("Constant")
+def constant(*, call: Call) -> TensorType:
+    tensor = constant_tensor(call.attributes)
+    assert tensor is not None
+    call.output_contents = [tensor.content()]
+    return tensor.type
+
+
+@shape_rule("ConstantOfShape")
+def constant_of_shape(shape: TensorType, *, value: Tensor | None, call: Call) -> TensorType:
+    if value is not None and value.size != 1:
+        raise ShapeError(f"needs a value of one element, but it has {value.size}.")
+    if shape.shape is not None:
+        require_rank(shape, "input", 1)
+    sizes = call.sizes(0)
+    return TensorType(value.dtype if value else FLOAT, sizes and tuple(map(call.size, sizes)))
+
+
+@content_rule("ConstantOfShape")
+def filled(shape: Array, *, value: Tensor | None) -> list[object] | None:
+    element = value.content() if value else (0.0,)
+    return None if element is None else [*element] * math.prod(shape.tolist())
+
+
+@shape_rule("Range")
+def range_(start: TensorType, *, call: Call) -> Shape:
+    bounds: list[Any] = [call.elements(slot) for slot in range(3)]
+    if any(bound is not None and len(bound) != 1 for bound in bounds):
+        raise ShapeError("needs scalars for start, limit and delta.")
+    if None in bounds:
+        return (call.fresh(),)
+    (first,), (limit,), (step,) = bounds
+    if step == 0:
+        raise ShapeError("needs a delta that is not 0.")
+    if start.dtype in INTEGERS:
+        return (call.clamp(-((first - limit) // step)),)
+    # Runtimes round differently in between, so a float count is known only where it is exact.
+    if all(isinstance(x, Dim) or (abs(x) < 2**11 and x * 8 % 1 == 0) for x in (first, limit, step)):
+        first, limit, step = (
+            x * 8 if isinstance(x, Dim) else int(x * 8) for x in (first, limit, step)
+        )
+        return (call.clamp(-((first - limit) // step)),)
+    return (call.fresh(),)
+
+
+@content_rule("Range")
+def counted(start: Array, limit: Array, delta: Array, *, call: Call) -> list[object] | None:
+    result = call.output_types[0]
+    assert isinstance(result, TensorType) and isinstance(result.size, int)
+    if result.dtype not in INTEGERS:
+        return None
+    return [start.item() + i * delta.item() for i in range(result.size)]
+
+
+@shape_rule("Shape")
+def shape_of(data: TensorType, *, start: int = 0, end: int | None, call: Call) -> TensorType:
+    return TensorType(INT64, (call.fresh() if data.shape is None else len(data.shape[start:end]),))
+
+
+@content_rule("Shape", needs_contents=False)
+def sizes_of(data: TensorType, *, start: int = 0, end: int | None) -> list[Size]:
+    return list(data.dims[start:end])
+
+
+@shape_rule("Size")
+def size_of() -> Shape:
+    return ()
+
+
+@content_rule("Size", needs_contents=False)
+def count_of(data: TensorType, *, call: Call) -> list[Size | None]:
+    return [None if data.size is None else call.size(data.size)]

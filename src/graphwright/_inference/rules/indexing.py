@@ -1,0 +1,131 @@
+"""Operators that pick elements out of tensors, or join tensors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import Dim, Size, at_least, maximum, minimum, upper
+from graphwright._errors import ShapeError
+from graphwright._inference.call import Call, conflict, normalize_axes, normalize_axis
+from graphwright._inference.registry import content_rule, shape_rule
+from graphwright._ir import Array, Shape, TensorType
+
+_FAR = 2**62  # no size comes near
+_INT32_MAX = 2**31 - 1
+
+
+@shape_rule("Concat")
+def concat(*parts: TensorType, axis: int = 1, call: Call) -> Shape | None:
+    known = [(slot, part.shape) for slot, part in enumerate(parts) if part.shape is not None]
+    if not known:
+        return None
+    (first, shape), *others = known
+    sizes = list(shape)
+    axis = normalize_axis(axis, len(sizes))
+    for slot, shape in others:
+        names = call.name(first), call.name(slot)
+        call.unify(len(sizes), len(shape), "ranks", names)
+        for i, size in enumerate(shape):
+            if i == axis:
+                sizes[i] += size
+            elif size != sizes[i]:
+                sizes[i] = call.unify(sizes[i], size, f"sizes on axis {i}", names)
+    if len(known) < len(parts):
+        sizes[axis] += call.fresh()
+    return tuple(map(call.facts.resolve, sizes))
+
+
+@content_rule("Concat")
+def joined(*parts: Array, axis: int = 1) -> Array:
+    return np.concatenate(parts, axis)
+
+
+@shape_rule("Gather")
+def gather(data: TensorType, indices: TensorType, *, axis: int, call: Call) -> Shape:
+    axis = normalize_axis(axis, data.rank)
+    size = data.dims[axis]
+    if call.inputs[1] is not None and call.inputs[1].content is not None:
+        for index in call.sizes(1) or ():
+            if at_least(index, size) or at_least(-size - 1, index):
+                message = (
+                    f"needs indices within the size {size} of axis {axis}, but one is {index}."
+                )
+                raise conflict(message, size, index)
+    call.read_contents = True
+    return (*data.dims[:axis], *indices.dims, *data.dims[axis + 1 :])
+
+
+@content_rule("Gather")
+def gathered(data: Array, indices: Array, *, axis: int) -> Any:
+    if any(isinstance(index, Dim) for index in indices.flat):
+        return None
+    return np.take(data, indices.astype(np.int64).ravel(), axis)
+
+
+@shape_rule("Slice")
+def slice_(data: TensorType, *, call: Call) -> tuple[Size | None, ...]:
+    starts, ends = call.sizes("starts"), call.sizes("ends")
+    axes = call.ints("axes", None if starts is None else tuple(range(len(starts))))
+    if axes is None:
+        return (None,) * data.rank
+    axes = tuple(normalize_axes(axes, data.rank))
+    steps = call.sizes("steps") if call.has("steps") else (1,) * len(axes)
+    sizes: list[Size | None] = list(data.dims)
+    if starts is None or ends is None or steps is None:
+        return tuple(None if axis in axes else size for axis, size in enumerate(sizes))
+    if not len(starts) == len(ends) == len(axes) == len(steps):
+        raise ShapeError("needs starts, ends, axes and steps of one length.")
+    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
+        if step == 0:
+            raise ShapeError("needs steps that are not 0.")
+        length = slice_length(call, data.dims[axis], start, end, step)
+        sizes[axis] = call.fresh(0, upper(data.dims[axis])) if length is None else length
+    return tuple(sizes)
+
+
+def slice_length(call: Call, size: Size, start: Size, end: Size, step: Size) -> Size | None:
+    first, last = _position(call, start, size), _position(call, end, size)
+    if first is None or last is None or not isinstance(step, int):
+        return None
+    if step > 0:
+        last = size if end == _INT32_MAX else last  # onnxruntime reads it as "to the end"
+        begin = call.clamp(first)
+        stop = last if call.facts.is_non_negative(size - last) else minimum(last, size)
+        span = stop - begin
+        if begin != first:  # spelt without the clamp inside, which is plainer
+            span = minimum(stop, stop - first)
+    elif isinstance(end, int) and end >= _INT32_MAX:
+        return None  # onnxruntime and the specification disagree
+    else:
+        span = minimum(maximum(first, 0), size - 1) - maximum(last, -1)
+    return call.clamp(-(-call.clamp(span) // abs(step)))
+
+
+def _position(call: Call, index: Size, size: Size) -> Size | None:
+    """An index counted from the front, not yet clamped; None if its sign is not known."""
+    if isinstance(index, int) and abs(index) >= _FAR:
+        return size if index > 0 else -1
+    if call.facts.is_non_negative(index):
+        return index
+    if upper(index) < 0:
+        return index + size
+    if upper(index) == 0:  # -n counts from the end, but for n = 0
+        return index + size * minimum(-index, 1)
+    return None
+
+
+@content_rule("Slice")
+def sliced(data: Array, *, call: Call) -> Array | None:
+    starts, ends = call.ints("starts"), call.ints("ends")
+    if starts is None or ends is None:
+        return None
+    axes = call.ints("axes", tuple(range(len(starts))))
+    steps = call.ints("steps", (1,) * len(starts))
+    if axes is None or steps is None:
+        return None
+    index = [slice(None)] * data.ndim
+    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
+        index[axis] = slice(max(start, -data.shape[axis]), end, step)
+    return data[tuple(index)]

@@ -1,0 +1,168 @@
+"""Operators that keep the elements and change the axes."""
+
+from __future__ import annotations
+
+from graphwright._dims import (
+    Dim,
+    Size,
+    equal,
+    lower,
+    minimum,
+    product,
+    substitute,
+    symbols_of,
+    upper,
+)
+from graphwright._dims.dim import from_factor
+from graphwright._errors import ShapeError
+from graphwright._inference.call import (
+    Call,
+    conflict,
+    is_data,
+    normalize_axes,
+    normalize_axis,
+    require_rank,
+)
+from graphwright._inference.registry import content_rule, shape_rule
+from graphwright._ir import Array, Shape, TensorType
+
+Unsure = tuple[Size | None, ...]
+
+
+@shape_rule("Reshape")
+def reshape(
+    data: TensorType, shape: TensorType | None, *, allowzero: int = 0, call: Call
+) -> Unsure | None:
+    if shape is not None and shape.shape is not None:
+        require_rank(shape, "shape", 1)
+    target = call.sizes("shape")
+    if target is None:
+        return None
+    if target.count(-1) > 1 or any(upper(size) < -1 for size in target):
+        raise ShapeError(f"needs sizes from 0 up and at most one -1, but shape is {list(target)}.")
+    if allowzero and 0 in target and -1 in target:
+        raise ShapeError(f"cannot have both 0 and -1 with allowzero, but shape is {list(target)}.")
+    sizes = [
+        None if size == -1 else _target_size(call, data, target, axis, allowzero)
+        for axis, size in enumerate(target)
+    ]
+    count = data.size
+    known = product(size for size in sizes if size is not None)
+    if count is None or sizes.count(None) > 1:
+        return tuple(sizes)
+    if None in sizes and known == 0:
+        return tuple(sizes)
+    fits = equal(count % known, 0) if None in sizes else equal(count, known)
+    if fits is False:
+        shown = ["?" if is_data(size) else str(size) for size in target]
+        message = f"needs to keep all {count} elements, which do not fit [{', '.join(shown)}]."
+        raise conflict(message, count, known)
+    if None in sizes and -1 not in target and lower(known) < 1:
+        return tuple(sizes)  # the rest may be empty, and then this size is free
+    return tuple(count // known if size is None else size for size in sizes)
+
+
+def _target_size(
+    call: Call, data: TensorType, target: Shape, axis: int, allowzero: int
+) -> Size | None:
+    """One size of the result. Without `allowzero`, a 0 in the target copies the input's size."""
+    size = target[axis]
+    if not call.facts.is_non_negative(size):
+        if -1 not in target:
+            return None
+        size = call.size(size)  # the one -1 is elsewhere
+    if allowzero or lower(size) > 0:
+        return size
+    if data.shape is None:
+        return None
+    if axis >= len(data.shape):
+        if size == 0:
+            raise ShapeError(f"cannot copy axis {axis} of data, which has rank {data.rank}.")
+        return size
+    copied = data.shape[axis]
+    if size == 0 or size == copied:
+        return copied
+    if -1 in target and _may_copy_another_size(size, copied):
+        return size + copied * (1 - minimum(size, 1))
+    # Here a copy fails at run time, unless two sizes are 0 at once: see docs/dims.md.
+    return size
+
+
+def _may_copy_another_size(size: Size, copied: Size) -> bool:
+    """Whether one symbol at 0 makes `size` 0 but not `copied`."""
+    for symbol in sorted(symbols_of(size), key=str):
+        zeroed: dict[Dim, Size] = {from_factor(symbol): 0}
+        try:
+            if symbol.low == 0 and substitute(size, zeroed) == 0 != substitute(copied, zeroed):
+                return True
+        except ZeroDivisionError:
+            continue  # no run gets this far with the symbol at 0
+    return False
+
+
+@shape_rule("Flatten")
+def flatten(x: TensorType, *, axis: int) -> Unsure:
+    if x.shape is None:
+        return None, None
+    if axis != x.rank:
+        axis = normalize_axis(axis, x.rank)
+    return product(x.shape[:axis]), product(x.shape[axis:])
+
+
+@shape_rule("Squeeze")
+def squeeze(x: TensorType, *, call: Call) -> Unsure | None:
+    axes = call.ints("axes", ())
+    if axes is None:
+        count = call.sizes("axes")
+        return None if not count else (None,) * (x.rank - len(count))
+    if not axes:
+        ones = [equal(size, 1) for size in x.dims]
+        if None in ones or (call.has("axes") and True in ones):  # runtimes differ on an empty list
+            return None
+        return tuple(size for size in x.dims if size != 1)
+    dropped = {normalize_axis(axis, x.rank, "each axis") for axis in axes}
+    for axis in dropped:
+        if equal(size := x.dims[axis], 1) is False:
+            raise conflict(f"needs size 1 on axis {axis}, but data has {size}.", size)
+    return tuple(size for axis, size in enumerate(x.dims) if axis not in dropped)
+
+
+@shape_rule("Unsqueeze")
+def unsqueeze(x: TensorType, *, call: Call) -> Unsure | None:
+    axes = call.ints("axes")
+    if axes is None:
+        count = call.sizes("axes")
+        return None if count is None else (None,) * (x.rank + len(count))
+    rank = x.rank + len(axes)
+    added, rest = normalize_axes(axes, rank), iter(x.dims)
+    return tuple(1 if axis in added else next(rest) for axis in range(rank))
+
+
+@content_rule("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity")
+def same_elements(data: Array) -> Array:
+    return data
+
+
+@shape_rule("Transpose")
+def transpose(x: TensorType, *, perm: tuple[int, ...] | None) -> Unsure:
+    if perm is None:
+        return x.dims[::-1]
+    rank = len(perm if x.shape is None else x.shape)
+    if sorted(perm) != list(range(rank)):
+        raise ShapeError(
+            f"needs perm to hold each of the {rank} axes once, but it is {list(perm)}."
+        )
+    return (None,) * rank if x.shape is None else tuple(x.shape[axis] for axis in perm)
+
+
+@content_rule("Transpose")
+def transposed(x: Array, *, perm: tuple[int, ...] | None) -> Array:
+    return x.transpose(perm)
+
+
+@shape_rule("Expand")
+def expand(x: TensorType, shape: TensorType, *, call: Call) -> Shape | None:
+    if shape.shape is not None:
+        require_rank(shape, "shape", 0, 1)
+    target = call.sizes("shape")
+    return None if target is None else call.broadcast([x.dims, tuple(map(call.size, target))])

@@ -1,0 +1,57 @@
+"""The in-memory form of a model. Protos appear only at its boundary."""
+
+from graphwright._ir.attributes import AttributeRef
+from graphwright._ir.copying import Copier
+from graphwright._ir.dtypes import DataType, DTypeLike, Format, as_data_type
+from graphwright._ir.graph import NO_ATTRIBUTES, Graph, Node, Value
+from graphwright._ir.model import Function, Model, canonical_domain
+from graphwright._ir.notes import Notes
+from graphwright._ir.order import predecessors, set_order, sorted_nodes
+from graphwright._ir.tensors import Array, ArrayTensor, ProtoTensor, SparseTensor, Tensor
+from graphwright._ir.types import (
+    ANY_TENSOR,
+    UNKNOWN,
+    Content,
+    Element,
+    MapType,
+    OptionalType,
+    SequenceType,
+    Shape,
+    TensorType,
+    Type,
+)
+
+__all__ = [
+    "ANY_TENSOR",
+    "NO_ATTRIBUTES",
+    "UNKNOWN",
+    "Array",
+    "ArrayTensor",
+    "AttributeRef",
+    "Content",
+    "Copier",
+    "DTypeLike",
+    "DataType",
+    "Element",
+    "Format",
+    "Function",
+    "Graph",
+    "MapType",
+    "Model",
+    "Node",
+    "Notes",
+    "OptionalType",
+    "ProtoTensor",
+    "SequenceType",
+    "Shape",
+    "SparseTensor",
+    "Tensor",
+    "TensorType",
+    "Type",
+    "Value",
+    "as_data_type",
+    "canonical_domain",
+    "predecessors",
+    "set_order",
+    "sorted_nodes",
+]

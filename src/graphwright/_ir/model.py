@@ -1,0 +1,77 @@
+"""A model: its main graph, its local functions, and the names and symbols that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from graphwright._dims import SymbolTable
+from graphwright._ir.graph import Graph, Node
+from graphwright._ir.notes import Noted
+
+FunctionKey: TypeAlias = tuple[str, str, str]  # domain, name, overload
+
+# Protobuf refuses messages nested 100 deep, and a body costs three levels.
+DEEPEST_NESTING = 30
+
+
+def canonical_domain(domain: str) -> str:
+    return "" if domain == "ai.onnx" else domain
+
+
+@dataclass(eq=False)
+class Function:
+    """A local function. Its body is typed only as far as it can be without a call."""
+
+    domain: str
+    name: str
+    body: Graph
+    overload: str = ""
+    attributes: dict[str, Any] = field(default_factory=dict)  # name to default, or to None
+    operator: Any = None  # inference's compiled form, made at the first call
+
+    @property
+    def key(self) -> FunctionKey:
+        return self.domain, self.name, self.overload
+
+
+class Model(Noted):
+    def __init__(self, name: str, opsets: dict[str, int]) -> None:
+        self.opsets = opsets
+        self.floating_domains: set[str] = set()  # imported by first use, so free to rise
+        self.ir_version = 0  # of the model that was opened
+        self.functions: dict[FunctionKey, Function] = {}
+        self.symbols = SymbolTable()
+        # Every value name ever handed out, in any graph, and whether a value has had it yet.
+        self.names: dict[str, bool] = {}
+        self.node_names: dict[str, None] = {}  # those not chosen by `unique_name`
+        self.name_counter = 0
+        self.positions = 0
+        self.notes = None
+        self.graph = Graph(self, name)
+
+    def unique_name(self, prefix: str) -> str:
+        """Reserves a name that no value or node has had."""
+        while True:
+            name = f"{prefix}_{self.name_counter}"
+            self.name_counter += 1
+            if name not in self.names and name not in self.node_names:
+                self.names[name] = False
+                return name
+
+    def free_name(self, wanted: str) -> str:
+        """Reserves the wanted name, or one like it if it has been used."""
+        if wanted in self.names or wanted in self.node_names:
+            return self.unique_name(wanted)
+        self.names[wanted] = False
+        return wanted
+
+    def function_of(self, node: Node) -> Function | None:
+        return self.functions.get((node.domain, node.op_type, node.overload))
+
+    def graphs(self) -> Iterator[Graph]:
+        """The main graph, the functions' bodies, and all that is nested in them."""
+        yield from self.graph.walk()
+        for function in self.functions.values():
+            yield from function.body.walk()

@@ -1,0 +1,163 @@
+"""The types of values. Tensor types are interned, so comparing and hashing them is by identity."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from graphwright._dims import Dim, Size, product
+from graphwright._dims.interning import InternTable
+from graphwright._ir.dtypes import UNDEFINED, DataType
+
+Shape: TypeAlias = tuple[Size, ...]
+
+# The elements of a small tensor in row-major order. Booleans are 0 and 1.
+Element: TypeAlias = int | float | Dim
+Content: TypeAlias = tuple[Element, ...]
+LARGEST_CONTENT = 64
+
+
+class UnknownRank(Exception):
+    """Leaves a shape rule that needs a rank which is not known. Its outputs have none either."""
+
+
+class Type:
+    """The base class is the type of a value about which nothing is known."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return "?"
+
+    @property
+    def constraint(self) -> str | None:
+        """The spelling in schemas, such as `tensor(float)`; None if part of it is not known."""
+        return None
+
+    def map_sizes(self, change: Callable[[Size], Size]) -> Type:
+        return self
+
+
+UNKNOWN = Type()
+_SCHEMA_NAMES = {t: t.name[3:].lower() for t in DataType}
+_CONSTRAINTS = {t: f"tensor({name})" for t, name in _SCHEMA_NAMES.items() if t}
+
+
+class TensorType(Type):
+    """An element type and a shape. The shape is None where the rank is not known."""
+
+    __slots__ = ("__weakref__", "dtype", "shape")
+    dtype: DataType
+    shape: Shape | None
+
+    def __new__(cls, dtype: DataType, shape: Shape | None) -> TensorType:
+        key = (dtype, shape)
+        made = _tensor_types.get(key)
+        if made is None:
+            made = object.__new__(cls)
+            made.dtype = dtype if type(dtype) is DataType else DataType(dtype)
+            # A NumPy integer equals its int, and must not stand in for it.
+            made.shape = shape and tuple([d if isinstance(d, Dim) else int(d) for d in shape])
+            made = _tensor_types.add(key, made)
+        return made
+
+    @property
+    def dims(self) -> Shape:
+        """The shape, for a shape rule that cannot do without the rank."""
+        if self.shape is None:
+            raise UnknownRank
+        return self.shape
+
+    @property
+    def rank(self) -> int:
+        return len(self.dims)
+
+    @property
+    def static_shape(self) -> tuple[int, ...] | None:
+        if self.shape is None or any(type(size) is Dim for size in self.shape):
+            return None
+        return self.shape  # type: ignore[return-value]
+
+    @property
+    def size(self) -> Size | None:
+        """The number of elements."""
+        return None if self.shape is None else product(self.shape)
+
+    @property
+    def constraint(self) -> str | None:
+        return _CONSTRAINTS.get(self.dtype)
+
+    def map_sizes(self, change: Callable[[Size], Size]) -> TensorType:
+        return TensorType(self.dtype, tuple(map(change, self.shape))) if self.shape else self
+
+    def __repr__(self) -> str:
+        sizes = "..." if self.shape is None else ", ".join(map(str, self.shape))
+        return f"{self.dtype.label}[{sizes}]"
+
+
+_tensor_types: InternTable[TensorType] = InternTable()
+ANY_TENSOR = TensorType(UNDEFINED, None)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class SequenceType(Type):
+    """`element` fits every item, with `VARIES` for sizes that differ. `items` is set if known."""
+
+    element: Type
+    length: Size | None = None
+    items: tuple[Type, ...] | None = None
+
+    @property
+    def constraint(self) -> str | None:
+        return self.element.constraint and f"seq({self.element.constraint})"
+
+    def map_sizes(self, change: Callable[[Size], Size]) -> Type:
+        return SequenceType(
+            self.element.map_sizes(change),
+            None if self.length is None else change(self.length),
+            self.items and tuple(item.map_sizes(change) for item in self.items),
+        )
+
+    def __repr__(self) -> str:
+        return f"sequence<{self.element}>"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class OptionalType(Type):
+    element: Type
+
+    @property
+    def constraint(self) -> str | None:
+        return self.element.constraint and f"optional({self.element.constraint})"
+
+    def map_sizes(self, change: Callable[[Size], Size]) -> Type:
+        return OptionalType(self.element.map_sizes(change))
+
+    def __repr__(self) -> str:
+        return f"optional<{self.element}>"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class MapType(Type):
+    key: DataType
+    element: Type
+
+    @property
+    def constraint(self) -> str | None:
+        if not isinstance(self.element, TensorType) or not self.element.dtype:
+            return None
+        return f"map({_SCHEMA_NAMES[self.key]}, {_SCHEMA_NAMES[self.element.dtype]})"
+
+    def __repr__(self) -> str:
+        return f"map<{self.key.label}, {self.element}>"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ForeignType(Type):
+    """A sparse, opaque or newer kind of type, carried as its serialised `TypeProto`."""
+
+    proto: bytes
+
+    def __repr__(self) -> str:
+        return "opaque"

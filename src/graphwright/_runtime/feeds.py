@@ -1,0 +1,85 @@
+"""Feeds checked against a graph's inputs, before a runtime sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import Dim, as_symbol
+from graphwright._eager.literals import hold_exactly, is_array, read_literal
+from graphwright._errors import DTypeError, GraphError, ShapeError, did_you_mean
+from graphwright._ir import Array, Graph, TensorType, Value, as_data_type
+from graphwright._ir.dtypes import STRING
+
+
+def check_feeds(graph: Graph, feeds: Mapping[str, Any]) -> dict[str, Any]:
+    """The feeds with each tensor as an array. Lists take the input's type; arrays must have it."""
+    inputs = {value.name: value for value in graph.inputs}
+    for name in feeds:
+        if name not in inputs:
+            offer = did_you_mean(str(name), inputs) or f" The inputs are {list(inputs)}."
+            raise GraphError(f"The graph has no input named {name!r}.{offer}")
+    missing = [v for v in graph.inputs if v.name not in feeds and v not in graph.initializers]
+    if missing := [value for value in missing if not str(value.type).startswith("optional")]:
+        raise GraphError(f"A feed is missing for {', '.join(map(str, missing))}.")
+    checked = dict(feeds)
+    fed_sizes: list[tuple[Value, int, Dim, int]] = []
+    for name, given in feeds.items():
+        value = inputs[name]
+        if isinstance(value.type, TensorType):
+            array = checked[name] = _as_array(value, value.type, given)
+            fed_sizes += _symbolic_sizes(value, value.type, array)
+    _check_symbols(fed_sizes)
+    return checked
+
+
+def _as_array(value: Value, type_: TensorType, given: Any) -> Array:
+    if not is_array(given) and type_.dtype:
+        try:
+            return hold_exactly(read_literal(given), type_.dtype)
+        except DTypeError as error:
+            raise DTypeError(f"The input {value.name!r} {error.message}") from None
+    array = np.asarray(given)
+    dtype = as_data_type(array.dtype)
+    if type_.dtype and dtype is not type_.dtype:
+        raise DTypeError(f"The input {value.name!r} is {type_}, but its feed is {dtype.label}.")
+    return array if dtype is STRING else array.astype(dtype.numpy, copy=False)
+
+
+def _symbolic_sizes(
+    value: Value, type_: TensorType, array: Array
+) -> list[tuple[Value, int, Dim, int]]:
+    if type_.shape is None:
+        return []
+    problem = f"The input {value.name!r} is {type_}, but its feed has shape {list(array.shape)}"
+    if len(type_.shape) != array.ndim:
+        raise ShapeError(f"{problem}: rank {array.ndim} instead of {len(type_.shape)}.")
+    pairs = list(enumerate(zip(type_.shape, array.shape, strict=True)))
+    for axis, (size, fed) in pairs:
+        if isinstance(size, int) and size != fed:
+            raise ShapeError(f"{problem}: {fed} instead of {size} on axis {axis}.")
+    return [(value, axis, size, fed) for axis, (size, fed) in pairs if isinstance(size, Dim)]
+
+
+def _check_symbols(fed_sizes: list[tuple[Value, int, Dim, int]]) -> None:
+    sizes: dict[str, int] = {}
+    sources: dict[str, str] = {}
+    for value, axis, size, fed in fed_sizes:
+        if (symbol := as_symbol(size)) is None:
+            continue
+        here = f"{fed} in {value.name!r} (axis {axis})"
+        if sizes.setdefault(symbol.name, fed) != fed:
+            raise ShapeError(f"The size {size} is {sources[symbol.name]} but {here}.")
+        if not symbol.low <= fed <= symbol.high:
+            raise ShapeError(
+                f"The size {size} runs from {symbol.low} to {symbol.high}, but is {here}."
+            )
+        sources.setdefault(symbol.name, here)
+    for value, axis, size, fed in fed_sizes:
+        if size.symbols <= sizes.keys() and (wanted := size.evaluate(sizes)) != fed:
+            raise ShapeError(
+                f"The size {size} is {wanted} by the other feeds, but {fed} in {value.name!r} "
+                f"(axis {axis})."
+            )

@@ -1,0 +1,48 @@
+"""The type written for a value: the inferred one, in the model's own words where it had any."""
+
+from __future__ import annotations
+
+from onnx import TypeProto
+
+from graphwright._dims import VARIES, Kind, symbols_of
+from graphwright._inference.declared import disproves
+from graphwright._ir import TensorType, Value
+from graphwright._ir.type_protos import type_to_proto, write_size
+
+
+def declared_proto(value: Value) -> TypeProto:
+    """An input of the main graph is written as it was given."""
+    notes = value.notes
+    if notes is not None and notes.declared_proto is not None:
+        return TypeProto.FromString(notes.declared_proto)
+    return type_to_proto((notes and notes.declared) or value.type)
+
+
+def merged_proto(value: Value, keep_names: bool) -> TypeProto:
+    """For a value with a declared type. `keep_names` is for outputs, whose dims callers know."""
+    assert value.notes is not None and value.notes.declared is not None and value.graph is not None
+    declared, inferred = value.notes.declared, value.type
+    resolve = value.graph.facts.resolve
+    if disproves(inferred.map_sizes(resolve), declared.map_sizes(resolve)):
+        if not isinstance(inferred, TensorType) or not isinstance(declared, TensorType):
+            return type_to_proto(inferred)
+        if len(inferred.shape or ()) != len(declared.shape or ()) or inferred.shape is None:
+            return type_to_proto(inferred)
+        keep_names = False
+    proto = declared_proto(value)
+    if not isinstance(declared, TensorType) or not isinstance(inferred, TensorType):
+        return proto if declared.constraint or not inferred.constraint else type_to_proto(inferred)
+    if declared.shape is None and inferred.dtype:
+        proto.MergeFrom(type_to_proto(inferred))
+    elif inferred.dtype:
+        proto.tensor_type.elem_type = inferred.dtype
+    if declared.shape is not None and inferred.shape is not None:
+        dims = proto.tensor_type.shape.dim
+        for dim, theirs, ours in zip(dims, declared.shape, inferred.shape, strict=True):
+            is_stated = theirs is not VARIES or dim.WhichOneof("value") is not None
+            is_invented = any(symbol.kind is Kind.INVENTED for symbol in symbols_of(ours))
+            if resolve(theirs) == resolve(ours) or (keep_names and is_stated):
+                continue
+            if not (keep_names and is_invented):
+                write_size(dim, ours)
+    return proto

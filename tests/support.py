@@ -1,0 +1,43 @@
+"""What tests share: models from text, and onnxruntime as the judge."""
+
+from pathlib import Path
+
+import onnx
+import onnxruntime
+
+import graphwright as gw
+
+ROOT = Path(__file__).parents[1]
+TRAPS = Path(__file__).parent / "traps"
+
+
+def parse(text, opset=21):
+    """A model in ONNX's text syntax. The header may be left out."""
+    header = f'<ir_version: 10, opset_import: ["" : {opset}]>\n'
+    return onnx.parser.parse_model(text if "opset_import" in text else header + text)
+
+
+def open_text(text, opset=21):
+    return gw.GraphBuilder(parse(text, opset))
+
+
+def trap(name):
+    return parse((TRAPS / f"{name}.onnxtxt").read_text(encoding="utf-8"))
+
+
+def judge(model, feeds):
+    """The outputs by name, from onnxruntime without its own rewrites. Takes a proto or a path."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else str(model)
+    session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+    names = [output.name for output in session.get_outputs()]
+    return dict(zip(names, session.run(names, feeds), strict=True))
+
+
+def dims(holder):
+    """A holder's shape with each dim as its text."""
+    shape = holder.shape
+    return shape and tuple(size if isinstance(size, int) else str(size) for size in shape)
