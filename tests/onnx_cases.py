@@ -1,12 +1,15 @@
 """onnx's own operator cases, prepared for shape inference. Collected once per process."""
 
 import warnings
+from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import onnx
 from onnx import numpy_helper
+
+import graphwright as gw
 
 LONGEST_CONSTANT = 10
 
@@ -79,3 +82,52 @@ def prepare(case, symbolic=False):
         dtype = given.type.tensor_type.elem_type
         graph.input.append(onnx.helper.make_tensor_value_info(given.name, dtype, shape))
     return model, sizes
+
+
+class Verdict(Enum):
+    EXACT = "exact"
+    UNKNOWN = "unknown"
+    WRONG = "wrong"
+    RAISES = "raises"
+
+
+def _size(dim, sizes):
+    """A written dim at these sizes; None if it has an invented symbol or no text."""
+    if dim.HasField("dim_value"):
+        return dim.dim_value
+    try:  # Python, not our own parser, says what the text of a dim means
+        return eval(dim.dim_param or "None", {"__builtins__": {"min": min, "max": max}}, sizes)
+    except NameError:
+        return None
+
+
+def judge_type(type_proto, array, sizes):
+    """How an inferred type compares with the array that it describes."""
+    tensor = type_proto.tensor_type
+    dtype = onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
+    if tensor.elem_type not in (0, dtype):
+        return Verdict.WRONG
+    if not tensor.HasField("shape"):
+        return Verdict.UNKNOWN
+    shape = [_size(dim, sizes) for dim in tensor.shape.dim]
+    if len(shape) != array.ndim:
+        return Verdict.WRONG
+    if any(ours not in (None, real) for ours, real in zip(shape, array.shape, strict=True)):
+        return Verdict.WRONG
+    return Verdict.UNKNOWN if None in shape or not tensor.elem_type else Verdict.EXACT
+
+
+def survey(symbolic, infer=gw.infer_shapes):
+    """The names of the cases under each verdict. A case is as good as its worst output."""
+    names = {verdict: [] for verdict in Verdict}
+    for case in tensor_cases():
+        model, sizes = prepare(case, symbolic)
+        try:
+            outputs = infer(model).graph.output
+        except Exception as error:
+            names[Verdict.RAISES].append(f"{case.name}: {error!r}")
+            continue
+        pairs = zip(outputs, case.outputs, strict=True)
+        verdicts = [judge_type(output.type, array, sizes) for output, array in pairs]
+        names[max(verdicts, key=list(Verdict).index)].append(case.name)
+    return names

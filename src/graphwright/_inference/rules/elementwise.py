@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from graphwright._errors import DTypeError
 from graphwright._inference.call import Call
+from graphwright._inference.checks import element_type, require_broadcast_to, require_choice
 from graphwright._inference.registry import shape_rule
-from graphwright._ir import DataType, Shape, TensorType, Type, as_data_type
+from graphwright._ir import Shape, TensorType, Type
 
 UNARY = (
     *("Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "BitwiseNot", "Ceil", "Celu"),
@@ -37,13 +38,6 @@ def identity(x: Type) -> Type:
     return x
 
 
-def element_type(number: int, attribute: str) -> DataType:
-    """The element type that an attribute names."""
-    if number not in range(1, max(DataType) + 1):
-        raise DTypeError(f"needs an element type for {attribute!r}, but it is {number!r}.")
-    return as_data_type(number)
-
-
 @shape_rule("Cast", since=6)
 def cast(x: TensorType, *, to: int) -> TensorType:
     return TensorType(element_type(to, "to"), x.shape)
@@ -52,3 +46,46 @@ def cast(x: TensorType, *, to: int) -> TensorType:
 @shape_rule("CastLike")
 def cast_like(x: TensorType, like: TensorType) -> TensorType:
     return TensorType(like.dtype, x.shape)
+
+
+@shape_rule("BitCast")
+def bit_cast(x: TensorType, *, to: int) -> TensorType:
+    dtype = element_type(to, "to")
+    if x.dtype and x.dtype.bits != dtype.bits:
+        raise DTypeError(f"needs types of one width, but casts {x.dtype.label} to {dtype.label}.")
+    return TensorType(dtype, x.shape)
+
+
+@shape_rule("PRelu", since=7)
+def prelu(x: TensorType, slope: TensorType) -> Shape | None:
+    require_broadcast_to(slope, "slope", x.shape)
+    return x.shape
+
+
+@shape_rule("Clip", since=11)
+def clip(x: TensorType, low: TensorType | None, high: TensorType | None) -> Shape | None:
+    require_broadcast_to(low, "min", (1,))
+    require_broadcast_to(high, "max", (1,))
+    return x.shape
+
+
+@shape_rule("Gelu")
+def gelu(x: TensorType, *, approximate: str) -> Shape | None:
+    require_choice("approximate", approximate, ("none", "tanh"))
+    return x.shape
+
+
+@shape_rule("BitShift", since=11)
+def bit_shift(x: TensorType, y: TensorType, *, direction: str, call: Call) -> Shape:
+    require_choice("direction", direction, ("LEFT", "RIGHT"))
+    return call.broadcast([x.dims, y.dims])
+
+
+@shape_rule("GeGLU", "SwiGLU")
+def gated(a: TensorType, b: TensorType, *, approximate: str | None, call: Call) -> Shape | None:
+    require_choice("approximate", approximate, ("none", "tanh"))
+    if a.shape is None or b.shape is None:
+        return b.shape if a.shape is None else a.shape
+    call.unify(a.rank, b.rank, "ranks", ("A", "B"))
+    pairs = enumerate(zip(a.shape, b.shape, strict=True))
+    return tuple(call.unify(*pair, f"sizes on axis {axis}", ("A", "B")) for axis, pair in pairs)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from graphwright._inference.call import Call, require_rank
+from graphwright._inference.checks import dims_of, require_broadcast_to, require_shape
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
 
@@ -19,3 +20,59 @@ def matmul(a: TensorType, b: TensorType, *, call: Call) -> Shape:
         call.unify(left[-1], inner, "inner dimensions", ("A", "B"), hint)
     columns = right[-1:] if len(right) > 1 else ()
     return (*call.broadcast([left[:-2], right[:-2]]), *left[-2:-1], *columns)
+
+
+@shape_rule("Gemm")
+def gemm(
+    a: TensorType,
+    b: TensorType,
+    c: TensorType | None,
+    *,
+    transA: int = 0,
+    transB: int = 0,
+    call: Call,
+) -> Shape:
+    is_batched = call.version >= 29
+    left = require_rank(a, "A", 1, math.inf) if is_batched else dims_of(call, a, "A", 2)
+    *rows, inner = swap_last(left) if transA else left
+    depth, columns = dims_of(call, b, "B", 2)[:: -1 if transB else 1]
+    hint = f"B would fit with transB={int(not transB)}." if columns == inner else ""
+    call.unify(inner, depth, "inner dimensions", ("A", "B"), hint)
+    require_broadcast_to(c, "C", (*rows, columns))
+    return (*rows, columns)
+
+
+def swap_last(shape: Shape) -> Shape:
+    return (*shape[:-2], *shape[-2:][::-1])
+
+
+@shape_rule("GroupedMatMul")
+def grouped_matmul(
+    x: TensorType,
+    weights: TensorType,
+    indices: TensorType,
+    bias: TensorType | None,
+    *,
+    transB: int,
+    call: Call,
+) -> Shape:
+    rows, inner = dims_of(call, x, "input", 2)
+    stack = dims_of(call, weights, "weights", 3)
+    groups, depth, columns = swap_last(stack) if transB else stack
+    tokens, selections = dims_of(call, indices, "group_indices", 2)
+    call.unify(inner, depth, "inner dimensions", ("input", "weights"))
+    require_shape(bias, "bias", (groups, columns))
+    return call.unify(rows, tokens, "row counts", ("input", "group_indices")), selections, columns
+
+
+@shape_rule("Det")
+def determinant(x: TensorType, *, call: Call) -> Shape:
+    *batch, rows, columns = require_rank(x, "X", 2, math.inf)
+    call.unify(rows, columns, "sides", ("axis -2", "axis -1"))
+    return tuple(batch)
+
+
+@shape_rule("Trilu")
+def triangle(x: TensorType, k: TensorType | None) -> Shape:
+    require_broadcast_to(k, "k", (1,))
+    return require_rank(x, "input", 2, math.inf)

@@ -1,0 +1,108 @@
+"""Checks that many shape rules share. They refuse proven conflicts and record no equalities."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeAlias
+
+from graphwright._dims import Size, equal, upper
+from graphwright._errors import DTypeError, SchemaError, ShapeError
+from graphwright._inference.call import Call, conflict, require_rank
+from graphwright._ir import DataType, Shape, TensorType, as_data_type
+
+# A shape in which None stands for a size that cannot be told.
+Unsure: TypeAlias = tuple[Size | None, ...]
+
+
+def element_type(number: int, attribute: str) -> DataType:
+    """The element type that an attribute names."""
+    if number not in range(1, max(DataType) + 1):
+        raise DTypeError(f"needs an element type for {attribute!r}, but it is {number!r}.")
+    return as_data_type(number)
+
+
+def typed(call: Call, dtype: DataType, sizes: Iterable[Size | None] | None) -> TensorType:
+    """A result whose element type the schema does not fix."""
+    if sizes is None:
+        return TensorType(dtype, None)
+    return TensorType(dtype, tuple(call.fresh() if size is None else size for size in sizes))
+
+
+def dims_of(call: Call, operand: TensorType, name: str, rank: int) -> Shape:
+    """The dims of an operand that must have this rank; new symbols if its shape is not known."""
+    if operand.shape is None:
+        return tuple(call.fresh() for _ in range(rank))
+    return require_rank(operand, name, rank)
+
+
+def scalar(call: Call, name: str) -> Size | None:
+    """The one element of an integer input or attribute; None if it is not given."""
+    if not call.has(name):
+        return None
+    sizes = call.sizes(name)
+    if sizes is None:
+        return call.graph.model.symbols.datum()
+    if len(sizes) != 1:
+        raise ShapeError(f"needs one element for {name}, but it has {len(sizes)}.")
+    return sizes[0]
+
+
+def require_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if value is not None and value not in choices:
+        listed = ", ".join(map(repr, choices))
+        raise SchemaError(f"needs {name} to be one of {listed}, but it is {value!r}.")
+
+
+def require_at_least(name: str, value: Size | Sequence[Size] | None, least: int) -> None:
+    sizes = () if value is None else value if isinstance(value, Sequence) else (value,)
+    if any(upper(size) < least for size in sizes):
+        shown = list(value) if isinstance(value, Sequence) else value
+        raise conflict(f"needs {name} of {least} or more, but it is {shown}.", *sizes)
+
+
+def require_length(name: str, values: Sequence[object], length: int) -> None:
+    if len(values) != length:
+        noun = "value" if length == 1 else "values"
+        raise ShapeError(f"needs {length} {noun} for {name}, but it has {len(values)}.")
+
+
+def require_multiple(what: str, size: Size, name: str, divisor: Size) -> None:
+    if divisor != 0 and equal(size % divisor, 0) is False:
+        message = f"needs {what} to be a multiple of {name} ({divisor}), but it is {size}."
+        raise conflict(message, size, divisor)
+
+
+def require_shape(operand: TensorType | None, name: str, wanted: Unsure) -> None:
+    if operand is None or operand.shape is None:
+        return
+    shape = operand.shape
+    pairs = [(a, b) for a, b in zip(shape, wanted, strict=False) if b is not None]
+    unequal = next((pair for pair in pairs if equal(*pair) is False), ())
+    if unequal or len(shape) != len(wanted):
+        message = f"needs {name} to have shape {_show(wanted)}, but it has {_show(shape)}."
+        raise conflict(message, *unequal)
+
+
+def require_broadcast_to(operand: TensorType | None, name: str, target: Shape | None) -> None:
+    """For an operand that may be stretched to the target, but may not stretch it."""
+    if operand is None or operand.shape is None or target is None:
+        return
+    shape = operand.shape
+    pairs = zip(shape[::-1], target[::-1], strict=False)
+    unequal = next(((a, b) for a, b in pairs if equal(a, b) is False and equal(a, 1) is False), ())
+    if unequal or len(shape) > len(target):
+        message = f"needs {name} to broadcast to {_show(target)}, but it has shape {_show(shape)}."
+        raise conflict(message, *unequal)
+
+
+def replace_at(shape: Unsure, axis: int, *sizes: Size | None) -> Unsure:
+    """The shape with any number of sizes in place of one axis, which is not negative."""
+    return (*shape[:axis], *sizes, *shape[axis + 1 :])
+
+
+def ceil_divide(size: Size, divisor: Size) -> Size:
+    return (size + divisor - 1) // divisor
+
+
+def _show(shape: Unsure) -> str:
+    return f"[{', '.join('?' if size is None else str(size) for size in shape)}]"

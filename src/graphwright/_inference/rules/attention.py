@@ -1,0 +1,152 @@
+"""Attention and rotary embeddings."""
+
+from __future__ import annotations
+
+from graphwright._dims import at_least, equal
+from graphwright._errors import SchemaError
+from graphwright._inference.call import (
+    Call,
+    conflict,
+    require_rank,
+)
+from graphwright._inference.checks import (
+    dims_of,
+    require_at_least,
+    require_broadcast_to,
+    require_choice,
+    require_multiple,
+    require_shape,
+)
+from graphwright._inference.registry import shape_rule
+from graphwright._ir import Shape, TensorType
+
+
+def split_heads(call: Call, x: TensorType, name: str, heads: int | None, attribute: str) -> Shape:
+    """Batch, heads, sequence and head size of an operand whose last axis holds all heads."""
+    if heads is None:
+        raise SchemaError(f"needs the attribute {attribute!r} when {name} has rank 3.")
+    require_at_least(attribute, heads, 1)
+    batch, length, hidden = dims_of(call, x, name, 3)
+    require_multiple(f"the last axis of {name}", hidden, attribute, heads)
+    return batch, heads, length, hidden // heads
+
+
+def _match_heads(q: Shape, k: Shape, v: Shape) -> None:
+    for what, a, b, names in (
+        ("batch sizes", q[0], k[0], "QK"),
+        ("batch sizes", q[0], v[0], "QV"),
+        ("head sizes", q[3], k[3], "QK"),
+        ("numbers of heads", k[1], v[1], "KV"),
+        ("sequence lengths", k[2], v[2], "KV"),
+    ):
+        if equal(a, b) is False:
+            raise conflict(
+                f"needs equal {what}, but {names[0]} has {a} and {names[1]} has {b}.", a, b
+            )
+    require_multiple("the number of query heads", q[1], "that of key heads", k[1])
+
+
+@shape_rule("Attention")
+def attention(
+    query: TensorType,
+    key: TensorType,
+    value: TensorType,
+    mask: TensorType | None,
+    past_key: TensorType | None,
+    past_value: TensorType | None,
+    lengths: TensorType | None,
+    *,
+    q_num_heads: int | None,
+    kv_num_heads: int | None,
+    qk_matmul_output_mode: int,
+    call: Call,
+) -> list[Shape]:
+    require_choice("qk_matmul_output_mode", qk_matmul_output_mode, range(4))
+    if (past_key is None) != (past_value is None):
+        raise SchemaError("needs past_key and past_value together, but has only one.")
+    is_packed = len(require_rank(query, "Q", 3, 4)) == 3
+    if is_packed:
+        q = split_heads(call, query, "Q", q_num_heads, "q_num_heads")
+        k = split_heads(call, key, "K", kv_num_heads, "kv_num_heads")
+        v = split_heads(call, value, "V", kv_num_heads, "kv_num_heads")
+    else:
+        q, k, v = query.dims, dims_of(call, key, "K", 4), dims_of(call, value, "V", 4)
+    _match_heads(q, k, v)
+    batch, heads, length, _ = q
+    past = 0 if past_key is None else dims_of(call, past_key, "past_key", 4)[2]
+    require_shape(past_key, "past_key", (batch, k[1], past, k[3]))
+    require_shape(past_value, "past_value", (batch, v[1], past, v[3]))
+    require_shape(lengths, "nonpad_kv_seqlen", (batch,))
+    total = past + k[2]
+    if mask is not None and mask.shape:  # its last axis may stop short
+        covered = total if at_least(total, mask.shape[-1]) is False else mask.shape[-1]
+        require_broadcast_to(mask, "attn_mask", (batch, heads, length, covered))
+    return [
+        (batch, length, heads * v[3]) if is_packed else (batch, heads, length, v[3]),
+        (batch, k[1], total, k[3]),
+        (batch, v[1], total, v[3]),
+        (batch, heads, length, total),
+    ]
+
+
+@shape_rule("LinearAttention")
+def linear_attention(
+    query: TensorType,
+    key: TensorType,
+    value: TensorType,
+    past: TensorType | None,
+    *,
+    q_num_heads: int,
+    kv_num_heads: int,
+    v_num_heads: int = 0,
+    update_rule: str,
+    call: Call,
+) -> list[TensorType]:
+    require_choice("update_rule", update_rule, ("linear", "gated", "delta", "gated_delta"))
+    batch, _, length, width = split_heads(call, query, "query", q_num_heads, "q_num_heads")
+    require_at_least("kv_num_heads", kv_num_heads, 1)
+    require_multiple("q_num_heads", q_num_heads, "kv_num_heads", kv_num_heads)
+    attribute = "v_num_heads" if v_num_heads else "kv_num_heads"
+    _, heads, _, depth = split_heads(call, value, "value", v_num_heads or kv_num_heads, attribute)
+    require_shape(key, "key", (batch, length, kv_num_heads * width))
+    require_shape(value, "value", (batch, length, None))
+    require_shape(past, "past_state", (batch, heads, width, depth))
+    state_dtype = (past or query).dtype
+    return [
+        TensorType(query.dtype, (batch, length, (v_num_heads or q_num_heads) * depth)),
+        TensorType(state_dtype, (batch, heads, width, depth)),
+        TensorType(state_dtype, (batch, length, heads, width, depth)),
+    ]
+
+
+@shape_rule("RotaryEmbedding")
+def rotary_embedding(
+    x: TensorType,
+    cos: TensorType,
+    sin: TensorType,
+    positions: TensorType | None,
+    *,
+    num_heads: int | None,
+    rotary_embedding_dim: int,
+    call: Call,
+) -> Shape:
+    require_at_least("rotary_embedding_dim", rotary_embedding_dim, 0)
+    shape = require_rank(x, "X", 3, 4)
+    width = (shape if x.rank == 4 else split_heads(call, x, "X", num_heads, "num_heads"))[3]
+    if at_least(width, rotary_embedding_dim) is False:
+        message = f"cannot rotate {rotary_embedding_dim} elements of heads of size {width}."
+        raise conflict(message, width)
+    table = (*[None] * (1 if positions else 2), (rotary_embedding_dim or width) // 2)
+    require_shape(cos, "cos_cache", table)
+    require_shape(sin, "sin_cache", table)
+    require_shape(positions, "position_ids", (None, None))
+    return shape
+
+
+@shape_rule("FlexAttention", domain="ai.onnx.preview")
+def flex_attention(query: TensorType, key: TensorType, value: TensorType, *, call: Call) -> Shape:
+    q, k, v = (
+        dims_of(call, x, name, 4) for x, name in zip((query, key, value), "QKV", strict=True)
+    )
+    _match_heads(q, k, v)
+    return (*q[:3], v[3])

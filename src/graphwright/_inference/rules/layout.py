@@ -1,0 +1,154 @@
+"""Operators that cut, pad, repeat or fold axes."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import Dim, Size, upper
+from graphwright._errors import SchemaError, ShapeError
+from graphwright._inference.call import (
+    Call,
+    conflict,
+    normalize_axes,
+    normalize_axis,
+    require_rank,
+)
+from graphwright._inference.checks import (
+    Unsure,
+    ceil_divide,
+    dims_of,
+    replace_at,
+    require_at_least,
+    require_choice,
+    require_length,
+    require_multiple,
+    require_shape,
+)
+from graphwright._inference.registry import content_rule, shape_rule
+from graphwright._ir import Array, Shape, TensorType
+from graphwright._ir.dtypes import FLOATS
+
+
+@shape_rule("Split")
+def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) -> list[Unsure]:
+    count = call.output_count
+    if num_outputs is not None and call.has("split"):
+        raise SchemaError("takes either split or num_outputs, but has both.")
+    if num_outputs is None and call.version >= 18 and not call.has("split"):
+        raise SchemaError("needs either split or num_outputs.")
+    if num_outputs not in (None, count):
+        raise SchemaError(f"needs num_outputs to be its {count} outputs, but it is {num_outputs}.")
+    axis = normalize_axis(axis, x.rank)
+    size = x.dims[axis]
+    given = call.sizes("split") if call.has("split") else ()
+    parts: Unsure
+    if given is None:
+        parts = (None,) * count
+    elif given:
+        require_length("split, one for each output", given, count)
+        parts = sizes = tuple(map(call.size, given))
+        call.unify(size, sum(sizes), f"totals on axis {axis}", ("input", "split"))
+    elif num_outputs is None:
+        require_multiple(f"axis {axis}", size, "the number of outputs", count)
+        parts = (size // count,) * count
+    else:
+        chunk = ceil_divide(size, count)
+        last = size // 2 if count == 2 else size - chunk * (count - 1)
+        if upper(last) < 0:
+            raise conflict(f"cannot cut {size} into {count} parts of {chunk} or less.", size)
+        parts = (*[chunk] * (count - 1), last)
+    return [replace_at(x.dims, axis, part) for part in parts]
+
+
+@content_rule("Split")
+def pieces(x: Array, *, axis: int = 0, call: Call) -> tuple[Array, ...] | None:
+    sizes = [part.dims[axis] for part in call.output_types if isinstance(part, TensorType)]
+    if any(isinstance(size, Dim) for size in sizes):
+        return None
+    return tuple(np.split(x, np.cumsum(np.array(sizes[:-1], np.int64)), axis))
+
+
+@shape_rule("Pad")
+def pad(data: TensorType, *, mode: str, call: Call) -> Unsure:
+    modes = ("constant", "reflect", "edge", "wrap")
+    require_choice("mode", mode, modes if call.version >= 19 else modes[:3])
+    axes = call.ints("axes", tuple(range(data.rank)))
+    if axes is None:
+        return (None,) * data.rank
+    pads = call.sizes("pads" if call.version > 1 else "paddings")
+    if pads is not None:
+        require_length("pads, a start and an end for each axis", pads, 2 * len(axes))
+    sizes: list[Size | None] = list(data.dims)
+    for i, axis in enumerate(normalize_axes(axes, data.rank)):
+        sizes[axis] = None if pads is None else data.dims[axis] + pads[i] + pads[len(axes) + i]
+    return tuple(sizes)
+
+
+@content_rule("Pad")
+def padded(data: Array, pads: Array, value: Array | None, *, mode: str, call: Call) -> Any:
+    widths = call.ints("pads")
+    if mode != "constant" or call.version < 11 or call.has("axes") or not widths or min(widths) < 0:
+        return None
+    if value is not None and value.size != 1:
+        return None
+    result = call.output_types[0]
+    assert isinstance(result, TensorType) and result.static_shape is not None
+    zero = 0.0 if result.dtype in FLOATS else 0
+    filled = np.full(result.static_shape, zero if value is None else value.item(), object)
+    filled[tuple(slice(at, at + size) for at, size in zip(widths, data.shape, strict=False))] = data
+    return filled
+
+
+@shape_rule("CenterCropPad")
+def center_crop_pad(x: TensorType, *, axes: tuple[int, ...] | None, call: Call) -> Unsure:
+    chosen = normalize_axes(axes or range(x.rank), x.rank)
+    given = call.sizes("shape")
+    target = (None,) * len(chosen) if given is None else given
+    require_length("shape", target, len(chosen))
+    changed = dict(zip(chosen, target, strict=True))
+    return tuple(changed.get(axis, size) for axis, size in enumerate(x.dims))
+
+
+@shape_rule("Tile", since=6)
+def tile(x: TensorType, repeats: TensorType, *, call: Call) -> Unsure:
+    require_shape(repeats, "repeats", (None if x.shape is None else x.rank,))
+    counts = call.sizes("repeats")
+    if counts is None:
+        return (None,) * x.rank
+    shape = dims_of(call, x, "input", len(counts))
+    return tuple(size * call.size(count) for size, count in zip(shape, counts, strict=True))
+
+
+@shape_rule("DepthToSpace")
+def depth_to_space(x: TensorType, *, blocksize: int, mode: str | None, call: Call) -> Shape:
+    require_choice("mode", mode, ("DCR", "CRD"))
+    require_at_least("blocksize", blocksize, 1)
+    batch, channels, height, width = dims_of(call, x, "input", 4)
+    require_multiple("the number of channels", channels, "blocksize squared", blocksize**2)
+    return batch, channels // blocksize**2, height * blocksize, width * blocksize
+
+
+@shape_rule("SpaceToDepth")
+def space_to_depth(x: TensorType, *, blocksize: int, mode: str | None, call: Call) -> Shape:
+    require_choice("mode", mode, ("DCR", "CRD"))
+    require_at_least("blocksize", blocksize, 1)
+    batch, channels, height, width = dims_of(call, x, "input", 4)
+    require_multiple("the height", height, "blocksize", blocksize)
+    require_multiple("the width", width, "blocksize", blocksize)
+    return batch, channels * blocksize**2, height // blocksize, width // blocksize
+
+
+@shape_rule("ReverseSequence")
+def reverse_sequence(
+    x: TensorType, lengths: TensorType, *, batch_axis: int, time_axis: int
+) -> Shape:
+    if {batch_axis, time_axis} != {0, 1}:
+        raise ShapeError(
+            f"needs batch_axis and time_axis to be 0 and 1 in either order, but they are "
+            f"{batch_axis} and {time_axis}."
+        )
+    require_shape(lengths, "sequence_lens", (require_rank(x, "input", 2, math.inf)[batch_axis],))
+    return x.dims

@@ -1,0 +1,100 @@
+"""Pools over windows, whole images and regions."""
+
+from __future__ import annotations
+
+import math
+
+from graphwright._dims import Size, upper
+from graphwright._errors import SchemaError
+from graphwright._inference.call import (
+    Call,
+    require_rank,
+)
+from graphwright._inference.checks import (
+    Unsure,
+    dims_of,
+    require_at_least,
+    require_choice,
+    require_length,
+    require_shape,
+)
+from graphwright._inference.registry import shape_rule
+from graphwright._inference.windows import Window, channels_first, in_layout, read_windows
+from graphwright._ir import Shape, TensorType
+
+
+@shape_rule("MaxPool", "AveragePool", "LpPool")
+def pool(
+    x: TensorType,
+    *,
+    kernel_shape: Shape | None,
+    ceil_mode: int = 0,
+    channels_last: int = 0,
+    call: Call,
+) -> list[Shape]:
+    if not kernel_shape:
+        raise SchemaError("needs a kernel_shape with a size for each spatial axis.")
+    data = TensorType(x.dtype, channels_first(x.shape, channels_last))
+    batch, channels, *spatial = dims_of(call, data, "X", len(kernel_shape) + 2)
+    sizes = [
+        _pooled(window, size, axis, ceil_mode)
+        for axis, (window, size) in enumerate(
+            zip(read_windows(call, kernel_shape), spatial, strict=True), 1 if channels_last else 2
+        )
+    ]
+    return [in_layout((batch, channels, *sizes), channels_last)] * 2
+
+
+def _pooled(window: Window, size: Size, axis: int, ceil_mode: int) -> Size:
+    count = window.positions(size, ceil_mode)
+    if upper(count) < 0:
+        window.require_fit(size, axis)
+    return count
+
+
+@shape_rule("GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool")
+def global_pool(x: TensorType, *, channels_last: int = 0) -> Shape:
+    batch, *rest = require_rank(x, "X", 2, math.inf)
+    channels = rest[-1 if channels_last else 0]
+    return in_layout((batch, channels, *[1] * (x.rank - 2)), channels_last)
+
+
+@shape_rule("MaxUnpool")
+def unpool(x: TensorType, indices: TensorType, *, kernel_shape: Shape, call: Call) -> Unsure:
+    batch, channels, *spatial = shape = dims_of(call, x, "X", len(kernel_shape) + 2)
+    require_shape(indices, "I", shape)
+    windows = read_windows(call, kernel_shape)
+    if not call.has("output_shape"):
+        return (batch, channels, *map(Window.covered, windows, spatial))
+    given = call.sizes("output_shape")
+    if given is None:
+        return (None,) * len(shape)
+    require_length("output_shape", given, len(shape))
+    return given
+
+
+@shape_rule("MaxRoiPool")
+def region_pool(x: TensorType, rois: TensorType, *, pooled_shape: Shape, call: Call) -> Shape:
+    require_length("pooled_shape", pooled_shape, 2)
+    require_at_least("pooled_shape", pooled_shape, 1)
+    require_shape(rois, "rois", (None, 5))
+    return (dims_of(call, rois, "rois", 2)[0], dims_of(call, x, "X", 4)[1], *pooled_shape)
+
+
+@shape_rule("RoiAlign")
+def region_align(
+    x: TensorType,
+    rois: TensorType,
+    batch_indices: TensorType,
+    *,
+    output_height: int,
+    output_width: int,
+    mode: str,
+    call: Call,
+) -> Shape:
+    require_choice("mode", mode, ("avg", "max"))
+    require_at_least("an output height and width", (output_height, output_width), 1)
+    require_shape(rois, "rois", (None, 4))
+    counts = dims_of(call, rois, "rois", 2)[0], *dims_of(call, batch_indices, "batch_indices", 1)
+    regions = call.unify(counts[0], counts[1], "numbers of regions", ("rois", "batch_indices"))
+    return regions, dims_of(call, x, "X", 4)[1], output_height, output_width

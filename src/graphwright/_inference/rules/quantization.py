@@ -1,0 +1,127 @@
+"""Quantisation, packing, and products of quantised operands."""
+
+from __future__ import annotations
+
+from graphwright._dims import Size, equal
+from graphwright._errors import DTypeError, SchemaError
+from graphwright._inference.call import (
+    Call,
+    normalize_axis,
+)
+from graphwright._inference.checks import (
+    Unsure,
+    ceil_divide,
+    element_type,
+    replace_at,
+    require_at_least,
+    require_choice,
+    require_shape,
+    scalar,
+    typed,
+)
+from graphwright._inference.registry import shape_rule
+from graphwright._inference.rules.convolutions import convolution
+from graphwright._inference.rules.matrices import matmul
+from graphwright._ir import DataType, Shape, TensorType
+
+
+def _check_scale(x: TensorType, scale: TensorType, zero: TensorType | None, call: Call) -> None:
+    """One scale serves the tensor, each position on an axis, or each block of positions."""
+    axis, block = call.attribute("axis"), call.attribute("block_size") or 0
+    require_at_least("block_size", block, 0)
+    if x.shape is None or scale.size is None or equal(scale.size, 1) is not False:
+        return
+    wanted: Unsure = ()
+    if axis is not None:
+        axis = normalize_axis(axis, x.rank)
+        size = x.shape[axis]
+        wanted = replace_at(x.shape, axis, ceil_divide(size, block)) if block else (size,)
+    require_shape(scale, call.name(1), wanted)
+    require_shape(zero, call.name(2), wanted)
+
+
+@shape_rule("QuantizeLinear")
+def quantize(
+    x: TensorType, scale: TensorType, zero: TensorType | None, *, output_dtype: int = 0, call: Call
+) -> TensorType:
+    _check_scale(x, scale, zero, call)
+    if not output_dtype:
+        return TensorType(zero.dtype if zero else DataType.DT_UINT8, x.shape)
+    dtype = element_type(output_dtype, "output_dtype")
+    if zero and zero.dtype and zero.dtype is not dtype:
+        raise DTypeError(
+            f"needs y_zero_point to be {dtype.label}, the output_dtype, but it is "
+            f"{zero.dtype.label}."
+        )
+    return TensorType(dtype, x.shape)
+
+
+@shape_rule("DequantizeLinear")
+def dequantize(
+    x: TensorType, scale: TensorType, zero: TensorType | None, *, output_dtype: int = 0, call: Call
+) -> TensorType:
+    _check_scale(x, scale, zero, call)
+    dtype = element_type(output_dtype, "output_dtype") if output_dtype else scale.dtype
+    return TensorType(dtype, x.shape)
+
+
+@shape_rule("DynamicQuantizeLinear")
+def quantize_dynamically(x: TensorType) -> list[Shape | None]:
+    return [x.shape, (), ()]
+
+
+@shape_rule("QLinearMatMul")
+def quantized_matmul(*operands: TensorType, call: Call) -> Shape:
+    return matmul(operands[0], operands[3], call=call)
+
+
+@shape_rule("QLinearConv")
+def quantized_convolution(
+    *operands: TensorType, group: int = 1, channels_last: int = 0, call: Call
+) -> Shape:
+    bias = operands[8] if len(operands) > 8 else None
+    x, w = operands[0], operands[3]
+    return convolution(x, w, bias, group=group, channels_last=channels_last, call=call)
+
+
+def _packed_length(call: Call, count: Size, storage: DataType) -> Size | None:
+    """The words that `count` codes take."""
+    bits, radix, group = map(call.attribute, ("bits", "radix", "group_size"))
+    if (bits is None) == (radix is None) or (radix is None) != (group is None):
+        raise SchemaError("needs either bits, or radix and group_size.")
+    if radix is None:
+        require_choice("bits", bits, range(1, 9))
+    elif 2 <= radix <= 256 and 1 <= group < 63 and radix**group < 2**63:
+        count, bits = ceil_divide(count, group), (radix**group - 1).bit_length()
+    else:
+        raise SchemaError(
+            f"needs a radix from 2 to 256 and groups that fit 63 bits, but has radix {radix} and "
+            f"group_size {group}."
+        )
+    return ceil_divide(count * bits, storage.bits) if storage.bits else None
+
+
+@shape_rule("Pack")
+def pack(x: TensorType, *, axis: int, output_type: int, call: Call) -> TensorType:
+    storage = element_type(output_type, "output_type")
+    if x.shape is None:
+        return TensorType(storage, None)
+    axis = normalize_axis(axis, x.rank)
+    words = _packed_length(call, x.shape[axis], storage)
+    return typed(call, storage, replace_at(x.shape, axis, words))
+
+
+@shape_rule("Unpack")
+def unpack(x: TensorType, *, axis: int, call: Call) -> Unsure:
+    axis = normalize_axis(axis, x.rank)
+    count = scalar(call, "count")
+    assert count is not None
+    count = call.size(count)
+    require_shape(x, "X", replace_at(x.dims, axis, _packed_length(call, count, x.dtype)))
+    return replace_at(x.dims, axis, count)
+
+
+@shape_rule("DequantizePacked")
+def dequantize_packed(x: TensorType, *, shape: Shape, output_dtype: int) -> TensorType:
+    require_shape(x, "x", (None,))
+    return TensorType(element_type(output_dtype, "output_dtype"), shape)

@@ -1,0 +1,43 @@
+"""Operators that draw random numbers, and EyeLike, which is typed like them."""
+
+from __future__ import annotations
+
+from graphwright._inference.call import (
+    Call,
+)
+from graphwright._inference.checks import (
+    dims_of,
+    element_type,
+    require_broadcast_to,
+)
+from graphwright._inference.registry import shape_rule
+from graphwright._ir import Shape, TensorType
+
+
+@shape_rule("RandomNormal", "RandomUniform")
+def random(*, shape: Shape, dtype: int) -> TensorType:
+    return TensorType(element_type(dtype, "dtype"), shape)
+
+
+@shape_rule("RandomNormalLike", "RandomUniformLike", "Bernoulli")
+def like(x: TensorType, *, dtype: int | None) -> TensorType:
+    return x if dtype is None else TensorType(element_type(dtype, "dtype"), x.shape)
+
+
+@shape_rule("EyeLike")
+def eye_like(x: TensorType, *, dtype: int | None, call: Call) -> TensorType:
+    return like(TensorType(x.dtype, dims_of(call, x, "input", 2)), dtype=dtype)
+
+
+@shape_rule("Multinomial")
+def multinomial(x: TensorType, *, dtype: int, sample_size: int, call: Call) -> TensorType:
+    return TensorType(element_type(dtype, "dtype"), (dims_of(call, x, "input", 2)[0], sample_size))
+
+
+@shape_rule("Dropout")
+def dropout(
+    data: TensorType, ratio: TensorType | None, training_mode: TensorType | None
+) -> list[Shape | None]:
+    require_broadcast_to(ratio, "ratio", (1,))
+    require_broadcast_to(training_mode, "training_mode", (1,))
+    return [data.shape, data.shape]

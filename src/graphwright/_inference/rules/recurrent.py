@@ -1,0 +1,57 @@
+"""The recurrent layers."""
+
+from __future__ import annotations
+
+from graphwright._inference.call import (
+    Call,
+)
+from graphwright._inference.checks import (
+    dims_of,
+    require_at_least,
+    require_choice,
+    require_shape,
+)
+from graphwright._inference.registry import shape_rule
+from graphwright._ir import Shape, TensorType
+
+_GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
+
+
+@shape_rule(*_GATES)
+def recurrent(
+    x: TensorType,
+    w: TensorType,
+    r: TensorType,
+    bias: TensorType | None,
+    lengths: TensorType | None,
+    initial_h: TensorType | None,
+    initial_c: TensorType | None,
+    peepholes: TensorType | None,
+    *,
+    direction: str,
+    hidden_size: int | None,
+    layout: int = 0,
+    call: Call,
+) -> list[Shape]:
+    directions = count_directions(direction)
+    require_choice("layout", layout, (0, 1))
+    require_at_least("hidden_size", hidden_size, 1)
+    steps, batch, width = dims_of(call, x, "X", 3)
+    if layout:
+        steps, batch = batch, steps
+    hidden = hidden_size or dims_of(call, r, "R", 3)[2]
+    rows = _GATES[call.op_type] * hidden
+    state = (batch, directions, hidden) if layout else (directions, batch, hidden)
+    require_shape(w, "W", (directions, rows, width))
+    require_shape(r, "R", (directions, rows, hidden))
+    require_shape(bias, "B", (directions, 2 * rows))
+    require_shape(lengths, "sequence_lens", (batch,))
+    require_shape(initial_h, "initial_h", state)
+    require_shape(initial_c, "initial_c", state)
+    require_shape(peepholes, "P", (directions, 3 * hidden))
+    return [(batch, steps, directions, hidden) if layout else (steps, *state), state, state]
+
+
+def count_directions(direction: str) -> int:
+    require_choice("direction", direction, ("forward", "reverse", "bidirectional"))
+    return 2 if direction == "bidirectional" else 1

@@ -1,0 +1,105 @@
+"""Operators that search or rank elements. Most give a size that depends on the data."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from graphwright._dims import Size, at_least, lower, product, upper
+from graphwright._inference.call import (
+    Call,
+    conflict,
+    normalize_axis,
+    require_rank,
+)
+from graphwright._inference.checks import (
+    Unsure,
+    replace_at,
+    require_choice,
+    require_shape,
+    scalar,
+)
+from graphwright._inference.registry import shape_rule
+from graphwright._ir import Shape, TensorType
+
+
+@shape_rule("ArgMax", "ArgMin")
+def position_of_extreme(data: TensorType, *, axis: int, keepdims: int) -> Unsure:
+    return replace_at(data.dims, normalize_axis(axis, data.rank), *[1] * bool(keepdims))
+
+
+@shape_rule("TopK")
+def top_k(x: TensorType, *, axis: int, call: Call) -> list[Unsure]:
+    axis = normalize_axis(axis, x.rank)
+    k, size = scalar(call, "K" if call.version >= 10 else "k"), x.dims[axis]
+    assert k is not None
+    if at_least(size, k) is False:
+        raise conflict(f"needs K within the size {size} of axis {axis}, but it is {k}.", size, k)
+    return [replace_at(x.dims, axis, call.size(k))] * 2
+
+
+def _most(size: Size | None) -> float:
+    return math.inf if size is None else upper(size)
+
+
+def _known_numbers(call: Call, which: str | int) -> Any:
+    """An input's elements, if all are plain numbers."""
+    known = call.elements(which)
+    return known if known is not None and all(isinstance(x, int | float) for x in known) else None
+
+
+@shape_rule("NonZero")
+def non_zero(x: TensorType, *, call: Call) -> Unsure:
+    known = _known_numbers(call, 0)
+    count = call.fresh(0, _most(x.size)) if known is None else sum(map(bool, known))
+    # For a scalar the specification gives no rows, and onnxruntime one.
+    return len(x.shape) if x.shape else None, count
+
+
+@shape_rule("Compress")
+def compress(x: TensorType, condition: TensorType, *, axis: int | None, call: Call) -> Unsure:
+    require_shape(condition, "condition", (None,))
+    if axis is not None:
+        axis = normalize_axis(axis, x.rank)
+    size = x.size if axis is None else x.dims[axis]
+    known = _known_numbers(call, "condition")
+    count: Size
+    if known is not None and isinstance(size, int):
+        count = sum(map(bool, known[:size]))
+    else:
+        count = call.fresh(0, min(_most(size), _most(condition.size)))
+    return (count,) if axis is None else replace_at(x.dims, axis, count)
+
+
+@shape_rule("Unique")
+def unique(x: TensorType, *, axis: int | None, call: Call) -> list[Unsure | None]:
+    if axis is not None and x.shape is not None:
+        axis = normalize_axis(axis, x.rank)
+    size = x.size if axis is None or x.shape is None else x.shape[axis]
+    count = call.fresh(0 if size is None else max(0, min(lower(size), 1)), _most(size))
+    values: Unsure | None = (count,)
+    if axis is not None:
+        values = x.shape and replace_at(x.shape, axis, count)
+    return [values, (count,), (size,), (count,)]
+
+
+@shape_rule("NonMaxSuppression")
+def suppress(boxes: TensorType, scores: TensorType, *, center_point_box: int, call: Call) -> Shape:
+    require_choice("center_point_box", center_point_box, (0, 1))
+    batch, _, count = scores.shape if scores.shape and scores.rank == 3 else (None,) * 3
+    require_shape(scores, "scores", (None,) * 3)
+    require_shape(boxes, "boxes", (batch, count, 4))
+    most = _most(scores.size)
+    limit = call.ints("max_output_boxes_per_class")
+    if limit and scores.shape is not None:
+        most = min(most, upper(product(scores.shape[:2]) * max(limit[0], 0)))
+    return call.fresh(0, most), 3
+
+
+@shape_rule("CumSum", "CumProd", "LogCumSumExp")
+def cumulative(x: TensorType, *, call: Call) -> Shape:
+    require_rank(x, call.name(0), 1, math.inf)
+    axis = scalar(call, "axis")
+    if isinstance(axis, int):
+        normalize_axis(axis, x.rank)
+    return x.dims

@@ -1,0 +1,40 @@
+"""Operators on strings and tokens."""
+
+from __future__ import annotations
+
+from graphwright._dims import maximum, upper
+from graphwright._inference.call import (
+    Call,
+    require_rank,
+)
+from graphwright._inference.checks import (
+    Unsure,
+    require_at_least,
+    require_choice,
+    require_shape,
+)
+from graphwright._inference.registry import shape_rule
+from graphwright._ir import Shape, TensorType
+
+
+@shape_rule("StringNormalizer")
+def normalize_strings(
+    x: TensorType, *, case_change_action: str, stopwords: tuple[str, ...] | None, call: Call
+) -> Shape:
+    require_choice("case_change_action", case_change_action, ("LOWER", "UPPER", "NONE"))
+    *rows, count = require_rank(x, "X", 1, 2)
+    require_shape(x, "X", (*[1] * len(rows), count))
+    # Where no string is left, the result holds an empty one.
+    return (*rows, call.fresh(1, max(upper(count), 1)) if stopwords else maximum(count, 1))
+
+
+@shape_rule("StringSplit")
+def split_strings(x: TensorType) -> list[Unsure]:
+    return [(*x.dims, None), x.dims]
+
+
+@shape_rule("TfIdfVectorizer")
+def count_ngrams(x: TensorType, *, mode: str, ngram_indexes: tuple[int, ...]) -> Shape:
+    require_choice("mode", mode, ("TF", "IDF", "TFIDF"))
+    require_at_least("ngram_indexes", ngram_indexes, 0)
+    return (*require_rank(x, "X", 1, 2)[:-1], max(ngram_indexes, default=-1) + 1)
