@@ -3,6 +3,7 @@
 from graphwright._ir.attributes import AttributeRef
 from graphwright._ir.copying import Copier
 from graphwright._ir.dtypes import DataType, DTypeLike, Format, as_data_type
+from graphwright._ir.file_tensors import DataFile, FileTensor
 from graphwright._ir.graph import NO_ATTRIBUTES, Graph, Node, Value
 from graphwright._ir.model import Function, Model, canonical_domain
 from graphwright._ir.notes import Notes
@@ -31,8 +32,10 @@ __all__ = [
     "Content",
     "Copier",
     "DTypeLike",
+    "DataFile",
     "DataType",
     "Element",
+    "FileTensor",
     "Format",
     "Function",
     "Graph",

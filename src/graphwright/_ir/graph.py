@@ -16,6 +16,7 @@ from graphwright._ir.tensors import Tensor
 from graphwright._ir.types import UNKNOWN, Content, Type
 
 if TYPE_CHECKING:
+    from graphwright._ir.layout import Layout
     from graphwright._ir.model import Model
 
 NO_ATTRIBUTES: Mapping[str, Any] = MappingProxyType({})
@@ -199,7 +200,22 @@ class Graph(Noted):
         self.facts: Facts = Facts(parent.facts if parent else None)
         self.faults: dict[Node, GraphError] = {}  # nodes that failed their check
         self.corrections: dict[Value, str] = {}  # declared types that inference disproved
+        # For a quantised value: its parameters, by key ("SCALE_TENSOR", "ZERO_POINT_TENSOR").
+        self.quantization: dict[Value, dict[str, Value]] = {}
+        # The values that the model's training_info refers to, by the name that it uses.
+        self.trained: dict[str, Value] = {}
+        self.layout: Layout | None = None  # of a graph that was opened
         self.notes = None
+
+    def pinned_values(self) -> set[Value]:
+        """What quantisation annotations and training_info refer to: not to be removed or merged.
+
+        A body's annotations may name values of the graphs around it.
+        """
+        pinned = set(self.trained.values())
+        for value, parameters in self.quantization.items():
+            pinned.update([value, *parameters.values()])
+        return pinned
 
     def find(self, name: str) -> Value | None:
         """The value of that name here or in an enclosing graph."""

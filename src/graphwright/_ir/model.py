@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from graphwright._dims import SymbolTable
@@ -41,6 +42,8 @@ class Model(Noted):
         self.opsets = opsets
         self.floating_domains: set[str] = set()  # imported by first use, so free to rise
         self.ir_version = 0  # of the model that was opened
+        self.source: Path | None = None  # the file that was opened
+        self.data_files: list[Path] = []  # and its external data
         self.functions: dict[FunctionKey, Function] = {}
         self.symbols = SymbolTable()
         # Every value name ever handed out, in any graph, and whether a value has had it yet.

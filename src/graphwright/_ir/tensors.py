@@ -3,22 +3,35 @@
 from __future__ import annotations
 
 import math
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
-from onnx import SparseTensorProto, TensorProto, numpy_helper
+from onnx import SparseTensorProto, TensorProto, helper, numpy_helper
 
 from graphwright._errors import GraphError
-from graphwright._ir.dtypes import BOOL, FLOATS, INTEGERS, STRING, DataType, as_data_type
+from graphwright._ir.dtypes import (
+    BOOL,
+    FLOATS,
+    INTEGERS,
+    STRING,
+    UNDEFINED,
+    DataType,
+    as_data_type,
+)
 from graphwright._ir.types import LARGEST_CONTENT, Content, TensorType
 
 Array: TypeAlias = npt.NDArray[Any]
 
 PIECE = 1 << 20  # elements; a multiple of 8, so that pieces of packed types are whole bytes
 _LARGEST_FLOAT_CONTENT = 8  # enough for scales and bounds; weights are not worth reading
+MOST_ELEMENTS = 1 << 40
+HIGHEST_RANK = 64  # NumPy's
+_DTYPES = {int(dtype): dtype for dtype in DataType}
+_DATA_FIELDS = ("raw_data", "float_data", "int32_data", "int64_data", "double_data", "uint64_data")
 
 
 class Tensor(ABC):
@@ -34,7 +47,26 @@ class Tensor(ABC):
 
     def write(self, proto: TensorProto) -> None:
         """Fills an empty proto with everything but the name."""
-        proto.CopyFrom(numpy_helper.from_array(self.numpy()))
+        self.write_header(proto)
+        if self.dtype is STRING:
+            strings = self.numpy().flat
+            proto.string_data.extend(s.encode() if isinstance(s, str) else s for s in strings)
+        else:
+            proto.raw_data = pack(self.numpy(), self.dtype)
+
+    def write_header(self, proto: TensorProto) -> None:
+        """As `write`, less the elements."""
+        proto.dims.extend(self.shape)
+        proto.data_type = self.dtype
+
+    @property
+    def bytes_field(self) -> int | None:
+        """The number of the proto's field in which `write` puts what `chunks` gives, if any."""
+        return None if self.dtype is STRING else TensorProto.RAW_DATA_FIELD_NUMBER
+
+    def chunks(self) -> Iterator[bytes]:
+        """The elements as `raw_data` holds them, a piece at a time. Not for strings."""
+        return (pack(piece, self.dtype) for piece in self.pieces())
 
     def pieces(self) -> Iterator[Array]:
         """The elements in order, at most `PIECE` at a time."""
@@ -56,7 +88,7 @@ class Tensor(ABC):
         """As stored, with sub-byte types packed."""
         if self.dtype is STRING:
             return sum(len(s if isinstance(s, bytes) else s.encode()) for s in self.numpy().flat)
-        return (self.size * self.dtype.bits + 7) // 8
+        return packed_length(self.size, self.dtype)
 
     def content(self) -> Content | None:
         """The elements as inference tracks them, if the tensor is small enough."""
@@ -96,42 +128,163 @@ class ArrayTensor(Tensor):
 
 
 class ProtoTensor(Tensor):
-    """Borrows a `TensorProto` with inline data, and writes it back with every field it had."""
+    """Borrows a `TensorProto`, and writes it back with every field it had."""
 
-    __slots__ = ("proto",)
+    __slots__ = ("_content", "proto")
 
     def __init__(self, proto: TensorProto) -> None:
         self.proto = proto
-        self.dtype, self.shape = as_data_type(proto.data_type), tuple(proto.dims)
+        self.dtype, self.shape = declared_type(proto.name, proto.data_type, proto.dims)
+        self._content: list[Content | None] = []  # once it is known
+        if self.is_readable:
+            self._check_length()
+        else:
+            self._content.append(None)
+
+    @property
+    def is_readable(self) -> bool:
+        proto = self.proto
+        return bool(self.dtype) and not proto.data_location and not proto.HasField("segment")
+
+    def _check_length(self) -> None:
+        proto, dtype = self.proto, self.dtype
+        if dtype is not STRING and proto.HasField("raw_data"):
+            check_length(proto.name, self, len(proto.raw_data))
+            return
+        held = len(getattr(proto, helper.tensor_dtype_to_field(dtype)))
+        per_element = 2 if dtype.numpy.kind == "c" else 1
+        needed = self.nbytes if dtype.bits in (2, 4) else self.size * per_element
+        if held != needed:
+            raise GraphError(
+                f"The tensor {proto.name!r} is {self.type}, which takes {needed:,} entries, "
+                f"but it has {held:,}."
+            )
 
     def numpy(self) -> Array:
+        proto = self.proto
+        if proto.data_location:
+            raise unloaded_data(proto)
+        if not self.is_readable:
+            raise GraphError(f"The tensor {proto.name!r} is a segment or of an unknown type.")
         if self.dtype is STRING:  # onnx's reader drops trailing NULs and refuses other encodings
-            strings = [decode(item) for item in self.proto.string_data]
+            strings = [decode(item) for item in proto.string_data]
             return np.array(strings, dtype=object).reshape(self.shape)
-        try:
-            return numpy_helper.to_array(self.proto)
-        except (TypeError, ValueError) as error:
-            raise GraphError(f"The tensor {self.proto.name!r} cannot be read: {error}") from None
+        if proto.HasField("raw_data"):
+            return unpack(proto.raw_data, self.dtype, self.shape)
+        return numpy_helper.to_array(proto)
+
+    def content(self) -> Content | None:
+        if not self._content:
+            self._content.append(super().content())
+        return self._content[0]
 
     def write(self, proto: TensorProto) -> None:
         proto.CopyFrom(self.proto)
+
+    def write_header(self, proto: TensorProto) -> None:
+        header = TensorProto()  # a message frees nothing while it lives, so this one is temporary
+        header.CopyFrom(self.proto)
+        for field in _DATA_FIELDS:
+            header.ClearField(field)
+        proto.MergeFromString(header.SerializeToString())
+
+    @property
+    def bytes_field(self) -> int | None:
+        return super().bytes_field if self.proto.HasField("raw_data") else None
+
+    def chunks(self) -> Iterator[bytes]:
+        return iter([self.proto.raw_data]) if self.bytes_field else super().chunks()
 
 
 class SparseTensor(Tensor):
     """Read as the dense tensor that it stands for, and written back sparse."""
 
-    __slots__ = ("proto",)
+    __slots__ = ("_places", "_values", "proto")
 
     def __init__(self, proto: SparseTensorProto) -> None:
         self.proto = proto
-        self.dtype, self.shape = as_data_type(proto.values.data_type), tuple(proto.dims)
+        name = proto.values.name
+        self.dtype, self.shape = declared_type(name, proto.values.data_type, proto.dims)
+        self._values = ProtoTensor(proto.values)
+        count = self._values.size
+        indices = ProtoTensor(proto.indices).numpy() if count else np.zeros(0, np.int64)
+        limits = self.size if indices.ndim == 1 else np.array(self.shape, np.int64)
+        if (
+            indices.dtype != np.int64
+            or indices.shape not in ((count,), (count, len(self.shape)))
+            or not np.all((indices >= 0) & (indices < limits))
+        ):
+            raise GraphError(
+                f"The sparse tensor {name!r} needs an int64 index within {list(self.shape)} "
+                f"for each of its {count} values."
+            )
+        strides = [math.prod(self.shape[axis + 1 :]) for axis in range(len(self.shape))]
+        self._places: Array = indices if indices.ndim == 1 else indices @ np.array(strides, int)
 
     def numpy(self) -> Array:
-        indices = ProtoTensor(self.proto.indices).numpy()
-        dense = np.full(self.shape, "" if self.dtype is STRING else 0, self.dtype.numpy)
-        where = np.unravel_index(indices, self.shape) if indices.ndim == 1 else tuple(indices.T)
-        dense[where] = ProtoTensor(self.proto.values).numpy()
+        return self._dense(0, self.size).reshape(self.shape)
+
+    def pieces(self) -> Iterator[Array]:
+        for start in range(0, self.size, PIECE):
+            yield self._dense(start, min(start + PIECE, self.size))
+
+    def _dense(self, start: int, end: int) -> Array:
+        dense = np.full(end - start, "" if self.dtype is STRING else 0, self.dtype.numpy)
+        within = (self._places >= start) & (self._places < end)
+        dense[self._places[within] - start] = self._values.numpy().ravel()[within]
         return dense
+
+
+def declared_type(name: str, number: int, dims: Sequence[int]) -> tuple[DataType, tuple[int, ...]]:
+    """What a tensor in a file says it is. An element type newer than us counts as unknown."""
+    shape = tuple(dims[:])
+    if not number:
+        raise GraphError(f"The tensor {name!r} has no element type.")
+    if shape:
+        if len(shape) > HIGHEST_RANK:
+            raise GraphError(
+                f"The tensor {name!r} has rank {len(shape)}; the limit is {HIGHEST_RANK}."
+            )
+        if min(shape) < 0:
+            raise GraphError(f"The tensor {name!r} has a negative size: {list(shape)}.")
+        if math.prod(filter(None, shape)) > MOST_ELEMENTS:
+            raise GraphError(
+                f"The tensor {name!r} has the shape {list(shape)}; the limit is 2**40 elements."
+            )
+    return _DTYPES.get(number, UNDEFINED), shape
+
+
+def check_length(name: str, tensor: Tensor, length: int) -> None:
+    needed = packed_length(tensor.size, tensor.dtype)
+    if tensor.dtype and length != needed:
+        raise GraphError(
+            f"The tensor {name!r} is {tensor.type}, which takes {needed:,} bytes, "
+            f"but it has {length:,}."
+        )
+
+
+def unloaded_data(proto: TensorProto) -> GraphError:
+    return GraphError(
+        f"The data of the tensor {proto.name!r} is in a file, and a proto does not say in which "
+        "folder: open the model with graphwright.load(path)."
+    )
+
+
+def packed_length(count: int, dtype: DataType) -> int:
+    return (count * dtype.bits + 7) // 8
+
+
+def pack(array: Array, dtype: DataType) -> bytes:
+    """As `raw_data`: little-endian, with sub-byte types packed."""
+    if dtype.bits < 8:
+        return numpy_helper.from_array(array).raw_data
+    return numpy_helper.tobytes_little_endian(array)
+
+
+def unpack(data: bytes, dtype: DataType, shape: tuple[int, ...]) -> Array:
+    if dtype.bits < 8 or sys.byteorder == "big":
+        return numpy_helper.to_array(TensorProto(dims=shape, data_type=dtype, raw_data=data))
+    return np.frombuffer(data, dtype.numpy).reshape(shape)
 
 
 def decode(text: bytes) -> str | bytes:

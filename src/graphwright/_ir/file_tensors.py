@@ -1,0 +1,125 @@
+"""Tensors that stay on disk: a range of a model, external-data or safetensors file."""
+
+from __future__ import annotations
+
+import os
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from onnx import TensorProto
+
+from graphwright._errors import GraphError
+from graphwright._ir.dtypes import STRING
+from graphwright._ir.tensors import (
+    PIECE,
+    Array,
+    Tensor,
+    check_length,
+    declared_type,
+    packed_length,
+    unpack,
+)
+
+_CHUNK = 1 << 22  # bytes
+
+
+class DataFile:
+    """A file as it was when opened. While held open, it outlives being replaced or deleted."""
+
+    def __init__(self, path: Path, hold_open: bool = True) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        self._held = path.open("rb") if hold_open else None
+        if self._held is not None:
+            weakref.finalize(self, self._held.close)
+        status = os.fstat(self._held.fileno()) if self._held else path.stat()
+        self.size = status.st_size
+        self._stamp = _stamp(status)
+
+    def fileno(self) -> int:
+        assert self._held is not None
+        return self._held.fileno()
+
+    def read(self, offset: int, length: int) -> bytes:
+        with self._lock, nullcontext(self._held) if self._held else self.path.open("rb") as file:
+            file.seek(offset)
+            data = file.read(length)
+            if _stamp(os.fstat(file.fileno())) != self._stamp or len(data) != length:
+                raise GraphError(
+                    f"{self.path} has been overwritten since it was opened, and weights that "
+                    "were still to be read from it are gone: open the model again."
+                )
+        return data
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+class FileTensor(Tensor):
+    """`header` is the tensor's proto less its elements, which were in the field `field`."""
+
+    __slots__ = ("_field", "_file", "_header", "_length", "_offset")
+
+    def __init__(
+        self,
+        header: TensorProto,
+        file: DataFile,
+        offset: int,
+        length: int | None = None,
+        field: int = TensorProto.RAW_DATA_FIELD_NUMBER,
+    ) -> None:
+        name = header.name
+        self.dtype, self.shape = declared_type(name, header.data_type, header.dims)
+        if self.dtype is STRING:
+            raise GraphError(f"The tensor {name!r} holds strings, which cannot be raw data.")
+        length = packed_length(self.size, self.dtype) if length is None else length
+        check_length(name, self, length)
+        if offset + length > file.size:
+            raise GraphError(
+                f"The data file {file.path} is too short: it has {file.size:,} bytes, but the "
+                f"tensor {name!r} ends at {offset + length:,}."
+            )
+        self._header, self._file, self._field = header, file, field
+        self._offset, self._length = offset, length
+
+    @property
+    def nbytes(self) -> int:
+        return self._length
+
+    @property
+    def bytes_field(self) -> int:
+        return self._field
+
+    def numpy(self) -> Array:
+        return unpack(self._file.read(self._offset, self._length), self.dtype, self.shape)
+
+    def pieces(self) -> Iterator[Array]:
+        dtype, size = self.dtype, self.size
+        for start in range(0, size, PIECE):
+            count = min(PIECE, size - start)
+            offset = self._offset + packed_length(start, dtype)
+            yield unpack(self._file.read(offset, packed_length(count, dtype)), dtype, (count,))
+
+    def chunks(self) -> Iterator[bytes]:
+        for start in range(0, self._length, _CHUNK):
+            yield self._file.read(self._offset + start, min(_CHUNK, self._length - start))
+
+    def write_header(self, proto: TensorProto) -> None:
+        proto.CopyFrom(self._header)
+
+    def write(self, proto: TensorProto) -> None:
+        self.write_header(proto)
+        set_bytes(proto, self._field, self._file.read(self._offset, self._length))
+
+
+def set_bytes(proto: TensorProto, field: int, data: bytes) -> None:
+    """Sets `raw_data`, or `float_data` or `double_data`, which are stored just as it is."""
+    if field == TensorProto.RAW_DATA_FIELD_NUMBER:
+        proto.raw_data = data
+    else:
+        as_raw = TensorProto(raw_data=data).SerializeToString()
+        proto.MergeFromString(bytes([field << 3 | 2]) + as_raw[1:])  # under the other field's tag
