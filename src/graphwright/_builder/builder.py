@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from onnx import ModelProto, defs
 
 from graphwright._builder.exporting import Exporting
+from graphwright._builder.marking import Marking
 from graphwright._builder.writing import Writing
 from graphwright._errors import SchemaError
 from graphwright._ir import Model, canonical_domain
@@ -28,7 +29,7 @@ class Graph(Exporting):
         return listing(self._settled())
 
 
-class GraphBuilder(Writing, Exporting):
+class GraphBuilder(Writing, Marking, Exporting):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
     `opset` is a number or `{domain: version}`; an opened model keeps its own. With

@@ -12,6 +12,7 @@ from onnx import AttributeProto, TensorProto
 from graphwright._builder.state import Slots, State
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
+from graphwright._eager.formats import check_format, store_format
 from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference.graphs import type_input
@@ -75,9 +76,11 @@ class Writing(State):
         index = _free_index("input", self._inputs, index)
         name = f"input_{index}" if name is None else name
         self._space.check_new_name(name)
+        check_format(format)
         with self._space.atomic():
             type_ = TensorType(as_data_type(data_type), self._read_shape(shape))
         value = self._inputs[index] = self._graph.add_input(Value(name, type_))
+        store_format(value, format)
         name_open_sizes(value)
         type_input(self._graph, value, value.type)
         return hold(self._space, value)
@@ -112,6 +115,7 @@ class Writing(State):
                 array = hold_exactly(array, dtype)
             except DTypeError as error:
                 raise DTypeError(f"A constant {error.message}") from None
+        name = name and self._space.scoped(name)
         return hold(self._space, self._space.add_constant(ArrayTensor(array), name))
 
     def create_const_float(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:

@@ -10,6 +10,7 @@ from pathlib import Path
 from onnx import AttributeProto
 
 from graphwright._codegen.catalogue import Entry, entries, summary
+from graphwright._codegen.families import FAMILIES
 from graphwright._ir.attributes import ITEM_OF
 
 HEADER = "# Generated from onnx's schemas by `make generate`. Do not edit.\n# ruff: noqa\n"
@@ -159,6 +160,11 @@ def _public_module(title: str, holder: str, found: list[Entry], children: list[s
     )
 
 
+def _family_module(family: str, names: list[str]) -> str:
+    imports = "".join(f"from graphwright.op import {name}\n" for name in names)
+    return f'{HEADER}"""The {family} family of operators."""\n\n{imports}\n__all__ = {names!r}\n'
+
+
 def generated_files() -> dict[Path, str]:
     package = Path(__file__).parents[1]
     standard, ml = entries(""), entries("ai.onnx.ml")
@@ -168,6 +174,10 @@ def generated_files() -> dict[Path, str]:
             "Standard operators", "Operators", standard, ["ml"]
         ),
         package / "op/ml.py": _public_module("ai.onnx.ml operators", "MlOperators", ml, []),
+        **{
+            package.parent / f"ge/es/{family}.py": _family_module(family, names)
+            for family, names in FAMILIES.items()
+        },
     }
 
 

@@ -7,10 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from graphwright._dims import Dim
+from graphwright._dims import VARIES, Dim
+from graphwright._eager import formats, retyping
+from graphwright._eager.literals import is_integer
 from graphwright._eager.operands import operand_values
+from graphwright._eager.private import PrivateValue, read_private, set_private
 from graphwright._eager.workspace import Workspace
-from graphwright._ir import Array, Shape, TensorType, Value
+from graphwright._errors import DTypeError, GraphError, ShapeError
+from graphwright._ir import Array, DataType, Format, Node, Shape, TensorType, Value
+from graphwright._ir.control_edges import add_control_edges
 
 if TYPE_CHECKING:
     from graphwright._builder import GraphBuilder
@@ -62,6 +67,97 @@ class TensorHolder:
     def get_owner_builder(self) -> GraphBuilder:
         builder: GraphBuilder = self._space.owner
         return builder
+
+    @property
+    def format(self) -> Format:
+        return formats.format_of(self._value)
+
+    def set_data_type(self, data_type: DataType) -> TensorHolder:
+        """Retypes an input and all that follows from it; on a computed value, declares."""
+        value = self._live()
+        if not isinstance(data_type, DataType):
+            raise TypeError(f"A DataType is needed, such as DT_FLOAT, not {data_type!r:.80}.")
+        if not data_type:
+            raise DTypeError("DT_UNDEFINED is not an element type.")
+        retyping.set_type(value, dtype=data_type)
+        return self
+
+    def set_shape(self, shape: list[int]) -> TensorHolder:
+        """Like `set_data_type`. -1 is a size that is not known."""
+        value = self._live()
+        if not isinstance(shape, list) or not all(map(is_integer, shape)):
+            raise TypeError(f"A list of ints is needed, not {shape!r:.80}.")
+        if not all(-1 <= size < 2**63 for size in shape):
+            raise ShapeError(f"A size is from 0 up, or -1 for an unknown one: {shape!r:.80}.")
+        retyping.set_type(value, shape=tuple(VARIES if size == -1 else size for size in shape))
+        return self
+
+    def set_format(self, format: Format) -> TensorHolder:
+        """Says what the axes mean. It moves no data: `to_format` does."""
+        retyping.set_format(self._live(), formats.check_format(format))
+        return self
+
+    def to_format(self, format: Format) -> TensorHolder:
+        """The same data in another format, through a Transpose if it needs one."""
+        value, space = self._live(), self._space
+        if formats.check_format(format) is self.format:
+            return self
+        perm = formats.permutation(self.format, format)
+        return hold(
+            space, space.add_node(space.operator("", "Transpose"), [value], {"perm": perm}).output
+        )
+
+    def after(self, *earlier: TensorHolder) -> TensorHolder:
+        """Makes this value's node run after the nodes of the others. A cycle is refused."""
+        node = self._node("wait")
+        for other in earlier:
+            if not isinstance(other, TensorHolder):
+                raise TypeError(f"A TensorHolder is needed, not {other!r:.80}.")
+            if other._space.model is not self._space.model:
+                gather(self._space, [other])  # raises: it is of another builder, or a reset one
+        add_control_edges(node, filter(None, [other._value.producer for other in earlier]))
+        return self
+
+    @property
+    def runs_after(self) -> list[str]:
+        """The names of the nodes that its node waits for through control edges."""
+        node = self._value.producer
+        return [earlier.name for earlier in node.after] if node else []
+
+    def set_private_attribute(self, name: str, value: PrivateValue) -> TensorHolder:
+        """Keeps a bool, int, float, str or list with this value, in its metadata."""
+        set_private(self._live(), name, value)
+        return self
+
+    @property
+    def private_attributes(self) -> dict[str, Any]:
+        """A copy of this value's private attributes."""
+        return read_private(self._value)
+
+    def set_node_attribute(self, name: str, value: PrivateValue) -> TensorHolder:
+        """Keeps a private attribute with the node that produces this value."""
+        set_private(self._node("carry an attribute"), name, value)
+        return self
+
+    @property
+    def node_attributes(self) -> dict[str, Any]:
+        """A copy of the private attributes of the node that produces this value."""
+        node = self._value.producer
+        return read_private(node) if node else {}
+
+    def _live(self) -> Value:
+        gather(None, [self])
+        if self._value.graph is None:
+            raise GraphError(f"The value {self._value.name!r} has been removed from the graph.")
+        return self._value
+
+    def _node(self, purpose: str) -> Node:
+        node = self._live().producer
+        if node is None:
+            raise GraphError(
+                f"{self.name!r} is an input or a constant: it has no node to {purpose}."
+            )
+        return node
 
     def add(self, other: TensorLike) -> TensorHolder:
         return binary("Add", self, other)

@@ -18,6 +18,10 @@ def is_array(given: object) -> bool:
     return isinstance(given, np.ndarray | np.generic)
 
 
+def is_integer(given: object) -> bool:
+    return isinstance(given, int | np.integer) and not isinstance(given, bool)
+
+
 def read_literal(given: Any) -> Array:
     """A scalar or nested list, at full precision."""
     try:

@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from types import CodeType
 from typing import Any
 
+from graphwright._eager.formats import ND, result_format, store_format
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import Operator, explain, find_operator, infer_call
 from graphwright._inference.operators import operator_at
 from graphwright._inference.registry import SHAPE_RULES
 from graphwright._inference.rules.constants import constant_tensor
-from graphwright._ir import NO_ATTRIBUTES, Graph, Node, Tensor, Value
+from graphwright._ir import NO_ATTRIBUTES, Format, Graph, Node, Tensor, Value
 from graphwright._schemas import convert_attribute, first_use_version, signature_at
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -71,10 +72,11 @@ class Workspace:
         An input that is a constant of no graph becomes an initializer here.
         """
         graph, model, signature = self.graph, self.model, operator.signature
-        loose = False
+        loose = noted = False
         for value in inputs:
-            if value is not None and value.graph is not graph:
+            if value is not None and (value.graph is not graph or value.notes is not None):
                 loose |= self.check_visible(value)
+                noted |= value.notes is not None
         if attributes:
             try:
                 attributes = {
@@ -85,7 +87,8 @@ class Workspace:
                 raise explain(error, operator, inputs) from None
         else:
             attributes = NO_ATTRIBUTES
-        if name and name in model.node_names:
+        format_ = self._result_format(operator, inputs, attributes) if noted else ND
+        if name and (name := self.scoped(name)) in model.node_names:
             raise GraphError(f"There is already a node named {name!r}.")
         if isinstance(outputs, int):
             count = outputs
@@ -97,14 +100,14 @@ class Workspace:
         if loose:
             for value in inputs:
                 if value is not None and value.graph is None:
-                    value.name = model.unique_name("const")
+                    value.name = model.unique_name(self.scoped("const"))
                     graph.add_initializer(value)
-        op_type, domain = signature.op_type, signature.domain
+        op_type, domain, block = signature.op_type, signature.domain, model.block
         if name:
             model.node_names[name] = None
             stem = name if name not in model.names else model.unique_name(name)
         else:
-            name = stem = model.unique_name(op_type)
+            name = stem = model.unique_name(op_type if block is None else block.prefix + op_type)
         made: list[Value | None]
         if outputs == 1:
             made = [Value(stem, *result[0])]
@@ -118,6 +121,10 @@ class Workspace:
         node = Node(op_type, inputs, attributes, domain, name)
         node.origin = _caller()
         graph.link(node, made)
+        if block is not None and self.owner is not None:  # a rewrite is not part of the block
+            block.apply(node)
+        if noted and made[0] is not None:
+            store_format(made[0], format_)
         if domain:
             if domain not in graph.opsets:
                 model.floating_domains.add(domain)
@@ -127,6 +134,22 @@ class Workspace:
         if operator.function is not None:
             node.overload = operator.function.overload
         return node
+
+    def scoped(self, name: str) -> str:
+        """The name within the open scopes."""
+        block = self.model.block
+        return name if block is None else f"{block.prefix}{name}"
+
+    def _result_format(
+        self, operator: Operator, inputs: list[Value | None], attributes: Mapping[str, Any]
+    ) -> Format:
+        signature = operator.signature
+        try:
+            return ND if signature.domain else result_format(signature.op_type, inputs, attributes)
+        except GraphError as error:
+            if self.owner is None:  # formats guard the user's calls, and never stop a rewrite
+                return ND
+            raise explain(error, operator, inputs) from None
 
     def _output_name(self, stem: str, slot: int, count: int) -> str:
         if count == 1 and not self.model.names.get(stem):
@@ -178,7 +201,7 @@ class Workspace:
         if name is not None:
             self.check_new_name(name)
         value = Value.constant(tensor)
-        value.name = name or self.model.unique_name("const")
+        value.name = name or self.model.unique_name(self.scoped("const"))
         return self.graph.add_initializer(value)
 
     @contextmanager

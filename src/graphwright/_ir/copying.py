@@ -45,6 +45,8 @@ class Copier:
         """A copy of a body, to be an attribute of a node of `parent`."""
         body = Graph(parent.model, source.name, parent)
         body.notes = source.notes and source.notes.copy()
+        if source.owner is None:
+            body.waits_for = dict(source.waits_for)
         for value in source.inputs:
             copy = body.add_input(self._value(value))
             copy.type = value.type

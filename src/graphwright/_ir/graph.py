@@ -186,6 +186,7 @@ class Graph(Noted):
         self.name = name
         self.parent = parent
         self.owner: Node | None = None  # the node that has this graph as an attribute
+        self.waits_for: dict[Node, None] = {}  # control edges for an owner that is yet to come
         # Shared with the parent or the model; only a function's body has its own.
         self.opsets: dict[str, int] = (
             opsets if opsets is not None else parent.opsets if parent else model.opsets
@@ -294,6 +295,9 @@ class Graph(Noted):
         if node.attributes:
             for body in node.subgraphs():
                 body.owner = node
+                for earlier in body.waits_for:
+                    if earlier.graph is self:
+                        node.run_after(earlier)
 
     def remove(self, node: Node) -> None:
         """Takes out a node with its bodies. What ran before it still precedes what ran after."""

@@ -51,6 +51,7 @@ class Model(Noted):
         self.node_names: dict[str, None] = {}  # those not chosen by `unique_name`
         self.name_counter = 0
         self.positions = 0
+        self.block: Any = None  # what the builder's open `with` blocks give to new nodes
         self.notes = None
         self.graph = Graph(self, name)
 

@@ -27,6 +27,7 @@ from graphwright._ir import (
 )
 from graphwright._ir.attributes import FIELDS, read_attribute
 from graphwright._ir.type_protos import type_from_proto
+from graphwright._serde.control_edges import read_control_edges
 from graphwright._serde.fragments import read_notes
 
 _GRAPH_FIELDS = (
@@ -195,6 +196,7 @@ class _Reader:
                 node.attributes = self._attributes(graph, node, proto)
             self.model.node_names[node.name] = None
             graph.link(node, outputs)
+        read_control_edges(graph)
         graph.is_sorted = False
 
     def _attributes(self, graph: Graph, node: Node, proto: NodeProto) -> dict[str, Any]:

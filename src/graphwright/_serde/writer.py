@@ -25,6 +25,7 @@ from graphwright._ir import (
 )
 from graphwright._ir.attributes import write_attribute
 from graphwright._ir.type_protos import type_to_proto
+from graphwright._serde.control_edges import write_control_edges
 from graphwright._serde.fragments import write_notes
 from graphwright._serde.written_types import declared_proto, merged_proto
 
@@ -165,6 +166,9 @@ class Writer:
             )
             if node.attributes or node.domain or node.notes or node in annotations:
                 self._write_details(node, written)
+            if node.after:
+                write_control_edges(node, written)
+                self._needs(_IR_WITH_METADATA)
             for output in node.outputs:
                 if output is None or output in skipped:
                     continue

@@ -1,0 +1,52 @@
+"""Control edges: an order between nodes that share no data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from graphwright._errors import GraphError
+from graphwright._ir.graph import Graph, Node
+from graphwright._ir.order import predecessors
+
+
+def add_control_edges(later: Node, earlier: Iterable[Node]) -> None:
+    """Adds all the edges, or raises and adds none. Across bodies they act on the owning nodes."""
+    for waiting, first in [_edge(later, node) for node in earlier]:
+        if isinstance(waiting, Graph):
+            waiting.waits_for[first] = None
+        else:
+            waiting.run_after(first)
+
+
+def _edge(later: Node, earlier: Node) -> tuple[Node | Graph, Node]:
+    """The two ends within one graph. A body that has no owner yet waits in its owner's place."""
+    graph = later.graph
+    assert graph is not None
+    first: Node | None = earlier
+    while first is not None and not graph.sees(first.graph):
+        first = first.graph and first.graph.owner
+    if first is None:
+        raise GraphError(f"The {earlier.label} is in no graph that the {later.label} can reach.")
+    waiting = later
+    while graph is not first.graph:
+        if graph.owner is None and graph.parent is first.graph:
+            return graph, first
+        waiting, graph = graph.owner or waiting, graph.parent
+        assert graph is not None
+    if _depends_on(first, waiting):
+        raise GraphError(
+            f"The {later.label} cannot run after the {earlier.label}, which has to wait for it: "
+            "that would be a cycle."
+        )
+    return waiting, first
+
+
+def _depends_on(node: Node, target: Node) -> bool:
+    assert node.graph is not None
+    floor = target.position if node.graph.is_sorted else -1
+    seen, pending = {node}, [node]
+    while pending and target not in seen:
+        found = {p for p in predecessors(pending.pop()) if p.position >= floor} - seen
+        seen |= found
+        pending.extend(found)
+    return target in seen
