@@ -3,22 +3,35 @@
 from onnx import TensorProto
 
 import graphwright.op as op
+import graphwright.pattern as pattern
 from graphwright._builder import Graph, GraphBuilder, infer_shapes, load
 from graphwright._dims import Dim, UndecidedError
 from graphwright._eager import TensorHolder, TensorLike
 from graphwright._errors import DTypeError, GraphError, GraphWarning, SchemaError, ShapeError
 from graphwright._inference import shape_rule
 from graphwright._ir import DataType, Format, TensorType
+from graphwright._optimize import (
+    Declined,
+    MatchedNode,
+    OptimizationReport,
+    Rule,
+    builtin_rules,
+    rewrite,
+)
 
 __all__ = [
     "DTypeError",
     "DataType",
+    "Declined",
     "Dim",
     "Format",
     "Graph",
     "GraphBuilder",
     "GraphError",
     "GraphWarning",
+    "MatchedNode",
+    "OptimizationReport",
+    "Rule",
     "SchemaError",
     "ShapeError",
     "TensorHolder",
@@ -26,8 +39,11 @@ __all__ = [
     "TensorProto",
     "TensorType",
     "UndecidedError",
+    "builtin_rules",
     "infer_shapes",
     "load",
     "op",
+    "pattern",
+    "rewrite",
     "shape_rule",
 ]

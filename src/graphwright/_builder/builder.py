@@ -8,6 +8,7 @@ from onnx import ModelProto, defs
 
 from graphwright._builder.exporting import Exporting
 from graphwright._builder.marking import Marking
+from graphwright._builder.optimizing import Optimizing
 from graphwright._builder.writing import Writing
 from graphwright._errors import SchemaError
 from graphwright._ir import Model, canonical_domain
@@ -19,7 +20,7 @@ from graphwright._serde.files import PathLike
 DEFAULT_OPSET = 23
 
 
-class Graph(Exporting):
+class Graph(Exporting, Optimizing):
     """A finished graph, from `GraphBuilder.build_and_reset`."""
 
     def __init__(self) -> None:
@@ -29,7 +30,7 @@ class Graph(Exporting):
         return listing(self._settled())
 
 
-class GraphBuilder(Writing, Marking, Exporting):
+class GraphBuilder(Writing, Marking, Exporting, Optimizing):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
     `opset` is a number or `{domain: version}`; an opened model keeps its own. With

@@ -64,6 +64,15 @@ class TensorHolder:
         shape = self.shape
         return None if shape is None else len(shape)
 
+    @property
+    def constant(self) -> Array | None:
+        """The elements of a constant, read-only; None for any other value."""
+        if self._value.tensor is None:
+            return None
+        array = self._value.tensor.numpy().view()
+        array.flags.writeable = False
+        return array
+
     def get_owner_builder(self) -> GraphBuilder:
         builder: GraphBuilder = self._space.owner
         return builder

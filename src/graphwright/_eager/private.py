@@ -13,7 +13,7 @@ from graphwright._ir import Graph, Node, Value
 
 PrivateValue: TypeAlias = "bool | int | float | str | Sequence[PrivateValue]"
 
-_PREFIX = "graphwright.private."
+PRIVATE_PREFIX = "graphwright.private."
 _DEEPEST_LIST = 8
 
 
@@ -23,7 +23,7 @@ def as_metadata(attributes: Mapping[str, PrivateValue]) -> dict[str, str]:
             raise TypeError(f"A private attribute's name is a string, not {name!r:.80}.")
         if not name or not name.isprintable():
             raise GraphError(f"A private attribute needs a printable name, not {name!r:.80}.")
-    return {_PREFIX + name: json.dumps(_plain(value)) for name, value in attributes.items()}
+    return {PRIVATE_PREFIX + name: json.dumps(_plain(value)) for name, value in attributes.items()}
 
 
 def set_private(owner: Graph | Node | Value, name: str, value: PrivateValue) -> None:
@@ -34,9 +34,9 @@ def set_private(owner: Graph | Node | Value, name: str, value: PrivateValue) -> 
 def read_private(owner: Graph | Node | Value) -> dict[str, Any]:
     found = {}
     for key, text in (owner.notes.metadata if owner.notes else {}).items():
-        if key.startswith(_PREFIX):
+        if key.startswith(PRIVATE_PREFIX):
             try:
-                found[key.removeprefix(_PREFIX)] = _plain(json.loads(text))
+                found[key.removeprefix(PRIVATE_PREFIX)] = _plain(json.loads(text))
             except (RecursionError, TypeError, ValueError):
                 raise GraphError(
                     f"The metadata {key!r} of {owner.name!r} is damaged: {text!r:.80} is not the "

@@ -104,6 +104,11 @@ class FileTensor(Tensor):
             offset = self._offset + packed_length(start, dtype)
             yield unpack(self._file.read(offset, packed_length(count, dtype)), dtype, (count,))
 
+    def head(self, count: int) -> Array:
+        count = min(count, self.size)
+        stored = self._file.read(self._offset, packed_length(count, self.dtype))
+        return unpack(stored, self.dtype, (count,))
+
     def chunks(self) -> Iterator[bytes]:
         for start in range(0, self._length, _CHUNK):
             yield self._file.read(self._offset + start, min(_CHUNK, self._length - start))

@@ -75,6 +75,10 @@ class Tensor(ABC):
         for start in range(0, array.size, PIECE):
             yield flat[start : start + PIECE]
 
+    def head(self, count: int) -> Array:
+        """The first elements, `count` at most, without reading the rest where that is possible."""
+        return next(self.pieces(), np.empty(0, self.dtype.numpy))[:count]
+
     @property
     def type(self) -> TensorType:
         return TensorType(self.dtype, self.shape)

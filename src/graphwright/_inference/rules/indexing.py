@@ -118,6 +118,12 @@ def _position(call: Call, index: Size, size: Size) -> Size | None:
 
 @content_rule("Slice")
 def sliced(data: Array, *, call: Call) -> Array | None:
+    index = slice_index(call, data.shape)
+    return None if index is None else data[index]
+
+
+def slice_index(call: Call, shape: tuple[int, ...]) -> tuple[slice, ...] | None:
+    """A Slice as a NumPy index, if its operands are known."""
     starts, ends = call.ints("starts"), call.ints("ends")
     if starts is None or ends is None:
         return None
@@ -125,7 +131,7 @@ def sliced(data: Array, *, call: Call) -> Array | None:
     steps = call.ints("steps", (1,) * len(starts))
     if axes is None or steps is None:
         return None
-    index = [slice(None)] * data.ndim
+    index = [slice(None)] * len(shape)
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
-        index[axis] = slice(max(start, -data.shape[axis]), end, step)
-    return data[tuple(index)]
+        index[axis] = slice(max(start, -shape[axis]), end, step)
+    return tuple(index)

@@ -1,0 +1,54 @@
+"""Optimising, for a builder and a finished `Graph` alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from graphwright._builder.state import State
+from graphwright._eager import TensorHolder
+from graphwright._errors import GraphError, did_you_mean
+from graphwright._ir import Node
+from graphwright._optimize import OptimizationReport, Options, Rule, optimize, select_rules, why_not
+from graphwright._optimize.catalogue import find_rule
+
+
+class Optimizing(State):
+    def optimize(
+        self,
+        rules: Iterable[Rule | str] | None = None,
+        *,
+        extra: Iterable[Rule | str] = (),
+        exclude: Iterable[Rule | str] = (),
+        max_growth: int = Options.max_growth,
+        no_fold: Iterable[str] = (),
+        progress: Callable[[int, int], None] | None = None,
+    ) -> OptimizationReport:
+        """Rewrites the model in place, without changing a result, and says what was done.
+
+        `rules` replaces the default rules, `extra` adds to them and `exclude` takes from them.
+        `max_growth` is how many bytes of constants one edit may add beyond those that it frees.
+        `no_fold` lists operators that are never folded. `progress` is told nodes done and in all.
+        """
+        self._settled()
+        if not self._graph.outputs:
+            raise GraphError("There is no output yet, so optimising would remove every node.")
+        kept = frozenset([no_fold] if isinstance(no_fold, str) else no_fold)
+        options = Options(select_rules(rules, extra, exclude), max_growth, kept, progress)
+        return optimize(self._space, options)
+
+    def why_not(self, rule: Rule | str, at: TensorHolder | str) -> str:
+        """Says why a rule does not fire at a node, given by its name or by a value it makes."""
+        self._settled()
+        return why_not(self._space, Options([]), find_rule(rule), self._node_at(at))
+
+    def _node_at(self, at: TensorHolder | str) -> Node:
+        if isinstance(at, TensorHolder):
+            if (node := self._value_of(at).producer) is None:
+                raise GraphError(f"No node makes {at.value_name!r}.")
+            return node
+        nodes = [node for graph in self._model.graphs() for node in graph.nodes]
+        by_name = {value.name: node for node in nodes for value in filter(None, node.outputs)}
+        by_name |= {node.name: node for node in nodes}
+        if at not in by_name:
+            raise GraphError(f"No node is named {at!r} or makes it.{did_you_mean(at, by_name)}")
+        return by_name[at]

@@ -1,0 +1,150 @@
+"""The one loop: queue the graph once, then only the neighbourhood of each edit."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+
+from graphwright._eager import Workspace
+from graphwright._errors import GraphError
+from graphwright._ir import Node
+from graphwright._optimize.attempt import attempt
+from graphwright._optimize.duplicates import Computations, Constants
+from graphwright._optimize.editor import Editor
+from graphwright._optimize.guards import Refusal
+from graphwright._optimize.patterns import Match, is_plain
+from graphwright._optimize.report import OptimizationReport, RuleStatistics, count_operators
+from graphwright._optimize.rule import Rule
+from graphwright._optimize.shapes import prepare_types, sharpen_outputs
+from graphwright._optimize.steps import NODE_STEPS, REMOVE_DEAD, merge_initializers
+from graphwright._optimize.sweeping import sweep_functions, sweep_graphs
+from graphwright._optimize.worklist import Worklist
+
+_EDITS_PER_NODE = 20
+_SPARE_EDITS = 1000
+
+
+@dataclass(frozen=True)
+class Options:
+    rules: Sequence[Rule]
+    max_growth: int = 1024
+    keep_operators: Collection[str] = ()
+    progress: Callable[[int, int], None] | None = None
+    # Told of each edit once it is complete: the rule, and the names of the values it replaced.
+    observer: Callable[[str, list[str]], None] | None = None
+
+
+class Driver:
+    def __init__(self, space: Workspace, options: Options) -> None:
+        self.space, self.options, model = space, options, space.model
+        self.report = OptimizationReport(count_operators(model))
+        self.report.rules = {rule.name: RuleStatistics() for rule in options.rules}
+        self._steps = [step for step in NODE_STEPS if step in options.rules]
+        self._by_root: dict[str, list[Rule]] = {}
+        for rule in options.rules:
+            for op_type in dict.fromkeys(pattern._op_type for pattern in rule._patterns):
+                self._by_root.setdefault(op_type, []).append(rule)
+        reach = max((p._depth() for rule in options.rules for p in rule._patterns), default=0)
+        roots = [model.graph, *(function.body for function in model.functions.values())]
+        self.pending = Worklist(roots, max(reach, 3))
+        pinned = {value for graph in model.graphs() for value in graph.pinned_values()}
+        self.editor = Editor(self.pending, pinned)
+        self.constants, self.computations = Constants(), Computations()
+        self._budget = _EDITS_PER_NODE * self.pending.total + _SPARE_EDITS
+        self._recent: deque[str] = deque(maxlen=_SPARE_EDITS // 2)
+
+    def run(self) -> None:
+        model, progress = self.space.model, self.options.progress
+        removes_dead = REMOVE_DEAD in self.options.rules
+        removed = sweep_graphs(model, self.editor) if removes_dead else 0
+        prepare_types(model, anew=removed > 0)
+        for graph in model.graphs():
+            for value in list(graph.initializers):
+                merge_initializers(self, value)
+        while (node := self.pending.pop()) is not None:
+            if removes_dead and self.editor.is_dead(node):
+                removed += self.editor.erase([node])
+            elif is_plain(node):
+                self._visit(node)
+            if progress is not None:
+                progress(self.pending.done, self.pending.total)
+        if removes_dead:
+            self.report.rules[REMOVE_DEAD.name].count += removed + sweep_functions(model)
+
+    def _visit(self, node: Node) -> None:
+        assert node.graph is not None
+        self.space.graph = node.graph
+        if node in self.editor.sharpened:
+            self.editor.sharpened.remove(node)
+            for value in sharpen_outputs(node):
+                self.editor.sharpened.update(value.users)
+                self.pending.push_downstream(value.users)
+        names = [value.name for value in node.outputs if value is not None]
+        for rule in (*self._steps, *self._by_root.get(node.op_type, ())):
+            statistics = self.report.rules[rule.name]
+            statistics.attempts += 1
+            start = perf_counter()
+            try:
+                fired = self.try_rule(rule, node, Match())
+            except Refusal as refusal:
+                statistics.skipped[str(refusal)] += 1
+                fired = False
+            statistics.seconds += perf_counter() - start
+            if fired:
+                self._record(rule, names)
+                return
+
+    def try_rule(self, rule: Rule, node: Node, match: Match, commit: bool = True) -> bool:
+        if not rule._patterns:
+            return bool(rule._function(self, node))
+        return attempt(self, rule, node, match, commit)
+
+    def _record(self, rule: Rule, names: list[str]) -> None:
+        self.report.rules[rule.name].count += 1
+        if self.options.observer is not None:
+            self.options.observer(rule.name, names)
+        self._recent.append(rule.name)
+        self._budget -= 1
+        if self._budget < 0:
+            cycling = ", ".join(name for name, _ in Counter(self._recent).most_common(5))
+            raise GraphError(
+                f"These rules keep undoing or repeating one another: {cycling}. The graph is "
+                "valid, and optimised as far as it got.",
+                hint="exclude one of them, or have it decline what it has just made.",
+            )
+
+
+def optimize(space: Workspace, options: Options) -> OptimizationReport:
+    start, home = perf_counter(), space.graph
+    driver = Driver(space, options)
+    try:
+        driver.run()
+    finally:
+        space.graph = home
+    driver.report.after = count_operators(space.model)
+    driver.report.seconds = perf_counter() - start
+    return driver.report
+
+
+def why_not(space: Workspace, options: Options, rule: Rule, node: Node) -> str:
+    """Tries one rule at one node, changes nothing, and says what happened."""
+    assert node.graph is not None
+    where = f"{rule.name} does not fire at the {node.label}"
+    roots = sorted({pattern._op_type for pattern in rule._patterns})
+    if not roots:
+        return f"{rule.name} has no pattern; the report of optimize() lists what it skipped."
+    if node.op_type not in roots:
+        return f"{where}: its pattern ends in {' or '.join(roots)}."
+    match, home = Match(failures=[]), space.graph
+    space.graph = node.graph
+    try:
+        if Driver(space, options).try_rule(rule, node, match, commit=False):
+            return f"{rule.name} fires at the {node.label}."
+    except Refusal as refusal:
+        return f"{where}: {refusal}."
+    finally:
+        space.graph = home
+    assert match.failures
+    return f"{where}: {max(match.failures, key=lambda failure: failure[0])[1]}."

@@ -1,0 +1,73 @@
+"""What built-in rules ask about values, beyond what a holder says."""
+
+from __future__ import annotations
+
+from graphwright._dims import Dim, Size, equal
+from graphwright._eager import TensorHolder, hold
+from graphwright._inference.call import is_data
+from graphwright._ir import Shape
+from graphwright._optimize.matched import MatchedNode
+from graphwright._optimize.patterns import is_plain
+
+
+def is_constant(x: TensorHolder | None) -> bool:
+    """Unlike `x.constant`, this reads nothing."""
+    return x is not None and x._value.tensor is not None
+
+
+def sizes(x: TensorHolder) -> Shape | None:
+    """The elements of a small integer tensor, if all are known as ints and dims."""
+    content = x._value.content
+    if content is None or any(isinstance(element, float) for element in content):
+        return None
+    resolve = x._space.graph.facts.resolve
+    known = tuple(resolve(e) if isinstance(e, Dim) else int(e) for e in content)
+    return None if any(map(is_data, known)) else known
+
+
+def same_size(x: TensorHolder, a: Size, b: Size) -> bool:
+    """Whether the sizes are provably equal where `x` is."""
+    resolve = x._space.graph.facts.resolve
+    return a == b or bool(equal(resolve(a), resolve(b)))
+
+
+def same_shape(a: TensorHolder, b: TensorHolder) -> bool:
+    if a.shape is None or b.shape is None or len(a.shape) != len(b.shape):
+        return False
+    return all(same_size(a, x, y) for x, y in zip(a.shape, b.shape, strict=True))
+
+
+def same_value(a: TensorHolder | None, b: TensorHolder | None) -> bool:
+    return (None if a is None else a._value) is (None if b is None else b._value)
+
+
+def producer(x: TensorHolder, op_type: str | None = None) -> MatchedNode | None:
+    """The standard node that makes the value, if it is of this type."""
+    node = x._value.producer
+    if node is None or node.domain or op_type not in (None, node.op_type) or not is_plain(node):
+        return None
+    return MatchedNode(x._space, node)
+
+
+def use_count(x: TensorHolder) -> int:
+    return len(x._value.uses) + x._value.is_output
+
+
+def users(x: TensorHolder, op_type: str) -> list[MatchedNode]:
+    """The standard nodes of this type that read the value in the current graph, in running order.
+
+    It costs as much as the value has uses, so bound `use_count` first.
+    """
+    graph = x._space.graph
+    found = [
+        n for n in x._value.users if n.op_type == op_type and not n.domain and n.graph is graph
+    ]
+    found.sort(key=lambda node: node.position)
+    return [MatchedNode(x._space, node) for node in found if is_plain(node)]
+
+
+def operand(node: MatchedNode, slot: int) -> TensorHolder:
+    """An input that the operator requires."""
+    value = node._node.inputs[slot]
+    assert value is not None
+    return hold(node._space, value)

@@ -1,0 +1,1 @@
+"""Rewrite rules, a file per family. Every `Rule` in these modules is built in."""

@@ -1,0 +1,52 @@
+"""Keeps the builder's own types as sharp as the edits allow. There is no second inference."""
+
+from __future__ import annotations
+
+from graphwright._dims import Kind, Size, symbols_of
+from graphwright._inference import infer_model, infer_node
+from graphwright._inference.call import is_data
+from graphwright._ir import Content, Model, Node, TensorType, Type, Value
+
+
+def prepare_types(model: Model, anew: bool) -> None:
+    """Spells equal sizes alike. `anew` forgets equalities that only removed nodes had proven."""
+    if anew and any(graph.facts.equalities for graph in model.graphs()):
+        infer_model(model)
+    for graph in model.graphs():
+        if graph.facts.has_equalities:
+            plain: dict[Type, Type] = {}
+            for node in graph.nodes:
+                for value in filter(None, node.outputs):
+                    if value.type not in plain:
+                        plain[value.type] = value.type.map_sizes(graph.facts.resolve)
+                    value.type = plain[value.type]
+
+
+def sharpen_outputs(node: Node) -> list[Value]:
+    """Infers a node again after more became known of an input; returns the outputs that gained."""
+    graph = node.graph
+    before = [(v, v.type, v.content) for v in node.outputs if v is not None]
+    if graph is None or node.subgraphs() or not any(_doubt(t, c) for _, t, c in before):
+        return []
+    infer_node(graph, node)
+    gained = []
+    for value, type_, content in before:
+        if _doubt(value.type, value.content) < _doubt(type_, content):
+            gained.append(value)
+        else:
+            value.type, value.content = type_, content
+    return gained
+
+
+def _doubt(type_: Type, content: Content | None) -> float:
+    """How much is unknown: 0 if all is expressed in the inputs' sizes."""
+    if not isinstance(type_, TensorType) or type_.shape is None:
+        return float("inf")
+    sizes = sum(map(_is_invented, type_.shape))
+    if content is None:
+        return sizes + (0.5 if type_.static_shape is not None else 0)
+    return sizes + sum(map(is_data, content)) / (2 * len(content) + 1)
+
+
+def _is_invented(size: Size) -> bool:
+    return any(symbol.kind is not Kind.INPUT for symbol in symbols_of(size))

@@ -1,0 +1,47 @@
+"""Patterns for rewrite rules, written like the graphs that they match.
+
+`p.Add("x", 0)` matches an Add node: any operator's name works. As an input, a string matches any
+value and hands it to the rule; a number or list matches a constant that is exactly that; None
+matches an input that is left out; and a last `...` matches any further inputs, as does giving no
+input at all. Keywords match attributes. Add, Mul and their kin match in either order.
+"""
+
+from collections.abc import Callable as _Callable
+from functools import partial as _partial
+from types import EllipsisType as _Ellipsis
+from typing import Any as _Any
+
+from graphwright._eager import Operators as _Operators
+from graphwright._eager.namespace import no_such_operator as _no_such_operator
+from graphwright._optimize import patterns as _patterns
+from graphwright._optimize.patterns import NodePattern, Pattern
+
+__all__ = ["NodePattern", "Pattern", "any_of", "const", "node", "optional"]
+
+
+def node(
+    op_type: str, *inputs: _patterns.PatternLike | _Ellipsis, domain: str = "", **attributes: _Any
+) -> NodePattern:
+    """A node of any domain."""
+    return NodePattern._of(op_type, domain, inputs, attributes)
+
+
+def const(name: str) -> Pattern:
+    """Any constant. The rule gets it as a NumPy array."""
+    return _patterns.Capture(name, True)
+
+
+def any_of(*choices: _patterns.PatternLike) -> Pattern:
+    """The first choice that lets the rule fire. Names in the other choices come as None."""
+    return _patterns.AnyOf(tuple(map(_patterns.as_pattern, choices)))
+
+
+def optional(choice: _patterns.PatternLike) -> Pattern:
+    """An input that may be left out."""
+    return any_of(choice, None)
+
+
+def __getattr__(op_type: str) -> _Callable[..., NodePattern]:
+    if op_type.startswith("_") or op_type not in vars(_Operators):
+        raise _no_such_operator(op_type, list(vars(_Operators)))
+    return _partial(node, op_type)
