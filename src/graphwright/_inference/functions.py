@@ -2,28 +2,48 @@
 
 from __future__ import annotations
 
-from graphwright._errors import UnknownOperatorError
+from graphwright._errors import GraphError, UnknownOperatorError
 from graphwright._inference.call import Call
+from graphwright._inference.effort import shared_effort
 from graphwright._inference.graphs import infer_node
-from graphwright._ir import UNKNOWN, Copier, Graph, Type, Value
+from graphwright._ir import UNKNOWN, Copier, Function, Graph, Type, Value
 
 
 def call_function(*types: Type | None, call: Call) -> list[Type]:
-    function, model = call.operator.function, call.graph.model
+    function = call.operator.function
     assert function is not None
-    body = Graph(model, function.name, opsets=function.body.opsets)
-    body.facts = call.facts  # the body always runs, so what it proves holds for the caller
     call.read_contents = True
+    with shared_effort() as effort:
+        if function in effort.calls:
+            raise GraphError("calls itself, which ONNX does not allow.")
+        if effort.is_spent:
+            call.read_constants = True  # so that the answer is not remembered
+            return [UNKNOWN] * call.output_count
+        effort.nodes += len(function.body.nodes)
+        effort.calls.append(function)
+        body = Graph(call.graph.model, function.name, opsets=function.body.opsets)
+        try:
+            return _infer_copy(function, body, types, call)
+        finally:
+            effort.calls.pop()
+            body.clear()  # a graph passed as an attribute may read the caller's values
+
+
+def _infer_copy(
+    function: Function, body: Graph, types: tuple[Type | None, ...], call: Call
+) -> list[Type]:
+    body.facts = call.facts  # the body always runs, so what it proves holds for the caller
     values: dict[Value, Value | None] = dict.fromkeys(function.body.inputs)
     for formal, actual, type_ in zip(function.body.inputs, call.inputs, types, strict=False):
         if actual is not None and type_ is not None:
             copy = values[formal] = Value(formal.name, type_, actual.content)
             copy.graph = body
     arguments = {name: call.attribute(name) for name in function.attributes}
-    for node in Copier(values, str, arguments).copy_contents(function.body, body):
-        for value in node.outputs:
-            if value is not None and value.notes is not None:
-                value.notes.declared = None  # written for one call, not for all
+    nodes = Copier(values, str, arguments).copy_contents(function.body, body)
+    for value in values.values():
+        if value is not None and value.notes is not None and value.producer is not None:
+            value.notes.declared = None  # written for one call, not for all
+    for node in nodes:
         infer_node(body, node)
     for node, error in body.faults.items():
         if not isinstance(error, UnknownOperatorError):

@@ -50,18 +50,17 @@ def infer_node(graph: Graph, node: Node) -> None:
     by_name = graph.model.symbols.by_name
     known = len(by_name)
     result: Result
+    bodies = [(body, body.facts) for body in node.subgraphs()] if node.attributes else ()
     try:
         operator = find_operator(graph, node.domain, node.op_type, node.overload)
         result = infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
         if node.op_type == "Constant" and not node.domain and node.outputs[0] is not None:
             node.output.tensor = constant_tensor(node.attributes)
-        is_understood = operator.rule is not None
     except GraphError as error:
         graph.faults[node] = error
         result = ((UNKNOWN, None),) * len(node.outputs)
-        is_understood = False
-    if not is_understood:
-        for body in node.subgraphs():
+    for body, earlier_facts in bodies:
+        if body.facts is earlier_facts:  # no rule has inferred it
             infer_graph(body, [UNKNOWN] * len(body.inputs))
     new_symbols: set[Size] | None = None
     for value, (type_, content) in zip(node.outputs, result, strict=True):

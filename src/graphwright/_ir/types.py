@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from graphwright._dims import Dim, Size, product
+from graphwright._dims import VARIES, Dim, Size, product
 from graphwright._dims.interning import InternTable
 from graphwright._ir.dtypes import UNDEFINED, DataType
 
@@ -113,9 +113,10 @@ class SequenceType(Type):
         return self.element.constraint and f"seq({self.element.constraint})"
 
     def map_sizes(self, change: Callable[[Size], Size]) -> Type:
+        length = VARIES if self.length is None else change(self.length)
         return SequenceType(
             self.element.map_sizes(change),
-            None if self.length is None else change(self.length),
+            None if length is VARIES else length,
             self.items and tuple(item.map_sizes(change) for item in self.items),
         )
 

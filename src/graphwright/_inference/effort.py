@@ -1,0 +1,41 @@
+"""Bounds the work of inference in loops and functions, whose bodies are inferred repeatedly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from graphwright._ir import Function, Graph, Type
+
+# For one outermost call. Past either, shapes are left unknown.
+MOST_NODES = 200_000
+DEEPEST_CALLS = 48
+
+
+@dataclass(slots=True)
+class Effort:
+    nodes: int = 0
+    calls: list[Function] = field(default_factory=list)
+    # What each inner loop's state came to last time. Starting from there, loops nested n deep
+    # take some n passes instead of 2 to the n.
+    states: dict[Graph, list[Type]] = field(default_factory=dict)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.nodes > MOST_NODES or len(self.calls) > DEEPEST_CALLS
+
+
+_current: ContextVar[Effort] = ContextVar("effort")
+
+
+@contextmanager
+def shared_effort() -> Iterator[Effort]:
+    """The effort of the enclosing call, or a new one."""
+    effort = _current.get(None) or Effort()
+    token = _current.set(effort)
+    try:
+        yield effort
+    finally:
+        _current.reset(token)
