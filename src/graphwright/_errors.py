@@ -25,7 +25,7 @@ class DTypeError(GraphError):
 class ShapeError(GraphError):
     """Shapes that are proven not to fit."""
 
-    # True where the proof takes an opened model's dim names at their word.
+    # True where the proof takes an opened model's dim names or declared shapes at their word.
     _rests_on_symbols = False
 
 

@@ -53,7 +53,7 @@ def test_an_equality_proven_in_one_branch_stays_there():
 
 
 def test_a_known_condition_picks_a_branch_and_the_other_may_be_faulty():
-    with warnings.catch_warnings(action="ignore", category=gw.GraphWarning):
+    with warnings.catch_warnings(action="error", category=gw.GraphWarning):
         b = open_text("""g (float[n, 3] x) => (y) <int64 one = {1}, int64[1] axes = {1}> {
             s = Shape(x)
             width = Gather(s, one)
@@ -168,10 +168,12 @@ def test_scan_of_opset_8_has_a_batch_axis():
 
 def test_sequences_are_followed_item_by_item():
     shape = checked(
-        """g (float[n, 2] x, float[m, 2] y) => (float[?, ?] all) <int64 one = {1}, int64 last = {-1}> {
+        """g (float[n, 2] x, float[m, 2] y) => (float[?, ?] all)
+        <int64 one = {1}, int64 last = {-1}> {
             pair = SequenceConstruct(x, y)
             three = SequenceInsert(pair, y, last)
-            doubled = SequenceMap(three) <body = b (p) => (q) { q = Concat<axis = 0>(p, p) }>
+            doubled = SequenceMap(three) <body = b (float[?, ?] p) => (float[?, ?] q) {
+                q = Concat<axis = 0>(p, p) }>
             two = SequenceErase(doubled, one)
             all = ConcatFromSequence<axis = 0>(two)
             second = SequenceAt(doubled, one)

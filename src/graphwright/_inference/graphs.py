@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import islice
 
 from graphwright._dims import VARIES, Facts, Size
-from graphwright._errors import GraphError
-from graphwright._inference.declared import apply_declared, sharpen
+from graphwright._errors import GraphError, ShapeError
+from graphwright._inference.declared import apply_declared, rests_on_declarations, sharpen
 from graphwright._inference.engine import Result, infer_call
 from graphwright._inference.operators import find_operator
 from graphwright._inference.rules.constants import constant_tensor
@@ -57,6 +57,8 @@ def infer_node(graph: Graph, node: Node) -> None:
         if node.op_type == "Constant" and not node.domain and node.outputs[0] is not None:
             node.output.tensor = constant_tensor(node.attributes)
     except GraphError as error:
+        if isinstance(error, ShapeError) and rests_on_declarations(graph):
+            error._rests_on_symbols = True
         graph.faults[node] = error
         result = ((UNKNOWN, None),) * len(node.outputs)
     for body, earlier_facts in bodies:

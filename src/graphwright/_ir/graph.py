@@ -200,6 +200,7 @@ class Graph(Noted):
         self.values: dict[str, Value] = {}
         self.facts: Facts = Facts(parent.facts if parent else None)
         self.faults: dict[Node, GraphError] = {}  # nodes that failed their check
+        self.never_runs = False  # a branch that a known condition rules out: it may be faulty
         self.corrections: dict[Value, str] = {}  # declared types that inference disproved
         # For a quantised value: its parameters, by key ("SCALE_TENSOR", "ZERO_POINT_TENSOR").
         self.quantization: dict[Value, dict[str, Value]] = {}
@@ -231,6 +232,10 @@ class Graph(Noted):
         while graph is not None and graph is not other:
             graph = graph.parent
         return graph is not None
+
+    @property
+    def may_run(self) -> bool:
+        return not self.never_runs and (self.parent is None or self.parent.may_run)
 
     def walk(self) -> Iterator[Graph]:
         """This graph and all that are nested in it, outer ones first."""

@@ -11,7 +11,6 @@ from onnx import FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, 
 from graphwright._dims import Kind
 from graphwright._errors import GraphError, GraphWarning, ShapeError, UnknownOperatorError
 from graphwright._inference import infer_model
-from graphwright._inference.declared import rests_on_declarations
 from graphwright._inference.inputs import name_open_sizes
 from graphwright._ir import (
     Function,
@@ -61,12 +60,11 @@ def read_model(
 
 def _report(model: Model, strict: bool) -> None:
     remarks: dict[str, None] = {}
-    for graph in model.graph.walk():
+    for graph in (graph for graph in model.graph.walk() if graph.may_run):
         for node, error in graph.faults.items():
             message = f"At the {node.label}: {error.message}"
             doubtful = isinstance(error, UnknownOperatorError) or (
-                isinstance(error, ShapeError)
-                and (error._rests_on_symbols or rests_on_declarations(graph))
+                isinstance(error, ShapeError) and error._rests_on_symbols
             )
             if strict and graph is model.graph and not doubtful:
                 raise type(error)(message, hint="strict=False opens the model as it is.")

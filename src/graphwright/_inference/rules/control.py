@@ -27,11 +27,11 @@ def _single(call: Call, slot: int, operand: TensorType) -> Element | None:
 @shape_rule("If")
 def if_(cond: TensorType, *, then_branch: Graph, else_branch: Graph, call: Call) -> list[Type]:
     flag = _single(call, 0, cond)
-    branches = {"then_branch": then_branch, "else_branch": else_branch}
-    for name, branch in branches.items():
-        check_body(branch, name, 0, call.output_count)
-    for branch in branches.values():
+    check_body(then_branch, "then_branch", 0, call.output_count)
+    check_body(else_branch, "else_branch", 0, call.output_count)
+    for branch, skipped_by in ((then_branch, 0), (else_branch, 1)):
         infer_graph(branch, [])
+        branch.never_runs = flag == skipped_by
     chosen: dict[tuple[Size, Size], Size] = {}
 
     def either(a: Size, b: Size) -> Size:
