@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
-from graphwright._dims import Dim, Size, equal
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+from graphwright._dims import Dim, Size, broadcast, equal
 from graphwright._eager import TensorHolder, hold
+from graphwright._eager.holder import gather
+from graphwright._eager.operands import operand_values
 from graphwright._inference.call import is_data
 from graphwright._ir import Shape
 from graphwright._optimize.matched import MatchedNode
@@ -71,3 +77,26 @@ def operand(node: MatchedNode, slot: int) -> TensorHolder:
     value = node._node.inputs[slot]
     assert value is not None
     return hold(node._space, value)
+
+
+def broadcasts_to(result: TensorHolder, *operands: TensorHolder) -> bool:
+    """Whether the operands alone provably broadcast to the result's shape."""
+    shapes = [x.shape for x in operands if x.shape is not None]
+    if result.shape is None or len(shapes) < len(operands):
+        return False
+    if max(map(len, shapes)) != len(result.shape):
+        return False
+    for axis, wanted in enumerate(reversed(result.shape), 1):
+        found = reduce(broadcast, [shape[-axis] for shape in shapes if axis <= len(shape)])
+        if not same_size(result, found, wanted):
+            return False
+    return True
+
+
+def rebuilt(node: MatchedNode, inputs: Sequence[Any], **changes: Any) -> TensorHolder:
+    """The first output of a node like this one, on other inputs or with other attributes."""
+    space, operator = node._space, node._space.operator("", node.op_type)
+    values = operand_values(space, operator, gather(space, inputs)[1])
+    return hold(
+        space, space.add_node(operator, values, {**node._node.attributes, **changes}).output
+    )

@@ -4,9 +4,25 @@ from __future__ import annotations
 
 import graphwright.op as op
 import graphwright.pattern as p
+from graphwright._dims import lower
 from graphwright._eager import TensorHolder
+from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
 from graphwright._optimize.matched import MatchedNode
+from graphwright._optimize.queries import (
+    broadcasts_to,
+    is_constant,
+    operand,
+    producer,
+    rebuilt,
+    same_shape,
+    sizes,
+    use_count,
+)
 from graphwright._optimize.rule import rewrite
+from graphwright._optimize.views import view
+
+_VIEWS = ("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")
+_ELEMENTWISE = (*UNARY, *BROADCASTING, "Cast", "Clip")
 
 
 def permutation(transpose: MatchedNode) -> list[int] | None:
@@ -25,3 +41,84 @@ def merge_transposes(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> 
         return None
     perm = [first[axis] for axis in second]
     return x if perm == sorted(perm) else op.Transpose(x, perm=perm)
+
+
+@rewrite(p.Transpose("x"))
+def remove_idle_transpose(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+    """A Transpose that moves no element and no size goes."""
+    perm = permutation(root)
+    is_idle = perm is not None and perm == sorted(perm)
+    return x if is_idle or (_keeps_order(root) and same_shape(x, root.output)) else None
+
+
+def _keeps_order(node: MatchedNode) -> bool:
+    """Whether a view leaves the elements in their order: a Transpose may move only unit axes."""
+    if node.op_type != "Transpose":
+        return True
+    perm, shape = permutation(node), operand(node, 0).shape
+    if perm is None or shape is None:
+        return False
+    moved = [axis for axis in perm if shape[axis] != 1]
+    return moved == sorted(moved)
+
+
+_INNER_VIEW = p.any_of(*(p.node(name, "x", ...).named("inner").shared() for name in _VIEWS))
+
+
+@rewrite(*(p.node(name, _INNER_VIEW, ...) for name in _VIEWS))
+def merge_views(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+    """Two changes of shape in a row are one, or none."""
+    shape = root.output.shape
+    if shape is None or not _keeps_order(inner) or not _keeps_order(root):
+        return None
+    target = sizes(operand(root, 1)) if root.op_type == "Reshape" else None
+    merged = view(x, shape, target)
+    if merged is not None or target is None:
+        return merged
+    # A 0 would now copy a size of x, not of the value in between.
+    is_safe = root.attribute("allowzero") or all(size == -1 or lower(size) > 0 for size in target)
+    return rebuilt(root, [x, operand(root, 1)]) if is_safe else None
+
+
+@rewrite(p.Expand(p.Expand("x", ...).shared(), "target"))
+def merge_expands(x: TensorHolder, target: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+    """An Expand is left out where the next one reaches the same shape without it."""
+    if sizes(target) is None:
+        return None
+    merged = op.Expand(x, target)
+    return merged if same_shape(merged, root.output) else None
+
+
+@rewrite(*(p.node(name) for name in BROADCASTING), since=8)
+def broadcast_without_expand(root: MatchedNode) -> TensorHolder | None:
+    """An operator that broadcasts anyway needs no Expand before it."""
+    inputs = [x for x in root.inputs if x is not None]
+    for slot, x in enumerate(inputs):
+        if (expand := producer(x, "Expand")) is not None:
+            fewer = [*inputs[:slot], operand(expand, 0), *inputs[slot + 1 :]]
+            if broadcasts_to(root.output, *fewer):
+                return rebuilt(root, fewer)
+    return None
+
+
+@rewrite(p.Transpose(p.any_of(*(p.node(name).named("middle") for name in _ELEMENTWISE))))
+def cancel_transposes(middle: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+    """An elementwise operator between a Transpose and its inverse needs neither."""
+    perm = permutation(root)
+    if perm is None or use_count(middle.output) > 1:
+        return None
+    inverse = sorted(range(len(perm)), key=perm.__getitem__)
+    inputs: list[object] = []
+    for x in middle.inputs:
+        before = None if x is None else producer(x, "Transpose")
+        if before is not None and permutation(before) == inverse:
+            inputs.append(operand(before, 0))
+        elif x is None or x.rank == 0:
+            inputs.append(x)
+        elif (array := x.constant) is not None:
+            inputs.append(array[(None,) * (len(perm) - array.ndim)].transpose(perm).copy())
+        else:
+            return None
+    if all(x is None or is_constant(x) or x.rank == 0 for x in middle.inputs):
+        return None
+    return rebuilt(middle, inputs)

@@ -6,11 +6,12 @@ import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
-from graphwright._dims import Size, lower
 from graphwright._eager import TensorHolder
+from graphwright._ir import Array
 from graphwright._optimize.matched import MatchedNode
-from graphwright._optimize.queries import is_constant, same_size, sizes
+from graphwright._optimize.queries import is_constant, same_size, sizes, use_count
 from graphwright._optimize.rule import Declined, rewrite
+from graphwright._optimize.views import reshape_target, view
 
 
 @rewrite(p.Reshape("x", "target"))
@@ -21,35 +22,11 @@ def constant_reshape_target(
     shape = root.output.shape
     if is_constant(target) or shape is None:
         return None
-    spelt = reshape_target(x, shape, sizes(target) if not root.attribute("allowzero") else None)
-    if spelt is None:
+    spelt = reshape_target(x, shape, sizes(target))
+    result = view(x, shape) if spelt is None else op.Reshape(x, np.array(spelt, np.int64))
+    if result is None:
         return Declined("0 and -1 cannot spell the target for every size, empty ones included")
-    return op.Reshape(x, np.array(spelt, np.int64))
-
-
-def reshape_target(
-    x: TensorHolder, shape: tuple[Size, ...], original: tuple[Size, ...] | None = None
-) -> list[int] | None:
-    """A constant target that gives `x` this shape whatever the sizes are, if there is one.
-
-    -1 has no meaning beside a size of 0, so it is used only where the other sizes cannot be 0, or
-    in the place where the `original` target had it.
-    """
-    spelt = []
-    for axis, size in enumerate(shape):
-        if isinstance(size, int) and size > 0:
-            spelt.append(size)
-        else:
-            is_copy = x.shape is not None and axis < len(x.shape)
-            spelt.append(0 if is_copy and x.shape and same_size(x, size, x.shape[axis]) else -1)
-    if -1 not in spelt:
-        return spelt
-    free = spelt.index(-1)
-    if spelt.count(-1) > 1:
-        return None
-    others = [size for axis, size in enumerate(shape) if axis != free]
-    was_free = original is not None and original[free] == -1
-    return spelt if was_free or all(lower(size) > 0 for size in others) else None
+    return result
 
 
 @rewrite(p.Expand("x", "target"))
@@ -65,3 +42,29 @@ def constant_expand_target(
     if not all(isinstance(size, int) for size in spelt):
         return None
     return op.Expand(x, np.array(spelt, np.int64))
+
+
+@rewrite(p.Gather(p.Shape("x"), ...), p.Slice(p.Shape("x"), ...), since=15)
+def ranged_shape(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+    """Neighbouring sizes picked from a Shape are a Shape with a start and an end."""
+    wanted = sizes(root.output)
+    if not wanted or x.shape is None or root.output.rank != 1:
+        return None
+    for start in range(len(x.shape) - len(wanted) + 1):
+        if all(same_size(x, a, b) for a, b in zip(wanted, x.shape[start:], strict=False)):
+            return op.Shape(x, start=start, end=start + len(wanted))
+    return None
+
+
+@rewrite(p.Unsqueeze(p.Gather("x", p.const("index")).named("gather").shared(), ...))
+def gather_with_axis(
+    x: TensorHolder, index: Array, gather: MatchedNode, root: MatchedNode
+) -> TensorHolder | None:
+    """A Gather of one index whose axis is put back is a Gather of a list of one."""
+    axes = root.ints("axes")
+    if index.ndim or x.rank is None or axes is None or len(axes) != 1:
+        return None
+    axis = gather.attribute("axis") % x.rank
+    if axes[0] % x.rank != axis or (use_count(gather.output) > 1 and x.rank > 1):
+        return None
+    return op.Gather(x, index.reshape(1), axis=axis)
