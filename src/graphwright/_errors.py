@@ -22,6 +22,10 @@ class DTypeError(GraphError):
     """An element type that the operator does not accept."""
 
 
+class OperandTypeError(DTypeError, TypeError):
+    """A Python object of the wrong kind where a number, a size or an index is needed."""
+
+
 class ShapeError(GraphError):
     """Shapes that are proven not to fit."""
 

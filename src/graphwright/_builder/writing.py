@@ -12,8 +12,13 @@ from onnx import AttributeProto, TensorProto
 from graphwright._builder.state import Slots, State
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
+from graphwright._eager.emitter import Emitter
 from graphwright._eager.formats import check_format, store_format
+from graphwright._eager.holder import LITERALS, gather
 from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, read_literal
+from graphwright._eager.namespace import count_outputs
+from graphwright._eager.operands import operand_values
+from graphwright._eager.sizes import emit_operands
 from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference.graphs import type_input
 from graphwright._inference.inputs import name_open_sizes
@@ -114,7 +119,7 @@ class Writing(State):
             try:
                 array = hold_exactly(array, dtype)
             except DTypeError as error:
-                raise DTypeError(f"A constant {error.message}") from None
+                raise type(error)(f"A constant {error.message}") from None
         name = name and self._space.scoped(name)
         return hold(self._space, self._space.add_constant(ArrayTensor(array), name))
 
@@ -187,7 +192,7 @@ class Writing(State):
     def make_node(
         self,
         op_type: str,
-        inputs: Sequence[str | TensorHolder | None],
+        inputs: Sequence[TensorLike | None],
         outputs: Sequence[str | None] | str | int | None = None,
         domain: str = "",
         name: str = "",
@@ -195,16 +200,31 @@ class Writing(State):
     ) -> list[str]:
         """Adds a node and returns its outputs' names, choosing those left empty.
 
-        "" skips an optional input; None skips an optional output.
+        An input is a name or a holder, or what an operator function takes: an array, a number, a
+        list or a dim. "" skips an optional input; None skips an optional output.
         """
         if isinstance(inputs, str):
             raise TypeError(f"inputs is a list of names, not {inputs!r}.")
         space = self._space
         found = space.operator(canonical_domain(domain), op_type)
-        values = [None if given in ("", None) else self._value_of(given) for given in inputs]
+        values: list[Any] = [
+            (space.find(given) if given else None) if isinstance(given, str) else given
+            for given in inputs
+        ]
+        if not all(given is None or type(given) is Value for given in values):
+            operands = [hold(space, x) if type(x) is Value else x for x in values]
+            _, values, others = gather(space, operands)
+            if others > LITERALS:
+                with space.atomic():
+                    values = emit_operands(Emitter(space), found, values)
+                    operands = [hold(space, x) if type(x) is Value else x for x in values]
+                    return self.make_node(op_type, operands, outputs, domain, name, attributes)
+            values = operand_values(space, found, values) if others else values
         if attributes is not None and not isinstance(attributes, Mapping):
             attributes = {proto.name: read_attribute(proto) for proto in attributes}
-        if outputs is None:
+        if outputs is None and op_type == "Split" and not found.signature.domain:
+            outputs = count_outputs(found, values, attributes or {})
+        elif outputs is None:
             outputs = max(found.signature.min_outputs, 1)
         node = space.add_node(
             found, values, attributes, [outputs] if isinstance(outputs, str) else outputs, name

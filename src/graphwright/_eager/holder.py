@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from numbers import Number
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from graphwright._dims import VARIES, Dim
-from graphwright._eager import formats, retyping
+from graphwright._eager import arithmetic, formats, retyping, shaping
+from graphwright._eager.emitter import Emitter
+from graphwright._eager.indexing import index
 from graphwright._eager.literals import is_integer
 from graphwright._eager.operands import operand_values
 from graphwright._eager.private import PrivateValue, read_private, set_private
+from graphwright._eager.sizes import emit_operands, is_computed
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError, ShapeError
-from graphwright._ir import Array, DataType, Format, Node, Shape, TensorType, Value
+from graphwright._ir import (
+    Array,
+    DataType,
+    DTypeLike,
+    Format,
+    Node,
+    Shape,
+    TensorType,
+    Value,
+    as_data_type,
+)
 from graphwright._ir.control_edges import add_control_edges
 
 if TYPE_CHECKING:
@@ -23,6 +39,13 @@ if TYPE_CHECKING:
 TensorLike: TypeAlias = (
     "TensorHolder | Dim | bool | int | float | complex | str | np.generic | Array | Sequence[Any]"
 )
+Index: TypeAlias = "TensorLike | slice | EllipsisType | None"
+Axes: TypeAlias = int | Sequence[int] | None
+
+# What `gather` may find among the operands, besides holders.
+LITERALS, COMPUTED = 1, 2
+_PLAIN = frozenset([bool, int, float, str, np.ndarray])
+_DEEPEST_LIST = 64  # NumPy's limit on the rank
 
 
 class TensorHolder:
@@ -108,13 +131,10 @@ class TensorHolder:
 
     def to_format(self, format: Format) -> TensorHolder:
         """The same data in another format, through a Transpose if it needs one."""
-        value, space = self._live(), self._space
+        self._live()
         if formats.check_format(format) is self.format:
             return self
-        perm = formats.permutation(self.format, format)
-        return hold(
-            space, space.add_node(space.operator("", "Transpose"), [value], {"perm": perm}).output
-        )
+        return self.transpose(formats.permutation(self.format, format))
 
     def after(self, *earlier: TensorHolder) -> TensorHolder:
         """Makes this value's node run after the nodes of the others. A cycle is refused."""
@@ -200,6 +220,99 @@ class TensorHolder:
     def __rmatmul__(self, other: TensorLike) -> TensorHolder:
         return binary("MatMul", other, self)
 
+    def __pow__(self, other: TensorLike) -> TensorHolder:
+        return _combine(arithmetic.power, "Mul", self, other)
+
+    def __rpow__(self, other: TensorLike) -> TensorHolder:
+        return _combine(arithmetic.power, "Mul", other, self)
+
+    def __floordiv__(self, other: TensorLike) -> TensorHolder:
+        return _combine(arithmetic.floor_divide, "Div", self, other)
+
+    def __rfloordiv__(self, other: TensorLike) -> TensorHolder:
+        return _combine(arithmetic.floor_divide, "Div", other, self)
+
+    def __mod__(self, other: TensorLike) -> TensorHolder:
+        return _combine(arithmetic.remainder, "Div", self, other)
+
+    def __rmod__(self, other: TensorLike) -> TensorHolder:
+        return _combine(arithmetic.remainder, "Div", other, self)
+
+    def __and__(self, other: TensorLike) -> TensorHolder:
+        return _combine(partial(arithmetic.bitwise, "And"), "And", self, other)
+
+    def __or__(self, other: TensorLike) -> TensorHolder:
+        return _combine(partial(arithmetic.bitwise, "Or"), "Or", self, other)
+
+    def __xor__(self, other: TensorLike) -> TensorHolder:
+        return _combine(partial(arithmetic.bitwise, "Xor"), "Xor", self, other)
+
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+
+    def __lt__(self, other: TensorLike) -> TensorHolder:
+        return binary("Less", self, other)
+
+    def __gt__(self, other: TensorLike) -> TensorHolder:
+        return binary("Greater", self, other)
+
+    def __le__(self, other: TensorLike) -> TensorHolder:
+        return _combine(partial(arithmetic.or_equal, "Less"), "Less", self, other)
+
+    def __ge__(self, other: TensorLike) -> TensorHolder:
+        return _combine(partial(arithmetic.or_equal, "Greater"), "Greater", self, other)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether two holders stand for the same value. `op.Equal` compares elements."""
+        if isinstance(other, Number | np.ndarray | np.bool_ | Dim):
+            raise TypeError("== and != do not compare a holder's elements: use op.Equal.")
+        return self._value is other._value if isinstance(other, TensorHolder) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
+    def __neg__(self) -> TensorHolder:
+        return _compute(arithmetic.negative, self)
+
+    def __pos__(self) -> TensorHolder:
+        return _compute(lambda emit, x: x, self)
+
+    def __abs__(self) -> TensorHolder:
+        return _compute(lambda emit, x: emit("Abs", x), self)
+
+    def __invert__(self) -> TensorHolder:
+        return _compute(arithmetic.invert, self)
+
+    def __getitem__(self, key: Index | tuple[Index, ...]) -> TensorHolder:
+        return _compute(index, self, list(key) if isinstance(key, tuple) else [key])
+
+    __iter__ = None  # or Python would try x[0], x[1] and so on, for ever on a symbolic size
+
+    @property
+    def T(self) -> TensorHolder:
+        """The axes in reverse order."""
+        return self.transpose()
+
+    def transpose(self, *axes: int | Sequence[int] | None) -> TensorHolder:
+        return _compute(shaping.transpose, self, list(axes))
+
+    def reshape(self, *shape: TensorLike) -> TensorHolder:
+        """Sizes are ints, dims or scalar holders; one may be -1, and 0 means 0."""
+        return _compute(shaping.reshape, self, list(shape))
+
+    def astype(self, dtype: DTypeLike) -> TensorHolder:
+        return _compute(lambda emit, x: emit("Cast", x, to=as_data_type(dtype)), self)
+
+    def sum(
+        self, axis: Axes = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
+    ) -> TensorHolder:
+        """As in NumPy, bools and integers are summed in 64 bits unless `dtype` says otherwise."""
+        wanted = None if dtype is None else as_data_type(dtype)
+        return _compute(shaping.total, self, axis, keepdims, wanted)
+
+    def mean(self, axis: Axes = None, *, keepdims: bool = False) -> TensorHolder:
+        """As in NumPy, the mean of bools or integers is a float64."""
+        return _compute(shaping.mean, self, axis, keepdims)
+
     def __bool__(self) -> bool:
         raise TypeError("A tensor has no truth value while the graph is built: use gw.cond.")
 
@@ -214,23 +327,46 @@ def hold(space: Workspace, value: Value) -> TensorHolder:
     return holder
 
 
-def gather(space: Workspace | None, operands: Sequence[Any]) -> tuple[Workspace, list[Any], bool]:
-    """The call's workspace, its operands with holders opened, and whether any is a literal."""
+def gather(space: Workspace | None, operands: Sequence[Any]) -> tuple[Workspace, list[Any], int]:
+    """The call's workspace, its operands with holders opened, and what else is among them."""
     opened: list[Any] = []
-    has_literals = False
+    others = 0
     for operand in operands:
         if type(operand) is TensorHolder:
             if operand._space is not space:
                 space = operand._space if space is None else _common(space, operand)
             operand = operand._value
         elif operand is not None:
-            has_literals = True
+            others |= LITERALS
+            if type(operand) not in _PLAIN:
+                space, operand = _open_nested(space, operand)
+                others |= COMPUTED if is_computed(operand) else 0
         opened.append(operand)
     if space is None:
         raise TypeError("No operand says which builder this call is for: use builder.op.<Type>.")
     if space.is_closed:
         raise RuntimeError("This holder's builder has been reset by build_and_reset().")
-    return space, opened, has_literals
+    return space, opened, others
+
+
+def _open_nested(
+    space: Workspace | None, given: Any, depth: int = 0
+) -> tuple[Workspace | None, Any]:
+    """Opens the holders in lists and slices."""
+    if type(given) is TensorHolder:
+        return given._space if space is None else _common(space, given), given._value
+    if isinstance(given, slice):
+        space, bounds = _open_nested(space, [given.start, given.stop, given.step], depth)
+        return space, slice(*bounds)
+    if not isinstance(given, list | tuple) or _PLAIN.issuperset(map(type, given)):
+        return space, given
+    if depth > _DEEPEST_LIST:
+        raise ShapeError(f"Lists may be nested at most {_DEEPEST_LIST} deep.")
+    opened = []
+    for item in given:
+        space, item = _open_nested(space, item, depth + 1)
+        opened.append(item)
+    return space, opened
 
 
 def _common(space: Workspace, holder: TensorHolder) -> Workspace:
@@ -244,8 +380,36 @@ def _common(space: Workspace, holder: TensorHolder) -> Workspace:
 
 
 def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
-    space, inputs, has_literals = gather(None, (left, right))
+    space, inputs, others = gather(None, (left, right))
+    if others > LITERALS or left is None or right is None:
+        return _combine(lambda emit, a, b: emit(op_type, a, b), op_type, left, right)
     operator = space.operator("", op_type)
-    if has_literals:
+    if others:
         inputs = operand_values(space, operator, inputs)
     return hold(space, space.add_node(operator, inputs).output)
+
+
+def _compute(function: Callable[..., Value], *arguments: Any) -> TensorHolder:
+    """Calls a function that may add several nodes, and takes all of them back if it raises."""
+    space, opened, _ = gather(None, arguments)
+    with space.atomic():
+        return hold(space, function(Emitter(space), *opened))
+
+
+def _combine(
+    function: Callable[[Emitter, Value, Value], Value],
+    typed_as: str,
+    left: TensorLike,
+    right: TensorLike,
+) -> TensorHolder:
+    """Gives the function two values. A literal or dim gets the type that `typed_as` would give."""
+    if left is None or right is None:
+        raise TypeError("An operand is a holder, a number, a list or an array, not None.")
+
+    def combine(emit: Emitter, *operands: Any) -> Value:
+        operator = emit.space.operator("", typed_as)
+        a, b = operand_values(emit.space, operator, emit_operands(emit, operator, operands))
+        assert a is not None and b is not None
+        return function(emit, a, b)
+
+    return _compute(combine, left, right)

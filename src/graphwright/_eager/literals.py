@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._errors import DTypeError
+from graphwright._errors import DTypeError, OperandTypeError
 from graphwright._ir import Array, DataType
-from graphwright._ir.dtypes import BOOL, FLOAT, INT64, INTEGERS, STRING
+from graphwright._ir.dtypes import BOOL, FLOAT, FLOATS, INT64, INTEGERS, STRING
 
 _NATURAL = {"b": BOOL, "i": INT64, "u": INT64, "f": FLOAT, "c": DataType.DT_COMPLEX64}
+_OBJECT_KINDS = (str | bytes, int | float)  # the numbers are those too large for NumPy's types
 
 
 def is_array(given: object) -> bool:
@@ -30,16 +31,19 @@ def read_literal(given: Any) -> Array:
         raise DTypeError(f"A nested list must be rectangular, but this is {given!r:.80}.") from None
     if array.dtype.kind in "OSU":
         array = np.asarray(given, object)
-        kinds = {type(item) for item in array.flat}
-        if not kinds <= {str, bytes} and kinds != {int}:
+        if not any(all(isinstance(item, kind) for item in array.flat) for kind in _OBJECT_KINDS):
             raise TypeError(f"{given!r:.80} is not a tensor, a number or a list of numbers.")
+    elif array.ndim and array.dtype.kind == "f" and (abs(array) >= 2.0**53).any():
+        array = np.asarray(given, object)  # float64 may have rounded an int
     return array
 
 
 def natural_dtype(literal: Array) -> DataType:
     """The element type that a literal has when nothing asks for another."""
-    if literal.dtype.kind == "O":
-        return INT64 if isinstance(literal.flat[0], int) else STRING
+    if literal.dtype.kind in "OSUT":
+        if not literal.size or isinstance(literal.flat[0], str | bytes):
+            return STRING
+        return INT64 if all(map(is_integer, literal.flat)) else FLOAT
     return _NATURAL.get(literal.dtype.kind, FLOAT)
 
 
@@ -50,7 +54,9 @@ def hold_exactly(literal: Array, dtype: DataType) -> Array:
     fits &= literal.dtype.kind != "c" or dtype.numpy.kind == "c"
     try:
         with np.errstate(all="ignore"):
-            held = literal.astype(dtype.numpy) if fits else literal
+            is_rounded = literal.dtype.kind == "O" and dtype in FLOATS
+            source = literal.astype(np.float64) if is_rounded and fits else literal
+            held = source.astype(dtype.numpy) if fits else literal
             if not fits or dtype is STRING:
                 pass
             elif dtype in INTEGERS or dtype is BOOL:
@@ -60,8 +66,9 @@ def hold_exactly(literal: Array, dtype: DataType) -> Array:
                 same = (np.isfinite(before) == np.isfinite(after)) & ((before == 0) == (after == 0))
                 # Some small float types have no infinity, and saturate instead.
                 fits = bool(np.all(same & ~(abs(before) > 2 * abs(after))))
-    except OverflowError:
+    except (OverflowError, ValueError):
         fits = False
     if not fits:
-        raise DTypeError(f"cannot hold {literal.tolist()!r:.80} as {dtype.label}.")
+        error = OperandTypeError if natural is STRING else DTypeError
+        raise error(f"cannot hold {literal.tolist()!r:.80} as {dtype.label}.")
     return held

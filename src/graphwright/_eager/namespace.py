@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections import namedtuple
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.emitter import Emitter
+from graphwright._eager.holder import LITERALS, TensorHolder, gather, hold
+from graphwright._eager.literals import is_integer
 from graphwright._eager.operands import operand_values
-from graphwright._eager.versions import check_attribute_versions, fit_inputs, newest
+from graphwright._eager.sizes import emit_operands
+from graphwright._eager.versions import fit_call, fit_split
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError, did_you_mean
 from graphwright._inference import Operator
@@ -49,24 +52,25 @@ class Namespace:
         result: type[Outputs] | None = None,
     ) -> Any:
         """One holder if `result` is None, and otherwise a tuple of that class."""
-        space, inputs, has_literals = gather(self._space, operands)
+        space, inputs, others = gather(self._space, operands)
         operator = space.operator(self._domain, op_type)
-        signature = operator.signature
-        if attributes:
-            attributes = {key: given for key, given in attributes.items() if given is not None}
-        latest = newest(signature)
-        if latest is not signature:
-            if len(latest.inputs) != len(signature.inputs):
-                attributes = attributes or {}
-                inputs = fit_inputs(operator, inputs, attributes)
-            if attributes:
-                check_attribute_versions(operator, attributes)
-        while inputs and inputs[-1] is None:
-            inputs.pop()
-        if has_literals:
+        if others > LITERALS:
+            with space.atomic():
+                inputs = emit_operands(Emitter(space), operator, inputs)
+                operands = [hold(space, x) if isinstance(x, Value) else x for x in inputs]
+                return self._call(op_type, operands, attributes, name, outputs, result)
+        attributes = {k: v for k, v in attributes.items() if v is not None} if attributes else {}
+        if result is not None:
+            if op_type == "Split" and not self._domain:
+                outputs = fit_split(operator, inputs, attributes, outputs)
+            if outputs is not None and not is_integer(outputs):
+                raise TypeError(f"The number of outputs is an int, not {outputs!r:.80}.")
+            outputs = outputs and int(outputs)
+        inputs = fit_call(operator, inputs, attributes)
+        if others:
             inputs = operand_values(space, operator, inputs)
         if outputs is None:
-            outputs = _count_outputs(operator, inputs, attributes or {})
+            outputs = count_outputs(operator, inputs, attributes)
         node = space.add_node(operator, inputs, attributes, outputs, name)
         if result is None:
             return hold(space, node.output)
@@ -87,8 +91,8 @@ def _named_tuple(result: type[Outputs], count: int) -> Any:
     return type(result.__name__, (fields, result), {"__slots__": ()})
 
 
-def _count_outputs(
-    operator: Operator, inputs: list[Value | None], attributes: dict[str, Any]
+def count_outputs(
+    operator: Operator, inputs: list[Value | None], attributes: Mapping[str, Any]
 ) -> int:
     """For an operator with any number of outputs, the number that its arguments imply."""
     if "num_outputs" in attributes:

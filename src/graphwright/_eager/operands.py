@@ -11,11 +11,12 @@ from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, r
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError
 from graphwright._inference import Operator, explain
-from graphwright._ir import Array, ArrayTensor, DataType, TensorType, Value
+from graphwright._ir import Array, ArrayTensor, DataType, SequenceType, TensorType, Value
 from graphwright._ir.dtypes import FLOAT, FLOATS, INT64
 from graphwright._schemas import Signature
 
 _LARGEST_COPIED = 256  # bytes; a larger array is borrowed
+_VECTORS = frozenset(["K", "axes", "ends", "starts", "steps"])
 
 
 def operand_values(
@@ -26,25 +27,33 @@ def operand_values(
     literals: dict[int, Array] = {}
     for slot, given in enumerate(operands):
         if is_array(given):
-            given = constant_value(space, np.asarray(given))
+            given = constant_value(space, given)
         elif given is not None and not isinstance(given, Value):
             literals[slot], given = read_literal(given), None
         values.append(given)
     if literals and not operator.signature.inputs:
         raise explain(DTypeError("takes no inputs."), operator, [])
-    dtypes = {slot: _dtype_for(operator.signature, slot, values, literals) for slot in literals}
+    dtypes = {slot: literal_dtype(operator.signature, slot, values, literals) for slot in literals}
     for slot, literal in literals.items():
+        if not literal.ndim and takes_vector(operator.signature, slot):
+            literal = literal.reshape(1)
         try:
             values[slot] = constant_value(space, hold_exactly(literal, dtypes[slot]))
         except DTypeError as error:
             name = operator.signature.input_name(slot)
             raise explain(
-                DTypeError(f"{error.message[:-1]}, for {name}."), operator, values
+                type(error)(f"{error.message[:-1]}, for {name}."), operator, values
             ) from None
     return values
 
 
-def constant_value(space: Workspace, array: Array) -> Value:
+def takes_vector(signature: Signature, slot: int) -> bool:
+    """Whether a lone number in this place means a list of one."""
+    return not signature.domain and signature.input(slot).name in _VECTORS
+
+
+def constant_value(space: Workspace, given: Array | np.generic) -> Value:
+    array = np.asarray(given)
     is_small = array.nbytes <= _LARGEST_COPIED and not array.dtype.hasobject
     # The value keeps a borrowed array alive, so its id stays its own.
     key = (array.dtype, array.shape, array.tobytes() if is_small else id(array))
@@ -56,15 +65,16 @@ def constant_value(space: Workspace, array: Array) -> Value:
     return value
 
 
-def _dtype_for(
+def _elements(value: Value) -> DataType | None:
+    type_ = value.type.element if isinstance(value.type, SequenceType) else value.type
+    return type_.dtype if isinstance(type_, TensorType) else None
+
+
+def literal_dtype(
     signature: Signature, slot: int, values: list[Value | None], literals: dict[int, Array]
 ) -> DataType:
     formal = signature.input(slot)
-    typed = {
-        i: value.type.dtype
-        for i, value in enumerate(values)
-        if value is not None and isinstance(value.type, TensorType) and value.type.dtype
-    }
+    typed = {i: dtype for i, value in enumerate(values) if value and (dtype := _elements(value))}
     twins = [
         i
         for i in range(len(values))
@@ -73,12 +83,14 @@ def _dtype_for(
     for i in twins:
         if i in typed:
             return typed[i]
+    if signature.op_type == "SequenceInsert" and slot == 1 and 0 in typed:
+        return typed[0]
     allowed = formal.dtypes
     naturals = [natural_dtype(literals[i]) for i in twins if i in literals and literals[i].size]
     natural = (
         FLOAT if FLOAT in naturals else INT64 if INT64 in naturals or not naturals else naturals[0]
     )
-    first = typed.get(0)
+    first = typed.get(1 - slot if signature.op_type == "Pow" else 0)
     # An exponent or a scale has a type of its own, but the data's is the one that users mean.
     if first in FLOATS and first in allowed and (natural is FLOAT or signature.op_type == "Pow"):
         assert first is not None

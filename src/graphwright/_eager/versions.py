@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from graphwright._eager.literals import is_array, read_literal
 from graphwright._errors import SchemaError
 from graphwright._inference import Operator
 from graphwright._ir import Value
@@ -31,7 +32,35 @@ def input_names(signature: Signature) -> list[str]:
     return latest if len(names) == len(latest) else names
 
 
-def fit_inputs(
+def fit_call(operator: Operator, operands: list[Any], attributes: dict[str, Any]) -> list[Any]:
+    """The operands for this version, less those left out at the end. May add to the attributes."""
+    signature = operator.signature
+    latest = newest(signature)
+    if latest is not signature:
+        if len(latest.inputs) != len(signature.inputs):
+            operands = _fit_inputs(operator, operands, attributes)
+        if attributes:
+            _check_attribute_versions(operator, attributes)
+    while operands and operands[-1] is None:
+        operands.pop()
+    return operands
+
+
+def fit_split(
+    operator: Operator, operands: Sequence[Any], attributes: dict[str, Any], outputs: int | None
+) -> int | None:
+    """`outputs=N` and `num_outputs=N` say the same, and only one of them is in any opset."""
+    stated = attributes.pop("num_outputs", None)
+    if stated is not None and outputs not in (None, stated):
+        raise SchemaError(f"{operator.title} got num_outputs={stated!r} but outputs={outputs!r}.")
+    count: int | None = outputs if stated is None else stated
+    has_sizes = len(operands) > 1 and operands[1] is not None
+    if count is not None and operator.signature.since >= 18 and not (has_sizes and stated is None):
+        attributes["num_outputs"] = count
+    return count
+
+
+def _fit_inputs(
     operator: Operator, operands: Sequence[Any], attributes: dict[str, Any]
 ) -> list[Any]:
     """The operands in this version's order. Those that it has as attributes are moved there."""
@@ -50,12 +79,13 @@ def fit_inputs(
                 raise _too_new(operator, "computed input", name)
             operand = operand.tensor.numpy()
         is_list = signature.attribute(attribute).kind > 5
-        flat = np.ravel(operand).tolist()
+        array = np.asarray(operand) if is_array(operand) else read_literal(operand)
+        flat = array.ravel().tolist()
         attributes[attribute] = flat if is_list or len(flat) != 1 else flat[0]
     return fitted
 
 
-def check_attribute_versions(operator: Operator, attributes: dict[str, Any]) -> None:
+def _check_attribute_versions(operator: Operator, attributes: dict[str, Any]) -> None:
     known = operator.signature.attributes
     for name in attributes:
         if known is not None and name not in known and _first_opset(operator, name) is not None:

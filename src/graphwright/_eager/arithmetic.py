@@ -1,0 +1,94 @@
+"""Python's operators where no one ONNX operator gives NumPy's result at every opset and type."""
+
+from __future__ import annotations
+
+from graphwright._eager.emitter import Emitter, dtype_of
+from graphwright._errors import DTypeError
+from graphwright._inference import explain
+from graphwright._ir import Value
+from graphwright._ir.dtypes import FLOATS, INTEGERS
+
+
+def negative(emit: Emitter, x: Value) -> Value:
+    return emit("Sub", 0, x) if _is_unsigned(x) else emit("Neg", x)
+
+
+def invert(emit: Emitter, x: Value) -> Value:
+    return emit("BitwiseNot" if dtype_of(x) in INTEGERS else "Not", x)
+
+
+def power(emit: Emitter, base: Value, exponent: Value) -> Value:
+    """Pow takes mixed types and gives the base's, where NumPy would convert."""
+    first, second = dtype_of(base), dtype_of(exponent)
+    if first and second and first is not second:
+        problem = f"one element type for **, but X is {first.label} and Y is {second.label}"
+    elif second in INTEGERS and exponent.tensor is not None and not emit.is_non_negative(exponent):
+        problem = "a float to raise to a negative power"
+    else:
+        return emit("Pow", base, exponent)
+    error = DTypeError(f"needs {problem}.")
+    raise explain(error, emit.space.operator("", "Pow"), [base, exponent])
+
+
+def bitwise(name: str, emit: Emitter, a: Value, b: Value) -> Value:
+    """`name` is And, Or or Xor."""
+    return emit(f"Bitwise{name}" if dtype_of(a) in INTEGERS else name, a, b)
+
+
+def or_equal(name: str, emit: Emitter, a: Value, b: Value) -> Value:
+    """`name` is Less or Greater."""
+    if emit.opset >= 12:
+        return emit(f"{name}OrEqual", a, b)
+    result = emit("Not", emit(name, b, a))
+    if dtype_of(a) not in INTEGERS:
+        for x in (a, b):  # only NaN is neither below 1 nor above 0
+            result = emit("And", result, emit("Or", emit("Less", x, 1), emit("Greater", x, 0)))
+    return result
+
+
+def remainder(emit: Emitter, a: Value, b: Value) -> Value:
+    """Has the divisor's sign."""
+    if dtype_of(a) in FLOATS:
+        rest = emit("Mod", a, b, fmod=1)
+        return emit("Where", _signs_differ(emit, rest, b), emit("Add", rest, b), rest)
+    if emit.opset >= 10:
+        return emit("Mod", a, b)
+    return emit("Sub", a, emit("Mul", floor_divide(emit, a, b), b))
+
+
+def floor_divide(emit: Emitter, a: Value, b: Value) -> Value:
+    if dtype_of(a) in FLOATS:
+        return _floor_divide_floats(emit, a, b)
+    truncated = emit("Div", a, b)
+    if _is_unsigned(a) or (emit.is_non_negative(a) and emit.is_non_negative(b)):
+        return truncated
+    rest = emit("Sub", a, emit("Mul", truncated, b))
+    return emit("Sub", truncated, _as_number(emit, _signs_differ(emit, rest, b), a))
+
+
+def _floor_divide_floats(emit: Emitter, a: Value, b: Value) -> Value:
+    """Floor(a / b) is one too high where the quotient rounds up: 1.0 // 0.1 is 9."""
+    rest = emit("Mod", a, b, fmod=1)
+    exact = emit("Div", emit("Sub", a, rest), b)
+    near = emit("Sub", exact, _as_number(emit, _signs_differ(emit, rest, b), a))
+    whole = emit("Floor", near)
+    fell_short = emit("Greater", emit("Sub", near, whole), 0.5)
+    result = emit("Add", whole, _as_number(emit, fell_short, a))
+    if b.tensor is not None and b.tensor.numpy().all():
+        return result
+    return emit("Where", emit("Greater", emit("Abs", b), 0), result, emit("Div", a, b))
+
+
+def _signs_differ(emit: Emitter, rest: Value, divisor: Value) -> Value:
+    signed = rest
+    if not emit.is_non_negative(divisor):
+        signed = emit("Mul", rest, emit("Sign", divisor))
+    return emit("Less", signed, 0)
+
+
+def _as_number(emit: Emitter, truth: Value, like: Value) -> Value:
+    return emit.cast(truth, dtype_of(like))
+
+
+def _is_unsigned(x: Value) -> bool:
+    return "UINT" in dtype_of(x).name

@@ -1,0 +1,89 @@
+"""NumPy's `reshape`, `transpose`, `sum` and `mean`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import Dim, lower
+from graphwright._eager.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.literals import is_integer
+from graphwright._eager.sizes import tensor_of
+from graphwright._errors import OperandTypeError
+from graphwright._ir import DataType, Value
+from graphwright._ir.dtypes import BOOL, INT64, INTEGERS
+
+
+def reshape(emit: Emitter, x: Value, sizes: list[Any]) -> Value:
+    """A size of 0 is 0, where Reshape by default copies the input's size."""
+    if len(sizes) == 1 and isinstance(sizes[0], Value) and shape_of(sizes[0]) != ():
+        target, allow_zero = emit.cast(_integers(sizes[0]), INT64), emit.opset >= 14
+    else:
+        sizes = [_size(emit, size) for size in _spread(sizes)]
+        old = shape_of(x) or ()
+        changed = [size for i, size in enumerate(sizes) if old[i : i + 1] != (size,)]
+        may_be_zero = any(
+            isinstance(s, Value) or (type(s) is Dim and lower(s) < 1) for s in changed
+        )
+        target = tensor_of(emit, sizes)
+        allow_zero = 0 in changed or (may_be_zero and emit.opset >= 14)
+    return emit("Reshape", x, target, allowzero=1 if allow_zero else None)
+
+
+def transpose(emit: Emitter, x: Value, axes: list[Any]) -> Value:
+    perm = None if all(axis is None for axis in axes) else _axes(x, _spread(axes))
+    return emit("Transpose", x, perm=perm or None)
+
+
+def total(emit: Emitter, x: Value, axis: Any, keepdims: bool, dtype: DataType | None) -> Value:
+    own = dtype_of(x)
+    if dtype is None and (own in INTEGERS or own is BOOL):
+        dtype = DataType.DT_UINT64 if "UINT" in own.name else INT64
+    if dtype is None:
+        return _reduce(emit, "ReduceSum", x, axis, keepdims)
+    # Runtimes sum few integer types. The sum in int64 wraps around to the same bits.
+    wide = emit.cast(x, INT64 if dtype in INTEGERS else dtype)
+    return emit.cast(_reduce(emit, "ReduceSum", wide, axis, keepdims), dtype)
+
+
+def mean(emit: Emitter, x: Value, axis: Any, keepdims: bool) -> Value:
+    if dtype_of(x) in INTEGERS or dtype_of(x) is BOOL:
+        x = emit.cast(x, DataType.DT_DOUBLE)
+    return _reduce(emit, "ReduceMean", x, axis, keepdims)
+
+
+def _reduce(emit: Emitter, op_type: str, x: Value, axis: Any, keepdims: bool) -> Value:
+    axes = None if axis is None else _axes(x, _spread([axis]))
+    return x if axes == [] else emit(op_type, x, axes, keepdims=int(keepdims))
+
+
+def _spread(arguments: list[Any]) -> list[Any]:
+    """`f(2, 3)` and `f((2, 3))` mean the same."""
+    if len(arguments) == 1 and isinstance(arguments[0], np.ndarray):
+        arguments = [arguments[0].tolist()]
+    if len(arguments) == 1 and isinstance(arguments[0], list | tuple | range):
+        return list(arguments[0])
+    return arguments
+
+
+def _axes(x: Value, axes: list[Any]) -> list[int]:
+    """Counted from the front where that is possible, which old opsets and Transpose ask for."""
+    if not all(map(is_integer, axes)):
+        raise OperandTypeError(f"Axes are ints, not {axes!r:.80}.")
+    rank = len(shape_of(x) or ())
+    return [int(axis + rank if -rank <= axis < 0 else axis) for axis in axes]
+
+
+def _size(emit: Emitter, size: Any) -> Any:
+    if isinstance(size, Value):
+        return emit.cast(_integers(size), INT64)
+    if not isinstance(size, Dim) and not is_integer(size):
+        raise OperandTypeError(f"A size is an int, a dim or a scalar holder, not {size!r:.80}.")
+    return size if isinstance(size, Dim) else int(size)
+
+
+def _integers(value: Value) -> Value:
+    if dtype_of(value) and dtype_of(value) not in INTEGERS:
+        raise OperandTypeError(f"Sizes are integers, but {value.name!r} is {value.type}.")
+    return value

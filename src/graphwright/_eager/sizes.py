@@ -1,0 +1,188 @@
+"""Symbolic dims, and lists that hold dims or values, as tensors that the graph computes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
+from itertools import groupby
+from typing import Any
+
+from graphwright._dims import Dim, Size
+from graphwright._dims.dim import as_factor, from_factor, terms_of
+from graphwright._dims.factors import Opaque
+from graphwright._eager.arithmetic import floor_divide, remainder
+from graphwright._eager.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.literals import hold_exactly, is_array, read_literal
+from graphwright._eager.operands import constant_value, literal_dtype, takes_vector
+from graphwright._eager.versions import newest
+from graphwright._errors import DTypeError, ShapeError
+from graphwright._inference import Operator
+from graphwright._ir import DataType, Graph, Value
+from graphwright._ir.dtypes import BOOL, INT64, STRING
+
+
+class _NoSource(ShapeError):
+    """No value has this size."""
+
+
+def leaves(given: Any) -> Iterator[Any]:
+    if isinstance(given, list | tuple):
+        for item in given:
+            yield from leaves(item)
+    else:
+        yield given
+
+
+def is_computed(given: Any) -> bool:
+    """Whether it takes nodes to make a tensor of this operand."""
+    return not isinstance(given, Value) and any(isinstance(x, Dim | Value) for x in leaves(given))
+
+
+def emit_operands(emit: Emitter, operator: Operator, operands: Sequence[Any]) -> list[Any]:
+    """Makes values of the operands that are computed. A dim takes its type as an int would."""
+    signature = operator.signature
+    if len(newest(signature).inputs) != len(signature.inputs):
+        signature = newest(signature)
+    typed: list[Value | None] = []
+    literals = {}
+    for slot, given in enumerate(operands):
+        if is_array(given):
+            given = constant_value(emit.space, given)
+        value = next((leaf for leaf in leaves(given) if isinstance(leaf, Value)), None)
+        if value is None and given is not None:
+            literals[slot] = read_literal([0 if type(x) is Dim else x for x in leaves(given)])
+        typed.append(value)
+    made = list(operands)
+    for slot, given in enumerate(operands):
+        if is_computed(given):
+            like = typed[slot]
+            dtype = dtype_of(like) if like else literal_dtype(signature, slot, typed, literals)
+            is_short = isinstance(given, Dim) and takes_vector(signature, slot)
+            made[slot] = tensor_of(emit, [given] if is_short else given, dtype)
+    return made
+
+
+def tensor_of(emit: Emitter, given: Any, dtype: DataType = INT64) -> Value:
+    """A dim, or a list of dims, numbers and values, stacked as NumPy would stack it."""
+    if isinstance(given, Value):
+        return given
+    if not is_computed(given):
+        return constant_value(emit.space, hold_exactly(read_literal(given), dtype))
+    if dtype is not INT64 and isinstance(given, Dim):
+        if dtype in (BOOL, STRING):
+            raise DTypeError(f"The size {given} cannot stand for a {dtype.label}.")
+        return _once(emit, (given, dtype), lambda: emit.cast(_scalar(emit, given), dtype))
+    if isinstance(given, Dim):
+        return _scalar(emit, given)
+    if all(type(item) in (int, Dim) for item in given):
+        return _once(emit, (tuple(given), dtype), lambda: _stack(emit, given, dtype))
+    return _stack(emit, given, dtype)
+
+
+def _stack(emit: Emitter, items: Sequence[Any], dtype: DataType) -> Value:
+    parts = []
+    for computed, run in groupby(items, lambda item: is_computed([item])):
+        if computed:
+            parts += [_row(emit, item, dtype) for item in run]
+        else:
+            parts.append(tensor_of(emit, list(run), dtype))
+    if len({len(shape) for part in parts if (shape := shape_of(part)) is not None}) > 1:
+        raise ShapeError(
+            f"The items of a list must have one shape, but this is {list(items)!r:.160}.",
+            hint="op.Concat joins vectors end to end.",
+        )
+    return parts[0] if len(parts) == 1 else emit("Concat", *parts, axis=0)
+
+
+def _row(emit: Emitter, item: Any, dtype: DataType) -> Value:
+    def unsqueezed() -> Value:
+        return emit("Unsqueeze", tensor_of(emit, item, dtype), [0])
+
+    def read() -> Value:
+        source = _source(emit, item, _inputs) if dtype is INT64 else None
+        return unsqueezed() if source is None else emit("Gather", source[0], [source[1]])
+
+    return _once(emit, ("row", item, dtype), read) if isinstance(item, Dim) else unsqueezed()
+
+
+def _once(emit: Emitter, key: object, make: Callable[[], Value]) -> Value:
+    """Kept with the graph's facts, so that it is forgotten when the graph is typed anew."""
+    facts, key = emit.space.graph.facts, ("emitted", key)
+    value: Value | None = facts.recall(key)
+    if value is None or value.graph is None:
+        value = facts.shared[key] = make()
+    return value
+
+
+def _scalar(emit: Emitter, size: Size) -> Value:
+    if not isinstance(size, Dim):
+        return tensor_of(emit, size)
+
+    def make() -> Value:
+        source = _source(emit, size, _inputs)
+        if source is None:
+            try:
+                with emit.space.atomic():
+                    value = _compute(emit, size)
+                value.content = (size,)
+                return value
+            except _NoSource:
+                if (source := _source(emit, size, _newest_first)) is None:
+                    raise
+        return emit("Gather", *source)
+
+    return _once(emit, size, make)
+
+
+def _compute(emit: Emitter, size: Dim) -> Value:
+    factor = as_factor(size)
+    if isinstance(factor, Opaque):
+        operation = _OPERATIONS[factor.operation]
+        return reduce(partial(operation, emit), [_scalar(emit, a) for a in factor.arguments])
+    if factor is not None:
+        source = _source(emit, size, _newest_first)
+        if source is None:
+            raise _NoSource(f"No value here has the size {size}, so it cannot be computed.")
+        return emit("Gather", *source)
+    terms = []
+    for monomial, coefficient in terms_of(size).items():
+        factors: list[Size] = [*map(from_factor, monomial)]
+        factors += [coefficient] if coefficient != 1 or not monomial else []
+        terms.append(reduce(partial(emit, "Mul"), [_scalar(emit, f) for f in factors]))
+    return reduce(partial(emit, "Add"), terms)
+
+
+def _extreme(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:
+    if emit.opset >= 12:  # earlier versions take only floats
+        return emit(op_type, a, b)
+    return emit("Where", emit("Less" if op_type == "Min" else "Greater", a, b), a, b)
+
+
+_OPERATIONS: dict[str, Callable[[Emitter, Value, Value], Value]] = {
+    "//": floor_divide,
+    "%": remainder,
+    "min": partial(_extreme, "Min"),
+    "max": partial(_extreme, "Max"),
+}
+
+
+def _inputs(graph: Graph) -> Iterator[Value]:
+    return iter(graph.inputs)
+
+
+def _newest_first(graph: Graph) -> Iterator[Value]:
+    return reversed(graph.values.values())
+
+
+def _source(
+    emit: Emitter, size: Dim, candidates: Callable[[Graph], Iterator[Value]]
+) -> tuple[Value, int] | None:
+    """The Shape of a value that has this size, and the axis."""
+    graph: Graph | None = emit.space.graph
+    while graph is not None:
+        found = next((v for v in candidates(graph) if size in (shape_of(v) or ())), None)
+        if found is not None:
+            axis = (shape_of(found) or ()).index(size)
+            return _once(emit, found, partial(emit, "Shape", found)), axis
+        graph = graph.parent
+    return None

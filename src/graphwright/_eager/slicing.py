@@ -1,0 +1,99 @@
+"""Python's slices as Slice nodes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import Dim
+from graphwright._eager.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.literals import is_integer
+from graphwright._eager.sizes import tensor_of
+from graphwright._errors import OperandTypeError, ShapeError
+from graphwright._ir import Value
+from graphwright._ir.dtypes import INT64, INTEGERS
+
+_END, _FRONT = 2**63 - 1, -(2**63)
+_FAR = 2**62  # beyond any size, and far from overflow
+_INT32_MAX = 2**31 - 1  # as an end, onnxruntime reads it as "all the way", also going backwards
+
+
+def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
+    """`slices` are by axis. A bound is None, an int, a dim or a scalar value."""
+    shape = shape_of(x)
+    windows, rows = [], []  # of (start, end, axis, step)
+    for axis, given in slices.items():
+        start, end, step = (_bound(emit, b) for b in (given.start, given.stop, given.step))
+        step = 1 if step is None else step
+        if step == 0:
+            raise ShapeError("A slice's step cannot be 0.")
+        size = shape[axis] if shape else None
+        is_plain = not any(isinstance(bound, Dim | Value) for bound in (start, end, step))
+        if emit.opset < 10 and step != 1 and is_plain and isinstance(size, int):
+            x = emit("Gather", x, np.arange(*slice(start, end, step).indices(size)), axis=axis)
+        elif _is_non_negative(emit, step):
+            if (start, end, step) not in ((None, None, 1), (0, None, 1)):
+                rows.append((_given(start, 0), _given(end, _END), axis, step))
+        elif is_plain and (_given(start, 0) < -1 or _given(end, 0) >= _INT32_MAX):
+            # Going backwards from before the front, Slice gives one element and Python none.
+            first = 0 if end is None else _END if end == -1 else end + 1
+            windows.append((first, _END if start in (None, -1) else start + 1, axis, 1))
+            rows.append((-1, _FRONT, axis, step))
+        else:
+            rows.append((*_backwards(emit, x, axis, start, end, step), axis, step))
+    for group in filter(None, (windows, rows)):
+        starts, ends, axes, steps = map(list, zip(*group, strict=True))
+        operands = [starts, ends, axes, None if set(steps) == {1} else steps]
+        x = emit("Slice", x, *(_vector(emit, operand) for operand in operands))
+    return x
+
+
+def _backwards(
+    emit: Emitter, x: Value, axis: int, start: Any, end: Any, step: Any
+) -> tuple[Any, Any]:
+    """The start and end for a step that is negative, or may be."""
+    is_back = None if isinstance(step, int) else emit("Less", tensor_of(emit, step), 0)
+
+    def by_direction(back: Any, forward: Any) -> Any:
+        if is_back is None:
+            return back
+        return emit("Where", is_back, tensor_of(emit, back), tensor_of(emit, forward))
+
+    if end is None:
+        end = by_direction(_FRONT, _END)
+    if start is None:
+        return by_direction(-1, 0), end
+    if start == -1 or _is_non_negative(emit, start):
+        return start, end
+    size = emit("Gather", emit("Shape", x), axis)
+    is_before_front = emit("Less", emit("Add", size, tensor_of(emit, start)), 0)
+    return start, by_direction(emit("Where", is_before_front, 0, tensor_of(emit, end)), end)
+
+
+def _bound(emit: Emitter, bound: Any) -> Any:
+    if isinstance(bound, np.ndarray) and not bound.ndim:
+        bound = bound[()]
+    if is_integer(bound):
+        return max(-_FAR, min(int(bound), _FAR))
+    if isinstance(bound, Value) and dtype_of(bound) in INTEGERS and not shape_of(bound):
+        return emit.cast(bound, INT64)
+    if bound is None or isinstance(bound, Dim):
+        return bound
+    raise OperandTypeError(
+        f"A slice's bound is an int, a dim or a scalar holder of integers, not {bound!r:.80}."
+    )
+
+
+def _given(bound: Any, default: int) -> Any:
+    return default if bound is None else bound
+
+
+def _is_non_negative(emit: Emitter, bound: Any) -> bool:
+    if isinstance(bound, Value):
+        return emit.is_non_negative(bound)
+    return emit.space.graph.facts.is_non_negative(bound)
+
+
+def _vector(emit: Emitter, items: list[Any] | None) -> Value | None:
+    return None if items is None else tensor_of(emit, items)
