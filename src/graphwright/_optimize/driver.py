@@ -17,13 +17,14 @@ from graphwright._optimize.guards import Refusal
 from graphwright._optimize.patterns import Match, is_plain
 from graphwright._optimize.report import OptimizationReport, RuleStatistics, count_operators
 from graphwright._optimize.rule import Rule
-from graphwright._optimize.shapes import prepare_types, sharpen_outputs
+from graphwright._optimize.shapes import count_equalities, prepare_types, sharpen_outputs
 from graphwright._optimize.steps import NODE_STEPS, REMOVE_DEAD, merge_initializers
 from graphwright._optimize.sweeping import sweep_functions, sweep_graphs
 from graphwright._optimize.worklist import Worklist
 
 _EDITS_PER_NODE = 20
 _SPARE_EDITS = 1000
+_MOST_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,21 @@ class Driver:
         for graph in model.graphs():
             for value in list(graph.initializers):
                 merge_initializers(self, value)
-        while (node := self.pending.pop()) is not None:
-            if removes_dead and self.editor.is_dead(node):
-                removed += self.editor.erase([node])
-            elif is_plain(node):
-                self._visit(node)
-            if progress is not None:
-                progress(self.pending.done, self.pending.total)
+        for _ in range(_MOST_ROUNDS):
+            proven = count_equalities(model)
+            while (node := self.pending.pop()) is not None:
+                if removes_dead and self.editor.is_dead(node):
+                    removed += self.editor.erase([node])
+                elif is_plain(node):
+                    self._visit(node)
+                if progress is not None:
+                    progress(self.pending.done, self.pending.total)
+            if count_equalities(model) == proven:
+                break
+            # Rarely, folding lets a node prove two sizes equal, which bears on the whole graph.
+            prepare_types(model, anew=False)
+            for graph in model.graphs():
+                self.pending.push_downstream(graph.nodes)
         if removes_dead:
             self.report.rules[REMOVE_DEAD.name].count += removed + sweep_functions(model)
 

@@ -8,9 +8,13 @@ from graphwright._inference.call import is_data
 from graphwright._ir import Content, Model, Node, TensorType, Type, Value
 
 
+def count_equalities(model: Model) -> int:
+    return sum(len(graph.facts.equalities) for graph in model.graphs())
+
+
 def prepare_types(model: Model, anew: bool) -> None:
     """Spells equal sizes alike. `anew` forgets equalities that only removed nodes had proven."""
-    if anew and any(graph.facts.equalities for graph in model.graphs()):
+    if anew and count_equalities(model):
         infer_model(model)
     for graph in model.graphs():
         if graph.facts.has_equalities:

@@ -93,7 +93,7 @@ _TERM = p.any_of(*(p.node(name, "x", p.const("a")).named("inner") for name in ("
 def merge_factors(
     x: TensorHolder, a: Array, b: Array, inner: MatchedNode, root: MatchedNode
 ) -> TensorHolder | None:
-    """Two constant factors are one, where that changes no more than the last bit."""
+    """Two constant factors are one, if their product is exact."""
     divides = [node.op_type == "Div" for node in (inner, root)]
     if a.dtype.kind in "iu":
         return None if any(divides) else op.Mul(x, np.asarray(np.multiply(a, b)))
@@ -103,7 +103,9 @@ def merge_factors(
     first, second = (
         c.astype(np.float64) ** (-1 if d else 1) for c, d in zip((a, b), divides, strict=True)
     )
-    return op.Mul(x, np.asarray(first * second, a.dtype))
+    factor = np.asarray(first * second, a.dtype)
+    # A rounded factor would shift every result the same way, which a phase or a sum adds up.
+    return op.Mul(x, factor) if np.array_equal(factor, first * second) else None
 
 
 @rewrite(p.Add(_TERM, p.const("b")), p.Sub(_TERM, p.const("b")))

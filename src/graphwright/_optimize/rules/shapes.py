@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 import numpy as np
 
 import graphwright.op as op
@@ -9,7 +11,14 @@ import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._ir import Array
 from graphwright._optimize.matched import MatchedNode
-from graphwright._optimize.queries import is_constant, same_size, sizes, use_count
+from graphwright._optimize.queries import (
+    is_constant,
+    operand,
+    producer,
+    same_size,
+    sizes,
+    use_count,
+)
 from graphwright._optimize.rule import Declined, rewrite
 from graphwright._optimize.views import reshape_target, view
 
@@ -68,3 +77,32 @@ def gather_with_axis(
     if axes[0] % x.rank != axis or (use_count(gather.output) > 1 and x.rank > 1):
         return None
     return op.Gather(x, index.reshape(1), axis=axis)
+
+
+_SHUFFLES = ("Reshape", "Transpose", "Slice", "Gather", "Where", "Cast")
+_LONGEST_SHUFFLE = 6
+
+
+@rewrite(*map(p.node, _SHUFFLES))
+def concat_sizes_directly(root: MatchedNode) -> TensorHolder | None:
+    """Sizes that are joined and then shuffled, as for a Pad, are joined in their final order."""
+    wanted = sizes(root.output) if root.output.rank == 1 else None
+    if not wanted or root.output.dtype != np.int64:
+        return None
+    source: MatchedNode | None = root
+    for _ in range(_LONGEST_SHUFFLE):
+        if source is not None and source.op_type in _SHUFFLES:
+            source = producer(operand(source, 2 if source.op_type == "Where" else 0))
+    if source is None or source.op_type != "Concat" or source.output.dtype != np.int64:
+        return None
+    at_hand = {sizes(part): part for part in source.inputs if part is not None and part.rank == 1}
+    parts: list[TensorHolder | Array] = []
+    for is_number, run in groupby(wanted, lambda size: isinstance(size, int)):
+        needed = [(size,) for size in run]
+        if is_number:
+            parts.append(np.array(needed, np.int64).ravel())
+        elif all(size in at_hand for size in needed):
+            parts += [at_hand[size] for size in needed]
+        else:
+            return None
+    return op.Concat(*parts, axis=0) if any(isinstance(x, TensorHolder) for x in parts) else None
