@@ -1,10 +1,55 @@
-"""What `annotate` adds to an export."""
+"""What `annotate` adds to an export. docs/memory.md defines the keys."""
 
 from __future__ import annotations
 
+import json
+from collections.abc import Mapping
+from json.encoder import encode_basestring as quoted
+
+from graphwright._analysis import Lifetimes, symbolic_peaks, value_tags
+from graphwright._analysis.tags import ACTIVATION, AXES, SHAPE, WEIGHT
+from graphwright._dims.dim import expression_text
 from graphwright._ir import Model
 from graphwright._serde import Annotations
 
+RELEASE_AFTER = "graphwright.release_after"
+INPLACE = "graphwright.inplace"
+TAG = "graphwright.tag"
+PEAK_MEMORY = "graphwright.peak_memory"
+UNKNOWN_SIZE = "graphwright.unknown_size"
+
+_TAGGED = {tag: {TAG: tag} for tag in (ACTIVATION, AXES, SHAPE, WEIGHT)}
+
 
 def annotations_for(model: Model) -> Annotations:
-    return {}
+    tags = value_tags(model.graph)
+    found: dict[object, Mapping[str, str]] = {value: _TAGGED[tag] for value, tag in tags.items()}
+    lifetimes = Lifetimes(model.graph)
+    for inner in lifetimes.walk():
+        _annotate_nodes(inner, found, with_pairs=True)
+    for function in model.functions.values():  # sizes in a function differ from call to call
+        for inner in Lifetimes(function.body).walk():
+            _annotate_nodes(inner, found, with_pairs=False)
+    for graph, peak in symbolic_peaks(lifetimes).items():
+        entries = found[graph] = {}
+        if peak.bytes is not None:
+            entries[PEAK_MEMORY] = expression_text(peak.bytes)
+        if peak.unknown:
+            entries[UNKNOWN_SIZE] = json.dumps([v.name for v in peak.unknown], ensure_ascii=False)
+    return found
+
+
+def _annotate_nodes(
+    lifetimes: Lifetimes, found: dict[object, Mapping[str, str]], with_pairs: bool
+) -> None:
+    reused = lifetimes.reused if with_pairs else {}
+    for node, released in zip(lifetimes.nodes, lifetimes.released, strict=True):
+        # `json.dumps` for each node would take longer than all the analysis.
+        if len(released) == 1:
+            names = f"[{quoted(released[0].name)}]"
+        else:
+            names = f"[{', '.join([quoted(value.name) for value in released])}]"
+        if node in reused:
+            found[node] = {RELEASE_AFTER: names, INPLACE: f"[[0, {reused[node]}]]"}
+        else:
+            found[node] = {RELEASE_AFTER: names}

@@ -1,0 +1,32 @@
+"""What a model costs, without running it: lifetimes, memory, FLOPs and statistics of weights."""
+
+from graphwright._analysis.budget import largest_size
+from graphwright._analysis.costs import Cost, Costs, model_costs
+from graphwright._analysis.lifetimes import Lifetimes
+from graphwright._analysis.peak import symbolic_peaks
+from graphwright._analysis.plan import MemoryPlan, MemoryStep, plan_memory
+from graphwright._analysis.reorder import Reordering, reorder_for_memory
+from graphwright._analysis.sizes import Binding, Sizes, input_symbols
+from graphwright._analysis.tags import value_tags
+from graphwright._analysis.weights import WeightStatistics, all_weights, weight_statistics
+
+__all__ = [
+    "Binding",
+    "Cost",
+    "Costs",
+    "Lifetimes",
+    "MemoryPlan",
+    "MemoryStep",
+    "Reordering",
+    "Sizes",
+    "WeightStatistics",
+    "all_weights",
+    "input_symbols",
+    "largest_size",
+    "model_costs",
+    "plan_memory",
+    "reorder_for_memory",
+    "symbolic_peaks",
+    "value_tags",
+    "weight_statistics",
+]

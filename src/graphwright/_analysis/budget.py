@@ -1,0 +1,55 @@
+"""The largest size of one symbol at which a model fits a budget."""
+
+from __future__ import annotations
+
+from graphwright._analysis.lifetimes import Lifetimes
+from graphwright._analysis.plan import Usage, input_bytes
+from graphwright._analysis.sizes import Binding, ImpossibleSizes, Sizes
+from graphwright._analysis.weights import weight_bytes
+from graphwright._dims import as_symbol
+from graphwright._errors import GraphError, did_you_mean
+from graphwright._ir import Model
+
+_LARGEST_SIZE = 2**63 - 1
+
+
+def largest_size(
+    model: Model, name: str, budget: float, sizes: Sizes | None, peak_only: bool
+) -> int | None:
+    known = model.symbols.get(name)
+    if known is None or (symbol := as_symbol(known)) is None:
+        raise GraphError(f"There is no symbol {name!r}.{did_you_mean(name, model.symbols.by_name)}")
+    lifetimes, weights = Lifetimes(model.graph), weight_bytes(model)
+    others = {str(key): size for key, size in (sizes or {}).items()}
+
+    def fits(size: int) -> bool | None:
+        """None where the size is too small for the model to run, as for a window."""
+        try:
+            binding = Binding(model, {**others, name: size})
+            usage = Usage(lifetimes, binding)
+            inputs, unknown = (0, []) if peak_only else input_bytes(model, binding)
+        except ImpossibleSizes:
+            return None
+        if unknown := unknown + usage.unknown:
+            names = ", ".join(repr(value.name) for value in unknown[:5])
+            raise GraphError(
+                f"What fits cannot be told, since {len(unknown)} values have no known size: "
+                f"{names}{', ...' if len(unknown) > 5 else ''}."
+            )
+        return usage.peak + (0 if peak_only else weights + inputs) <= budget
+
+    if isinstance(fixed := model.graph.facts.resolve(known), int):
+        return fixed if fits(fixed) else None
+    lowest, highest = int(max(symbol.low, 0)), int(min(symbol.high, _LARGEST_SIZE))
+    best: int | None = None
+    below, above, stride = lowest - 1, highest + 1, 1
+    while above - below > 1:  # strides double until one is too far; from then on this bisects
+        size = min(below + stride, (below + above) // 2)
+        answer = fits(size)
+        if answer is False or (answer is None and best is not None):
+            above = size
+        else:
+            below, stride, best = size, stride * 2, size if answer else None
+    if best == _LARGEST_SIZE:
+        raise GraphError(f"Every size of {name} fits: the memory does not grow with it.")
+    return best

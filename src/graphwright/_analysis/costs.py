@@ -1,0 +1,120 @@
+"""Parameters and FLOPs, by node, operator and scope."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from graphwright._analysis.flops import node_flops, shape_of
+from graphwright._analysis.plan import node_name
+from graphwright._analysis.sizes import Binding, total
+from graphwright._analysis.tags import SHAPE, WEIGHT, value_tags
+from graphwright._analysis.weights import all_weights
+from graphwright._dims import Size, maximum
+from graphwright._inference.call import is_data
+from graphwright._ir import Graph, Model, Node, sorted_nodes
+from graphwright._ir.types import UnknownRank
+
+
+class Cost(NamedTuple):
+    nodes: int
+    parameters: int
+    flops: Size
+
+
+@dataclass(frozen=True)
+class Costs:
+    """From `costs`. A shared weight counts once, at the first node that reads it."""
+
+    parameters: int
+    flops: Size
+    uncounted: list[str]  # nodes whose FLOPs are not known, or not all of them
+    by_node: dict[str, Cost] = field(repr=False)
+    by_operator: dict[str, Cost] = field(repr=False)
+    by_scope: dict[str, Cost] = field(repr=False)  # a scope includes those inside it
+
+
+def model_costs(model: Model, binding: Binding | None) -> Costs:
+    counter = _Counter(model, binding)
+    costs = {node: counter.node(node) for node in sorted_nodes(model.graph)}
+    weights = (tensor.size for v, tensor in all_weights(model) if counter.tags.get(v) == WEIGHT)
+    return Costs(
+        parameters=sum(weights),
+        flops=total(cost.flops for cost in costs.values()),
+        uncounted=[node_name(node) for node in counter.uncounted],
+        by_node=_grouped(costs, lambda node: [node_name(node)]),
+        by_operator=_grouped(costs, lambda node: [node.op_type]),
+        by_scope=_grouped(costs, _scopes),
+    )
+
+
+def _scopes(node: Node) -> list[str]:
+    parts = node.name.strip("/").split("/")[:-1]
+    return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+
+
+def _grouped(costs: dict[Node, Cost], keys: Callable[[Node], Iterable[str]]) -> dict[str, Cost]:
+    groups: dict[str, list[Cost]] = {}
+    for node, cost in costs.items():
+        for key in keys(node):
+            groups.setdefault(key, []).append(cost)
+    return {key: _sum(group) for key, group in groups.items()}
+
+
+def _sum(costs: list[Cost]) -> Cost:
+    if len(costs) == 1:
+        return costs[0]
+    return Cost(len(costs), sum(c.parameters for c in costs), total(c.flops for c in costs))
+
+
+class _Counter:
+    def __init__(self, model: Model, binding: Binding | None) -> None:
+        self.tags = value_tags(model.graph)
+        for function in model.functions.values():
+            self.tags |= value_tags(function.body)
+        self.uncounted: dict[Node, None] = {}
+        self._binding = binding
+        self._unread = {v: t.size for v, t in all_weights(model) if self.tags.get(v) == WEIGHT}
+
+    def node(self, node: Node) -> Cost:
+        parameters = sum(self._unread.pop(value, 0) for value in filter(None, node.inputs))
+        if bodies := [self._graph(body) for body in node.subgraphs()]:
+            parameters += sum(body.parameters for body in bodies)
+            once = maximum(*(body.flops for body in bodies))
+            repeats = self._settle(node, _repeats(node), 1)
+            return Cost(1, parameters, once * repeats)
+        if node.outputs and node.outputs[0] and self.tags[node.output] == SHAPE:
+            return Cost(1, parameters, 0)
+        return Cost(1, parameters, self._settle(node, node_flops(node), 0))
+
+    def _graph(self, graph: Graph) -> Cost:
+        return _sum([self.node(node) for node in sorted_nodes(graph)])
+
+    def _settle(self, node: Node, size: Size | None, otherwise: int) -> Size:
+        assert node.graph is not None
+        if size is not None:
+            size = node.graph.facts.resolve(size)
+            size = size if self._binding is None else self._binding.evaluate(size)
+        if size is None:
+            self.uncounted[node] = None
+        return otherwise if size is None else size
+
+
+def _repeats(node: Node) -> Size | None:
+    """How often a body runs at most."""
+    match node.domain, node.op_type:
+        case "", "If":
+            return 1
+        case "", "Loop" if (limit := node.input(0)) is not None and limit.content:
+            (count,) = limit.content
+            is_open = isinstance(count, float) or is_data(count) or count == 2**63 - 1
+            return None if is_open else maximum(count, 0)  # type: ignore[arg-type]
+        case "", "Scan":
+            try:
+                shape = shape_of(node.inputs[-node.attributes["num_scan_inputs"]])
+                axis: int = (node.attributes.get("scan_input_axes") or [0])[0]
+                return shape[axis]
+            except UnknownRank:
+                return None
+    return None

@@ -1,0 +1,81 @@
+"""When each computed value dies, and which outputs take over a dying input's buffer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from graphwright._analysis.sizes import Footprints
+from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
+from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
+
+VIEWS = frozenset(["BitCast", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"])
+# The output has as many elements as the first input, whatever the shapes say.
+_FOLLOW_FIRST = VIEWS | {*UNARY, "Cast", "CastLike", "Clip", "PRelu"}
+_MAY_REUSE = _FOLLOW_FIRST | {*BROADCASTING}
+
+
+def is_computed(value: Value) -> bool:
+    """Inputs, initializers and the outputs of Constant are not."""
+    return value.producer is not None and value.tensor is None
+
+
+def computed_outputs(node: Node) -> list[Value]:
+    return [value for value in node.outputs if value is not None and value.tensor is None]
+
+
+class Lifetimes:
+    """Of one graph, with its nodes in their running order or in another that is given."""
+
+    def __init__(self, graph: Graph, order: Iterable[Node] | None = None) -> None:
+        self.graph = graph
+        self.nodes = list(sorted_nodes(graph) if order is None else order)
+        self.footprints = Footprints(graph)
+        self.released: list[list[Value]] = []  # by step
+        self.reused: dict[Node, int] = {}  # the input slot whose buffer the first output takes
+        self.bodies: dict[Node, list[Lifetimes]] = {}
+
+        needed_later = set(graph.outputs)
+        for node in reversed(self.nodes):
+            reads = node.inputs
+            if node.attributes and (bodies := node.subgraphs()):
+                self.bodies[node] = [Lifetimes(body) for body in bodies]
+                reads = [*reads, *node.captures()]
+            dying = []
+            for value in reads:
+                if value not in needed_later and value is not None:
+                    needed_later.add(value)
+                    if value.producer is not None and value.tensor is None and value.graph is graph:
+                        dying.append(value)
+            if dying and node.op_type in _MAY_REUSE and not node.domain:
+                self._pair(node, dying)
+            for value in node.outputs:
+                if value not in needed_later and value is not None and value.tensor is None:
+                    dying.append(value)
+            self.released.append(dying)
+        self.released.reverse()
+
+    def _pair(self, node: Node, dying: list[Value]) -> None:
+        output = node.outputs[0] if node.outputs else None
+        if output is None or type(made := output.type) is not TensorType:
+            return
+        if (footprint := self.footprints[made]) is None:
+            return
+        follows = node.op_type in _FOLLOW_FIRST
+        for slot, value in enumerate(node.inputs[:1] if follows else node.inputs):
+            if value is None or value not in dying or type(given := value.type) is not TensorType:
+                continue
+            # Equal bytes are not enough: a broadcast operand of a wider type is read repeatedly.
+            if given is made or (
+                given.dtype.bits == made.dtype.bits
+                and self.footprints[given] is not None
+                and (follows or self.footprints[given] == footprint)
+            ):
+                self.reused[node] = slot
+                return
+
+    def walk(self) -> Iterator[Lifetimes]:
+        """These and the lifetimes of all nested bodies, outer ones first."""
+        yield self
+        for bodies in reversed(self.bodies.values()):
+            for body in bodies:
+                yield from body.walk()

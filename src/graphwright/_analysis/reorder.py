@@ -1,0 +1,126 @@
+"""Orders of the nodes that need less memory. The best one found is kept, if it is better."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from heapq import heappop, heappush
+from typing import NamedTuple, TypeAlias
+
+from graphwright._analysis.lifetimes import Lifetimes, computed_outputs, is_computed
+from graphwright._analysis.plan import Usage
+from graphwright._analysis.sizes import Binding, Sizes
+from graphwright._ir import Graph, Model, Node, Type, Value, predecessors, set_order, sorted_nodes
+
+_Earlier: TypeAlias = Mapping[Node, list[Node]]
+_Bytes: TypeAlias = Mapping[Type, int | None]
+
+
+class Reordering(NamedTuple):
+    """The peak in bytes, from `reorder_for_memory`."""
+
+    before: int
+    after: int
+
+
+def reorder_for_memory(model: Model, sizes: Sizes | None) -> Reordering:
+    binding = Binding(model, sizes)
+
+    def peak(graph: Graph, order: Iterable[Node] | None = None) -> int:
+        return Usage(Lifetimes(graph, order), binding).peak
+
+    before = peak(model.graph)
+    for graph in reversed(list(model.graph.walk())):  # bodies first: they count in their owner
+        nodes, bytes_of = list(sorted_nodes(graph)), binding.bytes_in(graph)
+        earlier = {node: list(dict.fromkeys(predecessors(node))) for node in nodes}
+        surplus = _surplus(earlier, bytes_of)
+        orders = [
+            nodes,  # first, so that it wins a tie
+            _on_demand(earlier, lambda node: node.position),
+            _on_demand(earlier, surplus.__getitem__),
+            _least_growth(earlier, bytes_of),
+        ]
+        peaks = [peak(graph, order) for order in orders]
+        set_order(graph, orders[peaks.index(min(peaks))])
+    return Reordering(before, peak(model.graph))
+
+
+def _made(node: Node, bytes_of: _Bytes) -> int:
+    return sum(bytes_of[value.type] or 0 for value in computed_outputs(node))
+
+
+def _surplus(earlier: _Earlier, bytes_of: _Bytes) -> dict[Node, int]:
+    """What each node leaves behind less what computing it needs, were the graph a tree.
+
+    In a tree it is best to compute operands in rising order of this.
+    """
+    made = {node: _made(node, bytes_of) for node in earlier}
+    surplus: dict[Node, int] = {}
+    for node, operands in earlier.items():
+        held = need = 0
+        for operand in sorted(operands, key=surplus.__getitem__):
+            held += made[operand]
+            need = max(need, held - surplus[operand])
+        surplus[node] = made[node] - max(need, held + made[node])
+    return surplus
+
+
+def _on_demand(earlier: _Earlier, rank: Callable[[Node], int]) -> list[Node]:
+    """Depth first from the last nodes, so that nothing is made long before it is needed."""
+    awaited = {node for operands in earlier.values() for node in operands}
+    last = sorted((node for node in earlier if node not in awaited), key=rank)
+    pending = [(node, False) for node in reversed(last)]
+    done: dict[Node, None] = {}
+    while pending:
+        node, is_ready = pending.pop()
+        if is_ready:
+            done[node] = None
+        elif node not in done:
+            pending.append((node, True))
+            pending += [(operand, False) for operand in sorted(earlier[node], key=rank)[::-1]]
+    return list(done)
+
+
+def _least_growth(earlier: _Earlier, bytes_of: _Bytes) -> list[Node]:
+    """Of the nodes that can run, always the one that adds the fewest bytes."""
+    later: dict[Node, list[Node]] = {node: [] for node in earlier}
+    readers: dict[Value, set[Node]] = {}
+    reads: dict[Node, list[Value]] = {}
+    for node, operands in earlier.items():
+        for operand in operands:
+            later[operand].append(node)
+        own = (v for v in node.reads() if is_computed(v) and v.graph is node.graph)
+        reads[node] = [value for value in dict.fromkeys(own) if not value.is_output]
+        for value in reads[node]:
+            readers.setdefault(value, set()).add(node)
+    growth = {node: _made(node, bytes_of) for node in earlier}
+    waiting = {node: len(operands) for node, operands in earlier.items()}
+    nodes = list(earlier)
+    step = {node: index for index, node in enumerate(nodes)}
+    ready: list[tuple[int, int]] = []
+
+    def offer(node: Node) -> None:
+        if not waiting[node]:
+            heappush(ready, (growth[node], step[node]))
+
+    def credit_last_reader(value: Value) -> None:
+        if len(readers[value]) == 1:
+            (last,) = readers[value]
+            growth[last] -= bytes_of[value.type] or 0
+            offer(last)
+
+    for value in readers:
+        credit_last_reader(value)
+    for node in earlier:
+        offer(node)
+    done: dict[Node, None] = {}
+    while ready:
+        if (node := nodes[heappop(ready)[1]]) in done:
+            continue
+        done[node] = None
+        for value in reads[node]:
+            readers[value].remove(node)
+            credit_last_reader(value)
+        for successor in later[node]:
+            waiting[successor] -= 1
+            offer(successor)
+    return list(done)

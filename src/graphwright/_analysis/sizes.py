@@ -1,0 +1,160 @@
+"""How many bytes a value takes: as an expression, and at given sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import TypeAlias
+
+from graphwright._dims import VARIES, Dim, Kind, Size, as_symbol, evaluate, product, symbols_of
+from graphwright._dims.dim import from_terms, terms_of
+from graphwright._dims.factors import Terms
+from graphwright._errors import GraphError, ShapeError
+from graphwright._ir import Graph, Model, SequenceType, TensorType, Type
+
+Sizes: TypeAlias = Mapping[str, int] | Mapping[Dim, int]
+
+# A unit that is never negative (1, or a product of a shape's dims), and how many of it.
+Footprint: TypeAlias = tuple[Size, int]
+
+
+class ImpossibleSizes(ShapeError):
+    """At these sizes some value would have a negative extent, so the model cannot run."""
+
+
+def total(sizes: Iterable[Size]) -> Size:
+    """`sum`, in linear time however many different terms there are."""
+    terms: Terms = {}
+    for size in sizes:
+        for monomial, coefficient in terms_of(size).items():
+            terms[monomial] = terms.get(monomial, 0) + coefficient
+    return from_terms(terms)
+
+
+class Footprints(dict[Type, Footprint | None]):
+    """The bytes of each type in one graph; None where they are not known."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._resolve = graph.facts.resolve
+
+    def __missing__(self, type_: Type) -> Footprint | None:
+        found = self[type_] = _footprint(type_.map_sizes(self._resolve))
+        return found
+
+
+def _footprint(type_: Type) -> Footprint | None:
+    if isinstance(type_, SequenceType):
+        items = [_footprint(item) for item in type_.items or [type_.element]]
+        repeats = 1 if type_.items else type_.length
+        if repeats == 0:
+            return 1, 0
+        if repeats is None or repeats is VARIES or None in items:
+            return None
+        size = total(unit * count for unit, count in filter(None, items)) * repeats
+        return (1, size) if isinstance(size, int) else (size, 1)
+    if not isinstance(type_, TensorType) or type_.shape is None or VARIES in type_.shape:
+        return None
+    bits = type_.dtype.bits
+    if not bits:
+        return None
+    for extent in type_.shape:
+        bits *= extent if isinstance(extent, int) else 1
+    symbolic = [extent for extent in type_.shape if isinstance(extent, Dim)]
+    if not bits or not symbolic:
+        return 1, (bits + 7) // 8
+    if bits % 8:
+        return (product(symbolic) * bits + 7) // 8, 1
+    return product(symbolic), bits // 8
+
+
+def input_symbols(model: Model) -> list[str]:
+    """The symbols that need a size: those of the inputs, less the ones that follow from others."""
+    found: dict[str, None] = {}
+
+    def note(size: Size) -> Size:
+        symbols = symbols_of(model.graph.facts.resolve(size))
+        found.update(dict.fromkeys(sorted(s.name for s in symbols if s.kind is Kind.INPUT)))
+        return size
+
+    for value in model.graph.inputs:
+        value.type.map_sizes(note)
+    return list(found)
+
+
+class Binding:
+    """Sizes for a model's symbols, checked against what the model says of them."""
+
+    def __init__(self, model: Model, sizes: Sizes | None) -> None:
+        if sizes is not None and not isinstance(sizes, Mapping):
+            raise TypeError(f"sizes maps symbols to ints, as {{'batch': 8}} does: {sizes!r:.80}.")
+        self.sizes: dict[str, int] = {}
+        self._model = model
+        self._bytes: dict[Graph, _Bytes] = {}
+        for name, size in (sizes or {}).items():
+            self._bind(str(name), size)
+        self._follow_equalities()
+        if missing := [name for name in input_symbols(model) if name not in self.sizes]:
+            raise GraphError(f"A size is needed for {', '.join(missing)}.")
+
+    def _bind(self, name: str, size: object) -> None:
+        if not isinstance(size, Integral) or isinstance(size, bool):
+            raise TypeError(f"The size of {name} must be an int, not {size!r:.80}.")
+        known = self._model.symbols.get(name)
+        symbol = None if known is None else as_symbol(known)
+        if int(size) < 0:
+            raise ShapeError(f"A size is from 0 up, but {name} is {size}.")
+        if symbol is None:
+            return  # so that one mapping serves several models
+        if not symbol.low <= int(size) <= symbol.high:
+            raise ShapeError(f"{name} runs from {symbol.low} to {symbol.high}, but is {size}.")
+        self.sizes[symbol.name] = int(size)
+
+    def _follow_equalities(self) -> None:
+        facts = self._model.graph.facts
+        for name, size in list(self.sizes.items()):
+            same = facts.resolve(self._model.symbols.by_name[name])
+            if (other := as_symbol(same)) is not None:
+                self.sizes.setdefault(other.name, size)
+            if (needed := self.evaluate(same)) not in (None, size):
+                shown = same if isinstance(same, int) else f"{same}, which is {needed}"
+                raise ShapeError(f"The model needs {name} to be {shown}, but it is {size}.")
+
+    def evaluate(self, size: Size) -> int | None:
+        """None if it has a symbol without a size, such as one that depends on data."""
+        if any(symbol.name not in self.sizes for symbol in symbols_of(size)):
+            return None
+        try:
+            return evaluate(size, self.sizes)
+        except ZeroDivisionError:
+            raise self.impossible(f"{size} divides by zero") from None
+
+    def impossible(self, reason: str) -> ImpossibleSizes:
+        given = ", ".join(f"{name}={size}" for name, size in self.sizes.items())
+        return ImpossibleSizes(f"The model cannot run at {given}: {reason}.")
+
+    def bytes_in(self, graph: Graph) -> Mapping[Type, int | None]:
+        """The bytes of each type in that graph; None where they are not known."""
+        if graph not in self._bytes:
+            self._bytes[graph] = _Bytes(self, graph)
+        return self._bytes[graph]
+
+
+class _Bytes(dict[Type, int | None]):
+    def __init__(self, binding: Binding, graph: Graph) -> None:
+        self._binding, self._graph = binding, graph
+
+    def __missing__(self, type_: Type) -> int | None:
+        try:
+            found = _footprint(type_.map_sizes(self._extent))
+        except ImpossibleSizes:
+            if self._graph.parent is None:
+                raise
+            found = 1, 0  # a body that cannot run at these sizes is one that does not
+        self[type_] = found[1] if found is not None and found[0] == 1 else None
+        return self[type_]
+
+    def _extent(self, size: Size) -> Size:
+        number = self._binding.evaluate(self._graph.facts.resolve(size))
+        if number is not None and number < 0:
+            raise self._binding.impossible(f"the size {size} would be {number}")
+        return VARIES if number is None else number

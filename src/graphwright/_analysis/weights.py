@@ -1,0 +1,104 @@
+"""A model's weights, and statistics of them that need memory for one piece at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from graphwright._errors import GraphError
+from graphwright._ir import Array, Graph, Model, Tensor, Value
+from graphwright._ir.dtypes import STRING
+
+
+@dataclass(frozen=True)
+class WeightStatistics:
+    """Minimum, maximum, mean, deviation and histogram are of the finite elements.
+
+    They are None or empty where there are none, as for strings. Complex numbers count by magnitude.
+    """
+
+    name: str
+    dtype: str
+    shape: tuple[int, ...]
+    bytes: int
+    min: float | None = None
+    max: float | None = None
+    mean: float | None = None
+    std: float | None = None
+    zero_share: float = 0.0
+    nan_count: int = 0
+    inf_count: int = 0
+    histogram: tuple[int, ...] = ()  # counts, in bins of equal width from `min` to `max`
+
+
+def weights_of(graph: Graph) -> Iterator[tuple[Value, Tensor]]:
+    """The graph's own initializers and Constant outputs."""
+    yield from graph.initializers.items()
+    for node in graph.nodes:
+        for value in node.outputs:
+            if value is not None and value.tensor is not None:
+                yield value, value.tensor
+
+
+def all_weights(model: Model) -> list[tuple[Value, Tensor]]:
+    return [weight for graph in model.graphs() for weight in weights_of(graph)]
+
+
+def weight_bytes(model: Model) -> int:
+    return sum(tensor.nbytes for _, tensor in all_weights(model))
+
+
+def weight_statistics(name: str, tensor: Tensor, bins: int) -> WeightStatistics:
+    if not isinstance(bins, int) or bins < 1:
+        raise GraphError(f"A histogram has 1 bin or more, not {bins!r}.")
+    found = WeightStatistics(name, tensor.dtype.label, tensor.shape, tensor.nbytes)
+    if tensor.dtype is STRING or not tensor.size:
+        return found
+    low, high = math.inf, -math.inf
+    zeros = nans = count = 0
+    for piece in map(_as_doubles, tensor.pieces()):
+        finite = _finite(piece)
+        if finite.size:
+            low, high = min(low, float(finite.min())), max(high, float(finite.max()))
+        zeros += int(np.count_nonzero(finite == 0))
+        nans += int(np.count_nonzero(np.isnan(piece)))
+        count += finite.size
+    infinities = tensor.size - count - nans
+    found = replace(found, zero_share=zeros / tensor.size, nan_count=nans, inf_count=infinities)
+    if not count:
+        return found
+
+    # Each element becomes its place between the extremes, so that no sum overflows or cancels.
+    scale = 2.0 if math.isinf(high - low) else 1.0
+    start, width = low / scale, high / scale - low / scale
+    histogram = np.zeros(bins, np.int64)
+    seen, mean, squares = 0, 0.0, 0.0
+    for piece in map(_as_doubles, tensor.pieces()):
+        places = (_finite(piece) / scale - start) / (width or 1)
+        if places.size:
+            slots = np.minimum((places * bins).astype(np.intp), bins - 1)
+            histogram += np.bincount(slots, minlength=bins)
+            shift, share = float(places.mean()) - mean, places.size / (seen + places.size)
+            squares += float(places.var()) * places.size + shift * shift * seen * share
+            seen, mean = seen + places.size, mean + shift * share
+    return replace(
+        found,
+        min=low,
+        max=high,
+        mean=(start + mean * width) * scale,
+        std=math.sqrt(squares / count) * width * scale,
+        histogram=tuple(histogram.tolist()),
+    )
+
+
+def _as_doubles(piece: Array) -> Array:
+    with np.errstate(invalid="ignore"):  # a signalling NaN is counted like any other
+        return (np.abs(piece) if piece.dtype.kind == "c" else piece).astype(np.float64)
+
+
+def _finite(piece: Array) -> Array:
+    is_finite = np.isfinite(piece)
+    return piece if is_finite.all() else piece[is_finite]

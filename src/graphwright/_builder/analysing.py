@@ -1,0 +1,55 @@
+"""What a model costs, and how it looks: for a builder and a finished `Graph` alike."""
+
+from __future__ import annotations
+
+from graphwright import _analysis as analysis
+from graphwright._analysis import Costs, MemoryPlan, Reordering, Sizes, WeightStatistics
+from graphwright._builder.state import State
+from graphwright._dims import Dim
+from graphwright._errors import GraphError
+
+
+class Analysing(State):
+    def plan_memory(self, sizes: Sizes | None = None, *, alignment: int = 64) -> MemoryPlan:
+        """The memory needed with each symbol at the given size, and an offset for each value."""
+        return analysis.plan_memory(self._settled(), sizes, alignment)
+
+    def peak_memory(self) -> int | Dim:
+        """The peak in bytes, as an expression. Raises if the size of a value is not known."""
+        graph = self._settled().graph
+        peak = analysis.symbolic_peaks(analysis.Lifetimes(graph))[graph]
+        if peak.unknown or peak.bytes is None:
+            reason = f"the size of {peak.unknown[0]!r} is not known" if peak.unknown else ""
+            raise GraphError(
+                f"The peak has no expression: {reason or 'it would be too long'}.",
+                hint="plan_memory gives the figure at given sizes, and names what it leaves out.",
+            )
+        return peak.bytes
+
+    def largest_size(
+        self,
+        symbol: str | Dim,
+        budget: float,
+        sizes: Sizes | None = None,
+        *,
+        peak_only: bool = False,
+    ) -> int | None:
+        """The largest size of the symbol at which peak, weights and inputs fit `budget` bytes.
+
+        `sizes` fixes the other symbols. None if no size fits.
+        """
+        return analysis.largest_size(self._settled(), str(symbol), budget, sizes, peak_only)
+
+    def reorder_for_memory(self, sizes: Sizes | None = None) -> Reordering:
+        """Reorders the nodes in place, if an order is found with a lower peak at these sizes."""
+        return analysis.reorder_for_memory(self._settled(), sizes)
+
+    def costs(self, sizes: Sizes | None = None) -> Costs:
+        """Parameters and FLOPs by node, operator and scope. Symbolic unless `sizes` is given."""
+        model = self._settled()
+        return analysis.model_costs(model, None if sizes is None else analysis.Binding(model, sizes))
+
+    def weight_statistics(self, *, bins: int = 32) -> list[WeightStatistics]:
+        """Of every initializer and Constant, read a piece at a time."""
+        weights = analysis.all_weights(self._model)
+        return [analysis.weight_statistics(value.name, tensor, bins) for value, tensor in weights]
