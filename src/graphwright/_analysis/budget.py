@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from graphwright._analysis.lifetimes import Lifetimes
-from graphwright._analysis.plan import Usage, input_bytes
+from graphwright._analysis.plan import Usage, input_bytes, require_known
 from graphwright._analysis.sizes import Binding, ImpossibleSizes, Sizes
 from graphwright._analysis.weights import weight_bytes
 from graphwright._dims import as_symbol
@@ -30,12 +30,7 @@ def largest_size(
             inputs, unknown = (0, []) if peak_only else input_bytes(model, binding)
         except ImpossibleSizes:
             return None
-        if unknown := unknown + usage.unknown:
-            names = ", ".join(repr(value.name) for value in unknown[:5])
-            raise GraphError(
-                f"What fits cannot be told, since {len(unknown)} values have no known size: "
-                f"{names}{', ...' if len(unknown) > 5 else ''}."
-            )
+        require_known(unknown + usage.unknown, "A budget")
         return usage.peak + (0 if peak_only else weights + inputs) <= budget
 
     if isinstance(fixed := model.graph.facts.resolve(known), int):

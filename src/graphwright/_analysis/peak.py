@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from itertools import chain
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from graphwright._analysis.lifetimes import Lifetimes
-from graphwright._analysis.sizes import Footprint, total
-from graphwright._dims import Size, maximum
-from graphwright._dims.dim import expression_text
-from graphwright._dims.parse import LONGEST_TEXT
+from graphwright._analysis.sizes import Footprint
+from graphwright._dims import Size
+from graphwright._dims.dim import from_terms, terms_of, unpruned_maximum
+from graphwright._dims.factors import Terms
 from graphwright._ir import Graph, Value
 
 # What is alive during a step: how many of each unit. No unit is ever negative.
 Load: TypeAlias = dict[Size, int]
+_L = TypeVar("_L", Load, Terms)
 
 # Past these limits there is no expression that anyone could read, so none is given.
-MOST_CASES = 100
+MOST_CASES = 500
 MOST_UNITS = 500
 
 
@@ -67,7 +69,7 @@ def _peak(lifetimes: Lifetimes, peaks: dict[Graph, Peak]) -> Peak:
             inner = [peaks[body.graph] for body in bodies[node]]
             unknown += [value for peak in inner for value in peak.unknown]
             is_too_long |= any(peak.bytes is None for peak in inner)
-            size = maximum(*(0 if peak.bytes is None else peak.bytes for peak in inner))
+            size = unpruned_maximum(0 if peak.bytes is None else peak.bytes for peak in inner)
             unit, count = newest = held[node] = (1, size) if isinstance(size, int) else (size, 1)
             load[unit] = load.get(unit, 0) + count
             leaving = [*released, node]
@@ -83,10 +85,10 @@ def _peak(lifetimes: Lifetimes, peaks: dict[Graph, Peak]) -> Peak:
                     load.pop(unit, None)
     if newest is not None:
         note(newest)
-    return Peak(None if is_too_long else _largest(list(runs.values())), unknown)
+    return Peak(None if is_too_long else _largest([*chain(*runs.values())]), unknown)
 
 
-def _extend(run: list[Load], load: Load) -> None:
+def _extend(run: list[_L], load: _L) -> None:
     """Appends a load, and drops those that can no longer be the largest."""
     if run and _covers(run[-1], load):
         return
@@ -95,11 +97,11 @@ def _extend(run: list[Load], load: Load) -> None:
     run.append(load)
 
 
-def _covers(load: Load, other: Load) -> bool:
+def _covers(load: _L, other: _L) -> bool:
     return all(load.get(unit, 0) >= count for unit, count in other.items())
 
 
-def _between(first: Load, middle: Load, last: Load) -> bool:
+def _between(first: _L, middle: _L, last: _L) -> bool:
     """Whether some weighted mean of the outer two covers the middle one."""
     low, high = (0, 1), (1, 1)  # bounds on the weight of `first`, as fractions
     for unit, count in middle.items():
@@ -114,15 +116,33 @@ def _between(first: Load, middle: Load, last: Load) -> bool:
     return low[0] * high[1] <= high[0] * low[1]
 
 
-def _largest(runs: list[list[Load]]) -> Size | None:
-    loads = [load for run in runs for load in run]
-    kept: list[Load] = []
+def _uncovered(loads: list[_L]) -> list[_L]:
+    kept: list[_L] = []
     for load in sorted(loads, key=lambda load: -sum(load.values())):
         if not any(_covers(other, load) for other in kept):
             _extend(kept, load)
             if len(kept) > MOST_CASES:
-                return None
-    cases = [total(unit * count for unit, count in load.items()) for load in kept]
-    if sum(len(expression_text(case)) + 2 for case in cases) + len("max()") > LONGEST_TEXT:
+                break
+    return kept
+
+
+def _largest(loads: list[Load]) -> Size | None:
+    if len(kept := _uncovered(loads)) > MOST_CASES:
         return None
-    return maximum(*cases) if cases else 0
+    # Multiplied out, `past + seq` is seen to cover `seq`.
+    expanded = [_multiplied_out(load) for load in kept]
+    if all(
+        count >= 0 and all(factor.low >= 0 for factor in monomial)
+        for terms in expanded
+        for monomial, count in terms.items()
+    ):
+        expanded = _uncovered(expanded)
+    return unpruned_maximum([from_terms(terms) for terms in expanded] or [0])
+
+
+def _multiplied_out(load: Load) -> Terms:
+    terms: Terms = {}
+    for unit, count in load.items():
+        for monomial, coefficient in terms_of(unit).items():
+            terms[monomial] = terms.get(monomial, 0) + coefficient * count
+    return terms

@@ -75,7 +75,7 @@ class Usage:
                 if value is not taken and value in self.block_of:
                     self.block_of[value].last = step
         self.loads = loads(self.blocks, len(self.nodes))
-        self.peak = max(self.loads, default=0)
+        self.peak: int = max(self.loads, default=0)
 
     def alive_at_peak(self) -> list[Value]:
         """One value for each buffer: the one that it holds when the step ends."""
@@ -110,6 +110,15 @@ def input_bytes(model: Model, binding: Binding) -> tuple[int, list[Value]]:
     bytes_of = binding.bytes_in(graph)
     sizes = {v: bytes_of[v.type] for v in graph.inputs if v not in graph.initializers}
     return sum(filter(None, sizes.values())), [v for v, size in sizes.items() if size is None]
+
+
+def require_known(unknown: list[Value], aim: str) -> None:
+    if unknown:
+        names = ", ".join(map(repr, unknown[:3]))
+        more = f" and {len(unknown) - 3} more" if len(unknown) > 3 else ""
+        raise GraphError(
+            f"{aim} needs the size of every value, but none is known for {names}{more}."
+        )
 
 
 def node_name(node: Node) -> str:

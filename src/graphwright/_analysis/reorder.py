@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple, TypeAlias
 
 from graphwright._analysis.lifetimes import Lifetimes, computed_outputs, is_computed
-from graphwright._analysis.plan import Usage
+from graphwright._analysis.plan import Usage, require_known
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._ir import Graph, Model, Node, Type, Value, predecessors, set_order, sorted_nodes
 
@@ -26,7 +26,9 @@ def reorder_for_memory(model: Model, sizes: Sizes | None) -> Reordering:
     binding = Binding(model, sizes)
 
     def peak(graph: Graph, order: Iterable[Node] | None = None) -> int:
-        return Usage(Lifetimes(graph, order), binding).peak
+        usage = Usage(Lifetimes(graph, order), binding)
+        require_known(usage.unknown, "Reordering")
+        return usage.peak
 
     before = peak(model.graph)
     for graph in reversed(list(model.graph.walk())):  # bodies first: they count in their owner

@@ -47,7 +47,9 @@ class Analysing(State):
     def costs(self, sizes: Sizes | None = None) -> Costs:
         """Parameters and FLOPs by node, operator and scope. Symbolic unless `sizes` is given."""
         model = self._settled()
-        return analysis.model_costs(model, None if sizes is None else analysis.Binding(model, sizes))
+        return analysis.model_costs(
+            model, None if sizes is None else analysis.Binding(model, sizes)
+        )
 
     def weight_statistics(self, *, bins: int = 32) -> list[WeightStatistics]:
         """Of every initializer and Constant, read a piece at a time."""

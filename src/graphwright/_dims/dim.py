@@ -366,6 +366,14 @@ def _extreme(operation: str, sizes: tuple[Size, ...]) -> Size:
     return _opaque(operation, tuple(kept), pick(map(lower, kept)), pick(map(upper, kept)))
 
 
+def unpruned_maximum(sizes: Iterable[Size]) -> Size:
+    """`maximum` without its proofs, which are slow on many long expressions."""
+    kept = sorted(set(sizes), key=lambda s: (isinstance(s, int), expression_text(s)))
+    if len(kept) == 1 or isinstance(kept[0], int):
+        return max(kept)
+    return _opaque("max", tuple(kept), max(map(_interval_low, kept)), math.inf)
+
+
 OPERATIONS: Mapping[str, Callable[..., Size]] = {
     "//": operator.floordiv,
     "%": operator.mod,
