@@ -4,6 +4,7 @@ from onnx import TensorProto
 
 import graphwright.op as op
 import graphwright.pattern as pattern
+from graphwright._analysis import Cost, Costs, MemoryPlan, MemoryStep, Reordering, WeightStatistics
 from graphwright._builder import Graph, GraphBuilder, infer_shapes, load
 from graphwright._dims import Dim, UndecidedError
 from graphwright._eager import TensorHolder, TensorLike
@@ -20,6 +21,8 @@ from graphwright._optimize import (
 )
 
 __all__ = [
+    "Cost",
+    "Costs",
     "DTypeError",
     "DataType",
     "Declined",
@@ -30,7 +33,10 @@ __all__ = [
     "GraphError",
     "GraphWarning",
     "MatchedNode",
+    "MemoryPlan",
+    "MemoryStep",
     "OptimizationReport",
+    "Reordering",
     "Rule",
     "SchemaError",
     "ShapeError",
@@ -39,6 +45,7 @@ __all__ = [
     "TensorProto",
     "TensorType",
     "UndecidedError",
+    "WeightStatistics",
     "builtin_rules",
     "infer_shapes",
     "load",

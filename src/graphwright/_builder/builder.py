@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from onnx import ModelProto, defs
 
+from graphwright._builder.analysing import Analysing
 from graphwright._builder.exporting import Exporting
 from graphwright._builder.marking import Marking
 from graphwright._builder.optimizing import Optimizing
@@ -20,7 +21,7 @@ from graphwright._serde.files import PathLike
 DEFAULT_OPSET = 23
 
 
-class Graph(Exporting, Optimizing):
+class Graph(Analysing, Exporting, Optimizing):
     """A finished graph, from `GraphBuilder.build_and_reset`."""
 
     def __init__(self) -> None:
@@ -30,7 +31,7 @@ class Graph(Exporting, Optimizing):
         return listing(self._settled())
 
 
-class GraphBuilder(Writing, Marking, Exporting, Optimizing):
+class GraphBuilder(Writing, Marking, Analysing, Exporting, Optimizing):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
     `opset` is a number or `{domain: version}`; an opened model keeps its own. With
