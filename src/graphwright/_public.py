@@ -8,6 +8,9 @@ from graphwright._analysis import Cost, Costs, MemoryPlan, MemoryStep, Reorderin
 from graphwright._builder import Graph, GraphBuilder, infer_shapes, load
 from graphwright._dims import Dim, UndecidedError
 from graphwright._eager import TensorHolder, TensorLike
+from graphwright._eager.control import cond, scan, while_loop
+from graphwright._eager.custom import CustomOperator, define_operator
+from graphwright._eager.functions import function
 from graphwright._errors import DTypeError, GraphError, GraphWarning, SchemaError, ShapeError
 from graphwright._inference import shape_rule
 from graphwright._ir import DataType, Format, TensorType
@@ -23,6 +26,7 @@ from graphwright._optimize import (
 __all__ = [
     "Cost",
     "Costs",
+    "CustomOperator",
     "DTypeError",
     "DataType",
     "Declined",
@@ -47,10 +51,15 @@ __all__ = [
     "UndecidedError",
     "WeightStatistics",
     "builtin_rules",
+    "cond",
+    "define_operator",
+    "function",
     "infer_shapes",
     "load",
     "op",
     "pattern",
     "rewrite",
+    "scan",
     "shape_rule",
+    "while_loop",
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from graphwright._eager import TensorHolder, Workspace
+from graphwright._eager.bodies import BuiltApart
 from graphwright._eager.holder import gather
 from graphwright._errors import GraphError
 from graphwright._ir import Graph, Model, Value
@@ -19,7 +20,7 @@ class Slots(dict[int, Value]):
         return self._searched
 
 
-class State:
+class State(BuiltApart):
     _space: Workspace
     _inputs: Slots
     _outputs: Slots
@@ -40,6 +41,19 @@ class State:
 
     def _settled(self) -> Model:
         """The model, with its inputs and outputs in order. Call it before reading the whole."""
+        if self._space.graph.parent is not None:
+            raise GraphError(
+                f"This works on a whole model, not in the body {self._space.graph.name!r}.",
+                hint="give the body to its operator first, then ask the outermost builder.",
+            )
+        self._order_interface()
+        return self._model
+
+    def _check_not_tracing(self, noun: str) -> None:
+        if self._space.graph is not self._graph:
+            raise GraphError(f"An {noun} of {self._graph.name!r} cannot be made inside a body.")
+
+    def _order_interface(self) -> None:
         for noun, slots in (("input", self._inputs), ("output", self._outputs)):
             if gaps := [index for index in range(len(slots)) if index not in slots]:
                 raise GraphError(
@@ -47,7 +61,6 @@ class State:
                 )
         self._graph.inputs = [self._inputs[index] for index in range(len(self._inputs))]
         self._graph.set_outputs([self._outputs[index] for index in range(len(self._outputs))])
-        return self._model
 
     def _value_of(self, given: TensorHolder | str) -> Value:
         if isinstance(given, str):

@@ -9,9 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from onnx import AttributeProto, TensorProto
 
-from graphwright._builder.state import Slots, State
+from graphwright._builder.nesting import Nesting
+from graphwright._builder.state import Slots
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
+from graphwright._eager.bodies import is_body
 from graphwright._eager.emitter import Emitter
 from graphwright._eager.formats import check_format, store_format
 from graphwright._eager.holder import LITERALS, gather
@@ -39,7 +41,7 @@ from graphwright._ir.attributes import read_attribute
 ShapeLike: TypeAlias = Sequence[int | str | Dim | None] | None
 
 
-class Writing(State):
+class Writing(Nesting):
     @property
     def op(self) -> Operators:
         """The operators, bound to this builder: for calls in which no operand is a holder."""
@@ -78,6 +80,7 @@ class Writing(State):
 
         With no shape the input is a scalar; `shape=None` leaves its rank unknown.
         """
+        self._check_not_tracing("input")
         index = _free_index("input", self._inputs, index)
         name = f"input_{index}" if name is None else name
         self._space.check_new_name(name)
@@ -166,6 +169,7 @@ class Writing(State):
         self, value: TensorHolder, index: int | None = None, *, name: str | None = None
     ) -> None:
         """Makes the value an output, at the next free index by default."""
+        self._check_not_tracing("output")
         index = _free_index("output", self._outputs, index)
         output = self._value_of(value)
         renamed = name is not None and name != output.name
@@ -205,8 +209,8 @@ class Writing(State):
         """
         if isinstance(inputs, str):
             raise TypeError(f"inputs is a list of names, not {inputs!r}.")
-        space = self._space
-        found = space.operator(canonical_domain(domain), op_type)
+        space, domain = self._space, canonical_domain(domain)
+        found = self._operator_in(domain, op_type) if domain else space.operator("", op_type)
         values: list[Any] = [
             (space.find(given) if given else None) if isinstance(given, str) else given
             for given in inputs
@@ -221,14 +225,16 @@ class Writing(State):
                     return self.make_node(op_type, operands, outputs, domain, name, attributes)
             values = operand_values(space, found, values) if others else values
         if attributes is not None and not isinstance(attributes, Mapping):
-            attributes = {proto.name: read_attribute(proto) for proto in attributes}
-        if outputs is None and op_type == "Split" and not found.signature.domain:
-            outputs = count_outputs(found, values, attributes or {})
-        elif outputs is None:
-            outputs = max(found.signature.min_outputs, 1)
-        node = space.add_node(
-            found, values, attributes, [outputs] if isinstance(outputs, str) else outputs, name
-        )
+            attributes = {p.name: read_attribute(p, read_graph=lambda g: g) for p in attributes}
+        outputs = [outputs] if isinstance(outputs, str) else outputs
+        if domain or (attributes and any(map(is_body, attributes.values()))):
+            node = self._add_nested(domain, op_type, values, attributes or {}, outputs, name)
+        else:
+            if outputs is None and op_type == "Split":
+                outputs = count_outputs(found, values, attributes or {})
+            elif outputs is None:
+                outputs = max(found.signature.min_outputs, 1)
+            node = space.add_node(found, values, attributes, outputs, name)
         return ["" if value is None else value.name for value in node.outputs]
 
     def make_output(self, name: str | TensorHolder) -> None:

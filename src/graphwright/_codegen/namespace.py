@@ -93,9 +93,9 @@ def method(entry: Entry) -> tuple[str, str]:
     op_type, outputs = entry.signature.op_type, entry.signature.outputs
     operands = "".join(f"{'*' * f.variadic}{identifier(f.name)}, " for f in entry.inputs)
     pairs = ", ".join(f"{name!r}: {identifier(name)}" for name in entry.attributes)
-    call = (
-        f"self._call({op_type!r}, ({operands.rstrip()}), {f'{{{pairs}}}' if pairs else None}, name"
-    )
+    has_bodies = any(spec.kind == AttributeProto.GRAPH for spec in entry.attributes.values())
+    call = "self._call_with_bodies" if has_bodies else "self._call"
+    call += f"({op_type!r}, ({operands.rstrip()}), {f'{{{pairs}}}' if pairs else None}, name"
 
     def define(returns: str, *more: str) -> str:
         return f"    def {op_type}({', '.join([*_parameters(entry), *more])}) -> {returns}:"
@@ -105,7 +105,7 @@ def method(entry: Entry) -> tuple[str, str]:
 
     if outputs[-1].variadic:
         head = define("tuple[TensorHolder, ...]", "outputs: int | None = None")
-        return "", head + body(", outputs, Outputs")
+        return "", head + body(", outputs" if has_bodies else ", outputs, Outputs")
     if len(outputs) == 1:
         return "", define("TensorHolder") + body("")
     result = f"{op_type}Outputs"

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from graphwright._eager.bodies import add_with_bodies
 from graphwright._eager.emitter import Emitter
 from graphwright._eager.holder import LITERALS, TensorHolder, gather, hold
 from graphwright._eager.literals import is_integer
@@ -77,7 +78,25 @@ class Namespace:
         holders = [hold(space, value) for value in node.outputs if value is not None]
         if result is Outputs:
             return tuple(holders)
-        return _named_tuple(result, len(holders))(*holders)
+        return named_outputs(result, len(holders))(*holders)
+
+    def _call_with_bodies(
+        self,
+        op_type: str,
+        operands: Sequence[Any],
+        attributes: dict[str, Any],
+        name: str,
+        outputs: int | None,
+    ) -> Any:
+        """For the operators that have graph attributes, all of which give any number of outputs."""
+        space, inputs, _ = gather(self._space, operands)
+        operator = space.operator(self._domain, op_type)
+        attributes = {key: given for key, given in attributes.items() if given is not None}
+        with space.atomic():
+            inputs = emit_operands(Emitter(space), operator, inputs)
+            inputs = operand_values(space, operator, fit_call(operator, inputs, attributes))
+            node = add_with_bodies(space, operator, inputs, attributes, outputs, name)
+        return tuple(hold(space, value) for value in node.outputs if value is not None)
 
     if not TYPE_CHECKING:  # type checkers must still flag a misspelt name
 
@@ -86,7 +105,7 @@ class Namespace:
 
 
 @cache
-def _named_tuple(result: type[Outputs], count: int) -> Any:
+def named_outputs(result: type[Outputs], count: int) -> Any:
     fields = namedtuple(result.__name__, list(result.__annotations__)[:count])  # type: ignore[misc]
     return type(result.__name__, (fields, result), {"__slots__": ()})
 

@@ -37,14 +37,18 @@ class Workspace:
         self.is_closed = True
         self.literals.clear()
 
+    def lineage(self) -> list[Workspace]:
+        """This workspace, and those of the builders around it."""
+        return [self]
+
     def operator(self, domain: str, op_type: str, overload: str = "") -> Operator:
         """The operator as a call here would get it. Nothing is imported yet."""
         graph = self.graph
         if domain and (domain, op_type, overload) not in self.model.functions:
-            return operator_at(domain, op_type, self._version_for(domain, op_type))
+            return operator_at(domain, op_type, self.version_for(domain, op_type))
         return find_operator(graph, domain, op_type, overload)
 
-    def _version_for(self, domain: str, op_type: str) -> int | None:
+    def version_for(self, domain: str, op_type: str) -> int | None:
         current = self.graph.opsets.get(domain)
         wanted = first_use_version(domain, op_type) or SHAPE_RULES.first_version(domain, op_type)
         if current is None:

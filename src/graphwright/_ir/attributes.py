@@ -91,7 +91,7 @@ def _no_graphs(*_: object) -> Any:
 def read_attribute(
     proto: AttributeProto,
     read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor,
-    read_graph: Callable[[GraphProto], Graph] = _no_graphs,
+    read_graph: Callable[[GraphProto], object] = _no_graphs,
 ) -> Any:
     kind: int = proto.type
     if proto.ref_attr_name:

@@ -319,7 +319,7 @@ class Graph(Noted):
             body.clear()
         for slot, value in enumerate(node.inputs):
             if value is not None:
-                del value.uses[node, slot]
+                value.uses.pop((node, slot), None)  # a draft's nodes are no users of outer values
         for value in node.outputs:
             if value is not None and value.producer is node:
                 if self.values.get(value.name) is value:

@@ -31,6 +31,7 @@ class Function:
     overload: str = ""
     attributes: dict[str, Any] = field(default_factory=dict)  # name to default, or to None
     operator: Any = None  # inference's compiled form, made at the first call
+    fingerprint: str = ""  # of what it was copied from, so that it is not copied twice
 
     @property
     def key(self) -> FunctionKey:

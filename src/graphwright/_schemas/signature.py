@@ -62,6 +62,7 @@ class Signature:
     deterministic: bool = False
     deprecated: bool = False
     schema: OpSchema | None = field(default=None, repr=False)
+    doc: str = ""  # of an operator that has no schema
 
     @classmethod
     def from_schema(cls, schema: OpSchema) -> Signature:

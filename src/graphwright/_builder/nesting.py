@@ -1,0 +1,160 @@
+"""Builders for bodies and for local functions, and the calls that use them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+from onnx import GraphProto
+
+from graphwright._builder.state import State
+from graphwright._eager.bodies import Draft, add_with_bodies, is_body
+from graphwright._eager.custom import definition_of, read_attribute_spec
+from graphwright._eager.importing import import_body, import_function
+from graphwright._eager.tracing import check_depth, depth_of
+from graphwright._errors import GraphError, SchemaError, did_you_mean
+from graphwright._inference import Operator, explain
+from graphwright._ir import AttributeRef, Function, Graph, Model, Node, Value, canonical_domain
+from graphwright._schemas import AttributeSpec, Signature, convert_attribute, has_domain
+from graphwright._serde.bodies import read_body
+
+
+class Nesting(State):
+    _function: Function | None = None  # what this builder writes, if it is a function's
+    _function_attributes: Mapping[str, AttributeSpec] = {}
+
+    @cached_property
+    def _function_builders(self) -> dict[tuple[str, str], Nesting]:
+        """By domain and name. Shared with the builders of bodies and functions."""
+        return {}
+
+    def _child(self, graph: Graph) -> Self:
+        child = object.__new__(type(self))
+        child._start(graph)
+        child._function_builders = self._function_builders
+        return child
+
+    def make_subgraph(self, name: str = "body") -> Self:
+        """A builder for a body, which can read this builder's values.
+
+        Give it as a graph attribute, to `op.If`, `op.Loop`, `op.Scan` or `make_node`. Until then
+        the model is unchanged.
+        """
+        parent = self._space.graph
+        check_depth(depth_of(parent) + 1)
+        child = self._child(Graph(self._model, name or "body", parent, dict(parent.opsets)))
+        child._space = Draft(self._space, child._graph, child)
+        child._function_attributes = self._function_attributes
+        return child
+
+    def make_local_function(
+        self, name: str, domain: str = "local", attributes: Mapping[str, Any] | None = None
+    ) -> Self:
+        """A builder for a function, which `make_node(name, ..., domain=domain)` then calls.
+
+        `attributes` maps each name to its default, or to its type (`float`, `list[int]`) if
+        callers must give it. The function is saved with the model from its first call on.
+        """
+        if not name or has_domain(canonical_domain(domain)):
+            raise SchemaError(f"A function needs a name and a domain of your own, not {domain!r}.")
+        if (domain, name) in self._function_builders or (domain, name, "") in self._model.functions:
+            raise GraphError(f"There is already a function {name!r} in the domain {domain!r}.")
+        specs = {key: read_attribute_spec(key, given) for key, given in (attributes or {}).items()}
+        model = Model(name, dict(self._space.graph.opsets))  # its names are its own
+        model.functions.update(self._model.functions)
+        child = self._function_builders[domain, name] = self._child(model.graph)
+        defaults = {key: spec.default for key, spec in specs.items()}
+        child._function = Function(domain, name, model.graph, attributes=defaults)
+        child._function_attributes = specs
+        return child
+
+    def attribute_ref(self, name: str) -> Any:
+        """In a function's builder: stands, as an attribute's value, for what the caller gives."""
+        specs = self._function_attributes
+        if name not in specs:
+            offer = did_you_mean(name, specs)
+            raise SchemaError(f"{self._graph.name!r} has no function attribute {name!r}.{offer}")
+        return AttributeRef(name, specs[name].kind)
+
+    def _operator_in(self, domain: str, op_type: str) -> Operator:
+        """What types a call's literals, also where its function is still to be added."""
+        if (domain, op_type) in self._function_builders:
+            return Operator(Signature(domain, op_type), 1)
+        definition = definition_of(self._space, domain, op_type)
+        if definition is None:
+            return self._space.operator(domain, op_type)
+        return definition._operator(self._space)
+
+    def _add_nested(
+        self,
+        domain: str,
+        op_type: str,
+        inputs: list[Value | None],
+        attributes: Mapping[str, Any],
+        outputs: int | Sequence[str | None] | None,
+        name: str,
+    ) -> Node:
+        """`make_node` for a call that may bring a body or a function with it."""
+        space = self._space
+        if (builder := self._function_builders.get((domain, op_type))) is not None:
+            with space.atomic():
+                return self._call_built(builder, inputs, attributes, outputs, name)
+        if (definition := definition_of(space, domain, op_type)) is not None:
+            return definition._add_node(space, inputs, attributes, outputs, name)
+        operator = space.operator(domain, op_type)
+        if any(map(is_body, attributes.values())):
+            return add_with_bodies(space, operator, inputs, attributes, outputs, name)
+        if outputs is None:
+            body = operator.function and operator.function.body
+            outputs = len(body.outputs) if body else max(operator.signature.min_outputs, 1)
+        return space.add_node(operator, inputs, attributes, outputs, name)
+
+    def _call_built(
+        self,
+        builder: Nesting,
+        inputs: list[Value | None],
+        attributes: Mapping[str, Any],
+        outputs: int | Sequence[str | None] | None,
+        name: str,
+    ) -> Node:
+        space, source = self._space, builder._function
+        assert source is not None
+        builder._order_interface()
+        if builder._model is self._model:
+            raise GraphError(f"The function {source.name!r} cannot call itself.")
+        if not source.body.outputs:
+            raise GraphError(f"The function {source.name!r} has no outputs yet.")
+        operator = space.operator(*import_function(space, source).key)
+        attributes = dict(attributes)
+        try:
+            for key, spec in builder._function_attributes.items():
+                if key in attributes:
+                    attributes[key] = convert_attribute(key, spec.kind, attributes[key])
+                elif spec.required:
+                    raise SchemaError(f"needs the attribute {key!r}.")
+        except GraphError as error:
+            raise explain(error, operator, inputs) from None
+        outputs = len(source.body.outputs) if outputs is None else outputs
+        return space.add_node(operator, inputs, attributes, outputs, name)
+
+    def _copy_body(self, given: GraphProto | State) -> Graph:
+        space = self._space
+        if isinstance(given, GraphProto):
+            with read_body(given, space.graph) as source:
+                return import_body(space, source)
+        draft = given._space if isinstance(given._space, Draft) else None
+        if any(given._space is around for around in space.lineage()):
+            raise GraphError(f"The graph {given._graph.name!r} cannot be a body within itself.")
+        if given._graph.parent is not None and given._model is not self._model:
+            raise ValueError(f"The body {given._graph.name!r} belongs to another builder.")
+        given._order_interface()
+        # The copy for a call that was refused has been emptied, and its names are free again.
+        if draft is None or draft.is_attached or (draft.first_copy and draft.first_copy.outputs):
+            return import_body(space, given._graph)
+        draft.first_copy = import_body(space, given._graph, keep_names=True)
+        return draft.first_copy
+
+    def _mark_attached(self, given: State) -> None:
+        if isinstance(given._space, Draft):
+            given._space.is_attached = True

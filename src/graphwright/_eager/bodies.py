@@ -1,0 +1,238 @@
+"""Adds a node whose attributes are graphs, in any of the forms in which users give them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from onnx import GraphProto
+
+from graphwright._dims import equal
+from graphwright._eager.holder import TensorHolder
+from graphwright._eager.tracing import (
+    Step,
+    new_body,
+    run_step,
+    set_results,
+    trace,
+    trace_carried,
+)
+from graphwright._eager.workspace import Workspace
+from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
+from graphwright._inference import Operator, explain
+from graphwright._inference.call import normalize_axis
+from graphwright._ir import UNKNOWN, Graph, Node, SequenceType, TensorType, Type, Value
+from graphwright._ir.dtypes import BOOL, INT64
+
+LOOP_PARAMETERS = (("iteration", TensorType(INT64, ())), ("condition", TensorType(BOOL, ())))
+
+
+class BuiltApart:
+    """A builder or a finished graph, either of which can be given as a body."""
+
+
+def is_body(given: object) -> bool:
+    if isinstance(given, list | tuple):
+        return bool(given) and is_body(given[0])
+    return isinstance(given, GraphProto | BuiltApart | Graph) or _is_function(given)
+
+
+def _is_function(given: object) -> bool:
+    return callable(given) and not isinstance(given, type)  # np.float32 is an element type
+
+
+def add_with_bodies(
+    space: Workspace,
+    operator: Operator,
+    inputs: list[Value | None],
+    attributes: Mapping[str, Any],
+    outputs: int | Sequence[str | None] | None = None,
+    name: str = "",
+) -> Node:
+    """Like `Workspace.add_node`. Without `outputs`, there are as many as the bodies give."""
+    signature = operator.signature
+    kind = "" if signature.domain else signature.op_type
+    if kind == "Loop":
+        inputs = [*inputs, *[None] * (2 - len(inputs))]
+    attributes = dict(attributes)
+    sources = [given for given in attributes.values() if isinstance(given, BuiltApart)]
+    with space.atomic(), ExitStack() as undo:
+
+        def adopt(given: Any) -> Any:
+            if isinstance(given, list | tuple):
+                return tuple(map(adopt, given))
+            if _is_function(given):
+                body = _trace(space, operator, inputs, attributes, given)
+            elif isinstance(given, GraphProto | BuiltApart):
+                body = space.owner._copy_body(given)
+            elif isinstance(given, Graph):
+                body = given
+            else:
+                return given  # `add_node` says what is wrong with it
+            undo.callback(body.clear)
+            return body
+
+        keys = ("then_branch", "else_branch")
+        if kind == "If" and all(_is_function(attributes.get(key)) for key in keys):
+            branches = trace_branches(space, *(_spread(attributes[key]) for key in keys))
+            attributes.update(zip(keys, branches, strict=True))
+        attributes |= {key: adopt(given) for key, given in attributes.items() if is_body(given)}
+        try:
+            expected = _count_outputs(kind, attributes)
+            count = outputs if outputs is None or isinstance(outputs, int) else len(outputs)
+            if None not in (count, expected) and count != expected:
+                raise SchemaError(f"has {expected} outputs, as its body gives, not {count}.")
+        except GraphError as error:
+            raise explain(error, operator, inputs) from None
+        if outputs is None:
+            outputs = expected or max(signature.min_outputs, 1)
+        node = space.add_node(operator, inputs, attributes, outputs, name)
+        try:
+            _check_bodies(node)
+        except GraphError as error:
+            raise explain(error, operator, inputs) from None
+        undo.pop_all()
+    for source in sources:
+        space.owner._mark_attached(source)
+    return node
+
+
+def _count_outputs(kind: str, attributes: Mapping[str, Any]) -> int | None:
+    bodies = {key: body for key, body in attributes.items() if isinstance(body, Graph)}
+    if kind not in ("If", "Loop", "Scan", "SequenceMap") or not bodies:
+        return None
+    counts = [len(body.outputs) for body in bodies.values()]
+    if len(set(counts)) > 1:
+        given = " and ".join(f"{key} gives {len(body.outputs)}" for key, body in bodies.items())
+        raise SchemaError(f"needs branches with as many results, but {given}.")
+    if counts[0] <= (kind == "Loop"):
+        raise SchemaError("needs a body that gives at least one result.")
+    return counts[0] - (kind == "Loop")
+
+
+def _check_bodies(node: Node) -> None:
+    for body in node.subgraphs():
+        for value in body.inputs:
+            stated = value.notes.declared if value.notes else None
+            if stated is not None and (error := _misfit(value.type, stated)):
+                raise error(
+                    f"gives {value.type} to the input {value.name!r} of its body {body.name!r}, "
+                    f"which is declared {stated}."
+                )
+        for graph in body.walk():
+            for faulty, fault in graph.faults.items():
+                where = f"{faulty.label} of its body {graph.name!r}"
+                raise type(fault)(f"fails at the {where}: {fault.message}", hint=fault.hint)
+
+
+def _misfit(given: Type, stated: Type) -> type[GraphError] | None:
+    if given.constraint and stated.constraint and given.constraint != stated.constraint:
+        return DTypeError
+    if not isinstance(given, TensorType) or not isinstance(stated, TensorType):
+        return None
+    if given.size == stated.size == 1:  # exporters declare Loop's scalars as [1]
+        return None
+    if given.shape is None or stated.shape is None:
+        return None
+    fits = given.rank == stated.rank and False not in map(equal, given.shape, stated.shape)
+    return None if fits else ShapeError
+
+
+def trace_branches(space: Workspace, then_step: Step, else_step: Step) -> tuple[Graph, Graph]:
+    """A literal among one branch's results takes the element type of the other branch's."""
+    with new_body(space, "then_branch") as first, new_body(space, "else_branch") as second:
+        results = run_step(space, first, then_step), run_step(space, second, else_step)
+        for body, own, other in zip((first, second), results, results[::-1], strict=True):
+            likes = [x._value.type if isinstance(x, TensorHolder) else None for x in other]
+            set_results(space, body, own, likes)
+    return first, second
+
+
+def _spread(function: Callable[..., Any]) -> Step:
+    def step(holders: list[TensorHolder]) -> Sequence[Any]:
+        results = function(*holders)
+        is_several = isinstance(results, tuple) or (
+            isinstance(results, list) and any(isinstance(x, TensorHolder) for x in results)
+        )
+        return results if is_several else [results]
+
+    return step
+
+
+def _trace(
+    space: Workspace,
+    operator: Operator,
+    inputs: Sequence[Value | None],
+    attributes: Mapping[str, Any],
+    function: Callable[..., Any],
+) -> Graph:
+    """The function gets the body's inputs, spread, in the order that ONNX gives them."""
+    signature, step = operator.signature, _spread(function)
+    types = [UNKNOWN if value is None else value.type for value in inputs]
+    match "" if signature.domain else signature.op_type:
+        case "Loop":
+            states = state_parameters(types[2:])
+            return trace_carried(space, [*LOOP_PARAMETERS, *states], step, 2, len(states))
+        case "Scan" if signature.since > 8:
+            scanned = attributes.get("num_scan_inputs")
+            try:
+                if not isinstance(scanned, int) or not 1 <= scanned <= len(types):
+                    raise SchemaError(f"needs num_scan_inputs from 1 to {len(types)}.")
+                axes = attributes.get("scan_input_axes", [0] * scanned)
+                items = list(map(item_parameter, types[-scanned:], axes))
+            except GraphError as error:
+                raise explain(error, operator, inputs) from None
+            states = state_parameters(types[:-scanned])
+            return trace_carried(space, [*states, *items], step, 0, len(states))
+        case "Scan":
+            raise SchemaError(f"{operator.title} takes a Python function from opset 9 on.")
+        case "SequenceMap":
+            items = [("item", t.element if isinstance(t, SequenceType) else t) for t in types]
+            return trace(space, "body", items, step)
+    return trace(space, "body", (), step)
+
+
+def state_parameters(types: Iterable[Type]) -> list[tuple[str, Type]]:
+    """A sequence's length is left open from the start: few loops keep it."""
+    return [("state", SequenceType(t.element) if isinstance(t, SequenceType) else t) for t in types]
+
+
+def item_parameter(scanned: Type, axis: int = 0) -> tuple[str, Type]:
+    if not isinstance(scanned, TensorType) or scanned.shape is None:
+        return "item", scanned
+    axis = normalize_axis(axis, scanned.rank, "an axis to scan")
+    return "item", TensorType(scanned.dtype, scanned.shape[:axis] + scanned.shape[axis + 1 :])
+
+
+class Draft(Workspace):
+    """Where a body is built by hand. A call gets a copy, so the model never refers to the draft."""
+
+    __slots__ = ("body", "first_copy", "is_attached", "outer")
+
+    def __init__(self, outer: Workspace, body: Graph, owner: Any) -> None:
+        super().__init__(body, owner)
+        self.outer = outer
+        self.body = body
+        self.is_attached = False
+        self.first_copy: Graph | None = None  # the one that has the draft's names
+
+    def lineage(self) -> list[Workspace]:
+        return [self, *self.outer.lineage()]
+
+    def add_node(self, *arguments: Any, **keywords: Any) -> Node:
+        if any(space.is_closed for space in self.lineage()):
+            raise RuntimeError("This body's builder has been reset by build_and_reset().")
+        if self.is_attached:
+            raise GraphError(
+                f"The body {self.body.name!r} has been given to an operator: its values cannot be "
+                "used outside it, and nothing can be added to it.",
+                hint="return the value from the body, and use the operator's output.",
+            )
+        node = super().add_node(*arguments, **keywords)
+        nested = [n for body in node.subgraphs() for graph in body.walk() for n in graph.nodes]
+        for reader in (node, *nested):
+            for slot, value in enumerate(reader.inputs):
+                if value and value.graph and not value.graph.sees(self.body):
+                    value.uses.pop((reader, slot), None)
+        return node

@@ -1,0 +1,322 @@
+"""Operators that users define."""
+
+from __future__ import annotations
+
+import inspect
+import keyword
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias, get_args, get_origin
+
+import numpy as np
+from onnx import AttributeProto
+
+from graphwright._eager.functions import trace_function
+from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.importing import import_function
+from graphwright._eager.namespace import Outputs, named_outputs
+from graphwright._eager.structures import leaves
+from graphwright._eager.tracing import as_values, release
+from graphwright._eager.workspace import Workspace
+from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
+from graphwright._inference import Operator, explain, infer_call, register_operator, shape_rule
+from graphwright._inference.declared import disproves
+from graphwright._inference.operators import operator_at
+from graphwright._ir import (
+    UNKNOWN,
+    AttributeRef,
+    DTypeLike,
+    Function,
+    Node,
+    Tensor,
+    TensorType,
+    Value,
+    as_data_type,
+    canonical_domain,
+)
+from graphwright._ir.attributes import LIST_OF, kind_of
+from graphwright._schemas import (
+    AttributeSpec,
+    Formal,
+    Signature,
+    convert_attribute,
+    has_domain,
+    missing_operator,
+    signature_at,
+)
+
+Formals: TypeAlias = Sequence[str] | Mapping[str, "str | DTypeLike"]
+
+_KINDS: dict[Any, int] = {
+    int: AttributeProto.INT,
+    bool: AttributeProto.INT,
+    float: AttributeProto.FLOAT,
+    str: AttributeProto.STRING,
+    np.ndarray: AttributeProto.TENSOR,
+}
+_definitions: dict[Signature, CustomOperator] = {}
+
+
+def define_operator(
+    name: str,
+    *,
+    domain: str,
+    inputs: Formals,
+    outputs: Formals = ("output",),
+    attributes: Mapping[str, Any] | None = None,
+    types: Mapping[str, Sequence[DTypeLike]] | None = None,
+    shape: Callable[..., Any] | None = None,
+    body: Callable[..., Any] | None = None,
+    version: int = 1,
+    doc: str = "",
+) -> CustomOperator:
+    """Defines an operator, and gives the checked function that calls it.
+
+    Args:
+        inputs: Names, all of the element type "T"; or a dict from each name to an element type or
+            to a type variable. `"bias?"` is optional, and `"*parts"` takes any number.
+        outputs: In the same form.
+        attributes: Each name with its default, or with its type (`int`, `list[float]`) if it is
+            required.
+        types: The element types that a type variable allows. By default it allows all.
+        shape: A rule as `shape_rule` describes it.
+        body: Builds the operator from others, given its inputs and, as keywords, its attributes.
+            It is saved with the model, which then runs anywhere.
+        version: The version of the domain in which the operator appears.
+    """
+    _check_identifier(name)
+    if not isinstance(domain, str) or has_domain(canonical_domain(domain)):
+        raise SchemaError(f"{name} needs a domain of your own, not {domain!r}.")
+    if shape is None and body is None:
+        raise SchemaError(f"{name} needs a shape rule or a body.")
+    if not isinstance(version, int) or version < 1:
+        raise SchemaError(f"{name} needs a version from 1 up, not {version!r}.")
+    taken, given = _read_formals(inputs, types or {}), _read_formals(outputs, types or {})
+    specs = {key: read_attribute_spec(key, spec) for key, spec in (attributes or {}).items()}
+    for names in ([*(f.name for f in taken), *specs], [f.name for f in given]):
+        for each in names:
+            _check_identifier(each)
+            if names.count(each) > 1:
+                raise SchemaError(f"{name} has two parameters or two outputs named {each!r}.")
+    if reserved := {"name", "outputs", "call"} & {*(f.name for f in taken), *specs}:
+        raise SchemaError(f"{name} cannot have a parameter {min(reserved)!r}: the call needs it.")
+    if not taken or not given or given[0].optional:
+        raise SchemaError(f"{name} needs an input, and a first output that is not optional.")
+    if unused := set(types or ()) - {formal.variable for formal in (*taken, *given)}:
+        raise SchemaError(f"{name} has no input or output of the type {min(unused)!r}.")
+    signature = Signature(
+        domain, name, version, taken, given, specs, _least(taken), _least(given), doc=doc
+    )
+    register_operator(signature)
+    shape_rule(name, domain=domain, since=version)(shape or (lambda *_: []))
+    made = _definitions[signature] = CustomOperator(signature, body)
+    return made
+
+
+def _check_identifier(name: object) -> None:
+    """Names become parameters in Python, C and C++."""
+    is_valid = isinstance(name, str) and re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
+    if not is_valid or keyword.iskeyword(str(name)):
+        raise SchemaError(f"A name in a definition must be an identifier, but one is {name!r}.")
+
+
+def _read_formals(given: Formals, types: Mapping[str, Sequence[DTypeLike]]) -> tuple[Formal, ...]:
+    if isinstance(given, str):
+        raise TypeError(f"Inputs and outputs are lists of names, not {given!r}.")
+    formals: list[Formal] = []
+    for text, kind in (given if isinstance(given, Mapping) else dict.fromkeys(given, "T")).items():
+        if formals and formals[-1].variadic:
+            raise SchemaError(f"Only the last can take any number, not {formals[-1].name!r}.")
+        is_variable = isinstance(kind, str) and (kind in types or kind[:1].isupper())
+        variable = str(kind) if is_variable else ""
+        dtypes = types.get(variable) if is_variable else [kind]
+        allowed = [str(TensorType(as_data_type(t), None).constraint) for t in dtypes or ()]
+        name = text.removeprefix("*").removesuffix("?")
+        optional, variadic = text.endswith("?"), text.startswith("*")
+        formals.append(
+            Formal(name, variable, frozenset(allowed) if allowed else None, optional, variadic)
+        )
+    if len(formals) < len(given):
+        raise SchemaError(f"The names {list(given)} must differ.")
+    return tuple(formals)
+
+
+def _least(formals: Sequence[Formal]) -> int:
+    return max((slot + 1 for slot, formal in enumerate(formals) if not formal.optional), default=0)
+
+
+def read_attribute_spec(name: str, given: Any) -> AttributeSpec:
+    """From a type such as `float` or `list[int]`, which makes it required, or from a default."""
+    is_list = get_origin(given) is list
+    if is_list or isinstance(given, type):
+        kind = _KINDS.get(get_args(given)[0] if is_list else given)
+        if kind is None:
+            raise SchemaError(
+                f"The attribute {name!r} must be an int, a float, a str, an np.ndarray or a list "
+                f"of one of those, such as list[int]; not {given}."
+            )
+        return AttributeSpec(LIST_OF[kind] if is_list else kind, required=True)
+    try:
+        default = convert_attribute(name, 0, given)
+    except SchemaError as error:
+        raise SchemaError(f"A definition {error.message}") from None
+    return AttributeSpec(kind_of(default), default=default)
+
+
+def definition_of(space: Workspace, domain: str, op_type: str) -> CustomOperator | None:
+    if not _definitions or not domain:
+        return None
+    signature = signature_at(domain, op_type, space.version_for(domain, op_type) or 0)
+    return _definitions.get(signature) if signature else None
+
+
+class CustomOperator:
+    """What `define_operator` gives. Call it like the functions of `op`."""
+
+    def __init__(self, signature: Signature, body: Callable[..., Any] | None) -> None:
+        self._signature = signature
+        self._body = body
+        self.__name__ = signature.op_type
+        self.__doc__ = signature.doc
+        self.__signature__ = _python_signature(signature)
+        fields = {"__annotations__": {formal.name: TensorHolder for formal in signature.outputs}}
+        self._result = type(f"{signature.op_type}Outputs", (Outputs,), fields | {"__slots__": ()})
+
+    def __repr__(self) -> str:
+        return f"<operator {self.__name__} of {self._signature.domain}>"
+
+    def __call__(
+        self, *operands: Any, name: str = "", outputs: int | None = None, **attributes: Any
+    ) -> Any:
+        signature = self._signature
+        given = list(operands)
+        for formal in signature.inputs[len(given) :]:
+            given.append(attributes.pop(formal.name, None))
+        while given and given[-1] is None:
+            given.pop()
+        space = gather(None, given)[0]
+        with space.atomic():
+            inputs = as_values(space, self._operator(space), given)
+            node = self._add_node(space, inputs, attributes, outputs, name)
+        holders = [hold(space, value) for value in node.outputs if value is not None]
+        if signature.outputs[-1].variadic:
+            return tuple(holders)
+        if len(signature.outputs) == 1 or (outputs is None and len(holders) == 1):
+            return holders[0]
+        return named_outputs(self._result, len(holders))(*holders)
+
+    def _operator(self, space: Workspace) -> Operator:
+        domain, op_type = self._signature.domain, self._signature.op_type
+        version = space.version_for(domain, op_type)
+        if signature_at(domain, op_type, version or 0) is None:
+            raise missing_operator(domain, op_type, version)
+        return operator_at(domain, op_type, version)
+
+    def _add_node(
+        self,
+        space: Workspace,
+        inputs: list[Value | None],
+        attributes: Mapping[str, Any],
+        outputs: int | Sequence[str | None] | None,
+        name: str,
+    ) -> Node:
+        operator = self._operator(space)
+        signature = operator.signature
+        attributes = {key: given for key, given in attributes.items() if given is not None}
+        if outputs is None:
+            if signature.outputs[-1].variadic:
+                raise SchemaError(f"{operator.title} needs outputs=N to say how many it has.")
+            outputs = signature.min_outputs
+        body = _definitions[signature]._body  # the version that this builder imports
+        if body is None:
+            return space.add_node(operator, inputs, attributes, outputs, name)
+        try:
+            attributes = {
+                key: convert_attribute(key, signature.attribute(key).kind, given)
+                for key, given in attributes.items()
+            }
+            if any(isinstance(given, AttributeRef) for given in attributes.values()):
+                raise SchemaError("has a Python body, which needs the values of its attributes.")
+        except GraphError as error:
+            raise explain(error, operator, inputs) from None
+        count = outputs if isinstance(outputs, int) else len(outputs)
+        with space.atomic():
+            promised = infer_call(space.graph, operator, inputs, attributes, count)
+            if signature.domain not in space.graph.opsets:
+                space.model.floating_domains.add(signature.domain)
+                space.graph.opsets[signature.domain] = operator.opset
+            function = _function_for(space, operator, body, inputs, attributes, count)
+            node = space.add_node(space.operator(*function.key), inputs, attributes, outputs, name)
+            resolve = space.graph.facts.resolve
+            for value, (type_, _) in zip(node.outputs, promised, strict=True):
+                if value and disproves(value.type.map_sizes(resolve), type_.map_sizes(resolve)):
+                    kind = ShapeError if type_.constraint == value.type.constraint else DTypeError
+                    fault = kind(f"is defined to give {type_}, but its body gives {value.type}.")
+                    raise explain(fault, operator, inputs)
+        return node
+
+
+def _function_for(
+    space: Workspace,
+    operator: Operator,
+    build: Callable[..., Any],
+    inputs: list[Value | None],
+    attributes: Mapping[str, Any],
+    count: int,
+) -> Function:
+    signature = operator.signature
+    settings = {key: spec.default for key, spec in (signature.attributes or {}).items()}
+    settings = {key: _for_python(given) for key, given in (settings | dict(attributes)).items()}
+
+    def step(holders: list[TensorHolder]) -> list[Any]:
+        operands = [
+            None if value is None else holder for value, holder in zip(inputs, holders, strict=True)
+        ]
+        operands += [None] * (sum(not f.variadic for f in signature.inputs) - len(operands))
+        results = leaves(build(*operands, **settings))
+        if len(results) < count or (len(results) > count >= len(signature.outputs)):
+            raise SchemaError(
+                f"{operator.title} has {count} outputs, but its body gives {len(results)}."
+            )
+        return results[:count]
+
+    parameters = [
+        (signature.input(slot).name, UNKNOWN if value is None else value.type)
+        for slot, value in enumerate(inputs)
+    ]
+    body = trace_function(space, signature.op_type, parameters, inputs, step)
+    try:
+        for value in body.captures():
+            raise GraphError(
+                f"The body of {signature.op_type} reads {value.name!r}, which is not its input."
+            )
+        names = dict.fromkeys(settings)
+        return import_function(
+            space, Function(signature.domain, signature.op_type, body, "", names)
+        )
+    finally:
+        release(body)
+
+
+def _for_python(attribute: Any) -> Any:
+    if isinstance(attribute, tuple):
+        return [_for_python(item) for item in attribute]
+    return attribute.numpy() if isinstance(attribute, Tensor) else attribute
+
+
+def _python_signature(signature: Signature) -> inspect.Signature:
+    """For `help` and notebooks."""
+    P = inspect.Parameter
+    parameters = [
+        P(formal.name, P.VAR_POSITIONAL)
+        if formal.variadic
+        else P(formal.name, P.POSITIONAL_OR_KEYWORD, default=None)
+        if slot >= signature.min_inputs
+        else P(formal.name, P.POSITIONAL_OR_KEYWORD)
+        for slot, formal in enumerate(signature.inputs)
+    ]
+    parameters += [
+        P(key, P.KEYWORD_ONLY, default=P.empty if spec.required else _for_python(spec.default))
+        for key, spec in (signature.attributes or {}).items()
+    ]
+    return inspect.Signature([*parameters, P("name", P.KEYWORD_ONLY, default="")])

@@ -1,0 +1,153 @@
+"""`@function`: a Python function that is saved as an ONNX local function."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, overload
+
+import numpy as np
+
+from graphwright._dims import Facts
+from graphwright._eager.formats import format_of, store_format
+from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.importing import import_function
+from graphwright._eager.operands import constant_value
+from graphwright._eager.structures import leaves, map_leaves, rebuild
+from graphwright._eager.tracing import (
+    Parameters,
+    Step,
+    as_value,
+    new_body,
+    release,
+    run_step,
+    set_results,
+)
+from graphwright._eager.workspace import Workspace
+from graphwright._errors import GraphError, SchemaError
+from graphwright._ir import Function, Graph, Value, canonical_domain
+from graphwright._ir.control_edges import add_control_edges
+from graphwright._schemas import has_domain
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+# Bytes. A larger array is a weight: passed in, it is stored once and can be saved externally.
+_LARGEST_EMBEDDED = 1024
+
+
+@overload
+def function(python_function: _F, /) -> _F: ...
+@overload
+def function(*, name: str | None = None, domain: str = "local") -> Callable[[_F], _F]: ...
+def function(
+    python_function: Callable[..., Any] | None = None,
+    /,
+    *,
+    name: str | None = None,
+    domain: str = "local",
+) -> Any:
+    """Makes each call of the decorated function one node, which calls an ONNX local function.
+
+    Holders and arrays among the arguments become its inputs, as do outer values that it reads.
+    Calls that build the same nodes share one function; one that builds others (from another Python
+    argument, say) gets its own, named `name_1` and so on.
+    """
+    if has_domain(canonical_domain(domain)):
+        raise SchemaError(f"A function needs a domain of your own, not {domain!r}.")
+
+    def decorate(decorated: _F) -> _F:
+        signature = inspect.signature(decorated)
+        title = name or decorated.__name__.strip("<>")
+
+        @functools.wraps(decorated)
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            return _call(decorated, signature.bind(*arguments, **keywords), domain, title)
+
+        return cast("_F", call)
+
+    return decorate if python_function is None else decorate(python_function)
+
+
+def _is_tensor(leaf: object) -> bool:
+    return isinstance(leaf, TensorHolder | np.ndarray)
+
+
+def _call(
+    decorated: Callable[..., Any], bound: inspect.BoundArguments, domain: str, name: str
+) -> Any:
+    passed = [(key, x) for key, tree in bound.arguments.items() for x in leaves(tree)]
+    passed = [(key, leaf) for key, leaf in passed if _is_tensor(leaf)]
+    holders = [leaf for _, leaf in passed if isinstance(leaf, TensorHolder)]
+    if not holders:
+        raise TypeError(f"{name} needs a holder among its arguments, to find the builder.")
+    space = gather(None, holders)[0]
+    template = None
+
+    def step(inputs: list[TensorHolder]) -> list[Any]:
+        nonlocal template
+        remaining = iter(inputs)
+        for key, tree in bound.arguments.items():
+            if any(map(_is_tensor, leaves(tree))):
+                tree = map_leaves(lambda x: next(remaining) if _is_tensor(x) else x, tree)
+                bound.arguments[key] = tree
+        template = decorated(*bound.args, **bound.kwargs)
+        if not leaves(template):
+            raise GraphError(f"The function {name} must return at least one tensor.")
+        return leaves(template)
+
+    with space.atomic():
+        inputs: list[Value | None] = [as_value(space, leaf) for _, leaf in passed]
+        parameters = [(key, v.type) for (key, _), v in zip(passed, inputs, strict=True) if v]
+        body = trace_function(space, name, parameters, inputs, step)
+        try:
+            captures, weights = body.captures(), _weights(body)
+            formats = list(map(format_of, body.outputs))
+            source = Function(domain, name, body)
+            made = import_function(space, source, [*body.inputs, *captures, *weights])
+        finally:
+            release(body)
+        inputs += [*captures, *(constant_value(space, array) for array in weights.values())]
+        node = space.add_node(space.operator(*made.key), inputs, None, len(formats))
+        add_control_edges(node, list(body.waits_for))
+    for output, format_ in zip(node.outputs, formats, strict=True):
+        assert output is not None
+        store_format(output, format_)
+    return rebuild(template, [hold(space, value) for value in node.outputs if value is not None])
+
+
+def trace_function(
+    space: Workspace, name: str, parameters: Parameters, actual: list[Value | None], step: Step
+) -> Graph:
+    """Traces it as a body at the place of the call, with what the caller knows of its inputs.
+
+    The caller's literals, computed sizes and open blocks are hidden: they would make the function
+    differ from call to call.
+    """
+    model, resolve = space.model, space.graph.facts.resolve
+    block, stores = model.block, [(each, each.literals) for each in space.lineage()]
+    model.block = None
+    for each, _ in stores:
+        each.literals = {}
+    try:
+        with new_body(space, name, parameters) as body:
+            body.facts = Facts()
+            for formal, value in zip(body.inputs, actual, strict=True):
+                if value is not None:
+                    formal.type, formal.content = value.type.map_sizes(resolve), value.content
+                    store_format(formal, format_of(value))
+            set_results(space, body, run_step(space, body, step))
+    finally:
+        model.block = block
+        for each, literals in stores:
+            each.literals = literals
+    return body
+
+
+def _weights(body: Graph) -> dict[Value, Any]:
+    return {
+        value: tensor.numpy()
+        for graph in body.walk()
+        for value, tensor in graph.initializers.items()
+        if value.tensor is not None and tensor.nbytes > _LARGEST_EMBEDDED
+    }

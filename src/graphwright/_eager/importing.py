@@ -1,0 +1,202 @@
+"""Copies a graph that was built apart into a model, as a body or as a local function."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import count
+from typing import Any
+
+from graphwright._dims import VARIES
+from graphwright._eager.tracing import check_depth, depth_of
+from graphwright._eager.workspace import Workspace
+from graphwright._errors import SchemaError
+from graphwright._inference import infer_graph
+from graphwright._ir import (
+    Copier,
+    Function,
+    Graph,
+    Node,
+    Notes,
+    Tensor,
+    Type,
+    Value,
+    sorted_nodes,
+)
+from graphwright._schemas import signature_at
+
+
+def import_body(space: Workspace, source: Graph, keep_names: bool = False) -> Graph:
+    """A copy for a node of the current graph. It is not inferred: its operator's rule does that."""
+    model = space.model
+    check_depth(depth_of(space.graph) + max(map(depth_of, source.walk())) - depth_of(source) + 1)
+    for value in source.captures():
+        space.check_visible(value)
+    callees = _import_operators(space, source)
+    copier = Copier({}, str if keep_names else cache(model.free_name))
+    body = copier.copy_graph(source, space.graph)
+    _finish_copy(body, callees)
+    for original, value in zip(source.inputs, body.inputs, strict=True):
+        stated = (original.notes and original.notes.declared) or original.type
+        value.type = value.noted().declared = _without_symbols(stated)
+    return body
+
+
+def import_function(
+    space: Workspace, source: Function, inputs: Sequence[Value] | None = None
+) -> Function:
+    """The model's function that does the same, added if there is none.
+
+    `inputs` stands in for the body's own, so that captures and weights can be passed as well.
+    A function that differs from one of its name gets a numbered name: not every runtime reads
+    overloads.
+    """
+    model = space.model
+    if model.functions.get(source.key) is source:
+        return source
+    inputs = source.body.inputs if inputs is None else inputs
+    fingerprint = _fingerprint(source, inputs)
+    for name in _names_like(source.name):
+        known = model.functions.get((source.domain, name, source.overload))
+        if known is None:
+            break
+        if _fingerprint(known, known.body.inputs) == fingerprint:
+            return known
+
+    callees = _import_operators(space, source.body)
+    body = Graph(model, name, opsets={})
+    body.notes = source.body.notes and source.body.notes.copy()
+    rename = cache(lambda old: model.unique_name(re.sub(r"_\d+$", "", old)))
+    copier = Copier({value: body.add_input(Value(rename(value.name))) for value in inputs}, rename)
+    copier.copy_contents(source.body, body)
+    body.set_outputs([copier.values[value] or value for value in source.body.outputs])
+    _finish_copy(body, callees)
+    used = {"", *(node.domain for node in _all_nodes(body))}
+    body.opsets.update({d: version for d, version in space.graph.opsets.items() if d in used})
+    function = Function(source.domain, name, body, source.overload, dict(source.attributes))
+    function.fingerprint = fingerprint
+    model.functions[function.key] = function
+    infer_graph(body)
+    return function
+
+
+def _names_like(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}_{number}" for number in count(1))
+
+
+def _all_nodes(graph: Graph) -> list[Node]:
+    return [node for each in graph.walk() for node in each.nodes]
+
+
+def _import_operators(space: Workspace, source: Graph) -> dict[tuple[str, str, str], str]:
+    """Imports the domains and functions that the source calls, and gives the functions' names."""
+    names = {}
+    opsets = space.graph.opsets
+    for key in dict.fromkeys((n.domain, n.op_type, n.overload) for n in _all_nodes(source)):
+        domain, op_type, _ = key
+        theirs = source.opsets.get(domain)
+        if (callee := source.model.functions.get(key)) is not None:
+            names[key] = import_function(space, callee).name
+        if domain not in opsets:
+            opsets[domain] = theirs or space.operator(*key).opset
+            space.model.floating_domains.add(domain)
+        ours = opsets[domain]
+        if theirs and signature_at(domain, op_type, theirs) is not signature_at(*key[:2], ours):
+            raise SchemaError(
+                f"The graph {source.name!r} has {op_type} of {domain or 'opset'} {theirs}, which "
+                f"is not the {op_type} of this builder's {domain or 'opset'} {ours}.",
+                hint="build both with the same opset.",
+            )
+    return names
+
+
+def _finish_copy(body: Graph, callees: Mapping[tuple[str, str, str], str]) -> None:
+    model = body.model
+    for graph in list(body.walk()):
+        for node in graph.nodes:
+            node.op_type = callees.get((node.domain, node.op_type, node.overload), node.op_type)
+            model.node_names[node.name] = None
+        for value in graph.values.values():
+            if value.notes is not None:
+                value.notes = _portable(value.notes)
+        outputs: dict[Value, None] = {}
+        for value in graph.outputs:
+            if value.producer is None or value.graph is not graph or value in outputs:
+                name = model.unique_name("Identity")
+                graph.link(Node("Identity", [value], name=name), [value := Value(name)])
+            outputs[value] = None
+        graph.set_outputs(list(outputs))
+
+
+def _without_symbols(type_: Type) -> Type:
+    """A name for a size means nothing in another graph, though it may be spelt the same."""
+    return type_.map_sizes(lambda size: size if isinstance(size, int) else VARIES)
+
+
+def _portable(notes: Notes) -> Notes:
+    return replace(
+        notes,
+        declared=notes.declared and _without_symbols(notes.declared),
+        declared_proto=None,
+        asserted=notes.asserted and _without_symbols(notes.asserted),
+    )
+
+
+def _fingerprint(function: Function, inputs: Sequence[Value]) -> str:
+    """Equal for two functions only if they compute the same, whatever their values are called."""
+    if function.fingerprint:
+        return function.fingerprint
+    digest = hashlib.sha256()
+    numbers: dict[object, int] = {}
+
+    def record(*parts: object) -> None:
+        digest.update(repr(parts).encode())
+
+    def number(item: Value | Node | None) -> int | None:
+        return None if item is None else numbers.setdefault(item, len(numbers))
+
+    record(function.body.opsets.get(""))
+    record([number(value) for value in inputs], _describe_notes(function.body.notes))
+    record([(key, _describe(default)) for key, default in function.attributes.items()])
+    _record_graph(function.body, set(inputs), number, record)
+    return digest.hexdigest()
+
+
+def _record_graph(
+    graph: Graph, passed: set[Value], number: Callable[[Any], Any], record: Callable[..., None]
+) -> None:
+    for value, tensor in graph.initializers.items():
+        if value not in passed:
+            record(number(value), _describe(tensor), _describe_notes(value.notes))
+    for node in sorted_nodes(graph):
+        callee = graph.model.function_of(node)
+        record(
+            node.domain,
+            node.op_type if callee is None else _fingerprint(callee, callee.body.inputs),
+            [number(item) for item in (*node.inputs, node, *node.outputs, *node.after)],
+            len(node.inputs),
+            [(key, _describe(value)) for key, value in node.attributes.items()],
+            [_describe_notes(item.notes) for item in (node, *node.outputs) if item],
+        )
+        for body in node.subgraphs():
+            record([number(value) for value in body.inputs])
+            _record_graph(body, passed, number, record)
+    record([number(value) for value in graph.outputs])
+
+
+def _describe(attribute: Any) -> object:
+    if isinstance(attribute, tuple):
+        return [_describe(item) for item in attribute]
+    if isinstance(attribute, Tensor):
+        array = attribute.numpy()
+        data = repr(array.tolist()).encode() if array.dtype.hasobject else array.tobytes()
+        return attribute.type, hashlib.sha256(data).hexdigest()
+    return "graph" if isinstance(attribute, Graph) else attribute
+
+
+def _describe_notes(notes: Notes | None) -> object:
+    return notes and replace(_portable(notes), declared=None)

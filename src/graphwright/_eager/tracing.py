@@ -1,0 +1,204 @@
+"""Runs a Python function so that the nodes it makes become a body."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, TypeAlias
+
+from graphwright._dims import VARIES, Dim, Facts
+from graphwright._eager.emitter import Emitter
+from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.literals import hold_exactly, is_array, read_literal
+from graphwright._eager.operands import constant_value, operand_values
+from graphwright._eager.sizes import emit_operands
+from graphwright._eager.workspace import Workspace
+from graphwright._errors import DTypeError, GraphError
+from graphwright._inference import Operator
+from graphwright._inference.graphs import type_input
+from graphwright._ir import Graph, OptionalType, SequenceType, TensorType, Type, Value
+from graphwright._ir.model import DEEPEST_NESTING
+
+# Takes a holder for each input of the body, and gives a holder or a literal for each output.
+Step: TypeAlias = Callable[[list[TensorHolder]], Sequence[Any]]
+Parameters: TypeAlias = Sequence[tuple[str, Type]]
+
+
+class Discarded(Exception):
+    """Leaves `Workspace.atomic`, to take back a trace that was only a trial."""
+
+
+def depth_of(graph: Graph) -> int:
+    return 0 if graph.parent is None else depth_of(graph.parent) + 1
+
+
+def check_depth(depth: int) -> None:
+    if depth > DEEPEST_NESTING:
+        raise GraphError(
+            f"Bodies can be nested {DEEPEST_NESTING} deep, which is as much as an ONNX file holds."
+        )
+
+
+@contextmanager
+def new_body(space: Workspace, name: str, parameters: Parameters = ()) -> Iterator[Graph]:
+    """An empty body under the current graph. It is released if the block raises."""
+    check_depth(depth_of(space.graph) + 1)
+    body = Graph(space.model, name, space.graph)
+    for stem, type_ in parameters:
+        type_input(body, body.add_input(Value(space.model.unique_name(stem))), type_)
+    try:
+        yield body
+    except BaseException:
+        release(body)
+        raise
+
+
+def release(body: Graph) -> None:
+    """Empties a traced body, and lets the next trace use the names that its code chose."""
+    model = body.model
+    for graph in body.walk():
+        model.names.update(dict.fromkeys(graph.values, False))
+        for node in graph.nodes:
+            model.node_names.pop(node.name, None)
+    body.clear()
+
+
+@contextmanager
+def inside(space: Workspace, body: Graph) -> Iterator[None]:
+    """Sends new nodes to the body, also those whose operands are all outer values."""
+    moved = [(each, each.graph) for each in space.lineage()]
+    for each, _ in moved:
+        each.graph = body
+    try:
+        yield
+    finally:
+        for each, graph in moved:
+            each.graph = graph
+
+
+def run_step(space: Workspace, body: Graph, step: Step) -> Sequence[Any]:
+    with inside(space, body):
+        return step([hold(space, value) for value in body.inputs])
+
+
+def as_value(space: Workspace, given: Any, like: Type | None = None) -> Value:
+    """A holder's value, or a value for a literal, in the element type of `like` if it has one."""
+    if given is None:
+        raise TypeError("A tensor is needed here, not None.")
+    value: Value | None
+    if isinstance(given, TensorHolder):
+        value = gather(space, [given])[1][0]
+    elif isinstance(like, TensorType) and like.dtype and _is_plain(given):
+        try:
+            value = constant_value(space, hold_exactly(read_literal(given), like.dtype))
+        except DTypeError as error:
+            raise DTypeError(f"A result that must be {like} {error.message}") from None
+    else:
+        (value,) = as_values(space, space.operator("", "Identity"), [given])
+    assert value is not None
+    if space.check_visible(value):
+        value.name = space.model.unique_name("const")
+        space.graph.add_initializer(value)
+    return value
+
+
+def as_values(space: Workspace, operator: Operator, operands: Sequence[Any]) -> list[Value | None]:
+    """Operands of any form, typed as the operator wants them. It may add nodes."""
+    opened = emit_operands(Emitter(space), operator, gather(space, operands)[1])
+    return operand_values(space, operator, opened)
+
+
+def _is_plain(given: Any) -> bool:
+    if isinstance(given, list | tuple):
+        return all(map(_is_plain, given))
+    return not is_array(given) and not isinstance(given, Dim | TensorHolder)
+
+
+def set_results(
+    space: Workspace, body: Graph, results: Sequence[Any], likes: Sequence[Type | None] = ()
+) -> None:
+    """Makes the results the body's outputs, each the output of a node of its own."""
+    outputs: dict[Value, None] = {}
+    with inside(space, body):
+        for slot, given in enumerate(results):
+            value = as_value(space, given, likes[slot] if slot < len(likes) else None)
+            if value.graph is not body or value.producer is None or value in outputs:
+                value = space.add_node(space.operator("", "Identity"), [value]).output
+            outputs[value] = None
+    body.set_outputs(list(outputs))
+
+
+def trace(
+    space: Workspace,
+    name: str,
+    parameters: Parameters,
+    step: Step,
+    likes: Sequence[Type | None] = (),
+) -> Graph:
+    with new_body(space, name, parameters) as body:
+        set_results(space, body, run_step(space, body, step), likes)
+    return body
+
+
+def trace_carried(
+    space: Workspace, parameters: Parameters, step: Step, first_input: int, count: int
+) -> Graph:
+    """Traces a loop's body until the types of its `count` states hold for every iteration.
+
+    Python code can read a size and write it into the graph, so a body that was traced with a size
+    that turns out to change is thrown away. Each round opens another size, so the rounds end.
+    """
+    while True:
+        traced = try_carried(space, parameters, step, first_input, count)
+        if isinstance(traced, Graph):
+            return traced
+        parameters = traced
+
+
+def try_carried(
+    space: Workspace, parameters: Parameters, step: Step, first_input: int, count: int
+) -> Graph | Parameters:
+    """One round: the body if its states keep their types, or else wider parameters."""
+    wider = list(parameters)
+    first_output = max(first_input - 1, 0)  # Loop's body gives a condition, but no iteration
+    likes = [type_ for _, type_ in parameters[first_input - first_output : first_input + count]]
+    with suppress(Discarded), space.atomic(), new_body(space, "body", parameters) as body:
+        results = run_step(space, body, step)
+        if len(results) < len(likes):
+            raise GraphError(
+                f"The body must give {len(likes)} results or more, but it gives {len(results)}."
+            )
+        set_results(space, body, results, likes)
+        for index in range(count):
+            stem, before = parameters[first_input + index]
+            after = body.outputs[first_output + index].type
+            try:
+                wider[first_input + index] = stem, _widen(before, after, body.facts)
+            except DTypeError:
+                raise DTypeError(
+                    f"A loop's state keeps its element type, but state {index} starts as {before} "
+                    f"and the body gives {after}."
+                ) from None
+        if wider == list(parameters):
+            return body
+        raise Discarded
+    return wider
+
+
+def _widen(before: Type, after: Type, facts: Facts) -> Type:
+    """The narrowest type that fits both."""
+    if isinstance(before, OptionalType):
+        inner = after.element if isinstance(after, OptionalType) else after
+        return OptionalType(_widen(before.element, inner, facts))
+    if before.constraint and after.constraint and before.constraint != after.constraint:
+        raise DTypeError("")
+    if isinstance(before, SequenceType):
+        inner = after.element if isinstance(after, SequenceType) else after
+        return SequenceType(_widen(before.element, inner, facts))
+    if not isinstance(before, TensorType) or before.shape is None:
+        return before
+    if not isinstance(after, TensorType) or after.shape is None or after.rank != before.rank:
+        return TensorType(before.dtype, None)
+    pairs = zip(before.shape, after.shape, strict=True)
+    shape = tuple(a if facts.resolve(a) == facts.resolve(b) else VARIES for a, b in pairs)
+    return TensorType(before.dtype, shape)

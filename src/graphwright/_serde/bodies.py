@@ -1,0 +1,38 @@
+"""A `GraphProto` that is given by itself, as the body of a new node."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from onnx import GraphProto, ModelProto
+
+from graphwright._ir import Graph, ProtoTensor, Value
+from graphwright._serde.reader import _Reader
+
+
+@contextmanager
+def read_body(proto: GraphProto, parent: Graph) -> Iterator[Graph]:
+    """The graph in a model of its own, reading the parent's values by name while the block runs."""
+    reader = _Reader(ModelProto(), ProtoTensor)
+    outer = reader.model.graph
+    outer.opsets.update(parent.opsets)
+    # Stand-ins at first, so that a proto which cannot be read leaves no use on a real value.
+    found = {name: value for name in _names_read(proto) if (value := parent.find(name))}
+    stand_ins = {outer.define(Value(name)): value for name, value in found.items()}
+    body = reader._fill(Graph(reader.model, proto.name or "body", outer), proto)
+    try:
+        for stand_in, value in stand_ins.items():
+            stand_in.replace_uses(value)
+        yield body
+    finally:
+        body.clear()
+
+
+def _names_read(proto: GraphProto) -> Iterator[str]:
+    yield from (info.name for info in proto.output)
+    for node in proto.node:
+        yield from node.input
+        for attribute in node.attribute:
+            for inner in [attribute.g] if attribute.HasField("g") else attribute.graphs:
+                yield from _names_read(inner)
