@@ -16,7 +16,12 @@ from graphwright._inference.operators import operator_at
 from graphwright._inference.registry import SHAPE_RULES
 from graphwright._inference.rules.constants import constant_tensor
 from graphwright._ir import NO_ATTRIBUTES, Format, Graph, Node, Tensor, Value
-from graphwright._schemas import convert_attribute, first_use_version, signature_at
+from graphwright._schemas import (
+    convert_attribute,
+    first_use_version,
+    missing_operator,
+    signature_at,
+)
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -46,7 +51,10 @@ class Workspace:
         graph = self.graph
         if domain and (domain, op_type, overload) not in self.model.functions:
             return operator_at(domain, op_type, self.version_for(domain, op_type))
-        return find_operator(graph, domain, op_type, overload)
+        operator = find_operator(graph, domain, op_type, overload)
+        if operator.signature.is_partial:  # understood in an opened model, but not valid ONNX
+            raise missing_operator(domain, op_type, operator.opset)
+        return operator
 
     def version_for(self, domain: str, op_type: str) -> int | None:
         current = self.graph.opsets.get(domain)

@@ -15,6 +15,7 @@ from graphwright._schemas import (
     has_domain,
     missing_operator,
     register_signature,
+    runtime_signature,
     signature_at,
 )
 
@@ -60,7 +61,7 @@ def operator_at(*key: Any) -> Operator:
 def _compile(domain: str, op_type: str, opset: int | None) -> Operator:
     if opset is None:
         raise missing_operator(domain, op_type, opset)
-    signature = signature_at(domain, op_type, opset)
+    signature = signature_at(domain, op_type, opset) or runtime_signature(domain, op_type)
     if signature is None:
         if has_domain(domain):
             raise missing_operator(domain, op_type, opset)

@@ -9,9 +9,11 @@ from graphwright._schemas.catalogue import (
     signature_at,
 )
 from graphwright._schemas.conversion import convert_attribute
+from graphwright._schemas.onnxruntime import MICROSOFT, runtime_signature
 from graphwright._schemas.signature import AttributeSpec, Formal, Signature
 
 __all__ = [
+    "MICROSOFT",
     "AttributeSpec",
     "Formal",
     "Signature",
@@ -21,5 +23,6 @@ __all__ = [
     "history",
     "missing_operator",
     "register_signature",
+    "runtime_signature",
     "signature_at",
 ]

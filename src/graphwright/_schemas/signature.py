@@ -61,6 +61,7 @@ class Signature:
     min_outputs: int = 1
     deterministic: bool = False
     deprecated: bool = False
+    is_partial: bool = False  # a runtime's own operator, which may have attributes beyond these
     schema: OpSchema | None = field(default=None, repr=False)
     doc: str = ""  # of an operator that has no schema
 
@@ -115,7 +116,7 @@ class Signature:
                 raise SchemaError(f"needs its input {self.input_name(slot)}, which was left out.")
 
     def attribute(self, name: str) -> AttributeSpec:
-        if self.attributes is None:
+        if self.attributes is None or (self.is_partial and name not in self.attributes):
             return AttributeSpec(0)
         if name not in self.attributes:
             known = ", ".join(sorted(self.attributes)) or "none"

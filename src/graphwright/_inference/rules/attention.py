@@ -11,14 +11,18 @@ from graphwright._inference.call import (
 )
 from graphwright._inference.checks import (
     dims_of,
+    element_type,
     require_at_least,
     require_broadcast_to,
     require_choice,
+    require_length,
     require_multiple,
     require_shape,
 )
+from graphwright._inference.graphs import infer_graph
 from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._ir import DataType, Shape, TensorType
+from graphwright._ir.dtypes import FLOAT
 
 
 def split_heads(call: Call, x: TensorType, name: str, heads: int | None, attribute: str) -> Shape:
@@ -149,4 +153,11 @@ def flex_attention(query: TensorType, key: TensorType, value: TensorType, *, cal
         dims_of(call, x, name, 4) for x, name in zip((query, key, value), "QKV", strict=True)
     )
     _match_heads(q, k, v)
+    precision = call.attribute("softmax_precision")
+    default = query.dtype if query.dtype is DataType.DT_DOUBLE else FLOAT
+    dtype = element_type(precision, "softmax_precision") if precision else default
+    for name in ("score_mod", "prob_mod"):
+        if (body := call.attribute(name)) is not None:
+            require_length(f"the inputs of {name}", body.inputs, 1)
+            infer_graph(body, [TensorType(dtype, (*q[:3], k[2]))])
     return (*q[:3], v[3])

@@ -25,10 +25,8 @@ def _operands(call: Call, x: Shape | None, w: TensorType) -> tuple[Shape, Shape,
     """The dims of the data and the weights, and the windows. Any of the three may tell the rank."""
     kernel = call.attribute("kernel_shape")
     require_at_least("group", call.attribute("group"), 1)
-    if x is not None:
-        rank = len(x)
-    else:
-        rank = len(kernel) + 2 if kernel and w.shape is None else w.rank
+    told = w.shape if x is None else x
+    rank = len(told) if told is not None else len(kernel) + 2 if kernel else w.rank
     if rank < 3:
         raise ShapeError(f"needs batch, channel and spatial axes, but the rank is {rank}.")
     data = dims_of(call, TensorType(UNDEFINED, x), "X", rank)
@@ -141,7 +139,7 @@ def causal_convolution(
 
 @shape_rule("Col2Im")
 def columns_to_image(x: TensorType, *, call: Call) -> Shape | None:
-    batch, rows, columns = dims_of(call, x, "input", 3)
+    batch, rows, _ = dims_of(call, x, "input", 3)
     image, block = call.sizes("image_shape"), call.sizes("block_shape")
     if image is None or block is None:
         return None

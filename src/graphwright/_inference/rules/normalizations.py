@@ -23,6 +23,7 @@ from graphwright._inference.checks import (
 )
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
+from graphwright._ir.dtypes import FLOAT
 
 
 def _require_per_channel(call: Call, operands: tuple[TensorType, ...], wanted: Unsure) -> None:
@@ -71,8 +72,8 @@ def layer_norm(
     scale: TensorType,
     bias: TensorType | None,
     *,
-    axis: int,
-    stash_type: int,
+    axis: int = -1,
+    stash_type: int = FLOAT,
     call: Call,
 ) -> list[Shape | TensorType | None]:
     statistics = TensorType(element_type(stash_type, "stash_type"), statistics_shape(x, axis))
