@@ -7,6 +7,7 @@ import graphwright.pattern as pattern
 from graphwright._analysis import Cost, Costs, MemoryPlan, MemoryStep, Reordering, WeightStatistics
 from graphwright._builder import Graph, GraphBuilder, infer_shapes, load
 from graphwright._dims import Dim, UndecidedError
+from graphwright._dims.bounds import dim
 from graphwright._eager import TensorHolder, TensorLike
 from graphwright._eager.control import cond, scan, while_loop
 from graphwright._eager.custom import CustomOperator, define_operator
@@ -53,6 +54,7 @@ __all__ = [
     "builtin_rules",
     "cond",
     "define_operator",
+    "dim",
     "function",
     "infer_shapes",
     "load",

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from onnx import ModelProto, defs
 
 from graphwright._builder.analysing import Analysing
+from graphwright._builder.bounding import Bounding
 from graphwright._builder.exporting import Exporting
 from graphwright._builder.marking import Marking
 from graphwright._builder.optimizing import Optimizing
@@ -31,7 +32,7 @@ class Graph(Analysing, Exporting, Optimizing):
         return listing(self._settled())
 
 
-class GraphBuilder(Writing, Marking, Analysing, Exporting, Optimizing):
+class GraphBuilder(Writing, Bounding, Marking, Analysing, Exporting, Optimizing):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
     `opset` is a number or `{domain: version}`; an opened model keeps its own. With

@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from numbers import Integral
 from typing import TypeAlias, TypeVar
 
@@ -58,6 +58,18 @@ class Dim:
     def __repr__(self) -> str:
         alone = as_factor(self)
         return alone.name if isinstance(alone, Symbol) else expression_text(self)
+
+    def __reduce__(self) -> tuple[Callable[..., Size], tuple[object, ...]]:
+        alone = as_factor(self)
+        if isinstance(alone, Symbol):
+            return partial(symbol, kind=alone.kind, identifier=alone.text), (
+                alone.name,
+                alone.low,
+                alone.high,
+            )
+        if isinstance(alone, Opaque):
+            return OPERATIONS[alone.operation], alone.arguments
+        return _sum_of_products, tuple((c, *map(from_factor, m)) for m, c in self._terms.items())
 
     def __copy__(self) -> Dim:
         return self
@@ -231,6 +243,10 @@ def product(sizes: Iterable[Size]) -> Size:
     for size in sizes:
         result = result * size
     return result
+
+
+def _sum_of_products(*terms: Iterable[Size]) -> Size:
+    return sum(map(product, terms))
 
 
 def _without(monomial: Monomial, divisor: Monomial) -> Monomial | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from graphwright._dims.dim import (
@@ -9,23 +11,26 @@ from graphwright._dims.dim import (
     Size,
     as_factor,
     as_symbol,
+    evaluate,
     exact_quotient,
     expression_text,
+    from_factor,
     from_terms,
     lower,
     substitute,
     symbols_of,
     terms_of,
 )
-from graphwright._dims.factors import Kind
+from graphwright._dims.factors import Kind, Symbol
 
 _MOST_SUBSTITUTIONS = 16
+_HIGHEST_FLOOR = 64
 
 
 class Facts:
     """A subgraph may not run, so it has facts of its own, on top of its parent's."""
 
-    __slots__ = ("_resolved", "equalities", "memo", "non_negative", "parent", "shared")
+    __slots__ = ("_floors", "_resolved", "equalities", "memo", "non_negative", "parent", "shared")
 
     def __init__(self, parent: Facts | None = None) -> None:
         self.parent = parent
@@ -34,6 +39,7 @@ class Facts:
         self.memo: dict[Any, Any] = {}  # results that a new equality could sharpen
         self.shared: dict[Any, Any] = {}  # results with invented symbols, which must stay the same
         self._resolved: dict[Dim, Size] = {}
+        self._floors: dict[Symbol, int] = {}  # what `non_negative` implies for single symbols
 
     def resolve(self, size: Size) -> Size:
         """The plainest size that is known to equal this one."""
@@ -54,10 +60,30 @@ class Facts:
         """`h - 2` may be negative, but not once it is known to be the size of a tensor."""
         if lower(size) >= 0:
             return True
+        floors: dict[Symbol, int] = {}
         facts: Facts | None = self
-        while facts is not None and size not in facts.non_negative:
+        while facts is not None:
+            if size in facts.non_negative:
+                return True
+            for symbol in symbols_of(size) & facts._floors.keys():
+                floors[symbol] = max(floors.get(symbol, 0), facts._floors[symbol])
             facts = facts.parent
-        return facts is not None
+        return bool(floors) and lower(raised(size, floors)) >= 0
+
+    def note_non_negative(self, size: Size) -> None:
+        if size not in self.non_negative:
+            self.non_negative[size] = None
+            self._raise_floor(size)
+
+    def _raise_floor(self, size: Size) -> None:
+        """From `2 * n - 1 >= 0` follows `n >= 1`."""
+        symbol, *others = symbols_of(size) or [None]
+        if symbol is None or others or symbol.low < 0:
+            return
+        floor = self._floors.get(symbol, int(symbol.low))
+        with suppress(ZeroDivisionError):
+            while floor < _HIGHEST_FLOOR and evaluate(size, {symbol.text: floor}) < 0:
+                floor = self._floors[symbol] = floor + 1
 
     def equate(self, a: Size, b: Size) -> None:
         """Records that two sizes are equal. Of two that are as plain, `a` is the one kept."""
@@ -98,11 +124,22 @@ class Facts:
     def rewind(self, mark: tuple[int, int, int]) -> None:
         """Forgets what was learnt since the mark."""
         records: list[dict[Any, Any]] = [self.equalities, self.non_negative, self.shared]
+        loses_floors = len(self.non_negative) > mark[1]
         for record, count in zip(records, mark, strict=True):
             while len(record) > count:
                 record.popitem()
+        if loses_floors:
+            self._floors.clear()
+            for size in self.non_negative:
+                self._raise_floor(size)
         self._resolved.clear()
         self.memo.clear()
+
+
+def raised(size: Size, floors: Mapping[Symbol, int]) -> Size:
+    """Takes every value that the size takes while no symbol is below its floor."""
+    shifts = {from_factor(s): max(floor - int(s.low), 0) for s, floor in floors.items()}
+    return substitute(size, {alone: alone + shift for alone, shift in shifts.items()})
 
 
 def plainness(size: Size) -> tuple[int, int]:

@@ -17,6 +17,11 @@ VARIES = symbol("?", identifier="unknown", kind=Kind.INVENTED)
 
 # Exporters write one of these for any number of different sizes.
 _PLACEHOLDERS = frozenset(["", "?", "*", "-1", "_", "none", "unk", "unknown", "dyn", "dynamic"])
+_HYPHENATED = re.compile(r"[A-Za-z_]\w*(-[A-Za-z_]\w*)+")
+
+
+def is_placeholder(text: str) -> bool:
+    return text.strip().lower() in _PLACEHOLDERS
 
 
 class SymbolTable:
@@ -29,6 +34,10 @@ class SymbolTable:
     def get(self, name: str) -> Dim | None:
         found = self.by_name.get(name)
         return self._by_identifier.get(name) if found is None else found
+
+    def of_inputs(self) -> list[Symbol]:
+        found = (symbol for size in self.by_name.values() for symbol in symbols_of(size))
+        return [symbol for symbol in found if symbol.kind is Kind.INPUT]
 
     def named(self, name: str, kind: Kind = Kind.INPUT) -> Dim:
         """The symbol of that name, made if it is new."""
@@ -68,9 +77,11 @@ class SymbolTable:
         """A dim's text as a size: a known name, a placeholder, an expression or a new name."""
         if (found := self.get(text)) is not None:
             return found
-        if text.strip().lower() in _PLACEHOLDERS:
+        if is_placeholder(text):
             return VARIES
-        # A trial first, so that a name like `batch-size?` leaves no symbols behind.
+        if _HYPHENATED.fullmatch(text) and None in map(self.get, text.split("-")):
+            return self.define(text, kind=kind)  # `batch-size` is no subtraction
+        # A trial first, so that a name like `batch size?` leaves no symbols behind.
         if text.isidentifier() or parse(text, symbol) is None:
             return self.define(text, kind=kind)
         size = parse(text, lambda name: self.named(name, kind))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from graphwright._dims import VARIES, equal
 from graphwright._eager.formats import ND, axes_of, format_of, node_format, store_format
@@ -17,6 +17,7 @@ from graphwright._ir import (
     DataType,
     Format,
     Graph,
+    Model,
     Node,
     Shape,
     TensorType,
@@ -125,13 +126,18 @@ def _downstream(source: Value) -> set[Node]:
     return found
 
 
-@contextmanager
-def _changing(value: Value, retype: bool) -> Iterator[None]:
-    """Carries what the block does to a value through the model. A new fault undoes it all."""
+def _changing(value: Value, retype: bool) -> AbstractContextManager[None]:
     assert value.graph is not None
-    model = value.graph.model
-    graphs = list(model.graphs()) if value.uses else []
-    values = [value, *(v for graph in graphs for v in graph.values.values())]
+    return changing_model(value.graph.model, value.name, retype, None if value.uses else value)
+
+
+@contextmanager
+def changing_model(
+    model: Model, subject: str, retype: bool = True, only: Value | None = None
+) -> Iterator[None]:
+    """Carries what the block does through the model. A new fault undoes it all."""
+    graphs = [] if only else list(model.graphs())
+    values = [only] if only else [v for graph in graphs for v in graph.values.values()]
     saved_values = [(v, v.type, v.content, v.notes and v.notes.copy()) for v in values]
     saved_graphs = [(graph, graph.facts, graph.faults, graph.corrections) for graph in graphs]
     nodes = [node for graph in graphs for node in sorted_nodes(graph) if any(node.outputs[:1])]
@@ -146,13 +152,13 @@ def _changing(value: Value, retype: bool) -> Iterator[None]:
             infer_model(model)
             for graph, _, earlier_faults, _ in reversed(saved_graphs):
                 for node, error in graph.faults.items():
-                    if node not in earlier_faults:
-                        raise _refusal(value, node, error)
+                    if node not in earlier_faults and graph.may_run:
+                        raise _refusal(subject, node, error)
         for node, before in inherited.items():
             try:
                 _follow_format(node, before)
             except ShapeError as error:
-                raise _refusal(value, node, error) from None
+                raise _refusal(subject, node, error) from None
     except BaseException:
         for saved, *state in saved_values:
             saved.type, saved.content, saved.notes = state  # type: ignore[assignment]
@@ -179,9 +185,9 @@ def _follow_format(node: Node, before: Format) -> None:
             )
 
 
-def _refusal(value: Value, node: Node, error: GraphError) -> GraphError:
+def _refusal(subject: str, node: Node, error: GraphError) -> GraphError:
     place = f" ({node.location})" if node.location else ""
     return type(error)(
-        f"The {node.label}{place} cannot take this change of {value.name!r}: {error.message}",
+        f"The {node.label}{place} cannot take this change of {subject!r}: {error.message}",
         hint=error.hint,
     )

@@ -12,6 +12,7 @@ from graphwright._dims import (
     Size,
     Symbol,
     as_symbol,
+    equal,
     lower,
     substitute,
     symbols_of,
@@ -98,7 +99,8 @@ def _resumed(initial: Type, earlier: Type) -> Type:
 class Iteration:
     """Widens the types of a loop's state until they hold for every run of the body.
 
-    The body takes `before`, the state, then `after`; its first outputs are the next state.
+    The body takes `before`, the state, then `after`; its first outputs are the next state. With
+    `keeps_shape`, a run in which the state changes shape fails.
     """
 
     def __init__(
@@ -108,7 +110,9 @@ class Iteration:
         initial: Sequence[Type],
         before: Sequence[Type] = (),
         after: Sequence[Type] = (),
+        keeps_shape: bool = False,
     ) -> None:
+        self._keeps_shape = keeps_shape
         self._call, self._body, self._initial = call, body, initial
         self._outside = Outside(call, body)
         symbols = call.graph.model.symbols
@@ -148,10 +152,13 @@ class Iteration:
         return type_
 
     def _widen(self, state: Type, result: Type) -> Type:
+        return merge(state, self._outside.view(result), _STATE, self._widen_size)
+
+    def _widen_size(self, size: Size, following: Size) -> Size:
+        if self._keeps_shape and equal(size, following) is not False:
+            return size
         # The body may have proven that a size of the state has a plainer spelling.
-        resolve = self._body.facts.resolve
-        result = self._outside.view(result)
-        return merge(state, result, _STATE, lambda a, b: a if b in (a, resolve(a)) else VARIES)
+        return size if following in (size, self._body.facts.resolve(size)) else VARIES
 
     def final_state(self, trips: Size) -> list[Type]:
         last = self._after(trips)

@@ -158,7 +158,7 @@ class Call:
                 self.facts.replace(element, named)
             return named
         if lower(element) < 0:
-            self.facts.non_negative[element] = None
+            self.facts.note_non_negative(element)
         return element
 
     def name_size(self, size: Size) -> Size:

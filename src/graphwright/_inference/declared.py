@@ -2,8 +2,24 @@
 
 from __future__ import annotations
 
-from graphwright._dims import VARIES, Dim, Facts, Kind, Size, as_symbol, equal, symbols_of
+from dataclasses import dataclass, field
+
+from graphwright._dims import (
+    VARIES,
+    Dim,
+    Facts,
+    Kind,
+    Size,
+    Symbol,
+    as_symbol,
+    equal,
+    lower,
+    symbols_of,
+    upper,
+)
+from graphwright._dims.facts import raised
 from graphwright._errors import DTypeError, ShapeError
+from graphwright._inference.merging import with_open_items
 from graphwright._ir import UNKNOWN, Graph, Node, TensorType, Type, Value
 
 # An exporter that traced one run declares that run's size here, which holds for no other.
@@ -24,13 +40,16 @@ def disproves(inferred: Type, declared: Type) -> bool:
 
 
 def disproves_size(inferred: Size, declared: Size) -> bool:
-    """A fixed size is also disproved by one that plainly follows the inputs' free sizes."""
-    if declared is VARIES:
+    """Exporters take sizes to be 2 or more, so a difference at 0 or 1 alone is none."""
+    if declared is VARIES or inferred is VARIES or inferred == declared:
         return False
-    follows_inputs = isinstance(inferred, Dim) and all(
-        symbol.kind is Kind.INPUT for symbol in symbols_of(inferred)
-    )
-    return equal(inferred, declared) is False or (follows_inputs and isinstance(declared, int))
+    symbols = symbols_of(inferred) | symbols_of(declared)
+    if any(symbol.kind is not Kind.INPUT for symbol in symbols):
+        return equal(inferred, declared) is False
+    floors = {symbol: 2 for symbol in symbols if symbol.high >= 2}
+    same = equal(raised(inferred, floors), raised(declared, floors))
+    # A fixed size is also disproved by one that plainly follows the inputs' free sizes.
+    return same is False or (same is None and isinstance(declared, int))
 
 
 def apply_declared(graph: Graph, node: Node | None, value: Value, new_symbols: set[Size]) -> None:
@@ -44,50 +63,65 @@ def apply_declared(graph: Graph, node: Node | None, value: Value, new_symbols: s
         graph.corrections[value] = f"{value.name!r} is declared {declared} but is {inferred}"
         return
     if not isinstance(declared, TensorType):
-        value.type = declared if inferred.constraint is None else inferred
+        value.type = with_open_items(declared) if inferred.constraint is None else inferred
         return
     if inferred is UNKNOWN:
         inferred = TensorType(declared.dtype, None)
     if not isinstance(inferred, TensorType):
         return
-    shape = inferred.shape
+    shape, trust = inferred.shape, _trust(graph)
     varies = node is not None and node.op_type in _VARY_WITH_DATA
     if shape is None and declared.shape is not None and not varies:
         invent = graph.model.symbols.invent
-        shape = tuple(invent("size") if size is VARIES else size for size in declared.shape)
-        _take_on_trust(graph, shape)
+        shape = tuple(invent("size") if s is VARIES else resolve(s) for s in declared.shape)
+        trust.names.update(*map(symbols_of, shape))
+        trust.is_given = True
     elif shape is not None and declared.shape is not None:
         for ours, theirs in zip(shape, declared.shape, strict=True):
-            if isinstance(ours, Dim) and ours in new_symbols and _fills(graph, theirs, varies):
-                graph.facts.replace(ours, theirs)
+            if isinstance(ours, Dim) and ours in new_symbols and _fill(graph, ours, theirs, varies):
                 new_symbols.remove(ours)
-                _take_on_trust(graph, (theirs,))
         shape = tuple(map(resolve, shape))
     value.type = TensorType(inferred.dtype or declared.dtype, shape)
 
 
-def _fills(graph: Graph, declared: Size, varies: bool) -> bool:
-    if declared is VARIES:
+def _fill(graph: Graph, ours: Dim, theirs: Size, varies: bool) -> bool:
+    """Puts a declared size in the place of a symbol that was just invented, if it may."""
+    if theirs is VARIES:
         return False
-    taken = _trusted(graph)
-    name = as_symbol(declared)
-    if name is not None and name.kind is Kind.INVENTED:
-        return name not in taken  # only a name: never a claim that two sizes are equal
-    return not varies and all(s.kind is Kind.INPUT or s in taken for s in symbols_of(declared))
+    trust, name = _trust(graph), as_symbol(theirs)
+    if isinstance(theirs, Dim) and name is not None and name.kind is Kind.INVENTED:
+        if name in trust.names:
+            return False  # it is only a name: never a claim that two sizes are equal
+        bounded = graph.model.symbols.define(name.name, lower(ours), upper(ours), kind=name.kind)
+        trust.names |= {name, *symbols_of(bounded)}
+        if bounded is not theirs:
+            graph.facts.replace(theirs, bounded)
+        theirs = bounded
+    elif not varies and all(s.kind is Kind.INPUT or s in trust.names for s in symbols_of(theirs)):
+        trust.is_given = True
+    else:
+        return False
+    graph.facts.replace(ours, theirs)
+    return True
 
 
-def _trusted(graph: Graph) -> set[object]:
-    trusted: set[object] = graph.model.graph.facts.shared.setdefault("trusted", set())
-    return trusted
+@dataclass(slots=True)
+class _Trust:
+    """What has been taken from a model's own declarations."""
+
+    names: set[Symbol] = field(default_factory=set)
+    is_given: bool = False  # a rank or a size, not only a name
 
 
-def _take_on_trust(graph: Graph, sizes: tuple[Size, ...]) -> None:
-    _trusted(graph).update(sizes, *map(symbols_of, sizes))
+def _trust(graph: Graph) -> _Trust:
+    facts = graph.model.graph.facts
+    trust: _Trust = facts.recall(_Trust) or facts.shared.setdefault(_Trust, _Trust())
+    return trust
 
 
 def rests_on_declarations(graph: Graph) -> bool:
     """Whether some inferred size is a model's own word, so that a conflict proves no fault."""
-    return bool(_trusted(graph))
+    return _trust(graph).is_given
 
 
 def sharpen(facts: Facts, value: Value, asserted: Type) -> Type:

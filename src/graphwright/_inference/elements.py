@@ -94,7 +94,7 @@ def computed(
 def keep_sign(facts: Facts, result: Any, *operands: Any) -> Any:
     """For a sum, product or quotient: it is not negative if its operands are not."""
     if isinstance(result, Dim) and lower(result) < 0 and all(map(facts.is_non_negative, operands)):
-        facts.non_negative[result] = None
+        facts.note_non_negative(result)
     return result
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice
 
-from graphwright._dims import VARIES, Facts, Size
+from graphwright._dims import VARIES, Facts, Size, lower
 from graphwright._errors import GraphError, ShapeError
 from graphwright._inference.declared import apply_declared, rests_on_declarations, sharpen
 from graphwright._inference.engine import Result, infer_call
@@ -27,8 +27,38 @@ def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None
     graph.faults, graph.corrections = {}, {}
     for slot, value in enumerate(graph.inputs):
         type_input(graph, value, value.type if input_types is None else input_types[slot])
-    for node in sorted_nodes(graph):
-        infer_node(graph, node)
+    nodes = list(sorted_nodes(graph))
+    unneeded = _unneeded(nodes)
+    for node in nodes:
+        if node not in unneeded:
+            infer_node(graph, node)
+    if unneeded:
+        # A runtime or an edit may drop these nodes, so what they prove stays among them.
+        facts, graph.facts = graph.facts, Facts(graph.facts)
+        for node in reversed(unneeded):
+            infer_node(graph, node)
+        graph.facts = facts
+
+
+def _unneeded(nodes: list[Node]) -> dict[Node, None]:
+    """Those that no output depends on, last first; none while there is no output yet."""
+    unneeded: dict[Node, None] = {}
+    for node in reversed(nodes):
+        for value in node.outputs:
+            if value is not None and (value.is_output or _is_read(value, unneeded)):
+                break
+        else:
+            unneeded[node] = None
+    return unneeded if len(unneeded) < len(nodes) else {}
+
+
+def _is_read(value: Value, unneeded: dict[Node, None]) -> bool:
+    for user, _ in value.uses:
+        while user.graph is not value.graph and user.graph is not None and user.graph.owner:
+            user = user.graph.owner
+        if user not in unneeded:
+            return True
+    return False
 
 
 def type_input(graph: Graph, value: Value, type_: Type) -> None:
@@ -37,6 +67,9 @@ def type_input(graph: Graph, value: Value, type_: Type) -> None:
     if isinstance(type_, TensorType) and type_.shape is not None and VARIES in type_.shape:
         type_ = type_.map_sizes(lambda size: symbols.invent("size") if size is VARIES else size)
     value.type, value.content = type_, None
+    for size in (type_.shape or ()) if isinstance(type_, TensorType) else ():
+        if lower(size) < 0:
+            graph.facts.note_non_negative(size)
     if graph.parent is not None and value.notes is not None and type_.constraint is None:
         apply_declared(graph, None, value, set())
     if isinstance(type_, TensorType) and type_.dtype in (INT64, INT32):

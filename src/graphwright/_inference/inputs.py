@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from graphwright._dims import VARIES, Size
-from graphwright._inference.merging import unwrapped
-from graphwright._ir import SequenceType, TensorType, Value
+from graphwright._inference.merging import with_open_items
+from graphwright._ir import TensorType, Value
 
 
 def name_open_sizes(value: Value) -> None:
@@ -13,10 +13,9 @@ def name_open_sizes(value: Value) -> None:
     The input is still saved as it was declared, and gets the same symbols when opened again.
     """
     type_ = value.type
-    if isinstance(unwrapped(type_), SequenceType):
-        # Models name the dims of a sequence's items even where each item has its own size.
+    value.type = with_open_items(type_)
+    if value.type != type_:
         value.noted().declared = type_
-        value.type = type_.map_sizes(lambda size: size if isinstance(size, int) else VARIES)
     if not isinstance(type_, TensorType) or type_.shape is None or VARIES not in type_.shape:
         return
     assert value.graph is not None

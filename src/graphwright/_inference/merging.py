@@ -64,6 +64,13 @@ def unwrapped(type_: Type) -> Type:
     return type_.element if isinstance(type_, OptionalType) else type_
 
 
+def with_open_items(declared: Type) -> Type:
+    """Models name the dims of a sequence's items even where each item has its own size."""
+    if isinstance(unwrapped(declared), SequenceType):
+        return declared.map_sizes(lambda size: size if isinstance(size, int) else VARIES)
+    return declared
+
+
 def shapeless(type_: Type) -> Type:
     """The kind and element type alone."""
     match type_:

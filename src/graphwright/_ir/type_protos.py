@@ -43,7 +43,8 @@ def type_from_proto(proto: TypeProto, read: Callable[[str], Size] = lambda _: VA
 def _size(dim: TensorShapeProto.Dimension, read: Callable[[str], Size]) -> Size:
     if dim.HasField("dim_value"):
         return dim.dim_value if dim.dim_value >= 0 else VARIES
-    return read(dim.dim_param) if dim.dim_param else VARIES
+    # A number written as a name, as in `dynamic_axes={"x": {1: "1"}}`, fixes nothing for a runtime.
+    return read(dim.dim_param) if dim.dim_param and not dim.dim_param.isdigit() else VARIES
 
 
 def type_to_proto(type_: Type) -> TypeProto:

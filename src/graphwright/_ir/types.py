@@ -62,6 +62,9 @@ class TensorType(Type):
             made = _tensor_types.add(key, made)
         return made
 
+    def __reduce__(self) -> tuple[type[TensorType], tuple[DataType, Shape | None]]:
+        return TensorType, (self.dtype, self.shape)
+
     @property
     def dims(self) -> Shape:
         """The shape, for a shape rule that cannot do without the rank."""

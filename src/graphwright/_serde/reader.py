@@ -27,6 +27,7 @@ from graphwright._ir import (
 from graphwright._ir.attributes import FIELDS, read_attribute
 from graphwright._ir.type_protos import type_from_proto
 from graphwright._serde.control_edges import read_control_edges
+from graphwright._serde.dim_labels import define_input_sizes
 from graphwright._serde.fragments import read_notes
 
 _GRAPH_FIELDS = (
@@ -88,6 +89,7 @@ class _Reader:
         self.model = model = Model(proto.graph.name, _opsets(proto.opset_import))
         model.ir_version = proto.ir_version
         model.notes = read_notes(proto, ("ir_version", "opset_import", "graph", "functions"))
+        define_input_sizes(proto, model)
         self._fill(model.graph, proto.graph)
         for function in proto.functions:
             made = self._function(function)

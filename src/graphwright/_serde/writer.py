@@ -26,6 +26,7 @@ from graphwright._ir import (
 from graphwright._ir.attributes import write_attribute
 from graphwright._ir.type_protos import type_to_proto
 from graphwright._serde.control_edges import write_control_edges
+from graphwright._serde.dim_labels import write_bounds
 from graphwright._serde.fragments import write_notes
 from graphwright._serde.written_types import declared_proto, merged_proto
 
@@ -56,6 +57,7 @@ class Writer:
         """`outputs` stands in for the main graph's own."""
         model, proto = self._model, ModelProto()
         write_notes(proto, model.notes, self._annotations.get(model))
+        write_bounds(model, proto)
         if not model.ir_version and not proto.producer_name:
             proto.producer_name, proto.producer_version = "graphwright", __version__
         self._write_graph(model.graph, proto.graph, outputs)

@@ -41,6 +41,8 @@ def merged_proto(value: Value, keep_names: bool) -> TypeProto:
         for dim, theirs, ours in zip(dims, declared.shape, inferred.shape, strict=True):
             is_stated = theirs is not VARIES or dim.WhichOneof("value") is not None
             is_invented = any(symbol.kind is Kind.INVENTED for symbol in symbols_of(ours))
+            if isinstance(theirs, int) and not is_invented:
+                is_stated = False  # the exporter assumed that no size is 0 or 1
             if resolve(theirs) == resolve(ours) or (keep_names and is_stated):
                 continue
             if not (keep_names and is_invented):

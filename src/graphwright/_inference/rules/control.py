@@ -170,7 +170,7 @@ def _scan(
     check_body(body, "body", len(operands), call.output_count)
     axes = _per_scan(call, "scan_input_axes", scanned)
     length, items = _unstacked(call, operands[states:], axes, first_slot + states, "lengths")
-    iteration = Iteration(call, body, operands[:states], after=items)
+    iteration = Iteration(call, body, operands[:states], after=items, keeps_shape=True)
     results = iteration.scanned()
     axes = _per_scan(call, "scan_output_axes", len(results))
     stacked = [_stacked(item, length, axis) for item, axis in zip(results, axes, strict=True)]

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim, Size, at_least, maximum, minimum, upper
+from graphwright._dims import Dim, Size, at_least, lower, maximum, minimum, one_only_with, upper
 from graphwright._errors import ShapeError
-from graphwright._inference.call import Call, conflict, normalize_axes, normalize_axis
+from graphwright._inference.call import Call, conflict, is_data, normalize_axes, normalize_axis
 from graphwright._inference.registry import content_rule, shape_rule
 from graphwright._ir import Array, Shape, TensorType
 
@@ -104,7 +104,7 @@ def slice_length(call: Call, size: Size, start: Size, end: Size, step: Size) -> 
 
 
 def _position(call: Call, index: Size, size: Size) -> Size | None:
-    """An index counted from the front, not yet clamped; None if its sign is not known."""
+    """An index counted from the front, not yet clamped; None if it is data."""
     if isinstance(index, int) and abs(index) >= _FAR:
         return size if index > 0 else -1
     if call.facts.is_non_negative(index):
@@ -113,7 +113,11 @@ def _position(call: Call, index: Size, size: Size) -> Size | None:
         return index + size
     if upper(index) == 0:  # -n counts from the end, but for n = 0
         return index + size * minimum(-index, 1)
-    return None
+    if is_data(index):
+        return None
+    if lower(index) == -1 and one_only_with(index + 2, size + 1):
+        return index  # negative only where the axis is empty, as in `x[n - 1:]`
+    return index + size * minimum(maximum(-index, 0), 1)
 
 
 @content_rule("Slice")

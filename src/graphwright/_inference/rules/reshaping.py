@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
+from functools import reduce
+from operator import floordiv
+
 from graphwright._dims import (
     Dim,
     Size,
@@ -27,6 +31,8 @@ from graphwright._inference.registry import content_rule, shape_rule
 from graphwright._ir import Array, Shape, TensorType
 
 Unsure = tuple[Size | None, ...]
+
+_SMALL_SIZES = 17  # a size such as `h // 16` or `n - 3` is 0 for a small symbol
 
 
 @shape_rule("Reshape")
@@ -59,7 +65,12 @@ def reshape(
         raise conflict(message, count, known)
     if None in sizes and -1 not in target and lower(known) < 1:
         return tuple(sizes)  # the rest may be empty, and then this size is free
-    return tuple(count // known if size is None else size for size in sizes)
+    if None not in sizes:
+        return tuple(sizes)
+    # One size at a time is the shorter spelling where their product has many terms.
+    spellings = count // known, reduce(floordiv, [s for s in sizes if s is not None], count)
+    rest = min(spellings, key=lambda size: len(str(size)))
+    return tuple(rest if size is None else size for size in sizes)
 
 
 def _target_size(
@@ -71,7 +82,7 @@ def _target_size(
         if -1 not in target:
             return None
         size = call.size(size)  # the one -1 is elsewhere
-    if allowzero or lower(size) > 0:
+    if allowzero or call.facts.is_non_negative(size - 1):
         return size
     if data.shape is None:
         return None
@@ -82,21 +93,29 @@ def _target_size(
     copied = data.shape[axis]
     if size == 0 or size == copied:
         return copied
-    if -1 in target and _may_copy_another_size(size, copied):
+    if _may_copy_another_size(data.shape, target, axis):
         return size + copied * (1 - minimum(size, 1))
-    # Here a copy fails at run time, unless two sizes are 0 at once: see docs/dims.md.
+    # Here a copy fails at run time, unless two sizes are 0 for different reasons: see docs/dims.md.
     return size
 
 
-def _may_copy_another_size(size: Size, copied: Size) -> bool:
-    """Whether one symbol at 0 makes `size` 0 but not `copied`."""
-    for symbol in sorted(symbols_of(size), key=str):
-        zeroed: dict[Dim, Size] = {from_factor(symbol): 0}
+def _may_copy_another_size(shape: Shape, target: Shape, axis: int) -> bool:
+    """Whether a run can succeed in which this 0 copies a size that is not 0."""
+    size = target[axis]
+    for symbol, small in itertools.product(symbols_of(size), range(_SMALL_SIZES)):
+        if not symbol.low <= small <= symbol.high:
+            continue
+        case: dict[Dim, Size] = {from_factor(symbol): small}
         try:
-            if symbol.low == 0 and substitute(size, zeroed) == 0 != substitute(copied, zeroed):
-                return True
+            if substitute(size, case) != 0:
+                continue
+            given, wanted = ([substitute(s, case) for s in sizes] for sizes in (shape, target))
         except ZeroDivisionError:
-            continue  # no run gets this far with the symbol at 0
+            continue  # no run gets this far with that size
+        if given[axis] != 0 and 0 not in wanted[len(given) :]:
+            result = [given[i] if s == 0 else s for i, s in enumerate(wanted)]
+            if -1 in result or (0 in result) == (0 in given):
+                return True
     return False
 
 
