@@ -73,14 +73,20 @@ def infer_call(
     if settings and any(isinstance(value, Graph | Tensor) for _, value in settings):
         return result  # such a call does not come twice
     by_data = call.read_constants or symbols.invented + symbols.data != made_before
+    if by_data and operator.signature.deterministic:
+        by_inputs = (by_type, data_key(graph, inputs))
+        if (earlier := facts.recall(by_inputs)) is None:
+            facts.shared[by_inputs] = result
+        else:  # from an enclosing graph, or from before the memo was cleared
+            result = earlier
+            facts.rewind(marks[0])
+            symbols.rewind(marks[1])
     if not by_data and not call.read_contents:
         facts.memo[by_type] = result
         return result
     facts.memo[by_type] = _TOO_COARSE
     by_content = (by_type, *[value and value.content for value in inputs])
     facts.memo[by_content] = _TOO_COARSE if by_data else result
-    if by_data and operator.signature.deterministic:
-        return facts.shared.setdefault((by_type, data_key(graph, inputs)), result)  # type: ignore[no-any-return]
     return result
 
 

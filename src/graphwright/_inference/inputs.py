@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from graphwright._dims import VARIES, Size
+from graphwright._dims import VARIES, Dim, Kind, Size, Symbol, symbols_of
 from graphwright._inference.merging import with_open_items
-from graphwright._ir import TensorType, Value
+from graphwright._ir import Graph, TensorType, Value
 
 
 def name_open_sizes(value: Value) -> None:
@@ -18,15 +18,27 @@ def name_open_sizes(value: Value) -> None:
         value.noted().declared = type_
     if not isinstance(type_, TensorType) or type_.shape is None or VARIES not in type_.shape:
         return
-    assert value.graph is not None
-    symbols = value.graph.model.symbols
+    graph = value.graph
+    assert graph is not None
+    symbols = graph.model.symbols
     value.noted().declared = type_
 
     def named(axis: int) -> Size:
         name = f"{value.name}_dim{axis}"
-        while symbols.get(name) is not None:
+        while (found := symbols.get(name)) is not None and not _is_free(found, graph):
             name += "_"
-        return symbols.define(name)
+        return symbols.named(name)
 
     shape = tuple(named(i) if size is VARIES else size for i, size in enumerate(type_.shape))
     value.type = TensorType(type_.dtype, shape)
+
+
+def _is_free(alone: Dim, graph: Graph) -> bool:
+    """Whether the symbol has only been declared, with its bounds, and no input has it yet."""
+    (symbol,) = symbols_of(alone)
+    used: set[Symbol] = set()
+    for value in graph.inputs:
+        for type_ in (value.type, value.notes and value.notes.declared):
+            if isinstance(type_, TensorType):
+                used.update(*map(symbols_of, type_.shape or ()))
+    return symbol.kind is Kind.INPUT and symbol not in used

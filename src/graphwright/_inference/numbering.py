@@ -10,7 +10,10 @@ from graphwright._schemas import signature_at
 
 def data_key(graph: Graph, values: Sequence[Value | None]) -> tuple[Hashable, ...]:
     """Equal for two lists of values only if they hold the same data on every run."""
-    numbers: dict[Hashable, Hashable] = graph.model.graph.facts.shared.setdefault("numbers", {})
+    facts = graph.model.graph.facts
+    numbers: dict[Hashable, Hashable] = facts.recall("numbers") or facts.shared.setdefault(
+        "numbers", {}
+    )
     pending = [value for value in values if value is not None]
     while pending:
         value = pending[-1]
