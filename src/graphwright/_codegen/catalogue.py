@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from dataclasses import dataclass
 
 from onnx import defs
@@ -10,6 +11,7 @@ from onnx import defs
 from graphwright._schemas import AttributeSpec, Formal, Signature, history
 
 OLDEST_OPSET = 7
+_LONGEST_SENTENCE = 280
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def entry(domain: str, op_type: str) -> Entry:
     floor = max((v.since for v in versions if v.since <= OLDEST_OPSET and not domain), default=0)
     served, latest = [v for v in versions if v.since >= floor], versions[-1]
     inputs = {formal.name for formal in latest.inputs}
-    inputs |= {"value"} if op_type == "Pad" else {"k"} if op_type == "TopK" else set()
+    inputs |= {("", "Pad"): {"value"}, ("", "TopK"): {"k"}}.get((domain, op_type), set())
     attributes: dict[str, AttributeSpec] = {}
     for version in served:
         for name, spec in (version.attributes or {}).items():
@@ -42,8 +44,17 @@ def entry(domain: str, op_type: str) -> Entry:
     return Entry(latest, latest.inputs, dict(sorted(attributes.items())), versions[0].since)
 
 
+def first_sentence(text: str, least: int = 0) -> str:
+    """Without links and markup. Further sentences are added until it has `least` characters."""
+    text = re.sub(r"\[([^]]*)\]\([^)]*\)|<br/?>", r"\1", " ".join(text.split("```")[0].split()))
+    ends = re.finditer(r"(?<!\b[ie]\.[eg])(?<!\bal)\.(?=\s)", text)
+    text = text[: next((end.start() for end in ends if end.start() >= least), None)]
+    if len(text) > _LONGEST_SENTENCE:
+        return textwrap.shorten(text, _LONGEST_SENTENCE, placeholder=" ...")
+    return text and f"{text.rstrip('.:, ')}."
+
+
 def summary(signature: Signature) -> str:
-    """The first sentence of the operator's description in its schema."""
-    text = " ".join((signature.schema.doc or "" if signature.schema else "").split())
-    sentence = re.split(r"(?<!\b[ie]\.[eg])(?<!\bal)\.\s|:\s|```", text, maxsplit=1)[0]
-    return f"{sentence[:280].rstrip('. ')}." if sentence else f"The {signature.op_type} operator."
+    """The start of the operator's description in its schema or definition."""
+    text = signature.doc or (signature.schema and signature.schema.doc) or ""
+    return first_sentence(text.strip().split("\n\n")[0], 30) or f"The {signature.op_type} operator."

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from onnx import AttributeProto
 
-from graphwright._codegen.catalogue import Entry, entries, summary
+from graphwright._codegen.catalogue import Entry, entries
+from graphwright._codegen.docstrings import docstring
 from graphwright._codegen.families import FAMILIES
 from graphwright._ir.attributes import ITEM_OF
 
@@ -48,8 +49,8 @@ def identifier(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) or name in ("self", "name", "outputs") else name
 
 
-def _parameters(entry: Entry) -> list[str]:
-    found = ["self"]
+def parameters(entry: Entry) -> list[str]:
+    found: list[str] = []
     variadic = bool(entry.inputs) and entry.inputs[-1].variadic
     for slot, formal in enumerate(entry.inputs):
         name = identifier(formal.name)
@@ -69,61 +70,56 @@ def _parameters(entry: Entry) -> list[str]:
     return [*found, 'name: str = ""']
 
 
-def _docstring(entry: Entry) -> str:
-    signature = entry.signature
-    defaults = [
-        f"{name}={spec.default:.6g}"
-        if isinstance(spec.default, float)
-        else f"{name}={spec.default!r}"
-        for name, spec in entry.attributes.items()
-        if isinstance(spec.default, int | float | str | tuple)
-    ]
-    facts = f"Since opset {entry.first_opset}."
-    if defaults:
-        facts += f" Defaults in opset {signature.since}: {', '.join(defaults)}."
-    if len(signature.outputs) > 1:
-        facts += f" Outputs: {', '.join(f.name + '?' * f.optional for f in signature.outputs)}."
-    text = "\n\n".join(textwrap.fill(part, 88) for part in (summary(signature), facts))
-    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
-    return textwrap.indent(f'"""{escaped}\n"""', " " * 8)
+def describe(entry: Entry) -> str:
+    names = [*(formal.name for formal in entry.inputs), *entry.attributes]
+    return docstring(entry, {name: identifier(name) for name in names})
+
+
+def outputs_fields(entry: Entry) -> str:
+    """The body of the class of the operator's outputs, or "" if it needs none."""
+    outputs = entry.signature.outputs
+    if len(outputs) == 1 or outputs[-1].variadic:
+        return ""
+    return "".join(f"    {identifier(formal.name)}: TensorHolder\n" for formal in outputs)
+
+
+def call_forms(entry: Entry) -> list[tuple[str, list[str]]]:
+    """For each overload, what it returns and the parameters that it has after `parameters`."""
+    outputs, result = entry.signature.outputs, f"{entry.signature.op_type}Outputs"
+    required = sum(not formal.optional for formal in outputs)
+    if outputs[-1].variadic:
+        return [("tuple[TensorHolder, ...]", ["outputs: int | None = None"])]
+    if required == len(outputs):
+        return [("TensorHolder" if required == 1 else result, [])]
+    if required > 1:
+        return [(result, [f"outputs: int = {required}"])]
+    return [("TensorHolder", [])] + [(result, ["outputs: int"])] * (len(outputs) > 1)
 
 
 def method(entry: Entry) -> tuple[str, str]:
     """The class of the operator's outputs, if it needs one, and its method."""
     op_type, outputs = entry.signature.op_type, entry.signature.outputs
+    result, forms, fields = f"{op_type}Outputs", call_forms(entry), outputs_fields(entry)
     operands = "".join(f"{'*' * f.variadic}{identifier(f.name)}, " for f in entry.inputs)
     pairs = ", ".join(f"{name!r}: {identifier(name)}" for name in entry.attributes)
-    has_bodies = any(spec.kind == AttributeProto.GRAPH for spec in entry.attributes.values())
-    call = "self._call_with_bodies" if has_bodies else "self._call"
-    call += f"({op_type!r}, ({operands.rstrip()}), {f'{{{pairs}}}' if pairs else None}, name"
+    arguments = f"{op_type!r}, ({operands.rstrip()}), {f'{{{pairs}}}' if pairs else None}, name"
 
-    def define(returns: str, *more: str) -> str:
-        return f"    def {op_type}({', '.join([*_parameters(entry), *more])}) -> {returns}:"
+    def define(returns: str, more: list[str]) -> str:
+        return f"    def {op_type}({', '.join(['self', *parameters(entry), *more])}) -> {returns}:"
 
-    def body(arguments: str) -> str:
-        return f"\n{_docstring(entry)}\n        return {call}{arguments})\n"
-
-    if outputs[-1].variadic:
-        head = define("tuple[TensorHolder, ...]", "outputs: int | None = None")
-        return "", head + body(", outputs" if has_bodies else ", outputs, Outputs")
-    if len(outputs) == 1:
-        return "", define("TensorHolder") + body("")
-    result = f"{op_type}Outputs"
-    fields = "".join(f"    {identifier(formal.name)}: TensorHolder\n" for formal in outputs)
-    declaration = f"class {result}(Outputs):\n    __slots__ = ()\n{fields}"
-    required = sum(not formal.optional for formal in outputs)
-    if required == len(outputs):
-        return declaration, define(result) + body(f", {required}, {result}")
-    if required > 1:
-        return declaration, define(result, f"outputs: int = {required}") + body(
-            f", outputs, {result}"
-        )
-    return declaration, (
-        f"    @overload\n{define('TensorHolder')} ...\n"
-        f"    @overload\n{define(result, 'outputs: int')} ...\n"
-        + define(f"TensorHolder | {result}", "outputs: int | None = None")
-        + body(f", 1 if outputs is None else outputs, None if outputs is None else {result}")
-    )
+    head, call = define(*forms[0]), "_call"
+    if any(spec.kind == AttributeProto.GRAPH for spec in entry.attributes.values()):
+        call, arguments = "_call_with_bodies", f"{arguments}, outputs"
+    elif outputs[-1].variadic:
+        arguments += ", outputs, Outputs"
+    elif len(forms) > 1:
+        head = "".join(f"    @overload\n{define(*form)} ...\n" for form in forms)
+        head += define(f"TensorHolder | {result}", ["outputs: int | None = None"])
+        arguments += f", 1 if outputs is None else outputs, None if outputs is None else {result}"
+    elif fields:
+        arguments += f", {'outputs' if forms[0][1] else len(outputs)}, {result}"
+    body = textwrap.indent(f"{describe(entry)}\nreturn self.{call}({arguments})", " " * 8)
+    return fields and f"class {result}(Outputs):\n    __slots__ = ()\n{fields}", f"{head}\n{body}\n"
 
 
 def _operators_module(standard: list[Entry], ml: list[Entry]) -> str:

@@ -98,7 +98,7 @@ def define_operator(
             _check_identifier(each)
             if names.count(each) > 1:
                 raise SchemaError(f"{name} has two parameters or two outputs named {each!r}.")
-    if reserved := {"name", "outputs", "call"} & {*(f.name for f in taken), *specs}:
+    if reserved := {"name", "outputs", "call", "self"} & {*(f.name for f in taken), *specs}:
         raise SchemaError(f"{name} cannot have a parameter {min(reserved)!r}: the call needs it.")
     if not taken or not given or given[0].optional:
         raise SchemaError(f"{name} needs an input, and a first output that is not optional.")
