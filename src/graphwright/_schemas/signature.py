@@ -93,7 +93,7 @@ class Signature:
             schema.min_output,
             not schema.name.startswith(("Random", "Bernoulli", "Multinomial", "Dropout")),
             schema.deprecated,
-            schema,
+            schema=schema,
         )
 
     def input(self, slot: int) -> Formal:
