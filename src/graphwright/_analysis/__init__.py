@@ -4,13 +4,15 @@ from graphwright._analysis.budget import largest_size
 from graphwright._analysis.costs import Cost, Costs, model_costs
 from graphwright._analysis.lifetimes import Lifetimes
 from graphwright._analysis.peak import symbolic_peaks
-from graphwright._analysis.plan import MemoryPlan, MemoryStep, plan_memory
+from graphwright._analysis.plan import ALIGNMENT, MemoryPlan, MemoryStep, plan_memory
 from graphwright._analysis.reorder import Reordering, reorder_for_memory
-from graphwright._analysis.sizes import Binding, Sizes, input_symbols
+from graphwright._analysis.sizes import Binding, Sizes
+from graphwright._analysis.summary import Summary, summarise
 from graphwright._analysis.tags import value_tags
 from graphwright._analysis.weights import WeightStatistics, all_weights, weight_statistics
 
 __all__ = [
+    "ALIGNMENT",
     "Binding",
     "Cost",
     "Costs",
@@ -19,13 +21,14 @@ __all__ = [
     "MemoryStep",
     "Reordering",
     "Sizes",
+    "Summary",
     "WeightStatistics",
     "all_weights",
-    "input_symbols",
     "largest_size",
     "model_costs",
     "plan_memory",
     "reorder_for_memory",
+    "summarise",
     "symbolic_peaks",
     "value_tags",
     "weight_statistics",

@@ -1,4 +1,4 @@
-"""What a model costs, and how it looks: for a builder and a finished `Graph` alike."""
+"""What a model costs: for a builder and a finished `Graph` alike."""
 
 from __future__ import annotations
 
@@ -10,7 +10,9 @@ from graphwright._errors import GraphError
 
 
 class Analysing(State):
-    def plan_memory(self, sizes: Sizes | None = None, *, alignment: int = 64) -> MemoryPlan:
+    def plan_memory(
+        self, sizes: Sizes | None = None, *, alignment: int = analysis.ALIGNMENT
+    ) -> MemoryPlan:
         """The memory needed with each symbol at the given size, and an offset for each value."""
         return analysis.plan_memory(self._settled(), sizes, alignment)
 

@@ -11,10 +11,10 @@ from graphwright._builder.bounding import Bounding
 from graphwright._builder.exporting import Exporting
 from graphwright._builder.marking import Marking
 from graphwright._builder.optimizing import Optimizing
+from graphwright._builder.showing import Showing
 from graphwright._builder.writing import Writing
 from graphwright._errors import SchemaError
 from graphwright._ir import Model, canonical_domain
-from graphwright._render import listing
 from graphwright._serde import load_model, read_model
 from graphwright._serde.files import PathLike
 
@@ -22,17 +22,14 @@ from graphwright._serde.files import PathLike
 DEFAULT_OPSET = 23
 
 
-class Graph(Analysing, Exporting, Optimizing):
+class Graph(Analysing, Showing, Exporting, Optimizing):
     """A finished graph, from `GraphBuilder.build_and_reset`."""
 
     def __init__(self) -> None:
         raise RuntimeError("A Graph comes from GraphBuilder.build_and_reset().")
 
-    def __str__(self) -> str:
-        return listing(self._settled())
 
-
-class GraphBuilder(Writing, Bounding, Marking, Analysing, Exporting, Optimizing):
+class GraphBuilder(Writing, Bounding, Marking, Analysing, Showing, Exporting, Optimizing):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
     `opset` is a number or `{domain: version}`; an opened model keeps its own. With
@@ -63,9 +60,6 @@ class GraphBuilder(Writing, Bounding, Marking, Analysing, Exporting, Optimizing)
         chosen = {d: v for d, v in model.opsets.items() if d not in model.floating_domains}
         self._start(Model(model.graph.name, chosen).graph)
         return graph
-
-    def __str__(self) -> str:
-        return listing(self._settled())
 
 
 def _read_opsets(opset: int | Mapping[str, int]) -> dict[str, int]:

@@ -19,7 +19,7 @@ from graphwright._eager.operands import operand_values
 from graphwright._eager.private import PrivateValue, read_private, set_private
 from graphwright._eager.sizes import emit_operands, is_computed
 from graphwright._eager.workspace import Workspace
-from graphwright._errors import DTypeError, GraphError, ShapeError
+from graphwright._errors import DTypeError, GraphError, ShapeError, printable
 from graphwright._ir import (
     Array,
     DataType,
@@ -318,6 +318,14 @@ class TensorHolder:
 
     def __repr__(self) -> str:
         return f"<TensorHolder {self._value}>"
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        value = self._value
+        origin = f" from {value.producer.op_type}" if value.producer else ""
+        name, type_, origin = (escape(printable(str(x))) for x in (value.name, value.type, origin))
+        return f"<code><b>{name}</b>: {type_}</code>{origin}"
 
 
 def hold(space: Workspace, value: Value) -> TensorHolder:

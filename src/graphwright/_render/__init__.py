@@ -1,4 +1,4 @@
-"""Models as people read them."""
+"""Models as people read them. `page` and `terminal` load slow libraries: import them late."""
 
 from graphwright._render.listing import listing
 

@@ -1,0 +1,103 @@
+"""All that is known of a model's costs at one set of sizes: what `inspect` and `report` show."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from graphwright._analysis.costs import Cost, Costs, model_costs
+from graphwright._analysis.lifetimes import Lifetimes
+from graphwright._analysis.peak import symbolic_peaks
+from graphwright._analysis.plan import ALIGNMENT, MemoryPlan, plan_memory
+from graphwright._analysis.sizes import Binding, ImpossibleSizes, Sizes, input_symbols
+from graphwright._analysis.weights import WeightStatistics, all_weights, weight_statistics
+from graphwright._dims import lower, upper
+from graphwright._dims.dim import expression_text
+from graphwright._errors import GraphError, did_you_mean
+from graphwright._ir import Model, Value
+
+_BINS = 32
+# For symbols that are given no size: the first of these at which the model can run.
+_ASSUMED_SIZES = (1, 32, 256)
+
+
+@dataclass(frozen=True)
+class Summary:
+    model: Model
+    assumed: list[str]  # the symbols whose sizes were not given
+    plan: MemoryPlan
+    costs: Costs
+    peak_expression: str | None
+    flops_expression: str
+    weights: list[WeightStatistics]  # largest first
+
+    def as_json(self) -> dict[str, Any]:
+        graph, plan, costs = self.model.graph, self.plan, self.costs
+
+        def typed(values: list[Value]) -> list[dict[str, str]]:
+            return [{"name": value.name, "type": str(value.type)} for value in values]
+
+        def table(group: dict[str, Cost]) -> dict[str, Any]:
+            return {key: cost._asdict() for key, cost in group.items()}
+
+        return {
+            "name": graph.name,
+            "opsets": self.model.opsets,
+            "nodes": len(graph.nodes),
+            "inputs": typed(graph.inputs),
+            "outputs": typed(graph.outputs),
+            "sizes": plan.sizes,
+            "assumed": self.assumed,
+            "memory": {key: value for key, value in vars(plan).items() if key != "sizes"}
+            | {
+                "total_bytes": plan.total_bytes,
+                "peak_expression": self.peak_expression,
+                "profile": [step._asdict() for step in plan.profile],
+            },
+            "costs": {
+                "parameters": costs.parameters,
+                "flops": costs.flops,
+                "flops_expression": self.flops_expression,
+                "uncounted": costs.uncounted,
+                "by_operator": table(costs.by_operator),
+                "by_scope": table(costs.by_scope),
+                "by_node": table(costs.by_node),
+            },
+            "weights": [asdict(weight) for weight in self.weights],
+        }
+
+
+def summarise(model: Model, sizes: Sizes | None) -> Summary:
+    given = {}
+    for name, size in (sizes or {}).items():
+        if (symbol := model.symbols.get(str(name))) is None:
+            offer = did_you_mean(str(name), input_symbols(model))
+            raise GraphError(f"The model has no symbol {str(name)!r}.{offer}")
+        given[str(symbol)] = size
+    tied = {str(model.graph.facts.resolve(model.symbols.by_name[name])) for name in given}
+    assumed = [name for name in input_symbols(model) if name not in {*given, *tied}]
+    plan = _plan(model, given, assumed)
+    peak = symbolic_peaks(Lifetimes(model.graph))[model.graph].bytes
+    weights = [weight_statistics(value.name, tensor, _BINS) for value, tensor in all_weights(model)]
+    return Summary(
+        model,
+        assumed,
+        plan,
+        model_costs(model, Binding(model, plan.sizes)),
+        None if peak is None else expression_text(peak),
+        expression_text(model_costs(model, None).flops),
+        sorted(weights, key=lambda weight: -weight.bytes),
+    )
+
+
+def _plan(model: Model, given: dict[str, int], assumed: list[str]) -> MemoryPlan:
+    def at(size: int) -> MemoryPlan:
+        symbols = {name: model.symbols.by_name[name] for name in assumed}
+        chosen = {name: int(min(max(size, lower(s)), upper(s))) for name, s in symbols.items()}
+        return plan_memory(model, given | chosen, ALIGNMENT)
+
+    for size in _ASSUMED_SIZES[:-1]:
+        with suppress(ImpossibleSizes):
+            return at(size)
+    return at(_ASSUMED_SIZES[-1])

@@ -1,0 +1,59 @@
+"""How a builder or a finished `Graph` shows itself: as text, in a notebook, as a page."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from graphwright._analysis import Sizes, Summary, summarise
+from graphwright._builder.state import State
+from graphwright._eager import TensorHolder
+from graphwright._ir import Graph, Value
+from graphwright._render import listing
+from graphwright._serde.files import PathLike
+
+
+class Showing(State):
+    def listing(self, *, tags: bool = False, releases: bool = False, inplace: bool = False) -> str:
+        """What `print` shows, and on request each value's tag, the releases and in-place pairs."""
+        return listing(self._as_it_stands(), tags=tags, releases=releases, inplace=inplace)
+
+    def report(
+        self,
+        path: PathLike,
+        sizes: Sizes | None = None,
+        *,
+        around: str | TensorHolder | None = None,
+        title: str | None = None,
+    ) -> None:
+        """Writes one self-contained HTML page. A large graph is drawn `around` a value or the peak.
+
+        A symbol that `sizes` leaves out gets a small size, and the page says so.
+        """
+        from graphwright._render.page import find_value, page
+
+        if isinstance(around, str):
+            centre: Value | None = find_value(self._model, around)
+        else:
+            centre = None if around is None else self._value_of(around)
+        text = page(self._summary(sizes), title or self._graph.name, centre)
+        Path(path).write_text(text, encoding="utf-8")
+
+    def _summary(self, sizes: Sizes | None) -> Summary:
+        return summarise(self._settled(), sizes)
+
+    def _as_it_stands(self) -> Graph:
+        """Unlike `_settled`, this allows gaps among the indices: work in progress can be shown."""
+        self._graph.inputs = [value for _, value in sorted(self._inputs.items())]
+        self._graph.set_outputs([value for _, value in sorted(self._outputs.items())])
+        return self._graph
+
+    def __str__(self) -> str:
+        return self.listing()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._graph.name!r}: {len(self._graph.nodes)} nodes>"
+
+    def _repr_html_(self) -> str:
+        from graphwright._render.notebook import notebook_html
+
+        return notebook_html(self._as_it_stands())

@@ -1,0 +1,81 @@
+import json
+import re
+from typing import Annotated
+
+import typer
+
+from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, read_pairs, read_sizes
+from graphwright._errors import GraphError, printable
+
+
+@app.command()
+def show(
+    model: ModelPath,
+    tags: Annotated[bool, typer.Option("--tags", help="Show what each value is for.")] = False,
+    releases: Annotated[bool, typer.Option("--releases", help="Show where values die.")] = False,
+    inplace: Annotated[bool, typer.Option("--inplace", help="Show in-place pairs.")] = False,
+) -> None:
+    """List a model's nodes, with types, symbolic shapes and subgraphs."""
+    from graphwright._builder import load
+
+    typer.echo(load(model, strict=False).listing(tags=tags, releases=releases, inplace=inplace))
+
+
+@app.command()
+def inspect(
+    model: ModelPath,
+    dim: DimOptions = None,
+    fit: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=BUDGET", help="Find the largest size that fits, as seq=2GiB."),
+    ] = None,
+    rows: Annotated[int, typer.Option(min=1, help="The most rows in a table.")] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
+) -> None:
+    """Show what a model costs: memory, parameters, FLOPs and statistics of its weights."""
+    from rich.console import Console
+
+    from graphwright._builder import load
+    from graphwright._render.terminal import terminal_tables
+
+    sizes, budgets = read_sizes(dim), read_pairs(fit)
+    builder = load(model, strict=False)
+    summary = builder._summary(sizes)
+    largest = {
+        name: builder.largest_size(name, _read_budget(budget), summary.plan.sizes)
+        for name, budget in budgets.items()
+    }
+    if as_json:
+        typer.echo(json.dumps(summary.as_json() | {"largest_sizes": largest}, indent=2))
+        return
+    Console().print(terminal_tables(summary, model.name, rows))
+    for name, size in largest.items():
+        answer = f"No size of {name} fits" if size is None else f"Up to {name}={size} fits"
+        typer.echo(printable(f"{answer} in {budgets[name]}, with the weights and the inputs."))
+
+
+@app.command()
+def report(
+    model: ModelPath,
+    output: OutputPath,
+    dim: DimOptions = None,
+    around: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="Draw around this value, not the peak.")
+    ] = None,
+) -> None:
+    """Write one HTML page with the memory curve, costs, weights and a drawing of the graph."""
+    from graphwright._builder import load
+
+    if output.exists() and output.samefile(model):
+        raise GraphError("The report would overwrite the model: choose another output.")
+    load(model, strict=False).report(output, read_sizes(dim), around=around, title=model.name)
+    typer.echo(printable(f"Wrote {output}"))
+
+
+def _read_budget(text: str) -> int:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", text.lower())
+    if found is None:
+        raise GraphError(f"A budget is a number of bytes, such as 500MB or 2GiB, not {text!r}.")
+    number, prefix, is_binary = found.groups()
+    unit: int = (1024 if is_binary else 1000) ** " kmgt".index(prefix or " ")
+    return int(float(number) * unit)
