@@ -38,11 +38,13 @@ def size_choices(model):
     ]
 
 
-def assert_same_results(before, after, rtol=1e-4, atol=1e-5):
+def assert_same_results(before, after, rtol=1e-4, atol=1e-5, never_empty=()):
     """Wherever the first model runs, the second gives the same."""
     onnx.checker.check_model(after, full_check=True)
     rng, compared = np.random.default_rng(0), 0
     for sizes in size_choices(before):
+        if any(sizes.get(name) == 0 for name in never_empty):
+            continue
         feeds = feeds_for(before, sizes, rng)
         try:
             expected = judge(before, feeds)

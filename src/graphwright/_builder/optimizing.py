@@ -34,12 +34,12 @@ class Optimizing(State):
             raise GraphError("There is no output yet, so optimising would remove every node.")
         kept = frozenset([no_fold] if isinstance(no_fold, str) else no_fold)
         options = Options(select_rules(rules, extra, exclude), max_growth, kept, progress)
-        return optimize(self._space, options)
+        return optimize(self._model, options)
 
     def why_not(self, rule: Rule | str, at: TensorHolder | str) -> str:
         """Says why a rule does not fire at a node, given by its name or by a value it makes."""
         self._settled()
-        return why_not(self._space, Options([]), find_rule(rule), self._node_at(at))
+        return why_not(find_rule(rule), self._node_at(at))
 
     def _node_at(self, at: TensorHolder | str) -> Node:
         if isinstance(at, TensorHolder):

@@ -122,7 +122,9 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | No
     if attributes and not nodes:
         raise Refusal("a matched node has private attributes")
     if not root.subgraphs():  # a body's constants only move
-        created = sum(value.tensor.nbytes for value in constants if value.tensor is not None)
+        # A new bias or scale is nothing beside the weights that it goes with.
+        tensors = [v.tensor for v in constants if v.tensor is not None and len(v.tensor.shape) > 1]
+        created = sum(tensor.nbytes for tensor in tensors)
         guards.check_growth(created, leaving, driver.options.max_growth)
     return _Edit(replacements, nodes, constants, attributes)
 

@@ -9,7 +9,7 @@ from time import perf_counter
 
 from graphwright._eager import Workspace
 from graphwright._errors import GraphError
-from graphwright._ir import Node
+from graphwright._ir import Model, Node
 from graphwright._optimize.attempt import attempt
 from graphwright._optimize.duplicates import Computations, Constants
 from graphwright._optimize.editor import Editor
@@ -38,8 +38,8 @@ class Options:
 
 
 class Driver:
-    def __init__(self, space: Workspace, options: Options) -> None:
-        self.space, self.options, model = space, options, space.model
+    def __init__(self, model: Model, options: Options) -> None:
+        self.space, self.options = Workspace(model.graph), options
         self.report = OptimizationReport(count_operators(model))
         self.report.rules = {rule.name: RuleStatistics() for rule in options.rules}
         self._steps = [step for step in NODE_STEPS if step in options.rules]
@@ -125,19 +125,16 @@ class Driver:
             )
 
 
-def optimize(space: Workspace, options: Options) -> OptimizationReport:
-    start, home = perf_counter(), space.graph
-    driver = Driver(space, options)
-    try:
-        driver.run()
-    finally:
-        space.graph = home
-    driver.report.after = count_operators(space.model)
+def optimize(model: Model, options: Options) -> OptimizationReport:
+    start = perf_counter()
+    driver = Driver(model, options)
+    driver.run()
+    driver.report.after = count_operators(model)
     driver.report.seconds = perf_counter() - start
     return driver.report
 
 
-def why_not(space: Workspace, options: Options, rule: Rule, node: Node) -> str:
+def why_not(rule: Rule, node: Node) -> str:
     """Tries one rule at one node, changes nothing, and says what happened."""
     assert node.graph is not None
     where = f"{rule.name} does not fire at the {node.label}"
@@ -146,14 +143,12 @@ def why_not(space: Workspace, options: Options, rule: Rule, node: Node) -> str:
         return f"{rule.name} has no pattern; the report of optimize() lists what it skipped."
     if node.op_type not in roots:
         return f"{where}: its pattern ends in {' or '.join(roots)}."
-    match, home = Match(failures=[]), space.graph
-    space.graph = node.graph
+    match, driver = Match(failures=[]), Driver(node.graph.model, Options([]))
+    driver.space.graph = node.graph
     try:
-        if Driver(space, options).try_rule(rule, node, match, commit=False):
+        if driver.try_rule(rule, node, match, commit=False):
             return f"{rule.name} fires at the {node.label}."
     except Refusal as refusal:
         return f"{where}: {refusal}."
-    finally:
-        space.graph = home
     assert match.failures
     return f"{where}: {max(match.failures, key=lambda failure: failure[0])[1]}."

@@ -100,3 +100,11 @@ def rebuilt(node: MatchedNode, inputs: Sequence[Any], **changes: Any) -> TensorH
     return hold(
         space, space.add_node(operator, values, {**node._node.attributes, **changes}).output
     )
+
+
+def scalar(x: TensorHolder | None, beside: TensorHolder) -> float | None:
+    """The one element of a constant that adds no axis to the value beside it."""
+    if x is None or x.shape is None or set(x.shape) - {1} or len(x.shape) > (beside.rank or 0):
+        return None
+    array = x.constant
+    return None if array is None else float(array.item())

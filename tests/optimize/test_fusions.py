@@ -1,0 +1,136 @@
+"""For each fusion, a block as exporters spell it, and a near miss that must stay."""
+
+# ruff: noqa: E501  (a case to a line)
+import math
+
+import numpy as np
+import pytest
+from rewriting import assert_same_results, operators
+from support import judge
+
+import graphwright as gw
+from graphwright import op
+
+LOWEST = float(np.finfo(np.float32).min)
+
+
+def weights(*shape):
+    return np.random.default_rng(shape).normal(size=shape).astype(np.float32)
+
+
+def standardize(x, axes=(-1,), other_axes=None):
+    centred = x - op.ReduceMean(x, axes)
+    return centred / op.Sqrt(op.ReduceMean(op.Pow(centred, 2), other_axes or axes) + 1e-5)
+
+
+def over_rms(x, power=2):
+    return x * op.Reciprocal(op.Sqrt(op.ReduceMean(op.Pow(x, power), [-1]) + 1e-6))
+
+
+def gelu(x, root=2.0):
+    return x * (op.Erf(x / math.sqrt(root)) + 1) * 0.5
+
+
+def tanh_gelu(x):
+    return 0.5 * x * (1 + op.Tanh((x + 0.044715 * op.Pow(x, 3)) * math.sqrt(2 / math.pi)))
+
+
+def rotate(x, repeated=True):
+    angles = op.Range(0, x.shape[2], op.Squeeze(op.Shape(x, end=1)) * 0 + 1).astype(np.float32)
+    angles = angles[:, None] * weights(2)
+    angles = op.Concat(angles, angles if repeated else -angles, axis=-1)
+    return x * op.Cos(angles) + op.Concat(-x[..., 2:], x[..., :2], axis=-1) * op.Sin(angles)
+
+
+def attend(q, k, v, mask=None, axis=-1):
+    scores = q @ k.transpose(0, 1, 3, 2) / 2
+    return op.Softmax(scores if mask is None else scores + mask, axis=axis) @ v
+
+
+def repeat(x, axis=2):
+    batch, heads, length, width = x.shape
+    target = [batch, heads, 2, length, width] if axis == 2 else [batch, 2, heads, length, width]
+    return op.Expand(op.Unsqueeze(x, [axis]), target).reshape(batch, 2 * heads, length, width)
+
+
+def cached(q, k, v, past_k, past_v, order=1):
+    k, v = op.Concat(*[past_k, k][::order], axis=2), op.Concat(past_v, v, axis=2)
+    return attend(q, k, v), k, v
+
+
+ROW, CUBE = [["n", 6]], [["n", 3, "t"]]
+QKV = [["b", 2, "s", 4], ["b", 2, "t", 4], ["b", 2, "t", 4]]
+GROUPED = [["b", 4, "s", 4], *QKV[1:]]
+CACHE = [["b", 2, "s", 4]] * 3 + [["b", 2, "past", 4]] * 2
+
+# rule, input shapes, the block, the operator that comes out, the near miss
+CASES = [
+    ("fuse_layer_normalization", ROW, standardize, "LayerNormalization", lambda x: standardize(x, other_axes=[0])),
+    ("fuse_instance_normalization", CUBE, standardize, "InstanceNormalization", lambda x: standardize(x, [1])),
+    ("fuse_rms_normalization", ROW, over_rms, "RMSNormalization", lambda x: over_rms(x, 4)),
+    ("fuse_normalization_scale", ROW, lambda x: weights(1, 6) * over_rms(x), "RMSNormalization", lambda x: over_rms(x) * x),
+    ("fuse_normalization_bias", ROW, lambda x: standardize(x) * weights(6) + weights(1, 6), "LayerNormalization", lambda x: standardize(x) + weights(2, 1, 6)),
+    ("fuse_gelu", ROW, gelu, "Gelu", lambda x: gelu(x, 2.0001)),
+    ("fuse_gelu", ROW, tanh_gelu, "Gelu", lambda x: x * (op.Erf(op.Relu(x) / math.sqrt(2)) + 1) * 0.5),
+    ("fuse_hard_sigmoid", ROW, lambda x: op.Clip(x + 3, 0, 6) / 6, "HardSigmoid", lambda x: op.Clip(x + 3, 0) / 6),
+    ("fuse_hard_swish", ROW, lambda x: x * op.Clip(x + 3, 0, 6) / 6, "HardSwish", lambda x: x * op.HardSigmoid(x)),
+    ("fuse_swish", ROW, lambda x: x * op.Sigmoid(x), "Swish", lambda x: x * op.Sigmoid(2 * x)),
+    ("fuse_mish", ROW, lambda x: x * op.Tanh(op.Softplus(x)), "Mish", lambda x: x * op.Tanh(op.Softplus(-x))),
+    ("fuse_leaky_relu", ROW, lambda x: op.Where(x > 0, x, x * 0.1), "LeakyRelu", lambda x: op.Where(x > 1, x, x * 0.1)),
+    ("fuse_rotary_embedding", QKV[:1], rotate, "RotaryEmbedding", lambda x: rotate(x, False)),
+    ("fuse_attention", QKV, attend, "Attention", lambda *qkv: attend(*qkv, axis=1)),
+    ("fuse_attention", [*QKV, ["b", 1, 1, "t"]], attend, "Attention", lambda q, k, v, m: attend(q, k[:, :1], v, m)),
+    ("fuse_grouped_heads", GROUPED, lambda q, k, v: attend(q, repeat(k), repeat(v)), "Attention", lambda q, k, v: attend(q, repeat(k, 1), repeat(v, 1))),
+    ("fuse_attention_cache", CACHE, cached, "Attention", lambda *parts: cached(*parts, order=-1)),
+]  # fmt: skip
+
+
+def build(shapes, block, opset=24):
+    builder = gw.GraphBuilder(opset=opset)
+    results = block(*(builder.create_input(shape=shape) for shape in shapes))
+    for result in results if isinstance(results, tuple) else [results]:
+        builder.set_output(result)
+    return builder
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
+def test_fuses(case):
+    rule, shapes, block, fused, _ = case
+    builder = build(shapes, block)
+    before = builder.to_onnx(annotate=False)
+    assert builder.optimize(extra=[rule]).rules[rule].count == 1
+    after = builder.to_onnx(annotate=False)
+    assert operators(after)[-1] == fused
+    # onnxruntime's Attention takes no empty batch or sequence.
+    assert_same_results(before, after, never_empty="bst" if fused == "Attention" else "")
+    assert gw.GraphBuilder(after).optimize(extra=[rule]).edits == 0
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
+def test_a_near_miss_is_not_fused(case):
+    rule, shapes, _, _, miss = case
+    builder = build(shapes, miss)
+    before = builder.to_onnx(annotate=False)
+    count = builder.optimize(extra=[rule]).rules[rule].count
+    assert count == 0
+    assert_same_results(before, builder.to_onnx(annotate=False), never_empty="bst")
+
+
+def test_every_fusion_has_both_cases():
+    names = {rule.name for rule in gw.builtin_rules() if rule.name.startswith("fuse_")}
+    assert names == {case[0] for case in CASES}
+
+
+def test_a_fusion_waits_for_its_opset():
+    assert "Erf" in build(ROW, gelu, opset=19).optimize().after
+    assert build(ROW, gelu, opset=20).optimize().after == {"Gelu": 1}
+
+
+@pytest.mark.parametrize("masked", [lambda m: m, lambda m: op.Where(m < 0, LOWEST, 0.0)])
+def test_a_fully_masked_row_still_weighs_all_keys_alike(masked):
+    builder = build([*QKV, ["b", 1, "s", "t"]], lambda q, k, v, m: attend(q, k, v, masked(m)))
+    assert builder.optimize(extra=["fuse_attention"]).after["Attention"] == 1
+    v = weights(1, 2, 3, 4)
+    arrays = [weights(1, 2, 1, 4), v, v, np.full((1, 1, 1, 3), LOWEST, np.float32)]
+    (found,) = judge(builder.to_onnx(), {f"input_{i}": a for i, a in enumerate(arrays)}).values()
+    np.testing.assert_allclose(found, v.mean(2, keepdims=True), rtol=1e-5)
