@@ -8,6 +8,7 @@ from onnx import ModelProto, defs
 
 from graphwright._builder.analysing import Analysing
 from graphwright._builder.bounding import Bounding
+from graphwright._builder.editing import Editing
 from graphwright._builder.exporting import Exporting
 from graphwright._builder.marking import Marking
 from graphwright._builder.optimizing import Optimizing
@@ -29,7 +30,7 @@ class Graph(Analysing, Showing, Exporting, Optimizing):
         raise RuntimeError("A Graph comes from GraphBuilder.build_and_reset().")
 
 
-class GraphBuilder(Writing, Bounding, Marking, Analysing, Showing, Exporting, Optimizing):
+class GraphBuilder(Writing, Bounding, Marking, Analysing, Showing, Exporting, Optimizing, Editing):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
     `opset` is a number or `{domain: version}`; an opened model keeps its own. With

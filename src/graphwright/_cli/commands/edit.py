@@ -1,0 +1,96 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphwright._cli.app import (
+    DimOptions,
+    ModelPath,
+    OutputPath,
+    app,
+    complain,
+    read_pairs,
+    read_sizes,
+)
+from graphwright._errors import GraphError
+
+Names = list[str] | None
+
+
+@app.command()
+def cut(
+    model: ModelPath,
+    output: OutputPath,
+    start: Annotated[Names, typer.Option("--from", help="A value that becomes an input.")] = None,
+    end: Annotated[Names, typer.Option("--to", help="A value that becomes an output.")] = None,
+) -> None:
+    """Cut out the part between named values."""
+    from graphwright._builder import load
+
+    builder = load(model)
+    builder.cut(start or (), end or None)
+    builder.save(output, annotate=False)
+
+
+@app.command()
+def edit(
+    model: ModelPath,
+    output: OutputPath,
+    inline: Annotated[bool, typer.Option("--inline", help="Inline local functions.")] = False,
+    opset: Annotated[int | None, typer.Option(help="Convert to this opset.")] = None,
+    replace: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Replace a value.")] = None,
+    expose: Annotated[Names, typer.Option(metavar="VALUE", help="Add an output.")] = None,
+    free: Annotated[Names, typer.Option(metavar="INPUT:AXIS=NAME", help="Free a size.")] = None,
+    dim: DimOptions = None,
+    rename_dim: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Rename a symbol.")] = None,
+    rename: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Rename a value.")] = None,
+) -> None:
+    """Change a model's opset, values, names or sizes, in the order of the options below."""
+    from graphwright._builder import load
+
+    builder = load(model)
+    if inline:
+        builder.inline_functions()
+    if opset is not None:
+        builder.convert_opset(opset)
+    for old, new in read_pairs(replace).items():
+        builder.replace_value(old, new)
+    if expose:
+        builder.expose(*expose)
+    for place, symbol in read_pairs(free).items():
+        name, _, axis = place.rpartition(":")
+        if not axis.removeprefix("-").isdecimal():
+            raise GraphError(f"{place!r} is not of the form INPUT:AXIS.")
+        for node in builder.free_dim(name, int(axis), symbol):
+            complain("warning", f"The {node} still pins {symbol}.")
+    if dim:
+        builder.fix_dims(read_sizes(dim))
+    if rename_dim:
+        builder.rename_dims(read_pairs(rename_dim))
+    if rename:
+        builder.rename(read_pairs(rename))
+    builder.save(output, annotate=False)
+
+
+@app.command()
+def join(
+    model: ModelPath,
+    second: Annotated[Path, typer.Argument(help="The model that runs after it.")],
+    output: OutputPath,
+    connect: Annotated[
+        Names, typer.Option(metavar="INPUT=VALUE", help="Feed an input of the second model.")
+    ] = None,
+    inline: Annotated[bool, typer.Option(help="Copy nodes in, not a function.")] = True,
+) -> None:
+    """Feed one model into another. Inputs not connected take the value of the same name."""
+    from graphwright._builder import load
+
+    builder, other = load(model), load(second)
+    names = [holder.value_name for holder in other.inputs]
+    given = {name: name for name in names if builder.has_name(name)} | read_pairs(connect)
+    results = builder.call_model(other, given, inline=inline)
+    builder.cut(outputs=results)
+    taken = {holder.value_name for holder in builder.inputs}
+    pairs = zip(results, other.outputs, strict=True)
+    builder.rename({a.value_name: b.value_name for a, b in pairs if b.value_name not in taken})
+    builder.save(output, annotate=False)

@@ -1,0 +1,1 @@
+"""Edits of a whole model. Each is called within `transaction`, which checks it or undoes it."""
