@@ -90,3 +90,14 @@ def test_functions_are_inlined():
     b.inline_functions()
     assert not b.to_onnx().functions
     np.testing.assert_equal(judge(b.to_onnx(), feeds), expected)
+
+
+def test_a_constant_of_the_old_size_pins_it():
+    b = open_text("g (float[2] x) => (float[2] y) <float[2] c = {1, 2}> { y = Add(x, c) }")
+    assert b.free_dim("x", 0, "n") == ["Add node that makes 'y'"]
+
+
+def test_replacing_a_node_removes_it():
+    b = open_text(CHAIN)
+    b.replace_node("b", "a")
+    assert [node.op_type for node in b.to_onnx().graph.node] == ["Relu", "Add"]

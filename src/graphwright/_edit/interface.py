@@ -6,13 +6,16 @@ from collections.abc import Mapping, Sequence
 
 from onnx import TypeProto
 
-from graphwright._dims import VARIES, Dim, Size, as_symbol, substitute, symbols_of
+from graphwright._dims import VARIES, Dim, Size, as_symbol, lower, substitute, symbols_of, upper
 from graphwright._edit.rewiring import detach, forget_declared, outermost
 from graphwright._edit.transaction import faults
 from graphwright._errors import GraphError, ShapeError, did_you_mean
 from graphwright._inference.inputs import name_open_sizes
 from graphwright._ir import UNKNOWN, Graph, Model, Node, TensorType, Type, Value, sorted_nodes
 from graphwright._ir.type_protos import write_size
+
+# A free size that goes into one of these comes out again, unless a fixed one stands against it.
+_KEEP_SIZES = frozenset(["Reshape", "Expand", "Add", "Sub", "Mul", "Div", "Pow", "Where"])
 
 
 def cut(graph: Graph, inputs: Sequence[Value], outputs: Sequence[Value]) -> None:
@@ -94,7 +97,14 @@ def replace_symbols(model: Model, sizes: Mapping[str, int | str]) -> None:
         if name not in known:
             offer = did_you_mean(name, sorted(known))
             raise ShapeError(f"No input or output has a size named {name!r}.{offer}")
-        changes[model.symbols.named(name)] = read_size(model, size)
+        old = model.symbols.named(name)
+        if isinstance(size, str) and size.isidentifier() and model.symbols.get(size) is None:
+            model.symbols.define(size, lower(old), upper(old))
+        new = changes[old] = read_size(model, size)
+        if isinstance(new, int) and not lower(old) <= new <= upper(old):
+            raise ShapeError(
+                f"{name} runs from {lower(old)} to {upper(old)}, so it cannot be {new}."
+            )
 
     def changed(type_: Type) -> Type:
         return type_.map_sizes(lambda size: substitute(size, changes))
@@ -178,8 +188,8 @@ def pinning_nodes(graph: Graph, size: Size) -> list[str]:
     pins = {outermost(node, graph) for node, _ in faults(graph.model)}
     is_pinned = isinstance(graph.facts.resolve(size), int)
     for node in graph.nodes:
-        if node.op_type == "Reshape" and follows(node.inputs[0]) and not follows(node.outputs[0]):
+        loses_it = any(map(follows, node.inputs)) and not any(map(follows, node.outputs))
+        may_lose_it = node.op_type in ("Shape", "Size") or node.op_type.startswith("Reduce")
+        if loses_it and (node.op_type in _KEEP_SIZES or (is_pinned and not may_lose_it)):
             pins.add(node)
-        elif is_pinned and any(map(follows, node.inputs)) and not any(map(follows, node.outputs)):
-            pins.update([node] if node.op_type not in ("Shape", "Size") else [])
     return [node.label for node in graph.nodes if node in pins]

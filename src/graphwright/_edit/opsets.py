@@ -62,8 +62,9 @@ def convert_graph(root: Graph, target: int) -> None:
     constants = {tensor.name: ProtoTensor(tensor) for tensor in answer.initializer}
     dropped = [value for node in pending for value in node.inputs]
     for index, node in enumerate(pending):
-        for made in _splice(node, index, makers, constants):
-            _mend(made, source, target)
+        stated = _implied_attributes(node, source, target)
+        _splice(node, index, makers, constants)
+        node.attributes = {**node.attributes, **stated}
     for graph in list(root.walk()):
         remove_unread(graph, dropped)
 
@@ -163,7 +164,7 @@ def _ask_converter(nodes: list[Node], source: int, target: int) -> GraphProto:
 
 def _splice(
     node: Node, index: int, makers: dict[str, NodeProto], constants: dict[str, ProtoTensor]
-) -> list[Node]:
+) -> None:
     """Puts the converter's nodes in the node's place. The one that stands for it is the node."""
     graph = node.graph
     assert graph is not None
@@ -199,13 +200,29 @@ def _splice(
         made.append(new)
     take_place(position, (), (), made)
     take_place(position, after, before, [node])
-    return made
 
 
-def _mend(node: Node, source: int, target: int) -> None:
+def _implied_attributes(node: Node, source: int, target: int) -> dict[str, Any]:
     """What the converter leaves out, though the result's meaning depends on it."""
-    if node.op_type == "Resize" and source < 11 <= target:
-        kept = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
-        node.attributes = {**node.attributes, **kept}
-    elif node.op_type == "Split" and source < 18 <= target and node.input(1) is None:
-        node.attributes = {**node.attributes, "num_outputs": len(node.outputs)}
+    if node.op_type in ("Resize", "Upsample") and source < 11 <= target:
+        return {"coordinate_transformation_mode": "asymmetric", "nearest_mode": _rounding(node)}
+    if node.op_type == "Split" and source < 18 <= target:
+        has_sizes = node.input(1) is not None or "split" in node.attributes
+        return {} if has_sizes else {"num_outputs": len(node.outputs)}
+    return {}
+
+
+def _rounding(node: Node) -> str:
+    """Resize 10 rounds down on an axis that grows, and up on one that shrinks."""
+    if node.op_type == "Upsample" or node.attributes.get("mode", "nearest") != "nearest":
+        return "floor"
+    scales = node.input(1)
+    if scales is not None and scales.tensor is not None:
+        if (scales.tensor.numpy() >= 1).all():
+            return "floor"
+        if (scales.tensor.numpy() <= 1).all():
+            return "ceil"
+    raise SchemaError(
+        f"Cannot convert the {node.label}: later opsets round one way on all axes, so its scales "
+        "must be constant, and all grow or all shrink."
+    )

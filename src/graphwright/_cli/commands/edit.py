@@ -92,5 +92,7 @@ def join(
     builder.cut(outputs=results)
     taken = {holder.value_name for holder in builder.inputs}
     pairs = zip(results, other.outputs, strict=True)
-    builder.rename({a.value_name: b.value_name for a, b in pairs if b.value_name not in taken})
+    wanted = {a.value_name: b.value_name for a, b in pairs if b.value_name not in taken}
+    inner = [name for name in wanted.values() if name in builder._graph.values]
+    builder.rename({name: builder.unique_name(name) for name in inner} | wanted)
     builder.save(output, annotate=False)
