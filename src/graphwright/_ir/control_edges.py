@@ -24,7 +24,7 @@ def _edge(later: Node, earlier: Node) -> tuple[Node | Graph, Node]:
     assert graph is not None
     first: Node | None = earlier
     while first is not None and not graph.sees(first.graph):
-        first = first.graph and first.graph.owner
+        first = first.graph.owner if first.graph else None
     if first is None:
         raise GraphError(f"The {earlier.label} is in no graph that the {later.label} can reach.")
     waiting = later
