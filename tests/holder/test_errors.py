@@ -37,7 +37,7 @@ FAULTS = [
     (lambda b, x, i: op.Concat(x, b.value("wide"), axis=0), gw.ShapeError, "Concat .*axis 1.*3.*4"),
     (lambda b, x, i: x + i, gw.DTypeError, "A is float32 and B is int64"),
     (lambda b, x, i: i * 0.5, gw.DTypeError, r"Mul .*cannot hold 0\.5 as int64"),
-    (lambda b, x, i: op.Reshape(x, [4, 4]), gw.ShapeError, "Reshape .*(6.*16|16.*6)"),
+    (lambda b, x, i: op.Reshape(x, [4, 4]), gw.ShapeError, "Reshape .*all 6 elements"),
     (lambda b, x, i: op.Transpose(x, perm=[0, 0]), gw.ShapeError, "Transpose .*perm"),
     (lambda b, x, i: op.Softmax(x, axis=2), gw.ShapeError, "Softmax .*axis"),
     (lambda b, x, i: x.sum(axis=-3), gw.ShapeError, "ReduceSum .*ax[ei]s"),

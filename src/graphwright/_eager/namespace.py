@@ -68,7 +68,7 @@ class Namespace:
                 raise TypeError(f"The number of outputs is an int, not {outputs!r:.80}.")
             outputs = outputs and int(outputs)
         inputs = fit_call(operator, inputs, attributes)
-        if others:
+        if others or op_type == "Resize":  # which `fit_call` may have given an array
             inputs = operand_values(space, operator, inputs)
         if outputs is None:
             outputs = count_outputs(operator, inputs, attributes)

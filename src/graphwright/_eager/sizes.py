@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from graphwright._dims import Dim, Size
-from graphwright._dims.dim import as_factor, from_factor, terms_of
+from graphwright._dims.dim import as_factor, from_factor, from_terms, terms_of
 from graphwright._dims.factors import Opaque
 from graphwright._eager.arithmetic import floor_divide, remainder
 from graphwright._eager.emitter import Emitter, dtype_of, shape_of
@@ -144,12 +144,15 @@ def _compute(emit: Emitter, size: Dim) -> Value:
         if source is None:
             raise _NoSource(f"No value here has the size {size}, so it cannot be computed.")
         return emit("Gather", *source)
-    terms = []
-    for monomial, coefficient in terms_of(size).items():
-        factors: list[Size] = [*map(from_factor, monomial)]
-        factors += [coefficient] if coefficient != 1 or not monomial else []
-        terms.append(reduce(partial(emit, "Mul"), [_scalar(emit, f) for f in factors]))
-    return reduce(partial(emit, "Add"), terms)
+    terms = terms_of(size)
+    parts: list[Size]
+    if len(terms) > 1:
+        op_type, parts = "Add", [from_terms({monomial: c}) for monomial, c in terms.items()]
+    else:
+        ((monomial, coefficient),) = terms.items()
+        scaled = [from_terms({monomial: 1}), coefficient]
+        op_type, parts = "Mul", scaled if coefficient != 1 else [*map(from_factor, monomial)]
+    return reduce(partial(emit, op_type), [_scalar(emit, part) for part in parts])
 
 
 def _extreme(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:

@@ -15,6 +15,7 @@ from graphwright._ir import Value
 from graphwright._schemas import Signature, history
 
 _EARLIER_NAMES = {"constant_value": "value", "K": "k"}  # an input, when it was an attribute
+_UNUSED = np.empty(0, np.float32)
 
 
 @cache
@@ -39,6 +40,9 @@ def fit_call(operator: Operator, operands: list[Any], attributes: dict[str, Any]
     if latest is not signature:
         if len(latest.inputs) != len(signature.inputs):
             operands = _fit_inputs(operator, operands, attributes)
+        elif signature.op_type == "Resize" and signature.since == 11:
+            # Here roi and scales cannot be left out: an empty tensor says that they are unused.
+            operands[1:3] = [_UNUSED if x is None else x for x in [*operands, None, None][1:3]]
         if attributes:
             _check_attribute_versions(operator, attributes)
     while operands and operands[-1] is None:
