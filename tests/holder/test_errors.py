@@ -32,7 +32,11 @@ def stranger(name):
 
 
 FAULTS = [
-    (lambda b, x, i: x + x.get_owner_builder().value("wide"), gw.ShapeError, r"Add \(opset 18\).*3.*4"),
+    (
+        lambda b, x, i: x + x.get_owner_builder().value("wide"),
+        gw.ShapeError,
+        r"Add \(opset 18\).*3.*4",
+    ),
     (lambda b, x, i: x @ x, gw.ShapeError, "MatMul .*inner dimensions, but A has 3 and B has 2"),
     (lambda b, x, i: op.Concat(x, b.value("wide"), axis=0), gw.ShapeError, "Concat .*axis 1.*3.*4"),
     (lambda b, x, i: x + i, gw.DTypeError, "A is float32 and B is int64"),
@@ -41,7 +45,11 @@ FAULTS = [
     (lambda b, x, i: op.Transpose(x, perm=[0, 0]), gw.ShapeError, "Transpose .*perm"),
     (lambda b, x, i: op.Softmax(x, axis=2), gw.ShapeError, "Softmax .*axis"),
     (lambda b, x, i: x.sum(axis=-3), gw.ShapeError, "ReduceSum .*ax[ei]s"),
-    (lambda b, x, i: op.Gelu(x), gw.SchemaError, "not in opset 18: the first opset that has it is 20"),
+    (
+        lambda b, x, i: op.Gelu(x),
+        gw.SchemaError,
+        "not in opset 18: the first opset that has it is 20",
+    ),
     (lambda b, x, i: b.make_node("Relu", ["wde"]), gw.GraphError, "'wde'. Did you mean 'wide'"),
     (lambda b, x, i: b.make_node("Relu", ["x"], ["i"]), gw.GraphError, "'i' is already used"),
     (lambda b, x, i: b.set_output(x, name="i"), gw.GraphError, "'i' is already used"),
@@ -57,9 +65,11 @@ FAULTS = [
         gw.SchemaError,
         "Did you mean 'alpha'",
     ),
-    (lambda b, x, i: op.Elu(x, alpah=1.0), (gw.SchemaError, TypeError), "alpah"),
+    (lambda b, x, i: op.Elu(x, alpah=1.0), gw.SchemaError, "Did you mean 'alpha'"),
     (lambda b, x, i: b.make_node("Add", ["x"]), gw.SchemaError, r"needs 2 inputs \(A, B\)"),
     (lambda b, x, i: b.make_node("Concat", ["x"]), gw.SchemaError, "needs the attribute 'axis'"),
+    (lambda b, x, i: b.create_inputs(-1), gw.GraphError, "from 0 up"),
+    (lambda b, x, i: b.make_initializer(np.ones(1)), TypeError, "create_const"),
     (lambda b, x, i: b.create_input(0), gw.GraphError, "input 0 is already 'x'"),
     (lambda b, x, i: b.create_input(shape=["n", -2]), gw.ShapeError, "from 0 up"),
     (lambda b, x, i: b.create_const(300, np.uint8), gw.DTypeError, "cannot hold 300 as uint8"),

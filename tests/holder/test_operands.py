@@ -97,7 +97,16 @@ def test_division_of_integers_is_onnx_s(b):
     assert run(x / 2, x=np.array([7, -7])).tolist() == [3, -3]
 
 
-EXPRESSIONS = ["n", "n + m", "2 * n * m - 3", "(n - m) // 2", "n % 4", "m // n", "(n - 9) % m", "min(n, 4) + max(m, n)"]
+EXPRESSIONS = [
+    "n",
+    "n + m",
+    "2 * n * m - 3",
+    "(n - m) // 2",
+    "n % 4",
+    "m // n",
+    "(n - 9) % m",
+    "min(n, 4) + max(m, n)",
+]
 
 
 @pytest.mark.parametrize("opset", [9, 11, 23])
@@ -108,7 +117,9 @@ def test_dims_are_computed_from_the_inputs_shapes(opset):
     b.set_output(b.op.Identity(list(sizes)), name="y")
     for shape in [(1, 6), (7, 2), (5, 5)]:
         got = judge(b.to_onnx(), {x.name: np.zeros(shape, np.float32)})["y"]
-        assert got.tolist() == [size.evaluate(dict(zip("nm", shape, strict=True))) for size in sizes]
+        assert got.tolist() == [
+            size.evaluate(dict(zip("nm", shape, strict=True))) for size in sizes
+        ]
 
 
 def test_a_dim_s_arithmetic_is_emitted_once(b):

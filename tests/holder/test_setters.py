@@ -15,7 +15,11 @@ def test_the_ge_paths_name_the_same_objects():
     from ge.es import GraphBuilder, TensorHolder, TensorLike, math, nn
     from ge.graph import types
 
-    assert (GraphBuilder, TensorHolder, TensorLike) == (gw.GraphBuilder, gw.TensorHolder, gw.TensorLike)
+    assert (GraphBuilder, TensorHolder, TensorLike) == (
+        gw.GraphBuilder,
+        gw.TensorHolder,
+        gw.TensorLike,
+    )
     assert (types.DataType, types.Format) == (DataType, Format)
     assert (math.Add, nn.Relu) == (op.Add, op.Relu)
     assert sorted([*math.__all__, *nn.__all__, "ml"]) == sorted(op.__all__)
@@ -38,7 +42,11 @@ def test_holders_come_from_a_builder_and_keep_it_alive():
 def test_holders_hash_but_have_no_truth_and_no_end(b):
     x, y = b.create_input(name="x", shape=["n"]), b.create_input()
     assert {x: 1, y: 2}[b.value("x")] == 1 and x != y and x in [None, "x", y, x]
-    for misuse, message in [(bool, "gw.cond"), (list, "not iterable"), (lambda v: v == 0, "op.Equal")]:
+    for misuse, message in [
+        (bool, "gw.cond"),
+        (list, "not iterable"),
+        (lambda v: v == 0, "op.Equal"),
+    ]:
         with pytest.raises(TypeError, match=message):
             misuse(x)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -95,6 +96,11 @@ class Writing(Nesting):
 
     def create_inputs(self, n: int) -> list[TensorHolder]:
         """`n` inputs with the defaults of `create_input`."""
+        if operator.index(n) < 0:
+            raise GraphError(f"The number of inputs is from 0 up, but this is {n}.")
+        free = (index for index in count(self._inputs.first_free()) if index not in self._inputs)
+        for index in islice(free, n):
+            self._space.check_new_name(f"input_{index}")
         return [self.create_input() for _ in range(n)]
 
     def _read_shape(self, shape: ShapeLike) -> Shape | None:
@@ -191,6 +197,8 @@ class Writing(Nesting):
 
     def make_initializer(self, tensor: TensorProto) -> str:
         """Adds a named tensor, and returns its name."""
+        if not isinstance(tensor, TensorProto):
+            raise TypeError(f"A TensorProto is needed, not {tensor!r:.80}: see create_const.")
         return self._space.add_constant(ProtoTensor(tensor), tensor.name).name
 
     def make_node(

@@ -96,9 +96,13 @@ def result_format(
 
 def _common_format(operands: list[Value]) -> Format:
     """An operand of lower rank is broadcast, and has no say in what the result's axes are."""
-    ranks = [len(v.type.shape or ()) if isinstance(v.type, TensorType) else 0 for v in operands]
-    most = max(ranks, default=0)
-    found = {format_of(v): v for v, rank in zip(operands, ranks, strict=True) if rank == most}
+    ranks = {
+        v: len(v.type.shape)
+        for v in operands
+        if isinstance(v.type, TensorType) and v.type.shape is not None
+    }
+    most = max(ranks.values(), default=0)
+    found = {format_of(v): v for v in operands if ranks.get(v, most) == most}
     found.pop(ND, None)
     if len(found) > 1:
         stated = " and ".join(f"{v.name!r} is {axes_of(format_)}" for format_, v in found.items())

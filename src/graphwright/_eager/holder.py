@@ -111,7 +111,7 @@ class TensorHolder:
             raise TypeError(f"A DataType is needed, such as DT_FLOAT, not {data_type!r:.80}.")
         if not data_type:
             raise DTypeError("DT_UNDEFINED is not an element type.")
-        retyping.set_type(value, dtype=data_type)
+        retyping.set_type(value, self._is_input(), dtype=data_type)
         return self
 
     def set_shape(self, shape: list[int]) -> TensorHolder:
@@ -121,7 +121,8 @@ class TensorHolder:
             raise TypeError(f"A list of ints is needed, not {shape!r:.80}.")
         if not all(-1 <= size < 2**63 for size in shape):
             raise ShapeError(f"A size is from 0 up, or -1 for an unknown one: {shape!r:.80}.")
-        retyping.set_type(value, shape=tuple(VARIES if size == -1 else size for size in shape))
+        sizes = tuple(VARIES if size == -1 else size for size in shape)
+        retyping.set_type(value, self._is_input(), shape=sizes)
         return self
 
     def set_format(self, format: Format) -> TensorHolder:
@@ -173,6 +174,12 @@ class TensorHolder:
         """A copy of the private attributes of the node that produces this value."""
         node = self._value.producer
         return read_private(node) if node else {}
+
+    def _is_input(self) -> bool:
+        """The inputs of a body that a Python function builds get their types from its operator."""
+        value = self._value
+        is_own = value.graph is self.get_owner_builder()._graph
+        return is_own and value.producer is None and value.tensor is None
 
     def _live(self) -> Value:
         gather(None, [self])

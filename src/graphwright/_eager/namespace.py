@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 from collections import namedtuple
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, wraps
 from typing import TYPE_CHECKING, Any
 
 from graphwright._eager.bodies import add_with_bodies
@@ -30,6 +31,27 @@ class UnknownOperatorName(SchemaError, AttributeError):
     """Both, so that `hasattr(op, name)` works and a misspelt operator is a schema error."""
 
 
+class UnknownAttributeName(SchemaError, TypeError):
+    """Both: it is a misspelt attribute, and a keyword that the function does not take."""
+
+
+def _checking_keywords(method: Callable[..., Any]) -> Callable[..., Any]:
+    """A `**keywords` in the method itself would hide the misspelling from type checkers."""
+
+    @wraps(method)
+    def checked(*operands: Any, **keywords: Any) -> Any:
+        try:
+            return method(*operands, **keywords)
+        except TypeError:
+            known = list(inspect.signature(method).parameters)[1:]
+            if (unknown := next((key for key in keywords if key not in known), None)) is None:
+                raise
+        offer = did_you_mean(unknown, known) or f" It takes: {', '.join(known)}."
+        raise UnknownAttributeName(f"{method.__name__} has no attribute {unknown!r}.{offer}")
+
+    return checked
+
+
 def no_such_operator(name: str, known: Sequence[str]) -> UnknownOperatorName:
     return UnknownOperatorName(f"There is no operator {name!r}.{did_you_mean(name, known)}")
 
@@ -39,6 +61,12 @@ class Namespace:
 
     __slots__ = ("_space",)
     _domain = ""
+
+    def __init_subclass__(cls) -> None:
+        for name, method in list(vars(cls).items()):
+            # Without attributes there is little to misspell, and those calls are the most frequent.
+            if name[0].isupper() and method.__code__.co_kwonlyargcount > 1:
+                setattr(cls, name, _checking_keywords(method))
 
     def __init__(self, space: Workspace | None = None) -> None:
         self._space = space

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from graphwright._dims import VARIES, equal
 from graphwright._eager.formats import ND, axes_of, format_of, node_format, store_format
 from graphwright._errors import DTypeError, GraphError, ShapeError
-from graphwright._inference import explain, find_operator, infer_model
+from graphwright._inference import explain, find_operator, infer_graph
 from graphwright._inference.declared import sharpen
 from graphwright._inference.graphs import type_input
 from graphwright._inference.inputs import name_open_sizes
@@ -27,13 +27,15 @@ from graphwright._ir import (
 from graphwright._ir.dtypes import UNDEFINED
 
 
-def set_type(value: Value, dtype: DataType = UNDEFINED, shape: Shape | None = None) -> None:
-    """What is left out stays as it is."""
+def set_type(
+    value: Value, is_input: bool, dtype: DataType = UNDEFINED, shape: Shape | None = None
+) -> None:
+    """An input is retyped, any other value declared. What is left out stays as it is."""
     graph = value.graph
     assert graph is not None
     if value.type is not UNKNOWN and not isinstance(value.type, TensorType):
         raise DTypeError(f"{value.name!r} is {value.type}, not a tensor.")
-    if _is_model_input(value):
+    if is_input:
         _retype_input(graph, value, dtype, shape)
         return
     with _changing(value, retype=True):
@@ -57,11 +59,6 @@ def set_format(value: Value, format_: Format) -> None:
     elif format_ is not current:
         with _changing(value, retype=False):
             store_format(value, format_)
-
-
-def _is_model_input(value: Value) -> bool:
-    graph = value.graph
-    return value.producer is None and value.tensor is None and bool(graph and not graph.parent)
 
 
 def _sharper(new: Shape | None, old: Shape | None) -> Shape | None:
@@ -128,15 +125,24 @@ def _downstream(source: Value) -> set[Node]:
 
 def _changing(value: Value, retype: bool) -> AbstractContextManager[None]:
     assert value.graph is not None
-    return changing_model(value.graph.model, value.name, retype, None if value.uses else value)
+    top = value.graph
+    while top.owner is not None and top.parent is not None:
+        top = top.parent  # up to the main graph, or to a body that is still being built
+    is_alone = not value.uses and value.graph is top
+    return changing_model(top.model, value.name, retype, value if is_alone else None, top)
 
 
 @contextmanager
 def changing_model(
-    model: Model, subject: str, retype: bool = True, only: Value | None = None
+    model: Model,
+    subject: str,
+    retype: bool = True,
+    only: Value | None = None,
+    top: Graph | None = None,
 ) -> Iterator[None]:
-    """Carries what the block does through the model. A new fault undoes it all."""
-    graphs = [] if only else list(model.graphs())
+    """Carries what the block does through the main graph, or `top`. A new fault undoes it all."""
+    top = top or model.graph
+    graphs = [] if only else list(top.walk())
     values = [only] if only else [v for graph in graphs for v in graph.values.values()]
     saved_values = [(v, v.type, v.content, v.notes and v.notes.copy()) for v in values]
     saved_graphs = [(graph, graph.facts, graph.faults, graph.corrections) for graph in graphs]
@@ -149,7 +155,7 @@ def changing_model(
     try:
         yield
         if retype and graphs:
-            infer_model(model)
+            infer_graph(top)
             for graph, _, earlier_faults, _ in reversed(saved_graphs):
                 for node, error in graph.faults.items():
                     if node not in earlier_faults and graph.may_run:

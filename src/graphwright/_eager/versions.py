@@ -45,7 +45,7 @@ def fit_call(operator: Operator, operands: list[Any], attributes: dict[str, Any]
             operands[1:3] = [_UNUSED if x is None else x for x in [*operands, None, None][1:3]]
         if attributes:
             _check_attribute_versions(operator, attributes)
-    while operands and operands[-1] is None:
+    while operands and operands[-1] is None and signature.input(len(operands) - 1).optional:
         operands.pop()
     return operands
 
