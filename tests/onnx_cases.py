@@ -61,8 +61,9 @@ def tensor_cases():
 def prepare(case, symbolic=False):
     """The model to infer, and the size that each of its symbols stands for.
 
-    Output types are removed. Scalars and short vectors, the first input aside, become constants.
-    With `symbolic`, each size above 1 of the remaining inputs becomes a symbol of its own.
+    Output types are removed. Scalars become constants, and so do short vectors other than the
+    first input. With `symbolic`, each size above 1 of the remaining inputs becomes a symbol: one
+    for each number or, with "apart", one for each axis.
     """
     model = onnx.ModelProto()
     model.CopyFrom(case.model)
@@ -71,13 +72,13 @@ def prepare(case, symbolic=False):
     for output in graph.output:
         output.ClearField("type")
     for slot, (given, array) in enumerate(zip(case.model.graph.input, case.inputs, strict=True)):
-        if slot and array.ndim <= 1 and array.size <= LONGEST_CONSTANT:
+        if array.ndim == 0 or (slot and array.ndim == 1 and array.size <= LONGEST_CONSTANT):
             graph.initializer.append(numpy_helper.from_array(array, given.name))
             continue
         shape = list(array.shape)
         for axis, size in enumerate(array.shape):
             if symbolic and size > 1:
-                shape[axis] = f"d{slot}_{axis}"
+                shape[axis] = f"d{slot}_{axis}" if symbolic == "apart" else f"d{size}"
                 sizes[shape[axis]] = size
         dtype = given.type.tensor_type.elem_type
         graph.input.append(onnx.helper.make_tensor_value_info(given.name, dtype, shape))

@@ -4,7 +4,7 @@ import pytest
 from onnx_cases import Verdict, survey
 
 
-@pytest.mark.parametrize(("symbolic", "least"), [(False, 0.97), (True, 0.95)])
+@pytest.mark.parametrize(("symbolic", "least"), [(False, 0.97), (True, 0.95), ("apart", 0.95)])
 def test_cases_are_exact_and_never_wrong(symbolic, least):
     names = survey(symbolic)
     assert names[Verdict.WRONG] == []

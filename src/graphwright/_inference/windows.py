@@ -20,11 +20,17 @@ from graphwright._ir import Shape
 class Window:
     """Along one axis."""
 
-    extent: Size  # from the first tap to the last, so with dilation
+    taps: Size
+    dilation: int
     stride: int
     before: int
     after: int
     is_same: bool  # padded as far as needed for a position at every stride
+
+    @property
+    def extent(self) -> Size:
+        """From the first tap to the last."""
+        return (self.taps - 1) * self.dilation + 1
 
     def positions(self, size: Size, ceil_mode: int = 0) -> Size:
         if self.is_same:
@@ -68,7 +74,7 @@ def read_windows(call: Call, kernel: Shape) -> list[Window]:
     pads = per_axis(call, "pads", 2 * count, 0) if auto_pad == "NOTSET" else (0, 0) * count
     is_same = auto_pad.startswith("SAME")
     return [
-        Window((size - 1) * dilations[i] + 1, strides[i], pads[i], pads[count + i], is_same)
+        Window(size, dilations[i], strides[i], pads[i], pads[count + i], is_same)
         for i, size in enumerate(kernel)
     ]
 

@@ -37,7 +37,7 @@ def pool(
     data = TensorType(x.dtype, channels_first(x.shape, channels_last))
     batch, channels, *spatial = dims_of(call, data, "X", len(kernel_shape) + 2)
     sizes = [
-        _pooled(window, size, axis, ceil_mode)
+        _pooled(call, window, size, axis, ceil_mode)
         for axis, (window, size) in enumerate(
             zip(read_windows(call, kernel_shape), spatial, strict=True), 1 if channels_last else 2
         )
@@ -45,8 +45,15 @@ def pool(
     return [in_layout((batch, channels, *sizes), channels_last)] * 2
 
 
-def _pooled(window: Window, size: Size, axis: int, ceil_mode: int) -> Size:
+def _pooled(call: Call, window: Window, size: Size, axis: int, ceil_mode: int) -> Size:
+    if (
+        window.is_same and window.extent != window.taps
+    ):  # onnxruntime and the specification disagree
+        return call.fresh(0, upper(size))
     count = window.positions(size, ceil_mode)
+    slack = window.padded(size) - window.extent
+    if isinstance(slack, int) and slack < 0 and not ceil_mode and not window.is_same:
+        count = 1 - -slack // window.stride  # onnxruntime rounds towards zero
     if upper(count) < 0:
         window.require_fit(size, axis)
     return count

@@ -1,0 +1,74 @@
+"""A proven conflict is an error that names its cause; what may be right is let through."""
+
+import pytest
+from single_calls import call_model
+from support import dims
+
+import graphwright as gw
+
+IMAGE = "float[n,4,8,8] x"
+ROWS = "float[n,5] x"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"{IMAGE}, float[2,3,1,1] k | y = Conv(x, k)", "input channels, but X has 4 and W has 3"),
+        (f"{IMAGE}, float[3,2,1,1] k | y = Conv<group=2>(x, k)", "multiple of group"),
+        (f"{IMAGE}, float[2,4,1] k | y = Conv(x, k)", "W to have rank 4"),
+        (f"{IMAGE}, float[2,4,9,1] k | y = Conv(x, k)", "window that fits"),
+        (f"{IMAGE}, float[2,4,1,1] k, float[3] b | y = Conv(x, k, b)", r"B to have shape \[2\]"),
+        (f"{IMAGE}, float[2,4,1,1] k | y = Conv<strides=[0,1]>(x, k)", "strides of 1 or more"),
+        (f"{IMAGE}, float[2,4,1,1] k | y = Conv<pads=[1,1]>(x, k)", "4 values for pads"),
+        (f'{IMAGE} | y = MaxPool<kernel_shape=[2,2], auto_pad="SAME">(x)', "'SAME_UPPER'"),
+        (f"{IMAGE} | y = MaxPool<kernel_shape=[2]>(x)", "X to have rank 3"),
+        (f"{ROWS}, float[3,5] b | y = Gemm(x, b)", "would fit with transB=1"),
+        (f"{ROWS}, float[5,3] b, float[2] c | y = Gemm(x, b, c)", "C to broadcast to"),
+        (f'{ROWS}, float[4] b | y = Einsum<equation="ij,j">(x, b)', "one size for 'j'"),
+        (f'{ROWS} | y = Einsum<equation="ij->k">(x)', "'k' but no input has it"),
+        (f"{ROWS}, float[4] s | y = LayerNormalization(x, s)", "Scale to broadcast to"),
+        (f"{IMAGE}, float[3] p | y = BatchNormalization(x, p, p, p, p)", "scale to have shape"),
+        (
+            f"{ROWS}, int64[2] s = {{2,2}} | a, b = Split<axis=1>(x, s)",
+            "input has 5 and split has 4",
+        ),
+        (f"{ROWS} | a, b = Split(x)", "either split or num_outputs"),
+        (f"{ROWS}, int64[2] p = {{1,1}} | y = Pad(x, p)", "4 values for pads"),
+        (f"{ROWS}, int64[4] p = {{0,-3,0,-3}} | y = Pad(x, p)", "negative size -1"),
+        (f"{ROWS}, int64[1] r = {{2}} | y = Tile(x, r)", r"repeats to have shape \[2\]"),
+        (f"{ROWS} | y = Resize(x)", "either scales or sizes"),
+        (f"{ROWS}, int64[1] k = {{6}} | v, i = TopK(x, k)", "K within the size 5"),
+        (f"{ROWS}, int64[2,3] i | y = GatherND(x, i)", "at most 2 coordinates"),
+        (f"{ROWS}, float[4] s | y = QuantizeLinear(x, s)", r"y_scale to have shape \[5\]"),
+        (f"{IMAGE} | y = DepthToSpace<blocksize=3>(x)", "multiple of blocksize squared"),
+        (f"{IMAGE}, float[n,3,8,8] k | y = Attention(x, k, k)", "number of query heads"),
+        (
+            "float[h,n,5] x, float[1,12,4] k, float[1,12,3] r | y = LSTM<hidden_size=3>(x, k, r)",
+            r"W to have shape \[1, 12, 5\]",
+        ),
+        (f"{IMAGE} | y = com.microsoft.MultiHeadAttention(x)", "attribute 'num_heads'"),
+    ],
+)
+def test_a_conflict_names_its_cause(text, cause):
+    with pytest.raises(gw.GraphError, match=cause):
+        gw.GraphBuilder(call_model(text, 23))
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("float[n,c,8] x, float[2,3,1] k | y = Conv(x, k)", ("n", 2, 8)),
+        ("float[n,h] x, float[w,3] b, float[c] v | y = Gemm(x, b, v)", ("n", 3)),
+        ("float[n,h] x, int64[2] s = {2,3} | a, y = Split<axis=1>(x, s)", ("n", 3)),
+        ("float[n,h] x, int64[1] k = {6} | y, i = TopK(x, k)", ("n", 6)),
+    ],
+)
+def test_a_symbol_may_fit(text, shape):
+    assert dims(gw.GraphBuilder(call_model(text)).value("y")) == shape
+
+
+def test_an_operand_of_unknown_rank_takes_the_rank_that_the_operator_needs():
+    builder = gw.GraphBuilder()
+    y = gw.op.Conv(builder.create_input(shape=None), builder.create_input(shape=[2, 3, 1, 1]))
+    assert len(y.shape) == 4
+    assert y.shape[1] == 2
