@@ -22,7 +22,7 @@ ROWS = "float[n,5] x"
         (f"{IMAGE}, float[2,4,1,1] k | y = Conv<pads=[1,1]>(x, k)", "4 values for pads"),
         (f'{IMAGE} | y = MaxPool<kernel_shape=[2,2], auto_pad="SAME">(x)', "'SAME_UPPER'"),
         (f"{IMAGE} | y = MaxPool<kernel_shape=[2]>(x)", "X to have rank 3"),
-        (f"{ROWS}, float[3,5] b | y = Gemm(x, b)", "would fit with transB=1"),
+        (f"{ROWS}, float[3,5] b | y = Gemm(x, b)", "inner dimensions, but A has 5 and B has 3"),
         (f"{ROWS}, float[5,3] b, float[2] c | y = Gemm(x, b, c)", "C to broadcast to"),
         (f'{ROWS}, float[4] b | y = Einsum<equation="ij,j">(x, b)', "one size for 'j'"),
         (f'{ROWS} | y = Einsum<equation="ij->k">(x)', "'k' but no input has it"),

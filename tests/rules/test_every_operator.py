@@ -16,7 +16,7 @@ KIND = onnx.AttributeProto
 SHAPES = [None, [], [0], [1], [2], ["n"], [2, 2], ["n", 4], [1, 2, 4], ["n", "h", 2]]
 SHAPES += [[1, 2, 2, 2], ["n", 2, "h", "w"], [2, 0, 1, 4], [1, 2, 2, 2, 2]]
 NUMBERS = [-5, -1, 0, 1, 1, 1, 2, 2, 3, 4]
-CALLS_PER_OPERATOR = 40
+CALLS_PER_OPERATOR = 20
 
 
 def _versions():

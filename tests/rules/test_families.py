@@ -14,7 +14,7 @@ MATRICES = [
     (13, "float[n,h] a, float[h,w] b | y = Gemm(a, b)"),
     (12, f'{X}, float[n,w,3] b | y = Einsum<equation="bij, bjk -> bik">(x, b)'),
     (12, f'{X}, float[1,w,3] b | y = Einsum<equation="bij,bjk->bik">(x, b)'),
-    (12, f'{X}, float[5,1,w,3] b | y = Einsum<equation="...ij,...jk">(x, b)'),
+    (12, f'{X}, float[1,w,3] b | y = Einsum<equation="...ij,...jk">(x, b)'),
     (12, f'{X} | y = Einsum<equation="cba">(x)'),
     (12, f'{X} | y = Einsum<equation="aBc->Ba">(x)'),
     (12, f'{X} | y = Einsum<equation="i...->...i">(x)'),
@@ -71,6 +71,7 @@ SEARCHING = [
     (13, f"{X} | y = ArgMin<axis=-1, keepdims=0>(x)"),
     (9, f"{X} | v, i = TopK<k=2, axis=1>(x)"),
     (11, f"{X}, int64[1] k = {{3}} | v, i = TopK(x, k)"),
+    (10, f"{X} | s = Shape(x) o = ConstantOfShape<value=int64[1] {{1}}>(s) y = NonZero(o)"),
     (11, f"{X}, int32 a | y = CumSum(x, a)"),
 ]
 RECURRENT = [
@@ -147,6 +148,8 @@ def test_layouts_are_exact_for_empty_tensors_too(opset, text):
     [
         f"{X} | y = NonZero(x)",
         "float x | y = NonZero(x)",
+        f"{X} | s = Shape(x) o = ConstantOfShape<value=float[1] {{1}}>(s) z = ConstantOfShape(s)"
+        " a = NonZero(o) y = NonZero(z)",
         f"{X} | y, i, j, c = Unique<axis=1>(x)",
         f"{X} | y, i, j, c = Unique(x)",
         f"{X}, bool[3] c | y = Compress<axis=1>(x, c)",

@@ -126,6 +126,8 @@ class Call:
         """
         known = self.elements(which)
         if known is not None:
+            if any(isinstance(x, float) and not math.isfinite(x) for x in known):
+                raise ShapeError(f"needs finite numbers for a size, but has {list(known)}.")
             return tuple(int(x) if isinstance(x, float) else x for x in known)
         value = self._operand(which)
         count = value.type.size if value and isinstance(value.type, TensorType) else None

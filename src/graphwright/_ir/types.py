@@ -151,7 +151,7 @@ class MapType(Type):
     def constraint(self) -> str | None:
         if not isinstance(self.element, TensorType) or not self.element.dtype:
             return None
-        return f"map({_SCHEMA_NAMES[self.key]}, {_SCHEMA_NAMES[self.element.dtype]})"
+        return f"map({_SCHEMA_NAMES[self.key]},{self.element.constraint})"
 
     def __repr__(self) -> str:
         return f"map<{self.key.label}, {self.element}>"

@@ -78,7 +78,7 @@ def layer_norm(
 ) -> list[Shape | TensorType | None]:
     statistics = TensorType(element_type(stash_type, "stash_type"), statistics_shape(x, axis))
     for slot, operand in enumerate((scale, bias), 1):
-        # Runtimes also take the normalised axes flattened, which exporters rely on.
+        # Older runtimes also take the normalised axes flattened.
         if operand and x.shape is not None and operand.size != product(x.shape[axis:]):
             require_broadcast_to(operand, call.name(slot), x.shape)
     return [x.shape, statistics, statistics]

@@ -133,6 +133,8 @@ def squeeze(x: TensorType, *, call: Call) -> Unsure | None:
     axes = call.ints("axes", ())
     if axes is None:
         count = call.sizes("axes")
+        if count and len(count) > x.rank:
+            raise ShapeError(f"cannot drop {len(count)} axes of data, which has rank {x.rank}.")
         return None if not count else (None,) * (x.rank - len(count))
     if not axes:
         ones = [equal(size, 1) for size in x.dims]

@@ -20,7 +20,7 @@ from graphwright._inference.checks import (
     scalar,
 )
 from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._ir import Shape, Tensor, TensorType, Value
 
 
 @shape_rule("ArgMax", "ArgMin")
@@ -48,10 +48,24 @@ def _known_numbers(call: Call, which: str | int) -> Any:
     return known if known is not None and all(isinstance(x, int | float) for x in known) else None
 
 
+def _is_filled_with_non_zero(value: Value | None) -> bool:
+    """Before Range came in opset 11, exporters counted up with NonZero of a tensor of ones."""
+    node = value and value.producer
+    if node is None or node.domain or node.op_type != "ConstantOfShape":
+        return False
+    filling = node.attributes.get("value")
+    return isinstance(filling, Tensor) and bool(filling.numpy().all())
+
+
 @shape_rule("NonZero")
 def non_zero(x: TensorType, *, call: Call) -> Unsure:
     known = _known_numbers(call, 0)
-    count = call.fresh(0, _most(x.size)) if known is None else sum(map(bool, known))
+    if known is not None:
+        count: Size | None = sum(map(bool, known))
+    elif _is_filled_with_non_zero(call.inputs[0]):
+        count = x.size
+    else:
+        count = call.fresh(0, _most(x.size))
     # For a scalar the specification gives no rows, and onnxruntime one.
     return len(x.shape) if x.shape else None, count
 
