@@ -14,6 +14,7 @@ from graphwright._optimize.attempt import attempt
 from graphwright._optimize.duplicates import Computations, Constants
 from graphwright._optimize.editor import Editor
 from graphwright._optimize.guards import Refusal
+from graphwright._optimize.index import RuleIndex
 from graphwright._optimize.patterns import Match, is_plain
 from graphwright._optimize.report import OptimizationReport, RuleStatistics, count_operators
 from graphwright._optimize.rule import Rule
@@ -43,13 +44,9 @@ class Driver:
         self.report = OptimizationReport(count_operators(model))
         self.report.rules = {rule.name: RuleStatistics() for rule in options.rules}
         self._steps = [step for step in NODE_STEPS if step in options.rules]
-        self._by_root: dict[str, list[Rule]] = {}
-        for rule in options.rules:
-            for op_type in dict.fromkeys(pattern._op_type for pattern in rule._patterns):
-                self._by_root.setdefault(op_type, []).append(rule)
-        reach = max((p._depth() for rule in options.rules for p in rule._patterns), default=0)
+        self._index = RuleIndex(options.rules)
         roots = [model.graph, *(function.body for function in model.functions.values())]
-        self.pending = Worklist(roots, max(reach, 3))
+        self.pending = Worklist(roots, self._index)
         pinned = {value for graph in model.graphs() for value in graph.pinned_values()}
         self.editor = Editor(self.pending, pinned)
         self.constants, self.computations = Constants(), Computations()
@@ -90,19 +87,19 @@ class Driver:
             for value in sharpen_outputs(node):
                 self.editor.sharpened.update(value.users)
                 self.pending.push_downstream(value.users)
-        names = [value.name for value in node.outputs if value is not None]
-        for rule in (*self._steps, *self._by_root.get(node.op_type, ())):
+        outputs, match = node.outputs, Match()
+        for rule in (*self._steps, *self._index.candidates(node)):
             statistics = self.report.rules[rule.name]
             statistics.attempts += 1
             start = perf_counter()
             try:
-                fired = self.try_rule(rule, node, Match())
+                fired = self.try_rule(rule, node, match)
             except Refusal as refusal:
                 statistics.skipped[str(refusal)] += 1
                 fired = False
             statistics.seconds += perf_counter() - start
             if fired:
-                self._record(rule, names)
+                self._record(rule, [value.name for value in outputs if value is not None])
                 return
 
     def try_rule(self, rule: Rule, node: Node, match: Match, commit: bool = True) -> bool:

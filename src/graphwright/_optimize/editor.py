@@ -10,6 +10,7 @@ from graphwright._optimize.worklist import Worklist
 
 # A rule that wants a value to itself can only be freed by a lost use when few are left.
 _FEW_USES = 4
+_SMALL_CONSTANT = 64  # elements: sharing one holds up no rule
 
 
 class Editor:
@@ -49,7 +50,8 @@ class Editor:
         if graph is None:
             return
         if value.uses:
-            if len(value.uses) <= _FEW_USES:
+            is_small = value.tensor is not None and value.tensor.size <= _SMALL_CONSTANT
+            if len(value.uses) <= _FEW_USES and not is_small:
                 self._pending.push_downstream(user for user, _ in value.uses)
         elif value.producer is not None:
             self._pending.push(value.producer)

@@ -11,10 +11,11 @@ import numpy as np
 
 from graphwright._eager.literals import hold_exactly, read_literal
 from graphwright._errors import DTypeError
-from graphwright._ir import AttributeRef, Node, TensorType, Value
+from graphwright._ir import Array, AttributeRef, DataType, Node, TensorType, Value
 from graphwright._optimize.matched import call_of
 
 OLDEST_OPSET = 7  # before it, operators broadcast and behaved in other ways
+_CONSTANT = frozenset(["Constant"])
 COMMUTATIVE = frozenset(
     ["Add", "Mul", "And", "Or", "Xor", "Equal", "BitwiseAnd", "BitwiseOr", "BitwiseXor"]
 )
@@ -68,12 +69,13 @@ class Pattern:
     def _parts(self) -> Sequence[Pattern]:
         return ()
 
+    def _makers(self) -> frozenset[str] | None:
+        """What can make a matching value, as `maker_of` names it; None if anything can."""
+        return None
+
     def _names(self) -> set[str]:
         own = getattr(self, "_name", "")
         return ({own} if own else set()).union(*(part._names() for part in self._parts()))
-
-    def _depth(self) -> int:
-        return isinstance(self, NodePattern) + max((p._depth() for p in self._parts()), default=0)
 
 
 PatternLike: TypeAlias = Pattern | str | int | float | Sequence[int] | Sequence[float] | None
@@ -92,9 +94,12 @@ class Capture(Pattern):
     _name: str
     _is_constant: bool = False
 
+    def _makers(self) -> frozenset[str] | None:
+        return _CONSTANT if self._is_constant else None
+
     def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
         if value is None:
-            match.fail("the {} has no input for {!r}", reader.label, self._name)
+            match.fail("the {.label} has no input for {!r}", reader, self._name)
         elif not self._is_constant:
             yield from match.bind(self._name, value)
         elif value.tensor is None:
@@ -109,41 +114,43 @@ class Absent(Pattern):
         if value is None:
             yield
         else:
-            match.fail("the {} must not have the input {!r}", reader.label, value.name)
+            match.fail("the {.label} must not have the input {!r}", reader, value.name)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Literal(Pattern):
     _elements: np.ndarray[Any, Any]
+    _by_dtype: dict[DataType, Array | None] = field(default_factory=dict)
+
+    def _makers(self) -> frozenset[str] | None:
+        return _CONSTANT
 
     def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
         if value is not None and self._fits(value, reader):
             yield
         else:
             match.fail(
-                "the {} must read the constant {}, not {}", reader.label, self._elements, value
+                "the {.label} must read the constant {}, not {}", reader, self._elements, value
             )
 
     def _fits(self, value: Value, reader: Node) -> bool:
-        tensor, wanted = value.tensor, self._elements
-        if tensor is None or not tensor.size or (wanted.ndim and wanted.shape != tensor.shape):
+        tensor, is_list = value.tensor, self._elements.ndim > 0
+        if tensor is None or not tensor.size or (is_list and self._elements.shape != tensor.shape):
             return False
-        if not wanted.ndim and tensor.shape and _widens(value, reader):
+        if tensor.dtype not in self._by_dtype:
+            try:
+                self._by_dtype[tensor.dtype] = hold_exactly(self._elements, tensor.dtype).ravel()
+            except DTypeError:
+                self._by_dtype[tensor.dtype] = None
+        wanted = self._by_dtype[tensor.dtype]
+        if wanted is None or (value.content is not None and value.content[0] != wanted.item(0)):
             return False
-        try:
-            wanted = hold_exactly(wanted, tensor.dtype).ravel()
-        except DTypeError:
+        exact = wanted.tobytes()  # bytes, so that -0.0 is not 0.0
+        if is_list:
+            return tensor.numpy().tobytes() == exact
+        if tensor.head(1).tobytes() != exact or (tensor.shape and _widens(value, reader)):
             return False
-        # Bytes, so that -0.0 is not 0.0.
-        if self._elements.ndim:
-            return tensor.numpy().tobytes() == wanted.tobytes()
-        if value.content is not None and value.content[0] != wanted.tolist()[0]:
-            return False
-        return all(
-            piece[:1].tobytes() == wanted.tobytes()
-            and piece.tobytes() == wanted.tobytes() * piece.size
-            for piece in tensor.pieces()
-        )
+        return all(piece.tobytes() == exact * piece.size for piece in tensor.pieces())
 
 
 def _widens(constant: Value, reader: Node) -> bool:
@@ -164,6 +171,10 @@ class AnyOf(Pattern):
 
     def _parts(self) -> Sequence[Pattern]:
         return self._choices
+
+    def _makers(self) -> frozenset[str] | None:
+        makers = [choice._makers() for choice in self._choices]
+        return None if None in makers else frozenset().union(*filter(None, makers))
 
     def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
         for choice in self._choices:
@@ -204,24 +215,27 @@ class NodePattern(Pattern):
     def _parts(self) -> Sequence[Pattern]:
         return self._inputs
 
+    def _makers(self) -> frozenset[str] | None:
+        return frozenset([self._op_type])
+
     def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
         node = None if value is None else value.producer
         if node is None or node.op_type != self._op_type or node.outputs[0] is not value:
-            match.fail("the {} must read a {}, not {}", reader.label, self._op_type, node or value)
+            match.fail("the {.label} must read a {}, not {}", reader, self._op_type, node or value)
             return iter(())
         return self._match_node(node, match)
 
     def _match_node(self, node: Node, match: Match) -> Iterator[None]:
         if node.domain != self._domain or not is_plain(node):
-            match.fail("the {} is not a {} that can be rewritten", node.label, self._op_type)
+            match.fail("the {.label} is not a {} that can be rewritten", node, self._op_type)
             return
         inputs = node.inputs + [None] * (len(self._inputs) - len(node.inputs))
         if not self._has_more_inputs and any(inputs[len(self._inputs) :]):
-            match.fail("the {} has more than {} inputs", node.label, len(self._inputs))
+            match.fail("the {.label} has more than {} inputs", node, len(self._inputs))
             return
         for name, wanted in self._attributes.items():
             if (found := _setting(node, name)) != _stored(wanted):
-                match.fail("the {} must have {}={}, not {}", node.label, name, wanted, found)
+                match.fail("the {.label} must have {}={}, not {}", node, name, wanted, found)
                 return
         swaps = (
             node.op_type in COMMUTATIVE and len(self._inputs) == 2 and inputs[0] is not inputs[1]
@@ -243,9 +257,15 @@ class NodePattern(Pattern):
             yield from self._match_inputs(slot + 1, inputs, node, match)
 
 
+def maker_of(value: Value | None) -> str:
+    if value is None or value.tensor is not None:
+        return "" if value is None else "Constant"
+    return "" if value.producer is None else value.producer.op_type
+
+
 def is_plain(node: Node) -> bool:
     """Whether the node passed its check and means the same for every caller of its function."""
-    from_caller = any(type(value) is AttributeRef for value in node.attributes.values())
+    from_caller = node.attributes and AttributeRef in map(type, node.attributes.values())
     graph = node.graph
     return (
         graph is not None
