@@ -170,6 +170,25 @@ def test_an_operator_with_a_body_runs_anywhere():
         Affine(x, np.ones((5, 1, 1), np.float32), alpha=1)
 
 
+def test_a_rule_that_indexes_a_shape_works_in_a_function():
+    b, x = start()
+    top = gw.define_operator(
+        "Top",
+        domain="test.top",
+        inputs=["x"],
+        attributes={"k": 1},
+        shape=lambda x, k: [x.shape[0], k],
+    )
+    assert dims(gw.function(lambda v: top(v, k=5))(x)) == ("n", 5)
+    assert top(b.create_input(shape=None)).shape is None
+
+
+def test_a_body_alone_decides_the_type():
+    b, x = start()
+    positive = gw.define_operator("Positive", domain="test.top", inputs=["x"], body=lambda x: x > 0)
+    check(b, [(positive(x), X > 0)], ["Positive"])
+
+
 def test_variadic_inputs_and_outputs():
     b, x = start()
     negate = gw.define_operator(
@@ -198,4 +217,4 @@ def test_variadic_inputs_and_outputs():
 )
 def test_a_faulty_definition_is_refused(change):
     with pytest.raises(gw.SchemaError):
-        gw.define_operator("Bad", **{"domain": "test", "inputs": ["x"], "shape": print} | change)
+        gw.define_operator("Bad", **{"domain": "test", "inputs": ["x"], "shape": abs} | change)

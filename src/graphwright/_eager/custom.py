@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import inspect
-import keyword
-import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias, get_args, get_origin
+from typing import Any
 
-import numpy as np
-from onnx import AttributeProto
-
+from graphwright._eager.definitions import (
+    Formals,
+    check_identifier,
+    for_python,
+    least_count,
+    pad_operands,
+    read_attribute_spec,
+    read_formals,
+    read_shape_rule,
+)
 from graphwright._eager.functions import trace_function
 from graphwright._eager.holder import TensorHolder, gather, hold
 from graphwright._eager.importing import import_function
@@ -23,21 +28,16 @@ from graphwright._inference import Operator, explain, infer_call, register_opera
 from graphwright._inference.declared import disproves
 from graphwright._inference.operators import operator_at
 from graphwright._ir import (
+    ANY_TENSOR,
     UNKNOWN,
     AttributeRef,
     DTypeLike,
     Function,
     Node,
-    Tensor,
-    TensorType,
     Value,
-    as_data_type,
     canonical_domain,
 )
-from graphwright._ir.attributes import LIST_OF, kind_of
 from graphwright._schemas import (
-    AttributeSpec,
-    Formal,
     Signature,
     convert_attribute,
     has_domain,
@@ -45,15 +45,6 @@ from graphwright._schemas import (
     signature_at,
 )
 
-Formals: TypeAlias = Sequence[str] | Mapping[str, "str | DTypeLike"]
-
-_KINDS: dict[Any, int] = {
-    int: AttributeProto.INT,
-    bool: AttributeProto.INT,
-    float: AttributeProto.FLOAT,
-    str: AttributeProto.STRING,
-    np.ndarray: AttributeProto.TENSOR,
-}
 _definitions: dict[Signature, CustomOperator] = {}
 
 
@@ -79,23 +70,24 @@ def define_operator(
         attributes: Each name with its default, or with its type (`int`, `list[float]`) if it is
             required.
         types: The element types that a type variable allows. By default it allows all.
-        shape: A rule as `shape_rule` describes it.
+        shape: Gets each input's `TensorType` and the attributes that it names. Gives a shape or a
+            `TensorType`, or a list of those for several outputs.
         body: Builds the operator from others, given its inputs and, as keywords, its attributes.
             It is saved with the model, which then runs anywhere.
         version: The version of the domain in which the operator appears.
     """
-    _check_identifier(name)
+    check_identifier(name)
     if not isinstance(domain, str) or has_domain(canonical_domain(domain)):
         raise SchemaError(f"{name} needs a domain of your own, not {domain!r}.")
     if shape is None and body is None:
         raise SchemaError(f"{name} needs a shape rule or a body.")
     if not isinstance(version, int) or version < 1:
         raise SchemaError(f"{name} needs a version from 1 up, not {version!r}.")
-    taken, given = _read_formals(inputs, types or {}), _read_formals(outputs, types or {})
+    taken, given = read_formals(inputs, types or {}), read_formals(outputs, types or {})
     specs = {key: read_attribute_spec(key, spec) for key, spec in (attributes or {}).items()}
     for names in ([*(f.name for f in taken), *specs], [f.name for f in given]):
         for each in names:
-            _check_identifier(each)
+            check_identifier(each)
             if names.count(each) > 1:
                 raise SchemaError(f"{name} has two parameters or two outputs named {each!r}.")
     if reserved := {"name", "outputs", "call", "self"} & {*(f.name for f in taken), *specs}:
@@ -105,62 +97,15 @@ def define_operator(
     if unused := set(types or ()) - {formal.variable for formal in (*taken, *given)}:
         raise SchemaError(f"{name} has no input or output of the type {min(unused)!r}.")
     signature = Signature(
-        domain, name, version, taken, given, specs, _least(taken), _least(given), doc=doc
+        domain, name, version, taken, given, specs, least_count(taken), least_count(given), doc=doc
     )
     register_operator(signature)
-    shape_rule(name, domain=domain, since=version)(shape or (lambda *_: []))
+    # Without a rule the body alone says what the outputs are.
+    shape = shape or (lambda: [ANY_TENSOR] * len(given))
+    rule = read_shape_rule(signature, shape, isinstance(outputs, Mapping))
+    shape_rule(name, domain=domain, since=version)(rule)
     made = _definitions[signature] = CustomOperator(signature, body)
     return made
-
-
-def _check_identifier(name: object) -> None:
-    """Names become parameters in Python, C and C++."""
-    is_valid = isinstance(name, str) and re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
-    if not is_valid or keyword.iskeyword(str(name)):
-        raise SchemaError(f"A name in a definition must be an identifier, but one is {name!r}.")
-
-
-def _read_formals(given: Formals, types: Mapping[str, Sequence[DTypeLike]]) -> tuple[Formal, ...]:
-    if isinstance(given, str):
-        raise TypeError(f"Inputs and outputs are lists of names, not {given!r}.")
-    formals: list[Formal] = []
-    for text, kind in (given if isinstance(given, Mapping) else dict.fromkeys(given, "T")).items():
-        if formals and formals[-1].variadic:
-            raise SchemaError(f"Only the last can take any number, not {formals[-1].name!r}.")
-        is_variable = isinstance(kind, str) and (kind in types or kind[:1].isupper())
-        variable = str(kind) if is_variable else ""
-        dtypes = types.get(variable) if is_variable else [kind]
-        allowed = [str(TensorType(as_data_type(t), None).constraint) for t in dtypes or ()]
-        name = text.removeprefix("*").removesuffix("?")
-        optional, variadic = text.endswith("?"), text.startswith("*")
-        formals.append(
-            Formal(name, variable, frozenset(allowed) if allowed else None, optional, variadic)
-        )
-    if len(formals) < len(given):
-        raise SchemaError(f"The names {list(given)} must differ.")
-    return tuple(formals)
-
-
-def _least(formals: Sequence[Formal]) -> int:
-    return max((slot + 1 for slot, formal in enumerate(formals) if not formal.optional), default=0)
-
-
-def read_attribute_spec(name: str, given: Any) -> AttributeSpec:
-    """From a type such as `float` or `list[int]`, which makes it required, or from a default."""
-    is_list = get_origin(given) is list
-    if is_list or isinstance(given, type):
-        kind = _KINDS.get(get_args(given)[0] if is_list else given)
-        if kind is None:
-            raise SchemaError(
-                f"The attribute {name!r} must be an int, a float, a str, an np.ndarray or a list "
-                f"of one of those, such as list[int]; not {given}."
-            )
-        return AttributeSpec(LIST_OF[kind] if is_list else kind, required=True)
-    try:
-        default = convert_attribute(name, 0, given)
-    except SchemaError as error:
-        raise SchemaError(f"A definition {error.message}") from None
-    return AttributeSpec(kind_of(default), default=default)
 
 
 def definition_of(space: Workspace, domain: str, op_type: str) -> CustomOperator | None:
@@ -266,14 +211,13 @@ def _function_for(
 ) -> Function:
     signature = operator.signature
     settings = {key: spec.default for key, spec in (signature.attributes or {}).items()}
-    settings = {key: _for_python(given) for key, given in (settings | dict(attributes)).items()}
+    settings = {key: for_python(given) for key, given in (settings | dict(attributes)).items()}
 
     def step(holders: list[TensorHolder]) -> list[Any]:
         operands = [
             None if value is None else holder for value, holder in zip(inputs, holders, strict=True)
         ]
-        operands += [None] * (sum(not f.variadic for f in signature.inputs) - len(operands))
-        results = leaves(build(*operands, **settings))
+        results = leaves(build(*pad_operands(signature, operands), **settings))
         if len(results) < count or (len(results) > count >= len(signature.outputs)):
             raise SchemaError(
                 f"{operator.title} has {count} outputs, but its body gives {len(results)}."
@@ -298,12 +242,6 @@ def _function_for(
         release(body)
 
 
-def _for_python(attribute: Any) -> Any:
-    if isinstance(attribute, tuple):
-        return [_for_python(item) for item in attribute]
-    return attribute.numpy() if isinstance(attribute, Tensor) else attribute
-
-
 def _python_signature(signature: Signature) -> inspect.Signature:
     """For `help` and notebooks."""
     P = inspect.Parameter
@@ -316,7 +254,7 @@ def _python_signature(signature: Signature) -> inspect.Signature:
         for slot, formal in enumerate(signature.inputs)
     ]
     parameters += [
-        P(key, P.KEYWORD_ONLY, default=P.empty if spec.required else _for_python(spec.default))
+        P(key, P.KEYWORD_ONLY, default=P.empty if spec.required else for_python(spec.default))
         for key, spec in (signature.attributes or {}).items()
     ]
     return inspect.Signature([*parameters, P("name", P.KEYWORD_ONLY, default="")])

@@ -1,0 +1,124 @@
+"""Reads the parts of a user's operator definition."""
+
+from __future__ import annotations
+
+import inspect
+import keyword
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias, get_args, get_origin
+
+import numpy as np
+from onnx import AttributeProto
+
+from graphwright._dims import Dim
+from graphwright._errors import SchemaError
+from graphwright._inference.call import Call
+from graphwright._ir import ANY_TENSOR, DataType, DTypeLike, Tensor, TensorType, as_data_type
+from graphwright._ir.attributes import LIST_OF, kind_of
+from graphwright._ir.types import UnknownRank
+from graphwright._schemas import AttributeSpec, Formal, Signature, convert_attribute
+
+Formals: TypeAlias = Sequence[str] | Mapping[str, "str | DTypeLike"]
+
+_KINDS: dict[Any, int] = {
+    int: AttributeProto.INT,
+    bool: AttributeProto.INT,
+    float: AttributeProto.FLOAT,
+    str: AttributeProto.STRING,
+    np.ndarray: AttributeProto.TENSOR,
+}
+
+
+def check_identifier(name: object) -> None:
+    """Names become parameters in Python, C and C++."""
+    is_valid = isinstance(name, str) and re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
+    if not is_valid or keyword.iskeyword(str(name)):
+        raise SchemaError(f"A name in a definition must be an identifier, but one is {name!r}.")
+
+
+def read_formals(given: Formals, types: Mapping[str, Sequence[DTypeLike]]) -> tuple[Formal, ...]:
+    if isinstance(given, str):
+        raise TypeError(f"Inputs and outputs are lists of names, not {given!r}.")
+    formals: list[Formal] = []
+    for text, kind in (given if isinstance(given, Mapping) else dict.fromkeys(given, "T")).items():
+        if formals and formals[-1].variadic:
+            raise SchemaError(f"Only the last can take any number, not {formals[-1].name!r}.")
+        is_variable = isinstance(kind, str) and (kind in types or kind[:1].isupper())
+        variable = str(kind) if is_variable else ""
+        dtypes = types.get(variable, [t for t in DataType if t]) if is_variable else [kind]
+        allowed = [str(TensorType(as_data_type(t), None).constraint) for t in dtypes]
+        name = text.removeprefix("*").removesuffix("?")
+        optional, variadic = text.endswith("?"), text.startswith("*")
+        formals.append(Formal(name, variable, frozenset(allowed), optional, variadic))
+    if len(formals) < len(given):
+        raise SchemaError(f"The names {list(given)} must differ.")
+    return tuple(formals)
+
+
+def least_count(formals: Sequence[Formal]) -> int:
+    return max((slot + 1 for slot, formal in enumerate(formals) if not formal.optional), default=0)
+
+
+def read_attribute_spec(name: str, given: Any) -> AttributeSpec:
+    """From a type such as `float` or `list[int]`, which makes it required, or from a default."""
+    is_list = get_origin(given) is list
+    if is_list or isinstance(given, type):
+        kind = _KINDS.get(get_args(given)[0] if is_list else given)
+        if kind is None:
+            raise SchemaError(
+                f"The attribute {name!r} must be an int, a float, a str, an np.ndarray or a list "
+                f"of one of those, such as list[int]; not {given}."
+            )
+        return AttributeSpec(LIST_OF[kind] if is_list else kind, required=True)
+    try:
+        default = convert_attribute(name, 0, given)
+    except SchemaError as error:
+        raise SchemaError(f"A definition {error.message}") from None
+    return AttributeSpec(kind_of(default), default=default)
+
+
+def for_python(attribute: Any) -> Any:
+    if isinstance(attribute, tuple):
+        return [for_python(item) for item in attribute]
+    return attribute.numpy() if isinstance(attribute, Tensor) else attribute
+
+
+def pad_operands(signature: Signature, operands: Sequence[Any]) -> list[Any]:
+    """With None for each optional input that was left off at the end."""
+    named = sum(not formal.variadic for formal in signature.inputs)
+    return [*operands, *[None] * (named - len(operands))]
+
+
+def read_shape_rule(
+    signature: Signature, shape: Callable[..., Any], states_types: bool
+) -> Callable[..., Any]:
+    """The user's rule as inference calls it. It may name fewer inputs and attributes than exist."""
+    parameters = inspect.signature(shape).parameters
+    kinds = [p.kind for key, p in parameters.items() if key not in (signature.attributes or {})]
+    P = inspect.Parameter
+    count = None if P.VAR_POSITIONAL in kinds else sum(kind < P.VAR_POSITIONAL for kind in kinds)
+    keys = [
+        key for key in signature.attributes or {} if key in parameters or P.VAR_KEYWORD in kinds
+    ]
+
+    def rule(*types: TensorType | None, call: Call) -> Any:
+        settings = {key: for_python(call.attribute(key)) for key in keys}
+        try:
+            given = shape(*pad_operands(signature, types)[:count], **settings)
+        except (TypeError, UnknownRank):
+            # `x.shape[0]` meets an unknown rank in every function's body, which has no types.
+            if all(type_ is None or type_.shape is not None for type_ in types):
+                raise
+            return [None if states_types else ANY_TENSOR] * call.output_count
+        results = [given] if given is None or _is_one_result(given) else given
+        return [tuple(result) if isinstance(result, list) else result for result in results]
+
+    return rule
+
+
+def _is_one_result(given: Any) -> bool:
+    """A type or a shape, rather than one of those for each output."""
+    if not isinstance(given, list | tuple):
+        return True
+    return all(size is None or isinstance(size, int | np.integer | Dim) for size in given)
