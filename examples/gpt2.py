@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer, Tokenizer
 
 import graphwright as gw
 from graphwright import TensorHolder, op
@@ -112,8 +112,8 @@ def build() -> gw.Graph:
     return b.build_and_reset()
 
 
-def tokenizer() -> Tokenizer:
-    return Tokenizer.from_file(download("tokenizer.json"))
+def tokenizer() -> CompiledTokenizer:
+    return Tokenizer.from_file(download("tokenizer.json")).compile()
 
 
 def feeds() -> Arrays:

@@ -68,7 +68,8 @@ def test_text_stays_text_and_the_bytes_repeat(tmp_path):
     path.write_text(
         "import graphwright as gw\n"
         f"renamed = gw.define_operator('Odd', domain={doc!r}, inputs=['x', 'more?'], doc={doc!r},"
-        f" outputs=['y', 'z?'], attributes={{'mode': {doc!r}, 'sizes': list[int]}}, shape=lambda x: x)",
+        f" outputs=['y', 'z?'], attributes={{'mode': {doc!r}, 'sizes': list[int]}},"
+        " shape=lambda x: x)",
         encoding="utf-8-sig",
     )
     wheel = write_wheel(read_package(str(path), "odd"), tmp_path)
