@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "locations.h"
-
 typedef struct {
     int status;
     char *message;

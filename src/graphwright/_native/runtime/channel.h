@@ -3,6 +3,7 @@
 #define GRAPHWRIGHT_CHANNEL_H
 
 #include "ge/esb_funcs.h"
+#include "settings.h"
 
 /* What the bridge library exports. After a failure `result` is the message, and its `integer` is
  * the kind of handle that was NULL, if that was the cause. */

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "ge/esb_funcs.h"
-#include "locations.h"
+#include "settings.h"
 
 static char start_failure[1024];
 

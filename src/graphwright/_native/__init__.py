@@ -1,0 +1,1 @@
+"""The C and C++ SDK: its headers, its builder, and the Python that its calls arrive in."""

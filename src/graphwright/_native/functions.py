@@ -1,0 +1,206 @@
+"""What each C function does, in the builder's own calls. runtime/functions.c names these."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+
+from graphwright._builder import Graph, GraphBuilder, load
+from graphwright._builder.builder import DEFAULT_OPSET
+from graphwright._eager import TensorHolder, hold
+from graphwright._errors import GraphError
+from graphwright._ir import Array, DataType, Format, as_data_type
+from graphwright._native.answers import NamedArray, Sizes
+from graphwright._native.arguments import RunResult, member
+from graphwright._native.handles import Owner
+from graphwright._native.operators import call_operator
+
+
+class Functions:
+    """`owner` is that of the call's first handle. A new `Owner` is one that C must destroy."""
+
+    __slots__ = ("owner",)
+    owner: Owner
+
+    call_operator = staticmethod(call_operator)
+    find_value = staticmethod(GraphBuilder.value)
+
+    def create_builder(self, name: str | None, opset: int | None) -> Owner:
+        return Owner(GraphBuilder(name or "graph", opset=DEFAULT_OPSET if opset is None else opset))
+
+    def load(self, path: str) -> Owner:
+        return Owner(load(path))
+
+    def create_subgraph(self, parent: GraphBuilder, name: str | None) -> GraphBuilder:
+        return parent.make_subgraph(name or "body")
+
+    def destroy(self, given: object) -> None:
+        if given is self.owner.main:
+            self.owner.destroy()
+
+    def create_input(
+        self,
+        builder: GraphBuilder,
+        index: int | None,
+        name: str | None,
+        label: str | None,
+        data_type: int,
+        format: int,
+        shape: list[int | str | None] | None,
+    ) -> TensorHolder:
+        holder = builder.create_input(
+            index,
+            name=name or None,
+            data_type=member(DataType, data_type),
+            format=member(Format, format),
+            shape=shape,
+        )
+        return holder.set_private_attribute("type", label) if label and label != "Data" else holder
+
+    def declare_dim(
+        self, builder: GraphBuilder, name: str, low: int | None, high: int | None, step: int | None
+    ) -> None:
+        facts = {"min": low, "max": high, "multiple_of": step}
+        builder.declare_dim(name, **{key: n for key, n in facts.items() if n is not None})
+
+    def set_output(
+        self,
+        builder: GraphBuilder | None,
+        holder: TensorHolder,
+        index: int | None,
+        name: str | None,
+    ) -> None:
+        (builder or holder.get_owner_builder()).set_output(holder, index, name=name or None)
+
+    def create_const(
+        self, builder: GraphBuilder, tensors: list[tuple[str | None, Array]]
+    ) -> TensorHolder:
+        [(name, array)] = tensors
+        return builder.create_const(array, name=name or None)
+
+    def set_data_type(self, holder: TensorHolder, data_type: int) -> None:
+        holder.set_data_type(member(DataType, data_type))
+
+    def set_format(self, holder: TensorHolder, format: int) -> None:
+        holder.set_format(member(Format, format))
+
+    def set_shape(self, holder: TensorHolder, shape: list[int]) -> None:
+        holder.set_shape(shape)
+
+    def to_format(self, holder: TensorHolder, format: int) -> TensorHolder:
+        return holder.to_format(member(Format, format))
+
+    def name(self, holder: TensorHolder) -> str:
+        return holder.name
+
+    def value_name(self, holder: TensorHolder) -> str:
+        return holder.value_name
+
+    def data_type(self, holder: TensorHolder) -> DataType:
+        return DataType.DT_UNDEFINED if holder.dtype is None else as_data_type(holder.dtype)
+
+    def format(self, holder: TensorHolder) -> Format:
+        return holder.format
+
+    def shape(self, holder: TensorHolder) -> Sizes | None:
+        shape = holder.shape
+        return None if shape is None else Sizes(n if isinstance(n, int) else -1 for n in shape)
+
+    def dim_text(self, dim: object) -> str:
+        return str(dim)
+
+    def type_text(self, holder: TensorHolder) -> str:
+        return str(holder._value.type)
+
+    def owner_builder(self, holder: TensorHolder) -> GraphBuilder:
+        return holder.get_owner_builder()
+
+    def node_output_count(self, holder: TensorHolder) -> int:
+        node = holder._value.producer
+        return 1 if node is None else len(node.outputs)
+
+    def node_output(self, holder: TensorHolder, index: int) -> TensorHolder:
+        node = holder._value.producer
+        values = [holder._value] if node is None else node.outputs
+        if not 0 <= index < len(values) or (value := values[index]) is None:
+            raise GraphError(f"{holder.name!r} has no output {index}.")
+        return hold(holder._space, value)
+
+    def add_control_edges(self, holder: TensorHolder, earlier: list[TensorHolder]) -> None:
+        holder.after(*earlier)
+
+    def set_graph_attr(self, builder: GraphBuilder, name: str, value: Any) -> None:
+        builder.set_private_attribute(name, value)
+
+    def set_node_attr(self, holder: TensorHolder, name: str, value: Any) -> None:
+        holder.set_node_attribute(name, value)
+
+    def set_value_attr(self, holder: TensorHolder, name: str, value: Any) -> None:
+        holder.set_private_attribute(name, value)
+
+    def graph_attr(self, builder: GraphBuilder, name: str) -> object:
+        return builder.private_attributes.get(name)
+
+    def node_attr(self, holder: TensorHolder, name: str) -> object:
+        return holder.node_attributes.get(name)
+
+    def value_attr(self, holder: TensorHolder, name: str) -> object:
+        return holder.private_attributes.get(name)
+
+    def begin_scope(self, builder: GraphBuilder, name: str) -> None:
+        self._begin(builder.scope(name))
+
+    def begin_after(self, builder: GraphBuilder, earlier: list[TensorHolder]) -> None:
+        self._begin(builder.after(*earlier))
+
+    def begin_attrs(self, builder: GraphBuilder, attributes: dict[str, Any]) -> None:
+        self._begin(builder.node_attributes(attributes))
+
+    def _begin(self, block: AbstractContextManager[None]) -> None:
+        block.__enter__()
+        self.owner.blocks.append(block)
+
+    def end_block(self, builder: GraphBuilder) -> None:
+        if not self.owner.blocks:
+            raise RuntimeError("No block is open.")
+        self.owner.blocks.pop().__exit__(None, None, None)
+
+    def build_and_reset(self, builder: GraphBuilder) -> Owner:
+        if builder is not self.owner.main:
+            raise RuntimeError("A subgraph is not built on its own: give it to its operator.")
+        graph = builder.build_and_reset()
+        while self.owner.blocks:
+            self.end_block(builder)
+        self.owner.drop_parts()
+        return Owner(graph)
+
+    def optimize(self, graph: Graph) -> None:
+        graph.optimize()
+
+    def save(self, graph: Graph, path: str) -> None:
+        graph.save(path)
+
+    def serialize(self, graph: Graph) -> bytes:
+        return graph.to_onnx().SerializeToString()
+
+    def graph_text(self, graph: Graph) -> str:
+        return str(graph)
+
+    def run(self, graph: Graph, feeds: list[tuple[str | None, Array]]) -> Owner:
+        named = {name: array for name, array in feeds if name}
+        if len(named) < len(feeds):
+            raise GraphError("Each feed needs the name of an input, and no two the same name.")
+        return Owner(RunResult(graph.run(named).items()))
+
+    def result_count(self, result: RunResult) -> int:
+        return len(result)
+
+    def result(self, result: RunResult, index: int) -> NamedArray:
+        if not 0 <= index < len(result):
+            raise GraphError(f"There are {len(result)} results, so there is no result {index}.")
+        name, array = result[index]
+        if not isinstance(array, np.ndarray | np.generic):
+            raise GraphError(f"The output {name!r} is not a tensor, so C cannot be given it.")
+        return NamedArray(name, np.asarray(array))

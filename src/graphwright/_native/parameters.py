@@ -1,0 +1,143 @@
+"""An operator's parameters, in the order and under the names that C and C++ share."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from graphwright._codegen.catalogue import Entry, summary
+from graphwright._errors import GraphError, printable
+from graphwright._schemas import AttributeSpec, Formal, history
+
+# Keywords, common macros, and the names that the generated functions use themselves.
+_TAKEN = """
+    alignas alignof and and_eq asm assert auto bitand bitor bool break builder call case catch char
+    char8_t char16_t char32_t class co_await co_return co_yield compl complex concept const
+    const_cast consteval constexpr constinit continue decltype default delete detail do double
+    dynamic_cast else enum errno explicit export extern false float for friend goto if imaginary
+    inline int int64_t linux long made mutable namespace new noexcept not not_eq NULL nullptr
+    operands operator or or_eq output_num outputs private protected public register
+    reinterpret_cast requires restrict return settings short signed sizeof static static_assert
+    static_cast std stderr stdin stdout struct switch template this thread_local throw true try
+    typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t while
+    xor xor_eq I
+"""
+_RESERVED = frozenset(_TAKEN.split())
+
+
+@dataclass(frozen=True)
+class Function:
+    """`name` is C++'s, and C's has Es before it. The mappings are by identifier."""
+
+    name: str
+    entry: Entry
+    inputs: dict[str, Formal]
+    attributes: dict[str, tuple[str, AttributeSpec]]
+    outputs: dict[str, Formal]
+    definitions: str  # the C expression for `EsOperatorCall.definitions`
+
+    @property
+    def needs_builder(self) -> bool:
+        """Whether a call might have no holder among its operands."""
+        return all(formal.optional for formal in self.inputs.values()) or (
+            self.entry.signature.min_inputs == 0 or self.entry.signature.op_type == "Loop"
+        )
+
+    @property
+    def is_variadic(self) -> bool:
+        return self.entry.signature.outputs[-1].variadic
+
+    @property
+    def required_outputs(self) -> int:
+        return max(sum(not formal.optional for formal in self.outputs.values()), 1)
+
+    @property
+    def comment(self) -> list[str]:
+        facts = [summary(self.entry.signature)]
+        if defaults := [
+            f"{name}={spec.default:.6g}"
+            if isinstance(spec.default, float)
+            else f"{name}={spec.default!r}"
+            for name, (_, spec) in self.attributes.items()
+            if isinstance(spec.default, int | float | str | tuple)
+        ]:
+            facts.append(f"Defaults: {', '.join(defaults)}.")
+        if optional := [name for name, formal in self.inputs.items() if formal.optional]:
+            facts.append(f"Optional inputs: {', '.join(optional)}.")
+        # Nothing may end the comment, open another, or join two lines.
+        text = printable(" ".join(facts)).encode("ascii", "replace").decode()
+        text = re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)|\\", " ", text)
+        return ["/* " + "\n * ".join(textwrap.wrap(text, 94)) + " */"]
+
+
+def function_of(entry: Entry, name: str = "", definitions: str = "NULL") -> Function:
+    signature = entry.signature
+    name = name or signature.op_type
+    if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+        raise GraphError(f"{name!r} cannot be the name of a C function.")
+    versions = history(signature.domain, signature.op_type)
+
+    def place(attribute: str) -> tuple[bool, int]:
+        """Those that a later opset adds go last, so that they move no others."""
+        since = min((v.since for v in versions if attribute in (v.attributes or ())), default=0)
+        return not entry.attributes[attribute].required, since
+
+    ordered = sorted(entry.attributes, key=place)
+    taken = {name}
+    return Function(
+        name,
+        entry,
+        dict(zip(_identifiers((f.name for f in entry.inputs), taken), entry.inputs, strict=True)),
+        {
+            identifier: (attribute, entry.attributes[attribute])
+            for identifier, attribute in zip(_identifiers(ordered, taken), ordered, strict=True)
+        },
+        dict(
+            zip(
+                _identifiers((formal.name for formal in signature.outputs), set()),
+                signature.outputs,
+                strict=True,
+            )
+        ),
+        definitions,
+    )
+
+
+def _identifiers(names: Iterable[str], taken: set[str]) -> list[str]:
+    """Each also reserves its name with _num after it, which is C's for the length of a list."""
+    found = []
+    for name in names:
+        name = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
+        while name in _RESERVED or not taken.isdisjoint((name, f"{name}_num")):
+            name += "_"
+        taken |= {name, f"{name}_num"}
+        found.append(name)
+    return found
+
+
+def literal(text: str) -> str:
+    """A C string literal with the bytes of any text or path."""
+    raw = text.encode(errors="surrogateescape")
+    plain = (chr(b) if 32 <= b < 127 and chr(b) not in '"\\?' else f"\\{b:03o}" for b in raw)
+    return f'"{"".join(plain)}"'
+
+
+def signature_lines(head: str, parameters: list[str], end: str) -> str:
+    whole = f"{head}({', '.join(parameters)}){end}"
+    return whole if len(whole) <= 100 else f"{head}(\n    " + ",\n    ".join(parameters) + f"){end}"
+
+
+def header(name: str, purpose: str, includes: list[str], body: list[str]) -> str:
+    guard = "GRAPHWRIGHT_" + re.sub(r"\W", "_", name).upper()
+    return "\n".join(
+        [
+            f"/* {purpose} Generated by Graphwright: do not edit. */",
+            f"#ifndef {guard}\n#define {guard}\n",
+            *(f"#include {include}" for include in includes),
+            "",
+            *body,
+            "#endif\n",
+        ]
+    )
