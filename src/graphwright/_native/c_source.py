@@ -8,7 +8,7 @@ from enum import IntEnum
 from onnx import AttributeProto
 
 from graphwright._ir import DataType, Format
-from graphwright._native.parameters import Function, header, literal, signature_lines
+from graphwright._native.parameters import Function, header, literal, once, signature_lines
 from graphwright._native.protocol import MOST_DIMS, MOST_OUTPUTS, Kind, Status
 
 # For a kind of attribute: its parameters, and how they become an EsValue.
@@ -66,20 +66,29 @@ def settings_header(texts: dict[str, str]) -> str:
     return header("settings.h", "Private to the runtime.", [], body)
 
 
-def c_files(family: str, functions: list[Function]) -> tuple[str, str]:
+def c_files(family: str, functions: list[Function], definitions: str | None) -> tuple[str, str]:
     """The header es_FAMILY_ops_c.h, and the source of its library."""
     name = f"es_{family}_ops_c.h"
     declarations, source = [], [f'#include "{name}"\n']
+    if definitions is not None:
+        declarations.append("/* The Python file that defines these operators. */")
+        declarations.append(f"extern const char es_{family}_definitions[];\n")
+        source.append(f"const char es_{family}_definitions[] = {literal(definitions)};\n")
     for function in functions:
+        lines = []
         if len(function.outputs) > 1 and not function.is_variadic:
             fields = "".join(f"    EsCTensorHolder *{output};\n" for output in function.outputs)
-            declarations.append(f"typedef struct {{\n{fields}}} Es{function.name}Outputs;\n")
-        declarations += function.comment
+            lines.append(f"typedef struct {{\n{fields}}} Es{function.name}Outputs;\n")
+        lines += function.comment
         for head, parameters, body in _variants(function):
-            declarations.append(signature_lines(head, parameters, ";"))
+            lines.append(signature_lines(head, parameters, ";"))
             source += [signature_lines(head, parameters, " {"), *(f"    {x}" for x in body), "}\n"]
-        declarations.append("")
-    body = ['#ifdef __cplusplus\nextern "C" {\n#endif\n', *declarations, "#ifdef __cplusplus\n}\n#endif"]
+        declarations.append(once(function, "C", lines))
+    body = [
+        '#ifdef __cplusplus\nextern "C" {\n#endif\n',
+        *declarations,
+        "#ifdef __cplusplus\n}\n#endif",
+    ]
     purpose = f"The {family} operators for C99, in libes_{family}."
     return header(name, purpose, ['"ge/esb_funcs.h"'], body), "\n".join(source)
 
@@ -98,8 +107,8 @@ def _variants(function: Function) -> list[tuple[str, list[str], list[str]]]:
         return [
             *_call(function, count),
             f"EsCTensorHolder *made[{len(outputs)}] = {{EsCallOperator(&call)}};",
-            f"for (int slot = 1; made[0] && slot < call.output_num && slot < {len(outputs)}; ++slot)",
-            "    made[slot] = EsGetNodeOutput(made[0], slot);",
+            f"for (int slot = 1; made[0] && slot < {len(outputs)}; ++slot)",
+            "    if (slot < call.output_num) made[slot] = EsGetNodeOutput(made[0], slot);",
             f"return ({name}Outputs){{{fields}}};",
         ]
 

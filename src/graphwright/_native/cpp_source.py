@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onnx import AttributeProto
 
-from graphwright._native.parameters import Function, header, literal, signature_lines
+from graphwright._native.parameters import Function, header, literal, once, signature_lines
 
 # For a kind of attribute: its type where it is required, and where it is not.
 _ATTRIBUTES: dict[int, tuple[str, str]] = {
@@ -23,7 +23,7 @@ _ANY_ATTRIBUTE = ("const EsTensorLike &",) * 2
 def cpp_header(family: str, functions: list[Function]) -> str:
     body = ["namespace ge::es {\n"]
     for function in functions:
-        body += [*_definitions(function), ""]
+        body.append(once(function, "CPP", _definitions(function)))
     body.append("}  // namespace ge::es")
     includes = [f'"es_{family}_ops_c.h"', '"ge/es_graph_builder.h"']
     return header(f"es_{family}_ops.h", f"The {family} operators for C++17.", includes, body)

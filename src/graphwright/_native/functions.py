@@ -60,10 +60,9 @@ class Functions:
         return holder.set_private_attribute("type", label) if label and label != "Data" else holder
 
     def declare_dim(
-        self, builder: GraphBuilder, name: str, low: int | None, high: int | None, step: int | None
+        self, builder: GraphBuilder, name: str, low: int | None, high: int | None
     ) -> None:
-        facts = {"min": low, "max": high, "multiple_of": step}
-        builder.declare_dim(name, **{key: n for key, n in facts.items() if n is not None})
+        builder.declare_dim(name, min=low or 0, max=high)
 
     def set_output(
         self,

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import threading
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from graphwright._builder import GraphBuilder
 from graphwright._eager import TensorHolder
+from graphwright._eager.bodies import Draft
 from graphwright._eager.holder import gather
-from graphwright._eager.namespace import Namespace, Outputs
+from graphwright._eager.namespace import Outputs
+from graphwright._eager.operators import MlOperators, Operators
 from graphwright._ir import canonical_domain
 from graphwright._native.protocol import MOST_OUTPUTS
+
+_NAMESPACES = {"": Operators, "ai.onnx.ml": MlOperators}
+_defining = threading.Lock()
 
 
 def call_operator(
@@ -26,16 +34,34 @@ def call_operator(
     """Takes the path of Python's operator functions, and gives the first output."""
     if not 0 <= output_count <= MOST_OUTPUTS:
         raise ValueError(f"output_num is from 0 to {MOST_OUTPUTS}, but this is {output_count}.")
-    domain = canonical_domain(domain or "")
-    space = gather(None if builder is None else builder._space, operands)[0]
-    signature = space.operator(domain, op_type).signature
-    implied = None if signature.outputs[-1].variadic else max(signature.min_outputs, 1)
-    outputs: tuple[TensorHolder, ...] = _namespace(domain)(space)._call(
-        op_type, operands, attributes, name or "", output_count or implied, Outputs
-    )
+    if definitions:
+        with _defining:
+            _define(definitions)
+    domain, name, count = canonical_domain(domain or ""), name or "", output_count or None
+    bodies = [given._space for given in attributes.values() if isinstance(given, GraphBuilder)]
+    # A node with a body belongs to the builder that the body was made from.
+    home = next((body.outer for body in bodies if isinstance(body, Draft)), None)
+    space = gather(home if builder is None else builder._space, operands)[0]
+
+    if domain not in _NAMESPACES:
+        owner: GraphBuilder = space.owner
+        # `make_node` takes bare text for a value's name.
+        operands = [np.array(x, object) if isinstance(x, str) else x for x in operands]
+        attributes = {key: given for key, given in attributes.items() if given is not None}
+        return owner.value(owner.make_node(op_type, operands, count, domain, name, attributes)[0])
+    namespace = _NAMESPACES[domain](space)
+    outputs: tuple[TensorHolder, ...]
+    if bodies:
+        outputs = namespace._call_with_bodies(op_type, operands, attributes, name, count)
+    else:
+        signature = space.operator(domain, op_type).signature
+        if count is None and op_type != "Split":
+            count = max(signature.min_outputs, 1)
+        outputs = namespace._call(op_type, operands, attributes, name, count, Outputs)
     return outputs[0]
 
 
 @cache
-def _namespace(domain: str) -> type[Namespace]:
-    return type("Operators", (Namespace,), {"__slots__": (), "_domain": domain})
+def _define(source: str) -> None:
+    """Runs the Python file that `graphwright generate` has compiled into the caller's library."""
+    exec(compile(source, "<definitions>", "exec", dont_inherit=True), {"__name__": __name__})

@@ -7,6 +7,8 @@ import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from onnx import AttributeProto
+
 from graphwright._codegen.catalogue import Entry, summary
 from graphwright._errors import GraphError, printable
 from graphwright._schemas import AttributeSpec, Formal, history
@@ -19,7 +21,7 @@ _TAKEN = """
     dynamic_cast else enum errno explicit export extern false float for friend goto if imaginary
     inline int int64_t linux long made mutable namespace new noexcept not not_eq NULL nullptr
     operands operator or or_eq output_num outputs private protected public register
-    reinterpret_cast requires restrict return settings short signed sizeof static static_assert
+    reinterpret_cast requires restrict return settings short signed sizeof slot static static_assert
     static_cast std stderr stdin stdout struct switch template this thread_local throw true try
     typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t while
     xor xor_eq I
@@ -40,10 +42,9 @@ class Function:
 
     @property
     def needs_builder(self) -> bool:
-        """Whether a call might have no holder among its operands."""
-        return all(formal.optional for formal in self.inputs.values()) or (
-            self.entry.signature.min_inputs == 0 or self.entry.signature.op_type == "Loop"
-        )
+        """Whether a call might have neither a holder nor a subgraph to say where it goes."""
+        has_body = any(spec.kind == AttributeProto.GRAPH for _, spec in self.attributes.values())
+        return not has_body and all(formal.optional for formal in self.inputs.values())
 
     @property
     def is_variadic(self) -> bool:
@@ -79,10 +80,12 @@ def function_of(entry: Entry, name: str = "", definitions: str = "NULL") -> Func
         raise GraphError(f"{name!r} cannot be the name of a C function.")
     versions = history(signature.domain, signature.op_type)
 
-    def place(attribute: str) -> tuple[bool, int]:
-        """Those that a later opset adds go last, so that they move no others."""
+    def place(attribute: str) -> tuple[bool, bool, int, bool]:
+        """Those that a later opset adds or drops go last, so that they move no others."""
         since = min((v.since for v in versions if attribute in (v.attributes or ())), default=0)
-        return not entry.attributes[attribute].required, since
+        is_dropped = attribute not in (signature.attributes or ())
+        is_optional = not entry.attributes[attribute].required
+        return is_optional, is_dropped, since, attribute == "else_branch"
 
     ordered = sorted(entry.attributes, key=place)
     taken = {name}
@@ -127,6 +130,14 @@ def literal(text: str) -> str:
 def signature_lines(head: str, parameters: list[str], end: str) -> str:
     whole = f"{head}({', '.join(parameters)}){end}"
     return whole if len(whole) <= 100 else f"{head}(\n    " + ",\n    ".join(parameters) + f"){end}"
+
+
+def once(function: Function, language: str, lines: list[str]) -> str:
+    """A standard operator may also be in a generated package, whose header is included too."""
+    if function.definitions != "NULL":
+        return "\n".join([*lines, ""])
+    guard = f"ES_HAS_{language}_{function.name}"
+    return "\n".join([f"#ifndef {guard}", f"#define {guard}", *lines, "#endif\n"])
 
 
 def header(name: str, purpose: str, includes: list[str], body: list[str]) -> str:

@@ -58,9 +58,15 @@ class Workshop:
         flags = ["-shared", "-pthread", f"-Wl,-soname,lib{name}.so", "-o", f"lib/lib{name}.so"]
         toolchain.run(*self._compiler, *flags, *parts, folder=self.folder)
 
-    def add_family(self, family: str, functions: list[Function], *libraries: str) -> str:
+    def add_family(
+        self,
+        family: str,
+        functions: list[Function],
+        *libraries: str,
+        definitions: str | None = None,
+    ) -> str:
         """Writes its headers and library, and returns its object file."""
-        c_header, source = c_files(family, functions)
+        c_header, source = c_files(family, functions, definitions)
         self.write(
             {
                 f"include/es_{family}_ops_c.h": c_header,

@@ -81,10 +81,8 @@ EsCTensorHolder *EsCreateSymbolicInput(EsCGraphBuilder *builder, int64_t index, 
                   INT((int)data_type), INT((int)format), TAGGED(SYMBOLIC_SHAPE, dims, dim_num));
 }
 
-int EsDeclareDim(EsCGraphBuilder *builder, const char *name, int64_t min, int64_t max,
-                 int64_t multiple_of) {
-    RETURN_STATUS("declare_dim", BUILDER(builder), REQUIRED_TEXT(name), OPTIONAL(min),
-                  OPTIONAL(max), OPTIONAL(multiple_of));
+int EsDeclareDim(EsCGraphBuilder *builder, const char *name, int64_t min, int64_t max) {
+    RETURN_STATUS("declare_dim", BUILDER(builder), REQUIRED_TEXT(name), OPTIONAL(min), OPTIONAL(max));
 }
 
 EsCTensorHolder *EsFindValue(EsCGraphBuilder *builder, const char *name) {

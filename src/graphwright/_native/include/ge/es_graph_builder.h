@@ -134,11 +134,8 @@ public:
         return inputs;
     }
 
-    void DeclareDim(const std::string &name, std::optional<int64_t> min,
-                    std::optional<int64_t> max = {}, std::optional<int64_t> multiple_of = {}) {
-        detail::Check(EsDeclareDim(GetCBuilder(), detail::Text(name), min.value_or(ES_DEFAULT_INT),
-                                   max.value_or(ES_DEFAULT_INT),
-                                   multiple_of.value_or(ES_DEFAULT_INT)));
+    void DeclareDim(const std::string &name, int64_t min, int64_t max = ES_DEFAULT_INT) {
+        detail::Check(EsDeclareDim(GetCBuilder(), detail::Text(name), min, max));
     }
 
     EsTensorHolder CreateConst(const Tensor &tensor, const std::string &name = "") {

@@ -50,9 +50,8 @@ EsCTensorHolder *EsCreateGraphInputWithDetails(EsCGraphBuilder *graph, int64_t i
 EsCTensorHolder *EsCreateSymbolicInput(EsCGraphBuilder *graph, int64_t index, const char *name,
                                        C_DataType data_type, C_Format format,
                                        const char *const *dims, int64_t dim_num);
-/* States what is known of a symbol. ES_DEFAULT_INT leaves a fact out. */
-int EsDeclareDim(EsCGraphBuilder *builder, const char *name, int64_t min, int64_t max,
-                 int64_t multiple_of);
+/* Bounds a symbolic size. ES_DEFAULT_INT leaves a side open. */
+int EsDeclareDim(EsCGraphBuilder *builder, const char *name, int64_t min, int64_t max);
 EsCTensorHolder *EsFindValue(EsCGraphBuilder *builder, const char *name);
 int EsSetOutput(EsCTensorHolder *holder, int64_t index);
 /* The output of a given builder, such as a subgraph that returns an outer value. `name` may be
@@ -136,7 +135,7 @@ typedef struct EsOperatorCall {
     int64_t attribute_num;
     int64_t output_num;      /* 0 for as many as the operator and its arguments imply */
     const char *name;        /* the node's; may be NULL */
-    const char *definitions; /* set by `graphwright generate`; otherwise NULL */
+    const char *definitions; /* NULL, or Python source that calls define_operator; run once */
 } EsOperatorCall;
 
 /* Returns the first output; EsGetNodeOutput gives the others. */
