@@ -33,10 +33,10 @@ set_target_properties(graphwright::static PROPERTIES
   INTERFACE_INCLUDE_DIRECTORIES "${{_graphwright}}/include"
   INTERFACE_LINK_LIBRARIES "${{CMAKE_DL_LIBS}};-pthread")
 
-foreach(_name graphwright static)
-  set_property(TARGET graphwright::${{_name}} PROPERTY INTERFACE_COMPILE_FEATURES
-    "$<$<COMPILE_LANGUAGE:CXX>:cxx_std_17>")
-endforeach()
+if(CMAKE_CXX_COMPILER_LOADED)
+  set_target_properties(graphwright::graphwright graphwright::static PROPERTIES
+    INTERFACE_COMPILE_FEATURES cxx_std_17)
+endif()
 unset(_graphwright)
 """
 _CMAKE_VERSION = """\
