@@ -70,6 +70,7 @@ FAULTS = [
     (lambda b, x, i: b.make_node("Concat", ["x"]), gw.SchemaError, "needs the attribute 'axis'"),
     (lambda b, x, i: b.create_inputs(-1), gw.GraphError, "from 0 up"),
     (lambda b, x, i: b.make_initializer(np.ones(1)), TypeError, "create_const"),
+    (lambda b, x, i: op.Relu(x, name=3), TypeError, "A name is a string"),
     (lambda b, x, i: b.create_input(0), gw.GraphError, "input 0 is already 'x'"),
     (lambda b, x, i: b.create_input(shape=["n", -2]), gw.ShapeError, "from 0 up"),
     (lambda b, x, i: b.create_const(300, np.uint8), gw.DTypeError, "cannot hold 300 as uint8"),

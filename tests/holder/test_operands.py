@@ -74,6 +74,21 @@ def test_literals_are_stored_once_and_zero_keeps_its_sign(b):
     assert sum(t.data_type == t.FLOAT for t in b.to_onnx().graph.initializer) == 2
 
 
+def test_a_repeated_literal_is_typed_for_each_call(b, refused):
+    whole, small = b.create_input(data_type=np.int64), b.create_input(data_type=np.uint8)
+    for _ in range(2):
+        assert [(whole + 300).shape, (whole + [300]).shape] == [(), (1,)]  # noqa: RUF005
+        with refused(b, gw.DTypeError):
+            small + 300
+
+
+def test_weights_are_rounded_to_the_type_that_is_asked_for(b, refused):
+    assert run(b.create_const_float16(np.array([1e-12, 0.5])) * 2).tolist() == [0, 1]
+    for lost in (np.array([1e6]), 1e-12):
+        with refused(b, gw.DTypeError, "cannot hold"):
+            b.create_const_float16(lost)
+
+
 def test_zero_keeps_its_sign_in_attributes(b):
     b.op.Constant(value_float=0.0)
     b.set_output(1 / b.op.Constant(value_float=-0.0), name="y")
@@ -86,6 +101,7 @@ def test_literals_in_slots_with_a_type_of_their_own(b):
     assert op.Pow(half, 2).dtype == op.Pow(2, half).dtype == np.float16
     assert op.Where(half > 0, 1, 0).dtype == np.int64
     assert op.Where([True], 1, half).dtype == np.float16
+    assert op.QuantizeLinear(half, 0.1, 128).dtype == op.Cast(half, to="uint8").dtype == np.uint8
     assert op.TopK(half, 2).Values.shape == (2,)
     assert op.Unsqueeze(half, 0).shape == (1, 4)
     assert op.SequenceAt(op.SequenceInsert(op.SequenceConstruct(half), [1]), 0).dtype == np.float16

@@ -126,7 +126,7 @@ class Writing(Nesting):
         dtype = own if data_type is None else as_data_type(data_type)
         if not is_array(value) or dtype is not own:
             try:
-                array = hold_exactly(array, dtype)
+                array = hold_exactly(array, dtype, may_vanish=is_array(value))
             except DTypeError as error:
                 raise type(error)(f"A constant {error.message}") from None
         name = name and self._space.scoped(name)

@@ -47,8 +47,8 @@ def natural_dtype(literal: Array) -> DataType:
     return _NATURAL.get(literal.dtype.kind, FLOAT)
 
 
-def hold_exactly(literal: Array, dtype: DataType) -> Array:
-    """Converts a literal. Floats may be rounded, but not to zero or infinity."""
+def hold_exactly(literal: Array, dtype: DataType, may_vanish: bool = False) -> Array:
+    """Converts a literal. Floats may be rounded, but not to infinity, and by default not to 0."""
     natural = natural_dtype(literal)
     fits = (natural is STRING) == (dtype is STRING) or not literal.size
     fits &= literal.dtype.kind != "c" or dtype.numpy.kind == "c"
@@ -62,13 +62,20 @@ def hold_exactly(literal: Array, dtype: DataType) -> Array:
             elif dtype in INTEGERS or dtype is BOOL:
                 fits = held.tolist() == literal.tolist()
             else:
-                before, after = literal.astype(np.complex128), held.astype(np.complex128)
-                same = (np.isfinite(before) == np.isfinite(after)) & ((before == 0) == (after == 0))
-                # Some small float types have no infinity, and saturate instead.
-                fits = bool(np.all(same & ~(abs(before) > 2 * abs(after))))
+                fits = _is_rounding(source, held, may_vanish)
     except (OverflowError, ValueError):
         fits = False
     if not fits:
         error = OperandTypeError if natural is STRING else DTypeError
         raise error(f"cannot hold {literal.tolist()!r:.80} as {dtype.label}.")
     return held
+
+
+def _is_rounding(source: Array, held: Array, may_vanish: bool) -> bool:
+    wide = np.complex128 if held.dtype.kind == "c" else np.float64
+    before, after = abs(source.astype(wide)), abs(held.astype(wide))
+    # Some small float types have no infinity, and saturate instead.
+    changed = (before > 2 * after) | ((before == 0) != (after == 0))
+    if may_vanish:
+        changed &= after != 0
+    return not (changed | (np.isfinite(before) != np.isfinite(after))).any()

@@ -23,6 +23,12 @@ def operand_values(
     space: Workspace, operator: Operator, operands: Sequence[Any]
 ) -> list[Value | None]:
     """Operands are values, None, arrays or literals. New constants belong to no graph yet."""
+    memo, key = space.graph.facts.memo, _literals_key(operator, operands)
+    known: dict[int, Array] | None = memo.get(key)
+    if known is not None:
+        return [
+            constant_value(space, known[i]) if i in known else x for i, x in enumerate(operands)
+        ]
     values: list[Value | None] = []
     literals: dict[int, Array] = {}
     for slot, given in enumerate(operands):
@@ -38,13 +44,34 @@ def operand_values(
         if not literal.ndim and takes_vector(operator.signature, slot):
             literal = literal.reshape(1)
         try:
-            values[slot] = constant_value(space, hold_exactly(literal, dtypes[slot]))
+            literals[slot] = hold_exactly(literal, dtypes[slot])
         except DTypeError as error:
             name = operator.signature.input_name(slot)
             raise explain(
                 type(error)(f"{error.message[:-1]}, for {name}."), operator, values
             ) from None
+        values[slot] = constant_value(space, literals[slot])
+    if key is not None and literals:
+        memo[key] = literals
     return values
+
+
+def _literals_key(operator: Operator, operands: Sequence[Any]) -> tuple[object, ...] | None:
+    """Equal for calls whose literals become the same arrays. None unless they are all plain."""
+    key: list[object] = ["literals", operator]
+    for given in operands:
+        kind = type(given)
+        if kind is Value:
+            key.append(given.type)
+        elif kind is float:
+            key.append(repr(given))  # tells -0.0 from 0.0
+        elif given is None or kind is int:
+            key.append(given)
+        elif kind in (list, tuple) and len(given) <= 8 and set(map(type, given)) == {int}:
+            key.append(tuple(given))
+        else:
+            return None
+    return tuple(key)
 
 
 def takes_vector(signature: Signature, slot: int) -> bool:
@@ -85,6 +112,8 @@ def literal_dtype(
             return typed[i]
     if signature.op_type == "SequenceInsert" and slot == 1 and 0 in typed:
         return typed[0]
+    if signature.op_type == "QuantizeLinear" and slot == 2:
+        return DataType.DT_UINT8  # the zero point sets the result's type, and this is its default
     allowed = formal.dtypes
     naturals = [natural_dtype(literals[i]) for i in twins if i in literals and literals[i].size]
     natural = (

@@ -149,6 +149,8 @@ class Workspace:
 
     def scoped(self, name: str) -> str:
         """The name within the open scopes."""
+        if not isinstance(name, str):
+            raise TypeError(f"A name is a string, not {name!r:.80}.")
         block = self.model.block
         return name if block is None else f"{block.prefix}{name}"
 

@@ -44,6 +44,8 @@ def convert_attribute(name: str, kind: int, given: Any) -> Any:
     if isinstance(given, AttributeRef):
         return given
     try:
+        if kind == _A.INT and isinstance(given, str) and (name == "to" or name.endswith("type")):
+            given = np.dtype(given)
         if isinstance(given, Iterable) and not isinstance(given, str | bytes | np.ndarray | tuple):
             given = list(given)
         kind = kind or _natural_kind(given)
