@@ -73,7 +73,7 @@ def hold_exactly(literal: Array, dtype: DataType, may_vanish: bool = False) -> A
 
 def _is_rounding(source: Array, held: Array, may_vanish: bool) -> bool:
     wide = np.complex128 if held.dtype.kind == "c" else np.float64
-    before, after = abs(source.astype(wide)), abs(held.astype(wide))
+    before, after = np.abs(source.astype(wide)), np.abs(held.astype(wide))
     # Some small float types have no infinity, and saturate instead.
     changed = (before > 2 * after) | ((before == 0) != (after == 0))
     if may_vanish:
