@@ -78,8 +78,8 @@ def _scaled(call: Call, size: Size, scale: float | Dim) -> Size:
     """Runtimes multiply in float32, and round down."""
     if isinstance(scale, Dim):
         return size * scale
-    if not 0 < scale < math.inf:
-        raise ShapeError(f"needs scales above 0, but one is {scale}.")
+    if not 0 < scale < 2**63:
+        raise ShapeError(f"needs scales above 0 and below 2**63, but one is {scale}.")
     numerator, denominator = float(scale).as_integer_ratio()
     if scale == 1:
         return size

@@ -50,7 +50,7 @@ def _known_numbers(call: Call, which: str | int) -> Any:
 
 def _is_filled_with_non_zero(value: Value | None) -> bool:
     """Before Range came in opset 11, exporters counted up with NonZero of a tensor of ones."""
-    node = value and value.producer
+    node = None if value is None else value.producer
     if node is None or node.domain or node.op_type != "ConstantOfShape":
         return False
     filling = node.attributes.get("value")
