@@ -173,3 +173,16 @@ def test_a_local_function_by_name_with_references_and_defaults():
         b.make_node("Leak", ["x"], domain="mine")
     with pytest.raises(gw.GraphError, match="cannot call itself"):
         f.make_node("Leak", ["x"], domain="mine")
+    b.build_and_reset()
+    b.make_local_function("Leak", "mine")  # the name is free again
+
+
+def test_a_subgraph_can_be_finished_and_its_builder_used_for_the_next():
+    b, x, p = start()
+    body = b.make_subgraph()
+    body.set_output(body.op.Neg(x))
+    minus = body.build_and_reset()
+    body.set_output(x)
+    (y,) = op.If(p, then_branch=minus, else_branch=body.build_and_reset())
+    assert result(b, y) == [-1, -2, -3]
+    assert result(b, y, False) == [1, 2, 3]

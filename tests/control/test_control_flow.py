@@ -165,3 +165,25 @@ def test_the_deepest_nesting_is_saved_and_one_more_is_refused():
         nest(31)
     b.set_output(nest(30))
     assert onnx.load_from_string(b.to_onnx().SerializeToString()).graph.node[-1].op_type == "If"
+
+
+def test_a_branch_may_read_a_state_that_starts_empty():
+    b, x = start()
+
+    def body(i, s):
+        item = gw.cond(i > 0, lambda: s[-1] + 1, lambda: x[0])
+        return i + 1, op.Concat(s, item[None], axis=0)
+
+    _, s = gw.while_loop(lambda i, s: b.op.Less(s.shape[0], 3), body, (0, np.zeros(0, np.float32)))
+    assert results(b, s, gw.cond(x.sum() > 0, lambda: 1, lambda: 0.5)) == [[1, 2, 3], 1]
+
+
+def test_formats_pass_through_bodies():
+    b, x = start()
+    image = b.create_input(shape=[1, 4, 4, 4], format=gw.Format.FORMAT_NHWC)
+    assert gw.cond(x.sum() > 0, lambda: image + 1, lambda: image).format is image.format
+    assert gw.while_loop(lambda s: s.sum() < 1, gw.function(op.Exp), image).format is image.format
+    with pytest.raises(gw.ShapeError, match="to_format"):
+        gw.while_loop(lambda s: s.sum() < 1, op.GlobalMaxPool, image)
+    with pytest.raises(gw.ShapeError, match="keeps its format"):
+        gw.scan(lambda s, _: (s.to_format(gw.Format.FORMAT_NCHW), None), image, x)

@@ -54,8 +54,11 @@ class GraphBuilder(Writing, Bounding, Marking, Analysing, Showing, Exporting, Op
 
     def build_and_reset(self) -> Graph:
         """Hands over the graph. The builder is empty again, and its holders can add no more."""
-        model = self._settled()
         graph = object.__new__(Graph)
+        if self._graph.parent is not None:
+            self._hand_over_body(graph)
+            return graph
+        model = self._settled()
         graph._start(model.graph)
         self._space.close()
         chosen = {d: v for d, v in model.opsets.items() if d not in model.floating_domains}

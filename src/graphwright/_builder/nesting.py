@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any, Self
 
 from onnx import GraphProto
@@ -24,11 +23,11 @@ from graphwright._serde.bodies import read_body
 class Nesting(State):
     _function: Function | None = None  # what this builder writes, if it is a function's
     _function_attributes: Mapping[str, AttributeSpec] = {}
+    _function_builders: dict[tuple[str, str], Nesting]  # shared with the builders within
 
-    @cached_property
-    def _function_builders(self) -> dict[tuple[str, str], Nesting]:
-        """By domain and name. Shared with the builders of bodies and functions."""
-        return {}
+    def _start(self, graph: Graph) -> None:
+        super()._start(graph)
+        self._function_builders = {}
 
     def _child(self, graph: Graph) -> Self:
         child = object.__new__(type(self))
@@ -48,6 +47,20 @@ class Nesting(State):
         child._space = Draft(self._space, child._graph, child)
         child._function_attributes = self._function_attributes
         return child
+
+    def _hand_over_body(self, finished: State) -> None:
+        """`build_and_reset` for a body's builder: the finished graph can be given in its place."""
+        draft = self._space
+        assert isinstance(draft, Draft)
+        self._order_interface()
+        finished._start(draft.body)
+        finished._space = draft
+        draft.close()
+        self._graph = Graph(
+            self._model, draft.body.name, draft.body.parent, dict(draft.body.opsets)
+        )
+        self._space = Draft(draft.outer, self._graph, self)
+        self._read_interface()
 
     def make_local_function(
         self, name: str, domain: str = "local", attributes: Mapping[str, Any] | None = None

@@ -23,7 +23,7 @@ from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._inference import Operator, explain
 from graphwright._inference.call import normalize_axis
 from graphwright._ir import UNKNOWN, Graph, Node, SequenceType, TensorType, Type, Value
-from graphwright._ir.dtypes import BOOL, INT64
+from graphwright._ir.dtypes import BOOL, FLOAT, INT64
 
 LOOP_PARAMETERS = (("iteration", TensorType(INT64, ())), ("condition", TensorType(BOOL, ())))
 
@@ -144,9 +144,14 @@ def trace_branches(space: Workspace, then_step: Step, else_step: Step) -> tuple[
     with new_body(space, "then_branch") as first, new_body(space, "else_branch") as second:
         results = run_step(space, first, then_step), run_step(space, second, else_step)
         for body, own, other in zip((first, second), results, results[::-1], strict=True):
-            likes = [x._value.type if isinstance(x, TensorHolder) else None for x in other]
-            set_results(space, body, own, likes)
+            set_results(space, body, own, list(map(_type_asked_by, other)))
     return first, second
+
+
+def _type_asked_by(result: Any) -> Type | None:
+    if isinstance(result, TensorHolder):
+        return result._value.type
+    return TensorType(FLOAT, ()) if type(result) is float else None
 
 
 def _spread(function: Callable[..., Any]) -> Step:

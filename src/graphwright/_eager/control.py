@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from graphwright._dims import VARIES, Size, equal, symbols_of
+from graphwright._dims import VARIES, Size, UndecidedError, equal, symbols_of
 from graphwright._eager.bodies import (
     LOOP_PARAMETERS,
     add_with_bodies,
@@ -14,6 +14,7 @@ from graphwright._eager.bodies import (
     state_parameters,
     trace_branches,
 )
+from graphwright._eager.formats import ND, format_of, store_format
 from graphwright._eager.holder import TensorHolder, gather, hold
 from graphwright._eager.operators import Operators
 from graphwright._eager.structures import leaves, leaves_like, outline, rebuild
@@ -53,6 +54,8 @@ def cond(
         condition = _condition(space, pred, "pred")
         then_branch, else_branch = trace_branches(space, then_step, else_step)
         results = _add(space, "If", [condition], then_branch=then_branch, else_branch=else_branch)
+    for result, a, b in zip(results, then_branch.outputs, else_branch.outputs, strict=True):
+        store_format(result._value, format_of(a) if format_of(a) is format_of(b) else ND)
     return rebuild(template, results)
 
 
@@ -73,11 +76,15 @@ def while_loop(
 
     def going_on(state: Sequence[Value]) -> Value:
         holders = rebuild(init, [hold(space, value) for value in state])
-        return _condition(space, _apply(cond_fn, holders), "cond_fn's result")
+        try:
+            return _condition(space, _apply(cond_fn, holders), "cond_fn's result")
+        except UndecidedError as error:
+            error.add_note("To compare sizes when the model runs, write builder.op.Less(a, b).")
+            raise
 
     def step(holders: list[TensorHolder]) -> list[Any]:
-        given = _apply(body_fn, rebuild(init, holders[2:]))
-        results = _arranged_like(init, given, "init is", "body_fn gives")
+        given = _apply(body_fn, _as_state(init, first, holders[2:]))
+        results = _next_state(init, first, given)
         state = [as_value(space, x, v.type) for x, v in zip(results, first, strict=True)]
         return [hold(space, value) for value in (going_on(state), *state)]
 
@@ -88,7 +95,7 @@ def while_loop(
         condition = going_on(first)
         parameters = [*LOOP_PARAMETERS, *state_parameters(value.type for value in first)]
         body = trace_carried(space, parameters, step, 2, len(first))
-        return rebuild(init, _add(space, "Loop", [None, condition, *first], body=body))
+        return _as_state(init, first, _add(space, "Loop", [None, condition, *first], body=body))
 
 
 def scan(
@@ -105,12 +112,13 @@ def scan(
 
     def step(holders: list[TensorHolder]) -> list[Any]:
         nonlocal y_template
-        given = _apply(body_fn, rebuild(init, holders[:count]), rebuild(xs, holders[count:]))
+        given = _apply(
+            body_fn, _as_state(init, first, holders[:count]), rebuild(xs, holders[count:])
+        )
         if not isinstance(given, tuple | list) or len(given) != 2:
             raise GraphError(f"body_fn must give (state, y), but it gives {outline(given)}.")
         y_template = given[1]
-        state = _arranged_like(init, given[0], "init is", "body_fn gives the state")
-        return [*state, *leaves(y_template)]
+        return [*_next_state(init, first, given[0]), *leaves(y_template)]
 
     with space.atomic():
         scanned = [as_value(space, leaf) for leaf in leaves(xs)]
@@ -131,7 +139,27 @@ def scan(
             results = _add(space, "Scan", inputs, body=traced, num_scan_inputs=len(scanned))
         else:
             results = _scan_by_loop(space, first, scanned, traced[:count], step)
-    return rebuild(init, results[:count]), rebuild(y_template, results[count:])
+    return _as_state(init, first, results[:count]), rebuild(y_template, results[count:])
+
+
+def _as_state(init: Any, first: Sequence[Value], holders: Sequence[TensorHolder]) -> Any:
+    """The holders, arranged like the first state and in its formats."""
+    for value, holder in zip(first, holders, strict=True):
+        store_format(holder._value, format_of(value))
+    return rebuild(init, holders)
+
+
+def _next_state(init: Any, first: Sequence[Value], given: Any) -> list[Any]:
+    results = _arranged_like(init, given, "init is", "body_fn gives the state")
+    for value, result in zip(first, results, strict=True):
+        before = format_of(value)
+        after = result.format if isinstance(result, TensorHolder) else ND
+        if ND not in (before, after) and before is not after:
+            raise ShapeError(
+                f"A loop's state keeps its format, but {value.name!r} is {before.name} and the "
+                f"body gives {after.name}."
+            )
+    return results
 
 
 def _check_scanned(scanned: Sequence[Value]) -> None:

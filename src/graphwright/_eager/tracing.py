@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
-from graphwright._dims import VARIES, Dim, Facts
+from graphwright._dims import VARIES, Dim, Facts, Size
 from graphwright._eager.emitter import Emitter
 from graphwright._eager.holder import TensorHolder, gather, hold
 from graphwright._eager.literals import hold_exactly, is_array, read_literal
@@ -162,8 +162,16 @@ def try_carried(
     wider = list(parameters)
     first_output = max(first_input - 1, 0)  # Loop's body gives a condition, but no iteration
     likes = [type_ for _, type_ in parameters[first_input - first_output : first_input + count]]
+    states = slice(first_input, first_input + count)
     with suppress(Discarded), space.atomic(), new_body(space, "body", parameters) as body:
-        results = run_step(space, body, step)
+        try:
+            results = run_step(space, body, step)
+        except GraphError:
+            # A state that starts empty is there to grow, and a branch may read it only once it has.
+            wider[states] = [(stem, t.map_sizes(_open_if_zero)) for stem, t in parameters[states]]
+            if wider == list(parameters):
+                raise
+            raise Discarded from None
         if len(results) < len(likes):
             raise GraphError(
                 f"The body must give {len(likes)} results or more, but it gives {len(results)}."
@@ -183,6 +191,10 @@ def try_carried(
             return body
         raise Discarded
     return wider
+
+
+def _open_if_zero(size: Size) -> Size:
+    return VARIES if size == 0 else size
 
 
 def _widen(before: Type, after: Type, facts: Facts) -> Type:
