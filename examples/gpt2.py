@@ -18,7 +18,7 @@ from graphwright import TensorHolder, op
 REPOSITORY = "distilbert/distilgpt2"
 REVISION = "2290a62682d06624634c1f46a6ad5be0f47f38aa"
 LAYERS, HEADS, HEAD = 6, 12, 64
-PROMPT = "The best way to learn a language is"
+PROMPT = "She opened the door and saw a"
 
 Arrays = dict[str, npt.NDArray[Any]]
 Weights = Mapping[str, TensorHolder]
@@ -127,7 +127,7 @@ def main() -> None:
     (tokens,) = build().run(feeds())["tokens"]
     text = tokenizer().decode(tokens.tolist())
     print(PROMPT + text)
-    assert len(tokens) == 20 and text.startswith(" to learn")
+    assert len(tokens) == 20 and text.startswith(" man standing in the doorway.")
 
 
 if __name__ == "__main__":

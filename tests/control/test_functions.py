@@ -183,6 +183,13 @@ def test_a_rule_that_indexes_a_shape_works_in_a_function():
     assert top(b.create_input(shape=None)).shape is None
 
 
+def test_a_rule_can_give_a_numpy_element_type():
+    _, x = start()
+    rule = lambda x: gw.TensorType(np.int8, x.shape)  # noqa: E731
+    signs = gw.define_operator("Signs", domain="test.top", inputs=["x"], shape=rule)(x)
+    assert (signs.dtype, dims(signs)) == (np.int8, ("n", 2))
+
+
 def test_a_body_alone_decides_the_type():
     b, x = start()
     positive = gw.define_operator("Positive", domain="test.top", inputs=["x"], body=lambda x: x > 0)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from graphwright._dims import VARIES, Dim, Size, product
 from graphwright._dims.interning import InternTable
-from graphwright._ir.dtypes import UNDEFINED, DataType
+from graphwright._ir.dtypes import UNDEFINED, DataType, DTypeLike, as_data_type
 
 Shape: TypeAlias = tuple[Size, ...]
 
@@ -51,12 +51,15 @@ class TensorType(Type):
     dtype: DataType
     shape: Shape | None
 
-    def __new__(cls, dtype: DataType, shape: Shape | None) -> TensorType:
-        key = (dtype, shape)
+    def __new__(cls, dtype: DTypeLike, shape: Shape | None) -> TensorType:
+        key: Any = (dtype, shape)
         made = _tensor_types.get(key)
         if made is None:
+            if type(dtype) is not DataType:
+                known = DataType(dtype) if isinstance(dtype, int) else as_data_type(dtype)
+                return cls(known, shape)
             made = object.__new__(cls)
-            made.dtype = dtype if type(dtype) is DataType else DataType(dtype)
+            made.dtype = dtype
             # A NumPy integer equals its int, and must not stand in for it.
             made.shape = shape and tuple([d if isinstance(d, Dim) else int(d) for d in shape])
             made = _tensor_types.add(key, made)
