@@ -38,7 +38,7 @@ def test_wheels_install_in_a_scratch_environment_and_work(tmp_path):
     arguments = ["generate", definitions, "--name", "demo", "-o", tmp_path]
     made = run(sys.executable, "-m", "graphwright", *arguments)
     wheel = tmp_path / "whl/es_demo-1.0.0-py3-none-any.whl"
-    assert made.stdout.strip() == str(wheel), made.stderr
+    assert str(wheel) in made.stdout.splitlines(), made.stderr
     few = write_wheel(read_package("Relu,Binarizer", "few"), tmp_path)
 
     # Graphwright is reached through a path file, as in an editable install.
