@@ -17,7 +17,8 @@ from graphwright._render.words import shortened
 WHOLE_GRAPH = 60  # nodes; of a larger graph a neighbourhood is drawn
 _NEIGHBOURHOOD = 18
 _MOST_ENDS = 6  # operands or results shown for one node
-_FONT = {"fontname": "Helvetica", "fontsize": "10"}
+# Faces of like widths, so that a browser fills the boxes as Graphviz measured them.
+_FONT = {"fontname": "DejaVu Sans,Verdana,sans-serif", "fontsize": "10"}
 
 
 def drawn_nodes(graph: Graph, centres: list[Node]) -> list[Node]:
