@@ -51,6 +51,8 @@ class Writer:
         self._model = model
         self._annotations = annotations or {}
         self._types: dict[Type, TypeProto | None] = {}
+        # A value's info less its name, by its type and the identity of its annotations.
+        self._infos: dict[tuple[Type, int], bytes] = {}
         self._ir_version = 3  # rises with what is written
 
     def model(self, outputs: Sequence[Value] | None = None) -> ModelProto:
@@ -155,7 +157,7 @@ class Writer:
     ) -> None:
         """The nodes, and value_info for the described values and the nodes' outputs."""
         add_node, add_info = proto.node.add, proto.value_info.add
-        annotations, types = self._annotations, self._types
+        annotations, infos = self._annotations, self._infos
         for value in described:
             if value not in skipped:
                 self._write_info(value, add_info())
@@ -166,18 +168,29 @@ class Writer:
                 input=[value.name if value is not None else "" for value in node.inputs],
                 output=[value.name if value is not None else "" for value in node.outputs],
             )
-            if node.attributes or node.domain or node.notes or node in annotations:
+            if node.attributes or node.domain or node.notes:
                 self._write_details(node, written)
+            elif entries := annotations.get(node):
+                for key in entries:
+                    written.metadata_props.add(key=key, value=entries[key])
+                if self._ir_version < _IR_WITH_METADATA:
+                    self._needs(_IR_WITH_METADATA)
             if node.after:
                 write_control_edges(node, written)
                 self._needs(_IR_WITH_METADATA)
             for output in node.outputs:
                 if output is None or output in skipped:
                     continue
-                if output.notes or output in annotations:
+                if output.notes:
                     self._write_info(output, add_info())
-                elif (type_ := types.get(output.type) or self._type(output.type)) is not None:
-                    add_info(name=output.name).type.CopyFrom(type_)
+                    continue
+                kind = output.type, id(annotations.get(output))
+                if (info := infos.get(kind)) is None:
+                    first = self._write_info(output, onnx.ValueInfoProto())
+                    first.ClearField("name")
+                    info = infos[kind] = first.SerializeToString()
+                if info:
+                    add_info(name=output.name).MergeFromString(info)
 
     def _write_details(self, node: Node, proto: NodeProto) -> None:
         if node.notes or node in self._annotations:
