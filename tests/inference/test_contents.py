@@ -110,6 +110,17 @@ def test_a_bounded_size_passes_through_a_float():
     assert dims(result) == ("2 * min(n, 512)", "2 * min(m, 512)")
 
 
+def test_a_bounded_size_can_be_divided_as_a_float_and_rounded():
+    b, shape = start()
+    x = op.Cast(op.Sub(op.Min(shape, 4000), [0, 9]), to=T.FLOAT)
+    fractions = [op.Div(x, 7.0), op.Mul(x, 0.75), op.Div(x, 2.5), op.Div(x, 3.0)]
+    rounded = [f(fraction) for fraction in fractions for f in (op.Floor, op.Ceil)]
+    holders = [op.Cast(holder, to=T.INT64) for holder in (*rounded, *fractions)]
+    assert all(map(is_data, content(b, op.Cast(op.Mul(x, 0.1), to=T.INT64))))
+    sizes = [(0, 1), (1, 0), (21, 30), (3999, 5)]
+    assert assert_contents_hold(b, holders, sizes) == 2 * len(holders) * len(sizes)
+
+
 def test_the_expand_idiom_of_pytorch():
     b = open_text("""g (float[n, 1, m] x, float[1, 1, 1] w) => (float[?, ?, ?] y)
         <int64[3] keep = {-1, -1, -1}, int64[3] ones = {1, 1, 1}> {

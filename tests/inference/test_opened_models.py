@@ -191,7 +191,8 @@ def test_the_pool_trap():
 
 @pytest.mark.parametrize("target", ["n, n, two", "two, n, minus_one"])
 def test_a_computed_0_in_a_reshape_copies_the_inputs_size(target):
-    model = parse(f"""g (float[n, 2, n] x) => (y) <int64[1] two = {{2}}, int64[1] minus_one = {{-1}}>
+    model = parse(f"""g (float[n, 2, n] x) => (y)
+        <int64[1] two = {{2}}, int64[1] minus_one = {{-1}}>
         {{ n = Shape<end = 1>(x)  s = Concat<axis = 0>({target})  y = Reshape(x, s) }}""")
     runs = [{"x": zeros(n, 2, n)} for n in (0, 1, 3)]
     assert not assert_shapes_hold(model, gw.infer_shapes(model), *runs).invented

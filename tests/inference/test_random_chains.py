@@ -35,11 +35,11 @@ def step(rng, b, x, y):
     def reshaped():
         sizes = [op.Gather(op.Shape(x), [i]) for i in range(rank)]
         i = rng.randrange(rank)
-        if rng.random() < 0.5:
+        allowzero = rng.random() < 0.3
+        if rng.random() < 0.5 and not allowzero:
             sizes[i] = const(-1)
         elif i:
             sizes[i - 1 : i + 1] = [op.Mul(sizes[i - 1], sizes[i])]
-        allowzero = rng.random() < 0.3
         if allowzero:
             rng.shuffle(sizes)
         return op.Reshape(x, op.Concat(*sizes, axis=0), allowzero=int(allowzero))
@@ -79,6 +79,20 @@ def chain(rng):
     return b.to_onnx(annotate=False), shapes
 
 
+def is_assumed_away(model, real, sizes):
+    """The two kinds of run with empty tensors that docs/dims.md leaves out."""
+    for node in model.graph.node:
+        settings = {attribute.name: attribute.i for attribute in node.attribute}
+        if node.op_type == "Concat":
+            parts = [real[name] for name in node.input if name in real]
+            if len({tuple(np.delete(shape, settings["axis"])) for shape in parts}) > 1:
+                return True
+        copies = node.op_type == "Reshape" and not settings["allowzero"]
+        if copies and list(sizes.values()).count(0) > 1:
+            return True
+    return False
+
+
 def check_chain(seed):
     """Returns how many runs onnxruntime accepted."""
     rng = random.Random(seed)
@@ -95,6 +109,8 @@ def check_chain(seed):
         }
         with contextlib.suppress(*REFUSED):
             truths = real_shapes(bare, [feeds])
+            if is_assumed_away(bare, truths[0], sizes):
+                continue
             accepted += 1
             for model in inferred:
                 assert not judge_shapes(model, truths).wrong, f"seed {seed} at {sizes}"

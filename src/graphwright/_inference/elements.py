@@ -24,7 +24,12 @@ from graphwright._ir.tensors import float_content
 
 EXACT_IN_DOUBLE = 2**53  # some integer kernels compute in doubles
 _IEEE = (FLOAT, DataType.DT_DOUBLE)
-_HALVES = (DataType.DT_FLOAT16, DataType.DT_BFLOAT16)
+_SIGNIFICANT_BITS = {
+    FLOAT: 24,
+    DataType.DT_DOUBLE: 53,
+    DataType.DT_FLOAT16: 11,
+    DataType.DT_BFLOAT16: 8,
+}
 
 
 @cache
@@ -33,9 +38,9 @@ def whole_range(dtype: DataType) -> tuple[int, int]:
     if dtype is BOOL:
         return 0, 1
     if dtype in INTEGERS:
-        limits = ml_dtypes.iinfo(dtype.numpy)
+        limits = ml_dtypes.iinfo(dtype.numpy)  # type: ignore[no-untyped-call]
         return int(limits.min), int(limits.max)
-    edge = 2 ** (ml_dtypes.finfo(dtype.numpy).nmant + 1) if dtype in _IEEE + _HALVES else 0
+    edge = 2 ** _SIGNIFICANT_BITS[dtype] if dtype in _SIGNIFICANT_BITS else 0
     return -edge, edge
 
 
@@ -54,7 +59,9 @@ def stored(element: Element | None, dtype: DataType, facts: Facts) -> Element | 
 
 
 def _rounded(number: float, dtype: DataType) -> Element | None:
-    if dtype not in _IEEE + _HALVES or (isinstance(number, int) and abs(number) > EXACT_IN_DOUBLE):
+    if dtype not in _SIGNIFICANT_BITS or (
+        isinstance(number, int) and abs(number) > EXACT_IN_DOUBLE
+    ):
         return None
     with np.errstate(all="ignore"):
         content = float_content(np.array(float(number)).astype(dtype.numpy))
@@ -112,6 +119,16 @@ def truncated_quotient(facts: Facts, a: Size, b: Size) -> Size | None:
     if facts.is_non_negative(-a):
         return -(-a // b)
     return maximum(a, 0) // b - maximum(-a, 0) // b
+
+
+def as_ratio(a: Element, b: Element, divides: bool, dtype: DataType) -> tuple[Size, Size] | None:
+    """A float `a * b` or `a / b` as a ratio, if rounding cannot take it past an integer."""
+    if dtype not in _IEEE or is_data(a) or is_data(b):
+        return None
+    (p, q), (r, s) = ((x, 1) if isinstance(x, Dim) else x.as_integer_ratio() for x in (a, b))
+    top, bottom = (p * s, q * r) if divides else (p * r, q * s)
+    largest = max(upper(top), -lower(top)) + upper(bottom)
+    return (top, bottom) if lower(bottom) > 0 and largest < whole_range(dtype)[1] // 2 else None
 
 
 def exact_power(base: Any, exponent: Any, dtype: DataType) -> Element | None:

@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim, Facts, equal, exact_quotient, maximum, minimum
+from graphwright._dims import Dim, Facts, Size, equal, exact_quotient, maximum, minimum
 from graphwright._inference.call import Call, is_data
+from graphwright._inference.contents import object_array
 from graphwright._inference.elements import (
     EXACT_IN_DOUBLE,
+    as_ratio,
     computed,
     converted,
     exact_power,
@@ -23,8 +25,8 @@ from graphwright._inference.elements import (
     whole_range,
 )
 from graphwright._inference.registry import content_rule
-from graphwright._ir import Array, DataType, Element, TensorType
-from graphwright._ir.dtypes import BOOL, FLOATS, INTEGERS
+from graphwright._ir import Array, Content, DataType, Element, TensorType
+from graphwright._ir.dtypes import BOOL, FLOATS, INT32, INT64, INTEGERS
 
 Elements = list[Element | None] | None
 
@@ -128,7 +130,45 @@ _ON_NUMBERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-@content_rule(*_ON_NUMBERS)
+@content_rule("Floor", "Ceil", needs_contents=False)
+def rounded(x: TensorType, *, call: Call) -> Elements:
+    if (elements := _content(call)) is not None:
+        return unary(object_array(elements, _result(call)[1]), call=call)
+    sign = 1 if call.op_type == "Floor" else -1
+    return _round_ratios(call, x.dtype, lambda top, bottom: sign * (sign * top // bottom))
+
+
+def _content(call: Call) -> Content | None:
+    call.read_contents = True
+    source = call.inputs[0]
+    return None if source is None or source.content is None else call.elements(0)
+
+
+def _round_ratios(
+    call: Call, dtype: DataType, rounding: Callable[[Size, Size], Size | None]
+) -> Elements:
+    """A fraction such as `n / 2` is no element, so this looks back at the node that made it."""
+    call.read_constants = True  # the answer depends on more than this call's operands
+    node = call.inputs[0] and call.inputs[0].producer
+    if node is None or node.domain or node.op_type not in ("Div", "Mul") or node.attributes:
+        return None
+    operands = []
+    for value in node.inputs:
+        if value is None or value.content is None or not isinstance(value.type, TensorType):
+            return None
+        operands.append(object_array(value.content, value.type.static_shape or ()))
+
+    def apply(a: Element, b: Element) -> Element | None:
+        ratio = as_ratio(a, b, node.op_type == "Div", dtype)
+        if ratio is None:
+            return None
+        whole = rounding(*ratio)
+        return None if whole is None else converted(whole, dtype, _result(call)[0], call.facts)
+
+    return _each(call, apply, *operands)
+
+
+@content_rule(*(op_type for op_type in _ON_NUMBERS if op_type not in ("Floor", "Ceil")))
 def unary(x: Array, *, call: Call) -> Elements:
     def apply(element: Any) -> Any:
         if not isinstance(element, Dim):
@@ -241,11 +281,11 @@ def chosen(condition: Array, a: Array, b: Array, *, call: Call) -> Elements:
 
 @content_rule("Cast", "CastLike", needs_contents=False)
 def recast(x: TensorType, *, call: Call) -> Elements:
-    call.read_contents = True
-    source, to = call.inputs[0], _result(call)[0]
-    if source is None or source.content is None:
-        return None
-    elements = call.elements(0) or ()
+    elements, to = _content(call), _result(call)[0]
+    if elements is None:
+        truncates = x.dtype in FLOATS and to in (INT32, INT64)
+        truncated = partial(truncated_quotient, call.facts)
+        return _round_ratios(call, x.dtype, truncated) if truncates else None
     if to is BOOL and x.dtype is not BOOL:
         return [_negated(_equal(call.facts, element, 0)) for element in elements]
     return [converted(element, x.dtype, to, call.facts) for element in elements]
