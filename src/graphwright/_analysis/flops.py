@@ -75,7 +75,7 @@ def _matmul(node: Node) -> Size:
 
 
 def _gemm(node: Node) -> Size:
-    inner = shape_of(node.input(0))[0 if node.attributes.get("transA") else 1]
+    inner = shape_of(node.input(0))[0 if node.attributes.get("transA") else -1]
     return _count(node.output) * (inner * 2 + _bias(node, 2))
 
 

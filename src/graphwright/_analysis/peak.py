@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from itertools import chain
-from typing import NamedTuple, TypeAlias, TypeVar
+from itertools import chain, islice
+from typing import NamedTuple, TypeAlias
 
 from graphwright._analysis.lifetimes import Lifetimes
-from graphwright._analysis.sizes import Footprint
+from graphwright._analysis.sizes import Footprint, Footprints, total
 from graphwright._dims import Size
 from graphwright._dims.dim import from_terms, terms_of, unpruned_maximum
-from graphwright._dims.factors import Terms
-from graphwright._ir import Graph, Value
+from graphwright._ir import Graph, Type, Value
 
 # What is alive during a step: how many of each unit. No unit is ever negative.
 Load: TypeAlias = dict[Size, int]
-_L = TypeVar("_L", Load, Terms)
+Parts: TypeAlias = tuple[Footprint, ...]
 
-# Past these limits there is no expression that anyone could read, so none is given.
-MOST_CASES = 500
-MOST_UNITS = 500
+# The work grows with the square only where hundreds of unrelated sizes are alive at once. Past
+# this many terms, and some more for each node, no expression is given.
+_MOST_TERMS = 200_000
+_TERMS_PER_NODE = 20
+_MOST_RIVALS = 100  # a step is compared with this many larger ones; keeping it is never wrong
 
 
 class Peak(NamedTuple):
-    bytes: Size | None  # None if the expression would pass the limits
+    bytes: Size | None  # None if the expression would pass the limit
     unknown: list[Value]  # values of unknown size, which it leaves out
 
 
@@ -34,23 +35,62 @@ def symbolic_peaks(lifetimes: Lifetimes) -> dict[Graph, Peak]:
     return peaks
 
 
+def _split(unit: Size, count: int) -> Parts:
+    """Term by term where none can be negative, so that `past + seq` is seen to cover `seq`."""
+    terms = terms_of(unit * count).items()
+    if all(c > 0 and all(factor.low >= 0 for factor in monomial) for monomial, c in terms):
+        return tuple((from_terms({monomial: 1}), c) for monomial, c in terms)
+    return ((unit, count),)
+
+
+class _PartsByType(dict[Type, Parts | None]):
+    def __init__(self, footprints: Footprints) -> None:
+        self._footprints = footprints
+
+    def __missing__(self, type_: Type) -> Parts | None:
+        footprint = self._footprints[type_]
+        found = self[type_] = None if footprint is None else _split(*footprint)
+        return found
+
+
+class _Candidates:
+    """The loads that may be the largest at some size."""
+
+    def __init__(self, allowance: int) -> None:
+        self.allowance = allowance
+        self._seen: set[frozenset[Footprint]] = set()
+        # Steps that follow a like allocation tend to lie on a line, of which only the ends matter.
+        self._runs: dict[Size, list[Load]] = {}
+
+    def add(self, load: Load, newest: Size) -> None:
+        self.allowance -= len(load)
+        if self.allowance >= 0 and (key := frozenset(load.items())) not in self._seen:
+            self._seen.add(key)
+            _extend(self._runs.setdefault(newest, []), dict(load))
+
+    def largest(self) -> Size | None:
+        if self.allowance < 0:
+            return None
+        kept: list[Load] = []
+        for load in sorted(chain(*self._runs.values()), key=lambda load: -sum(load.values())):
+            if not any(_covers(other, load) for other in islice(kept, _MOST_RIVALS)):
+                _extend(kept, load)
+        cases = [total(unit * count for unit, count in load.items()) for load in kept]
+        return unpruned_maximum(cases or [0])
+
+
 def _peak(lifetimes: Lifetimes, peaks: dict[Graph, Peak]) -> Peak:
-    footprints, reused, bodies = lifetimes.footprints, lifetimes.reused, lifetimes.bodies
-    held: dict[object, Footprint] = {}  # by value; a body's peak is held by its node
+    parts_of, reused, bodies = (
+        _PartsByType(lifetimes.footprints),
+        lifetimes.reused,
+        lifetimes.bodies,
+    )
+    candidates = _Candidates(_MOST_TERMS + _TERMS_PER_NODE * len(lifetimes.nodes))
+    held: dict[Value | None, Parts] = {}
     unknown: list[Value] = []
     load: Load = {}
-    seen: set[frozenset[Footprint]] = set()
-    # Steps that follow a like allocation tend to lie on a line, of which only the ends matter.
-    runs: dict[Footprint, list[Load]] = {}
-    newest: Footprint | None = None  # None while the load has not grown since it was last noted
-    is_too_long = False
-
-    def note(run: Footprint) -> None:
-        nonlocal is_too_long
-        is_too_long |= len(load) > MOST_UNITS
-        if not is_too_long and (key := frozenset(load.items())) not in seen:
-            seen.add(key)
-            _extend(runs.setdefault(run, []), dict(load))
+    # Only a load that has grown and is about to shrink can be the largest.
+    newest: Size | None = None
 
     for node, released in zip(lifetimes.nodes, lifetimes.released, strict=True):
         if node in reused:
@@ -59,36 +99,38 @@ def _peak(lifetimes: Lifetimes, peaks: dict[Graph, Peak]) -> Peak:
             for value in node.outputs:
                 if value is None or value.tensor is not None:
                     continue
-                if (footprint := footprints[value.type]) is None:
+                if (parts := parts_of[value.type]) is None:
                     unknown.append(value)
-                else:
-                    unit, count = newest = held[value] = footprint
-                    load[unit] = load.get(unit, 0) + count
-        leaving: list[object] = released  # type: ignore[assignment]
+                    continue
+                held[value] = parts
+                for newest, count in parts:
+                    load[newest] = load.get(newest, 0) + count
         if node in bodies:
             inner = [peaks[body.graph] for body in bodies[node]]
             unknown += [value for peak in inner for value in peak.unknown]
-            is_too_long |= any(peak.bytes is None for peak in inner)
-            size = unpruned_maximum(0 if peak.bytes is None else peak.bytes for peak in inner)
-            unit, count = newest = held[node] = (1, size) if isinstance(size, int) else (size, 1)
-            load[unit] = load.get(unit, 0) + count
-            leaving = [*released, node]
-        for holder in leaving:
-            if holder in held:
+            for peak in inner:
+                if peak.bytes is None:
+                    candidates.allowance = -1
+                elif candidates.allowance >= 0:
+                    during = dict(load)
+                    for unit, count in _split(peak.bytes, 1):
+                        during[unit] = during.get(unit, 0) + count
+                    candidates.add(during, peak.bytes)
+        for value in released:
+            for unit, count in held.pop(value, ()):
                 if newest is not None:
-                    note(newest)
+                    candidates.add(load, newest)
                     newest = None
-                unit, count = held.pop(holder)
-                if left := load.get(unit, 0) - count:
+                if left := load[unit] - count:
                     load[unit] = left
                 else:
-                    load.pop(unit, None)
+                    del load[unit]
     if newest is not None:
-        note(newest)
-    return Peak(None if is_too_long else _largest([*chain(*runs.values())]), unknown)
+        candidates.add(load, newest)
+    return Peak(candidates.largest(), unknown)
 
 
-def _extend(run: list[_L], load: _L) -> None:
+def _extend(run: list[Load], load: Load) -> None:
     """Appends a load, and drops those that can no longer be the largest."""
     if run and _covers(run[-1], load):
         return
@@ -97,11 +139,11 @@ def _extend(run: list[_L], load: _L) -> None:
     run.append(load)
 
 
-def _covers(load: _L, other: _L) -> bool:
+def _covers(load: Load, other: Load) -> bool:
     return all(load.get(unit, 0) >= count for unit, count in other.items())
 
 
-def _between(first: _L, middle: _L, last: _L) -> bool:
+def _between(first: Load, middle: Load, last: Load) -> bool:
     """Whether some weighted mean of the outer two covers the middle one."""
     low, high = (0, 1), (1, 1)  # bounds on the weight of `first`, as fractions
     for unit, count in middle.items():
@@ -114,35 +156,3 @@ def _between(first: _L, middle: _L, last: _L) -> bool:
         elif slope < 0 and -need * high[1] < high[0] * -slope:
             high = -need, -slope
     return low[0] * high[1] <= high[0] * low[1]
-
-
-def _uncovered(loads: list[_L]) -> list[_L]:
-    kept: list[_L] = []
-    for load in sorted(loads, key=lambda load: -sum(load.values())):
-        if not any(_covers(other, load) for other in kept):
-            _extend(kept, load)
-            if len(kept) > MOST_CASES:
-                break
-    return kept
-
-
-def _largest(loads: list[Load]) -> Size | None:
-    if len(kept := _uncovered(loads)) > MOST_CASES:
-        return None
-    # Multiplied out, `past + seq` is seen to cover `seq`.
-    expanded = [_multiplied_out(load) for load in kept]
-    if all(
-        count >= 0 and all(factor.low >= 0 for factor in monomial)
-        for terms in expanded
-        for monomial, count in terms.items()
-    ):
-        expanded = _uncovered(expanded)
-    return unpruned_maximum([from_terms(terms) for terms in expanded] or [0])
-
-
-def _multiplied_out(load: Load) -> Terms:
-    terms: Terms = {}
-    for unit, count in load.items():
-        for monomial, coefficient in terms_of(unit).items():
-            terms[monomial] = terms.get(monomial, 0) + coefficient * count
-    return terms
