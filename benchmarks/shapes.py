@@ -1,8 +1,8 @@
 """Shape inference on real models, beside the peers: python -m benchmarks.shapes [MODEL ...]
 
-All declared shapes are removed first. A cell gives the share of computed values whose every dim is
-an int or an expression over the inputs' symbols, the symbols invented, the values that are wrong
-at either of two sizes in onnxruntime, and the CPU seconds from proto to proto.
+All declared shapes are removed first. A cell gives the share of computed values (constants aside)
+whose every dim is an int or an expression over the inputs' symbols, the symbols invented, the
+values that are wrong at either of two sizes in onnxruntime, and CPU seconds from proto to proto.
 """
 
 import argparse

@@ -103,7 +103,8 @@ def judge_shapes(inferred, truths):
     inputs = _written(graph.input)
     claims = inputs | _written([*graph.value_info, *graph.output])
     given = {n for shape in inputs.values() for d in shape if isinstance(d, str) for n in _names(d)}
-    computed = [name for node in graph.node for name in node.output if name]
+    nodes = [node for node in graph.node if node.op_type != "Constant"]
+    computed = [name for node in nodes for name in node.output if name]
     verdict = Verdict(values=len(computed))
     for shape in (claims[name] for name in computed if name in claims):
         texts = [dim for dim in shape if isinstance(dim, str)]

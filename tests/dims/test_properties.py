@@ -97,5 +97,8 @@ def test_only_what_is_provable_simplifies():
     a, b, c = SYMBOLS.values()
     assert minimum(c, 9) == c and maximum(b, 1) == b and c // 10 == 0 and (4 * a + 1) % 2 == 1
     assert str(minimum(a, 10**9)) == "min(a, 1000000000)" and str((a + 1) // 2) == "(a + 1) // 2"
+    padded = a + (4 - a % 4) % 4
+    assert padded // 4 == (a + 3) // 4 and padded % 4 == 0
+    assert minimum(a, 3) + b + maximum(a - 3, 0) == a + b
     with pytest.raises(gw.UndecidedError):
         assert a < b

@@ -172,7 +172,7 @@ def test_published_models_are_wholly_resolved(name):
     model = without_declared_shapes(onnx.load(models.path(name)))
     runs = [models.feeds(name, size) for size in (0, 1)]
     verdict = assert_shapes_hold(model, gw.infer_shapes(model), *runs)
-    assert verdict.resolved == verdict.values > 600
+    assert verdict.resolved == verdict.values > 400
 
 
 def test_the_slice_trap():

@@ -7,6 +7,7 @@ which no divisor is zero.
 
 from __future__ import annotations
 
+import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
@@ -221,7 +222,28 @@ def _add(a: Size, b: Size) -> Size:
     terms = dict(terms_of(a))
     for monomial, coefficient in terms_of(b).items():
         terms[monomial] = terms.get(monomial, 0) + coefficient
-    return from_terms(terms)
+    return _rejoined(from_terms(terms))
+
+
+def _lone(size: Size, operation: str) -> list[tuple[Opaque, int]]:
+    """The terms that are a multiple of one such factor."""
+    return [
+        (monomial[0], c)
+        for monomial, c in terms_of(size).items()
+        if len(monomial) == 1 and type(monomial[0]) is Opaque and monomial[0].operation == operation
+    ]
+
+
+def _rejoined(size: Size) -> Size:
+    """The two parts of a cut, such as `min(n, 3) + max(n - 3, 0)`, make up the whole."""
+    for (low, c), (high, d) in itertools.product(_lone(size, "min"), _lone(size, "max")):
+        if c == d and len(low.arguments) == len(high.arguments) == 2:
+            a, b = low.arguments
+            for p, q in itertools.permutations(high.arguments):
+                if p - a == q - b:
+                    rest = {m: k for m, k in terms_of(size).items() if m not in ((low,), (high,))}
+                    return from_terms(rest) + (p + b) * c
+    return size
 
 
 def _subtract(a: Size, b: Size) -> Size:
@@ -325,6 +347,12 @@ def _divide_by_constant(a: Dim, k: int) -> Size:
     rest = a - whole * k
     if isinstance(rest, int):
         return whole
+    for remainder, c in _lone(rest, "%"):  # as in `(n + -n % k) // k`, a size padded and cut up
+        top, bottom = remainder.arguments
+        if bottom == k:
+            quotient = exact_quotient(rest + (top - from_factor(remainder)) * c, k)
+            if quotient is not None:
+                return whole + quotient - top // k * c
     if next(iter(rest._terms.values())) < 0:  # one spelling for a ceiling
         return whole - (k - 1 - rest) // k
     common = math.gcd(k, *(c for m, c in rest._terms.items() if m))
@@ -351,6 +379,10 @@ def _modulo(a: Size, b: Size) -> Size:
         return _opaque("%", (a, b), 0, max(upper(b) - 1, 0))
     if b <= 0:
         return -_modulo(-a, -b) if b else 1 % b
+    for remainder, c in _lone(a, "%"):
+        top, bottom = remainder.arguments
+        if isinstance(bottom, int) and bottom % b == 0:
+            return _modulo(a + (top - from_factor(remainder)) * c, b)
     rest = from_terms({m: c if m and c % b else c % b for m, c in terms_of(a).items()})
     quotient = rest // b
     return rest - quotient * b if isinstance(quotient, int) else _opaque("%", (rest, b), 0, b - 1)

@@ -35,7 +35,7 @@ class Facts:
     def __init__(self, parent: Facts | None = None) -> None:
         self.parent = parent
         self.equalities: dict[Dim, Size] = {}
-        self.non_negative: dict[Size, None] = {}
+        self.non_negative: dict[Dim, None] = {}
         self.memo: dict[Any, Any] = {}  # results that a new equality could sharpen
         self.shared: dict[Any, Any] = {}  # results with invented symbols, which must stay the same
         self._resolved: dict[Dim, Size] = {}
@@ -71,14 +71,14 @@ class Facts:
         return bool(floors) and lower(raised(size, floors)) >= 0
 
     def note_non_negative(self, size: Size) -> None:
-        if size not in self.non_negative:
+        if isinstance(size, Dim) and size not in self.non_negative:
             self.non_negative[size] = None
             self._raise_floor(size)
 
-    def _raise_floor(self, size: Size) -> None:
+    def _raise_floor(self, size: Dim) -> None:
         """From `2 * n - 1 >= 0` follows `n >= 1`."""
-        symbol, *others = symbols_of(size) or [None]
-        if symbol is None or others or symbol.low < 0:
+        symbol, *others = symbols_of(size)
+        if others or symbol.low < 0:
             return
         floor = self._floors.get(symbol, int(symbol.low))
         with suppress(ZeroDivisionError):

@@ -55,6 +55,7 @@ def convolution(
     require_shape(bias, "B", weights[:1])
     for axis, (window, size) in enumerate(zip(windows, spatial, strict=True)):
         window.require_fit(size, axis + (1 if channels_last else 2))
+        call.facts.note_non_negative(window.positions(size) - 1)  # no run has an empty result
     return in_layout((batch, weights[0], *map(Window.positions, windows, spatial)), channels_last)
 
 

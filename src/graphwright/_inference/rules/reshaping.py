@@ -8,8 +8,10 @@ from operator import floordiv
 
 from graphwright._dims import (
     Dim,
+    Facts,
     Size,
     equal,
+    exact_quotient,
     lower,
     minimum,
     product,
@@ -67,10 +69,21 @@ def reshape(
         return tuple(sizes)  # the rest may be empty, and then this size is free
     if None not in sizes:
         return tuple(sizes)
-    # One size at a time is the shorter spelling where their product has many terms.
-    spellings = count // known, reduce(floordiv, [s for s in sizes if s is not None], count)
-    rest = min(spellings, key=lambda size: len(str(size)))
+    rest = _rest(count, [(s, t) for s, t in zip(sizes, target, strict=True) if s is not None])
     return tuple(rest if size is None else size for size in sizes)
+
+
+def _rest(count: Size, others: list[tuple[Size, Size]]) -> Size:
+    """The size that -1 stands for, given each other size and the element that asked for it."""
+    sizes = [size for size, _ in others]
+    # One size at a time is the shorter spelling where their product has many terms.
+    spellings = [count // product(sizes), reduce(floordiv, sizes, count)]
+    asked = [size if element == 0 or is_data(element) else element for size, element in others]
+    if (plain := exact_quotient(count, product(asked))) is not None:
+        # Where a 0 copies another size there are no elements, so the rest is 0.
+        copying = [element for element, size in zip(asked, sizes, strict=True) if element != size]
+        spellings.append(plain * minimum(*copying, 1))
+    return min(spellings, key=lambda size: len(str(size)))
 
 
 def _target_size(
@@ -93,17 +106,17 @@ def _target_size(
     copied = data.shape[axis]
     if size == 0 or size == copied:
         return copied
-    if _may_copy_another_size(data.shape, target, axis):
+    if _may_copy_another_size(call.facts, data.shape, target, axis):
         return size + copied * (1 - minimum(size, 1))
     # Here a copy fails at run time, unless two sizes are 0 for different reasons: see docs/dims.md.
     return size
 
 
-def _may_copy_another_size(shape: Shape, target: Shape, axis: int) -> bool:
+def _may_copy_another_size(facts: Facts, shape: Shape, target: Shape, axis: int) -> bool:
     """Whether a run can succeed in which this 0 copies a size that is not 0."""
     size = target[axis]
     for symbol, small in itertools.product(symbols_of(size), range(_SMALL_SIZES)):
-        if not symbol.low <= small <= symbol.high:
+        if small > symbol.high or facts.is_non_negative(from_factor(symbol) - small - 1):
             continue
         case: dict[Dim, Size] = {from_factor(symbol): small}
         try:
