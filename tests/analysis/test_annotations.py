@@ -3,7 +3,7 @@ import json
 import numpy as np
 import onnx
 import pytest
-from support import TRAPS, judge, open_text, trap
+from support import TRAPS, judge, open_text, parse, trap
 
 import graphwright as gw
 from benchmarks.replay import annotation, listed, written_peak
@@ -158,6 +158,14 @@ def test_odd_models_are_annotated_and_stay_valid(name):
     model = gw.GraphBuilder(trap(name)).to_onnx()
     onnx.checker.check_model(model, full_check=True)
     assert annotation(model.graph, "peak_memory") is not None
+
+
+def test_a_sparse_initializer_stays_valid():
+    model = parse("g (float[n] x) => (float[n] y) { y = Neg(x) }")
+    values = onnx.numpy_helper.from_array(np.ones(1, np.float32), "w")
+    indices = onnx.numpy_helper.from_array(np.array([1], np.int64))
+    model.graph.sparse_initializer.append(onnx.helper.make_sparse_tensor(values, indices, [3]))
+    onnx.checker.check_model(gw.GraphBuilder(model).to_onnx(), full_check=True)
 
 
 def test_an_annotated_body_runs():

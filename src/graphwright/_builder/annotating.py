@@ -9,7 +9,7 @@ from json.encoder import encode_basestring as quoted
 from graphwright._analysis import Lifetimes, symbolic_peaks, value_tags
 from graphwright._analysis.tags import ACTIVATION, AXES, SHAPE, WEIGHT
 from graphwright._dims.dim import expression_text
-from graphwright._ir import Model
+from graphwright._ir import Model, SparseTensor
 from graphwright._serde import Annotations
 
 RELEASE_AFTER = "graphwright.release_after"
@@ -27,6 +27,9 @@ def annotations_for(model: Model) -> Annotations:
     lifetimes = Lifetimes(model.graph)
     for inner in lifetimes.walk():
         _annotate_nodes(inner, found, with_pairs=True)
+        for value, tensor in inner.graph.initializers.items():
+            if type(tensor) is SparseTensor:
+                del found[value]  # a tag needs a dense value_info, which onnx's checker refuses
     for function in model.functions.values():  # sizes in a function differ from call to call
         for inner in Lifetimes(function.body).walk():
             _annotate_nodes(inner, found, with_pairs=False)
