@@ -81,6 +81,16 @@ def test_a_hand_written_label_is_only_a_name(producer, past, label):
     assert written(b.to_onnx().graph.input[1]) == [label]
 
 
+def test_a_symbol_that_no_input_has_alone():
+    b = gw.GraphBuilder(joining("2*s0", "s1 + 1"))
+    x = b.value("x")
+    b.set_output(x.reshape(x.shape[0] // 2, -1), name="pairs")
+    assert b.run({"x": zeros(6), "y": zeros(1)})["pairs"].shape == (3, 2)
+    for feeds in ({"x": zeros(5), "y": zeros(1)}, {"x": zeros(6), "y": zeros(0)}):
+        with pytest.raises(gw.ShapeError, match="The size"):
+            b.run(feeds)
+
+
 def test_unknown_rank_is_regained():
     b = open_text("""g (float[] x) => (float[?, 4] y) <int64[2] rows = {-1, 4}> {
         r = Relu(x)  y = Reshape(r, rows) }""")

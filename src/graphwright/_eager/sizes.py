@@ -10,6 +10,7 @@ from typing import Any
 from graphwright._dims import Dim, Size
 from graphwright._dims.dim import as_factor, from_factor, from_terms, terms_of
 from graphwright._dims.factors import Opaque
+from graphwright._dims.linear import as_linear
 from graphwright._eager.arithmetic import floor_divide, remainder
 from graphwright._eager.emitter import Emitter, dtype_of, shape_of
 from graphwright._eager.literals import hold_exactly, is_array, read_literal
@@ -141,9 +142,7 @@ def _compute(emit: Emitter, size: Dim) -> Value:
         return reduce(partial(operation, emit), [_scalar(emit, a) for a in factor.arguments])
     if factor is not None:
         source = _source(emit, size, _newest_first)
-        if source is None:
-            raise _NoSource(f"No value here has the size {size}, so it cannot be computed.")
-        return emit("Gather", *source)
+        return _solved(emit, size) if source is None else emit("Gather", *source)
     terms = terms_of(size)
     parts: list[Size]
     if len(terms) > 1:
@@ -153,6 +152,19 @@ def _compute(emit: Emitter, size: Dim) -> Value:
         scaled = [from_terms({monomial: 1}), coefficient]
         op_type, parts = "Mul", scaled if coefficient != 1 else [*map(from_factor, monomial)]
     return reduce(partial(emit, op_type), [_scalar(emit, part) for part in parts])
+
+
+def _solved(emit: Emitter, alone: Dim) -> Value:
+    """A symbol that inputs have only within a size such as `2 * s0`."""
+    for value in emit.space.model.graph.inputs:
+        for size in shape_of(value) or ():
+            linear = as_linear(size)
+            if isinstance(size, Dim) and linear is not None and linear[0] is as_factor(alone):
+                _, scale, offset = linear
+                if (source := _source(emit, size, _inputs)) is not None:
+                    shifted = emit("Sub", emit("Gather", *source), tensor_of(emit, offset))
+                    return emit("Div", shifted, tensor_of(emit, scale))
+    raise _NoSource(f"No value here has the size {alone}, so it cannot be computed.")
 
 
 def _extreme(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:

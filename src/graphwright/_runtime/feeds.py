@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import Dim, as_symbol
+from graphwright._dims.linear import as_linear
 from graphwright._eager.literals import hold_exactly, is_array, read_literal
 from graphwright._errors import DTypeError, GraphError, ShapeError, did_you_mean
 from graphwright._ir import Array, Graph, TensorType, Value, as_data_type
@@ -66,15 +67,24 @@ def _symbolic_sizes(
 def _check_symbols(fed_sizes: list[tuple[Value, int, Dim, int]]) -> None:
     sizes: dict[str, int] = {}
     sources: dict[str, str] = {}
-    for value, axis, size, fed in fed_sizes:
-        if (symbol := as_symbol(size)) is None:
+    # Symbols that stand alone come first; the others follow from sizes such as `2 * s0`.
+    for value, axis, size, fed in sorted(fed_sizes, key=lambda row: as_symbol(row[2]) is None):
+        if (linear := as_linear(size)) is None:
             continue
+        symbol, scale, offset = linear
+        if symbol.name in sizes and as_symbol(size) is None:
+            continue
+        if (fed - offset) % scale:
+            raise ShapeError(
+                f"The size {size} cannot be {fed}, as in {value.name!r} (axis {axis})."
+            )
+        fed = (fed - offset) // scale
         here = f"{fed} in {value.name!r} (axis {axis})"
         if sizes.setdefault(symbol.name, fed) != fed:
             raise ShapeError(f"The size {size} is {sources[symbol.name]} but {here}.")
         if not symbol.low <= fed <= symbol.high:
             raise ShapeError(
-                f"The size {size} runs from {symbol.low} to {symbol.high}, but is {here}."
+                f"The size {symbol} runs from {symbol.low} to {symbol.high}, but is {here}."
             )
         sources.setdefault(symbol.name, here)
     for value, axis, size, fed in fed_sizes:
