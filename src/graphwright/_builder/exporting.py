@@ -12,8 +12,8 @@ from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError
 from graphwright._ir import Function
-from graphwright._runtime import check_feeds, run_model
-from graphwright._serde import Writer, save_model
+from graphwright._runtime import Session, check_feeds
+from graphwright._serde import PathLike, Writer, save_model, whole_proto
 from graphwright._serde.files import PathLike
 
 
@@ -33,14 +33,20 @@ class Exporting(State):
         if kind not in ("model", "graph", "function"):
             raise GraphError(f"kind is 'model', 'graph' or 'function', not {kind!r}.")
         model = self._settled()
-        writer = Writer(model, annotations_for(model) if annotate else None)
-        if kind == "function":
-            return writer.function(Function(domain, self._graph.name, self._graph))
-        return writer.model() if kind == "model" else writer.graph(self._graph)
+        annotations = annotations_for(model) if annotate else None
+        if kind == "model":
+            return whole_proto(model, annotations)
+        if kind == "graph":
+            return Writer(model, annotations).graph(self._graph)
+        return Writer(model, annotations).function(Function(domain, self._graph.name, self._graph))
 
     def save(
         self, path: PathLike, *, annotate: bool = True, external_data: bool | None = None
     ) -> None:
+        """Writes the file, in the form that its extension names, or leaves the old one as it was.
+
+        External data goes to `NAME.data`; by default if the source had any, or past 2 GB.
+        """
         model = self._settled()
         save_model(model, path, annotations_for(model) if annotate else None, external_data)
 
@@ -60,5 +66,4 @@ class Exporting(State):
         if not wanted:
             raise GraphError("There is nothing to compute: set an output, or name one.")
         checked = check_feeds(self._graph, feeds)
-        proto = Writer(model).model(wanted)
-        return run_model(proto, checked, [value.name for value in wanted], providers)
+        return Session(model, wanted, providers).run(checked)

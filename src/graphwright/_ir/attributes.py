@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from onnx import AttributeProto, GraphProto, TensorProto
+from onnx import AttributeProto, GraphProto, SparseTensorProto, TensorProto
 
 from graphwright._errors import SchemaError
 from graphwright._ir.graph import Graph
@@ -92,6 +92,7 @@ def read_attribute(
     proto: AttributeProto,
     read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor,
     read_graph: Callable[[GraphProto], object] = _no_graphs,
+    read_sparse: Callable[[SparseTensorProto], Tensor] = SparseTensor,
 ) -> Any:
     kind: int = proto.type
     if proto.ref_attr_name:
@@ -104,7 +105,7 @@ def read_attribute(
         _A.STRING: decode,
         _A.TENSOR: read_tensor,
         _A.GRAPH: read_graph,
-        _A.SPARSE_TENSOR: SparseTensor,
+        _A.SPARSE_TENSOR: read_sparse,
         _A.TYPE_PROTO: type_from_proto,
     }
     read = readers.get(ITEM_OF.get(kind, kind))

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from onnx import OperatorSetIdProto, TensorAnnotation, ValueInfoProto
-
 from graphwright._ir.graph import Value
 from graphwright._ir.types import UNKNOWN, Type
 
@@ -14,17 +12,19 @@ from graphwright._ir.types import UNKNOWN, Type
 class Repeat:
     """A description of a value that has one already, or of a name that no value has."""
 
-    proto: ValueInfoProto
+    proto: bytes
     value: Value | None
     type: Type = UNKNOWN  # the value's on opening: once that changes, the description is stale
 
 
 @dataclass(slots=True)
 class Layout:
-    opset_imports: list[OperatorSetIdProto] = field(default_factory=list)
+    """Protos are held serialised."""
+
+    opset_imports: list[bytes] = field(default_factory=list)
     # Below IR version 4, constants are listed among the inputs.
     inputs: list[Value] = field(default_factory=list)
     repeated_outputs: dict[int, Repeat] = field(default_factory=dict)
     value_info: list[Value | Repeat] = field(default_factory=list)
     # Each annotation as it came, with the value that it is about, if there is one.
-    quantization: list[tuple[Value | None, TensorAnnotation]] = field(default_factory=list)
+    quantization: list[tuple[Value | None, bytes]] = field(default_factory=list)

@@ -2,6 +2,6 @@
 
 from graphwright._runtime.feeds import check_feeds
 from graphwright._runtime.random_feeds import choose_sizes, random_feeds
-from graphwright._runtime.session import run_model
+from graphwright._runtime.session import Session
 
-__all__ = ["check_feeds", "choose_sizes", "random_feeds", "run_model"]
+__all__ = ["Session", "check_feeds", "choose_sizes", "random_feeds"]

@@ -2,34 +2,161 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import ctypes
+import math
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
-from onnx import ModelProto
+import numpy as np
 
-from graphwright._errors import missing_extra
+from graphwright._errors import GraphError, missing_extra
+from graphwright._ir import DataType, Model, TensorType, Value, as_data_type
+from graphwright._ir.dtypes import STRING
+from graphwright._ir.tensors import pack, packed_length, unpack
+from graphwright._serde import Skeleton, wire
+from graphwright._serde.opsets import ir_version_of_opsets
+
+REFERENCE = "reference"  # in place of a provider
+_LARGEST_IN_MEMORY = 1 << 29  # bytes of weights; more go through a temporary folder
 
 
-def run_model(
-    model: ModelProto,
-    feeds: Mapping[str, Any],
-    outputs: Sequence[str],
-    providers: Sequence[str] | None = None,
-) -> dict[str, Any]:
-    if find_spec("onnxruntime") is None:
-        if providers is not None:
-            raise missing_extra("Choosing providers", "runtime")
-        from onnx.reference import ReferenceEvaluator
+class Session:
+    """A model that is ready to run. `optimize` switches the runtime's own rewrites."""
 
-        results = ReferenceEvaluator(model).run(list(outputs), dict(feeds))
-    else:
+    def __init__(
+        self,
+        model: Model,
+        outputs: Sequence[Value] | None = None,
+        providers: Sequence[str] | None = None,
+        *,
+        optimize: bool = True,
+        threads: int = 0,
+    ) -> None:
+        self._outputs = list(dict.fromkeys(model.graph.outputs if outputs is None else outputs))
+        self._inputs = [v.name for v in model.graph.inputs if v not in model.graph.initializers]
+        providers = [providers] if isinstance(providers, str) else providers
+        self._is_reference = list(providers or ()) == [REFERENCE]
+        if not self._is_reference and find_spec("onnxruntime") is None:
+            if providers is not None:
+                raise missing_extra("Choosing providers", "runtime")
+            self._is_reference = True
+        skeleton = Skeleton(model, outputs=self._outputs)
+        if skeleton.unloaded is not None:
+            raise skeleton.unloaded
+        if self._is_reference:
+            from graphwright._runtime.reference import evaluator
+
+            with self._explained("load"):
+                self._session = evaluator(skeleton.filled())
+        else:
+            self._session = self._start(skeleton, providers, optimize, threads)
+
+    def _start(
+        self, skeleton: Skeleton, providers: Sequence[str] | None, optimize: bool, threads: int
+    ) -> Any:
         import onnxruntime
 
+        available = onnxruntime.get_available_providers()
+        for provider in providers or ():
+            if isinstance(provider, str) and provider not in available:
+                raise GraphError(f"onnxruntime has no provider {provider!r}, only {available}.")
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # errors come as exceptions
-        session = onnxruntime.InferenceSession(
-            model.SerializeToString(), options, providers=providers or ["CPUExecutionProvider"]
+        options.intra_op_num_threads = threads
+        if not optimize:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        # onnx stamps a model with its newest IR version, which the runtime may not accept yet.
+        proto = skeleton.proto
+        needed = max(4, skeleton.needed_ir_version, ir_version_of_opsets(proto.opset_import))
+        proto.ir_version = min(proto.ir_version, needed)
+        source = self._source(skeleton)
+        with self._explained("load"):
+            chosen = providers or ["CPUExecutionProvider"]
+            return onnxruntime.InferenceSession(source, options, chosen, enable_fallback=False)
+
+    def _source(self, skeleton: Skeleton) -> bytes | str:
+        if skeleton.weight_bytes <= _LARGEST_IN_MEMORY:
+            return b"".join(wire.stream(skeleton.inline()))
+        folder = Path(tempfile.mkdtemp(prefix="graphwright-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        serialised, weights = skeleton.external("weights")
+        (folder / "model.onnx").write_bytes(serialised)
+        with (folder / "weights").open("wb") as file:
+            file.writelines(wire.stream(weights))
+        return str(folder / "model.onnx")
+
+    def run(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
+        """The outputs by name. `check_feeds` gives better messages for bad feeds."""
+        names = [value.name for value in self._outputs]
+        with self._explained("run"):
+            if self._is_reference:
+                with np.errstate(all="ignore"):
+                    results = self._session.run(names, dict.fromkeys(self._inputs) | dict(feeds))
+                results = [np.asarray(r) if isinstance(r, np.generic) else r for r in results]
+            elif any(_is_foreign(value) for value in self._outputs):
+                given = {name: _as_ort_value(feed) for name, feed in feeds.items()}
+                results = map(_as_array, self._session.run_with_ort_values(names, given))
+            else:
+                given = {name: _as_feed(feed) for name, feed in feeds.items() if feed is not None}
+                results = self._session.run(names, given)
+            return dict(zip(names, results, strict=True))
+
+    @contextmanager
+    def _explained(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except (GraphError, MemoryError):
+            raise
+        except Exception as error:  # the runtimes' exceptions have no common base
+            runtime = "onnx's reference evaluator" if self._is_reference else "onnxruntime"
+            reason = " ".join(str(error).split())[:1000]
+            lacks_kernel = type(error).__name__ == "NotImplemented"
+            raise GraphError(
+                f"{runtime} cannot {action} the model: {reason}",
+                hint=f"providers=[{REFERENCE!r}] is slow but has more types." * lacks_kernel,
+            ) from error
+
+
+def _numpy_lacks(dtype: DataType) -> bool:
+    return dtype >= DataType.DT_BFLOAT16
+
+
+def _is_foreign(value: Value) -> bool:
+    return isinstance(value.type, TensorType) and _numpy_lacks(value.type.dtype)
+
+
+def _as_feed(feed: Any) -> Any:
+    if not isinstance(feed, np.ndarray):
+        return feed
+    dtype = as_data_type(feed.dtype)
+    if dtype is STRING:
+        texts = [item.decode() if isinstance(item, bytes) else str(item) for item in feed.flat]
+        return np.array(texts, object).reshape(feed.shape)
+    return _as_ort_value(feed) if _numpy_lacks(dtype) else feed
+
+
+def _as_ort_value(feed: Any) -> Any:
+    from onnxruntime import OrtValue
+
+    if not isinstance(feed, np.ndarray) or (dtype := as_data_type(feed.dtype)) is STRING:
+        raise GraphError(
+            "onnxruntime takes only numeric tensors when an output has a type that NumPy lacks."
         )
-        results = session.run(list(outputs), dict(feeds))
-    return dict(zip(outputs, results, strict=True))
+    value = OrtValue.ortvalue_from_shape_and_type(list(feed.shape), int(dtype))
+    if data := pack(feed, dtype):
+        ctypes.memmove(value.data_ptr(), data, len(data))
+    return value
+
+
+def _as_array(value: Any) -> Any:
+    dtype, shape = DataType(value.element_type()), tuple(value.shape())
+    if not _numpy_lacks(dtype):
+        return value.numpy()
+    length = packed_length(math.prod(shape), dtype)
+    return unpack(ctypes.string_at(value.data_ptr(), length), dtype, shape).copy()

@@ -1,7 +1,18 @@
 """Protos and files to the IR and back."""
 
-from graphwright._serde.files import load_model, save_model
-from graphwright._serde.reader import read_model
+from graphwright._serde.faults import read_model
+from graphwright._serde.loading import PathLike, load_model
+from graphwright._serde.saving import save_model
+from graphwright._serde.streaming import Skeleton, whole_proto
 from graphwright._serde.writer import Annotations, Writer
 
-__all__ = ["Annotations", "Writer", "load_model", "read_model", "save_model"]
+__all__ = [
+    "Annotations",
+    "PathLike",
+    "Skeleton",
+    "Writer",
+    "load_model",
+    "read_model",
+    "save_model",
+    "whole_proto",
+]

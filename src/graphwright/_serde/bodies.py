@@ -7,20 +7,21 @@ from contextlib import contextmanager
 
 from onnx import GraphProto, ModelProto
 
-from graphwright._ir import Graph, ProtoTensor, Value
-from graphwright._serde.reader import _Reader
+from graphwright._ir import Graph, Value
+from graphwright._serde.reader import Reader
 
 
 @contextmanager
 def read_body(proto: GraphProto, parent: Graph) -> Iterator[Graph]:
     """The graph in a model of its own, reading the parent's values by name while the block runs."""
-    reader = _Reader(ModelProto(), ProtoTensor)
+    reader = Reader(ModelProto())
     outer = reader.model.graph
     outer.opsets.update(parent.opsets)
     # Stand-ins at first, so that a proto which cannot be read leaves no use on a real value.
     found = {name: value for name in _names_read(proto) if (value := parent.find(name))}
     stand_ins = {outer.define(Value(name)): value for name, value in found.items()}
-    body = reader._fill(Graph(reader.model, proto.name or "body", outer), proto)
+    body = reader.fill(Graph(reader.model, proto.name or "body", outer), proto)
+    reader.require_sound()
     try:
         for stand_in, value in stand_ins.items():
             stand_in.replace_uses(value)

@@ -1,165 +1,206 @@
-"""A `ModelProto` as IR. The proto is never changed."""
+"""The structure of a `ModelProto` as IR. The proto is never changed, and nothing is inferred."""
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from onnx import FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto
+from google.protobuf.unknown_fields import UnknownFieldSet
+from onnx import (
+    AttributeProto,
+    FunctionProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    SparseTensorProto,
+    TensorProto,
+    ValueInfoProto,
+)
 
 from graphwright._dims import Kind
-from graphwright._errors import GraphError, GraphWarning, ShapeError, UnknownOperatorError
-from graphwright._inference import infer_model
+from graphwright._errors import GraphError
 from graphwright._inference.inputs import name_open_sizes
 from graphwright._ir import (
     Function,
     Graph,
     Model,
     Node,
+    Notes,
     ProtoTensor,
     SparseTensor,
     Tensor,
+    TensorType,
     Type,
     Value,
     canonical_domain,
 )
 from graphwright._ir.attributes import FIELDS, read_attribute
+from graphwright._ir.layout import Layout, Repeat
+from graphwright._ir.model import DEEPEST_NESTING
 from graphwright._ir.type_protos import type_from_proto
 from graphwright._serde.control_edges import read_control_edges
 from graphwright._serde.dim_labels import define_input_sizes
 from graphwright._serde.fragments import read_notes
+from graphwright._serde.limits import too_deep
+from graphwright._serde.opsets import read_opsets
+from graphwright._serde.references import link_training, read_quantization
 
-_GRAPH_FIELDS = (
-    "node",
-    "name",
-    "initializer",
-    "sparse_initializer",
-    "input",
-    "output",
-    "value_info",
-)
-_NODE_FIELDS = ("input", "output", "name", "op_type", "domain", "overload", "attribute")
-_FUNCTION_FIELDS = (
-    *("name", "input", "output", "attribute", "attribute_proto", "node", "opset_import"),
-    *("domain", "overload", "value_info"),
-)
-_MOST_WARNINGS = 5
-
-
-def read_model(
-    proto: ModelProto,
-    read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor,
-    strict: bool = True,
-) -> Model:
-    """With `strict`, a node of the main graph that is proven faulty raises; others only warn."""
-    model = _Reader(proto, read_tensor).model
-    infer_model(model)
-    _report(model, strict)
-    return model
+_MODEL_FIELDS = frozenset(["ir_version", "opset_import", "graph", "functions"])
+_GRAPH_FIELDS = frozenset(
+    ["node", "name", "initializer", "sparse_initializer", "input", "output", "value_info"]
+) | {"quantization_annotation"}
+_NODE_FIELDS = frozenset(["input", "output", "name", "op_type", "domain", "overload", "attribute"])
+_FUNCTION_FIELDS = frozenset(
+    ["name", "input", "output", "attribute", "attribute_proto", "node", "opset_import"]
+) | {"domain", "overload", "value_info"}
+_A = AttributeProto
+_PLAIN_KINDS = frozenset([_A.INT, _A.INTS, _A.FLOAT, _A.FLOATS, _A.STRING, _A.STRINGS])
+_FIRST_IR_WITH_CONSTANTS = 4
+_LARGEST_SHARED_TENSOR = 16  # elements
 
 
-def _report(model: Model, strict: bool) -> None:
-    remarks: dict[str, None] = {}
-    for graph in (graph for graph in model.graph.walk() if graph.may_run):
-        for node, error in graph.faults.items():
-            message = f"At the {node.label}: {error.message}"
-            doubtful = isinstance(error, UnknownOperatorError) or (
-                isinstance(error, ShapeError) and error._rests_on_symbols
-            )
-            if strict and graph is model.graph and not doubtful:
-                raise type(error)(message, hint="strict=False opens the model as it is.")
-            remarks[message] = None
-        remarks.update({f"{text}; it is corrected.": None for text in graph.corrections.values()})
-    shown = list(remarks)[:_MOST_WARNINGS]
-    if len(remarks) > len(shown):
-        shown.append(f"{len(remarks) - len(shown)} more like these; `graphwright check` lists all.")
-    for message in shown:
-        warnings.warn(message, GraphWarning, stacklevel=4)
+class Reader:
+    """Reads on past a bad name or tensor, so that `defects` has them all."""
 
-
-def _opsets(imports: Iterable[Any]) -> dict[str, int]:
-    return {canonical_domain(opset.domain): opset.version for opset in imports}
-
-
-class _Reader:
-    def __init__(self, proto: ModelProto, read_tensor: Callable[[TensorProto], Tensor]) -> None:
-        self._read_tensor = read_tensor
+    def __init__(
+        self,
+        proto: ModelProto,
+        read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor,
+        read_sparse: Callable[[SparseTensorProto], Tensor] = SparseTensor,
+    ) -> None:
+        self._read_tensor, self._read_sparse = read_tensor, read_sparse
         self._types: dict[bytes, Type] = {}
-        self.model = model = Model(proto.graph.name, _opsets(proto.opset_import))
+        self._attributes_seen: dict[bytes, tuple[str, Any, bytes]] = {}
+        self._depth = 0
+        self.defects: list[GraphError] = []
+        self.repeats: list[Repeat] = []
+        self.model = model = Model(proto.graph.name, read_opsets(proto.opset_import))
+        if not model.opsets and proto.ir_version in (1, 2):
+            model.opsets[""] = 1
+        elif not model.opsets and proto.graph.node:
+            raise GraphError("The model imports no opset: it is truncated, or was never whole.")
         model.ir_version = proto.ir_version
-        model.notes = read_notes(proto, ("ir_version", "opset_import", "graph", "functions"))
+        model.notes = read_notes(proto, _MODEL_FIELDS)
         define_input_sizes(proto, model)
-        self._fill(model.graph, proto.graph)
+        self.fill(model.graph, proto.graph)
+        assert model.graph.layout is not None
+        model.graph.layout.opset_imports = [o.SerializeToString() for o in proto.opset_import]
+        link_training(model.graph, proto.training_info)
+        seen: dict[object, FunctionProto] = {}
         for function in proto.functions:
             made = self._function(function)
+            if (first := seen.setdefault(made.key, function)) is not function and first != function:
+                self._defect(f"The function {function.name!r} is defined twice.")
             model.functions[made.key] = made
 
+    def require_sound(self) -> None:
+        if self.defects:
+            raise self.defects[0]
+
+    def _defect(self, message: str) -> None:
+        self.defects.append(GraphError(message))
+
     def _function(self, proto: FunctionProto) -> Function:
-        body = Graph(self.model, proto.name, opsets=_opsets(proto.opset_import))
+        body = Graph(self.model, proto.name, opsets=read_opsets(proto.opset_import))
         body.notes = read_notes(proto, _FUNCTION_FIELDS)
+        body.layout = layout = Layout([o.SerializeToString() for o in proto.opset_import])
         for name in proto.input:
-            body.add_input(self._new_value(body, name))
+            body.inputs.append(self._define(body, name))
         self._nodes(body, proto.node)
         self._outputs(body, proto.output)
-        self._declare_inner(body, proto.value_info)
+        layout.value_info = self._value_info(body, proto.value_info)
         attributes: dict[str, Any] = dict.fromkeys(proto.attribute)
-        attributes |= {a.name: read_attribute(a, self._read_tensor) for a in proto.attribute_proto}
+        for default in proto.attribute_proto:
+            name, attributes[name], extra = self._attribute(body, default)
+            if extra:
+                body.noted().attribute_extras[name] = extra
         return Function(
             canonical_domain(proto.domain), proto.name, body, proto.overload, attributes
         )
 
-    def _fill(self, graph: Graph, proto: GraphProto) -> Graph:
+    def fill(self, graph: Graph, proto: GraphProto) -> Graph:
+        if self._depth > DEEPEST_NESTING:
+            raise too_deep()
+        self._depth += 1
         graph.notes = read_notes(proto, _GRAPH_FIELDS)
-        tensors = [(t.name, self._read_tensor(t)) for t in proto.initializer]
-        tensors += [(t.values.name, SparseTensor(t)) for t in proto.sparse_initializer]
-        for info in proto.input:
-            value = graph.add_input(self._new_value(graph, info.name))
-            self._declare(value, info, Kind.INVENTED if graph.parent else Kind.INPUT)
-        for value in graph.inputs:
-            assert value.notes is not None and value.notes.declared is not None
-            value.type = value.notes.declared
-            if graph.parent is None:
-                name_open_sizes(value)
-        for name, tensor in tensors:
-            listed = graph.values.get(name)
-            if listed is not None and listed not in graph.initializers:
-                graph.initializers[listed] = tensor
-            else:
-                self._new_value(graph, name)
-                graph.add_initializer(Value.constant(tensor, name))
+        graph.layout = layout = Layout()
+        self._inputs_and_initializers(graph, proto, layout)
         self._nodes(graph, proto.node)
-        self._declare_inner(graph, proto.value_info)
         self._outputs(graph, [info.name for info in proto.output])
-        for value, info in zip(graph.outputs, proto.output, strict=True):
-            if value.producer is not None or value.tensor is not None:
+        for slot, (value, info) in enumerate(zip(graph.outputs, proto.output, strict=True)):
+            if value.notes is None:
                 self._declare(value, info, Kind.INVENTED)
+            else:
+                layout.repeated_outputs[slot] = self._repeat(info, value)
+        layout.value_info = self._value_info(graph, proto.value_info)
+        read_quantization(graph, layout, proto.quantization_annotation)
+        self._depth -= 1
         return graph
 
-    def _new_value(self, graph: Graph, name: str) -> Value:
-        if name in graph.values:
-            raise GraphError(f"The name {name!r} is defined twice in the graph {graph.name!r}.")
-        return Value(name)
+    def _inputs_and_initializers(self, graph: Graph, proto: GraphProto, layout: Layout) -> None:
+        for info in proto.input:
+            value = self._define(graph, info.name)
+            value.type = self._declare(value, info, Kind.INVENTED if graph.parent else Kind.INPUT)
+            layout.inputs.append(value)
+        without_default = set(layout.inputs)
+        lists_constants = 0 < self.model.ir_version < _FIRST_IR_WITH_CONSTANTS
+        stored: list[tuple[str, Any, Callable[[Any], Tensor]]]
+        stored = [(t.name, t, self._read_tensor) for t in proto.initializer]
+        stored += [(t.values.name, t, self._read_sparse) for t in proto.sparse_initializer]
+        for name, tensor_proto, read in stored:
+            listed = graph.values.get(name)
+            value = listed if listed and listed in without_default else self._define(graph, name)
+            without_default.discard(value)
+            try:
+                tensor = graph.initializers[value] = read(tensor_proto)
+            except GraphError as error:
+                self.defects.append(error)
+                continue
+            if value is not listed or lists_constants:
+                value.tensor, value.type, value.content = tensor, tensor.type, tensor.content()
+        graph.inputs = [value for value in layout.inputs if value.tensor is None]
+        if graph.parent is None:
+            for value in graph.inputs:
+                name_open_sizes(value)
 
-    def _declare(self, value: Value, info: ValueInfoProto, kind: Kind) -> None:
-        value.notes = read_notes(info, ("name", "type"))
-        notes = value.noted()
+    def _define(self, graph: Graph, name: str) -> Value:
+        if name in graph.values or not name or type(name) is not str:
+            problem = "is defined twice" if name in graph.values else "is not valid"
+            self._defect(f"The name {name!r} {problem} in the graph {graph.name!r}.")
+            name = self.model.unique_name(str(name))
+        return graph.define(Value(name))
+
+    def _declare(self, value: Value, info: ValueInfoProto, kind: Kind) -> Type:
+        notes = value.notes = read_notes(info, ("name", "type")) or Notes()
         notes.declared_proto = serialised = info.type.SerializeToString()
-        if serialised not in self._types:
+        if (type_ := self._types.get(serialised)) is None:
             read = self.model.symbols.read
-            self._types[serialised] = type_from_proto(info.type, lambda text: read(text, kind))
-        notes.declared = self._types[serialised]
+            type_ = self._types[serialised] = type_from_proto(info.type, lambda t: read(t, kind))
+            if isinstance(type_, TensorType) and math.prod(type_.static_shape or ()) >= 2**63:
+                self._defect(f"{info.name!r} is declared {type_}; the limit is 2**63 elements.")
+        notes.declared = type_
+        return type_
 
-    def _declare_inner(self, graph: Graph, infos: Iterable[ValueInfoProto]) -> None:
+    def _value_info(self, graph: Graph, infos: Iterable[ValueInfoProto]) -> list[Value | Repeat]:
+        entries: list[Value | Repeat] = []
         for info in infos:
             value = graph.values.get(info.name)
             if value is not None and value.notes is None:
                 self._declare(value, info, Kind.INVENTED)
+                entries.append(value)
+            else:
+                entries.append(self._repeat(info, graph.find(info.name)))
+        return entries
+
+    def _repeat(self, info: ValueInfoProto, value: Value | None) -> Repeat:
+        self.repeats.append(repeat := Repeat(info.SerializeToString(), value))
+        return repeat
 
     def _outputs(self, graph: Graph, names: Iterable[str]) -> None:
         outputs = []
         for name in names:
-            value = self._find(graph, name, f"An output of the graph {graph.name!r}")
+            value = graph.find(name) or self._undefined(graph, name, f"output of {graph.name!r}")
             if value.graph is not graph:  # ONNX wants a body to make its own outputs
                 node = Node("Identity", [value])
                 graph.link(node, [Value(self.model.unique_name(name))])
@@ -167,47 +208,89 @@ class _Reader:
             outputs.append(value)
         graph.set_outputs(outputs)
 
-    def _find(self, graph: Graph, name: str, reader: str) -> Value:
-        value = graph.find(name)
-        if value is None:
-            raise GraphError(f"{reader} is {name!r}, which nothing defines.")
-        return value
+    def _undefined(self, graph: Graph, name: str, role: str) -> Value:
+        self._defect(f"An {role} is {name!r}, which nothing defines.")
+        return graph.define(Value(name))
 
-    def _nodes(self, graph: Graph, protos: Iterable[NodeProto]) -> None:
-        """All outputs are defined first, since nodes may come in any order."""
-        pending = []
+    def _nodes(self, graph: Graph, protos: Sequence[NodeProto]) -> None:
+        """Outputs are defined first, since nodes may come in any order."""
+        values, parent, node_names = graph.values, graph.parent, self.model.node_names
+        # Until its node comes, a name that an outer value also has means the outer value.
+        shadowing: set[str] = set()
+        pending: list[tuple[NodeProto, list[str], list[Value | None]]] = []
         for proto in protos:
-            outputs = [
-                graph.define(self._new_value(graph, name)) if name else None
-                for name in proto.output
-            ]
-            pending.append((proto, outputs))
-        for proto, outputs in pending:
-            domain = canonical_domain(proto.domain)
-            node = Node(proto.op_type, [], domain=domain, name=proto.name, overload=proto.overload)
+            names = proto.output[:]
+            if parent is not None:
+                shadowing.update(n for n in names if n not in values and parent.find(n))
+            made = [self._define(graph, n) if n and n not in shadowing else None for n in names]
+            pending.append((proto, names, made))
+        for proto, names, outputs in pending:
+            inputs, name, domain = proto.input[:], proto.name, proto.domain
+            read = [values.get(given) for given in inputs]
+            node = Node(proto.op_type, read, name=name)
             node.outputs = outputs
-            node.notes = read_notes(proto, _NODE_FIELDS)
-            for name in proto.input:
-                value = graph.values.get(name)
-                if value is None and name:
-                    value = self._find(graph, name, f"An input of the {node.label}")
-                node.inputs.append(value)
-            if proto.attribute:
-                node.attributes = self._attributes(graph, node, proto)
-            self.model.node_names[node.name] = None
+            if type(node.op_type) is not str or type(name) is not str or type(domain) is not str:
+                raise GraphError(f"The {node.label} has a name that is not UTF-8 text.")
+            if None in read:
+                role = f"input of the {node.label}"
+                node.inputs = [
+                    graph.find(given) or self._undefined(graph, given, role) if given else None
+                    for given in inputs
+                ]
+            if attributes := proto.attribute:
+                self._attributes(graph, node, attributes)
+            usual_fields = 1 + bool(inputs) + bool(names) + bool(name) + bool(attributes)
+            if len(proto.ListFields()) != usual_fields or len(UnknownFieldSet(proto)):
+                node.domain, node.overload = canonical_domain(domain), proto.overload
+                if (notes := read_notes(proto, _NODE_FIELDS)) is not None:
+                    notes.attribute_extras = node.notes.attribute_extras if node.notes else {}
+                    node.notes = notes
+            if shadowing:
+                outputs = [
+                    self._define(graph, given) if given in shadowing else value
+                    for given, value in zip(names, outputs, strict=True)
+                ]
+            node_names[name] = None
             graph.link(node, outputs)
         read_control_edges(graph)
         graph.is_sorted = False
 
-    def _attributes(self, graph: Graph, node: Node, proto: NodeProto) -> dict[str, Any]:
-        def read_graph(body: GraphProto) -> Graph:
-            return self._fill(Graph(self.model, body.name, graph), body)
+    def _attributes(self, graph: Graph, node: Node, protos: Iterable[AttributeProto]) -> None:
+        attributes: dict[str, Any] = {}
+        for proto in protos:
+            kind = proto.type
+            try:
+                if kind in _PLAIN_KINDS or (kind == _A.TENSOR and _is_small(proto.t)):
+                    key = proto.SerializeToString()  # layers repeat their attributes
+                    if (found := self._attributes_seen.get(key)) is None:
+                        found = self._attributes_seen[key] = self._attribute(graph, proto)
+                else:
+                    found = self._attribute(graph, proto)
+            except GraphError as error:
+                if kind in (_A.GRAPH, _A.GRAPHS):
+                    raise
+                self._defect(f"At the {node.label}: {error.message}")
+                continue
+            name, value, extra = found
+            if name in attributes:
+                self._defect(f"The {node.label} has the attribute {name!r} twice.")
+            attributes[name] = value
+            if extra:
+                node.noted().attribute_extras[name] = extra
+        node.attributes = attributes
 
-        attributes = {}
-        for attribute in proto.attribute:
-            attributes[attribute.name] = read_attribute(attribute, self._read_tensor, read_graph)
-            fields = ("name", "type", "ref_attr_name", FIELDS.get(attribute.type, "name"))
-            if (notes := read_notes(attribute, fields)) is not None:
-                rest = type(attribute)(doc_string=notes.doc or None).SerializeToString()
-                node.noted().attribute_extras[attribute.name] = notes.extra + rest
-        return attributes
+    def _attribute(self, graph: Graph, proto: AttributeProto) -> tuple[str, Any, bytes]:
+        """Its name, its value, and its other fields."""
+
+        def read_graph(body: GraphProto) -> Graph:
+            return self.fill(Graph(self.model, body.name, graph), body)
+
+        value = read_attribute(proto, self._read_tensor, read_graph, self._read_sparse)
+        notes = read_notes(proto, ("name", "type", "ref_attr_name", FIELDS.get(proto.type, "")))
+        if notes is None:
+            return proto.name, value, b""
+        return proto.name, value, notes.extra + _A(doc_string=notes.doc or None).SerializeToString()
+
+
+def _is_small(tensor: TensorProto) -> bool:
+    return math.prod(tensor.dims) <= _LARGEST_SHARED_TENSOR

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-import onnx
-from onnx import FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto
+from onnx import AttributeProto, ValueInfoProto, FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto
 
 from graphwright import __version__
 from graphwright._errors import GraphError
@@ -27,22 +26,17 @@ from graphwright._ir.attributes import write_attribute
 from graphwright._ir.type_protos import type_to_proto
 from graphwright._serde.control_edges import write_control_edges
 from graphwright._serde.dim_labels import write_bounds
-from graphwright._serde.fragments import write_notes
+from graphwright._serde.fragments import STALE_KEYS, write_notes
+from graphwright._ir.layout import Layout, Repeat
+from graphwright._serde.opsets import ir_version_of_dtype, ir_version_of_type, write_opsets
+from graphwright._serde.references import rename_in_training, write_quantization
+from graphwright._serde.shadowing import Shadows
 from graphwright._serde.written_types import declared_proto, merged_proto
 
 # Metadata to write beside a graph's, node's or value's own.
 Annotations: TypeAlias = Mapping[object, Mapping[str, str]]
 
-# The first element type that each IR version added.
-_IR_OF_DTYPES = [
-    (DataType.DT_FLOAT6E2M3, 14),
-    (DataType.DT_UINT2, 13),
-    (DataType.DT_FLOAT8E8M0, 12),
-    (DataType.DT_FLOAT4E2M1, 11),
-    (DataType.DT_UINT4, 10),
-    (DataType.DT_FLOAT8E4M3FN, 9),
-    (DataType.DT_BFLOAT16, 4),
-]
+_IR_WITH_CONSTANTS = 4  # before it, every initializer is listed as an input
 _IR_WITH_METADATA = 10
 
 
@@ -53,7 +47,9 @@ class Writer:
         self._types: dict[Type, TypeProto | None] = {}
         # A value's info less its name, by its type and the identity of its annotations.
         self._infos: dict[tuple[Type, int], bytes] = {}
-        self._ir_version = 3  # rises with what is written
+        self._shadows = Shadows()
+        self._with_constants: list[tuple[Graph, GraphProto]] = []
+        self.needed_ir_version = 3  # rises with what is written
 
     def model(self, outputs: Sequence[Value] | None = None) -> ModelProto:
         """`outputs` stands in for the main graph's own."""
@@ -63,14 +59,21 @@ class Writer:
         if not model.ir_version and not proto.producer_name:
             proto.producer_name, proto.producer_version = "graphwright", __version__
         self._write_graph(model.graph, proto.graph, outputs)
+        if proto.training_info:
+            self._needs(7)
+            rename_in_training(model.graph.trained, proto.training_info)
         opsets = dict(model.opsets)
         for function in model.functions.values():
             self._write_function(function, proto.functions.add())
-            if not model.ir_version:
+            if function.body.layout is None:
                 opsets = opsets | function.body.opsets | opsets
-        _write_opsets(opsets, proto)
-        by_opsets = onnx.helper.find_min_ir_version_for(proto.opset_import, ignore_unknown=True)
-        proto.ir_version = max(model.ir_version or by_opsets, self._ir_version)
+        self._needs(write_opsets(opsets, model.graph, proto))
+        if self._with_constants and not model.ir_version:
+            self._needs(_IR_WITH_CONSTANTS)
+        proto.ir_version = max(model.ir_version, self.needed_ir_version)
+        if proto.ir_version < _IR_WITH_CONSTANTS:
+            for graph, graph_proto in self._with_constants:
+                self._list_constants(graph, graph_proto)
         return proto
 
     def graph(self, graph: Graph) -> GraphProto:
@@ -87,40 +90,78 @@ class Writer:
         tensor.write(proto)
 
     def _needs(self, ir_version: int) -> None:
-        self._ir_version = max(self._ir_version, ir_version)
-
-    def _needs_dtype(self, dtype: DataType) -> None:
-        self._needs(next((version for first, version in _IR_OF_DTYPES if dtype >= first), 0))
+        self.needed_ir_version = max(self.needed_ir_version, ir_version)
 
     def _write_notes(self, owner: Graph | Node | Value, proto: Any) -> None:
         if write_notes(proto, owner.notes, self._annotations.get(owner)):
             self._needs(_IR_WITH_METADATA)
 
+    def _write_dense(self, tensor: Tensor, proto: TensorProto) -> None:
+        self.write_tensor(tensor, proto)
+        self._needs(ir_version_of_dtype(tensor.dtype))
+        if proto.metadata_props:
+            self._needs(_IR_WITH_METADATA)
+
     def _write_graph(
         self, graph: Graph, proto: GraphProto, outputs: Sequence[Value] | None = None
     ) -> None:
+        if graph.parent is not None:
+            self._shadows.rename_clashes(graph)
         self._write_notes(graph, proto)
+        proto.SetInParent()
         if graph.name:
             proto.name = graph.name
-        outputs = graph.outputs if outputs is None else outputs
         for value in graph.inputs:
             info = self._write_info(value, proto.input.add())
-            if graph.parent is None:
-                info.type.CopyFrom(declared_proto(value))
-        for value in outputs:
-            self._write_info(value, proto.output.add(), keep_names=graph.parent is None)
+            if graph.parent is None and (declared := declared_proto(value)).ByteSize():
+                info.type.CopyFrom(declared)
+        outputs = graph.outputs if outputs is None else outputs
+        repeats = graph.layout.repeated_outputs if graph.layout else {}
+        for slot, value in enumerate(outputs):
+            repeat = repeats.get(slot)
+            if repeat is not None and repeat.value is value and _still_holds(repeat, graph):
+                self._write_repeat(repeat, proto.output.add())
+            else:
+                self._write_info(value, proto.output.add(), keep_names=graph.parent is None)
+        self._write_initializers(graph, proto)
+        described = [v for v in graph.initializers if v.notes or v in self._annotations]
+        self._write_nodes(graph, proto, {*graph.inputs, *outputs}, described)
+        write_quantization(graph, proto)
+        if proto.quantization_annotation:
+            self._needs(5)
+
+    def _write_initializers(self, graph: Graph, proto: GraphProto) -> None:
         for value, tensor in graph.initializers.items():
-            self._needs_dtype(tensor.dtype)
-            self._needs(4 if value.tensor is not None else 3)
             if isinstance(tensor, SparseTensor):
-                self._needs(6)
+                self._needs(max(6, ir_version_of_dtype(tensor.dtype)))
                 proto.sparse_initializer.append(tensor.proto)
                 proto.sparse_initializer[-1].values.name = value.name
             else:
-                self.write_tensor(tensor, initializer := proto.initializer.add())
+                self._write_dense(tensor, initializer := proto.initializer.add())
                 initializer.name = value.name
-        described = [v for v in graph.initializers if v.notes or v in self._annotations]
-        self._write_nodes(graph, proto, {*graph.inputs, *outputs}, described)
+        if any(value.tensor is None for value in graph.initializers):
+            self._needs(_IR_WITH_CONSTANTS)  # below it, a default would read as a constant
+        elif graph.initializers:
+            self._with_constants.append((graph, proto))
+
+    def _list_constants(self, graph: Graph, proto: GraphProto) -> None:
+        """Lists them as inputs too: in their old places, unless the true inputs have changed."""
+        came = graph.layout.inputs if graph.layout else []
+        listed = [value for value in came if value.graph is graph]
+        if [value for value in listed if value not in graph.initializers] != graph.inputs:
+            listed = graph.inputs
+        infos = {info.name: info.SerializeToString() for info in proto.input}
+        del proto.input[:]
+        for value in dict.fromkeys([*listed, *graph.initializers]):
+            if value.name in infos:
+                proto.input.add().MergeFromString(infos[value.name])
+            else:
+                self._write_info(value, proto.input.add())
+        moved = {value.name for value in came if value in graph.initializers}
+        for index in reversed(range(len(proto.value_info))):
+            if (name := proto.value_info[index].name) in moved:
+                del proto.value_info[index]
+                moved.remove(name)
 
     def _write_function(self, function: Function, proto: FunctionProto) -> None:
         body = function.body
@@ -137,14 +178,14 @@ class Writer:
                 proto.attribute.append(name)
             else:
                 self._needs(9)
-                write_attribute(proto.attribute_proto.add(name=name), default)
-        _write_opsets(body.opsets, proto)
+                self._write_attribute(body, name, default, proto.attribute_proto.add(name=name))
+        self._needs(write_opsets(body.opsets, body, proto))
         for value, tensor in body.initializers.items():
             if value.tensor is None:
                 raise GraphError(f"A function cannot have a default for its input {value.name!r}.")
             node = proto.node.add(op_type="Constant", output=[value.name])
             key = "sparse_value" if isinstance(tensor, SparseTensor) else "value"
-            write_attribute(node.attribute.add(name=key), tensor, self.write_tensor)
+            write_attribute(node.attribute.add(name=key), tensor, self._write_dense)
         # A body's types depend on the call, so only those that it came with are written.
         self._write_nodes(
             body, proto, {v for v in body.values.values() if not v.notes}, body.inputs
@@ -158,6 +199,8 @@ class Writer:
         """The nodes, and value_info for the described values and the nodes' outputs."""
         add_node, add_info = proto.node.add, proto.value_info.add
         annotations, infos = self._annotations, self._infos
+        if graph.layout is not None:
+            skipped = skipped | self._write_value_info(graph, graph.layout, proto, skipped)
         for value in described:
             if value not in skipped:
                 self._write_info(value, add_info())
@@ -186,11 +229,35 @@ class Writer:
                     continue
                 kind = output.type, id(annotations.get(output))
                 if (info := infos.get(kind)) is None:
-                    first = self._write_info(output, onnx.ValueInfoProto())
+                    first = self._write_info(output, ValueInfoProto())
                     first.ClearField("name")
                     info = infos[kind] = first.SerializeToString()
                 if info:
                     add_info(name=output.name).MergeFromString(info)
+
+    def _write_value_info(
+        self, graph: Graph, layout: Layout, proto: Any, skipped: set[Value]
+    ) -> set[Value]:
+        """The entries that the graph came with, in their order. Returns the values written."""
+        written: set[Value] = set()
+        for entry in layout.value_info:
+            if isinstance(entry, Repeat):
+                if _still_holds(entry, graph):
+                    self._write_repeat(entry, proto.value_info.add())
+            elif entry.graph is graph and entry not in skipped:
+                self._write_info(entry, proto.value_info.add())
+                written.add(entry)
+        return written
+
+    def _write_repeat(self, repeat: Repeat, proto: ValueInfoProto) -> None:
+        proto.MergeFromString(repeat.proto)
+        kept = [(e.key, e.value) for e in proto.metadata_props if e.key not in STALE_KEYS]
+        del proto.metadata_props[:]
+        if repeat.value is not None:
+            proto.name = repeat.value.name
+            kept += self._annotations.get(repeat.value, {}).items()
+        for key, value in kept:
+            proto.metadata_props.add(key=key, value=value)
 
     def _write_details(self, node: Node, proto: NodeProto) -> None:
         if node.notes or node in self._annotations:
@@ -200,24 +267,28 @@ class Writer:
         if node.domain:
             proto.domain = node.domain
         if node.overload:
+            self._needs(10)
             proto.overload = node.overload
         for name, value in node.attributes.items():
-            attribute = proto.attribute.add(name=name)
-            if node.notes and name in node.notes.attribute_extras:
-                attribute.MergeFromString(node.notes.attribute_extras[name])
-            write_attribute(attribute, value, self.write_tensor, self._write_graph)
+            self._write_attribute(node, name, value, proto.attribute.add(name=name))
+
+    def _write_attribute(
+        self, owner: Node | Graph, name: str, value: Any, proto: AttributeProto
+    ) -> None:
+        if owner.notes and name in owner.notes.attribute_extras:
+            proto.MergeFromString(owner.notes.attribute_extras[name])
+        write_attribute(proto, value, self._write_dense, self._write_graph)
 
     def _type(self, type_: Type) -> TypeProto | None:
         if type_ not in self._types:
-            if isinstance(type_, TensorType):
-                self._needs_dtype(type_.dtype)
             proto = type_to_proto(type_)
+            self._needs(ir_version_of_type(proto))
             self._types[type_] = proto if proto.ByteSize() else None
         return self._types[type_]
 
     def _write_info(
-        self, value: Value, proto: onnx.ValueInfoProto, keep_names: bool = False
-    ) -> onnx.ValueInfoProto:
+        self, value: Value, proto: ValueInfoProto, keep_names: bool = False
+    ) -> ValueInfoProto:
         self._write_notes(value, proto)
         proto.name = value.name
         type_ = self._type(value.type)
@@ -228,6 +299,10 @@ class Writer:
         return proto
 
 
-def _write_opsets(opsets: Mapping[str, int], proto: ModelProto | FunctionProto) -> None:
-    for domain, version in opsets.items():
-        proto.opset_import.add(domain=domain, version=version)
+def _still_holds(repeat: Repeat, graph: Graph) -> bool:
+    value = repeat.value
+    if value is None:
+        return graph.find(ValueInfoProto.FromString(repeat.proto).name) is None
+    if value.graph is None or value in value.graph.corrections:
+        return False
+    return graph.sees(value.graph) and value.type == repeat.type

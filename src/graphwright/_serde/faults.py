@@ -1,0 +1,84 @@
+"""Infers a model that has been read, and says what is wrong with it."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from onnx import ModelProto, TensorProto
+
+from graphwright._errors import GraphError, GraphWarning, ShapeError, UnknownOperatorError
+from graphwright._inference import infer_model
+from graphwright._ir import Graph, Model, ProtoTensor, Tensor
+from graphwright._serde.limits import check_calls
+from graphwright._serde.reader import Reader
+
+_MOST_WARNINGS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    message: str
+    error: GraphError | None  # None for a declared type that inference has corrected
+    graph: Graph
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether no runtime could run the node, whatever operators and sizes it has."""
+        error = self.error
+        if isinstance(error, ShapeError):
+            return not error._rests_on_symbols
+        return error is not None and not isinstance(error, UnknownOperatorError)
+
+
+def read_model(
+    proto: ModelProto,
+    read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor,
+    strict: bool = True,
+) -> Model:
+    """The proto as IR, inferred. The proto is never changed."""
+    if not proto.HasField("graph"):
+        raise GraphError("The model has no graph.")
+    return accept(Reader(proto, read_tensor), strict)
+
+
+def accept(reader: Reader, strict: bool) -> Model:
+    """With `strict`, a node of the main graph that is proven faulty raises; others only warn."""
+    reader.require_sound()
+    remarks: dict[str, None] = {}
+    for fault in find_faults(reader):
+        if strict and fault.is_proven and fault.graph is reader.model.graph:
+            assert fault.error is not None
+            raise type(fault.error)(fault.message, hint="strict=False opens the model as it is.")
+        remarks[fault.message if fault.error else f"{fault.message}; it is corrected."] = None
+    shown = list(remarks)[:_MOST_WARNINGS]
+    if len(remarks) > len(shown):
+        shown.append(f"{len(remarks) - len(shown)} more like these; `graphwright check` lists all.")
+    for message in shown:
+        warnings.warn(message, GraphWarning, stacklevel=4)
+    return reader.model
+
+
+def find_faults(reader: Reader) -> list[Fault]:
+    """Infers the model. A cycle or a recursive function raises, since nothing can be inferred."""
+    model = reader.model
+    check_calls(model)
+    infer_model(model)
+    for repeat in reader.repeats:
+        if repeat.value is not None:
+            repeat.type = repeat.value.type
+    faults = list(_faults_within(model.graph, ""))
+    for function in model.functions.values():
+        faults += _faults_within(function.body, f" of the function {function.name!r}")
+    return faults
+
+
+def _faults_within(outermost: Graph, where: str) -> Iterator[Fault]:
+    for graph in outermost.walk():
+        if graph.may_run:
+            place = f" in {graph.name!r}{where}" if graph.parent else where
+            for node, error in graph.faults.items():
+                yield Fault(f"At the {node.label}{place}: {error.message}", error, graph)
+            for text in graph.corrections.values():
+                yield Fault(text, None, graph)

@@ -1,0 +1,66 @@
+"""Opset imports, and the IR version that they and the types in a model need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from onnx import FunctionProto, ModelProto, OperatorSetIdProto, TypeProto, helper
+
+from graphwright._ir import DataType, Graph, canonical_domain
+
+# The first element type that each IR version added.
+_IR_OF_DTYPES = [
+    (DataType.DT_FLOAT6E2M3, 14),
+    (DataType.DT_UINT2, 13),
+    (DataType.DT_FLOAT8E8M0, 12),
+    (DataType.DT_FLOAT4E2M1, 11),
+    (DataType.DT_UINT4, 10),
+    (DataType.DT_FLOAT8E4M3FN, 9),
+    (DataType.DT_BFLOAT16, 4),
+]
+
+
+def read_opsets(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
+    """Of a domain that is imported twice the last counts, as in onnx and onnxruntime."""
+    return {canonical_domain(opset.domain): opset.version for opset in imports}
+
+
+def write_opsets(opsets: dict[str, int], graph: Graph, proto: ModelProto | FunctionProto) -> int:
+    """Imports that have not changed are written as they came. Returns the others' IR version."""
+    came = [*map(OperatorSetIdProto.FromString, graph.layout.opset_imports if graph.layout else ())]
+    before = read_opsets(came)
+    respelt = {canonical_domain(o.domain) for o in came if canonical_domain(o.domain) != o.domain}
+    unwritten = dict(opsets)
+    for opset in came:
+        domain = canonical_domain(opset.domain)
+        if before[domain] == opsets.get(domain) and domain not in respelt:
+            proto.opset_import.append(opset)
+        elif domain in unwritten:
+            proto.opset_import.add(domain=domain, version=opsets[domain])
+        unwritten.pop(domain, None)
+    for domain, version in unwritten.items():
+        proto.opset_import.add(domain=domain, version=version)
+    return ir_version_of_opsets(o for o in proto.opset_import if before.get(o.domain) != o.version)
+
+
+def ir_version_of_opsets(imports: Iterable[OperatorSetIdProto]) -> int:
+    return helper.find_min_ir_version_for(list(imports), ignore_unknown=True)
+
+
+def ir_version_of_dtype(dtype: int) -> int:
+    return next((version for first, version in _IR_OF_DTYPES if dtype >= first), 0)
+
+
+def ir_version_of_type(proto: TypeProto) -> int:
+    match proto.WhichOneof("value"):
+        case "tensor_type":
+            return ir_version_of_dtype(proto.tensor_type.elem_type)
+        case "sequence_type":
+            return ir_version_of_type(proto.sequence_type.elem_type)
+        case "map_type":
+            return ir_version_of_type(proto.map_type.value_type)
+        case "optional_type":
+            return max(8, ir_version_of_type(proto.optional_type.elem_type))
+        case "sparse_tensor_type":
+            return max(8, ir_version_of_dtype(proto.sparse_tensor_type.elem_type))
+    return 0

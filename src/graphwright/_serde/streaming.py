@@ -1,0 +1,145 @@
+"""A model as parts that can be written one after another, with the weights still references."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from google.protobuf.message import EncodeError
+from onnx import ModelProto, TensorProto
+
+from graphwright._errors import GraphError
+from graphwright._ir import Model, ProtoTensor, Tensor, Value
+from graphwright._ir.dtypes import STRING
+from graphwright._ir.file_tensors import set_bytes
+from graphwright._ir.tensors import unloaded_data
+from graphwright._serde import wire
+from graphwright._serde.limits import LARGEST_PROTO
+from graphwright._serde.writer import Annotations, Writer
+
+SMALLEST_EXTERNAL = 1024  # bytes, as in onnx: runtimes want shapes and axes inline
+_PAGE = 1 << 12
+_LARGE, _LARGE_PAGE = 1 << 20, 1 << 16  # Windows maps files at multiples of 64 KiB
+
+
+class Skeleton(Writer):
+    """Writes the model less its weights, which are then put inline or in a data file."""
+
+    def __init__(
+        self,
+        model: Model,
+        annotations: Annotations | None = None,
+        outputs: Sequence[Value] | None = None,
+    ) -> None:
+        super().__init__(model, annotations)
+        self._weights: list[tuple[Tensor, TensorProto]] = []
+        self.unloaded: GraphError | None = None
+        self.proto = self.model(outputs)
+
+    def write_tensor(self, tensor: Tensor, proto: TensorProto) -> None:
+        if isinstance(tensor, ProtoTensor) and not tensor.is_readable:
+            if tensor.proto.data_location:
+                self.unloaded = unloaded_data(tensor.proto)
+            tensor.write(proto)
+        elif tensor.dtype is STRING or tensor.nbytes < SMALLEST_EXTERNAL:
+            tensor.write(proto)
+        else:
+            tensor.write_header(proto)
+            self._weights.append((tensor, proto))
+
+    @property
+    def weight_bytes(self) -> int:
+        return sum(tensor.nbytes for tensor, _ in self._weights)
+
+    @property
+    def fits_inline(self) -> bool:
+        if self.weight_bytes < LARGEST_PROTO // 2:
+            return True  # without measuring the rest, which costs as much as writing it
+        lengths = 64 * len(self._weights)  # of each weight and of the messages around it
+        return self.weight_bytes + lengths + len(self._serialised()) <= LARGEST_PROTO
+
+    def filled(self) -> ModelProto:
+        """The proto with its weights in memory."""
+        for tensor, proto in self._weights:
+            _fill(tensor, proto)
+        return self.proto
+
+    def inline(self) -> list[wire.Part]:
+        """What serialising `filled` would give."""
+        token = secrets.token_hex(12).encode()
+        spliced: list[Tensor] = []
+        for tensor, proto in self._weights:
+            if tensor.bytes_field is None:
+                _fill(tensor, proto)
+            else:
+                set_bytes(proto, tensor.bytes_field, b"%s%08d" % (token, len(spliced)))
+                spliced.append(tensor)
+        data = self._serialised()
+        marks = [match.start() for match in re.finditer(token, data)]
+
+        def has_mark(start: int, end: int) -> bool:
+            index = bisect_left(marks, start)
+            return index < len(marks) and marks[index] < end
+
+        def splice(start: int, end: int) -> list[wire.Part]:
+            number, before, content, after = next(
+                field for field in wire.sized_fields(data, start, end) if has_mark(*field[2:])
+            )
+            tensor = spliced[int(data[content + len(token) : after])]
+            return [data[start:before], *wire.sized_field(number, [tensor]), data[after:end]]
+
+        parts = wire.rewrite_tensors(data, has_mark, splice) if marks else [data]
+        if wire.length_of(parts) > LARGEST_PROTO:
+            raise too_large_inline()
+        return parts
+
+    def external(self, location: str) -> tuple[bytes, list[wire.Part]]:
+        """The model, pointing to a data file of that name, and the parts of that file."""
+        parts: list[wire.Part] = []
+        end = 0
+        for tensor, proto in self._weights:
+            padding = -end % (_LARGE_PAGE if tensor.nbytes >= _LARGE else _PAGE)
+            parts += [bytes(padding), tensor]
+            entries = {"location": location, "offset": end + padding, "length": tensor.nbytes}
+            proto.data_location = TensorProto.EXTERNAL
+            del proto.external_data[:]
+            for key, value in entries.items():
+                proto.external_data.add(key=key, value=str(value))
+            end += padding + tensor.nbytes
+        return self._serialised(), parts
+
+    def _serialised(self) -> bytes:
+        try:
+            data = self.proto.SerializeToString()
+            if len(data) <= LARGEST_PROTO:
+                return data
+        except EncodeError:
+            pass  # protobuf's way of saying the same
+        raise GraphError(
+            "The model is past protobuf's limit of 2 GB even without its weights: strings and "
+            "sparse tensors cannot be external data."
+        )
+
+
+def _fill(tensor: Tensor, proto: TensorProto) -> None:
+    name = proto.name if proto.HasField("name") else None
+    proto.Clear()
+    tensor.write(proto)
+    if name is not None:
+        proto.name = name
+
+
+def too_large_inline() -> GraphError:
+    return GraphError(
+        "The model is past protobuf's limit of 2 GB: call save(path), which writes the weights "
+        "as external data."
+    )
+
+
+def whole_proto(model: Model, annotations: Annotations | None) -> ModelProto:
+    skeleton = Skeleton(model, annotations)
+    if not skeleton.fits_inline:
+        raise too_large_inline()
+    return skeleton.filled()
