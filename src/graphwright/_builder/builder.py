@@ -8,16 +8,17 @@ from onnx import ModelProto, defs
 
 from graphwright._builder.analysing import Analysing
 from graphwright._builder.bounding import Bounding
+from graphwright._builder.describing import Describing
 from graphwright._builder.editing import Editing
 from graphwright._builder.exporting import Exporting
 from graphwright._builder.marking import Marking
 from graphwright._builder.optimizing import Optimizing
 from graphwright._builder.showing import Showing
+from graphwright._builder.weights import Storing
 from graphwright._builder.writing import Writing
 from graphwright._errors import SchemaError
 from graphwright._ir import Model, canonical_domain
-from graphwright._serde import load_model, read_model
-from graphwright._serde.files import PathLike
+from graphwright._serde import PathLike, load_model, read_model
 
 # Fixed rather than onnx's newest, which runtimes take a while to accept.
 DEFAULT_OPSET = 23
@@ -30,7 +31,18 @@ class Graph(Analysing, Showing, Exporting, Optimizing):
         raise RuntimeError("A Graph comes from GraphBuilder.build_and_reset().")
 
 
-class GraphBuilder(Writing, Bounding, Marking, Analysing, Showing, Exporting, Optimizing, Editing):
+class GraphBuilder(
+    Describing,
+    Storing,
+    Writing,
+    Bounding,
+    Marking,
+    Analysing,
+    Showing,
+    Exporting,
+    Optimizing,
+    Editing,
+):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
     `opset` is a number or `{domain: version}`; an opened model keeps its own. With

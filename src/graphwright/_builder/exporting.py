@@ -14,7 +14,6 @@ from graphwright._errors import GraphError
 from graphwright._ir import Function
 from graphwright._runtime import Session, check_feeds
 from graphwright._serde import PathLike, Writer, save_model, whole_proto
-from graphwright._serde.files import PathLike
 
 
 class Exporting(State):

@@ -9,7 +9,7 @@ from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
 from graphwright._ir import Graph, Value
 from graphwright._render import listing
-from graphwright._serde.files import PathLike
+from graphwright._serde import PathLike
 
 
 class Showing(State):

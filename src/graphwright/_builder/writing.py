@@ -8,10 +8,11 @@ from itertools import count, islice
 from typing import Any, TypeAlias
 
 import numpy as np
-from onnx import AttributeProto, TensorProto
+from onnx import AttributeProto, TypeProto
 
 from graphwright._builder.nesting import Nesting
 from graphwright._builder.state import Slots
+from graphwright._builder.weights import require_default_fits
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
 from graphwright._eager.bodies import is_body
@@ -23,6 +24,7 @@ from graphwright._eager.namespace import count_outputs
 from graphwright._eager.operands import operand_values
 from graphwright._eager.sizes import emit_operands
 from graphwright._errors import DTypeError, GraphError, ShapeError
+from graphwright._inference.declared import sharpen
 from graphwright._inference.graphs import type_input
 from graphwright._inference.inputs import name_open_sizes
 from graphwright._ir import (
@@ -30,14 +32,15 @@ from graphwright._ir import (
     DataType,
     DTypeLike,
     Format,
-    ProtoTensor,
     Shape,
     TensorType,
+    Type,
     Value,
     as_data_type,
     canonical_domain,
 )
 from graphwright._ir.attributes import read_attribute
+from graphwright._ir.type_protos import type_from_proto
 
 ShapeLike: TypeAlias = Sequence[int | str | Dim | None] | None
 
@@ -192,14 +195,44 @@ class Writing(Nesting):
         output.is_output = True
         self._outputs[index] = output
 
-    def make_input(self, name: str, dtype: DTypeLike, shape: ShapeLike) -> str:
-        return self.create_input(name=name, data_type=dtype, shape=shape).value_name
+    def make_input(self, name: str, dtype: DTypeLike | TypeProto, shape: ShapeLike = None) -> str:
+        """A `TypeProto`, in place of type and shape, gives a sequence, an optional or a map.
 
-    def make_initializer(self, tensor: TensorProto) -> str:
-        """Adds a named tensor, and returns its name."""
-        if not isinstance(tensor, TensorProto):
-            raise TypeError(f"A TensorProto is needed, not {tensor!r:.80}: see create_const.")
-        return self._space.add_constant(ProtoTensor(tensor), tensor.name).name
+        An initializer of that name that nothing reads yet becomes the input's default.
+        """
+        default = self._graph.values.get(name)
+        if default is not None and default in self._graph.initializers and not default.uses:
+            return self._make_overridable(default, self._read_type(dtype, shape))
+        if not isinstance(dtype, TypeProto):
+            return self.create_input(name=name, data_type=dtype, shape=shape).value_name
+        self._check_not_tracing("input")
+        self._space.check_new_name(name)
+        value = Value(name, self._read_type(dtype, shape))
+        value.noted().declared_proto = dtype.SerializeToString()
+        value.noted().declared = value.type
+        return self._add_input(value)
+
+    def _make_overridable(self, value: Value, type_: Type) -> str:
+        self._check_not_tracing("input")
+        if value.tensor is None:
+            self._space.check_new_name(value.name)  # it is an input already
+        require_default_fits(value.name, type_, self._graph.initializers[value])
+        value.tensor, value.type = None, type_
+        return self._add_input(value)
+
+    def _add_input(self, value: Value) -> str:
+        self._inputs[self._inputs.first_free()] = self._graph.add_input(value)
+        name_open_sizes(value)
+        type_input(self._graph, value, value.type)
+        return value.name
+
+    def _read_type(self, dtype: DTypeLike | TypeProto, shape: ShapeLike) -> Type:
+        with self._space.atomic():
+            if not isinstance(dtype, TypeProto):
+                return TensorType(as_data_type(dtype), self._read_shape(shape))
+            if shape is not None:
+                raise TypeError("A TypeProto has its shape within it.")
+            return type_from_proto(dtype, self._model.symbols.read)
 
     def make_node(
         self,
@@ -245,8 +278,23 @@ class Writing(Nesting):
             node = space.add_node(found, values, attributes, outputs, name)
         return ["" if value is None else value.name for value in node.outputs]
 
-    def make_output(self, name: str | TensorHolder) -> None:
-        self.set_output(hold(self._space, self._value_of(name)))
+    def make_output(
+        self,
+        name: str | TensorHolder,
+        dtype: DTypeLike | TypeProto | None = None,
+        shape: ShapeLike = None,
+    ) -> None:
+        """A declared type may sharpen the inferred one, not contradict it."""
+        value = self._value_of(name)
+        if dtype is None and shape is None:
+            self.set_output(hold(self._space, value))
+            return
+        with self._space.atomic():
+            asserted = self._read_type(DataType.DT_UNDEFINED if dtype is None else dtype, shape)
+            sharpened = sharpen(self._graph.facts, value, asserted)
+            self.set_output(hold(self._space, value))
+        if value.producer is not None:
+            value.type, value.noted().asserted = sharpened, asserted
 
 
 def _free_index(noun: str, taken: Slots, index: int | None) -> int:

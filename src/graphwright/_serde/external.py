@@ -58,7 +58,9 @@ class ExternalData:
                 f"The data of the tensor {name!r} is at {location!r}, outside the model's folder."
             )
         if not os.path.isfile(path):
-            raise GraphError(f"The data file {folder / location} of the tensor {name!r} is missing.")
+            raise GraphError(
+                f"The data file {folder / location} of the tensor {name!r} is missing."
+            )
         refuse_lfs_pointer(path)
         return path
 

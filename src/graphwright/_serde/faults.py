@@ -11,6 +11,7 @@ from onnx import ModelProto, TensorProto
 from graphwright._errors import GraphError, GraphWarning, ShapeError, UnknownOperatorError
 from graphwright._inference import infer_model
 from graphwright._ir import Graph, Model, ProtoTensor, Tensor
+from graphwright._schemas.catalogue import history
 from graphwright._serde.limits import check_calls
 from graphwright._serde.reader import Reader
 
@@ -82,3 +83,14 @@ def _faults_within(outermost: Graph, where: str) -> Iterator[Fault]:
                 yield Fault(f"At the {node.label}{place}: {error.message}", error, graph)
             for text in graph.corrections.values():
                 yield Fault(text, None, graph)
+
+
+def unchecked_operators(model: Model) -> list[str]:
+    """Those of domains that neither onnx nor the user has defined."""
+    names = {
+        f"{node.domain}.{node.op_type}"
+        for graph in model.graphs()
+        for node in graph.nodes
+        if node.domain and not model.function_of(node) and not history(node.domain, node.op_type)
+    }
+    return sorted(names)

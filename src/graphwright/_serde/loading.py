@@ -93,7 +93,9 @@ class _Source:
                 if len(found) != 1:
                     return [data[start:end]]
                 field, before, content, after = found[0]
-                mark = TensorProto(external_data=[{"key": self._key, "value": str(len(self._cuts))}])
+                mark = TensorProto(
+                    external_data=[{"key": self._key, "value": str(len(self._cuts))}]
+                )
                 self._cuts.append((file, content, after - content, field))
                 return [data[start:before], data[after:end], mark.SerializeToString()]
 

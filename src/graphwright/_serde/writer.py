@@ -5,29 +5,36 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from onnx import AttributeProto, ValueInfoProto, FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto
+from onnx import (
+    AttributeProto,
+    FunctionProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    TensorProto,
+    TypeProto,
+    ValueInfoProto,
+)
 
 from graphwright import __version__
 from graphwright._errors import GraphError
 from graphwright._ir import (
-    DataType,
     Function,
     Graph,
     Model,
     Node,
     SparseTensor,
     Tensor,
-    TensorType,
     Type,
     Value,
     sorted_nodes,
 )
 from graphwright._ir.attributes import write_attribute
+from graphwright._ir.layout import Layout, Repeat
 from graphwright._ir.type_protos import type_to_proto
 from graphwright._serde.control_edges import write_control_edges
 from graphwright._serde.dim_labels import write_bounds
 from graphwright._serde.fragments import STALE_KEYS, write_notes
-from graphwright._ir.layout import Layout, Repeat
 from graphwright._serde.opsets import ir_version_of_dtype, ir_version_of_type, write_opsets
 from graphwright._serde.references import rename_in_training, write_quantization
 from graphwright._serde.shadowing import Shadows

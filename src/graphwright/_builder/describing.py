@@ -1,0 +1,106 @@
+"""The fields that do not change what a model computes. An argument left as None stays as it is."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from onnx import ModelProto, TrainingInfoProto
+
+from graphwright._builder.state import State
+from graphwright._eager import TensorHolder
+from graphwright._errors import GraphError
+from graphwright._inference import infer_model
+from graphwright._ir import Node
+from graphwright._ir.notes import Noted
+from graphwright._serde.references import link_training
+
+Metadata: TypeAlias = Mapping[str, str | None]  # None removes the key
+
+
+class Describing(State):
+    def describe_model(
+        self,
+        *,
+        doc: str | None = None,
+        metadata: Metadata | None = None,
+        producer_name: str | None = None,
+        producer_version: str | None = None,
+        domain: str | None = None,
+        model_version: int | None = None,
+    ) -> None:
+        fields = ModelProto(
+            producer_name=producer_name,
+            producer_version=producer_version,
+            domain=domain,
+            model_version=model_version,
+        )
+        _describe(self._model, doc, metadata)
+        self._model.noted().extra += fields.SerializeToString()  # of two settings, the last counts
+
+    def describe_graph(
+        self, *, name: str | None = None, doc: str | None = None, metadata: Metadata | None = None
+    ) -> None:
+        if name is not None and (not name or not isinstance(name, str)):
+            raise GraphError(f"A name must be a string that is not empty, not {name!r}.")
+        _describe(self._graph, doc, metadata)
+        self._graph.name = name or self._graph.name
+
+    def describe_node(
+        self, node: TensorHolder | str, *, doc: str | None = None, metadata: Metadata | None = None
+    ) -> None:
+        """The node is given by its name, or by a value that it makes."""
+        _describe(self._described_node(node), doc, metadata)
+
+    def describe_value(
+        self, value: TensorHolder | str, *, doc: str | None = None, metadata: Metadata | None = None
+    ) -> None:
+        _describe(self._value_of(value), doc, metadata)
+
+    def _described_node(self, given: TensorHolder | str) -> Node:
+        if isinstance(given, str) and given in self._model.node_names:
+            named = (node for node in reversed(self._space.graph.nodes) if node.name == given)
+            if (node := next(named, None)) is not None:
+                return node
+        value = self._value_of(given)
+        if value.producer is None:
+            raise GraphError(f"No node makes {value.name!r}.", hint="use describe_value.")
+        return value.producer
+
+    def set_quantization(
+        self,
+        value: TensorHolder | str,
+        scale: TensorHolder | str,
+        zero_point: TensorHolder | str | None = None,
+    ) -> None:
+        """Records how the value is quantised. The three are then never optimised away."""
+        parameters = {"SCALE_TENSOR": self._value_of(scale)}
+        if zero_point is not None:
+            parameters["ZERO_POINT_TENSOR"] = self._value_of(zero_point)
+        self._space.graph.quantization[self._value_of(value)] = parameters
+
+    def add_training_info(self, info: TrainingInfoProto) -> None:
+        """The initializers that it binds become variables: nothing relies on their values."""
+        model = self._settled()
+        renamed = [name for name, value in model.graph.trained.items() if value.name != name]
+        if renamed:
+            raise GraphError(
+                f"{renamed[0]!r} has been renamed since the earlier training_info was given.",
+                hint="add it to a copy().",
+            )
+        model.noted().extra += ModelProto(training_info=[info]).SerializeToString()
+        link_training(model.graph, [info])
+        infer_model(model)
+
+
+def _describe(owner: Noted, doc: str | None, metadata: Metadata | None) -> None:
+    entries = dict(metadata or {})
+    for text in [doc, *entries.values(), *(0 if key is None else key for key in entries)]:
+        if text is not None and not isinstance(text, str):
+            raise TypeError(f"Doc strings and metadata are text, not {text!r:.80}.")
+    if reserved := [key for key in entries if key.startswith("graphwright.")]:
+        raise GraphError(f"The key {reserved[0]!r} is reserved, as are all in 'graphwright.'.")
+    notes = owner.noted()
+    notes.doc = notes.doc if doc is None else doc
+    merged = {**notes.metadata, **entries}
+    notes.metadata = {key: text for key, text in merged.items() if text is not None}

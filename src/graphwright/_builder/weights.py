@@ -1,0 +1,140 @@
+"""Initializers from safetensors files, sparse ones, and the defaults of inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+from onnx import SparseTensorProto, TensorProto
+
+from graphwright._builder.state import State
+from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, read_literal
+from graphwright._errors import DTypeError, GraphError, ShapeError, did_you_mean
+from graphwright._ir import (
+    ArrayTensor,
+    DataType,
+    ProtoTensor,
+    SparseTensor,
+    Tensor,
+    TensorType,
+    Type,
+    Value,
+)
+from graphwright._serde import PathLike
+from graphwright._serde.safetensors import read_safetensors
+
+
+class Weights(Mapping[str, TensorHolder]):
+    """Stored tensors by name. Each becomes an initializer when it is first looked up."""
+
+    def __init__(self, space: Workspace, tensors: Mapping[str, Tensor]) -> None:
+        self._space, self._graph, self._tensors = space, space.graph, tensors
+        self._made: dict[str, Value] = {}
+
+    def __getitem__(self, name: str) -> TensorHolder:
+        if self._space.is_closed:
+            raise RuntimeError("These weights' builder has been reset by build_and_reset().")
+        if name not in self._tensors:
+            raise KeyError(f"There is no tensor {name!r}.{did_you_mean(str(name), self._tensors)}")
+        value = self._made.get(name)
+        if value is None or value.graph is None:
+            value = Value.constant(self._tensors[name], self._graph.model.free_name(name))
+            self._made[name] = self._graph.add_initializer(value)
+        return hold(self._space, value)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tensors
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tensors)
+
+    def __len__(self) -> int:
+        return len(self._tensors)
+
+
+class Storing(State):
+    def load_safetensors(self, path: PathLike) -> Mapping[str, TensorHolder]:
+        """The tensors of a file, or of the shards in an index, by name.
+
+        Only those looked up become initializers, and their data stays on disk until it is needed.
+        """
+        return Weights(self._space, read_safetensors(Path(path)))
+
+    def make_initializer(self, tensor: TensorProto | SparseTensorProto) -> str:
+        """Adds a named tensor, and returns its name. Under an input's name, it is its default."""
+        if not isinstance(tensor, TensorProto | SparseTensorProto):
+            raise TypeError(f"A TensorProto is needed, not {tensor!r:.80}: see create_const.")
+        stored: Tensor
+        if isinstance(tensor, TensorProto):
+            name, stored = tensor.name, ProtoTensor(tensor)
+        else:
+            name, stored = tensor.values.name, SparseTensor(tensor)
+        listed = self._space.graph.values.get(name)
+        if listed and listed not in self._graph.initializers and listed in self._inputs.values():
+            self._give_default(listed, stored)
+            return name
+        return self._space.add_constant(stored, name).name
+
+    def create_sparse_const(
+        self,
+        values: npt.ArrayLike,
+        indices: npt.ArrayLike,
+        shape: Sequence[int],
+        *,
+        name: str | None = None,
+    ) -> TensorHolder:
+        """A tensor of zeros but for the values. An index is a flat position or coordinates."""
+        elements = _tensor_of(values, None)
+        places = _tensor_of(np.asarray(indices).tolist(), DataType.DT_INT64).numpy()
+        if len(elements.shape) != 1 or places.shape[:1] != elements.shape:
+            raise ShapeError(
+                f"A sparse constant needs a vector of values with an index each, but these have "
+                f"the shapes {list(elements.shape)} and {list(places.shape)}."
+            )
+        _, order = np.unique(places, axis=0, return_index=True)  # ONNX wants them ascending
+        if len(order) < len(places):
+            raise GraphError("A sparse constant has the same index twice.")
+        proto = SparseTensorProto(dims=shape)
+        ArrayTensor(elements.numpy()[order]).write(proto.values)
+        ArrayTensor(places[order]).write(proto.indices)
+        proto.values.name = name or "const"
+        return hold(self._space, self._space.add_constant(SparseTensor(proto), name))
+
+    def set_default(self, input: TensorHolder | str, default: npt.ArrayLike | None) -> None:
+        """What the input is when it is not fed. None makes a feed necessary again."""
+        value = self._value_of(input)
+        if value not in self._inputs.values():
+            raise GraphError(f"Only an input has a default, and {value.name!r} is none.")
+        if default is None:
+            self._graph.initializers.pop(value, None)
+        else:
+            dtype = value.type.dtype if isinstance(value.type, TensorType) else None
+            self._give_default(value, _tensor_of(default, dtype))
+
+    def _give_default(self, value: Value, tensor: Tensor) -> None:
+        require_default_fits(value.name, value.type, tensor)
+        self._graph.initializers[value] = tensor
+
+
+def require_default_fits(name: str, type_: Type, default: Tensor) -> None:
+    message = f"The input {name!r} is {type_}, but its default is {default.type}."
+    if not isinstance(type_, TensorType) or type_.dtype is not default.dtype:
+        raise DTypeError(message)
+    if type_.shape is not None:
+        pairs = zip(type_.shape, default.shape, strict=False)
+        if type_.rank != len(default.shape) or any(type(a) is int and a != b for a, b in pairs):
+            raise ShapeError(message)
+
+
+def _tensor_of(given: npt.ArrayLike, dtype: DataType | None) -> Tensor:
+    """An array keeps its type; a literal takes the one asked for."""
+    if is_array(given):
+        return ArrayTensor(np.asarray(given))
+    literal = read_literal(given)
+    try:
+        return ArrayTensor(hold_exactly(literal, dtype or natural_dtype(literal)))
+    except DTypeError as error:
+        raise DTypeError(f"A constant {error.message}") from None

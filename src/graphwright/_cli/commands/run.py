@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from graphwright._cli.app import DimOptions, ModelPath, app, read_sizes
+from graphwright._errors import printable
+
+_FEEDS = "FILE.npz, FILE.npy or NAME=FILE.npy. Other inputs get random feeds."
+_MOST_SHOWN = 8
+
+
+@app.command()
+def run(
+    model: ModelPath,
+    feeds: Annotated[list[str] | None, typer.Argument(help=_FEEDS, show_default=False)] = None,
+    inputs: Annotated[
+        list[str] | None, typer.Option("--input", "-i", help="A feed, as above.")
+    ] = None,
+    dim: DimOptions = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the random feeds.")] = 0,
+    value: Annotated[
+        list[str] | None, typer.Option(help="A value to compute, in place of the outputs.")
+    ] = None,
+    provider: Annotated[list[str] | None, typer.Option(help="An onnxruntime provider.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .npz file for the results.")
+    ] = None,
+) -> None:
+    """Run a model on feeds from files, or on random ones."""
+    from graphwright._builder import load
+    from graphwright._runtime import random_feeds
+    from graphwright._runtime.array_files import read_feeds, write_results
+
+    builder = load(model)
+    given = read_feeds(builder._graph, [*(feeds or ()), *(inputs or ())])
+    fed = random_feeds(builder._graph, read_sizes(dim), seed, given)
+    results = builder.run(fed, value or None, providers=provider or None)
+    for name, feed in fed.items():
+        if name not in given:
+            typer.echo(printable(f"random {name}: {_type_of(feed)}"))
+    for name, result in results.items():
+        typer.echo(printable(f"{name}: {_type_of(result)}  {_elements_of(result)}".rstrip()))
+    if output is not None:
+        write_results(results, output)
+
+
+def _type_of(result: Any) -> str:
+    if isinstance(result, list):
+        return f"sequence of {len(result)}"
+    if not hasattr(result, "shape"):
+        return f"{result!r:.80}"
+    return f"{'string' if result.dtype.kind in 'OU' else result.dtype}{list(result.shape)}"
+
+
+def _elements_of(result: Any) -> str:
+    if not getattr(result, "size", 0):
+        return ""
+    if result.size <= _MOST_SHOWN or result.dtype.kind in "OUc":
+        first = ", ".join(map(str, result.ravel()[:_MOST_SHOWN]))
+        return f"[{first}{', ...' * (result.size > _MOST_SHOWN)}]"
+    numbers = result.astype(float)
+    return f"min {numbers.min():.6g}, mean {numbers.mean():.6g}, max {numbers.max():.6g}"
