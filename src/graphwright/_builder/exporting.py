@@ -13,7 +13,7 @@ from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError
 from graphwright._ir import Function
 from graphwright._runtime import Session, check_feeds
-from graphwright._serde import PathLike, Writer, save_model, whole_proto
+from graphwright._serde import PathLike, Skeleton, Writer, save_model, whole_proto
 
 
 class Exporting(State):
@@ -36,7 +36,8 @@ class Exporting(State):
         if kind == "model":
             return whole_proto(model, annotations)
         if kind == "graph":
-            return Writer(model, annotations).graph(self._graph)
+            return whole_proto(model, annotations).graph
+        Skeleton(model).require_fits_inline()
         return Writer(model, annotations).function(Function(domain, self._graph.name, self._graph))
 
     def save(

@@ -14,7 +14,7 @@ from graphwright._errors import GraphError
 from graphwright._ir import Model
 from graphwright._serde import wire
 from graphwright._serde.loading import PathLike
-from graphwright._serde.streaming import Skeleton, too_large_inline
+from graphwright._serde.streaming import Skeleton
 from graphwright._serde.text_forms import text_form, to_text
 from graphwright._serde.writer import Annotations
 
@@ -35,9 +35,8 @@ def save_model(
         stage = _Stage(path, cleanup)
         if external_data and skeleton.weight_bytes:
             _save_external(skeleton, form, _data_path(model, path), stage)
-        elif not skeleton.fits_inline:
-            raise too_large_inline()
         else:
+            skeleton.require_fits_inline()
             parts = [to_text(skeleton.filled(), form)] if form else wire.stream(skeleton.inline())
             _commit(stage.write(parts), path)
 

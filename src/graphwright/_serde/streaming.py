@@ -60,6 +60,10 @@ class Skeleton(Writer):
         lengths = 64 * len(self._weights)  # of each weight and of the messages around it
         return self.weight_bytes + lengths + len(self._serialised()) <= LARGEST_PROTO
 
+    def require_fits_inline(self) -> None:
+        if not self.fits_inline:
+            raise _too_large_inline()
+
     def filled(self) -> ModelProto:
         """The proto with its weights in memory."""
         for tensor, proto in self._weights:
@@ -92,7 +96,7 @@ class Skeleton(Writer):
 
         parts = wire.rewrite_tensors(data, has_mark, splice) if marks else [data]
         if wire.length_of(parts) > LARGEST_PROTO:
-            raise too_large_inline()
+            raise _too_large_inline()
         return parts
 
     def external(self, location: str) -> tuple[bytes, list[wire.Part]]:
@@ -131,7 +135,7 @@ def _fill(tensor: Tensor, proto: TensorProto) -> None:
         proto.name = name
 
 
-def too_large_inline() -> GraphError:
+def _too_large_inline() -> GraphError:
     return GraphError(
         "The model is past protobuf's limit of 2 GB: call save(path), which writes the weights "
         "as external data."
@@ -140,6 +144,5 @@ def too_large_inline() -> GraphError:
 
 def whole_proto(model: Model, annotations: Annotations | None) -> ModelProto:
     skeleton = Skeleton(model, annotations)
-    if not skeleton.fits_inline:
-        raise too_large_inline()
+    skeleton.require_fits_inline()
     return skeleton.filled()

@@ -1,0 +1,182 @@
+import itertools
+import os
+import tracemalloc
+
+import ml_dtypes
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+from support import judge
+
+import graphwright as gw
+
+N = 1 << 20
+FEEDS = {"x": np.zeros(1, np.float32)}
+
+
+def weighty(fill=1.0, size=N):
+    builder = gw.GraphBuilder("g")
+    x = builder.create_input(name="x", shape=[1])
+    for name in "ab":
+        x = x + builder.create_const(np.full(size, fill, np.float32), name=name)
+    builder.set_output(x, name="y")
+    return builder
+
+
+def result(path):
+    onnx.load(path)
+    return float(judge(path, FEEDS)["y"][-1])
+
+
+@pytest.mark.parametrize("external", [False, True])
+def test_opening_leaves_weights_on_disk(external, tmp_path):
+    weighty().save(tmp_path / "m.onnx", external_data=external)
+    tracemalloc.start()
+    builder = gw.load(tmp_path / "m.onnx")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < N
+    for file in tmp_path.iterdir():
+        file.unlink()
+    assert builder.run(FEEDS)["y"][-1] == 2
+
+
+def test_a_streamed_file_has_the_protos_bytes(tmp_path):
+    model = weighty().to_onnx(annotate=False)
+    numbers = np.arange(N, dtype=np.float32)
+    typed = helper.make_tensor("typed", TensorProto.FLOAT, [N], numbers)
+    model.graph.initializer.extend([typed, helper.make_tensor("ints", 7, [9999], range(9999))])
+    constant = helper.make_node("Constant", [], ["c"], value=numpy_helper.from_array(numbers))
+    model.graph.node.append(constant)
+    onnx.save(model, tmp_path / "a.onnx")
+    builder = gw.load(tmp_path / "a.onnx")
+    builder.save(tmp_path / "b.onnx")
+    assert (tmp_path / "b.onnx").read_bytes() == builder.to_onnx().SerializeToString()
+    assert builder.to_onnx() == gw.GraphBuilder(model).to_onnx()
+    builder.save(tmp_path / "c.onnx", external_data=True)
+    values = gw.load(tmp_path / "c.onnx").run(FEEDS, ["typed", "c", "ints"])
+    assert [array[-1] for array in values.values()] == [N - 1, N - 1, 9998]
+
+
+def test_external_data_stays_external_aligned_and_beside_the_new_file(tmp_path):
+    onnx.save(weighty(size=1001).to_onnx(), tmp_path / "a.onnx", save_as_external_data=True)
+    (tmp_path / "out").mkdir()
+    gw.load(tmp_path / "a.onnx").save(path := tmp_path / "out" / "b.onnx")
+    assert sorted(os.listdir(path.parent)) == ["b.onnx", "b.onnx.data"]
+    stored = onnx.load(path, load_external_data=False).graph.initializer
+    assert [tensor.external_data[1].value for tensor in stored] == ["0", "4096"]
+    assert onnx.load(path) == onnx.load(tmp_path / "a.onnx")
+
+
+@pytest.mark.parametrize("external", [False, True])
+def test_saving_over_the_source(external, tmp_path):
+    weighty().save(path := tmp_path / "m.onnx", external_data=external)
+    builder = gw.load(path)
+    builder.replace_value("a", builder.create_const(np.full(N, 5, np.float32)))
+    builder.save(path)
+    first = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    builder.save(path)
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == first
+    assert len(first) == 1 + external
+    assert result(path) == builder.run(FEEDS)["y"][-1] == 6
+
+
+@pytest.mark.parametrize("external", [False, True])
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+def test_a_save_that_fails_at_any_step_leaves_a_whole_model(step, external, tmp_path, monkeypatch):
+    path, real = tmp_path / "m.onnx", getattr(os, step)
+    for failing in itertools.count():
+        weighty(1, 500).save(path, external_data=external)
+        before, calls = sorted(os.listdir(tmp_path)), itertools.count()
+
+        def fail(*arguments, calls=calls, failing=failing):
+            assert result(path) in (2, 6)  # what a kill at this moment would leave
+            if next(calls) == failing:
+                raise OSError(28, "No space left on device")
+            real(*arguments)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, step, fail)
+            try:
+                weighty(3, 2000).save(path, external_data=external)
+                break
+            except OSError:
+                assert result(path) in (2, 6)
+        if step == "fsync":
+            assert (result(path), sorted(os.listdir(tmp_path))) == (2, before)
+    assert failing and result(path) == 6
+
+
+def test_a_renamed_source_keeps_its_data(tmp_path):
+    weighty(size=500).save(tmp_path / "m.onnx", external_data=True)
+    old = (tmp_path / "m.onnx").rename(tmp_path / "old.onnx")
+    builder = gw.load(old)
+    builder.replace_value("a", builder.create_const(np.full(500, 5, np.float32)))
+    builder.optimize()
+    builder.save(tmp_path / "m.onnx")
+    assert (result(old), result(tmp_path / "m.onnx")) == (2, 6)
+
+
+def test_a_source_overwritten_in_place_is_an_error(tmp_path):
+    weighty().save(path := tmp_path / "m.onnx")
+    builder = gw.load(path)
+    onnx.save(weighty(2, N + 1).to_onnx(), path)
+    with pytest.raises(gw.GraphError, match="overwritten"):
+        builder.to_onnx()
+
+
+def test_the_hugging_face_cache_opens(tmp_path):
+    blobs, snapshot = tmp_path / "blobs", tmp_path / "snapshots" / "main"
+    blobs.mkdir(), snapshot.mkdir(parents=True)
+    weighty(size=500).save(snapshot / "m.onnx", external_data=True)
+    for index, file in enumerate(list(snapshot.iterdir())):
+        file.symlink_to(file.rename(blobs / str(index)))
+    assert gw.load(snapshot / "m.onnx").run(FEEDS)["y"][-1] == 2
+
+
+def test_past_2_gb_a_proto_is_refused(tmp_path):
+    builder = gw.GraphBuilder("g")
+    builder.set_output(builder.create_const(np.broadcast_to(np.float32(0), (1 << 29,))))
+    for export in (
+        builder.to_onnx,
+        lambda: builder.to_onnx("graph"),
+        lambda: builder.save(tmp_path / "m.onnx", external_data=False),
+    ):
+        with pytest.raises(gw.GraphError, match=r"2 GB: call save\(path\)"):
+            export()
+
+
+def test_past_the_limit_saving_goes_external_and_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr("graphwright._serde.streaming.LARGEST_PROTO", 10_000)
+    monkeypatch.setattr("graphwright._runtime.session._LARGEST_IN_MEMORY", 10_000)
+    weighty(size=2000).save(tmp_path / "m.onnx")
+    assert (tmp_path / "m.onnx.data").exists()
+    assert gw.load(tmp_path / "m.onnx").run(FEEDS)["y"][-1] == 2
+
+
+def test_a_proto_without_its_data_keeps_the_references(tmp_path):
+    weighty(size=500).save(tmp_path / "m.onnx", external_data=True, annotate=False)
+    model = onnx.load(tmp_path / "m.onnx", load_external_data=False)
+    assert gw.infer_shapes(model) == model
+    with pytest.raises(gw.GraphError, match=r"load\(path\)"):
+        gw.GraphBuilder(model).save(tmp_path / "n.onnx")
+
+
+@pytest.mark.parametrize("dtype", [dtype for dtype in gw.DataType if dtype], ids=lambda t: t.name)
+def test_every_element_type_is_saved(dtype, tmp_path):
+    array = (np.arange(5001) % 2 + 1).astype(str if dtype.numpy == object else dtype.numpy)
+    builder = gw.GraphBuilder("g")
+    builder.set_output(builder.create_const(array, name="w"))
+    builder.save(tmp_path / "m.onnx", external_data=True)
+    for model in onnx.load(tmp_path / "m.onnx"), gw.load(tmp_path / "m.onnx").to_onnx():
+        assert numpy_helper.to_array(model.graph.initializer[0]).tolist() == array.tolist()
+
+
+def test_pieces_of_a_packed_tensor(tmp_path):
+    array = (np.arange(N + 3) % 7).astype(ml_dtypes.int4)
+    builder = gw.GraphBuilder("g")
+    builder.set_output(builder.create_const(array, name="w"))
+    builder.save(tmp_path / "m.onnx", external_data=True)
+    pieces = list(gw.load(tmp_path / "m.onnx").value("w")._value.tensor.pieces())
+    assert len(pieces) == 2 and np.array_equal(np.concatenate(pieces), array)
