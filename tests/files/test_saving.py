@@ -165,7 +165,7 @@ def test_a_proto_without_its_data_keeps_the_references(tmp_path):
 
 @pytest.mark.parametrize("dtype", [dtype for dtype in gw.DataType if dtype], ids=lambda t: t.name)
 def test_every_element_type_is_saved(dtype, tmp_path):
-    array = (np.arange(5001) % 2 + 1).astype(str if dtype.numpy == object else dtype.numpy)
+    array = (np.arange(5001) % 2 + 1).astype(str if dtype.numpy.kind == "O" else dtype.numpy)
     builder = gw.GraphBuilder("g")
     builder.set_output(builder.create_const(array, name="w"))
     builder.save(tmp_path / "m.onnx", external_data=True)

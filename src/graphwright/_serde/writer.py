@@ -83,11 +83,6 @@ class Writer:
                 self._list_constants(graph, graph_proto)
         return proto
 
-    def graph(self, graph: Graph) -> GraphProto:
-        proto = GraphProto()
-        self._write_graph(graph, proto)
-        return proto
-
     def function(self, function: Function) -> FunctionProto:
         proto = FunctionProto()
         self._write_function(function, proto)
@@ -223,7 +218,7 @@ class Writer:
             elif entries := annotations.get(node):
                 for key in entries:
                     written.metadata_props.add(key=key, value=entries[key])
-                if self._ir_version < _IR_WITH_METADATA:
+                if self.needed_ir_version < _IR_WITH_METADATA:
                     self._needs(_IR_WITH_METADATA)
             if node.after:
                 write_control_edges(node, written)
