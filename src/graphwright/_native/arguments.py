@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, TypeVar
@@ -15,7 +16,7 @@ from graphwright._builder import Graph, GraphBuilder
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError, ShapeError
 from graphwright._ir import Array, DataType
-from graphwright._native.handles import Owner, owner_of
+from graphwright._native.handles import Owner, is_destroyed, owner_of
 from graphwright._native.protocol import MOST_DIMS, Kind
 
 _Member = TypeVar("_Member", bound=IntEnum)
@@ -78,7 +79,11 @@ class Arguments:
         handle = int(self._ffi.cast("uintptr_t", pointer))
         if not handle:
             raise NullHandle(self._name(value), kind)
-        owner = owner_of(handle, self._name(value))
+        owner = owner_of(handle)
+        if owner is None and is_destroyed(handle):
+            raise RuntimeError(
+                f"The argument {self._name(value)!r}, or its builder, has been destroyed."
+            )
         if owner is not None and self.owner is None:
             owner.lock.acquire()
             self.owner = owner
@@ -102,8 +107,11 @@ class Arguments:
         return self._ffi.cast(f"{c_type} *", pointer)
 
     def _list(self, value: Any, c_type: str) -> list[Any]:
+        if not value.integer:
+            return []
         items = self._items(self._name(value), value.pointer, c_type, value.integer)
-        return self._ffi.unpack(items, value.integer) if value.integer else []
+        found: list[Any] = self._ffi.unpack(items, value.integer)
+        return found
 
     def _text(self, pointer: Any) -> str | None:
         if not pointer:
@@ -141,9 +149,10 @@ class Arguments:
             raise ValueError(f"dim_num is from 0 to {MOST_DIMS}, but this is {dim_num}.")
         return self._ffi.unpack(self._ffi.cast(f"{c_type} *", pointer), dim_num) if pointer else []
 
-    def _symbolic_shape(self, value: Any) -> list[str | None] | None:
+    def _symbolic_shape(self, value: Any) -> list[int | str | None] | None:
         dims = [self._text(dim) for dim in self._sizes(value.pointer, value.integer, "char *")]
-        return dims if value.pointer else None
+        sizes = [int(dim) if dim and re.fullmatch(r"-?\d+", dim) else dim for dim in dims]
+        return sizes if value.pointer else None
 
     def _array(self, tensor: Any) -> Array:
         dtype = member(DataType, tensor.data_type).numpy
@@ -177,7 +186,7 @@ class Arguments:
         return [self._handle(value, item, Kind.HOLDER) for item in self._list(value, "void *")]
 
     def _operands(self, value: Any) -> list[Any]:
-        operands = []
+        operands: list[Any] = []
         for item in self._list(value, "EsValue"):
             operands += self._holders(item) if item.kind == Kind.HOLDERS else [self.read(item)]
         return operands

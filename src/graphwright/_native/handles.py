@@ -65,9 +65,10 @@ class Owner:
         _owners.pop(self._serial, None)
 
 
-def owner_of(handle: int, name: str) -> Owner | None:
-    serial = handle >> _PART_BITS
-    owner = _owners.get(serial)
-    if owner is None and _FIRST_SERIAL <= serial <= Owner._newest_serial:
-        raise RuntimeError(f"The argument {name!r}, or the builder it is from, has been destroyed.")
-    return owner
+def owner_of(handle: int) -> Owner | None:
+    return _owners.get(handle >> _PART_BITS)
+
+
+def is_destroyed(handle: int) -> bool:
+    """For a handle with no owner: whether it once had one."""
+    return _FIRST_SERIAL <= handle >> _PART_BITS <= Owner._newest_serial

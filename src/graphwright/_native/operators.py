@@ -50,7 +50,7 @@ def call_operator(
         attributes = {key: given for key, given in attributes.items() if given is not None}
         return owner.value(owner.make_node(op_type, operands, count, domain, name, attributes)[0])
     namespace = _NAMESPACES[domain](space)
-    outputs: tuple[TensorHolder, ...]
+
     if bodies:
         outputs = namespace._call_with_bodies(op_type, operands, attributes, name, count)
     else:
@@ -58,7 +58,8 @@ def call_operator(
         if count is None and op_type != "Split":
             count = max(signature.min_outputs, 1)
         outputs = namespace._call(op_type, operands, attributes, name, count, Outputs)
-    return outputs[0]
+    first: TensorHolder = outputs[0]
+    return first
 
 
 @cache

@@ -26,8 +26,11 @@ from graphwright._native.protocol import DECLARATIONS, ENTRY_POINT
 _HERE = Path(__file__).parent
 _BRIDGE = "graphwright_bridge"
 _START_SCRIPT = """\
-import sys
+import signal, sys
 if is_ours:
+    # Importing `signal` takes Ctrl-C from a program that has left it at its default.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.path[:0] = [folder for folder in {path!a} if folder not in sys.path]
 import _cffi_backend, graphwright._native.bridge
 if graphwright.__version__ != {version!a}:

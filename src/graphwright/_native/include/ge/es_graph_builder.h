@@ -108,9 +108,7 @@ public:
                                DataType data_type = DT_FLOAT, Format format = FORMAT_ND,
                                const EsDims &shape = {}) {
         std::vector<const char *> dims;
-        for (const auto &dim : shape) {
-            dims.push_back(dim.text == "-1" ? nullptr : detail::Text(dim.text));
-        }
+        for (const auto &dim : shape) dims.push_back(detail::Text(dim.text));
         return Hold(EsCreateSymbolicInput(GetCBuilder(), index, detail::Text(name), data_type,
                                           format, detail::Items(dims), detail::Count(dims)));
     }
