@@ -1,5 +1,6 @@
 """Each C and C++ example saves a model that gives the same values as its Python twin."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -94,6 +95,15 @@ def test_sum_in_cpp_through_cmake(sdk, tmp_path):
     sdk.run("cmake", "--build", tmp_path)
     assert_is_the_sum(sdk, tmp_path / "sum")
     assert_is_the_sum(sdk, tmp_path / "sum_static")
+
+
+@pytest.mark.parametrize("language, printed", [("c", ""), ("cpp", "float32[batch, 2]\n7\n")])
+def test_the_manuals_programs(sdk, tmp_path, language, printed):
+    page = (EXAMPLES.parent / "docs/native.md").read_text("utf-8")
+    source = tmp_path / f"manual.{language}"
+    source.write_text(re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1])
+    assert sdk.execute(sdk.compile(source, tmp_path, "-O2")) == printed
+    onnx.checker.check_model(tmp_path / "block.onnx", full_check=True)
 
 
 def test_image_input(sdk, tmp_path):

@@ -54,15 +54,16 @@ def member(enum: type[_Member], number: int) -> _Member:
 class Arguments:
     """One call's arguments. It locks the owner of the first handle, until `release`."""
 
-    __slots__ = ("_depth", "_ffi", "_lib", "owner")
+    __slots__ = ("_depth", "_ffi", "_lib", "_tensor_bytes", "owner")
 
     def __init__(self, ffi: Any, lib: Any) -> None:
         self._ffi, self._lib = ffi, lib
-        self._depth = 0
+        self._depth = self._tensor_bytes = 0
         self.owner: Owner | None = None
 
     def release(self) -> None:
         if self.owner is not None:
+            self.owner.tensor_bytes += self._tensor_bytes
             self.owner.lock.release()
 
     def read(self, value: Any) -> Any:
@@ -72,6 +73,8 @@ class Arguments:
         return reader(self, value)
 
     def _name(self, value: Any) -> str:
+        if isinstance(value, str):
+            return value
         name = self._ffi.string(value.name).decode(errors="replace") if value.name else "operand"
         return str(name).removeprefix("call->")
 
@@ -93,23 +96,27 @@ class Arguments:
             raise TypeError(f"The argument {self._name(value)!r} is not an {c_type}.")
         return found
 
-    def _items(self, name: str, pointer: Any, c_type: str, count: int, size: int = 0) -> Any:
-        """A typed pointer to `count` items of `size` bytes, which are known to be there."""
+    def _items(self, source: Any, pointer: Any, c_type: str, count: int, size: int = 0) -> Any:
+        """A typed pointer to `count` items of `size` bytes, which are known to be there.
+
+        `source` is for messages: a name, or the value that has one.
+        """
         if count < 0:
-            raise ValueError(f"The length of {name!r} is {count}, but cannot be negative.")
+            raise ValueError(f"The length of {self._name(source)!r} is negative: {count}.")
         if count and not pointer:
+            name = self._name(source)
             raise ValueError(f"The argument {name!r} is NULL, but should have {count} items.")
         length = count * (size or self._ffi.sizeof(c_type))
         if length > _UNCHECKED_BYTES and not (
             length < 2**62 and self._lib.is_mapped(pointer, length)
         ):
-            raise ValueError(f"The argument {name!r} does not point to {count} items.")
+            raise ValueError(f"{self._name(source)!r} does not point to {count} items.")
         return self._ffi.cast(f"{c_type} *", pointer)
 
     def _list(self, value: Any, c_type: str) -> list[Any]:
         if not value.integer:
             return []
-        items = self._items(self._name(value), value.pointer, c_type, value.integer)
+        items = self._items(value, value.pointer, c_type, value.integer)
         found: list[Any] = self._ffi.unpack(items, value.integer)
         return found
 
@@ -122,9 +129,9 @@ class Arguments:
         except UnicodeDecodeError:
             raise ValueError(f"Text must be UTF-8, but this is {raw!r:.80}.") from None
 
-    def _required_text(self, pointer: Any, name: str) -> str:
+    def _required_text(self, pointer: Any, source: Any) -> str:
         if (text := self._text(pointer)) is None:
-            raise ValueError(f"The argument {name!r} is NULL, where text is needed.")
+            raise ValueError(f"The argument {self._name(source)!r} is NULL, where text is needed.")
         return text
 
     def _path(self, value: Any) -> str:
@@ -166,6 +173,7 @@ class Arguments:
             return np.array(items, object).reshape(shape)
         data = self._items("data", tensor.data, "char", count, dtype.itemsize)
         raw = self._ffi.buffer(data, count * dtype.itemsize)
+        self._tensor_bytes += len(raw)
         if dtype == np.bool_:  # C takes any byte but 0 for true
             return np.frombuffer(raw, np.uint8).reshape(shape).astype(bool)
         return np.frombuffer(raw, dtype).reshape(shape).copy()
@@ -218,7 +226,7 @@ _READERS: dict[int, _Reader] = {
     Kind.INT: lambda self, value: value.integer,
     Kind.FLOAT: lambda self, value: value.real,
     Kind.STRING: lambda self, value: self._text(value.pointer),
-    Kind.REQUIRED_STRING: lambda self, value: self._required_text(value.pointer, self._name(value)),
+    Kind.REQUIRED_STRING: lambda self, value: self._required_text(value.pointer, value),
     Kind.PATH: Arguments._path,
     Kind.INTS: _nullable(lambda self, value: self._list(value, "int64_t")),
     Kind.FLOATS: _nullable(lambda self, value: self._list(value, "float")),

@@ -9,6 +9,7 @@ from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._native.answers import write
 from graphwright._native.arguments import Arguments, NullHandle
 from graphwright._native.functions import Functions
+from graphwright._native.handles import collect_garbage
 from graphwright._native.protocol import Kind, Status
 
 _STATUSES: list[tuple[type[BaseException] | tuple[type[BaseException], ...], Status]] = [
@@ -28,13 +29,11 @@ def connect(ffi: Any, lib: Any) -> None:
     thread = threading.local()
 
     def graphwright_dispatch(method: Any, values: Any, count: int, result: Any) -> Status:
-        arguments, functions = Arguments(ffi, lib), Functions()
+        arguments = Arguments(ffi, lib)
         try:
-            given = [arguments.read(values + position) for position in range(count)]
-            if arguments.owner is not None:
-                functions.owner = arguments.owner
-            answer = getattr(functions, ffi.string(method).decode())(*given)
+            answer = _call(ffi.string(method).decode(), arguments, values[0:count])
             write(ffi, arguments.owner, answer, result)
+            collect_garbage()
         except BaseException as error:
             is_null = isinstance(error, NullHandle)
             message = f"{'ValueError' if is_null else type(error).__name__}: {error}"
@@ -47,3 +46,10 @@ def connect(ffi: Any, lib: Any) -> None:
         return Status.OK
 
     ffi.def_extern(error=Status.ERROR_OTHER)(graphwright_dispatch)
+
+
+def _call(method: str, arguments: Arguments, values: Any) -> object:
+    given, functions = list(map(arguments.read, values)), Functions()
+    if arguments.owner is not None:
+        functions.owner = arguments.owner
+    return getattr(functions, method)(*given)

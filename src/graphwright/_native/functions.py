@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -31,7 +32,7 @@ class Functions:
         return Owner(GraphBuilder(name or "graph", opset=DEFAULT_OPSET if opset is None else opset))
 
     def load(self, path: str) -> Owner:
-        return Owner(load(path))
+        return Owner(load(path), os.path.getsize(path))
 
     def create_subgraph(self, parent: GraphBuilder, name: str | None) -> GraphBuilder:
         return parent.make_subgraph(name or "body")
@@ -173,7 +174,8 @@ class Functions:
         while self.owner.blocks:
             self.end_block(builder)
         self.owner.drop_parts()
-        return Owner(graph)
+        tensor_bytes, self.owner.tensor_bytes = self.owner.tensor_bytes, 0
+        return Owner(graph, tensor_bytes)
 
     def optimize(self, graph: Graph) -> None:
         graph.optimize()

@@ -5,6 +5,7 @@ The high bits say which owner (a builder, graph or result) and the low bits whic
 
 from __future__ import annotations
 
+import gc
 from contextlib import AbstractContextManager
 from itertools import count
 from threading import RLock
@@ -14,6 +15,7 @@ from graphwright._errors import GraphError
 
 _PART_BITS = 28
 _FIRST_SERIAL = 1 << (62 - _PART_BITS)  # far from every address and every small number
+_MOST_GARBAGE = 32 << 20  # bytes; copying this much takes about as long as a collection
 _serials = count(_FIRST_SERIAL)
 _owners: dict[int, Owner] = {}
 
@@ -22,9 +24,11 @@ class Owner:
     """What C creates and destroys, with everything that is freed along with it."""
 
     _newest_serial = 0
+    _garbage = 0
 
-    def __init__(self, main: object) -> None:
+    def __init__(self, main: object, tensor_bytes: int = 0) -> None:
         self.main = main
+        self.tensor_bytes = tensor_bytes
         self.lock = RLock()
         self.blocks: list[AbstractContextManager[None]] = []
         self.memory: dict[object, Any] = {}  # what getters have handed out
@@ -63,6 +67,16 @@ class Owner:
 
     def destroy(self) -> None:
         _owners.pop(self._serial, None)
+        self.main = None
+        self.drop_parts()
+        Owner._garbage += self.tensor_bytes
+
+
+def collect_garbage() -> None:
+    """A graph is full of cycles, and Python's collector counts objects, not their weights."""
+    if Owner._garbage > _MOST_GARBAGE:
+        Owner._garbage = 0
+        gc.collect()
 
 
 def owner_of(handle: int) -> Owner | None:

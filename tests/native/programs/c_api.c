@@ -259,6 +259,20 @@ static void flat_memory(void) {
     CHECK(resident_after(10000) - before < 1 << 20);
 }
 
+static void weights_are_freed(void) {
+    const int64_t count = 10 << 20;
+    float *weights = calloc(count, sizeof(float));
+    const long before = resident_after(0);
+    for (int round = 0; round < 4; ++round) {
+        EsCGraphBuilder *builder = EsCreateGraphBuilder("heavy");
+        CHECK(EsSetOutput(EsAbs(EsCreateConstFloat(builder, weights, &count, 1)), 0) == ES_OK);
+        if (round % 2) EsDestroyGraph(EsBuildGraphAndReset(builder));
+        EsDestroyGraphBuilder(builder);
+        CHECK(resident_after(0) - before < 20 << 20);
+    }
+    free(weights);
+}
+
 static void process_is_left_alone(void) {
     struct sigaction action;
     CHECK(!sigaction(SIGINT, NULL, &action) && action.sa_handler == SIG_DFL);
@@ -288,6 +302,7 @@ int main(void) {
     RUN(subgraphs);
     RUN(optimize_serialize_run);
     RUN(flat_memory);
+    RUN(weights_are_freed);
     RUN(process_is_left_alone);
     return 0;
 }

@@ -32,7 +32,7 @@ static void literals() {
     CHECK(RandomNormal(b, {}).GetTypeText() == "float32[]");
     CHECK(b.CreateInput("open", {-1, 0}).GetShape() == (std::vector<int64_t>{-1, 0}));
     THROWS(b.CreateInput("negative", {-2}), "-2");
-    THROWS(b.Call("Ad", {x, x}), "Did you mean 'Add'");
+    THROWS(b.Call("Matmul", {x, x}), "Did you mean 'MatMul'");
     THROWS(b.Call("Flatten", {x}, {{"axes", 1}}), "Did you mean 'axis'");
     THROWS(b.CreateInput(std::string("a\0b", 3)), "NUL");
     THROWS(Tensor(std::vector<float>(5), {2, 3}), "does not fit");
