@@ -67,13 +67,13 @@ def build() -> gw.Graph:
 
 def tokenize(sentences: list[str]) -> dict[str, np.typing.NDArray[np.int64]]:
     """Feeds for the sentences, padded to the longest."""
-    tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
-    tokenizer.enable_padding()
-    encoded = tokenizer.encode_batch(sentences)
+    tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json")).compile()
+    encoded = tokenizer.encode_batch(sentences)  # its own settings pad to 128
+    longest = max(sum(e.attention_mask) for e in encoded)
     return {
-        "input_ids": np.array([e.ids for e in encoded], np.int64),
-        "attention_mask": np.array([e.attention_mask for e in encoded], np.int64),
-        "token_type_ids": np.array([e.type_ids for e in encoded], np.int64),
+        "input_ids": np.array([e.ids[:longest] for e in encoded], np.int64),
+        "attention_mask": np.array([e.attention_mask[:longest] for e in encoded], np.int64),
+        "token_type_ids": np.array([e.type_ids[:longest] for e in encoded], np.int64),
     }
 
 

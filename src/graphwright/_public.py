@@ -6,6 +6,7 @@ import graphwright.op as op
 import graphwright.pattern as pattern
 from graphwright._analysis import Cost, Costs, MemoryPlan, MemoryStep, Reordering, WeightStatistics
 from graphwright._builder import Graph, GraphBuilder, infer_shapes, load
+from graphwright._builder.comparing import compare
 from graphwright._dims import Dim, UndecidedError
 from graphwright._dims.bounds import dim
 from graphwright._eager import TensorHolder, TensorLike
@@ -23,8 +24,10 @@ from graphwright._optimize import (
     builtin_rules,
     rewrite,
 )
+from graphwright._verify import Comparison
 
 __all__ = [
+    "Comparison",
     "Cost",
     "Costs",
     "CustomOperator",
@@ -52,6 +55,7 @@ __all__ = [
     "UndecidedError",
     "WeightStatistics",
     "builtin_rules",
+    "compare",
     "cond",
     "define_operator",
     "dim",

@@ -41,14 +41,22 @@ class Exporting(State):
         return Writer(model, annotations).function(Function(domain, self._graph.name, self._graph))
 
     def save(
-        self, path: PathLike, *, annotate: bool = True, external_data: bool | None = None
+        self,
+        path: PathLike,
+        *,
+        annotate: bool = True,
+        external_data: bool | None = None,
+        all_types: bool = True,
     ) -> None:
         """Writes the file, in the form that its extension names, or leaves the old one as it was.
 
         External data goes to `NAME.data`; by default if the source had any, or past 2 GB.
+        Without `all_types`, an inner value has its type written only if it came with one.
         """
         model = self._settled()
-        save_model(model, path, annotations_for(model) if annotate else None, external_data)
+        save_model(
+            model, path, annotations_for(model) if annotate else None, external_data, all_types
+        )
 
     def run(
         self,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
@@ -10,6 +11,7 @@ from graphwright._errors import GraphError, did_you_mean
 from graphwright._ir import Node
 from graphwright._optimize import OptimizationReport, Options, Rule, optimize, select_rules, why_not
 from graphwright._optimize.catalogue import find_rule
+from graphwright._verify import Tolerance, feeds_to_try, verify_optimization
 
 
 class Optimizing(State):
@@ -21,6 +23,9 @@ class Optimizing(State):
         exclude: Iterable[Rule | str] = (),
         max_growth: int = Options.max_growth,
         no_fold: Iterable[str] = (),
+        verify: bool = False,
+        feeds: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
+        sizes: Mapping[str, int] | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> OptimizationReport:
         """Rewrites the model in place, without changing a result, and says what was done.
@@ -28,13 +33,21 @@ class Optimizing(State):
         `rules` replaces the default rules, `extra` adds to them and `exclude` takes from them.
         `max_growth` is how many bytes of constants one edit may add beyond those that it frees.
         `no_fold` lists operators that are never folded. `progress` is told nodes done and in all.
+        `verify` first tries it all on a copy, runs both as `compare` does with these `feeds` and
+        `sizes`, and on a mismatch raises an error that names the rule, changing nothing.
         """
-        self._settled()
+        model = self._settled()
         if not self._graph.outputs:
             raise GraphError("There is no output yet, so optimising would remove every node.")
         kept = frozenset([no_fold] if isinstance(no_fold, str) else no_fold)
         options = Options(select_rules(rules, extra, exclude), max_growth, kept, progress)
-        return optimize(self._model, options)
+        verification = ""
+        if verify or feeds is not None:
+            tried = feeds_to_try(model.graph, feeds, sizes)
+            verification = str(verify_optimization(model, options, tried, Tolerance()))
+        report = optimize(model, options)
+        report.verification = verification
+        return report
 
     def why_not(self, rule: Rule | str, at: TensorHolder | str) -> str:
         """Says why a rule does not fire at a node, given by its name or by a value it makes."""

@@ -25,6 +25,7 @@ class OptimizationReport:
     after: Counter[str] = field(default_factory=Counter)
     rules: dict[str, RuleStatistics] = field(default_factory=dict)
     seconds: float = 0.0
+    verification: str = ""  # the verdict, if it was asked for
 
     @property
     def nodes_before(self) -> int:
@@ -65,7 +66,7 @@ class OptimizationReport:
         headline = (
             f"{self.nodes_before} nodes before, {self.nodes_after} after ({self.seconds:.2f} s)"
         )
-        return "\n\n".join([headline, *filter(None, tables)])
+        return "\n\n".join([headline, *filter(None, [*tables, self.verification])])
 
 
 def _table(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> str:

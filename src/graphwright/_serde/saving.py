@@ -20,13 +20,17 @@ from graphwright._serde.writer import Annotations
 
 
 def save_model(
-    model: Model, path: PathLike, annotations: Annotations | None, external_data: bool | None
+    model: Model,
+    path: PathLike,
+    annotations: Annotations | None,
+    external_data: bool | None,
+    all_types: bool,
 ) -> None:
     path = Path(path)
     _require_replaceable(path)
     form = text_form(path)
     # onnx's own syntax has no place for annotations.
-    skeleton = Skeleton(model, None if form == "onnxtxt" else annotations)
+    skeleton = Skeleton(model, None if form == "onnxtxt" else annotations, all_types=all_types)
     if skeleton.unloaded is not None:
         raise skeleton.unloaded
     if external_data is None:

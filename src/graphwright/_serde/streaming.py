@@ -32,8 +32,9 @@ class Skeleton(Writer):
         model: Model,
         annotations: Annotations | None = None,
         outputs: Sequence[Value] | None = None,
+        all_types: bool = True,
     ) -> None:
-        super().__init__(model, annotations)
+        super().__init__(model, annotations, all_types)
         self._weights: list[tuple[Tensor, TensorProto]] = []
         self.unloaded: GraphError | None = None
         self.proto = self.model(outputs)

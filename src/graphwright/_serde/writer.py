@@ -48,7 +48,10 @@ _IR_WITH_METADATA = 10
 
 
 class Writer:
-    def __init__(self, model: Model, annotations: Annotations | None = None) -> None:
+    def __init__(
+        self, model: Model, annotations: Annotations | None = None, all_types: bool = True
+    ) -> None:
+        self._all_types = all_types  # or only those of values that have notes or annotations
         self._model = model
         self._annotations = annotations or {}
         self._types: dict[Type, TypeProto | None] = {}
@@ -231,8 +234,9 @@ class Writer:
                     continue
                 kind = output.type, id(annotations.get(output))
                 if (info := infos.get(kind)) is None:
-                    first = self._write_info(output, ValueInfoProto())
-                    first.ClearField("name")
+                    first = ValueInfoProto()
+                    if self._all_types or output in annotations:
+                        self._write_info(output, first).ClearField("name")
                     info = infos[kind] = first.SerializeToString()
                 if info:
                     add_info(name=output.name).MergeFromString(info)

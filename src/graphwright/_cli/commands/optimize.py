@@ -2,9 +2,16 @@ from typing import Annotated
 
 import typer
 
-from graphwright._cli.app import ModelPath, OutputPath, app
+from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, read_sizes
+from graphwright._errors import GraphError
 
 Names = list[str] | None
+FeedOptions = Annotated[
+    Names,
+    typer.Option(
+        "--feed", "--input", "-i", metavar="FILE", help="FILE.npz, FILE.npy or NAME=FILE.npy."
+    ),
+]
 
 
 def _print_rules(wanted: bool) -> None:
@@ -32,6 +39,15 @@ def optimize(
     max_growth: Annotated[
         int, typer.Option(help="Bytes of constants that one edit may add.")
     ] = 1024,
+    opset: Annotated[int | None, typer.Option(help="Convert to this opset first.")] = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Run both models; write nothing if they differ.")
+    ] = False,
+    feed: FeedOptions = None,
+    dim: DimOptions = None,
+    all_types: Annotated[
+        bool, typer.Option("--all-types", help="Write every inner value's type.")
+    ] = False,
     list_rules: Annotated[
         bool,
         typer.Option("--list-rules", callback=_print_rules, is_eager=True, help="List the rules."),
@@ -42,8 +58,22 @@ def optimize(
     from rich.progress import Progress
 
     from graphwright._builder import load
+    from graphwright._builder.comparing import compare as compare_builders
+    from graphwright._runtime.array_files import read_feeds
 
+    if (feed or dim) and not verify:
+        raise GraphError(
+            "--feed and --dim are for --verify.", hint="`graphwright edit --dim` fixes a size."
+        )
     builder = load(model)
+    feeds, sizes = read_feeds(builder._graph, feed) if feed else None, read_sizes(dim)
+    if opset is not None:
+        original = builder.copy() if verify else None
+        builder.convert_opset(opset)
+        if original is not None and not (
+            found := compare_builders(original, builder, feeds=feeds, sizes=sizes)
+        ):
+            raise GraphError(f"{found} Converting to opset {opset} is behind it.")
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Optimising")
@@ -53,7 +83,33 @@ def optimize(
             exclude=exclude or (),
             max_growth=max_growth,
             no_fold=no_fold or (),
+            verify=verify,
+            feeds=feeds,
+            sizes=sizes,
             progress=lambda done, total: bar.update(task, completed=done, total=total),
         )
-    builder.save(output, annotate=False)
+    builder.save(output, annotate=False, all_types=all_types)
     typer.echo(report)
+
+
+@app.command()
+def compare(
+    first: ModelPath,
+    second: ModelPath,
+    feed: FeedOptions = None,
+    dim: DimOptions = None,
+    rtol: Annotated[float, typer.Option(min=0, help="The relative tolerance.")] = 1e-3,
+    atol: Annotated[float, typer.Option(min=0, help="The absolute tolerance.")] = 1e-4,
+) -> None:
+    """Run two models on the same feeds, and name the first value that differs."""
+    from graphwright._builder import load
+    from graphwright._builder.comparing import compare as compare_builders
+    from graphwright._runtime.array_files import read_feeds
+
+    reference = load(first)
+    feeds = read_feeds(reference._graph, feed) if feed else None
+    comparison = compare_builders(
+        reference, load(second), feeds=feeds, sizes=read_sizes(dim), rtol=rtol, atol=atol
+    )
+    typer.echo(comparison)
+    raise typer.Exit(0 if comparison else 1)

@@ -1,0 +1,155 @@
+"""Optimising file to file beside the peers, and what the result is worth in onnxruntime."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import models
+
+TOOLS = ("graphwright", "onnxsim", "onnxslim", "onnxruntime", "onnxscript")
+
+
+def optimizer(tool):
+    """Imports the tool, and returns a function from one file to another."""
+    import onnx
+
+    if tool == "graphwright":
+        import graphwright as gw
+
+        gw.builtin_rules()
+
+        def run(source, target):
+            builder = gw.load(source)
+            builder.optimize()
+            builder.save(target, annotate=False, all_types=False)
+
+        return run
+    if tool == "onnxruntime":
+        import onnxruntime
+
+        def run(source, target):
+            options = onnxruntime.SessionOptions()
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+            options.optimized_model_filepath, options.log_severity_level = target, 4
+            onnxruntime.InferenceSession(source, options)
+
+        return run
+    if tool == "onnxsim":
+        import onnxsim
+
+        return lambda source, target: onnx.save(onnxsim.simplify(source)[0], target)
+    if tool == "onnxslim":
+        import onnxslim
+
+        return lambda source, target: onnx.save(onnxslim.slim(onnx.load(source)), target)
+    from onnxscript.optimizer import optimize
+
+    return lambda source, target: onnx.save(optimize(onnx.load(source)), target)
+
+
+def work(tool, source, target):
+    """Runs in a process of its own, so that the peak is this tool's alone."""
+    run = optimizer(tool)
+    start = time.process_time()
+    run(source, target)
+    seconds = time.process_time() - start
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    print(json.dumps({"seconds": seconds, "peak": int(status["VmHWM"].split()[0]) / 1024}))
+
+
+def count_nodes(path):
+    import onnx
+
+    return sum(node.op_type != "Constant" for node in onnx.load(path).graph.node)
+
+
+def measure(tool, source, target):
+    command = [sys.executable, "-m", "benchmarks.optimizing", "--work", tool, source, target]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        print(f"{tool} fails on {source}: {done.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
+        return None
+    return json.loads(done.stdout.splitlines()[-1]) | {"nodes": count_nodes(target)}
+
+
+def latency_ratio(name, before, after, seconds=4):
+    """The median ratio of interleaved runs, with the runtime's own optimisations on."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    sessions = [onnxruntime.InferenceSession(path, options) for path in (before, after)]
+    feeds, ratios, end = models.feeds(name, 1), [], time.monotonic() + seconds
+    while len(ratios) < 6 or time.monotonic() < end:
+        spent = {}
+        for session in sessions[:: 1 if len(ratios) % 2 else -1]:
+            start = time.thread_time()
+            session.run(None, feeds)
+            spent[session] = time.thread_time() - start
+        ratios.append(spent[sessions[1]] / spent[sessions[0]])
+    return statistics.median(ratios[1:])
+
+
+def verdict(name, before, after):
+    import onnx
+
+    import graphwright as gw
+
+    onnx.checker.check_model(after)
+    feeds = [models.feeds(name, size) for size in (0, 1)]
+    comparison = gw.compare(gw.load(before), gw.load(after), feeds=feeds)
+    if not comparison:
+        return str(comparison)
+    return "match step by step" if "step" in comparison.remark else "match"
+
+
+def geometric_ratio(rows, key, peers):
+    """Ours over the best of the peers, over the models that one of them can do."""
+    ratios = [
+        row["graphwright"][key] / min(found)
+        for row in rows
+        if (found := [row[peer][key] for peer in peers if row.get(peer)])
+    ]
+    return f"{statistics.geometric_mean(ratios):.2f}" if ratios else "not measured"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--models", nargs="+", default=[*models.PEER_MODELS, *models.OTHER_MODELS])
+    parser.add_argument("--peers", nargs="*", default=TOOLS[1:], choices=TOOLS[1:])
+    options = parser.parse_args()
+    if options.work:
+        return work(*options.work)
+    tools, six = ["graphwright", *options.peers], []
+    print("\nNodes without Constant / CPU seconds without imports / peak MiB\n")
+    print(f"| | before | {' | '.join(tools)} | size | latency | results |")
+    print("|---" * (len(tools) + 5) + "|")
+    for name in options.models:
+        source = str(models.path(name))
+        with tempfile.TemporaryDirectory() as folder:
+            row = {tool: measure(tool, source, f"{folder}/{tool}.onnx") for tool in tools}
+            ours = f"{folder}/graphwright.onnx"
+            cells = [
+                "{nodes} / {seconds:.2f} / {peak:.0f}".format(**cell) if cell else "fails"
+                for cell in row.values()
+            ]
+            size = Path(ours).stat().st_size / Path(source).stat().st_size
+            cells += [f"{size:.2f}", f"{latency_ratio(name, source, ours):.2f}"]
+            cells.append(verdict(name, source, ours))
+        print(f"| {name} | {count_nodes(source)} | {' | '.join(cells)} |", flush=True)
+        six += [row] * (name in models.PEER_MODELS)
+    print(f"\nGeometric means over {len(six)} of the first six models:")
+    print(f"- nodes against the best peer: {geometric_ratio(six, 'nodes', options.peers)}")
+    for peer in ("onnxsim", "onnxruntime"):
+        print(f"- time against {peer}: {geometric_ratio(six, 'seconds', [peer])}")
+    return None
+
+
+if __name__ == "__main__":
+    main()
