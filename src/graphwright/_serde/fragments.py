@@ -12,7 +12,8 @@ from graphwright._ir import Notes
 
 # What `annotate` wrote describes the model as it was then.
 STALE_KEYS = frozenset(
-    f"graphwright.{key}" for key in ("release_after", "inplace", "tag", "peak_memory")
+    f"graphwright.{key}"
+    for key in ("release_after", "inplace", "tag", "peak_memory", "unknown_size")
 )
 
 
