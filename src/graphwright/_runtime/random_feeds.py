@@ -49,9 +49,7 @@ def choose_sizes(graph: Graph, sizes: Mapping[str, int]) -> dict[str, int]:
         if name not in names:
             offer = did_you_mean(name, names) or f" They have {', '.join(names) or 'none'}."
             raise GraphError(f"The inputs have no size named {name!r}.{offer}")
-    chosen = dict(sizes)
-    for symbol, size in _from_defaults(graph).items():
-        chosen.setdefault(symbol, size)
+    chosen = {**_from_defaults(graph), **sizes}
     derived = {s: _derived(graph, s, places) for s in places if s.name not in chosen}
     for count, symbol in enumerate(places):
         wanted = _usual_size(*places[symbol][0], symbol) or _SMALL_SIZES[count % len(_SMALL_SIZES)]

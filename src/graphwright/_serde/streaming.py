@@ -95,7 +95,7 @@ class Skeleton(Writer):
             tensor = spliced[int(data[content + len(token) : after])]
             return [data[start:before], *wire.sized_field(number, [tensor]), data[after:end]]
 
-        parts = wire.rewrite_tensors(data, has_mark, splice) if marks else [data]
+        parts: list[wire.Part] = wire.rewrite_tensors(data, has_mark, splice) if marks else [data]
         if wire.length_of(parts) > LARGEST_PROTO:
             raise _too_large_inline()
         return parts

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 from pathlib import Path
+from typing import Any
 
 import onnx
 from google.protobuf import json_format, text_format
@@ -70,13 +71,13 @@ def to_text(proto: ModelProto, form: str) -> bytes:
                 "onnx's text syntax cannot hold this model: save it as .onnx, .json or .textproto."
             ) from None
         graph = proto.graph
+        parts: list[Any] = [graph, *graph.node, *graph.input, *graph.output, *graph.value_info]
         held = {
             "sparse initializers": graph.sparse_initializer,
             "quantisation annotations": graph.quantization_annotation,
             "training_info": proto.training_info,
             "doc strings and metadata within the graph": any(
-                part.doc_string or part.metadata_props
-                for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info)
+                part.doc_string or part.metadata_props for part in parts
             ),
         }
         lost += [name for name, present in held.items() if present]
