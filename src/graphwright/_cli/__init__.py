@@ -7,17 +7,23 @@ import warnings
 from importlib import import_module
 from pkgutil import iter_modules
 
+import typer
+
 from graphwright._cli import commands
 from graphwright._cli.app import app, complain
 from graphwright._errors import GraphError
 
 
-def main() -> None:
+def load_commands() -> typer.Typer:
     for module in iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
+    return app
+
+
+def main() -> None:
     warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
     try:
-        app()
+        load_commands()()
     except (GraphError, OSError, ImportError) as error:
         complain("error", str(error))
         sys.exit(1)

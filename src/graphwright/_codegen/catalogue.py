@@ -11,6 +11,8 @@ from onnx import defs
 from graphwright._schemas import AttributeSpec, Formal, Signature, history
 
 OLDEST_OPSET = 7
+# C takes attributes by position, so a newer onnx must not add to a released function's parameters.
+_NEWEST_OPSETS = {"": 29, "ai.onnx.ml": 5}
 _LONGEST_SENTENCE = 280
 
 
@@ -24,11 +26,14 @@ class Entry:
 
 def entries(domain: str) -> list[Entry]:
     names = {schema.name for schema in defs.get_all_schemas() if schema.domain == domain}
-    return [entry(domain, name) for name in sorted(names)]
+    found = [entry(domain, name) for name in sorted(names)]
+    return [known for known in found if known.first_opset <= _NEWEST_OPSETS[domain]]
 
 
 def entry(domain: str, op_type: str) -> Entry:
     versions = [version for version in history(domain, op_type) if not version.deprecated]
+    newest = max(_NEWEST_OPSETS.get(domain, versions[-1].since), versions[0].since)
+    versions = [version for version in versions if version.since <= newest]
     floor = max((v.since for v in versions if v.since <= OLDEST_OPSET and not domain), default=0)
     served, latest = [v for v in versions if v.since >= floor], versions[-1]
     inputs = {formal.name for formal in latest.inputs}
