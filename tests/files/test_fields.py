@@ -126,3 +126,13 @@ def test_the_reference_evaluator_stands_in_on_old_opsets(monkeypatch):
     monkeypatch.setattr("graphwright._runtime.session.find_spec", lambda name: None)
     for name, array in b.run(feeds).items():
         np.testing.assert_allclose(array, expected[name], rtol=1e-5)
+
+
+def test_a_trained_initializer_is_not_folded():
+    b = open_text("g (float[1] x) => (float[1] y) <float[1] w = {1}> { n = Neg(w)  y = Add(x, n) }")
+    info = onnx.TrainingInfoProto(update_binding=[{"key": "w", "value": "n"}])
+    b.add_training_info(info)
+    b.optimize()
+    model = b.to_onnx()
+    assert model.training_info == [info]
+    assert [node.op_type for node in model.graph.node] == ["Neg", "Add"]

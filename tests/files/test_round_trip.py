@@ -181,3 +181,16 @@ def test_forms_by_extension(suffix, tmp_path):
     if suffix != ".onnx":  # as Windows editors save it
         path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert comes_back(gw.load(path).to_onnx(annotate=False), trap("local-function-kept"))
+
+
+def test_text_that_is_not_utf_8_rides_along():
+    data = (
+        full_model().SerializeToString().replace(b"doc ", b"d\xf6c ").replace(b"first", b"f\xefrst")
+    )
+    assert round_trip(onnx.load_from_string(data)).SerializeToString() == data
+
+
+def test_a_value_of_a_type_newer_than_us_is_left_unchecked():
+    model = parse("g (float[1] x) => (y) { y = Add(x, x) }")
+    model.graph.input[0].type.tensor_type.elem_type = 99
+    assert round_trip(model).graph.input == model.graph.input

@@ -25,7 +25,7 @@ from graphwright._ir import (
     Value,
 )
 from graphwright._ir.dtypes import UNDEFINED
-from graphwright._ir.types import UnknownRank
+from graphwright._ir.types import ForeignType, UnknownRank
 from graphwright._schemas import Formal
 
 Result: TypeAlias = tuple[tuple[Type, Content | None], ...]
@@ -98,6 +98,7 @@ def _infer(call: Call) -> Result:
     bound = signature.bind_types(types)
     if facts.has_equalities:
         types = [type_ and type_.map_sizes(facts.resolve) for type_ in types]
+    types = [UNKNOWN if type(type_) is ForeignType else type_ for type_ in types]
     if UNKNOWN in types:
         types = [
             _blank(signature.input(slot)) if type_ is UNKNOWN else type_

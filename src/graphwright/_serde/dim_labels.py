@@ -30,8 +30,8 @@ def define_input_sizes(proto: ModelProto, model: Model) -> None:
     stored = model.notes.metadata.pop(BOUNDS_KEY, None) if model.notes else None
     if stored is not None:
         _define_bounded(stored, symbols)
-    by_hand = proto.producer_name.lower().startswith(_HAND_LABELLED) and not any(
-        entry.key.startswith("pkg.torch.") for entry in proto.graph.metadata_props
+    by_hand = str(proto.producer_name).lower().startswith(_HAND_LABELLED) and not any(
+        str(entry.key).startswith("pkg.torch.") for entry in proto.graph.metadata_props
     )
     labels = [label for info in proto.graph.input for label in _labels(info)]
     for label in labels:
@@ -49,7 +49,7 @@ def define_input_sizes(proto: ModelProto, model: Model) -> None:
 def _labels(info: ValueInfoProto) -> list[str]:
     """Without numbers written as text."""
     labels = (dim.dim_param for dim in info.type.tensor_type.shape.dim)
-    return [label for label in labels if not label.isdigit()]
+    return [label for label in labels if type(label) is str and not label.isdigit()]
 
 
 def _define_bounded(stored: str, symbols: SymbolTable) -> None:

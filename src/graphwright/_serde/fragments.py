@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from graphwright._ir import Notes
@@ -28,27 +27,37 @@ def read_notes(proto: Any, interpreted: Collection[str]) -> Notes | None:
     has_newer_fields = len(UnknownFieldSet(proto))
     if not rest and not has_newer_fields:
         return None
-    notes = Notes(rest.pop("doc_string") if rest.get("doc_string") else "")
-    if "metadata_props" in rest:
-        entries = [entry for entry in rest.pop("metadata_props") if entry.key not in STALE_KEYS]
-        notes.metadata = {entry.key: entry.value for entry in entries}
-        if len(notes.metadata) < len(entries):  # of a repeated key, the last one counts
-            last = {entry.key: entry for entry in entries}
-            rest["metadata_props"] = [entry for entry in entries if last[entry.key] is not entry]
-            notes.metadata = {e.key: e.value for e in entries if last[e.key] is e}
-    if rest:
+    # Protobuf gives text that is not UTF-8 as bytes, and will not take it back: it rides along.
+    doc = rest.get("doc_string")
+    notes = Notes(rest.pop("doc_string") if doc and type(doc) is str else "")
+    entries = rest.pop("metadata_props", ())
+    taken: dict[str, int] = {}
+    for index, entry in enumerate(entries):
+        key, value = entry.key, entry.value
+        if type(key) is str and type(value) is str and key not in STALE_KEYS:
+            notes.metadata.pop(key, None)  # of a repeated key, the last one counts
+            notes.metadata[key], taken[key] = value, index
+    if len(taken) < len(entries):
+        held = set(taken.values())
+        others = [e for i, e in enumerate(entries) if i not in held and e.key not in STALE_KEYS]
+        rest |= {"metadata_props": others} if others else {}
+    if has_newer_fields or bytes in map(type, rest.values()):
+        notes.extra = _copy_of(proto, rest)
+    elif rest:
         notes.extra = type(proto)(**rest).SerializeToString()
-    if has_newer_fields:
-        notes.extra += _newer_fields(proto)
     return notes if notes.doc or notes.metadata or notes.extra else None
 
 
-def _newer_fields(proto: Message) -> bytes:
+def _copy_of(proto: Any, fields: Mapping[str, Any]) -> bytes:
+    """These fields and those newer than the installed onnx, by way of a whole copy."""
     copy = type(proto)()
     copy.CopyFrom(proto)
     for field, _ in proto.ListFields():
-        copy.ClearField(field.name)
-    return copy.SerializeToString()
+        if field.name not in fields or field.name == "metadata_props":
+            copy.ClearField(field.name)
+    if "metadata_props" in fields:
+        copy.metadata_props.extend(fields["metadata_props"])
+    return bytes(copy.SerializeToString())
 
 
 def write_notes(proto: Any, notes: Notes | None, more: Mapping[str, str] | None = None) -> bool:

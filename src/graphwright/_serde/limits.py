@@ -41,7 +41,7 @@ def check_calls(model: Model) -> None:
     def of_function(function: Function, above: int) -> tuple[int, int]:
         if function in path:
             cycle = " calls ".join(repr(f.name) for f in [*path[path.index(function) :], function])
-            raise GraphError(f"A function cannot be recursive, but {cycle}.")
+            raise GraphError(f"A function that calls itself (a recursive one) has no end: {cycle}.")
         if function not in measured:
             path.append(function)
             measured[function] = of_graph(function.body, above)

@@ -75,7 +75,7 @@ class Reader:
         self._depth = 0
         self.defects: list[GraphError] = []
         self.repeats: list[Repeat] = []
-        self.model = model = Model(proto.graph.name, read_opsets(proto.opset_import))
+        self.model = model = Model(_text(proto.graph.name), read_opsets(proto.opset_import))
         if not model.opsets and proto.ir_version in (1, 2):
             model.opsets[""] = 1
         elif not model.opsets and proto.graph.node:
@@ -102,7 +102,7 @@ class Reader:
         self.defects.append(GraphError(message))
 
     def _function(self, proto: FunctionProto) -> Function:
-        body = Graph(self.model, proto.name, opsets=read_opsets(proto.opset_import))
+        body = Graph(self.model, _text(proto.name), opsets=read_opsets(proto.opset_import))
         body.notes = read_notes(proto, _FUNCTION_FIELDS)
         body.layout = layout = Layout([o.SerializeToString() for o in proto.opset_import])
         for name in proto.input:
@@ -116,7 +116,7 @@ class Reader:
             if extra:
                 body.noted().attribute_extras[name] = extra
         return Function(
-            canonical_domain(proto.domain), proto.name, body, proto.overload, attributes
+            canonical_domain(_text(proto.domain)), proto.name, body, proto.overload, attributes
         )
 
     def fill(self, graph: Graph, proto: GraphProto) -> Graph:
@@ -176,7 +176,9 @@ class Reader:
         notes.declared_proto = serialised = info.type.SerializeToString()
         if (type_ := self._types.get(serialised)) is None:
             read = self.model.symbols.read
-            type_ = self._types[serialised] = type_from_proto(info.type, lambda t: read(t, kind))
+            type_ = self._types[serialised] = type_from_proto(
+                info.type, lambda t: read(_text(t), kind)
+            )
             if isinstance(type_, TensorType) and math.prod(type_.static_shape or ()) >= 2**63:
                 self._defect(f"{info.name!r} is declared {type_}; the limit is 2**63 elements.")
         notes.declared = type_
@@ -225,12 +227,10 @@ class Reader:
             made = [self._define(graph, n) if n and n not in shadowing else None for n in names]
             pending.append((proto, names, made))
         for proto, names, outputs in pending:
-            inputs, name, domain = proto.input[:], proto.name, proto.domain
+            inputs, name = proto.input[:], _text(proto.name)
             read = [values.get(given) for given in inputs]
-            node = Node(proto.op_type, read, name=name)
+            node = Node(_text(proto.op_type), read, name=name)
             node.outputs = outputs
-            if type(node.op_type) is not str or type(name) is not str or type(domain) is not str:
-                raise GraphError(f"The {node.label} has a name that is not UTF-8 text.")
             if None in read:
                 role = f"input of the {node.label}"
                 node.inputs = [
@@ -241,7 +241,7 @@ class Reader:
                 self._attributes(graph, node, attributes)
             usual_fields = 1 + bool(inputs) + bool(names) + bool(name) + bool(attributes)
             if len(proto.ListFields()) != usual_fields or len(UnknownFieldSet(proto)):
-                node.domain, node.overload = canonical_domain(domain), proto.overload
+                node.domain, node.overload = canonical_domain(_text(proto.domain)), proto.overload
                 if (notes := read_notes(proto, _NODE_FIELDS)) is not None:
                     notes.attribute_extras = node.notes.attribute_extras if node.notes else {}
                     node.notes = notes
@@ -283,13 +283,24 @@ class Reader:
         """Its name, its value, and its other fields."""
 
         def read_graph(body: GraphProto) -> Graph:
-            return self.fill(Graph(self.model, body.name, graph), body)
+            return self.fill(Graph(self.model, _text(body.name), graph), body)
 
         value = read_attribute(proto, self._read_tensor, read_graph, self._read_sparse)
         notes = read_notes(proto, ("name", "type", "ref_attr_name", FIELDS.get(proto.type, "")))
         if notes is None:
-            return proto.name, value, b""
-        return proto.name, value, notes.extra + _A(doc_string=notes.doc or None).SerializeToString()
+            return _text(proto.name), value, b""
+        return (
+            _text(proto.name),
+            value,
+            notes.extra + _A(doc_string=notes.doc or None).SerializeToString(),
+        )
+
+
+def _text(name: str | bytes) -> str:
+    """Protobuf gives bytes for a string that it cannot decode."""
+    if isinstance(name, bytes):
+        raise GraphError(f"The name {name!r:.80} is not UTF-8 text: the model is damaged.")
+    return name
 
 
 def _is_small(tensor: TensorProto) -> bool:

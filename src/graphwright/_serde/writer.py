@@ -257,13 +257,11 @@ class Writer:
 
     def _write_repeat(self, repeat: Repeat, proto: ValueInfoProto) -> None:
         proto.MergeFromString(repeat.proto)
-        kept = [(e.key, e.value) for e in proto.metadata_props if e.key not in STALE_KEYS]
-        del proto.metadata_props[:]
+        for entry in [entry for entry in proto.metadata_props if entry.key in STALE_KEYS]:
+            proto.metadata_props.remove(entry)
         if repeat.value is not None:
             proto.name = repeat.value.name
-            kept += self._annotations.get(repeat.value, {}).items()
-        for key, value in kept:
-            proto.metadata_props.add(key=key, value=value)
+            write_notes(proto, None, self._annotations.get(repeat.value))
 
     def _write_details(self, node: Node, proto: NodeProto) -> None:
         if node.notes or node in self._annotations:

@@ -41,6 +41,8 @@ def merged_proto(value: Value, keep_names: bool) -> TypeProto:
         for dim, theirs, ours in zip(dims, declared.shape, inferred.shape, strict=True):
             is_stated = theirs is not VARIES or dim.WhichOneof("value") is not None
             is_invented = any(symbol.kind is Kind.INVENTED for symbol in symbols_of(ours))
+            if isinstance(theirs, int) and is_invented and _is_of_a_bodys_interface(value):
+                continue  # the operator's caller relies on it, and nothing speaks against it
             if isinstance(theirs, int) and not is_invented:
                 is_stated = False  # the exporter assumed that no size is 0 or 1
             if resolve(theirs) == resolve(ours) or (keep_names and is_stated):
@@ -48,3 +50,8 @@ def merged_proto(value: Value, keep_names: bool) -> TypeProto:
             if not (keep_names and is_invented):
                 write_size(dim, ours)
     return proto
+
+
+def _is_of_a_bodys_interface(value: Value) -> bool:
+    assert value.graph is not None
+    return value.graph.parent is not None and (value.is_output or value.producer is None)
