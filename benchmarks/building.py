@@ -1,120 +1,179 @@
 """Building 20,000 nodes up to a finished ModelProto, beside the peers: CPU time, best of four."""
 
 import argparse
-import gc
-import time
+from functools import partial
+from itertools import count, pairwise
 
 import numpy as np
 import onnx
 from onnx import helper
 
 import graphwright as gw
+from benchmarks.timing import best_seconds
 from graphwright import op
 
 OPSET = 21
-NODES_PER_LAYER = 5
+LAYERS = 4000
+NODES = 5 * LAYERS
+FLOAT = onnx.TensorProto.FLOAT
 
 
-def lead(layer, varied):
-    """With `varied`, each layer starts from an input with a batch size of its own."""
-    return [layer + 2, "s", 8] if varied else ["n", "s", 8]
+def ones(*shape):
+    return np.ones(shape, np.float32)
 
 
-def with_graphwright(layers, varied, annotate=False):
+# A workload is a list of stacks. A stack is an input's shape and a (weight, bias) for each layer.
+# A layer is MatMul, Add, Relu, Softmax, and an Add of the Relu's result.
+def repeated():
+    return [(["n", "s", 8], [(ones(8, 8), ones(8))] * LAYERS)]
+
+
+def own_inputs():
+    shared = ones(8, 8), ones(8)
+    return [([layer + 2, "s", 8], [shared]) for layer in range(LAYERS)]
+
+
+def own_weights():
+    """No pair of widths comes twice. The weights are small, so that nodes are what is timed."""
+    widths = [width for a in range(2, 47) for b in range(47, 92) for width in (a, b)]
+    layers = [(ones(a, b), ones(b)) for a, b in pairwise(widths[: LAYERS + 1])]
+    return [(["n", "s", widths[0]], layers)]
+
+
+WORKLOADS = {
+    "Repeated layers": repeated,
+    "Each layer its own input type": own_inputs,
+    "Each layer its own weights and widths": own_weights,
+}
+
+
+def once_each(make_constant):
+    """An array that several layers share is stored once, by every builder."""
+    made = {}
+
+    def constant(array):
+        if id(array) not in made:
+            made[id(array)] = make_constant(array, f"w{len(made)}")
+        return made[id(array)]
+
+    return constant
+
+
+def eagerly(stacks, annotate=False, as_arrays=False):
     b = gw.GraphBuilder(opset=OPSET)
-    w, bias = b.create_const(np.ones((8, 8), np.float32)), b.create_const(np.ones(8, np.float32))
-    for layer in range(layers):
-        if varied or not layer:
-            x = b.create_input(name=f"x{layer}", shape=lead(layer, varied))
-        x = op.Softmax(op.Relu(x @ w + bias), axis=-1) + x
-        if varied or layer == layers - 1:
-            b.set_output(x)
+    constant = np.asarray if as_arrays else once_each(lambda w, name: b.create_const(w, name=name))
+    for shape, layers in stacks:
+        x = b.create_input(shape=shape)
+        for weight, bias in layers:
+            h = op.Relu(x @ constant(weight) + constant(bias))
+            x = op.Softmax(h, axis=-1) + h
+        b.set_output(x)
     return b.to_onnx(annotate=annotate)
 
 
-def with_helper(layers, varied):
-    nodes, inputs, outputs = [], [], []
-    for i in range(layers):
-        if varied or not i:
-            x = f"x{i}"
-            inputs.append(helper.make_tensor_value_info(x, onnx.TensorProto.FLOAT, lead(i, varied)))
-        nodes += [
-            helper.make_node("MatMul", [x, "w"], [f"m{i}"]),
-            helper.make_node("Add", [f"m{i}", "bias"], [f"a{i}"]),
-            helper.make_node("Relu", [f"a{i}"], [f"r{i}"]),
-            helper.make_node("Softmax", [f"r{i}"], [f"s{i}"], axis=-1),
-            helper.make_node("Add", [f"s{i}", x], [x := f"y{i}"]),
-        ]
-        if varied or i == layers - 1:
-            outputs.append(
-                helper.make_tensor_value_info(x, onnx.TensorProto.FLOAT, lead(i, varied))
-            )
-    constants = [
-        onnx.numpy_helper.from_array(np.ones((8, 8), np.float32), "w"),
-        onnx.numpy_helper.from_array(np.ones(8, np.float32), "bias"),
-    ]
-    graph = helper.make_graph(nodes, "graph", inputs, outputs, constants)
+def by_name(stacks):
+    b = gw.GraphBuilder(opset=OPSET)
+    constant = once_each(lambda w, name: b.create_const(w, name=name).value_name)
+    numbers = count()
+    for stack, (shape, layers) in enumerate(stacks):
+        x = b.make_input(f"x{stack}", FLOAT, shape)
+        for (weight, bias), i in zip(layers, numbers, strict=False):
+            b.make_node("MatMul", [x, constant(weight)], [f"m{i}"])
+            b.make_node("Add", [f"m{i}", constant(bias)], [f"a{i}"])
+            b.make_node("Relu", [f"a{i}"], [f"r{i}"])
+            b.make_node("Softmax", [f"r{i}"], [f"s{i}"], attributes={"axis": -1})
+            b.make_node("Add", [f"s{i}", f"r{i}"], [x := f"y{i}"])
+        b.make_output(x)
+    return b.to_onnx(annotate=False)
+
+
+def with_helper(stacks):
+    nodes, inputs, outputs, weights = [], [], [], []
+
+    @once_each
+    def constant(array, name):
+        weights.append(onnx.numpy_helper.from_array(array, name))
+        return name
+
+    numbers = count()
+    for stack, (shape, layers) in enumerate(stacks):
+        inputs.append(helper.make_tensor_value_info(x := f"x{stack}", FLOAT, shape))
+        for (weight, bias), i in zip(layers, numbers, strict=False):
+            nodes += [
+                helper.make_node("MatMul", [x, constant(weight)], [f"m{i}"]),
+                helper.make_node("Add", [f"m{i}", constant(bias)], [f"a{i}"]),
+                helper.make_node("Relu", [f"a{i}"], [f"r{i}"]),
+                helper.make_node("Softmax", [f"r{i}"], [f"s{i}"], axis=-1),
+                helper.make_node("Add", [f"s{i}", f"r{i}"], [x := f"y{i}"]),
+            ]
+        outputs.append(helper.make_tensor_value_info(x, FLOAT, [*shape[:-1], len(bias)]))
+    graph = helper.make_graph(nodes, "graph", inputs, outputs, weights)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)])
     onnx.checker.check_model(model)
     return onnx.shape_inference.infer_shapes(model, strict_mode=True)
 
 
-def with_onnxscript(layers, varied):
+def with_onnxscript(stacks):
     import onnx_ir as ir
     from onnxscript import GraphBuilder
 
+    ((shape, layers),) = stacks
     graph = ir.Graph([], [], nodes=[], opset_imports={"": OPSET}, name="graph")
     builder = GraphBuilder(graph)
-    w = builder.initializer(ir.tensor(np.ones((8, 8), np.float32)), "w")
-    bias = builder.initializer(ir.tensor(np.ones(8, np.float32)), "bias")
-    graph.inputs.append(x := ir.val("x", ir.DataType.FLOAT, lead(0, varied)))
+    constant = once_each(lambda w, name: builder.initializer(ir.tensor(w), name))
+    graph.inputs.append(x := ir.val("x", ir.DataType.FLOAT, shape))
     make = builder.op
-    for _ in range(layers):
-        x = make.Add(make.Softmax(make.Relu(make.Add(make.MatMul(x, w), bias)), axis=-1), x)
+    for weight, bias in layers:
+        h = make.Relu(make.Add(make.MatMul(x, constant(weight)), constant(bias)))
+        x = make.Add(make.Softmax(h, axis=-1), h)
     graph.outputs.append(x)
     return ir.to_proto(ir.Model(graph, ir_version=10))
 
 
-def with_spox(layers, varied):
+def with_spox(stacks):
     import spox
     import spox.opset.ai.onnx.v21 as make
 
-    w, bias = make.const(np.ones((8, 8), np.float32)), make.const(np.ones(8, np.float32))
-    x = first = spox.argument(spox.Tensor(np.float32, tuple(lead(0, varied))))
-    for _ in range(layers):
-        x = make.add(make.softmax(make.relu(make.add(make.matmul(x, w), bias)), axis=-1), x)
+    ((shape, layers),) = stacks
+    constant = once_each(lambda w, name: make.const(w))
+    x = first = spox.argument(spox.Tensor(np.float32, tuple(shape)))
+    for weight, bias in layers:
+        h = make.relu(make.add(make.matmul(x, constant(weight)), constant(bias)))
+        x = make.add(make.softmax(h, axis=-1), h)
     return spox.build({"x": first}, {"y": x})
 
 
-def microseconds_a_node(builders, layers, varied, repeats=4):
-    """The builders take turns, so that a busy moment hits them alike."""
-    best = dict.fromkeys(builders, float("inf"))
-    for _ in range(repeats):
-        for name, build in builders.items():
-            gc.collect()
-            start = time.process_time()
-            build(layers, varied)
-            best[name] = min(best[name], time.process_time() - start)
-    return {name: 1e6 * seconds / (layers * NODES_PER_LAYER) for name, seconds in best.items()}
+BUILDERS = {
+    "onnx.helper, checker, inference": with_helper,
+    "Graphwright": eagerly,
+    "Graphwright, arrays as operands": partial(eagerly, as_arrays=True),
+    "Graphwright, `make_node`": by_name,
+    "Graphwright, annotated": partial(eagerly, annotate=True),
+}
+SLOW_BUILDERS = {"onnxscript": with_onnxscript, "spox": with_spox}
+
+
+def measure(builders, stacks, repeats):
+    return best_seconds({name: partial(build, stacks) for name, build in builders.items()}, repeats)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="leave out onnxscript and spox")
     quick = parser.parse_args().quick
-    builders = {
-        "onnx.helper, checker, inference": with_helper,
-        "graphwright": with_graphwright,
-        "graphwright, annotated": lambda *workload: with_graphwright(*workload, annotate=True),
-    }
-    for title, varied in (("Repeated layers", False), ("No two layers of one type", True)):
-        times = microseconds_a_node(builders, 4000, varied)
-        if not varied and not quick:
-            slow = {"onnxscript": with_onnxscript, "spox": with_spox}
-            times |= microseconds_a_node(slow, 4000, varied, repeats=1)
-        print(f"\n| {title} | µs a node | against onnx.helper |\n|---|---|---|")
-        for name, cost in times.items():
-            print(f"| {name} | {cost:.1f} | {cost / next(iter(times.values())):.2f} |")
+    columns = [measure(BUILDERS, workload(), repeats=4) for workload in WORKLOADS.values()]
+    if not quick:
+        measure(SLOW_BUILDERS, [([2, 8], [(ones(8, 8), ones(8))])], repeats=1)  # their imports
+        columns[0] |= measure(SLOW_BUILDERS, repeated(), repeats=1)
+    print(f"| µs a node (times onnx.helper's) | {' | '.join(WORKLOADS)} |\n|---|---|---|---|")
+    for name in columns[0]:
+        cells = [
+            f"{1e6 * times[name] / NODES:.1f} ({times[name] / next(iter(times.values())):.2f})"
+            if name in times
+            else ""
+            for times in columns
+        ]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

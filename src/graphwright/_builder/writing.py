@@ -18,7 +18,7 @@ from graphwright._eager import Operators, TensorHolder, TensorLike, hold
 from graphwright._eager.bodies import is_body
 from graphwright._eager.emitter import Emitter
 from graphwright._eager.formats import check_format, store_format
-from graphwright._eager.holder import LITERALS, gather
+from graphwright._eager.holder import LITERALS, gather, held
 from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._eager.namespace import count_outputs
 from graphwright._eager.operands import operand_values
@@ -89,8 +89,7 @@ class Writing(Nesting):
         name = f"input_{index}" if name is None else name
         self._space.check_new_name(name)
         check_format(format)
-        with self._space.atomic():
-            type_ = TensorType(as_data_type(data_type), self._read_shape(shape))
+        type_ = TensorType(as_data_type(data_type), self._read_shape(shape))
         value = self._inputs[index] = self._graph.add_input(Value(name, type_))
         store_format(value, format)
         name_open_sizes(value)
@@ -107,13 +106,18 @@ class Writing(Nesting):
         return [self.create_input() for _ in range(n)]
 
     def _read_shape(self, shape: ShapeLike) -> Shape | None:
-        if isinstance(shape, str | bytes):
+        if isinstance(shape, (str, bytes)):
             raise TypeError(f"A shape is a list of sizes, not {shape!r}.")
-        return None if shape is None else tuple(map(self._read_size, shape))
+        mark = self._model.symbols.mark()
+        try:
+            return None if shape is None else tuple(map(self._read_size, shape))
+        except BaseException:
+            self._model.symbols.rewind(mark)
+            raise
 
     def _read_size(self, size: int | str | Dim | None) -> Size:
-        symbols = self._model.symbols
-        if isinstance(size, str | Dim):
+        if isinstance(size, (str, Dim)):
+            symbols = self._model.symbols
             return symbols.read(size) if isinstance(size, str) else symbols.adopt(size)
         number = -1 if size is None else operator.index(size)
         if not -1 <= number < 2**63:
@@ -252,20 +256,22 @@ class Writing(Nesting):
             raise TypeError(f"inputs is a list of names, not {inputs!r}.")
         space, domain = self._space, canonical_domain(domain)
         found = self._operator_in(domain, op_type) if domain else space.operator("", op_type)
-        values: list[Any] = [
-            (space.find(given) if given else None) if isinstance(given, str) else given
-            for given in inputs
-        ]
-        if not all(given is None or type(given) is Value for given in values):
-            operands = [hold(space, x) if type(x) is Value else x for x in values]
-            _, values, others = gather(space, operands)
+        values: list[Any] = []
+        all_named = True
+        for given in inputs:
+            if isinstance(given, str):
+                values.append(space.find(given) if given else None)
+            else:
+                values.append(given)
+                all_named = False
+        if not all_named:
+            _, values, others = gather(space, held(space, values))
             if others > LITERALS:
                 with space.atomic():
-                    values = emit_operands(Emitter(space), found, values)
-                    operands = [hold(space, x) if type(x) is Value else x for x in values]
+                    operands = held(space, emit_operands(Emitter(space), found, values))
                     return self.make_node(op_type, operands, outputs, domain, name, attributes)
             values = operand_values(space, found, values) if others else values
-        if attributes is not None and not isinstance(attributes, Mapping):
+        if attributes is not None and not isinstance(attributes, (dict, Mapping)):
             attributes = {p.name: read_attribute(p, read_graph=lambda g: g) for p in attributes}
         outputs = [outputs] if isinstance(outputs, str) else outputs
         if domain or (attributes and any(map(is_body, attributes.values()))):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from numbers import Number
 from types import EllipsisType
@@ -342,6 +342,11 @@ def hold(space: Workspace, value: Value) -> TensorHolder:
     return holder
 
 
+def held(space: Workspace, operands: Iterable[Any]) -> list[Any]:
+    """The operands, with a holder for each value."""
+    return [hold(space, x) if type(x) is Value else x for x in operands]
+
+
 def gather(space: Workspace | None, operands: Sequence[Any]) -> tuple[Workspace, list[Any], int]:
     """The call's workspace, its operands with holders opened, and what else is among them."""
     opened: list[Any] = []
@@ -395,13 +400,18 @@ def _common(space: Workspace, holder: TensorHolder) -> Workspace:
 
 
 def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
+    """Called by the holder's methods alone."""
     space, inputs, others = gather(None, (left, right))
     if others > LITERALS or left is None or right is None:
-        return _combine(lambda emit, a, b: emit(op_type, a, b), op_type, left, right)
+        return _combine(partial(_emit, op_type), op_type, left, right)
     operator = space.operator("", op_type)
     if others:
         inputs = operand_values(space, operator, inputs)
-    return hold(space, space.add_node(operator, inputs).output)
+    return hold(space, space.add_node(operator, inputs, depth=2).output)
+
+
+def _emit(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:
+    return emit(op_type, a, b)
 
 
 def _compute(function: Callable[..., Value], *arguments: Any) -> TensorHolder:

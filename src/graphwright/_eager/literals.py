@@ -16,7 +16,7 @@ _OBJECT_KINDS = (str | bytes, int | float)  # the numbers are those too large fo
 
 def is_array(given: object) -> bool:
     """Whether it has an element type of its own, which is never changed silently."""
-    return isinstance(given, np.ndarray | np.generic)
+    return isinstance(given, (np.ndarray, np.generic))
 
 
 def is_integer(given: object) -> bool:

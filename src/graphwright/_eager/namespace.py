@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphwright._eager.bodies import add_with_bodies
 from graphwright._eager.emitter import Emitter
-from graphwright._eager.holder import LITERALS, TensorHolder, gather, hold
+from graphwright._eager.holder import LITERALS, TensorHolder, gather, held, hold
 from graphwright._eager.literals import is_integer
 from graphwright._eager.operands import operand_values
 from graphwright._eager.sizes import emit_operands
@@ -85,8 +85,7 @@ class Namespace:
         operator = space.operator(self._domain, op_type)
         if others > LITERALS:
             with space.atomic():
-                inputs = emit_operands(Emitter(space), operator, inputs)
-                operands = [hold(space, x) if isinstance(x, Value) else x for x in inputs]
+                operands = held(space, emit_operands(Emitter(space), operator, inputs))
                 return self._call(op_type, operands, attributes, name, outputs, result)
         attributes = {k: v for k, v in attributes.items() if v is not None} if attributes else {}
         if result is not None:
@@ -100,10 +99,10 @@ class Namespace:
             inputs = operand_values(space, operator, inputs)
         if outputs is None:
             outputs = count_outputs(operator, inputs, attributes)
-        node = space.add_node(operator, inputs, attributes, outputs, name)
+        node = space.add_node(operator, inputs, attributes, outputs, name, depth=2)
         if result is None:
             return hold(space, node.output)
-        holders = [hold(space, value) for value in node.outputs if value is not None]
+        holders = held(space, filter(None, node.outputs))
         if result is Outputs:
             return tuple(holders)
         return named_outputs(result, len(holders))(*holders)

@@ -12,11 +12,13 @@ from typing import Any
 from graphwright._eager.formats import ND, result_format, store_format
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import Operator, explain, find_operator, infer_call
+from graphwright._inference.engine import Result
 from graphwright._inference.operators import operator_at
-from graphwright._inference.registry import SHAPE_RULES
+from graphwright._inference.registry import SHAPE_RULES, resolved
 from graphwright._inference.rules.constants import constant_tensor
 from graphwright._ir import NO_ATTRIBUTES, Format, Graph, Node, Tensor, Value
 from graphwright._schemas import (
+    Signature,
     convert_attribute,
     first_use_version,
     missing_operator,
@@ -49,6 +51,10 @@ class Workspace:
     def operator(self, domain: str, op_type: str, overload: str = "") -> Operator:
         """The operator as a call here would get it. Nothing is imported yet."""
         graph = self.graph
+        if not domain and not self.model.functions:
+            known: Operator | None = resolved.get((domain, op_type, graph.opsets.get(domain)))
+            if known is not None and not known.signature.is_partial:
+                return known
         if domain and (domain, op_type, overload) not in self.model.functions:
             return operator_at(domain, op_type, self.version_for(domain, op_type))
         operator = find_operator(graph, domain, op_type, overload)
@@ -77,11 +83,13 @@ class Workspace:
         attributes: Mapping[str, Any] | None = None,
         outputs: int | Sequence[str | None] = 1,
         name: str = "",
+        depth: int = 1,
     ) -> Node:
         """Adds a call, or raises and changes nothing.
 
         `outputs` is a count, or names: "" to have one chosen, None to leave that output out.
         An input that is a constant of no graph becomes an initializer here.
+        The search for the user's line skips `depth` callers, which are known to be ours.
         """
         graph, model, signature = self.graph, self.model, operator.signature
         loose = noted = False
@@ -91,10 +99,7 @@ class Workspace:
                 noted |= value.notes is not None
         if attributes:
             try:
-                attributes = {
-                    key: convert_attribute(key, signature.attribute(key).kind, given)
-                    for key, given in attributes.items()
-                }
+                attributes = _converted(signature, attributes)
             except GraphError as error:
                 raise explain(error, operator, inputs) from None
         else:
@@ -122,16 +127,14 @@ class Workspace:
             name = stem = model.unique_name(op_type if block is None else block.prefix + op_type)
         made: list[Value | None]
         if outputs == 1:
-            made = [Value(stem, *result[0])]
+            ((type_, content),) = result
+            made = [Value(stem, type_, content)]
         else:
-            names = [""] * count if isinstance(outputs, int) else outputs
-            model.names.update(dict.fromkeys(filter(None, names), True))
-            made = [
-                None if given is None else Value(given or self._output_name(stem, i, count), *typed)
-                for i, (given, typed) in enumerate(zip(names, result, strict=True))
-            ]
+            made = self._outputs(
+                [""] * count if isinstance(outputs, int) else outputs, stem, result
+            )
         node = Node(op_type, inputs, attributes, domain, name)
-        node.origin = _caller()
+        node.origin = _caller(depth + 2)
         graph.link(node, made)
         if block is not None and self.owner is not None:  # a rewrite is not part of the block
             block.apply(node)
@@ -165,10 +168,20 @@ class Workspace:
                 return ND
             raise explain(error, operator, inputs) from None
 
-    def _output_name(self, stem: str, slot: int, count: int) -> str:
-        if count == 1 and not self.model.names.get(stem):
-            return stem
-        return self.model.free_name(f"{stem}_{slot}")
+    def _outputs(
+        self, names: Sequence[str | None], stem: str, result: Result
+    ) -> list[Value | None]:
+        model = self.model
+        if len(names) == 1 and names[0]:
+            return [Value(names[0], *result[0])]
+        model.names.update(dict.fromkeys(filter(None, names), True))
+        made: list[Value | None] = []
+        for slot, (name, typed) in enumerate(zip(names, result, strict=True)):
+            if name is not None and not name:
+                is_alone = len(names) == 1 and not model.names.get(stem)
+                name = stem if is_alone else model.free_name(f"{stem}_{slot}")
+            made.append(None if name is None else Value(name, *typed))
+        return made
 
     def check_visible(self, value: Value) -> bool:
         """Returns whether the value is a new constant, still to be put in the graph."""
@@ -205,7 +218,7 @@ class Workspace:
             )
 
     def find(self, name: str) -> Value:
-        value = self.graph.find(name)
+        value = self.graph.values.get(name) or self.graph.find(name)
         if value is None:
             offer = did_you_mean(name, list(self.graph.values)[-2000:])
             raise GraphError(f"There is no value named {name!r}.{offer}")
@@ -247,9 +260,16 @@ class Workspace:
             raise
 
 
-def _caller() -> tuple[CodeType, int] | None:
+def _converted(signature: Signature, attributes: Mapping[str, Any]) -> dict[str, Any]:
+    converted = {}
+    for key, given in attributes.items():
+        converted[key] = convert_attribute(key, signature.attribute(key).kind, given)
+    return converted
+
+
+def _caller(depth: int) -> tuple[CodeType, int] | None:
     """The nearest frame outside this package. Its line is looked up only for a message."""
-    frame = sys._getframe(2)
+    frame = sys._getframe(depth)
     while frame.f_code.co_filename.startswith(_PACKAGE):
         if frame.f_back is None:
             return None

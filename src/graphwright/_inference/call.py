@@ -190,6 +190,8 @@ class Call:
             if shape == result or not result:
                 result = shape
                 continue
+            if result[len(result) - len(shape) :] == shape:  # as for a scalar or a bias
+                continue
             extra = len(shape) - len(result)
             left, right = (1,) * extra + result, (1,) * -extra + shape
             sizes = list(map(self._broadcast_sizes, left, right))
@@ -229,10 +231,10 @@ def normalize_axes(axes: Iterable[int], rank: int) -> list[int]:
 
 def require_rank(operand: TensorType, name: str, low: int, high: float | None = None) -> Shape:
     """The operand's dims, given that its rank is `low`, or from `low` to `high`."""
-    high = low if high is None else high
-    if not low <= operand.rank <= high:
+    high, dims = low if high is None else high, operand.dims
+    if not low <= len(dims) <= high:
         wanted = (
             low if low == high else f"{low} or more" if high == math.inf else f"{low} to {high}"
         )
-        raise ShapeError(f"needs {name} to have rank {wanted}, but it has rank {operand.rank}.")
-    return operand.dims
+        raise ShapeError(f"needs {name} to have rank {wanted}, but it has rank {len(dims)}.")
+    return dims

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain, repeat
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from graphwright._inference.call import Call
 from graphwright._ir import Array, Content, TensorType, Type
 from graphwright._ir.dtypes import BOOL, INT32, INT64, INTEGERS
 from graphwright._ir.types import LARGEST_CONTENT, UnknownRank
+
+Result: TypeAlias = tuple[tuple[Type, Content | None], ...]
 
 # An unknown integer vector this short may be a shape, so its elements get symbols to travel under.
 _LONGEST_NAMED = 8
@@ -25,15 +28,19 @@ def object_array(elements: Sequence[object], shape: tuple[int, ...]) -> Array:
     return array.reshape(shape)
 
 
-def infer_contents(call: Call, types: list[Type | None], by_rule: bool) -> list[Content | None]:
-    counts = list(map(_count, call.output_types))
-    if counts.count(None) == len(counts):
-        return [None] * len(counts)
-    given = call.output_contents or (_apply_rule(call, types) if by_rule else ())
-    return [
-        None if count is None else _settle(call, type_, count, given[i] if i < len(given) else None)
-        for i, (type_, count) in enumerate(zip(call.output_types, counts, strict=True))
-    ]
+def with_contents(call: Call, types: list[Type | None], by_rule: bool) -> Result:
+    """The call's output types, each with its content."""
+    outputs = call.output_types
+    if len(outputs) == 1 and _count(outputs[0]) is None:
+        return ((outputs[0], None),)
+    counts = list(map(_count, outputs))
+    given: Sequence[Any] = ()
+    if counts.count(None) < len(counts):
+        given = call.output_contents or (_apply_rule(call, types) if by_rule else ())
+    return tuple(
+        (type_, None if count is None else _settle(call, type_, count, elements))
+        for type_, count, elements in zip(outputs, counts, chain(given, repeat(None)), strict=False)
+    )
 
 
 def _count(type_: Type) -> int | None:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias, cast
+from functools import lru_cache
+from typing import Any, cast
 
 from graphwright._dims import VARIES, Dim, Size, lower
 from graphwright._errors import GraphError
 from graphwright._inference.call import Call, is_data
-from graphwright._inference.contents import infer_contents
+from graphwright._inference.contents import Result as Result
+from graphwright._inference.contents import with_contents
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
 from graphwright._inference.numbering import data_key
@@ -17,8 +19,8 @@ from graphwright._ir import (
     ANY_TENSOR,
     UNKNOWN,
     AttributeRef,
-    Content,
     Graph,
+    Shape,
     Tensor,
     TensorType,
     Type,
@@ -27,8 +29,6 @@ from graphwright._ir import (
 from graphwright._ir.dtypes import UNDEFINED
 from graphwright._ir.types import ForeignType, UnknownRank
 from graphwright._schemas import Formal
-
-Result: TypeAlias = tuple[tuple[Type, Content | None], ...]
 
 # A size whose text is longer becomes a symbol, so that expressions cannot grow without end.
 LONGEST_SIZE = 240
@@ -47,7 +47,12 @@ def infer_call(
     """Each output's type and content. Raises a full message if the call cannot be right."""
     facts = graph.facts
     settings = tuple(attributes.items()) if attributes else None
-    by_type = (operator, output_count, settings, *[value and value.type for value in inputs])
+    by_type: tuple[object, ...] = (operator, output_count, settings)
+    if len(inputs) > 3:
+        by_type += tuple([value and value.type for value in inputs])
+    else:  # quicker, for the usual few
+        for value in inputs:
+            by_type += (value and value.type,)
     result: Result | None = facts.memo.get(by_type)
     if result is not None and result is not _TOO_COARSE:
         return result
@@ -70,8 +75,9 @@ def infer_call(
         if isinstance(error, GraphError):
             raise explain(error, operator, inputs) from None
         raise
-    if settings and any(isinstance(value, Graph | Tensor) for _, value in settings):
-        return result  # such a call does not come twice
+    for setting in attributes.values():
+        if type(setting) is not int and isinstance(setting, (Graph, Tensor)):
+            return result  # such a call does not come twice
     by_data = call.read_constants or symbols.invented + symbols.data != made_before
     if by_data and operator.signature.deterministic:
         by_inputs = (by_type, data_key(graph, inputs))
@@ -92,10 +98,8 @@ def infer_call(
 
 def _infer(call: Call) -> Result:
     signature, facts = call.operator.signature, call.facts
-    signature.check_counts(call.inputs, call.output_count)
-    signature.check_attributes(call.attributes)
     types = [None if value is None else value.type for value in call.inputs]
-    bound = signature.bind_types(types)
+    dtypes = signature.check_call(types, call.attributes, call.output_count)
     if facts.has_equalities:
         types = [type_ and type_.map_sizes(facts.resolve) for type_ in types]
     types = [UNKNOWN if type(type_) is ForeignType else type_ for type_ in types]
@@ -105,24 +109,22 @@ def _infer(call: Call) -> Result:
             for slot, type_ in enumerate(types)
         ]
 
-    is_generic = any(type(value) is AttributeRef for value in call.attributes.values())
+    is_generic = AttributeRef in map(type, call.attributes.values())
     given = [] if is_generic else _apply_rule(call, types)
-    for slot in range(call.output_count):
+    for slot, dtype in enumerate(dtypes):
         type_ = given[slot] if slot < len(given) else None
-        if not isinstance(type_, Type):
-            dtype = signature.output_dtype(slot, bound)
+        if isinstance(type_, TensorType):
+            type_ = TensorType(type_.dtype, type_.shape and _settle_shape(call, type_.shape))
+        elif not isinstance(type_, Type):
             if signature.attributes is None and slot < len(given) and types:
                 dtype = types[0].dtype if isinstance(types[0], TensorType) else UNDEFINED
             if type_ is None and not dtype:
                 type_ = _blank(signature.output(slot))
             else:
-                type_ = TensorType(dtype, type_ and tuple([_settle(call, size) for size in type_]))
-        elif isinstance(type_, TensorType):
-            type_ = type_.map_sizes(lambda size: _settle(call, size))
+                type_ = TensorType(dtype, type_ and _settle_shape(call, type_))
         signature.check_output(slot, type_)
         call.output_types.append(type_)
-    contents = infer_contents(call, types, by_rule=not is_generic)
-    return tuple(zip(call.output_types, contents, strict=True))
+    return with_contents(call, types, by_rule=not is_generic)
 
 
 def _apply_rule(call: Call, types: list[Type | None]) -> list[Any]:
@@ -140,6 +142,20 @@ def _blank(formal: Formal) -> Type:
     """The type of a value of which nothing is known but the place where it stands."""
     allowed = formal.allowed
     return ANY_TENSOR if allowed and all(t.startswith("tensor") for t in allowed) else UNKNOWN
+
+
+def _settle_shape(call: Call, shape: Sequence[Any]) -> Shape:
+    for size in shape:
+        if not (size >= 0 if type(size) is int else type(size) is Dim and _is_settled(size)):
+            return tuple([_settle(call, size) for size in shape])
+    return tuple(shape)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_settled(size: Dim) -> bool:
+    """Whether `_settle` would leave it as it is, and learn nothing from it."""
+    is_plain = size is not VARIES and lower(size) >= 0 and not is_data(size)
+    return is_plain and len(str(size)) <= LONGEST_SIZE
 
 
 def _settle(call: Call, size: Size | None) -> Size:

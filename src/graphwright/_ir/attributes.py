@@ -73,6 +73,8 @@ class EmptyList(tuple[()]):
 
 
 def kind_of(value: object) -> int:
+    if type(value) is int:
+        return _A.INT
     if isinstance(value, AttributeRef | EmptyList):
         return value.kind
     if isinstance(value, tuple):

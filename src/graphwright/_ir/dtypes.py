@@ -102,6 +102,10 @@ _BITS = {t: dtype.itemsize * 8 for t, dtype in _TO_NUMPY.items()} | {
 
 def as_data_type(given: DTypeLike) -> DataType:
     """From a `DataType`, a `TensorProto` number or a NumPy dtype."""
+    if type(given) is DataType:
+        return given
+    if isinstance(given, np.dtype) and given in _FROM_NUMPY:
+        return _FROM_NUMPY[given]
     try:
         if isinstance(given, int | np.integer) and not isinstance(given, bool):
             return DataType(int(given))

@@ -40,6 +40,7 @@ class Type:
 
 
 UNKNOWN = Type()
+_SIZE_KINDS = frozenset([int, Dim])
 _SCHEMA_NAMES = {t: t.name[3:].lower() for t in DataType}
 _CONSTRAINTS = {t: f"tensor({name})" for t, name in _SCHEMA_NAMES.items() if t}
 
@@ -47,9 +48,11 @@ _CONSTRAINTS = {t: f"tensor({name})" for t, name in _SCHEMA_NAMES.items() if t}
 class TensorType(Type):
     """An element type and a shape. The shape is None where the rank is not known."""
 
-    __slots__ = ("__weakref__", "dtype", "shape")
+    __slots__ = ("__weakref__", "constraint", "dtype", "shape", "static_shape")
     dtype: DataType
     shape: Shape | None
+    static_shape: tuple[int, ...] | None  # the shape, if it is all ints
+    constraint: str | None
 
     def __new__(cls, dtype: DTypeLike, shape: Shape | None) -> TensorType:
         key: Any = (dtype, shape)
@@ -59,9 +62,13 @@ class TensorType(Type):
                 known = DataType(dtype) if isinstance(dtype, int) else as_data_type(dtype)
                 return cls(known, shape)
             made = object.__new__(cls)
-            made.dtype = dtype
-            # A NumPy integer equals its int, and must not stand in for it.
-            made.shape = shape and tuple([d if isinstance(d, Dim) else int(d) for d in shape])
+            made.dtype, made.constraint = dtype, _CONSTRAINTS.get(dtype)
+            kinds = set(map(type, shape or ()))
+            if shape and not kinds <= _SIZE_KINDS:
+                # A NumPy integer equals its int, and must not stand in for it.
+                shape = tuple([size if isinstance(size, Dim) else int(size) for size in shape])
+            made.shape = shape
+            made.static_shape = None if Dim in kinds else shape  # type: ignore[assignment]
             made = _tensor_types.add(key, made)
         return made
 
@@ -80,19 +87,9 @@ class TensorType(Type):
         return len(self.dims)
 
     @property
-    def static_shape(self) -> tuple[int, ...] | None:
-        if self.shape is None or any(type(size) is Dim for size in self.shape):
-            return None
-        return self.shape  # type: ignore[return-value]
-
-    @property
     def size(self) -> Size | None:
         """The number of elements."""
         return None if self.shape is None else product(self.shape)
-
-    @property
-    def constraint(self) -> str | None:
-        return _CONSTRAINTS.get(self.dtype)
 
     def map_sizes(self, change: Callable[[Size], Size]) -> TensorType:
         return TensorType(self.dtype, tuple(map(change, self.shape))) if self.shape else self

@@ -14,6 +14,7 @@ from graphwright._ir.attributes import kind_name, kind_of, read_attribute
 from graphwright._ir.dtypes import UNDEFINED
 
 UNLIMITED = 2**31 - 1
+_LARGEST_REMEMBERED = 32  # inputs, outputs and attributes of a call
 _DTYPES = {TensorType(dtype, None).constraint: dtype for dtype in DataType if dtype}
 
 
@@ -64,6 +65,7 @@ class Signature:
     is_partial: bool = False  # a runtime's own operator, which may have attributes beyond these
     schema: OpSchema | None = field(default=None, repr=False)
     doc: str = ""  # of an operator that has no schema
+    _accepted: dict[Any, list[DataType]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def from_schema(cls, schema: OpSchema) -> Signature:
@@ -97,16 +99,33 @@ class Signature:
         )
 
     def input(self, slot: int) -> Formal:
-        return self.inputs[min(slot, len(self.inputs) - 1)]
+        return self.inputs[slot if slot < len(self.inputs) else -1]
 
     def output(self, slot: int) -> Formal:
-        return self.outputs[min(slot, len(self.outputs) - 1)]
+        return self.outputs[slot if slot < len(self.outputs) else -1]
 
     def input_name(self, slot: int) -> str:
         if slot >= _most(self.inputs):
             return f"input {slot}"
         formal = self.input(slot)
         return f"{formal.name}[{slot - len(self.inputs) + 1}]" if formal.variadic else formal.name
+
+    def check_call(
+        self, types: Sequence[Type | None], attributes: Mapping[str, Any], output_count: int
+    ) -> list[DataType]:
+        """Checks all but shapes. Returns the outputs' element types, as far as they are fixed."""
+        key: list[object] = [output_count, *[type_ and (type_.constraint or "") for type_ in types]]
+        for name in attributes:
+            key.append((name, kind_of(attributes[name])))
+        dtypes = self._accepted.get(kinds := tuple(key))
+        if dtypes is None:
+            self.check_counts(types, output_count)
+            self.check_attributes(attributes)
+            bound = self.bind_types(types)
+            dtypes = [self.output_dtype(slot, bound) for slot in range(output_count)]
+            if len(key) + output_count <= _LARGEST_REMEMBERED:
+                self._accepted[kinds] = dtypes
+        return dtypes
 
     def check_counts(self, inputs: Sequence[object | None], output_count: int) -> None:
         _check_count("input", len(inputs), self.min_inputs, self.inputs)
