@@ -237,11 +237,11 @@ def test_a_fault_in_a_function_names_the_inner_node():
         open_text(FUNCTIONS % "a = f.Twice(x, y)")
 
 
-def test_a_function_that_calls_itself_is_refused():
-    text = (
-        FUNCTIONS % "a = f.Again(x)"
-        + """<domain: "f", opset_import: ["f" : 1]>
-        Again (p) => (r) { r = f.Again(p) }"""
-    )
-    with pytest.raises(gw.GraphError, match="calls itself"):
-        open_text(text)
+def test_functions_that_double_their_calls_at_each_of_20_levels():
+    header = '<domain: "f", opset_import: ["" : 21, "f" : 1]>'
+    text = FUNCTIONS % "a = f.F0(x)"
+    for level in range(20):
+        inner = f"f.F{level + 1}"
+        text += f"{header} F{level} (p) => (r) {{ q = {inner}(p)  r = {inner}(q) }}"
+    text += f"{header} F20 (p) => (r) {{ s = Shape(p)  r = Reshape(p, s) }}"
+    assert dims(open_text(text).value("a")) == ("n", 3)

@@ -7,33 +7,34 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from graphwright._ir import Function, Graph, Type
+from graphwright._ir import Graph, Type
 
 # For one outermost call. Past either, shapes are left unknown.
-MOST_NODES = 200_000
-DEEPEST_CALLS = 48
+MOST_NODES = 100_000
+DEEPEST_CALLS = 64
 
 
 @dataclass(slots=True)
 class Effort:
+    most_nodes: int
     nodes: int = 0
-    calls: list[Function] = field(default_factory=list)
+    depth: int = 0  # of calls to functions
     # What each inner loop's state came to last time. Starting from there, loops nested n deep
     # take some n passes instead of 2 to the n.
     states: dict[Graph, list[Type]] = field(default_factory=dict)
 
     @property
     def is_spent(self) -> bool:
-        return self.nodes > MOST_NODES or len(self.calls) > DEEPEST_CALLS
+        return self.nodes > self.most_nodes or self.depth > DEEPEST_CALLS
 
 
 _current: ContextVar[Effort] = ContextVar("effort")
 
 
 @contextmanager
-def shared_effort() -> Iterator[Effort]:
+def shared_effort(most_nodes: int = MOST_NODES) -> Iterator[Effort]:
     """The effort of the enclosing call, or a new one."""
-    effort = _current.get(None) or Effort()
+    effort = _current.get(None) or Effort(most_nodes)
     token = _current.set(effort)
     try:
         yield effort

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._errors import GraphError, UnknownOperatorError
+from graphwright._errors import UnknownOperatorError
 from graphwright._inference.call import Call
 from graphwright._inference.effort import shared_effort
 from graphwright._inference.graphs import infer_node
@@ -14,18 +14,16 @@ def call_function(*types: Type | None, call: Call) -> list[Type]:
     assert function is not None
     call.read_contents = True
     with shared_effort() as effort:
-        if function in effort.calls:
-            raise GraphError("calls itself, which ONNX does not allow.")
         if effort.is_spent:
             call.read_constants = True  # so that the answer is not remembered
             return [UNKNOWN] * call.output_count
         effort.nodes += len(function.body.nodes)
-        effort.calls.append(function)
+        effort.depth += 1
         body = Graph(call.graph.model, function.name, opsets=function.body.opsets)
         try:
             return _infer_copy(function, body, types, call)
         finally:
-            effort.calls.pop()
+            effort.depth -= 1
             body.clear()  # a graph passed as an attribute may read the caller's values
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 from graphwright._dims import VARIES, Facts, Size, lower
 from graphwright._errors import GraphError, ShapeError
 from graphwright._inference.declared import apply_declared, rests_on_declarations, sharpen
+from graphwright._inference.effort import MOST_NODES, shared_effort
 from graphwright._inference.engine import Result, infer_call
 from graphwright._inference.operators import find_operator
 from graphwright._inference.rules.constants import constant_tensor
@@ -18,8 +19,9 @@ from graphwright._ir.dtypes import INT32, INT64
 def infer_model(model: Model) -> None:
     """Infers everything anew from the inputs' types. Faults are left in each graph's `faults`."""
     infer_graph(model.graph)
-    for function in model.functions.values():
-        infer_graph(function.body)
+    with shared_effort(MOST_NODES // 10):  # without a call there is little to be learnt
+        for function in model.functions.values():
+            infer_graph(function.body)
 
 
 def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None:

@@ -149,7 +149,8 @@ def _round_ratios(
 ) -> Elements:
     """A fraction such as `n / 2` is no element, so this looks back at the node that made it."""
     call.read_constants = True  # the answer depends on more than this call's operands
-    node = call.inputs[0] and call.inputs[0].producer
+    source = call.inputs[0]
+    node = None if source is None else source.producer
     if node is None or node.domain or node.op_type not in ("Div", "Mul") or node.attributes:
         return None
     operands = []
