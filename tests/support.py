@@ -25,14 +25,19 @@ def trap(name):
     return parse((TRAPS / f"{name}.onnxtxt").read_text(encoding="utf-8"))
 
 
-def judge(model, feeds):
-    """The outputs by name, from onnxruntime without its own rewrites. Takes a proto or a path."""
+def session_of(model):
+    """onnxruntime without its own rewrites. Takes a proto or a path."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else str(model)
-    session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def judge(model, feeds):
+    """The outputs by name."""
+    session = session_of(model)
     names = [output.name for output in session.get_outputs()]
     return dict(zip(names, session.run(names, feeds), strict=True))
 

@@ -1,0 +1,157 @@
+"""Random graphs give the same results after optimising, in onnxruntime.
+
+GRAPHWRIGHT_SEEDS=5000 tries more seeds, and GRAPHWRIGHT_SEEDS=70:71 just one.
+"""
+
+import os
+from collections import Counter
+
+import numpy as np
+import onnx
+import pytest
+from onnxruntime.capi import onnxruntime_pybind11_state as ort_errors
+from random_graphs import random_builder, random_model
+from rewriting import RUNTIME_FAILURES
+from support import session_of
+
+import graphwright as gw
+
+SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "300").split(":")))
+SIZES = [(2, 3, 4), (4, 4, 4), (1, 1, 1), (1, 3, 2), (3, 1, 1), (0, 2, 3), (2, 0, 1), (1, 2, 0)]
+UNLOADABLE = (*RUNTIME_FAILURES, ort_errors.NotImplemented, ort_errors.InvalidGraph)
+EVERY_RULE = gw.builtin_rules()
+
+
+def all_nodes(model):
+    pending = [model.graph, *model.functions]
+    while pending:
+        for node in pending.pop().node:
+            pending.extend(a.g for a in node.attribute if a.HasField("g"))
+            yield node
+
+
+def random_feeds(model, sizes, rng):
+    """Some inputs that have a default are given too, unless IR 3 makes them constants."""
+    defaults, feeds = {tensor.name for tensor in model.graph.initializer}, {}
+    for value in model.graph.input:
+        if value.name in defaults and (model.ir_version < 4 or rng.random() < 0.5):
+            continue
+        tensor = value.type.tensor_type
+        shape = [sizes[d.dim_param] if d.dim_param else d.dim_value for d in tensor.shape.dim]
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
+        if value.name in defaults and dtype.kind != "f":
+            continue
+        data = rng.normal(size=shape) if dtype.kind == "f" else rng.integers(-3, 4, shape)
+        feeds[value.name] = np.asarray(data, dtype)
+    return feeds
+
+
+def is_close(found, expected, tolerance):
+    if (found.dtype, found.shape) != (expected.dtype, expected.shape):
+        return False
+    if expected.dtype.kind != "f":
+        return np.array_equal(found, expected)
+    largest = np.abs(expected[np.isfinite(expected)]).max(initial=1)
+    return np.allclose(found, expected, 0, tolerance * float(largest), equal_nan=True)
+
+
+def compare(before, after):
+    """Wherever the first model runs, the second gives the same. Returns at how many sizes."""
+    try:
+        first = session_of(before)
+    except UNLOADABLE:
+        return 0  # onnxruntime lacks a kernel for one of the types
+    second, rng, compared = session_of(after), np.random.default_rng(0), 0
+    has_half = b"float16" in onnx.printer.to_text(before).encode() or any(
+        node.op_type == "Cast" and node.attribute[-1].i == onnx.TensorProto.FLOAT16
+        for node in all_nodes(before)
+    )
+    has_attention = any(node.op_type == "Attention" for node in all_nodes(after))
+    for sizes in SIZES:
+        feeds = random_feeds(before, dict(zip("nmk", sizes, strict=True)), rng)
+        try:
+            expected = first.run(None, feeds)
+        except UNLOADABLE:
+            continue
+        try:
+            found = second.run(None, feeds)
+        except RUNTIME_FAILURES as error:
+            if has_attention and "Attention" in str(error) and (0 in sizes or is_empty(expected)):
+                continue  # onnxruntime's takes no empty batch or sequence
+            raise
+        for value, ours, theirs in zip(before.graph.output, found, expected, strict=True):
+            assert is_close(ours, theirs, 3e-2 if has_half else 2e-4), (value.name, sizes)
+        compared += 1
+    return compared
+
+
+def is_empty(arrays):
+    return any(not array.size for array in arrays)
+
+
+def passes_checker(model):
+    try:
+        onnx.checker.check_model(model, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
+
+
+def assert_same_interface(before, after):
+    constants = {t.name for t in before.graph.initializer} if before.ir_version < 4 else set()
+    inputs = [value for value in before.graph.input if value.name not in constants]
+    assert list(after.graph.input[: len(inputs)]) == inputs
+    for old, new in zip(before.graph.output, after.graph.output, strict=True):
+        assert (new.name, new.metadata_props) == (old.name, old.metadata_props)
+        assert new.type.tensor_type.elem_type == old.type.tensor_type.elem_type
+    assert after.graph.quantization_annotation == before.graph.quantization_annotation
+    names = {name for node in after.graph.node for name in node.output}
+    names |= {value.name for value in (*after.graph.initializer, *after.graph.input)}
+    assert {note.tensor_name for note in after.graph.quantization_annotation} <= names
+    assert after.graph.doc_string == before.graph.doc_string
+    for field in ("doc_string", "metadata_props", "opset_import"):
+        assert getattr(after, field) == getattr(before, field)
+
+
+def subject(seed):
+    """The model, a builder that holds it, and the functions that the builder is not shown."""
+    if seed % 4 == 0:
+        builder = random_builder(seed)
+        return builder.to_onnx(annotate=False), builder, []
+    model, shown = random_model(seed), onnx.ModelProto()
+    shown.CopyFrom(model)
+    hidden = [function for function in model.functions if function.domain == "unknown"]
+    for function in hidden:
+        shown.functions.remove(function)
+    return model, gw.GraphBuilder(shown), hidden
+
+
+def check_seed(seed):
+    """Returns the report, and at how many sizes the results were compared."""
+    before, builder, hidden = subject(seed)
+    report = builder.optimize(EVERY_RULE)
+    after = builder.to_onnx(annotate=False)
+    reopened = gw.GraphBuilder(after)
+    after.functions.extend(hidden)
+    assert_same_interface(before, after)
+    compared = compare(before, after)
+    if compared and passes_checker(before):
+        onnx.checker.check_model(after, full_check=True)
+    for name, again in (("the same builder", builder), ("the saved model", reopened)):
+        fired = [rule for rule, r in again.optimize(EVERY_RULE).rules.items() if r.count]
+        assert not fired, f"a second pass on {name}"
+    return report, compared
+
+
+def test_random_graphs_keep_their_results():
+    fired, compared = Counter(), 0
+    for seed in SEEDS:
+        try:
+            report, sizes = check_seed(seed)
+        except Exception as error:
+            pytest.fail(f"seed {seed}: {error!r}")
+        compared += bool(sizes)
+        fired.update(name for name, rule in report.rules.items() if rule.count and sizes)
+    if len(SEEDS) >= 300:  # the test is worth something only if the graphs run and the rules fire
+        assert compared > 0.7 * len(SEEDS)
+        assert len(fired) > 0.8 * len(EVERY_RULE)
