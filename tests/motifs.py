@@ -127,6 +127,7 @@ def transposes(d, x):
     y = op.Transpose(x, perm=perm if d.coin(0.9) else None)
     for _ in range(d.randint(0, 3)):
         y = d.choice([unary, constant_arithmetic, clips, binary, reduce, pads, joins])(d, y)
+        d.pool.append(y)
     need(y.rank == x.rank)
     inverse = np.argsort(perm).tolist()
     return op.Transpose(y, perm=inverse if d.coin(0.7) else d.shuffled(perm))
@@ -241,7 +242,8 @@ def siblings(d, x):
     axis, size = fixed_axis(d, x)
     if d.coin(0.3):
         indices = d.shuffled(d.near(index, 0) for index in range(size))
-        parts = [op.Gather(x, np.int64(d.choice([i, i - size])), axis=axis) for i in indices]
+        index = d.choice([np.int64, ints, ints])
+        parts = [op.Gather(x, index(d.choice([i, i - size])), axis=axis) for i in indices]
         return sum(parts[1:], parts[0] * 2)
     cuts = sorted({0, size, d.randint(0, size), d.randint(0, size)})
     spans = d.shuffled(zip(cuts, cuts[1:], strict=False))  # noqa: RUF007
@@ -262,7 +264,8 @@ def joins(d, x):
     axis, first = d.axis(x), x
     for _ in range(d.randint(1, 2)):
         other = op.Slice(x, [0], [0], [axis]) if d.coin(0.2) else d.like(x)
-        x = op.Concat(*d.shuffled([x, other][: d.near(2, 1)]), axis=d.near(axis, 0))
+        x = op.Concat(*d.shuffled([x, other][: d.near(2, 1)]), axis=axis)
+        axis = d.near(axis, 0)
     if isinstance(size := first.shape[axis], int) and d.coin():
         start = d.choice([0, size, 1])
         return op.Slice(x, [start], [start + size], [axis])
@@ -315,6 +318,7 @@ def by_channel(d, y):
 @motif
 def convolution(d, x):
     x = floats(x)
+    x = x if x.rank in (3, 4) and isinstance(x.shape[1], int) else op.Unsqueeze(x, [1])
     need(x.rank in (3, 4) and isinstance(channels := x.shape[1], int) and channels)
     spatial, groups = x.rank - 2, d.choice([1, 1, channels])
     if d.coin(0.4):

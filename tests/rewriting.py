@@ -10,6 +10,7 @@ from support import judge, parse
 import graphwright as gw
 
 RUNTIME_FAILURES = (ort_errors.Fail, ort_errors.InvalidArgument, ort_errors.RuntimeException)
+UNRUNNABLE = (*RUNTIME_FAILURES, ort_errors.NotImplemented, ort_errors.InvalidGraph)
 CLEAN_UP = ["remove_dead", "fold_constants", "fold_shapes", "merge_initializers"]
 
 

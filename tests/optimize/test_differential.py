@@ -9,16 +9,14 @@ from collections import Counter
 import numpy as np
 import onnx
 import pytest
-from onnxruntime.capi import onnxruntime_pybind11_state as ort_errors
 from random_graphs import random_builder, random_model
-from rewriting import RUNTIME_FAILURES
+from rewriting import RUNTIME_FAILURES, UNRUNNABLE
 from support import session_of
 
 import graphwright as gw
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "300").split(":")))
 SIZES = [(2, 3, 4), (4, 4, 4), (1, 1, 1), (1, 3, 2), (3, 1, 1), (0, 2, 3), (2, 0, 1), (1, 2, 0)]
-UNLOADABLE = (*RUNTIME_FAILURES, ort_errors.NotImplemented, ort_errors.InvalidGraph)
 EVERY_RULE = gw.builtin_rules()
 
 
@@ -59,7 +57,7 @@ def compare(before, after):
     """Wherever the first model runs, the second gives the same. Returns at how many sizes."""
     try:
         first = session_of(before)
-    except UNLOADABLE:
+    except UNRUNNABLE:
         return 0  # onnxruntime lacks a kernel for one of the types
     second, rng, compared = session_of(after), np.random.default_rng(0), 0
     has_half = b"float16" in onnx.printer.to_text(before).encode() or any(
@@ -71,7 +69,7 @@ def compare(before, after):
         feeds = random_feeds(before, dict(zip("nmk", sizes, strict=True)), rng)
         try:
             expected = first.run(None, feeds)
-        except UNLOADABLE:
+        except UNRUNNABLE:
             continue
         try:
             found = second.run(None, feeds)

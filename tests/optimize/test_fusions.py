@@ -23,6 +23,13 @@ def standardize(x, axes=(-1,), other_axes=None):
     return centred / op.Sqrt(op.ReduceMean(op.Pow(centred, 2), other_axes or axes) + 1e-5)
 
 
+def distributed(x, axes=(-1,)):
+    mean = op.ReduceMean(x, axes)
+    centred = x - mean
+    factor = op.Reciprocal(op.Sqrt(op.ReduceMean(centred * centred, [-1]) + 1e-5)) * weights(6)
+    return x * factor + (weights(1, 6) - mean * factor)
+
+
 def over_rms(x, power=2):
     return x * op.Reciprocal(op.Sqrt(op.ReduceMean(op.Pow(x, power), [-1]) + 1e-6))
 
@@ -66,7 +73,9 @@ CACHE = [["b", 2, "s", 4]] * 3 + [["b", 2, "past", 4]] * 2
 # rule, input shapes, the block, the operator that comes out, the near miss
 CASES = [
     ("fuse_layer_normalization", ROW, standardize, "LayerNormalization", lambda x: standardize(x, other_axes=[0])),
-    ("fuse_instance_normalization", CUBE, standardize, "InstanceNormalization", lambda x: standardize(x, [1])),
+    ("fuse_instance_normalization", CUBE, lambda x: standardize(op.Pad(x, [0, 0, 1, 0, 0, 0])), "InstanceNormalization", standardize),
+    ("fuse_instance_normalization", CUBE, lambda x: op.Conv(op.Relu(standardize(x)), weights(2, 3, 1)), "Conv", lambda x: standardize(x, [1])),
+    ("fuse_distributed_normalization", ROW, distributed, "LayerNormalization", lambda x: distributed(x, [0])),
     ("fuse_rms_normalization", ROW, over_rms, "RMSNormalization", lambda x: over_rms(x, 4)),
     ("fuse_normalization_scale", ROW, lambda x: weights(1, 6) * over_rms(x), "RMSNormalization", lambda x: over_rms(x) * x),
     ("fuse_normalization_bias", ROW, lambda x: standardize(x) * weights(6) + weights(1, 6), "LayerNormalization", lambda x: standardize(x) + weights(2, 1, 6)),

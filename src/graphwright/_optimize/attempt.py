@@ -112,13 +112,16 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | No
     departing, is_blocked = guards.departing_nodes(match.nodes, replacements, added)
     if is_blocked and built:
         raise Refusal("a matched value has another user")
+    if built and graph.parent is not None:
+        guards.check_repetition(root, match.nodes)
     if any(
         editor.must_stay(v) for n in departing for v in n.outputs if v and v not in replacements
     ):
         raise Refusal("a matched value is named by a quantisation annotation")
     leaving = set(nested_nodes(departing))
     guards.check_order(root, replacements, added, leaving)
-    attributes = guards.inherited_attributes(departing, replacements)
+    absorbed = guards.orphans(departing, set(replacements.values())) if driver.has_marks else []
+    attributes = guards.inherited_attributes(absorbed, replacements)
     if attributes and not nodes:
         raise Refusal("a matched node has private attributes")
     if not root.subgraphs():  # a body's constants only move

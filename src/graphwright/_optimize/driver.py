@@ -13,19 +13,19 @@ from graphwright._ir import Model, Node
 from graphwright._optimize.attempt import attempt
 from graphwright._optimize.duplicates import Computations, Constants
 from graphwright._optimize.editor import Editor
-from graphwright._optimize.guards import Refusal
+from graphwright._optimize.guards import Refusal, is_marked
 from graphwright._optimize.index import RuleIndex
 from graphwright._optimize.patterns import Match, is_plain
 from graphwright._optimize.report import OptimizationReport, RuleStatistics, count_operators
 from graphwright._optimize.rule import Rule
 from graphwright._optimize.shapes import count_equalities, prepare_types, sharpen_outputs
-from graphwright._optimize.steps import NODE_STEPS, REMOVE_DEAD, merge_initializers
-from graphwright._optimize.sweeping import sweep_functions, sweep_graphs
+from graphwright._optimize.steps import NODE_STEPS, REMOVE_DEAD, prepare_constants
+from graphwright._optimize.sweeping import separate_names, sweep_functions, sweep_graphs
 from graphwright._optimize.worklist import Worklist
 
 _EDITS_PER_NODE = 20
 _SPARE_EDITS = 1000
-_MOST_ROUNDS = 3
+_MOST_ROUNDS = 32
 
 
 @dataclass(frozen=True)
@@ -49,35 +49,45 @@ class Driver:
         self.pending = Worklist(roots, self._index)
         pinned = {value for graph in model.graphs() for value in graph.pinned_values()}
         self.editor = Editor(self.pending, pinned)
+        self.has_marks = any(is_marked(node) for graph in model.graphs() for node in graph.nodes)
         self.constants, self.computations = Constants(), Computations()
         self._budget = _EDITS_PER_NODE * self.pending.total + _SPARE_EDITS
         self._recent: deque[str] = deque(maxlen=_SPARE_EDITS // 2)
 
     def run(self) -> None:
-        model, progress = self.space.model, self.options.progress
+        model = self.space.model
         removes_dead = REMOVE_DEAD in self.options.rules
         removed = sweep_graphs(model, self.editor) if removes_dead else 0
-        prepare_types(model, anew=removed > 0)
-        for graph in model.graphs():
-            for value in list(graph.initializers):
-                merge_initializers(self, value)
+        prepare_types(model, anew=removed > 0 and count_equalities(model) > 0)
+        separate_names(model)
+        prepare_constants(self)
+        has_bodies = any(graph is not model.graph for graph in model.graphs())
+        # A rule may look further than its pattern, and so further than an edit is followed up.
+        # Usually the second round only confirms that nothing is left.
         for _ in range(_MOST_ROUNDS):
-            proven = count_equalities(model)
-            while (node := self.pending.pop()) is not None:
-                if removes_dead and self.editor.is_dead(node):
-                    removed += self.editor.erase([node])
-                elif is_plain(node):
-                    self._visit(node)
-                if progress is not None:
-                    progress(self.pending.done, self.pending.total)
-            if count_equalities(model) == proven:
+            budget = self._budget
+            removed += self._drain(removes_dead)
+            if self._budget == budget:
                 break
-            # Rarely, folding lets a node prove two sizes equal, which bears on the whole graph.
-            prepare_types(model, anew=False)
-            for graph in model.graphs():
-                self.pending.push_downstream(graph.nodes)
+            prepare_types(model, anew=has_bodies)  # a body is only inferred with its operator
+            self.pending.restart()
+            self.computations = Computations()
+            for statistics in self.report.rules.values():
+                statistics.skipped.clear()
         if removes_dead:
             self.report.rules[REMOVE_DEAD.name].count += removed + sweep_functions(model)
+
+    def _drain(self, removes_dead: bool) -> int:
+        """Visits nodes until none is queued. Returns how many were found dead."""
+        removed, progress = 0, self.options.progress
+        while (node := self.pending.pop()) is not None:
+            if removes_dead and self.editor.is_dead(node):
+                removed += self.editor.erase([node])
+            elif is_plain(node):
+                self._visit(node)
+            if progress is not None:
+                progress(self.pending.done, self.pending.total)
+        return removed
 
     def _visit(self, node: Node) -> None:
         assert node.graph is not None

@@ -13,6 +13,7 @@ from graphwright._optimize.guards import private_attributes
 from graphwright._optimize.patterns import COMMUTATIVE
 
 _HEAD = 256  # elements: weights that differ nearly always differ within these
+_SMALL = 64  # elements
 
 
 def _digest(tensor: Tensor, head_only: bool) -> Hashable:
@@ -33,11 +34,14 @@ class Constants:
         self._by_key: dict[tuple[Hashable, ...], Value | None] = {}  # None: look closer
 
     def twin(self, value: Value) -> Value | None:
-        """An equal constant of the same graph. If there is none, this one is recorded."""
-        tensor = value.tensor
-        if tensor is None or isinstance(tensor, SparseTensor):
+        """An equal constant, perhaps of another body. If there is none, this one is recorded."""
+        tensor, scope = value.tensor, value.graph
+        if tensor is None or scope is None or isinstance(tensor, SparseTensor):
             return None
-        key: tuple[Hashable, ...] = (value.graph, value.type)
+        # Small ones stay in their body: only there do runtimes infer shapes from them.
+        while scope.parent is not None and tensor.size > _SMALL:
+            scope = scope.parent
+        key: tuple[Hashable, ...] = (scope, value.type)
         if value.content is not None:
             return self._claim((*key, value.content), value)
         for head_only in (True, False):
@@ -82,15 +86,18 @@ class Computations:
         return all(map(self.is_pure, graph.nodes))
 
     def twin_node(self, node: Node) -> Node | None:
-        """Another node of the graph that computes the same; the earlier of two stays on record."""
-        key = _node_key(node)
-        other = self._nodes.get(key)
-        if other is None or other is node or other.graph is None or _node_key(other) != key:
-            self._nodes[key] = node
-            return None
-        if other.position > node.position:
-            self._nodes[key] = node
-        return other if self.is_pure(node) else None
+        """A visible node that computes the same; the earlier of two stays on record."""
+        key, scope = _node_key(node), node.graph
+        while scope is not None:
+            other = self._nodes.get((scope, key))
+            is_near = other and (scope is node.graph or other.position < node.position)
+            if other and is_near and other is not node and other.graph and _node_key(other) == key:
+                if other.position > node.position:
+                    self._nodes[scope, key] = node
+                return other if self.is_pure(node) else None
+            scope = scope.parent
+        self._nodes[node.graph, key] = node
+        return None
 
     def twin_content(self, value: Value) -> Value | None:
         """A visible value that is known to hold the same sizes; the earlier one stays on record."""
@@ -113,13 +120,15 @@ class Computations:
 
 
 def _node_key(node: Node) -> Hashable:
-    inputs = frozenset(node.inputs) if node.op_type in COMMUTATIVE and not node.domain else None
+    # Small constants count by what they hold, since each body has its own.
+    inputs = [
+        (v.type, v.content) if v and v.tensor and v.content is not None else v for v in node.inputs
+    ]
     return (
-        node.graph,
         node.domain,
         node.op_type,
         node.overload,
-        inputs or tuple(node.inputs),
+        frozenset(inputs) if node.op_type in COMMUTATIVE and not node.domain else tuple(inputs),
         tuple([value is None for value in node.outputs]),
         (node.attributes and _settings(node)) or None,
         (node.notes and frozenset(private_attributes(node).items())) or None,

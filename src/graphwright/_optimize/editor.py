@@ -88,15 +88,17 @@ class Editor:
     def make_constant(self, old: Value, tensor: Tensor) -> None:
         """Turns a computed value into an initializer, in place."""
         graph = old.graph
-        assert graph is not None
+        assert graph is not None and old.producer is not None
+        position = old.producer.position
         self._detach(old)
         content = tensor.content()
         if content is None or content != old.content or old.type is not tensor.type:
             self.sharpened.update(old.users)
         old.tensor, old.type, old.content = tensor, tensor.type, content
-        if old.is_output and graph.parent is not None:  # runtimes want a body to compute these
+        if old.is_output and graph is not graph.model.graph:  # a body must compute its outputs
             node = Node("Constant", [], {"value": tensor})
             graph.link(node, [old])
+            node.position, graph.is_sorted = position, False
         else:
             graph.add_initializer(old)
         self._pending.push_downstream(old.users)

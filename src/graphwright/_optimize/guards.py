@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 
-from graphwright._dims import Facts, Size, equal, symbols_of
+from graphwright._dims import VARIES, Facts, Size, equal, symbols_of
 from graphwright._eager.private import PRIVATE_PREFIX
+from graphwright._inference.declared import disproves
 from graphwright._ir import UNKNOWN, Node, TensorType, Value
+from graphwright._optimize.worklist import nested_nodes
 
 
 class Refusal(Exception):
@@ -22,6 +24,42 @@ def has_edges(node: Node) -> bool:
     return bool(node.after or node.before)
 
 
+def is_marked(node: Node) -> bool:
+    """Whether it has control edges or private attributes, on itself or on an output."""
+    owners: list[Node | Value] = [node, *filter(None, node.outputs)]
+    return has_edges(node) or any(owner.notes and private_attributes(owner) for owner in owners)
+
+
+def orphans(departing: Iterable[Node], replacements: Collection[Value]) -> list[Node]:
+    """The departing nodes, and all that only they need: a rule may absorb more than it matched."""
+    found = list(departing)
+    gone = set(nested_nodes(found))
+    for node in found:
+        for value in node.reads():
+            source = value.producer
+            if source is None or source in gone:
+                continue
+            outputs = [output for output in source.outputs if output is not None]
+            if not any(v in replacements or _is_needed(v, gone) for v in outputs):
+                found.append(source)
+                gone.update(nested_nodes([source]))
+    return found
+
+
+def _is_needed(value: Value, gone: Collection[Node]) -> bool:
+    return value.is_output or any(user not in gone for user, _ in value.uses)
+
+
+def check_repetition(root: Node, matched: Iterable[tuple[Node, bool]]) -> None:
+    """Work that is done once before a loop must not be fused into its body."""
+    outer = {node.graph for node, is_shared in matched if not is_shared} - {root.graph}
+    graph = root.graph
+    while outer and graph is not None:
+        if graph.owner is None or graph.owner.op_type != "If":
+            raise Refusal("a matched node is outside the loop")
+        outer.discard(graph := graph.parent)
+
+
 def departing_nodes(
     matched: Iterable[tuple[Node, bool]], replaced: Collection[Value], added: Collection[Node]
 ) -> tuple[list[Node], bool]:
@@ -35,12 +73,12 @@ def departing_nodes(
     is_blocked = False
     for node in sorted(sharing, key=lambda node: -node.position):
         kept = [value for value in node.outputs if value is not None and value not in replaced]
-        if not any(v.is_output or any(u not in departing for u, _ in v.uses) for v in kept):
+        if not any(_is_needed(value, departing) for value in kept):
             departing[node] = None
         elif sharing[node] or node in needed:
             needed.update(value.producer for value in node.inputs if value is not None)
         else:
-            users = [user for value in kept for user, _ in value.uses if user not in departing]
+            users = (user for value in kept for user, _ in value.uses if user not in departing)
             is_blocked |= any(v.is_output for v in kept) or not all(u in added for u in users)
     return list(departing), is_blocked
 
@@ -48,6 +86,10 @@ def departing_nodes(
 def check_type(old: Value, new: Value, facts: Facts, is_new_symbol: Collection[str]) -> None:
     """A replacement must provably have the same shape, or its rule has missed a broadcast."""
     before, after = old.type, new.type
+    if old.producer is not None and old.producer.subgraphs():  # one branch is sharper than two
+        if disproves(after, before.map_sizes(lambda _: VARIES)):
+            raise Refusal("the replacement has another type")
+        return
     if before is after or UNKNOWN in (before, after):
         return
     if not isinstance(before, TensorType) or not isinstance(after, TensorType):

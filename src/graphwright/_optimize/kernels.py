@@ -2,47 +2,19 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
 import numpy as np
-import onnx
 
 from graphwright._inference.call import Call
 from graphwright._inference.rules.indexing import slice_index
 from graphwright._ir import Array, Node, TensorType
-from graphwright._ir.attributes import write_attribute
+from graphwright._optimize import reference
 from graphwright._optimize.guards import Refusal
 from graphwright._optimize.matched import call_of
 
-# Operators on which the reference agrees with the specification, by the first opset from which it
-# does. It computes older versions of the others as if they were the newest.
-_REFERENCE_SINCE = {
-    **dict.fromkeys(
-        """Acos Acosh AffineGrid ArgMax ArgMin Asin Asinh Atan Atanh Attention BitCast BitShift
-        BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BlackmanWindow CausalConvWithState Celu
-        CenterCropPad Col2Im Compress Conv ConvInteger Cosh CumProd CumSum DepthToSpace Det
-        DynamicQuantizeLinear Einsum Elu Erf Expm1 EyeLike GatherElements GatherND GeGLU Gelu Gemm
-        GlobalAveragePool GlobalMaxPool GroupedMatMul HammingWindow HannWindow HardSigmoid HardSwish
-        InstanceNormalization IsInf IsNaN LayerNormalization LeakyRelu LinearAttention Log1p
-        LogCumSumExp MatMulInteger Mean MelWeightMatrix Mish Mod NegativeLogLikelihoodLoss NonZero
-        PRelu Pack Pow QLinearConv QLinearMatMul QuantizeLinear RMSNormalization ReduceL1 ReduceL2
-        ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum
-        ReduceSumSquare RegexFullMatch ReverseSequence RotaryEmbedding Round ScatterElements
-        ScatterND Selu Shrink Sigmoid Sign Sinh SoftmaxCrossEntropyLoss Softplus Softsign
-        SpaceToDepth StringConcat Sum SwiGLU Swish Tan TensorScatter TfIdfVectorizer
-        ThresholdedRelu Trilu Unpack""".split(),  # noqa: SIM905
-        7,
-    ),
-    **dict.fromkeys(["Clip", "Pad", "TopK", "OneHot"], 11),
-    **dict.fromkeys(["Softmax", "LogSoftmax", "Hardmax"], 13),
-    **dict.fromkeys(["Cast", "CastLike"], 19),
-    "BatchNormalization": 14,
-    "GroupNormalization": 21,
-    "DFT": 20,
-}
 _LONGEST_RANGE = 1 << 24
 _UFUNCS: dict[str, Callable[..., Array]] = {
     "Abs": np.abs,
@@ -84,7 +56,7 @@ def compute(node: Node) -> list[Array | None]:
     if node.domain or (
         node.op_type not in _OWN_KERNELS
         and node.op_type not in _UFUNCS
-        and call.operator.opset < _REFERENCE_SINCE.get(node.op_type, 2**31)
+        and not reference.has_kernel(call)
     ):
         raise Refusal(f"there is no kernel for {node.op_type}")
     inputs: list[Any] = [value and value.tensor and value.tensor.numpy() for value in node.inputs]
@@ -93,7 +65,7 @@ def compute(node: Node) -> list[Array | None]:
             result = _with_numpy(call, _result_type(node), inputs)
         except (IndexError, ValueError) as error:  # it would fail at run time too, if it ever ran
             raise Refusal(f"{node.op_type} fails on its constants: {error}") from None
-        results = _with_reference(node, call, inputs) if result is None else result
+        results = reference.evaluate(call, inputs) if result is None else result
     results = results if isinstance(results, list) else [results]
     return [None if array is None else np.asarray(array) for array in results]
 
@@ -183,30 +155,3 @@ _OWN_KERNELS: dict[str, Callable[..., Any]] = {
     "Split": _split,
     "Transpose": lambda call, _, x: x.transpose(call.attribute("perm")).copy(),
 }
-
-
-def _with_reference(node: Node, call: Call, inputs: list[Any]) -> list[Any]:
-    from onnx.reference import ReferenceEvaluator
-
-    names = ["" if array is None else f"in{slot}" for slot, array in enumerate(inputs)]
-    outputs = [f"out{slot}" for slot in range(len(node.outputs))]
-    proto = onnx.helper.make_node(node.op_type, names, outputs)
-    for name, value in node.attributes.items():
-        write_attribute(proto.attribute.add(name=name), value)
-    feeds = {name: array for name, array in zip(names, inputs, strict=True) if name}
-    graph = onnx.helper.make_graph(
-        [proto],
-        "fold",
-        [
-            onnx.helper.make_tensor_value_info(
-                name, onnx.helper.np_dtype_to_tensor_dtype(array.dtype), array.shape
-            )
-            for name, array in feeds.items()
-        ],
-        [onnx.helper.make_empty_tensor_value_info(name) for name in outputs],
-    )
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return list(ReferenceEvaluator(graph, {"": call.operator.opset}).run(None, feeds))
-    except Exception as error:  # it raises many kinds; the node stays and the report says why
-        raise Refusal(f"onnx's kernel of {node.op_type} failed: {type(error).__name__}") from None

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
+from itertools import islice
 from typing import Any
 
 from graphwright._dims import Dim, Size, broadcast, equal
@@ -11,9 +12,11 @@ from graphwright._eager import TensorHolder, hold
 from graphwright._eager.holder import gather
 from graphwright._eager.operands import operand_values
 from graphwright._inference.call import is_data
-from graphwright._ir import Shape
+from graphwright._ir import Node, Shape
 from graphwright._optimize.matched import MatchedNode
 from graphwright._optimize.patterns import is_plain
+
+_WIDEST_SEARCH = 32
 
 
 def is_constant(x: TensorHolder | None) -> bool:
@@ -70,6 +73,21 @@ def users(x: TensorHolder, op_type: str) -> list[MatchedNode]:
     ]
     found.sort(key=lambda node: node.position)
     return [MatchedNode(x._space, node) for node in found if is_plain(node)]
+
+
+def readers_beyond(x: TensorHolder, through: Collection[str]) -> Iterator[tuple[Node, int]]:
+    """The nearest readers and their input slots, also past the given operators."""
+    pending = [x._value]
+    for value in islice(pending, _WIDEST_SEARCH):
+        for user, slot in islice(value.uses, _WIDEST_SEARCH):
+            yield user, slot
+            if user.op_type in through:
+                pending.extend(v for v in user.outputs if v is not None and v not in pending)
+
+
+def is_local(x: TensorHolder) -> bool:
+    """Whether it is of the graph that is being rewritten, not of one around it."""
+    return x._value.graph is x._space.graph
 
 
 def operand(node: MatchedNode, slot: int) -> TensorHolder:

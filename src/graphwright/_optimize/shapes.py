@@ -13,8 +13,8 @@ def count_equalities(model: Model) -> int:
 
 
 def prepare_types(model: Model, anew: bool) -> None:
-    """Spells equal sizes alike. `anew` forgets equalities that only removed nodes had proven."""
-    if anew and count_equalities(model):
+    """Spells equal sizes alike. `anew` infers again, forgetting what removed nodes proved."""
+    if anew:
         infer_model(model)
     for graph in model.graphs():
         if graph.facts.has_equalities:

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from graphwright._eager.formats import format_of
-from graphwright._ir import Node, SparseTensor, Tensor, Value
+from graphwright._ir import Graph, Node, SparseTensor, Tensor, Value
+from graphwright._optimize.editor import inherit
 from graphwright._optimize.folding import fold, known_tensor, reads_only_constants
-from graphwright._optimize.guards import Refusal, has_edges, private_attributes
+from graphwright._optimize.guards import Refusal, has_edges, is_marked, private_attributes
 from graphwright._optimize.rule import Rule
 
 if TYPE_CHECKING:
@@ -22,9 +23,47 @@ def merge_initializers(driver: Driver, value: Value) -> None:
     if value.producer or driver.editor.must_stay(value) or private_attributes(value):
         return
     if (twin := driver.constants.twin(value)) is not None:
+        if not value.graph.sees(twin.graph):
+            _move_outward(twin, value.graph)
         driver.editor.redirect(value, twin)
         driver.editor.release(value)
         driver.report.rules[MERGE_INITIALIZERS.name].count += 1
+
+
+def _move_outward(constant: Value, reader: Graph) -> None:
+    """Moves a body's initializer to the nearest graph that the reader sees too."""
+    graph = constant.graph
+    assert graph is not None
+    graph.remove_initializer(constant)
+    while not reader.sees(graph):
+        assert graph.parent is not None
+        graph = graph.parent
+    constant.name = graph.model.unique_name(constant.name)  # other bodies may have its name
+    graph.add_initializer(constant)
+
+
+def prepare_constants(driver: Driver) -> None:
+    """Merges initializers. A function's are saved as Constant nodes, so those are no edit."""
+    model = driver.space.model
+    if MERGE_INITIALIZERS not in driver.options.rules:
+        return
+    for graph in model.graphs():
+        for value in list(graph.initializers):
+            merge_initializers(driver, value)
+    for function in model.functions.values():
+        for node in [node for node in function.body.nodes if _is_plain_constant(node)]:
+            if not is_marked(node):
+                _replace_by_constants(driver, node, [node.output.tensor])
+
+
+def _is_plain_constant(node: Node) -> bool:
+    """A Constant node that can be an initializer. A body's outputs must come from nodes."""
+    if node.op_type != "Constant" or node.domain or node.graph is None:
+        return False
+    value = node.output
+    if value.is_output and node.graph is not node.graph.model.graph:
+        return False
+    return value.tensor is not None and not isinstance(value.tensor, SparseTensor)
 
 
 def _replace_by_constants(driver: Driver, node: Node, tensors: Sequence[Tensor | None]) -> bool:
@@ -57,7 +96,7 @@ def _replace_by_twins(driver: Driver, node: Node, twins: Mapping[Value, Value]) 
     for old, new in twins.items():
         if old in stays:
             copy = driver.space.add_node(driver.space.operator("", "Identity"), [new])
-            copy.position = node.position
+            inherit(node, [copy], private_attributes(node))
             driver.editor.take_over(old, copy.output)
             driver.pending.push(copy)
         else:
@@ -94,13 +133,9 @@ def fold_constants(driver: Driver, node: Node) -> bool:
     if not reads_only_constants(node) or node.subgraphs() or not driver.computations.is_pure(node):
         return False
     if node.op_type == "Constant" and not node.domain:
-        value = node.output
-        # A function has no initializers, and a body's outputs must come from nodes.
-        outermost = node.graph.sees(driver.space.model.graph)
-        stays = not outermost or (value.is_output and node.graph.parent is not None)
-        if stays or isinstance(value.tensor, SparseTensor):
-            return False
-        return _replace_by_constants(driver, node, [value.tensor])
+        return _is_plain_constant(node) and _replace_by_constants(
+            driver, node, [node.output.tensor]
+        )
     _check_removable(node)
     options = driver.options
     return _replace_by_constants(
@@ -126,7 +161,8 @@ def share_shapes(driver: Driver, node: Node) -> bool:
 
 def merge_duplicates(driver: Driver, node: Node) -> bool:
     """Nodes that compute the same are computed once. Random ones never are."""
-    twin = None if node.op_type == "Identity" else driver.computations.twin_node(node)
+    is_free = node.op_type in ("Identity", "Constant")  # what stands in for a twin that must stay
+    twin = None if is_free else driver.computations.twin_node(node)
     if twin is None:
         return False
     if twin.position > node.position:

@@ -53,5 +53,5 @@ def reshape_target(x: TensorHolder, shape: Shape, original: Shape | None) -> lis
     if spelt.count(-1) > 1:
         return None
     others = [size for axis, size in enumerate(shape) if axis != free]
-    was_free = original is not None and original[free] == -1
+    was_free = original is not None and original[free] == -1 and 0 not in others
     return spelt if was_free or all(lower(size) > 0 for size in others) else None

@@ -10,12 +10,20 @@ from graphwright._ir import Graph, Node, sorted_nodes
 from graphwright._optimize.index import RuleIndex
 
 
-def nested_nodes(nodes: Iterable[Node]) -> Iterator[Node]:
-    """The nodes in running order, each after those of its bodies."""
-    for node in nodes:
+def _in_running_order(graph: Graph) -> Iterator[Node]:
+    """Each node after those of its bodies."""
+    for node in sorted_nodes(graph):
         if node.attributes:
             for body in node.subgraphs():
-                yield from nested_nodes(sorted_nodes(body))
+                yield from _in_running_order(body)
+        yield node
+
+
+def nested_nodes(nodes: Iterable[Node]) -> Iterator[Node]:
+    """The nodes and all in their bodies. It sorts nothing, as that would renumber them."""
+    for node in nodes:
+        if node.attributes:
+            yield from (n for body in node.subgraphs() for g in body.walk() for n in g.nodes)
         yield node
 
 
@@ -27,23 +35,28 @@ class Worklist:
     """
 
     def __init__(self, roots: Iterable[Graph], index: RuleIndex) -> None:
-        self._index = index
+        self._roots, self._index = list(roots), index
         self._ties = count()
         self._sweep: list[tuple[int, int, Node]] = []
         self._next_sweep: list[tuple[int, int, Node]] = []
-        for graph in roots:
-            for node in list(nested_nodes(sorted_nodes(graph))):
+        self.restart()
+        self.total = len(self._sweep)
+        self._first = self._current
+
+    def restart(self) -> None:
+        """Numbers and queues every node."""
+        for graph in self._roots:
+            for node in list(_in_running_order(graph)):
                 node.position = graph.model.positions
                 graph.model.positions += 1
                 self._sweep.append((node.position, next(self._ties), node))
         self._queued = {node for _, _, node in self._sweep}
-        self.total = len(self._sweep)
-        self._first = self._current = self._sweep[0][0] if self._sweep else 0
-        self._frontier = self._first - 1  # no node past it has been visited yet
+        self._current = self._sweep[0][0] if self._sweep else 0
+        self._frontier = self._current - 1  # no node past it has been visited yet
 
     @property
     def done(self) -> int:
-        return self._frontier + 1 - self._first
+        return min(self._frontier + 1 - self._first, self.total)
 
     def pop(self) -> Node | None:
         while self._sweep or self._next_sweep:

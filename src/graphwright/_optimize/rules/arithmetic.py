@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from itertools import islice
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from graphwright._eager import TensorHolder
 from graphwright._ir import Array
 from graphwright._optimize.matched import MatchedNode
 from graphwright._optimize.queries import (
+    readers_beyond,
     same_shape,
     same_value,
 )
@@ -24,7 +24,7 @@ _KEEP_ZERO_SIGN = frozenset(
     Sqrt Squeeze Sub Tanh Transpose Unsqueeze Where""".split()  # noqa: SIM905
 )
 _SHOW_ZERO_SIGN = frozenset([("Div", 1), ("Reciprocal", 0), ("Pow", 0), ("BitCast", 0)])
-_SIGN_SEARCH = 16
+_WHOLE = (np.int32, np.int64)
 _TAME = 2.0**20  # factors within this range overflow no input that a network sees
 
 
@@ -46,13 +46,11 @@ def remove_neutral(x: TensorHolder) -> TensorHolder:
 @rewrite(p.Add("x", 0))
 def remove_added_zero(x: TensorHolder, root: MatchedNode) -> TensorHolder | Declined:
     """Adding 0 goes, unless the sum is a divisor: it is what turns -0.0 into 0.0."""
-    pending = [root.output._value]
-    for value in islice(pending, _SIGN_SEARCH):
-        for user, slot in islice(value.uses, _SIGN_SEARCH):
-            if (user.op_type, slot) in _SHOW_ZERO_SIGN:
-                return Declined("the sign of a zero shows in the result")
-            if user.op_type in _KEEP_ZERO_SIGN:
-                pending.extend(filter(None, user.outputs))
+    readers = readers_beyond(root.output, _KEEP_ZERO_SIGN)
+    if root.output.dtype not in _WHOLE and any(
+        (n.op_type, i) in _SHOW_ZERO_SIGN for n, i in readers
+    ):
+        return Declined("the sign of a zero shows in the result")
     return x
 
 
@@ -142,10 +140,10 @@ def swap_where(condition: TensorHolder, a: TensorHolder, b: TensorHolder) -> Ten
     return op.Where(condition, b, a)
 
 
-def _limits(node: MatchedNode) -> tuple[float, float] | None:
+def _limits(node: MatchedNode, largest: float) -> tuple[float, float] | None:
     if node.op_type == "Relu":
         return 0.0, math.inf
-    limits = [-math.inf, math.inf]
+    limits = [-largest, largest]  # a Clip takes the largest finite number for a bound left out
     for slot, bound in enumerate(node.inputs[1:]):
         if bound is not None:
             if (array := bound.constant) is None:
@@ -160,11 +158,13 @@ _CLIP = p.any_of(p.Clip("x", ...).named("inner"), p.Relu("x").named("inner"))
 @rewrite(p.Clip(_CLIP, ...), p.Relu(p.Clip("x", ...).named("inner")), since=11)
 def merge_clips(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> TensorHolder | None:
     """Two Clips, or a Clip and a Relu, are one Clip if their ranges overlap."""
-    first, second = _limits(inner), _limits(root)
-    if first is None or second is None or x.dtype not in (np.float32, np.float16):
+    if x.dtype not in (np.float32, np.float16):
+        return None
+    largest = float(np.finfo(x.dtype).max)
+    first, second = _limits(inner, largest), _limits(root, largest)
+    if first is None or second is None:
         return None
     low, high = max(first[0], second[0]), min(first[1], second[1])
     if low > high:
         return None
-    # A Clip takes the largest finite number for a bound left out, as one of the two did already.
-    return op.Clip(x, None if low == -math.inf else low, None if high == math.inf else high)
+    return op.Clip(x, None if low == -largest else low, None if high == largest else high)

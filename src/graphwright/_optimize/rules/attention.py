@@ -27,6 +27,8 @@ from graphwright._optimize.rule import rewrite
 
 _LOWEST = np.finfo(np.float32).min
 _NEARLY_LOWEST = np.nextafter(_LOWEST, np.float32(0))
+# With other attributes, such as a window, a cache shifts what each query sees.
+_IGNORE_POSITIONS = frozenset(["is_causal", "scale", "softcap", "softmax_precision"])
 
 
 def _scaled(value: p.Pattern | str, name: str) -> p.Pattern:
@@ -149,6 +151,8 @@ def fuse_attention_cache(
 ) -> dict[TensorHolder, TensorHolder] | None:
     """Attention appends to the key and value caches by itself."""
     if len(root.outputs) > 1 or k.shape is None or v.shape is None or q.rank != 4:
+        return None
+    if root.attributes.keys() - _IGNORE_POSITIONS:
         return None
     if any(cache.attribute("axis") % 4 != 2 for cache in (k_cache, v_cache)):
         return None

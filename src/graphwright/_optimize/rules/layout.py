@@ -6,23 +6,20 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._dims import lower
 from graphwright._eager import TensorHolder
-from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
+from graphwright._inference.rules.elementwise import BROADCASTING
 from graphwright._optimize.matched import MatchedNode
 from graphwright._optimize.queries import (
     broadcasts_to,
-    is_constant,
     operand,
     producer,
     rebuilt,
     same_shape,
     sizes,
-    use_count,
 )
 from graphwright._optimize.rule import rewrite
 from graphwright._optimize.views import view
 
 _VIEWS = ("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")
-_ELEMENTWISE = (*UNARY, *BROADCASTING, "Cast", "Clip")
 
 
 def permutation(transpose: MatchedNode) -> list[int] | None:
@@ -99,26 +96,3 @@ def broadcast_without_expand(root: MatchedNode) -> TensorHolder | None:
             if broadcasts_to(root.output, *fewer):
                 return rebuilt(root, fewer)
     return None
-
-
-@rewrite(p.Transpose(p.any_of(*(p.node(name).named("middle") for name in _ELEMENTWISE))))
-def cancel_transposes(middle: MatchedNode, root: MatchedNode) -> TensorHolder | None:
-    """An elementwise operator between a Transpose and its inverse needs neither."""
-    perm = permutation(root)
-    if perm is None or use_count(middle.output) > 1:
-        return None
-    inverse = sorted(range(len(perm)), key=perm.__getitem__)
-    inputs: list[object] = []
-    for x in middle.inputs:
-        before = None if x is None else producer(x, "Transpose")
-        if before is not None and permutation(before) == inverse:
-            inputs.append(operand(before, 0))
-        elif x is None or x.rank == 0:
-            inputs.append(x)
-        elif (array := x.constant) is not None:
-            inputs.append(array[(None,) * (len(perm) - array.ndim)].transpose(perm).copy())
-        else:
-            return None
-    if all(x is None or is_constant(x) or x.rank == 0 for x in middle.inputs):
-        return None
-    return rebuilt(middle, inputs)

@@ -36,6 +36,8 @@ def _rescaled(
         return None
     if use_count(linear.output) > 1:
         return Declined("a matched value has another user")
+    if linear.op_type == "MatMul" and (x is None or x.rank != 2 or w.rank != 2):
+        return None
     is_gemm = linear.op_type == "Gemm"
     new_w: Any = w
     new_bias: Any = None if bias is None else bias.constant
@@ -53,11 +55,13 @@ def _rescaled(
     if not all(np.isfinite(a).all() for a in (new_w, new_bias) if isinstance(a, np.ndarray)):
         return Declined("the new weights would not be finite")
     inputs = [x, new_w] if new_bias is None else [x, new_w, new_bias]
+    if linear.op_type == "MatMul":
+        return op.Gemm(x, new_w, new_bias)
     return rebuilt(linear, inputs, **({"beta": 1.0} if is_gemm else {}))
 
 
 def _scaled_weights(linear: MatchedNode, weights: Array, scale: Array) -> Array:
-    if linear.op_type == "Gemm":
+    if linear.op_type in ("Gemm", "MatMul"):
         return np.multiply(weights, scale[:, None] if linear.attribute("transB") else scale)
     if linear.op_type == "Conv":
         return np.multiply(weights, scale.reshape(-1, *[1] * (weights.ndim - 1)))
@@ -79,7 +83,10 @@ def _by_channel(constant: TensorHolder, result: TensorHolder) -> Array | None:
     return None if array is None else np.broadcast_to(array.ravel(), shape[1]).astype(np.float64)
 
 
-@rewrite(p.BatchNormalization(_LINEAR, *map(p.const, ("gamma", "beta", "mean", "variance"))))
+_STATISTICS = [p.const(name) for name in ("gamma", "beta", "mean", "variance")]
+
+
+@rewrite(p.BatchNormalization(p.any_of(_LINEAR, p.MatMul().named("linear")), *_STATISTICS))
 def fold_batch_normalization(
     linear: MatchedNode, gamma: Array, beta: Array, mean: Array, variance: Array, root: MatchedNode
 ) -> TensorHolder | Declined | None:
@@ -116,18 +123,44 @@ def fold_bias(
     return _rescaled(linear, None, -shift if root.op_type == "Sub" else shift)
 
 
-@rewrite(p.Conv(p.Pad("x", ...).named("pad"), ...))
-def fold_padding(x: TensorHolder, pad: MatchedNode, root: MatchedNode) -> TensorHolder | None:
-    """Zeros padded around the spatial axes become the Conv's own padding."""
-    padding = constant_padding(pad)
-    if padding is None or any(padding[1]) or root.attribute("auto_pad") not in ("NOTSET", "VALID"):
+@rewrite(*(p.node(name, "x", "w", p.const("bias")) for name in ("Conv", "ConvTranspose")))
+def remove_zero_bias(
+    x: TensorHolder, w: TensorHolder, bias: Array, root: MatchedNode
+) -> TensorHolder | None:
+    """A convolution needs no bias of zeros."""
+    return None if bias.any() else rebuilt(root, [x, w])
+
+
+def _joined_pads(pad: MatchedNode, window: MatchedNode) -> list[int] | None:
+    """The pads of a Conv or pool that takes over a Pad of zeros around the spatial axes."""
+    padding, auto_pad = constant_padding(pad), window.attribute("auto_pad")
+    if padding is None or any(padding[1]) or auto_pad not in ("NOTSET", "VALID"):
         return None
     before, after = np.reshape(padding[0], (2, -1)).tolist()
     if any(before[:2] + after[:2]):
         return None
-    own = root.attribute("pads") if root.attribute("auto_pad") == "NOTSET" else None
-    pads = np.add(before[2:] + after[2:], own or 0).tolist()
+    own = window.attribute("pads") if auto_pad == "NOTSET" else None
+    return [int(amount) for amount in np.add(before[2:] + after[2:], own or 0)]
+
+
+@rewrite(p.Conv(p.Pad("x", ...).named("pad"), ...))
+def fold_padding(x: TensorHolder, pad: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+    """Zeros padded around the spatial axes become the Conv's own padding."""
+    if (pads := _joined_pads(pad, root)) is None:
+        return None
     return rebuilt(root, [x, *root.inputs[1:]], pads=pads, auto_pad="NOTSET")
+
+
+@rewrite(p.AveragePool(p.Pad("x", ...).named("pad")))
+def fold_pool_padding(x: TensorHolder, pad: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+    """Zeros padded around the spatial axes become padding that the AveragePool counts."""
+    pads, kernel = _joined_pads(pad, root), root.attribute("kernel_shape")
+    leaves_out_pads = any(root.attribute("pads") or ()) and not root.attribute("count_include_pad")
+    if pads is None or leaves_out_pads or root.attribute("ceil_mode"):
+        return None
+    if any(amount >= size for amount, size in zip(pads, kernel * 2, strict=True)):
+        return None  # runtimes refuse a window of padding alone
+    return rebuilt(root, [x], pads=pads, auto_pad="NOTSET", count_include_pad=1)
 
 
 @rewrite(

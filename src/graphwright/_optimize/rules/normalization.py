@@ -8,29 +8,38 @@ import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
+from graphwright._dims import lower
 from graphwright._eager import TensorHolder
+from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
 from graphwright._ir import Array
 from graphwright._optimize.matched import MatchedNode
 from graphwright._optimize.queries import (
     operand,
+    readers_beyond,
     rebuilt,
     same_shape,
     scalar,
 )
-from graphwright._optimize.rule import rewrite
+from graphwright._optimize.rule import Declined, rewrite
 
 
 def _mean(of: p.Pattern | str, name: str) -> p.NodePattern:
     return p.ReduceMean(of, ..., keepdims=1).named(name)
 
 
-def _over_root_mean_square(x: p.Pattern | str) -> p.Pattern:
-    """`x / sqrt(mean(x * x) + epsilon)`."""
-    spread = p.Add(_mean(p.any_of(p.Pow(x, 2), p.Mul(x, x)), "spread"), "epsilon")
+def _spread(x: p.Pattern | str) -> p.Pattern:
+    """`mean(x * x) + epsilon`."""
+    return p.Add(_mean(p.any_of(p.Pow(x, 2), p.Mul(x, x)), "spread"), "epsilon")
+
+
+def _over_root(x: p.Pattern | str, spread: p.Pattern) -> p.Pattern:
     return p.any_of(p.Div(x, p.Sqrt(spread)), p.Mul(x, p.Pow(spread, -0.5)))
 
 
-_STANDARDIZED = _over_root_mean_square(p.Sub("x", _mean("x", "centre")).named("centred"))
+_CENTRE = _mean("x", "centre")
+_CENTRED = p.Sub("x", _CENTRE).named("centred")
+_STANDARDIZED = _over_root(_CENTRED, _spread(_CENTRED))
+_FACTOR = _over_root("scale", _spread(_CENTRED))
 
 
 def _first_axis(x: TensorHolder, *means: MatchedNode) -> int | None:
@@ -55,16 +64,40 @@ def fuse_layer_normalization(
     x: TensorHolder, centre: MatchedNode, spread: MatchedNode, epsilon: TensorHolder
 ) -> TensorHolder | None:
     """Standardising over the last axes is a LayerNormalization."""
+    return _standardized(x, centre, spread, epsilon)
+
+
+def _standardized(
+    x: TensorHolder, centre: MatchedNode, spread: MatchedNode, epsilon: TensorHolder
+) -> TensorHolder | None:
     ones, number = _ones_from(x, _first_axis(x, centre, spread)), scalar(epsilon, x)
     if ones is None or number is None:
         return None
     return op.LayerNormalization(x, ones, axis=-ones.ndim, epsilon=number)
 
 
+@rewrite(p.Add(p.Mul("x", _FACTOR), p.Sub("bias", p.Mul(_CENTRE, _FACTOR))), since=17)
+def fuse_distributed_normalization(
+    x: TensorHolder,
+    scale: TensorHolder,
+    bias: TensorHolder,
+    centre: MatchedNode,
+    spread: MatchedNode,
+    epsilon: TensorHolder,
+) -> TensorHolder | None:
+    """`x * f + (bias - mean * f)`, as TensorFlow spells it, is a LayerNormalization too."""
+    standardized = _standardized(x, centre, spread, epsilon)
+    return None if standardized is None else op.Add(op.Mul(standardized, scale), bias)
+
+
 @rewrite(_STANDARDIZED)
 def fuse_instance_normalization(
-    x: TensorHolder, centre: MatchedNode, spread: MatchedNode, epsilon: TensorHolder
-) -> TensorHolder | None:
+    x: TensorHolder,
+    centre: MatchedNode,
+    spread: MatchedNode,
+    epsilon: TensorHolder,
+    root: MatchedNode,
+) -> TensorHolder | Declined | None:
     """Standardising each channel over spatial axes of dynamic size is an InstanceNormalization."""
     number = scalar(epsilon, x)
     if _first_axis(x, centre, spread) != 2 or number is None or x.shape is None:
@@ -72,11 +105,19 @@ def fuse_instance_normalization(
     # With static spatial sizes it is a layer normalisation, which runtimes fuse further.
     if not isinstance(channels := x.shape[1], int) or _ones_from(x, 2) is not None:
         return None
+    if not all(lower(size) > 0 for size in x.shape[2:]) and not _feeds_convolution(root.output):
+        return Declined("a spatial size may be 0, on which onnxruntime's kernel crashes")
     ones, zeros = np.ones(channels, np.float32), np.zeros(channels, np.float32)
     return op.InstanceNormalization(x, ones, zeros, epsilon=number)
 
 
-@rewrite(_over_root_mean_square("x"), since=23)
+def _feeds_convolution(x: TensorHolder) -> bool:
+    """Then the model takes no empty spatial axis as it is: onnxruntime's Conv refuses one."""
+    readers = readers_beyond(x, (*UNARY, *BROADCASTING))
+    return any(node.op_type in ("Conv", "ConvTranspose") and not slot for node, slot in readers)
+
+
+@rewrite(_over_root("x", _spread("x")), since=23)
 def fuse_rms_normalization(
     x: TensorHolder, spread: MatchedNode, epsilon: TensorHolder
 ) -> TensorHolder | None:

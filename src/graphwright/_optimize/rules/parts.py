@@ -11,10 +11,12 @@ from graphwright._eager import TensorHolder
 from graphwright._ir import Array
 from graphwright._optimize.matched import MatchedNode
 from graphwright._optimize.queries import (
+    is_local,
     operand,
     producer,
     rebuilt,
     same_value,
+    sizes,
     use_count,
     users,
 )
@@ -38,7 +40,9 @@ def _cuts(node: MatchedNode) -> dict[int, tuple[int, int, int]] | None:
 
 
 def _span(node: MatchedNode) -> tuple[int, int, int] | None:
-    """The axis, start and end of a Slice that takes one stretch of one axis of known size."""
+    """The axis, start and end of a Slice or Gather of one stretch of an axis of known size."""
+    if node.op_type == "Gather":
+        return _gathered_span(node)
     cuts, shape = _cuts(node), operand(node, 0).shape
     if cuts is None or len(cuts) != 1 or shape is None:
         return None
@@ -47,6 +51,19 @@ def _span(node: MatchedNode) -> tuple[int, int, int] | None:
         return None
     start, end, _ = slice(start, end).indices(size)
     return (axis, start, end) if start < end else None
+
+
+def _gathered_span(gather: MatchedNode) -> tuple[int, int, int] | None:
+    shape = operand(gather, 0).shape
+    indices = gather.ints("indices") if operand(gather, 1).rank == 1 else None
+    if not indices or not shape:
+        return None
+    axis = gather.attribute("axis") % len(shape)
+    if not isinstance(size := shape[axis], int) or not -size <= indices[0] < size:
+        return None
+    start = indices[0] % size
+    is_run = all(index in (place, place - size) for place, index in enumerate(indices, start))
+    return (axis, start, start + len(indices)) if is_run else None
 
 
 @rewrite(p.Slice(p.Slice("x", ...).named("inner"), ...))
@@ -68,13 +85,23 @@ def merge_slices(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> Tens
 @rewrite(p.Slice("x", ...))
 def slices_to_split(x: TensorHolder, root: MatchedNode) -> dict[TensorHolder, TensorHolder] | None:
     """Sibling Slices that share out an axis are one Split."""
+    return _as_split(x, root)
+
+
+@rewrite(p.Gather("x", p.const("indices")))
+def gathers_to_split(x: TensorHolder, root: MatchedNode) -> dict[TensorHolder, TensorHolder] | None:
+    """Sibling Gathers of index lists that share out an axis are one Split."""
+    return _as_split(x, root) if sizes(x) is None else None  # sizes have rules of their own
+
+
+def _as_split(x: TensorHolder, root: MatchedNode) -> dict[TensorHolder, TensorHolder] | None:
     if not 2 <= use_count(x) <= _MOST_SIBLINGS or (own := _span(root)) is None:
         return None
     axis, size = own[0], x.shape and x.shape[own[0]]
-    siblings = [node for node in users(x, "Slice") if same_value(operand(node, 0), x)]
+    siblings = [node for node in users(x, root.op_type) if same_value(operand(node, 0), x)]
     spans = {s[1:]: node for node in siblings if (s := _span(node)) and s[0] == axis}
     # The Split takes the place of the earliest.
-    if not same_value(next(iter(spans.values())).output, root.output) or len(spans) < 2:
+    if len(spans) < 2 or not same_value(next(iter(spans.values())).output, root.output):
         return None
     ordered = sorted(spans)
     if [start for start, _ in ordered] + [size] != [0] + [end for _, end in ordered]:
@@ -108,7 +135,7 @@ def flatten_concat(root: MatchedNode) -> TensorHolder | None:
     parts: list[TensorHolder] = []
     for slot in range(len(root.inputs)):
         part = operand(root, slot)
-        inner = producer(part, "Concat") if use_count(part) == 1 else None
+        inner = producer(part, "Concat") if use_count(part) == 1 and is_local(part) else None
         if inner and inner.attribute("axis") % rank == axis and len(inner.inputs) < _MOST_PARTS:
             parts += [x for x in inner.inputs if x is not None]
         elif part.shape is None or part.shape[axis] != 0:
