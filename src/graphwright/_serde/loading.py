@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import mmap
 import os
-import secrets
 from pathlib import Path
 from typing import TypeAlias
 
@@ -58,7 +57,7 @@ class _Source:
         refuse_lfs_pointer(path)
         self.external = ExternalData(path)
         # A tensor whose data was cut out has an entry under this key, which no file can know.
-        self._key = secrets.token_hex(8)
+        self._key = os.urandom(8).hex()
         self._cuts: list[tuple[DataFile, int, int, int]] = []
         form = text_form(path)
         self.proto = parse_text(path, form) if form else self._parse_binary(size)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 
 from onnx import FunctionProto, ModelProto, OperatorSetIdProto, TypeProto, helper
 
@@ -47,6 +48,7 @@ def ir_version_of_opsets(imports: Iterable[OperatorSetIdProto]) -> int:
     return helper.find_min_ir_version_for(list(imports), ignore_unknown=True)
 
 
+@cache
 def ir_version_of_dtype(dtype: int) -> int:
     return next((version for first, version in _IR_OF_DTYPES if dtype >= first), 0)
 

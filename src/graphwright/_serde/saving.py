@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -96,7 +95,7 @@ class _Stage:
         cleanup.callback(self._remove_files)
 
     def write(self, chunks: Iterable[bytes]) -> Path:
-        path = self.target.with_name(f"{self.target.name[:50]}.{secrets.token_hex(4)}.tmp")
+        path = self.target.with_name(f"{self.target.name[:50]}.{os.urandom(4).hex()}.tmp")
         with path.open("xb") as file:
             self._files.append(path)
             file.writelines(chunks)

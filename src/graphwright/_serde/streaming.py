@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 import re
-import secrets
 from bisect import bisect_left
 from collections.abc import Sequence
 
@@ -73,7 +73,7 @@ class Skeleton(Writer):
 
     def inline(self) -> list[wire.Part]:
         """What serialising `filled` would give."""
-        token = secrets.token_hex(12).encode()
+        token = os.urandom(12).hex().encode()
         spliced: list[Tensor] = []
         for tensor, proto in self._weights:
             if tensor.bytes_field is None:

@@ -65,7 +65,7 @@ def _read_varint(data: Data, start: int, end: int) -> tuple[int, int]:
     raise Malformed if start + 10 <= end else Truncated
 
 
-def _varint(number: int) -> bytes:
+def varint(number: int) -> bytes:
     encoded = bytearray()
     while number >= 0x80:
         encoded.append(number & 0x7F | 0x80)
@@ -78,7 +78,7 @@ def length_of(parts: list[Part]) -> int:
 
 
 def sized_field(number: int, content: list[Part]) -> list[Part]:
-    return [_varint(number << 3 | 2) + _varint(length_of(content)), *content]
+    return [varint(number << 3 | 2) + varint(length_of(content)), *content]
 
 
 def rewrite_tensors(

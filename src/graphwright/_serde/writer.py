@@ -32,6 +32,7 @@ from graphwright._ir import (
 from graphwright._ir.attributes import write_attribute
 from graphwright._ir.layout import Layout, Repeat
 from graphwright._ir.type_protos import type_to_proto
+from graphwright._serde.batches import Batch
 from graphwright._serde.control_edges import write_control_edges
 from graphwright._serde.dim_labels import write_bounds
 from graphwright._serde.fragments import STALE_KEYS, write_notes
@@ -98,7 +99,8 @@ class Writer:
         self.needed_ir_version = max(self.needed_ir_version, ir_version)
 
     def _write_notes(self, owner: Graph | Node | Value, proto: Any) -> None:
-        if write_notes(proto, owner.notes, self._annotations.get(owner)):
+        added = self._annotations.get(owner)
+        if (owner.notes or added) and write_notes(proto, owner.notes, added):
             self._needs(_IR_WITH_METADATA)
 
     def _write_dense(self, tensor: Tensor, proto: TensorProto) -> None:
@@ -118,7 +120,8 @@ class Writer:
             proto.name = graph.name
         for value in graph.inputs:
             info = self._write_info(value, proto.input.add())
-            if graph.parent is None and (declared := declared_proto(value)).ByteSize():
+            is_declared = graph.parent is None and value.notes is not None
+            if is_declared and (declared := declared_proto(value)).ByteSize():
                 info.type.CopyFrom(declared)
         outputs = graph.outputs if outputs is None else outputs
         repeats = graph.layout.repeated_outputs if graph.layout else {}
@@ -202,44 +205,40 @@ class Writer:
         self, graph: Graph, proto: Any, skipped: set[Value], described: Iterable[Value]
     ) -> None:
         """The nodes, and value_info for the described values and the nodes' outputs."""
-        add_node, add_info = proto.node.add, proto.value_info.add
-        annotations, infos = self._annotations, self._infos
+        annotations, infos, batch = self._annotations, self._infos, Batch(proto)
         if graph.layout is not None:
             skipped = skipped | self._write_value_info(graph, graph.layout, proto, skipped)
+
+        def describe(value: Value) -> None:
+            if value.notes:
+                batch.flush()
+                self._write_info(value, proto.value_info.add())
+                return
+            kind = value.type, id(annotations.get(value))
+            if (info := infos.get(kind)) is None:
+                info = infos[kind] = self._nameless_info(value)
+            if info:
+                batch.add_info(value.name, info)
+
         for value in described:
             if value not in skipped:
-                self._write_info(value, add_info())
+                describe(value)
         for node in sorted_nodes(graph):
-            written = add_node(
-                op_type=node.op_type,
-                name=node.name or None,
-                input=[value.name if value is not None else "" for value in node.inputs],
-                output=[value.name if value is not None else "" for value in node.outputs],
-            )
-            if node.attributes or node.domain or node.notes:
-                self._write_details(node, written)
-            elif entries := annotations.get(node):
-                for key in entries:
-                    written.metadata_props.add(key=key, value=entries[key])
-                if self.needed_ir_version < _IR_WITH_METADATA:
-                    self._needs(_IR_WITH_METADATA)
-            if node.after:
-                write_control_edges(node, written)
+            if not batch.add_node(node, metadata := annotations.get(node)):
+                batch.flush()
+                self._write_node(node, proto.node.add())
+            elif metadata and self.needed_ir_version < _IR_WITH_METADATA:
                 self._needs(_IR_WITH_METADATA)
             for output in node.outputs:
-                if output is None or output in skipped:
-                    continue
-                if output.notes:
-                    self._write_info(output, add_info())
-                    continue
-                kind = output.type, id(annotations.get(output))
-                if (info := infos.get(kind)) is None:
-                    first = ValueInfoProto()
-                    if self._all_types or output in annotations:
-                        self._write_info(output, first).ClearField("name")
-                    info = infos[kind] = first.SerializeToString()
-                if info:
-                    add_info(name=output.name).MergeFromString(info)
+                if output is not None and output not in skipped:
+                    describe(output)
+        batch.flush()
+
+    def _nameless_info(self, value: Value) -> bytes:
+        proto = ValueInfoProto()
+        if self._all_types or value in self._annotations:
+            self._write_info(value, proto).ClearField("name")
+        return proto.SerializeToString()
 
     def _write_value_info(
         self, graph: Graph, layout: Layout, proto: Any, skipped: set[Value]
@@ -263,11 +262,14 @@ class Writer:
             proto.name = repeat.value.name
             write_notes(proto, None, self._annotations.get(repeat.value))
 
-    def _write_details(self, node: Node, proto: NodeProto) -> None:
+    def _write_node(self, node: Node, proto: NodeProto) -> None:
+        proto.op_type = node.op_type
+        proto.input.extend(["" if value is None else value.name for value in node.inputs])
+        proto.output.extend(["" if value is None else value.name for value in node.outputs])
         if node.notes or node in self._annotations:
             self._write_notes(node, proto)
-            if node.name:  # its fragment may hold the empty name that it came with
-                proto.name = node.name
+        if node.name:  # after the notes, which may hold the empty name that it came with
+            proto.name = node.name
         if node.domain:
             proto.domain = node.domain
         if node.overload:
@@ -275,6 +277,9 @@ class Writer:
             proto.overload = node.overload
         for name, value in node.attributes.items():
             self._write_attribute(node, name, value, proto.attribute.add(name=name))
+        if node.after:
+            write_control_edges(node, proto)
+            self._needs(_IR_WITH_METADATA)
 
     def _write_attribute(
         self, owner: Node | Graph, name: str, value: Any, proto: AttributeProto
@@ -298,7 +303,8 @@ class Writer:
         type_ = self._type(value.type)
         if value.notes is not None and value.notes.declared is not None:
             type_ = merged_proto(value, keep_names)
-        if type_ is not None and type_.ByteSize():
+            type_ = type_ if type_.ByteSize() else None
+        if type_ is not None:
             proto.type.CopyFrom(type_)
         return proto
 
