@@ -13,8 +13,11 @@ else:
         from importlib import import_module
 
         if name == "__all__" or not name.startswith("_"):
-            public = import_module("graphwright._public")
-            globals().update({key: getattr(public, key) for key in ["__all__", *public.__all__]})
+            source = import_module("graphwright._essentials")
+            if name not in source.__all__:
+                source = import_module("graphwright._public")
+                globals()["__all__"] = source.__all__
+            globals().update({key: getattr(source, key) for key in source.__all__})
         if name not in globals():
             raise AttributeError(f"module 'graphwright' has no attribute {name!r}")
         return globals()[name]

@@ -1,21 +1,39 @@
 """The public surface: every name of `graphwright`. What is released here stays."""
 
-from onnx import TensorProto
-
-import graphwright.op as op
 import graphwright.pattern as pattern
-from graphwright._analysis import Cost, Costs, MemoryPlan, MemoryStep, Reordering, WeightStatistics
-from graphwright._builder import Graph, GraphBuilder, infer_shapes, load
+from graphwright._analysis.costs import Cost, Costs
+from graphwright._analysis.plan import MemoryPlan, MemoryStep
+from graphwright._analysis.reorder import Reordering
+from graphwright._analysis.weights import WeightStatistics
 from graphwright._builder.comparing import compare
-from graphwright._dims import Dim, UndecidedError
-from graphwright._dims.bounds import dim
-from graphwright._eager import TensorHolder, TensorLike
-from graphwright._eager.control import cond, scan, while_loop
-from graphwright._eager.custom import CustomOperator, define_operator
-from graphwright._eager.functions import function
-from graphwright._errors import DTypeError, GraphError, GraphWarning, SchemaError, ShapeError
-from graphwright._inference import shape_rule
-from graphwright._ir import DataType, Format, TensorType
+from graphwright._essentials import (
+    CustomOperator,
+    DataType,
+    Dim,
+    DTypeError,
+    Format,
+    Graph,
+    GraphBuilder,
+    GraphError,
+    GraphWarning,
+    SchemaError,
+    ShapeError,
+    TensorHolder,
+    TensorLike,
+    TensorProto,
+    TensorType,
+    UndecidedError,
+    cond,
+    define_operator,
+    dim,
+    function,
+    infer_shapes,
+    load,
+    op,
+    scan,
+    shape_rule,
+    while_loop,
+)
 from graphwright._optimize import (
     Declined,
     MatchedNode,

@@ -13,8 +13,6 @@ from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError
 from graphwright._ir import Model, Node, Value
 
-ALIGNMENT = 64  # a cache line, and the widest vector register
-
 
 class MemoryStep(NamedTuple):
     """One node of the main graph, and the bytes of computed values alive while it runs."""

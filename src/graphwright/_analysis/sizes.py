@@ -12,6 +12,8 @@ from graphwright._dims.factors import Terms
 from graphwright._errors import GraphError, ShapeError
 from graphwright._ir import Graph, Model, SequenceType, TensorType, Type
 
+ALIGNMENT = 64  # a cache line, and the widest vector register
+
 Sizes: TypeAlias = Mapping[str, int] | Mapping[Dim, int]
 
 # A unit that is never negative (1, or a product of a shape's dims), and how many of it.

@@ -9,8 +9,8 @@ from typing import Any
 from graphwright._analysis.costs import Cost, Costs, model_costs
 from graphwright._analysis.lifetimes import Lifetimes
 from graphwright._analysis.peak import symbolic_peaks
-from graphwright._analysis.plan import ALIGNMENT, MemoryPlan, plan_memory
-from graphwright._analysis.sizes import Binding, ImpossibleSizes, Sizes, input_symbols
+from graphwright._analysis.plan import MemoryPlan, plan_memory
+from graphwright._analysis.sizes import ALIGNMENT, Binding, ImpossibleSizes, Sizes, input_symbols
 from graphwright._analysis.weights import WeightStatistics, all_weights, weight_statistics
 from graphwright._dims import lower, upper
 from graphwright._dims.dim import expression_text

@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-from graphwright import _analysis as analysis
-from graphwright._analysis import Costs, MemoryPlan, Reordering, Sizes, WeightStatistics
+from typing import TYPE_CHECKING
+
+from graphwright._analysis import ALIGNMENT, Binding, Lifetimes, Sizes, symbolic_peaks
 from graphwright._builder.state import State
 from graphwright._dims import Dim
 from graphwright._errors import GraphError
 
+if TYPE_CHECKING:
+    from graphwright._analysis.costs import Costs
+    from graphwright._analysis.plan import MemoryPlan
+    from graphwright._analysis.reorder import Reordering
+    from graphwright._analysis.weights import WeightStatistics
+
 
 class Analysing(State):
-    def plan_memory(
-        self, sizes: Sizes | None = None, *, alignment: int = analysis.ALIGNMENT
-    ) -> MemoryPlan:
+    def plan_memory(self, sizes: Sizes | None = None, *, alignment: int = ALIGNMENT) -> MemoryPlan:
         """The memory needed with each symbol at the given size, and an offset for each value."""
-        return analysis.plan_memory(self._settled(), sizes, alignment)
+        from graphwright._analysis.plan import plan_memory
+
+        return plan_memory(self._settled(), sizes, alignment)
 
     def peak_memory(self) -> int | Dim:
         """The peak in bytes, as an expression. Raises if the size of a value is not known."""
         graph = self._settled().graph
-        peak = analysis.symbolic_peaks(analysis.Lifetimes(graph))[graph]
+        peak = symbolic_peaks(Lifetimes(graph))[graph]
         if peak.unknown or peak.bytes is None:
             reason = f"the size of {peak.unknown[0]!r} is not known" if peak.unknown else ""
             raise GraphError(
@@ -40,20 +47,26 @@ class Analysing(State):
 
         `sizes` fixes the other symbols. None if no size fits.
         """
-        return analysis.largest_size(self._settled(), str(symbol), budget, sizes, peak_only)
+        from graphwright._analysis.budget import largest_size
+
+        return largest_size(self._settled(), str(symbol), budget, sizes, peak_only)
 
     def reorder_for_memory(self, sizes: Sizes | None = None) -> Reordering:
         """Reorders the nodes in place, if an order is found with a lower peak at these sizes."""
-        return analysis.reorder_for_memory(self._settled(), sizes)
+        from graphwright._analysis.reorder import reorder_for_memory
+
+        return reorder_for_memory(self._settled(), sizes)
 
     def costs(self, sizes: Sizes | None = None) -> Costs:
         """Parameters and FLOPs by node, operator and scope. Symbolic unless `sizes` is given."""
+        from graphwright._analysis.costs import model_costs
+
         model = self._settled()
-        return analysis.model_costs(
-            model, None if sizes is None else analysis.Binding(model, sizes)
-        )
+        return model_costs(model, None if sizes is None else Binding(model, sizes))
 
     def weight_statistics(self, *, bins: int = 32) -> list[WeightStatistics]:
         """Of every initializer and Constant, read a piece at a time."""
-        weights = analysis.all_weights(self._model)
-        return [analysis.weight_statistics(value.name, tensor, bins) for value, tensor in weights]
+        from graphwright._analysis.weights import all_weights, weight_statistics
+
+        weights = all_weights(self._model)
+        return [weight_statistics(value.name, tensor, bins) for value, tensor in weights]

@@ -9,10 +9,10 @@ from onnx import FunctionProto, GraphProto, ModelProto
 
 from graphwright._builder.annotating import annotations_for
 from graphwright._builder.state import State
+from graphwright._collector import collector_paused
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError
 from graphwright._ir import Function
-from graphwright._runtime import Session, check_feeds
 from graphwright._serde import PathLike, Skeleton, Writer, save_model, whole_proto
 
 
@@ -25,6 +25,7 @@ class Exporting(State):
     def to_onnx(
         self, kind: Literal["function"], *, annotate: bool = True, domain: str = "local"
     ) -> FunctionProto: ...
+    @collector_paused()
     def to_onnx(
         self, kind: str = "model", *, annotate: bool = True, domain: str = "local"
     ) -> ModelProto | GraphProto | FunctionProto:
@@ -40,6 +41,7 @@ class Exporting(State):
         Skeleton(model).require_fits_inline()
         return Writer(model, annotations).function(Function(domain, self._graph.name, self._graph))
 
+    @collector_paused()
     def save(
         self,
         path: PathLike,
@@ -66,6 +68,8 @@ class Exporting(State):
         providers: Sequence[str] | None = None,
     ) -> dict[str, Any]:
         """Runs the model and returns arrays by name. `outputs` may name any value."""
+        from graphwright._runtime import Session, check_feeds
+
         model = self._settled()
         if isinstance(outputs, str | TensorHolder):
             outputs = [outputs]

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError, did_you_mean
 from graphwright._ir import Node
-from graphwright._optimize import OptimizationReport, Options, Rule, optimize, select_rules, why_not
-from graphwright._optimize.catalogue import find_rule
-from graphwright._verify import Tolerance, feeds_to_try, verify_optimization
+
+if TYPE_CHECKING:
+    from graphwright._optimize import OptimizationReport, Rule
 
 
 class Optimizing(State):
@@ -21,7 +21,7 @@ class Optimizing(State):
         *,
         extra: Iterable[Rule | str] = (),
         exclude: Iterable[Rule | str] = (),
-        max_growth: int = Options.max_growth,
+        max_growth: int = 1024,
         no_fold: Iterable[str] = (),
         verify: bool = False,
         feeds: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
@@ -36,6 +36,8 @@ class Optimizing(State):
         `verify` first tries it all on a copy, runs both as `compare` does with these `feeds` and
         `sizes`, and on a mismatch raises an error that names the rule, changing nothing.
         """
+        from graphwright._optimize import Options, optimize, select_rules
+
         model = self._settled()
         if not self._graph.outputs:
             raise GraphError("There is no output yet, so optimising would remove every node.")
@@ -43,6 +45,8 @@ class Optimizing(State):
         options = Options(select_rules(rules, extra, exclude), max_growth, kept, progress)
         verification = ""
         if verify or feeds is not None:
+            from graphwright._verify import Tolerance, feeds_to_try, verify_optimization
+
             tried = feeds_to_try(model.graph, feeds, sizes)
             verification = str(verify_optimization(model, options, tried, Tolerance()))
         report = optimize(model, options)
@@ -51,6 +55,9 @@ class Optimizing(State):
 
     def why_not(self, rule: Rule | str, at: TensorHolder | str) -> str:
         """Says why a rule does not fire at a node, given by its name or by a value it makes."""
+        from graphwright._optimize import why_not
+        from graphwright._optimize.catalogue import find_rule
+
         self._settled()
         return why_not(find_rule(rule), self._node_at(at))
 

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from graphwright._analysis import Sizes, Summary, summarise
+from graphwright._analysis import Sizes
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
 from graphwright._ir import Graph, Value
-from graphwright._render import listing
 from graphwright._serde import PathLike
+
+if TYPE_CHECKING:
+    from graphwright._analysis.summary import Summary
 
 
 class Showing(State):
     def listing(self, *, tags: bool = False, releases: bool = False, inplace: bool = False) -> str:
         """What `print` shows, and on request each value's tag, the releases and in-place pairs."""
+        from graphwright._render import listing
+
         return listing(self._as_it_stands(), tags=tags, releases=releases, inplace=inplace)
 
     def report(
@@ -39,6 +44,8 @@ class Showing(State):
         Path(path).write_text(text, encoding="utf-8")
 
     def _summary(self, sizes: Sizes | None) -> Summary:
+        from graphwright._analysis.summary import summarise
+
         return summarise(self._settled(), sizes)
 
     def _as_it_stands(self) -> Graph:

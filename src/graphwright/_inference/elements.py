@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from functools import cache
 from typing import Any
 
@@ -139,6 +138,8 @@ def exact_power(base: Any, exponent: Any, dtype: DataType) -> Element | None:
         return math.prod([base] * exponent) if 0 <= exponent <= 3 else None
     if (base == 0 and exponent < 0) or (base < 0 and exponent % 1) or abs(base) > EXACT_IN_DOUBLE:
         return None
+    from fractions import Fraction  # it loads `decimal`, which few programs need
+
     square = Fraction(base) ** int(exponent * 2)
     if not EXACT_IN_DOUBLE**-2 < square < EXACT_IN_DOUBLE**2:
         return 0 if square == 0 and math.copysign(1, base) > 0 else None

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from graphwright._analysis import Cost, MemoryPlan
+from graphwright._analysis.costs import Cost
+from graphwright._analysis.plan import MemoryPlan
 from graphwright._dims import evaluate
 from graphwright._render.words import bytes_text, count_text, shortened
 

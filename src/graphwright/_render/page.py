@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib.resources import files
 
-from graphwright._analysis import Summary
+from graphwright._analysis.summary import Summary
 from graphwright._errors import GraphError, did_you_mean, missing_extra, printable
 from graphwright._ir import Graph, Model, Node, Value
 from graphwright._render import sections

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from graphwright._analysis import Cost, Summary
+from graphwright._analysis.costs import Cost
+from graphwright._analysis.summary import Summary
 from graphwright._errors import printable
 from graphwright._render.words import bytes_text, count_text, flops_text, number_text, some_of
 

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from graphwright._analysis import Summary
+from graphwright._analysis.summary import Summary
 from graphwright._errors import printable
 from graphwright._render import sections
 

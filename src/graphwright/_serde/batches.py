@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from onnx import FunctionProto, GraphProto, NodeProto, StringStringEntryProto, ValueInfoProto
@@ -30,29 +31,35 @@ class _Lengths(dict[int, bytes]):
         return head
 
 
+_INPUT, _OUTPUT = _Lengths(NodeProto, "input"), _Lengths(NodeProto, "output")
+_NAME, _ENTRY = _Lengths(NodeProto, "name"), _Lengths(NodeProto, "metadata_props")
+_KEY, _TEXT = _Lengths(StringStringEntryProto, "key"), _Lengths(StringStringEntryProto, "value")
+_INFO_NAME = _Lengths(ValueInfoProto, "name")
+_NODES_AND_INFOS = {
+    owner: (_Lengths(owner, "node"), _Lengths(owner, "value_info"))
+    for owner in (GraphProto, FunctionProto)
+}
+
+
+@lru_cache(maxsize=1024)
+def _operator_field(op_type: str) -> bytes:
+    return NodeProto(op_type=op_type).SerializeToString()
+
+
 class Batch:
     """Call `flush` before adding a node or a value info to the proto in another way, and last."""
 
     def __init__(self, proto: GraphProto | FunctionProto) -> None:
         self._proto = proto
+        self._node, self._info = _NODES_AND_INFOS[type(proto)]
         self._fields: list[bytes] = []
-        self._node, self._info = _Lengths(proto, "node"), _Lengths(proto, "value_info")
-        self._input, self._output = _Lengths(NodeProto, "input"), _Lengths(NodeProto, "output")
-        self._name, self._entry = _Lengths(NodeProto, "name"), _Lengths(NodeProto, "metadata_props")
-        self._info_name = _Lengths(ValueInfoProto, "name")
-        self._key = _Lengths(StringStringEntryProto, "key")
-        self._text = _Lengths(StringStringEntryProto, "value")
-        # Serialised pieces that repeat.
-        self._operators: dict[str, bytes] = {}
         self._attributes: dict[tuple[str, object], bytes] = {}
 
     def add_node(self, node: Node, metadata: Mapping[str, str] | None) -> bool:
         """Returns False, and adds nothing, for a node that has more than the usual fields."""
         if node.domain or node.overload or node.notes or node.after:
             return False
-        if (data := self._operators.get(node.op_type)) is None:
-            data = NodeProto(op_type=node.op_type).SerializeToString()
-            self._operators[node.op_type] = data
+        data = _operator_field(node.op_type)
         if node.attributes:
             for key, setting in node.attributes.items():
                 if (attribute := self._attribute(key, setting)) is None:
@@ -62,17 +69,17 @@ class Batch:
             return False
         for value in node.inputs:
             name = b"" if value is None else value.name.encode()
-            data += self._input[len(name)] + name
+            data += _INPUT[len(name)] + name
         for value in node.outputs:
             name = b"" if value is None else value.name.encode()
-            data += self._output[len(name)] + name
+            data += _OUTPUT[len(name)] + name
         if name := node.name.encode():
-            data += self._name[len(name)] + name
+            data += _NAME[len(name)] + name
         if metadata:
             for key in metadata:
                 name, text = key.encode(), metadata[key].encode()
-                entry = self._key[len(name)] + name + self._text[len(text)] + text
-                data += self._entry[len(entry)] + entry
+                entry = _KEY[len(name)] + name + _TEXT[len(text)] + text
+                data += _ENTRY[len(entry)] + entry
         self._fields.append(self._node[len(data)] + data)
         if len(self._fields) > _BATCH:
             self.flush()
@@ -81,7 +88,7 @@ class Batch:
     def add_info(self, name: str, rest: bytes) -> None:
         """`rest` is a serialised `ValueInfoProto` without a name."""
         encoded = name.encode()
-        data = self._info_name[len(encoded)] + encoded + rest
+        data = _INFO_NAME[len(encoded)] + encoded + rest
         self._fields.append(self._info[len(data)] + data)
 
     def flush(self) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from onnx import ModelProto, TensorProto
 
+from graphwright._collector import collector_paused
 from graphwright._errors import GraphError, GraphWarning, ShapeError, UnknownOperatorError
 from graphwright._inference import infer_model
 from graphwright._ir import Graph, Model, ProtoTensor, Tensor
@@ -41,7 +42,8 @@ def read_model(
     """The proto as IR, inferred. The proto is never changed."""
     if not proto.HasField("graph"):
         raise GraphError("The model has no graph.")
-    return accept(Reader(proto, read_tensor), strict)
+    with collector_paused():
+        return accept(Reader(proto, read_tensor), strict)
 
 
 def accept(reader: Reader, strict: bool) -> Model:

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from google.protobuf.message import DecodeError
 from onnx import ModelProto, SparseTensorProto, TensorProto
 
+from graphwright._collector import collector_paused
 from graphwright._errors import GraphError
 from graphwright._ir import DataFile, FileTensor, Model, ProtoTensor, SparseTensor, Tensor
 from graphwright._serde import wire
@@ -32,7 +33,8 @@ _PLAIN_FIELDS = (
 
 
 def load_model(path: PathLike, strict: bool = True) -> Model:
-    return accept(read_file(path), strict)
+    with collector_paused():
+        return accept(read_file(path), strict)
 
 
 def read_file(path: PathLike) -> Reader:
