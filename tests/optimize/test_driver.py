@@ -188,3 +188,12 @@ def test_the_same_model_gives_the_same_bytes():
     first, second = layered(5), layered(5)
     first.optimize(), second.optimize()
     assert first.to_onnx().SerializeToString() == second.to_onnx().SerializeToString()
+
+
+def test_inner_types_can_be_saved_as_they_came(tmp_path):
+    builder = open_text("""g (float[N,4] x) => (float[N,4] y) <float[] a, float[M,4] b> {
+        a = Sin(x)  b = Cos(a)  c = Exp(b)  y = Neg(c) }""")
+    builder.save(tmp_path / "m.onnx", annotate=False, all_types=False)
+    infos = onnx.load(tmp_path / "m.onnx").graph.value_info
+    written = {info.name: onnx.helper.printable_type(info.type) for info in infos}
+    assert written == {"a": "FLOAT", "b": "FLOAT, Mx4"}

@@ -53,7 +53,7 @@ class Exporting(State):
         """Writes the file, in the form that its extension names, or leaves the old one as it was.
 
         External data goes to `NAME.data`; by default if the source had any, or past 2 GB.
-        Without `all_types`, an inner value has its type written only if it came with one.
+        Without `all_types`, an inner value is written with just the type that it came with.
         """
         model = self._settled()
         save_model(

@@ -190,7 +190,7 @@ def _splice(
             if name not in values:
                 values[name] = Value(model.unique_name(proto.op_type))
     main = next((p for p in protos.values() if p.op_type == node.op_type), None)
-    made = []
+    made: list[Node] = []
     for proto in protos.values():
         is_main = proto is main if main is not None else not made
         new = node if is_main else Node("", [], name=model.unique_name(proto.op_type))

@@ -302,7 +302,7 @@ class Writer:
         proto.name = value.name
         type_ = self._type(value.type)
         if value.notes is not None and value.notes.declared is not None:
-            type_ = merged_proto(value, keep_names)
+            type_ = merged_proto(value, keep_names, self._all_types or value.is_output)
             type_ = type_ if type_.ByteSize() else None
         if type_ is not None:
             proto.type.CopyFrom(type_)

@@ -18,8 +18,11 @@ def declared_proto(value: Value) -> TypeProto:
     return type_to_proto((notes and notes.declared) or value.type)
 
 
-def merged_proto(value: Value, keep_names: bool) -> TypeProto:
-    """For a value with a declared type. `keep_names` is for outputs, whose dims callers know."""
+def merged_proto(value: Value, keep_names: bool, sharpen: bool) -> TypeProto:
+    """For a value with a declared type. `keep_names` is for outputs, whose dims callers know.
+
+    Without `sharpen`, the declared type is only corrected.
+    """
     assert value.notes is not None and value.notes.declared is not None and value.graph is not None
     declared, inferred = value.notes.declared, value.type
     resolve = value.graph.facts.resolve
@@ -28,8 +31,10 @@ def merged_proto(value: Value, keep_names: bool) -> TypeProto:
             return type_to_proto(inferred)
         if len(inferred.shape or ()) != len(declared.shape or ()) or inferred.shape is None:
             return type_to_proto(inferred)
-        keep_names = False
+        keep_names, sharpen = False, True
     proto = declared_proto(value)
+    if not sharpen:
+        return proto
     if not isinstance(declared, TensorType) or not isinstance(inferred, TensorType):
         return proto if declared.constraint or not inferred.constraint else type_to_proto(inferred)
     if declared.shape is None and inferred.dtype:
