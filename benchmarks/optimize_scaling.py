@@ -25,6 +25,10 @@ def fan(make):
     return lambda x, count: [op.Concat(*(make(x, i) for i in range(count)), axis=0)]
 
 
+def ones(x, *shape):
+    return x.get_owner_builder().create_const(np.ones(shape, np.float32))
+
+
 def standardize(x, _):
     centred = x - op.ReduceMean(x, [-1])
     return centred / op.Sqrt(op.ReduceMean(centred * centred, [-1]) + 1e-5) * ONES[0, :, 0]
@@ -79,11 +83,11 @@ GRAPHS = {
     "biases after a Conv": lambda x, count: chain(lambda y, _: y - 1)(op.Conv(x, ONES), count),
     "normalisations": lambda x, count: chain(standardize)(x, count // 8),
     "known Ifs": lambda x, count: chain(lambda y, _: known_if(y, lambda: op.Sin(y)))(x, count // 3),
-    "folding chain": lambda x, count: [x + chain(lambda y, _: op.Sin(y))(op.Size(x[0]).astype("f4"), count)[0]],
+    "folding chain": lambda x, count: [x + chain(lambda y, _: op.Sin(y))(ones(x), count)[0]],
     "equal users": fan(lambda x, _: op.Exp(x)),
     "different users": fan(lambda x, i: x * float(i)),
     "Identity users": fan(lambda x, _: op.Identity(x)),
-    "equal constants": fan(lambda x, _: x.get_owner_builder().create_const(np.ones((9, 4, 4), "f4"))),
+    "equal constants": fan(lambda x, _: ones(x, 9, 4, 4)),
     "users of a Conv": shared_product,
     "Slices of a Concat": many_slices_of_one_concat,
     "outputs": outputs,

@@ -168,12 +168,13 @@ def computed_reshape(d, x):
         parts[place : place + 2] = [parts[place] * parts[place + 1]]
     if d.coin(0.4):
         parts = d.shuffled(parts)
-    if d.coin(0.4):
+    if has_free_size := d.coin(0.4):
+        need(0 not in x.shape)  # -1 beside a 0 is undefined
         parts[d.randrange(len(parts))] = ints(-1)
     if d.coin(0.3):
         parts.insert(d.randint(0, len(parts)), ints(1))
     target = op.Concat(*map(d.held, parts), axis=0)
-    return op.Reshape(x, target, **({"allowzero": 1} if d.coin(0.3) else {}))
+    return op.Reshape(x, target, allowzero=1 if d.coin(0.4) and not has_free_size else None)
 
 
 @motif
@@ -321,14 +322,14 @@ def convolution(d, x):
     x = x if x.rank in (3, 4) and isinstance(x.shape[1], int) else op.Unsqueeze(x, [1])
     need(x.rank in (3, 4) and isinstance(channels := x.shape[1], int) and channels)
     spatial, groups = x.rank - 2, d.choice([1, 1, channels])
-    if d.coin(0.4):
+    if d.coin():
         before, after = ([0, 0, *d.choices([0, 1, 2], k=spatial)] for _ in range(2))
         x = op.Pad(x, before + after, d.near(None, 1), mode=d.near("constant", "edge"))
     kernel = d.choices([1, 2], k=spatial)
     settings = d.choice(
         [{}, {"pads": [1] * 2 * spatial}, {"strides": [2] * spatial}, {"auto_pad": "SAME_UPPER"}]
     )
-    if d.coin(0.2):
+    if d.coin(0.3):
         pool = d.choice([op.AveragePool, op.AveragePool, op.MaxPool])
         more = {"count_include_pad": d.randint(0, 1)} if pool is op.AveragePool else {}
         more |= {"ceil_mode": 1} if d.coin(0.2) else {}
@@ -440,7 +441,9 @@ def attention(d, x):
         mask = op.Squeeze(mask, [0]) if mask.shape[0] == 1 and d.coin() else mask
         mask = d.choice([mask, d.held(d.numbers(d.beside(scores), q.dtype))])
         if d.coin(0.4):
-            mask = op.Where(mask > 0.0137, np.finfo(q.dtype).min, np.zeros((), q.dtype))
+            # onnxruntime adds half floats as floats, so their lowest would not swamp a score.
+            lowest = np.float16(-20) if q.dtype == np.float16 else np.finfo(q.dtype).min
+            mask = op.Where(mask > 0.0137, lowest, np.zeros((), q.dtype))
         scores = scores + mask
     return op.Softmax(scores, axis=d.near(-1, 2)) @ v
 

@@ -101,7 +101,7 @@ def assert_same_interface(before, after):
     assert list(after.graph.input[: len(inputs)]) == inputs
     for old, new in zip(before.graph.output, after.graph.output, strict=True):
         assert (new.name, new.metadata_props) == (old.name, old.metadata_props)
-        assert new.type.tensor_type.elem_type == old.type.tensor_type.elem_type
+        assert new.type == old.type
     assert after.graph.quantization_annotation == before.graph.quantization_annotation
     names = {name for node in after.graph.node for name in node.output}
     names |= {value.name for value in (*after.graph.initializer, *after.graph.input)}

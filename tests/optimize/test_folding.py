@@ -107,6 +107,7 @@ def disagrees(model):
     return not all(agrees(found[name], array, 1e-3, 1e-3) for name, array in expected.items())
 
 
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
 def test_kernels_agree_with_onnxruntime_at_older_opsets_and_on_odd_inputs():
     """The cases' own values mostly come from onnx's reference, so they cannot vouch for it."""
     by_operator = {}

@@ -73,6 +73,8 @@ def add_with_bodies(
             undo.callback(body.clear)
             return body
 
+        # A literal that is in no graph yet would go to the first body that has the same literal.
+        inputs = [Value.constant(v.tensor) if v and v.tensor and not v.name else v for v in inputs]
         keys = ("then_branch", "else_branch")
         if kind == "If" and all(_is_function(attributes.get(key)) for key in keys):
             branches = trace_branches(space, *(_spread(attributes[key]) for key in keys))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from types import EllipsisType
 from typing import Any, TypeAlias
 
@@ -229,8 +230,9 @@ class NodePattern(Pattern):
         if node.domain != self._domain or not is_plain(node):
             match.fail("the {.label} is not a {} that can be rewritten", node, self._op_type)
             return
-        inputs = node.inputs + [None] * (len(self._inputs) - len(node.inputs))
-        if not self._has_more_inputs and any(inputs[len(self._inputs) :]):
+        count = len(self._inputs)
+        inputs = node.inputs[:count] + [None] * (count - len(node.inputs))
+        if not self._has_more_inputs and any(islice(node.inputs, count, None)):
             match.fail("the {.label} has more than {} inputs", node, len(self._inputs))
             return
         for name, wanted in self._attributes.items():

@@ -13,6 +13,7 @@ from graphwright._ir import Array
 from graphwright._optimize.matched import MatchedNode
 from graphwright._optimize.queries import (
     is_constant,
+    operand,
     rebuilt,
     same_shape,
     use_count,
@@ -56,7 +57,7 @@ def _rescaled(
         return Declined("the new weights would not be finite")
     inputs = [x, new_w] if new_bias is None else [x, new_w, new_bias]
     if linear.op_type == "MatMul":
-        return op.Gemm(x, new_w, new_bias)
+        return op.Gemm(operand(linear, 0), new_w, new_bias)
     return rebuilt(linear, inputs, **({"beta": 1.0} if is_gemm else {}))
 
 

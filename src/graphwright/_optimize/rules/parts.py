@@ -11,6 +11,7 @@ from graphwright._eager import TensorHolder
 from graphwright._ir import Array
 from graphwright._optimize.matched import MatchedNode
 from graphwright._optimize.queries import (
+    input_count,
     is_local,
     operand,
     producer,
@@ -23,7 +24,7 @@ from graphwright._optimize.queries import (
 from graphwright._optimize.rule import rewrite
 
 _MOST_SIBLINGS = 64
-_MOST_PARTS = 256  # merging further would make a long chain of Concats cost its length squared
+_MOST_PARTS = 256  # of a Concat: going further would cost the square of the graph's size
 _FAR = 2**63 - 1
 
 
@@ -117,8 +118,8 @@ def slice_of_concat(concat: MatchedNode, root: MatchedNode) -> TensorHolder | No
     if span is None or rank is None or concat.attribute("axis") % rank != span[0]:
         return None
     start: Size = 0
-    for part in concat.inputs:
-        if part is None or part.shape is None:
+    for slot in range(min(input_count(concat), _MOST_PARTS)):
+        if (part := operand(concat, slot)).shape is None:
             return None
         if (start, start := start + part.shape[span[0]]) == span[1:]:
             return part
@@ -136,7 +137,7 @@ def flatten_concat(root: MatchedNode) -> TensorHolder | None:
     for slot in range(len(root.inputs)):
         part = operand(root, slot)
         inner = producer(part, "Concat") if use_count(part) == 1 and is_local(part) else None
-        if inner and inner.attribute("axis") % rank == axis and len(inner.inputs) < _MOST_PARTS:
+        if inner and inner.attribute("axis") % rank == axis and input_count(inner) < _MOST_PARTS:
             parts += [x for x in inner.inputs if x is not None]
         elif part.shape is None or part.shape[axis] != 0:
             parts.append(part)
@@ -201,8 +202,8 @@ def merge_pads(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> Tensor
 @rewrite(p.SequenceAt(p.SequenceConstruct().named("sequence").shared(), p.const("position")))
 def item_of_sequence(sequence: MatchedNode, position: Array) -> TensorHolder | None:
     """A known item of a sequence that was just made is that value."""
-    items = sequence.inputs
-    return items[position.item()] if -len(items) <= position.item() < len(items) else None
+    index, count = position.item(), input_count(sequence)
+    return operand(sequence, index) if -count <= index < count else None
 
 
 @rewrite(
