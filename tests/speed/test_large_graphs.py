@@ -72,3 +72,15 @@ def test_the_garbage_collector_is_left_as_it_was(enabled, tmp_path):
         assert gc.isenabled() is enabled
     finally:
         gc.enable()
+
+
+def test_a_branch_is_typed_again_if_its_input_changed_while_it_was_traced():
+    b = gw.GraphBuilder()
+    x, flag = b.create_input(shape=["n"]), b.create_input(data_type=bool)
+
+    def retyping_branch():
+        early = op.Concat(x, x, axis=0)
+        x.set_shape([3])
+        return early
+
+    assert gw.cond(flag, retyping_branch, lambda: op.Concat(x, x, axis=0)).shape == (6,)

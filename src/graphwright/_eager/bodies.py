@@ -147,6 +147,7 @@ def trace_branches(space: Workspace, then_step: Step, else_step: Step) -> tuple[
         results = run_step(space, first, then_step), run_step(space, second, else_step)
         for body, own, other in zip((first, second), results, results[::-1], strict=True):
             set_results(space, body, own, list(map(_type_asked_by, other)))
+            body.is_just_traced = True
     return first, second
 
 

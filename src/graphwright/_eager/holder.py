@@ -401,9 +401,18 @@ def _common(space: Workspace, holder: TensorHolder) -> Workspace:
 
 def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
     """Called by the holder's methods alone."""
-    space, inputs, others = gather(None, (left, right))
-    if others > LITERALS or left is None or right is None:
-        return _combine(partial(_emit, op_type), op_type, left, right)
+    inputs: list[Any]
+    if (
+        type(left) is TensorHolder
+        and type(right) is TensorHolder
+        and (space := left._space) is right._space
+        and not space.is_closed
+    ):  # the most frequent call of all
+        inputs, others = [left._value, right._value], 0
+    else:
+        space, inputs, others = gather(None, (left, right))
+        if others > LITERALS or left is None or right is None:
+            return _combine(partial(_emit, op_type), op_type, left, right)
     operator = space.operator("", op_type)
     if others:
         inputs = operand_values(space, operator, inputs)

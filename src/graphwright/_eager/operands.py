@@ -23,6 +23,19 @@ def operand_values(
     space: Workspace, operator: Operator, operands: Sequence[Any]
 ) -> list[Value | None]:
     """Operands are values, None, arrays or literals. New constants belong to no graph yet."""
+    values: list[Value | None] = []
+    for given in operands:
+        if type(given) is np.ndarray:
+            given = constant_value(space, given)
+        elif given is not None and type(given) is not Value:
+            return _with_literals(space, operator, [*values, *operands[len(values) :]])
+        values.append(given)
+    return values
+
+
+def _with_literals(
+    space: Workspace, operator: Operator, operands: Sequence[Any]
+) -> list[Value | None]:
     memo, key = space.graph.facts.memo, _literals_key(operator, operands)
     known: dict[int, Array] | None = memo.get(key)
     if known is not None:

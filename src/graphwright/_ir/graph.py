@@ -138,7 +138,7 @@ class Node(Noted):
     def reads(self) -> list[Value]:
         """Inputs and captures."""
         found = [value for value in self.inputs if value is not None]
-        return found + self.captures() if self.attributes else found
+        return found + self.captures() if self.attributes and self.subgraphs() else found
 
     def run_after(self, earlier: Node) -> None:
         """Adds a control edge. The caller has made sure that it closes no cycle."""
@@ -201,6 +201,7 @@ class Graph(Noted):
         self.facts: Facts = Facts(parent.facts if parent else None)
         self.faults: dict[Node, GraphError] = {}  # nodes that failed their check
         self.never_runs = False  # a branch that a known condition rules out: it may be faulty
+        self.is_just_traced = False  # a branch, typed call by call, whose If is yet to be added
         self.corrections: dict[Value, str] = {}  # declared types that inference disproved
         # For a quantised value: its parameters, by key ("SCALE_TENSOR", "ZERO_POINT_TENSOR").
         self.quantization: dict[Value, dict[str, Value]] = {}
@@ -246,8 +247,12 @@ class Graph(Noted):
             pending.extend(reversed(inner))
 
     def captures(self) -> list[Value]:
-        read = dict.fromkeys(value for node in self.nodes for value in node.reads())
-        return [value for value in read if value.graph is not self]
+        found: dict[Value, None] = {}
+        for node in self.nodes:
+            for value in node.reads() if node.attributes else node.inputs:
+                if value is not None and value.graph is not self:
+                    found[value] = None
+        return list(found)
 
     def define(self, value: Value) -> Value:
         value.graph = self

@@ -226,6 +226,7 @@ class Reader:
                 shadowing.update(n for n in names if n not in values and parent.find(n))
             made = [self._define(graph, n) if n and n not in shadowing else None for n in names]
             pending.append((proto, names, made))
+        unmade = {value for _, _, made in pending for value in made if value is not None}
         for proto, names, outputs in pending:
             inputs, name = proto.input[:], _text(proto.name)
             read = [values.get(given) for given in inputs]
@@ -252,8 +253,10 @@ class Reader:
                 ]
             node_names[name] = None
             graph.link(node, outputs)
+            if not unmade.isdisjoint(node.inputs) or (attributes and node.subgraphs()):
+                graph.is_sorted = False
+            unmade.difference_update(outputs)
         read_control_edges(graph)
-        graph.is_sorted = False
 
     def _attributes(self, graph: Graph, node: Node, protos: Iterable[AttributeProto]) -> None:
         attributes: dict[str, Any] = {}

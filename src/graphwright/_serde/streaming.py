@@ -33,8 +33,10 @@ class Skeleton(Writer):
         annotations: Annotations | None = None,
         outputs: Sequence[Value] | None = None,
         all_types: bool = True,
+        to_be_filled: bool = False,
     ) -> None:
         super().__init__(model, annotations, all_types)
+        self._to_be_filled = to_be_filled
         self._weights: list[tuple[Tensor, TensorProto]] = []
         self.unloaded: GraphError | None = None
         self.proto = self.model(outputs)
@@ -47,7 +49,10 @@ class Skeleton(Writer):
         elif tensor.dtype is STRING or tensor.nbytes < SMALLEST_EXTERNAL:
             tensor.write(proto)
         else:
-            tensor.write_header(proto)
+            # `filled` writes the header anew, and that of a proto costs a copy of its data.
+            needs_own = not isinstance(tensor, ProtoTensor) or tensor.proto.metadata_props
+            if needs_own or not self._to_be_filled:
+                tensor.write_header(proto)
             self._weights.append((tensor, proto))
 
     @property
@@ -144,6 +149,6 @@ def _too_large_inline() -> GraphError:
 
 
 def whole_proto(model: Model, annotations: Annotations | None) -> ModelProto:
-    skeleton = Skeleton(model, annotations)
+    skeleton = Skeleton(model, annotations, to_be_filled=True)
     skeleton.require_fits_inline()
     return skeleton.filled()

@@ -8,7 +8,7 @@ from graphwright._dims import VARIES, Dim, Size, equal, lower, minimum, upper
 from graphwright._errors import DTypeError, SchemaError, ShapeError
 from graphwright._inference.bodies import Iteration, check_body, output_types
 from graphwright._inference.call import Call, conflict, normalize_axis
-from graphwright._inference.graphs import infer_graph
+from graphwright._inference.graphs import infer_branch
 from graphwright._inference.merging import merge
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import ANY_TENSOR, UNKNOWN, Content, Element, Graph, TensorType, Type, Value
@@ -30,7 +30,7 @@ def if_(cond: TensorType, *, then_branch: Graph, else_branch: Graph, call: Call)
     check_body(then_branch, "then_branch", 0, call.output_count)
     check_body(else_branch, "else_branch", 0, call.output_count)
     for branch, skipped_by in ((then_branch, 0), (else_branch, 1)):
-        infer_graph(branch, [])
+        infer_branch(branch)
         branch.never_runs = flag == skipped_by
     chosen: dict[tuple[Size, Size], Size] = {}
 
