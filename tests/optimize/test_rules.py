@@ -9,6 +9,7 @@ import graphwright as gw
 END = 2**63 - 1
 W = "float[2,2,2] w = {1,2,3,4,-1,0.5,2,-3}, float[2] b = {0.5,-1}"
 NORM = "float[2] g = {2,-3}, float[2] h = {1,2}, float[2] m = {0.5,1}, float[2] v = {4,0.25}"
+SWAP = "t = Reshape(x, a) u = Transpose<perm=[0,2,1]>(t) r = Reshape(u, b)"
 M = "float[3,2] w = {1,2,3,4,5,6}, float[2] b = {1,-1}"
 
 
@@ -47,6 +48,8 @@ FIRES = [
     ("cast_like_known_type", unary("double d = {1}", "r = CastLike(x, d)", output="double[N,4]"), ["Cast"]),
     ("merge_casts", unary("", "t = Cast<to=11>(x) r = Cast<to=1>(t)"), []),
     ("merge_casts", unary("", "t = Cast<to=7>(x) r = Cast<to=1>(t)", x="int32[N,4]"), ["Cast"]),
+    ("transpose_without_reshapes", on("float[N,2,3,4]", "float[N,2,4,3]", ints(a=[-1, 3, 4], b=[-1, 2, 4, 3]), SWAP), ["Transpose"]),
+    ("transpose_without_reshapes", on("float[B,2,N,4]", "float[B,2,4,N]", ints(m=[-1], f=[4]), f"n = Shape<start=2,end=3>(x) l = Shape<end=2>(x) a = Concat<axis=0>(m, n, f) b = Concat<axis=0>(l, f, n) {SWAP}"), ["Transpose"]),
     ("merge_transposes", on("float[N,N,N]", "float[N,N,N]", "", "t = Transpose<perm=[0,2,1]>(x) r = Transpose<perm=[1,0,2]>(t)"), ["Transpose"]),
     ("remove_idle_transpose", unary("", "r = Transpose<perm=[0,1]>(x)"), []),
     ("merge_views", unary(ints(a=[0], b=[3]), "t = Unsqueeze(x, a) r = Unsqueeze(t, b)", output="float[1,N,4,1]"), ["Unsqueeze"]),
@@ -118,6 +121,8 @@ STAYS = [
     ("cast_like_known_type", '<ir_version: 10, opset_import: ["" : 21, "x" : 1]> ' + unary("", "t = x.Odd(x) r = CastLike(x, t)")),
     ("merge_casts", unary("", "t = Cast<to=10>(x) r = Cast<to=1>(t)")),
     ("merge_casts", on("int64[N]", "int64[N]", "", "t = Cast<to=11>(x) r = Cast<to=7>(t)")),
+    ("transpose_without_reshapes", on("float[N,2,3,4]", "float[N,2,4,3]", ints(a=[-1, 6, 4], b=[-1, 2, 4, 3]), SWAP)),
+    ("transpose_without_reshapes", on("float[N,2,3,4]", "float[N,2,3,4]", ints(a=[-1, 3, 4], b=[-1, 2, 3, 4]), SWAP)),
     ("merge_transposes", unary("", "t = Transpose(x) u = Exp(t) r = Transpose(u)")),
     ("remove_idle_transpose", on("float[N,N]", "float[N,N]", "", "r = Transpose(x)")),
     ("merge_views", unary(ints(s=[-1]), "t = Transpose(x) r = Reshape(t, s)", output="float[A]")),

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import graphwright.op as op
 import graphwright.pattern as p
-from graphwright._dims import lower
+from graphwright._dims import as_symbol, lower
+from graphwright._dims.facts import raised
 from graphwright._eager import TensorHolder
 from graphwright._inference.rules.elementwise import BROADCASTING
 from graphwright._optimize.matched import MatchedNode
@@ -75,6 +76,26 @@ def merge_views(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> Tenso
     # A 0 would now copy a size of x, not of the value in between.
     is_safe = root.attribute("allowzero") or all(size == -1 or lower(size) > 0 for size in target)
     return rebuilt(root, [x, operand(root, 1)]) if is_safe else None
+
+
+@rewrite(p.Reshape(p.Transpose(p.Reshape("x", ...).named("inner")).named("swap"), ...))
+def transpose_without_reshapes(
+    x: TensorHolder, inner: MatchedNode, swap: MatchedNode, root: MatchedNode
+) -> TensorHolder | None:
+    """The leading axes need not be merged and parted again to swap the last two."""
+    shape, merged = x.shape or (), inner.output.shape or ()
+    if min(len(shape), len(merged)) < 2 or permutation(swap) != _last_two_swapped(len(merged)):
+        return None
+    # The shape in between matters only where x has elements.
+    floors = {symbol: 1 for size in shape if (symbol := as_symbol(size)) is not None}
+    if any(raised(shape[axis], floors) != raised(merged[axis], floors) for axis in (-2, -1)):
+        return None
+    swapped = op.Transpose(x, perm=_last_two_swapped(len(shape)))
+    return swapped if same_shape(swapped, root.output) else None
+
+
+def _last_two_swapped(rank: int) -> list[int]:
+    return [*range(rank - 2), rank - 1, rank - 2]
 
 
 @rewrite(p.Expand(p.Expand("x", ...).shared(), "target"))
