@@ -1,14 +1,26 @@
 """What tests share: models from text, and onnxruntime as the judge."""
 
+import os
+import shutil
 from pathlib import Path
 
 import onnx
 import onnxruntime
+import pytest
 
 import graphwright as gw
 
 ROOT = Path(__file__).parents[1]
 TRAPS = Path(__file__).parent / "traps"
+
+
+def unavailable(reason):
+    """Skips the test, except in CI, where every test must run."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def need_program(name):
+    return shutil.which(name) or unavailable(f"{name} is not on PATH")
 
 
 def parse(text, opset=21):

@@ -1,11 +1,10 @@
 import json
-import shutil
 import sys
 
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
-from support import TRAPS, open_text, trap
+from support import TRAPS, need_program, open_text, trap
 from typer.testing import CliRunner
 
 import graphwright as gw
@@ -37,9 +36,7 @@ def hostile():
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        pytest.skip("chromium is not on PATH")
+    chromium = need_program("chromium")
     quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
     with sync_playwright() as playwright:
         flags = [f"--disable-{feature}" for feature in quiet]

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from support import ROOT, need_program, unavailable
 
-ROOT = Path(__file__).parents[2]
+from graphwright._native.toolchain import ToolchainError, python_headers, python_library
+
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror"]
 
 
@@ -27,11 +29,12 @@ class Sdk:
 
     def flags(self, package="graphwright"):
         env = os.environ | {"PKG_CONFIG_PATH": str(self.folder / "lib/pkgconfig")}
-        return shlex.split(run("pkg-config", "--cflags", "--libs", package, env=env))
+        return shlex.split(run(need_program("pkg-config"), "--cflags", "--libs", package, env=env))
 
     def compile(self, source, folder, *more, flags=None):
         compiler = ["cc", "-std=c99"] if source.suffix == ".c" else ["c++", "-std=c++17"]
         program = folder / source.stem
+        need_program(compiler[0])
         run(*compiler, *WARNINGS, source, "-o", program, *more, *(flags or self.flags()))
         return program
 
@@ -53,6 +56,12 @@ class Sdk:
 @pytest.fixture(scope="session")
 def sdk(tmp_path_factory):
     """Built once for all of xdist's workers, in a folder whose name needs quoting."""
+    need_program("cc")
+    try:
+        python_headers()
+        python_library()
+    except ToolchainError as error:
+        unavailable(error.message)
     base = tmp_path_factory.getbasetemp()
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     folder = base / "the sdk"

@@ -55,6 +55,7 @@ def test_generate_with_no_compiler_still_writes_the_wheel(sdk, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["whl"]
 
 
+@pytest.mark.usefixtures("sdk")  # all else is there
 def test_no_libpython(tmp_path, monkeypatch):
     monkeypatch.setitem(sysconfig.get_config_vars(), "LDVERSION", "0.0")
     with pytest.raises(gw.GraphError, match=r"(?s)libpython0\.0\.so.*python3-dev"):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+from support import need_program
 
 import graphwright as gw
 from graphwright import op
@@ -91,6 +92,8 @@ def test_sum_with_flags_written_by_hand(sdk, tmp_path):
 
 
 def test_sum_in_cpp_through_cmake(sdk, tmp_path):
+    for program in ("cmake", "c++"):
+        need_program(program)
     sdk.run("cmake", "-S", EXAMPLES / "cpp", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={sdk.folder}")
     sdk.run("cmake", "--build", tmp_path)
     assert_is_the_sum(sdk, tmp_path / "sum")
