@@ -13,8 +13,11 @@ from typing import Any as _Any
 
 from graphwright._eager import Operators as _Operators
 from graphwright._eager.namespace import no_such_operator as _no_such_operator
+from graphwright._errors import SchemaError as _SchemaError
+from graphwright._errors import did_you_mean as _did_you_mean
 from graphwright._optimize import patterns as _patterns
 from graphwright._optimize.patterns import NodePattern, Pattern
+from graphwright._schemas.catalogue import history as _history
 
 __all__ = ["NodePattern", "Pattern", "any_of", "const", "node", "optional"]
 
@@ -23,6 +26,15 @@ def node(
     op_type: str, *inputs: _patterns.PatternLike | _Ellipsis, domain: str = "", **attributes: _Any
 ) -> NodePattern:
     """A node of any domain."""
+    if not domain and attributes and (versions := _history(domain, op_type)):
+        # What is an attribute in one opset may be an input in another.
+        known = {name for version in versions for name in version.attributes or ()}
+        known |= {formal.name for version in versions for formal in version.inputs}
+        for name in attributes:
+            if name not in known:
+                raise _SchemaError(
+                    f"{op_type} has no attribute {name!r}.{_did_you_mean(name, sorted(known))}"
+                )
     return NodePattern._of(op_type, domain, inputs, attributes)
 
 

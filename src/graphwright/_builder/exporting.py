@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, overload
 
 from onnx import FunctionProto, GraphProto, ModelProto
@@ -12,7 +12,7 @@ from graphwright._builder.state import State
 from graphwright._collector import collector_paused
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError
-from graphwright._ir import Function
+from graphwright._ir import Function, Value
 from graphwright._serde import PathLike, Skeleton, Writer, save_model, whole_proto
 
 
@@ -67,15 +67,30 @@ class Exporting(State):
         *,
         providers: Sequence[str] | None = None,
     ) -> dict[str, Any]:
-        """Runs the model and returns arrays by name. `outputs` may name any value."""
-        from graphwright._runtime import Session, check_feeds
+        """Runs the model once and returns arrays by name. `outputs` may name any value."""
+        from graphwright._runtime import FeedChecker, Session
 
-        model = self._settled()
+        model, wanted = self._settled(), self._wanted(outputs)
+        checked = FeedChecker(self._graph).check(feeds)
+        return Session(model, wanted, providers).run(checked)
+
+    def runner(
+        self,
+        outputs: Sequence[str | TensorHolder] | None = None,
+        *,
+        providers: Sequence[str] | None = None,
+    ) -> Callable[[Mapping[str, Any]], dict[str, Any]]:
+        """`run` as a function of the feeds. It loads the model once, as it is now."""
+        from graphwright._runtime import FeedChecker, Session
+
+        session = Session(self._settled(), self._wanted(outputs), providers)
+        checker = FeedChecker(self._graph)
+        return lambda feeds: session.run(checker.check(feeds))
+
+    def _wanted(self, outputs: Sequence[str | TensorHolder] | None) -> list[Value]:
         if isinstance(outputs, str | TensorHolder):
             outputs = [outputs]
         values = self._graph.outputs if outputs is None else map(self._value_of, outputs)
-        wanted = list(dict.fromkeys(values))
-        if not wanted:
+        if not (wanted := list(dict.fromkeys(values))):
             raise GraphError("There is nothing to compute: set an output, or name one.")
-        checked = check_feeds(self._graph, feeds)
-        return Session(model, wanted, providers).run(checked)
+        return wanted

@@ -217,7 +217,11 @@ def _function_for(
         operands = [
             None if value is None else holder for value, holder in zip(inputs, holders, strict=True)
         ]
-        results = leaves(build(*pad_operands(signature, operands), **settings))
+        try:
+            results = leaves(build(*pad_operands(signature, operands), **settings))
+        except GraphError as error:
+            error.add_note(f"This is in the body of {operator.title}.")
+            raise
         if len(results) < count or (len(results) > count >= len(signature.outputs)):
             raise SchemaError(
                 f"{operator.title} has {count} outputs, but its body gives {len(results)}."

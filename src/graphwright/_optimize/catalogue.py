@@ -26,9 +26,11 @@ def builtin_rules() -> tuple[Rule, ...]:
 def find_rule(rule: Rule | str, others: Iterable[Rule] = ()) -> Rule:
     if isinstance(rule, Rule):
         return rule
+    if not isinstance(rule, str):
+        raise TypeError(f"A rule is a name, or a function under @rewrite(pattern), not {rule!r}.")
     by_name = {known.name: known for known in (*builtin_rules(), *others)}
     if rule not in by_name:
-        raise GraphError(f"There is no rule {rule!r}.{did_you_mean(str(rule), by_name)}")
+        raise GraphError(f"There is no rule {rule!r}.{did_you_mean(rule, by_name)}")
     return by_name[rule]
 
 

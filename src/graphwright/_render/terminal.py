@@ -24,8 +24,10 @@ def terminal_tables(summary: Summary, title: str, rows: int) -> Group:
         Text(sections.peak_place(summary)),
     ]
     if (peak := summary.peak_expression) and not peak.isdecimal():
-        shown = peak if len(peak) <= _LONGEST_EXPRESSION else "a long expression: see --json"
-        parts.append(Text(printable(f"In bytes, at any size: {shown}")))
+        line = f"In bytes, at any size: {peak}"
+        if len(peak) > _LONGEST_EXPRESSION:
+            line = "Its formula for any size is too long to show here: --json has it."
+        parts.append(Text(printable(line)))
     tables = [
         sections.interface(summary, rows),
         sections.values(summary, "Alive at the peak", plan.alive_at_peak, rows),

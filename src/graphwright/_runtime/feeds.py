@@ -15,25 +15,35 @@ from graphwright._ir import Array, Graph, TensorType, Value, as_data_type
 from graphwright._ir.dtypes import STRING
 
 
-def check_feeds(graph: Graph, feeds: Mapping[str, Any]) -> dict[str, Any]:
-    """The feeds with each tensor as an array. Lists take the input's type; arrays must have it."""
-    inputs = {value.name: value for value in graph.inputs}
-    for name in feeds:
-        if name not in inputs:
-            offer = did_you_mean(str(name), inputs) or f" The inputs are {list(inputs)}."
-            raise GraphError(f"The graph has no input named {name!r}.{offer}")
-    missing = [v for v in graph.inputs if v.name not in feeds and v not in graph.initializers]
-    if missing := [value for value in missing if not str(value.type).startswith("optional")]:
-        raise GraphError(f"A feed is missing for {', '.join(map(str, missing))}.")
-    checked = dict(feeds)
-    fed_sizes: list[tuple[Value, int, Dim, int]] = []
-    for name, given in feeds.items():
-        value = inputs[name]
-        if isinstance(value.type, TensorType):
-            array = checked[name] = _as_array(value, value.type, given)
-            fed_sizes += _symbolic_sizes(value, value.type, array)
-    _check_symbols(fed_sizes)
-    return checked
+class FeedChecker:
+    """A graph's inputs as they are now, whatever is done to the graph afterwards."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._inputs = {value.name: Value(value.name, value.type) for value in graph.inputs}
+        self._required = [
+            value.name
+            for value in graph.inputs
+            if value not in graph.initializers and not str(value.type).startswith("optional")
+        ]
+
+    def check(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
+        """The feeds, with tensors as arrays. Lists take the input's type; arrays must have it."""
+        inputs = self._inputs
+        for name in feeds:
+            if name not in inputs:
+                offer = did_you_mean(str(name), inputs) or f" The inputs are {list(inputs)}."
+                raise GraphError(f"The graph has no input named {name!r}.{offer}")
+        if missing := [inputs[name] for name in self._required if name not in feeds]:
+            raise GraphError(f"A feed is missing for {', '.join(map(str, missing))}.")
+        checked = dict(feeds)
+        fed_sizes: list[tuple[Value, int, Dim, int]] = []
+        for name, given in feeds.items():
+            value = inputs[name]
+            if isinstance(value.type, TensorType):
+                array = checked[name] = _as_array(value, value.type, given)
+                fed_sizes += _symbolic_sizes(value, value.type, array)
+        _check_symbols(fed_sizes)
+        return checked
 
 
 def _as_array(value: Value, type_: TensorType, given: Any) -> Array:

@@ -38,7 +38,9 @@ class Session:
         optimize: bool = True,
         threads: int = 0,
     ) -> None:
-        self._outputs = list(dict.fromkeys(model.graph.outputs if outputs is None else outputs))
+        outputs = list(dict.fromkeys(model.graph.outputs if outputs is None else outputs))
+        self._outputs = [value.name for value in outputs]
+        self._has_foreign_output = any(map(_is_foreign, outputs))
         self._inputs = [v.name for v in model.graph.inputs if v not in model.graph.initializers]
         providers = [providers] if isinstance(providers, str) else providers
         self._is_reference = list(providers or ()) == [REFERENCE]
@@ -46,7 +48,7 @@ class Session:
             if providers is not None:
                 raise missing_extra("Choosing providers", "runtime")
             self._is_reference = True
-        skeleton = Skeleton(model, outputs=self._outputs)
+        skeleton = Skeleton(model, outputs=outputs)
         if skeleton.unloaded is not None:
             raise skeleton.unloaded
         if self._is_reference:
@@ -92,14 +94,14 @@ class Session:
         return str(folder / "model.onnx")
 
     def run(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
-        """The outputs by name. `check_feeds` gives better messages for bad feeds."""
-        names = [value.name for value in self._outputs]
+        """The outputs by name. `FeedChecker` gives better messages for bad feeds."""
+        names = self._outputs
         with self._explained("run"):
             if self._is_reference:
                 with np.errstate(all="ignore"):
                     results = self._session.run(names, dict.fromkeys(self._inputs) | dict(feeds))
                 results = [np.asarray(r) if isinstance(r, np.generic) else r for r in results]
-            elif any(_is_foreign(value) for value in self._outputs):
+            elif self._has_foreign_output:
                 given = {name: _as_ort_value(feed) for name, feed in feeds.items()}
                 results = map(_as_array, self._session.run_with_ort_values(names, given))
             else:
@@ -116,11 +118,12 @@ class Session:
         except Exception as error:  # the runtimes' exceptions have no common base
             runtime = "onnx's reference evaluator" if self._is_reference else "onnxruntime"
             reason = " ".join(str(error).split())[:1000]
-            lacks_kernel = type(error).__name__ == "NotImplemented"
-            raise GraphError(
-                f"{runtime} cannot {action} the model: {reason}",
-                hint=f"providers=[{REFERENCE!r}] is slow but has more types." * lacks_kernel,
-            ) from error
+            hint = ""
+            if type(error).__name__ == "NotImplemented":
+                hint = f"providers=[{REFERENCE!r}] is slow but has more types."
+            elif "is not a registered function/op" in reason:
+                hint = "an operator of your own runs if `define_operator` is given a body."
+            raise GraphError(f"{runtime} cannot {action} the model: {reason}", hint=hint) from error
 
 
 def _numpy_lacks(dtype: DataType) -> bool:

@@ -175,7 +175,8 @@ class Signature:
                 names = self.input_name(types.index(first)), self.input_name(slot)
                 raise DTypeError(
                     f"needs {names[0]} and {names[1]} to have one element type, but {names[0]} is "
-                    f"{_element_label(first)} and {names[1]} is {_element_label(type_)}."
+                    f"{_element_label(first)} and {names[1]} is {_element_label(type_)}.",
+                    hint="convert one of them, with `astype` or Cast.",
                 )
         return bound
 

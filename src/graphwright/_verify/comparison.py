@@ -11,7 +11,7 @@ import numpy as np
 from graphwright._dims import upper
 from graphwright._errors import GraphError, printable
 from graphwright._ir import Graph, Model
-from graphwright._runtime import Session, check_feeds, choose_sizes, random_feeds
+from graphwright._runtime import FeedChecker, Session, choose_sizes, random_feeds
 from graphwright._verify.difference import Tolerance, difference, rounding_tolerance
 from graphwright._verify.stepwise import is_random, steps
 
@@ -51,7 +51,9 @@ def feeds_to_try(
     """The given feeds, completed; or made-up ones at two sizes of each symbol left free."""
     if feeds is not None:
         listed = [feeds] if isinstance(feeds, Mapping) else feeds
-        return [check_feeds(graph, random_feeds(graph, sizes, given=given)) for given in listed]
+        return [
+            FeedChecker(graph).check(random_feeds(graph, sizes, given=given)) for given in listed
+        ]
     fixed = dict(sizes or {})
     usual = choose_sizes(graph, fixed)
     larger = dict(fixed)
