@@ -18,7 +18,12 @@ from graphwright._optimize.index import RuleIndex
 from graphwright._optimize.patterns import Match, is_plain
 from graphwright._optimize.report import OptimizationReport, RuleStatistics, count_operators
 from graphwright._optimize.rule import Rule
-from graphwright._optimize.shapes import count_equalities, prepare_types, sharpen_outputs
+from graphwright._optimize.shapes import (
+    count_equalities,
+    keep_output_types,
+    prepare_types,
+    sharpen_outputs,
+)
 from graphwright._optimize.steps import NODE_STEPS, REMOVE_DEAD, prepare_constants
 from graphwright._optimize.sweeping import separate_names, sweep_functions, sweep_graphs
 from graphwright._optimize.worklist import Worklist
@@ -57,6 +62,7 @@ class Driver:
     def run(self) -> None:
         model = self.space.model
         removes_dead = REMOVE_DEAD in self.options.rules
+        output_types = {value: value.type for value in model.graph.outputs}
         removed = sweep_graphs(model, self.editor) if removes_dead else 0
         prepare_types(model, anew=removed > 0 and count_equalities(model) > 0)
         separate_names(model)
@@ -74,6 +80,7 @@ class Driver:
             self.computations = Computations()
             for statistics in self.report.rules.values():
                 statistics.skipped.clear()
+        keep_output_types(output_types)
         if removes_dead:
             self.report.rules[REMOVE_DEAD.name].count += removed + sweep_functions(model)
 

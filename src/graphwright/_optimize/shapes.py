@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from graphwright._dims import Kind, Size, symbols_of
 from graphwright._inference import infer_model, infer_node
 from graphwright._inference.call import is_data
@@ -24,6 +26,13 @@ def prepare_types(model: Model, anew: bool) -> None:
                     if value.type not in plain:
                         plain[value.type] = value.type.map_sizes(graph.facts.resolve)
                     value.type = plain[value.type]
+
+
+def keep_output_types(types: Mapping[Value, Type]) -> None:
+    """Outputs are saved with the dims that they had, also where those are now spelt otherwise."""
+    for value, type_ in types.items():
+        if value.type is not type_ and value.noted().declared is None:
+            value.noted().declared = type_
 
 
 def sharpen_outputs(node: Node) -> list[Value]:

@@ -8,6 +8,7 @@ import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
+from graphwright._dims import lower
 from graphwright._eager import TensorHolder
 from graphwright._ir import Array
 from graphwright._optimize.matched import MatchedNode
@@ -159,6 +160,8 @@ def fold_pool_padding(x: TensorHolder, pad: MatchedNode, root: MatchedNode) -> T
     leaves_out_pads = any(root.attribute("pads") or ()) and not root.attribute("count_include_pad")
     if pads is None or leaves_out_pads or root.attribute("ceil_mode"):
         return None
+    if x.shape is None or not all(lower(size) > 0 for size in x.shape[2:]):
+        return None  # onnxruntime pools no empty axis, even with padding
     if any(amount >= size for amount, size in zip(pads, kernel * 2, strict=True)):
         return None  # runtimes refuse a window of padding alone
     return rebuilt(root, [x], pads=pads, auto_pad="NOTSET", count_include_pad=1)
