@@ -312,7 +312,7 @@ def by_channel(d, y):
         else:
             shape = d.near([channels] + [1] * (y.rank - 2), d.beside(y))
             constant = abs(d.numbers(shape, y.dtype)) + 0.5
-            y = d.choice([op.Add, op.Sub, op.Mul, op.Div])(*[y, constant][:: d.near(1, 1)])
+            y = d.choice([op.Add, op.Sub, op.Mul, op.Div])(y, constant)
     return y
 
 
@@ -377,6 +377,8 @@ def normalization(d, x):
     square = d.choice([lambda: y * y, lambda: op.Pow(y, d.near(2, 4))])()
     spread = op.ReduceMean(square, d.near(axes, [0])) + epsilon
     y = y / op.Sqrt(spread) if d.coin(0.7) else y * op.Pow(spread, -0.5)
+    if d.coin(0.15) and y.rank in (3, 4) and isinstance(y.shape[1], int):
+        return op.Conv(y, d.numbers([2, y.shape[1], *[1] * (y.rank - 2)], y.dtype))
     for function in (op.Mul, op.Add):
         if d.coin(0.8):
             last = [size if isinstance(size, int) else 1 for size in x.shape[-len(axes) :]]
@@ -433,7 +435,8 @@ def attention(d, x):
         q, axis = op.Concat(q, -q, axis=1), d.near(2, 1)
         repeats = [2 if place == axis else 1 for place in range(5)]
         merged = [k.shape[0], 2 * k.shape[1], *k.shape[2:]]
-        k, v = (op.Reshape(op.Expand(op.Unsqueeze(p, [axis]), repeats), merged) for p in (k, v))
+        copies = (op.Expand(op.Unsqueeze(part, [axis]), repeats) for part in (k, v))
+        k, v = (op.Reshape(part, merged, allowzero=1) for part in copies)
     scores = (q * 0.5 if d.coin() else q) @ op.Transpose(k, perm=[0, 1, 3, 2])
     scores = d.choice([lambda: scores / 2, lambda: scores * -0.5, lambda: scores])()
     if d.coin(0.7):

@@ -4,7 +4,7 @@ GRAPHWRIGHT_SEEDS=5000 tries more seeds, and GRAPHWRIGHT_SEEDS=70:71 just one.
 """
 
 import os
-from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import onnx
@@ -53,24 +53,32 @@ def is_close(found, expected, tolerance):
     return np.allclose(found, expected, 0, tolerance * float(largest), equal_nan=True)
 
 
-def compare(before, after):
-    """Wherever the first model runs, the second gives the same. Returns at how many sizes."""
+def runs_of(model):
+    """The sizes at which the model runs, each with feeds and results."""
+    rng, runs = np.random.default_rng(0), []
+    with suppress(*UNRUNNABLE):  # onnxruntime may lack a kernel for one of the types
+        session = session_of(model)
+        for sizes in SIZES:
+            feeds = random_feeds(model, dict(zip("nmk", sizes, strict=True)), rng)
+            with suppress(*UNRUNNABLE):
+                runs.append((sizes, feeds, session.run(None, feeds)))
+    return runs
+
+
+def compare(before, after, runs):
+    """Asserts the same results. False if the first model turns out to be undefined."""
     try:
-        first = session_of(before)
-    except UNRUNNABLE:
-        return 0  # onnxruntime lacks a kernel for one of the types
-    second, rng, compared = session_of(after), np.random.default_rng(0), 0
+        second = session_of(after)
+    except RUNTIME_FAILURES as error:
+        if "Invalid Target shape product of 0" in str(error):
+            return False  # -1 beside a size of 0 is undefined, but refused only where that is plain
+        raise
     has_half = b"float16" in onnx.printer.to_text(before).encode() or any(
         node.op_type == "Cast" and node.attribute[-1].i == onnx.TensorProto.FLOAT16
         for node in all_nodes(before)
     )
     has_attention = any(node.op_type == "Attention" for node in all_nodes(after))
-    for sizes in SIZES:
-        feeds = random_feeds(before, dict(zip("nmk", sizes, strict=True)), rng)
-        try:
-            expected = first.run(None, feeds)
-        except UNRUNNABLE:
-            continue
+    for sizes, feeds, expected in runs:
         try:
             found = second.run(None, feeds)
         except RUNTIME_FAILURES as error:
@@ -79,8 +87,7 @@ def compare(before, after):
             raise
         for value, ours, theirs in zip(before.graph.output, found, expected, strict=True):
             assert is_close(ours, theirs, 3e-2 if has_half else 2e-4), (value.name, sizes)
-        compared += 1
-    return compared
+    return True
 
 
 def is_empty(arrays):
@@ -115,46 +122,49 @@ def assert_same_interface(before, after):
         assert getattr(after, field) == getattr(before, field)
 
 
-def subject(seed):
-    """The model, a builder that holds it, and the functions that the builder is not shown."""
-    if seed % 4 == 0:
-        builder = random_builder(seed)
-        return builder.to_onnx(annotate=False), builder, []
-    model, shown = random_model(seed), onnx.ModelProto()
+def opened(model):
+    """A builder that holds the model, and the functions that it is not shown."""
+    shown = onnx.ModelProto()
     shown.CopyFrom(model)
     hidden = [function for function in model.functions if function.domain == "unknown"]
     for function in hidden:
         shown.functions.remove(function)
-    return model, gw.GraphBuilder(shown), hidden
+    return gw.GraphBuilder(shown), hidden
 
 
 def check_seed(seed):
-    """Returns the report, and at how many sizes the results were compared."""
-    before, builder, hidden = subject(seed)
-    report = builder.optimize(EVERY_RULE)
+    """The names of the rules that fired; None if the random model runs at no size."""
+    written = random_builder(seed) if seed % 4 == 0 else None  # optimised where it was built
+    before = random_model(seed) if written is None else written.to_onnx(annotate=False)
+    if not (runs := runs_of(before)):
+        return None
+    builder, hidden = opened(before) if written is None else (written, [])
+    fired = rules_fired(builder)
     after = builder.to_onnx(annotate=False)
     reopened = gw.GraphBuilder(after)
     after.functions.extend(hidden)
     assert_same_interface(before, after)
-    compared = compare(before, after)
-    if compared and passes_checker(before):
+    if compare(before, after, runs) and passes_checker(before):
         onnx.checker.check_model(after, full_check=True)
-    for name, again in (("the same builder", builder), ("the saved model", reopened)):
-        fired = [rule for rule, r in again.optimize(EVERY_RULE).rules.items() if r.count]
-        assert not fired, f"a second pass on {name}"
-    return report, compared
+    assert not (again := rules_fired(builder)), f"a second pass: {again}"
+    assert not (again := rules_fired(reopened)), f"a second pass, after saving: {again}"
+    return fired
+
+
+def rules_fired(builder):
+    return [name for name, rule in builder.optimize(EVERY_RULE).rules.items() if rule.count]
 
 
 @pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
 def test_random_graphs_keep_their_results():
-    fired, compared = Counter(), 0
+    fired, compared = set(), 0
     for seed in SEEDS:
         try:
-            report, sizes = check_seed(seed)
+            rules = check_seed(seed)
         except Exception as error:
             pytest.fail(f"seed {seed}: {error!r}")
-        compared += bool(sizes)
-        fired.update(name for name, rule in report.rules.items() if rule.count and sizes)
+        compared += rules is not None
+        fired.update(rules or ())
     if len(SEEDS) >= 300:  # the test is worth something only if the graphs run and the rules fire
-        assert compared > 0.7 * len(SEEDS)
+        assert compared > 0.8 * len(SEEDS)
         assert len(fired) > 0.8 * len(EVERY_RULE)

@@ -164,6 +164,7 @@ STAYS = [
     ("fold_batch_normalization", on("float[N,2,3]", "float[N,2,2]", f"{M}, {NORM}", "t = MatMul(x, w) r = BatchNormalization(t, g, h, m, v)")),
     ("remove_zero_bias", conv("float[2] z = {0,1e-30}", "r = Conv(x, w, z)")),
     ("fold_pool_padding", conv(ints(p=[0, 0, 1, 0, 0, 0]), "t = Pad(x, p) r = AveragePool<kernel_shape=[3], pads=[1,0]>(t)")),
+    ("fold_pool_padding", on("float[1,2,N]", "float[1,2,N]", ints(p=[0, 0, 1, 0, 0, 1]), "t = Pad(x, p) r = AveragePool<kernel_shape=[3]>(t)")),
     ("gathers_to_split", unary(ints(i=[1, 0], j=[2, 3]), "t = Gather<axis=1>(x, j) u = Gather<axis=1>(x, i) r = Sub(t, u)", output="float[N,2]")),
     ("matmul_add_to_gemm", on("float[N,1,3]", "float[N,1,2]", M, "t = MatMul(x, w) r = Add(b, t)")),
     ("transpose_into_gemm", on("float[N,3]", "float[N,2]", M, "t = Transpose<perm=[0,1]>(x) r = Gemm(t, w, b)")),

@@ -58,6 +58,10 @@ def type_to_proto(type_: Type) -> TypeProto:
                 add = tensor.shape.dim.add
                 for size in shape:
                     write_size(add(), size)
+        case (
+            SequenceType(element=element) | OptionalType(element=element) | MapType(element=element)
+        ) if not type_to_proto(element).ByteSize():
+            pass  # runtimes refuse a container of no type, but do without any type at all
         case SequenceType(element=element):
             proto.sequence_type.elem_type.CopyFrom(type_to_proto(element))
         case OptionalType(element=element):

@@ -25,7 +25,7 @@ from graphwright._optimize.shapes import (
     sharpen_outputs,
 )
 from graphwright._optimize.steps import NODE_STEPS, REMOVE_DEAD, prepare_constants
-from graphwright._optimize.sweeping import separate_names, sweep_functions, sweep_graphs
+from graphwright._optimize.sweeping import sweep_functions, sweep_graphs
 from graphwright._optimize.worklist import Worklist
 
 _EDITS_PER_NODE = 20
@@ -65,7 +65,6 @@ class Driver:
         output_types = {value: value.type for value in model.graph.outputs}
         removed = sweep_graphs(model, self.editor) if removes_dead else 0
         prepare_types(model, anew=removed > 0 and count_equalities(model) > 0)
-        separate_names(model)
         prepare_constants(self)
         has_bodies = any(graph is not model.graph for graph in model.graphs())
         # A rule may look further than its pattern, and so further than an edit is followed up.
@@ -75,7 +74,8 @@ class Driver:
             removed += self._drain(removes_dead)
             if self._budget == budget:
                 break
-            prepare_types(model, anew=has_bodies)  # a body is only inferred with its operator
+            # Bodies and declared sizes are beyond what is inferred again node by node.
+            prepare_types(model, anew=has_bodies or model.symbols.invented > 0)
             self.pending.restart()
             self.computations = Computations()
             for statistics in self.report.rules.values():

@@ -1,4 +1,4 @@
-"""Tidies the whole model, before and after the loop."""
+"""Removes what no output needs, before and after the loop."""
 
 from __future__ import annotations
 
@@ -16,14 +16,6 @@ def sweep_graphs(model: Model, editor: Editor) -> int:
             editor.release(value)
         removed += count - len(graph.initializers)
     return removed
-
-
-def separate_names(model: Model) -> None:
-    """A body may reuse a name that is given later outside it, but edits move names forward."""
-    for graph in model.graphs():
-        if (outer := graph.parent) is not None:
-            for value in [value for name, value in graph.values.items() if outer.find(name)]:
-                graph.rename(value, model.unique_name(value.name))
 
 
 def sweep_functions(model: Model) -> int:
