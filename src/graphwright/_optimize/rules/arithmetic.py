@@ -95,8 +95,9 @@ def merge_factors(
     divides = [node.op_type == "Div" for node in (inner, root)]
     if a.dtype.kind in "iu":
         return None if any(divides) else op.Mul(x, np.asarray(np.multiply(a, b)))
-    is_tame = all(np.all((abs(c) <= _TAME) & (abs(c) >= 1 / _TAME)) for c in (a, b))
-    if a.dtype not in (np.float32, np.float64) or not is_tame:
+    if a.dtype not in (np.float32, np.float64):
+        return None
+    if not all(np.all((abs(c) <= _TAME) & (abs(c) >= 1 / _TAME)) for c in (a, b)):
         return None
     first, second = (
         c.astype(np.float64) ** (-1 if d else 1) for c, d in zip((a, b), divides, strict=True)
