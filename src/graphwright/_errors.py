@@ -9,7 +9,8 @@ class GraphError(ValueError):
     """A call or a model that cannot be right. The graph is left as it was."""
 
     def __init__(self, message: str, *, hint: str = "") -> None:
-        super().__init__(f"{message}\n  hint: {hint}" if hint else message)
+        text = f"{message}\n  hint: {hint}" if hint else message
+        super().__init__("\n".join(map(printable, text.split("\n"))))
         self.message = message
         self.hint = hint
 

@@ -122,3 +122,14 @@ def test_gaps_in_indices_are_errors(b):
     b.set_output(b.create_input(), 2)
     with pytest.raises(gw.GraphError, match="no output 1"):
         b.build_and_reset()
+
+
+def test_control_characters_in_names_are_spelt_out():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x\x1b[2J", shape=["n\x1b[2J"])
+    b.set_output(-x)
+    assert "\x1b" not in repr(x)
+    for call in (lambda: b.run({}), lambda: b.plan_memory({}), lambda: b.run({x: 1.0})):
+        with pytest.raises(gw.GraphError, match=r"\\x1b") as caught:
+            call()
+        assert "\x1b" not in str(caught.value)

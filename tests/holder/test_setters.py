@@ -226,3 +226,15 @@ def test_a_damaged_format_is_named(b):
     model.graph.input[0].metadata_props[0].value = "sideways"
     with pytest.raises(gw.GraphError, match=r"graphwright\.format.*sideways"):
         _ = gw.GraphBuilder(model).value("x").format
+
+
+@pytest.mark.parametrize(
+    "expression", [lambda x: x[..., 0], lambda x: x[0, ..., None, 1:], lambda x: x.sum(axis=-1)]
+)
+def test_axes_from_the_back_follow_a_change_of_rank(expression):
+    b = gw.GraphBuilder()
+    x = b.create_input(shape=[2, 3])
+    b.set_output(expression(x), name="y")
+    x.set_shape([4, 3, 2])
+    array = np.arange(24, dtype=np.float32).reshape(4, 3, 2)
+    assert b.run({x: array})["y"].tolist() == expression(array).tolist()

@@ -61,7 +61,10 @@ class GraphBuilder(
         elif isinstance(name, str):
             model = Model(name or "graph", _read_opsets(opset))
         else:
-            raise TypeError(f"GraphBuilder takes a name or a ModelProto, not {name!r:.80}.")
+            raise TypeError(
+                f"GraphBuilder takes a name or a ModelProto, not {name!r:.80}. "
+                "load(path) opens a file."
+            )
         self._start(model.graph)
 
     def build_and_reset(self) -> Graph:

@@ -46,6 +46,9 @@ class Editing(State):
         made._start(clone(self._settled()).graph)
         return made
 
+    def __deepcopy__(self: _Self, memo: dict[int, object]) -> _Self:
+        return self.copy()
+
     def convert_opset(self, version: int) -> None:
         """Moves the model and its functions to another version of the standard operators."""
         from graphwright._edit import opsets

@@ -11,8 +11,10 @@ from graphwright._builder.annotating import annotations_for
 from graphwright._builder.state import State
 from graphwright._collector import collector_paused
 from graphwright._eager import TensorHolder
+from graphwright._edit.cloning import clone
 from graphwright._errors import GraphError
-from graphwright._ir import Function, Value
+from graphwright._ir import Function, Model, Value
+from graphwright._ir.copying import make_own_outputs
 from graphwright._serde import PathLike, Skeleton, Writer, save_model, whole_proto
 
 
@@ -33,13 +35,15 @@ class Exporting(State):
         if kind not in ("model", "graph", "function"):
             raise GraphError(f"kind is 'model', 'graph' or 'function', not {kind!r}.")
         model = self._settled()
+        if kind == "function":
+            model = _with_own_outputs(model)
         annotations = annotations_for(model) if annotate else None
         if kind == "model":
             return whole_proto(model, annotations)
         if kind == "graph":
             return whole_proto(model, annotations).graph
         Skeleton(model).require_fits_inline()
-        return Writer(model, annotations).function(Function(domain, self._graph.name, self._graph))
+        return Writer(model, annotations).function(Function(domain, model.graph.name, model.graph))
 
     @collector_paused()
     def save(
@@ -62,7 +66,7 @@ class Exporting(State):
 
     def run(
         self,
-        feeds: Mapping[str, Any],
+        feeds: Mapping[Any, Any],
         outputs: Sequence[str | TensorHolder] | None = None,
         *,
         providers: Sequence[str] | None = None,
@@ -71,7 +75,7 @@ class Exporting(State):
         from graphwright._runtime import FeedChecker, Session
 
         model, wanted = self._settled(), self._wanted(outputs)
-        checked = FeedChecker(self._graph).check(feeds)
+        checked = FeedChecker(self._graph).check(self._by_name(feeds))
         return Session(model, wanted, providers).run(checked)
 
     def runner(
@@ -79,13 +83,21 @@ class Exporting(State):
         outputs: Sequence[str | TensorHolder] | None = None,
         *,
         providers: Sequence[str] | None = None,
-    ) -> Callable[[Mapping[str, Any]], dict[str, Any]]:
+    ) -> Callable[[Mapping[Any, Any]], dict[str, Any]]:
         """`run` as a function of the feeds. It loads the model once, as it is now."""
         from graphwright._runtime import FeedChecker, Session
 
         session = Session(self._settled(), self._wanted(outputs), providers)
         checker = FeedChecker(self._graph)
-        return lambda feeds: session.run(checker.check(feeds))
+        return lambda feeds: session.run(checker.check(self._by_name(feeds)))
+
+    def _by_name(self, feeds: Mapping[Any, Any]) -> dict[str, Any]:
+        if not isinstance(feeds, Mapping):
+            raise TypeError(f"feeds is a dict of input name to array, not {feeds!r:.80}.")
+        return {
+            self._value_of(key).name if isinstance(key, TensorHolder) else key: feed
+            for key, feed in feeds.items()
+        }
 
     def _wanted(self, outputs: Sequence[str | TensorHolder] | None) -> list[Value]:
         if isinstance(outputs, str | TensorHolder):
@@ -94,3 +106,12 @@ class Exporting(State):
         if not (wanted := list(dict.fromkeys(values))):
             raise GraphError("There is nothing to compute: set an output, or name one.")
         return wanted
+
+
+def _with_own_outputs(model: Model) -> Model:
+    """A function cannot give an input as it is, or one value twice; a graph can."""
+    graph = model.graph
+    if len(set(graph.outputs).difference(graph.inputs)) < len(graph.outputs):
+        model = clone(model)
+        make_own_outputs(model.graph)
+    return model

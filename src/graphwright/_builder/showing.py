@@ -9,7 +9,7 @@ from graphwright._analysis import Sizes
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
 from graphwright._ir import Graph, Value
-from graphwright._serde import PathLike
+from graphwright._serde import PathLike, require_other_file
 
 if TYPE_CHECKING:
     from graphwright._analysis.summary import Summary
@@ -36,6 +36,7 @@ class Showing(State):
         """
         from graphwright._render.page import find_value, page
 
+        require_other_file(self._model, path)
         if isinstance(around, str):
             centre: Value | None = find_value(self._model, around)
         else:

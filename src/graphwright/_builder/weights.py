@@ -69,7 +69,7 @@ class Storing(State):
             raise TypeError(f"A TensorProto is needed, not {tensor!r:.80}: see create_const.")
         stored: Tensor
         if isinstance(tensor, TensorProto):
-            name, stored = tensor.name, ProtoTensor(tensor)
+            name, stored = tensor.name, ProtoTensor.of_caller(tensor)
         else:
             name, stored = tensor.values.name, SparseTensor(tensor)
         listed = self._space.graph.values.get(name)

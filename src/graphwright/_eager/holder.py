@@ -324,7 +324,7 @@ class TensorHolder:
         raise TypeError("A tensor has no truth value while the graph is built: use gw.cond.")
 
     def __repr__(self) -> str:
-        return f"<TensorHolder {self._value}>"
+        return printable(f"<TensorHolder {self._value}>")
 
     def _repr_html_(self) -> str:
         from html import escape

@@ -26,6 +26,7 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
+from graphwright._ir.copying import make_own_outputs
 from graphwright._schemas import signature_at
 
 
@@ -123,13 +124,7 @@ def _finish_copy(body: Graph, callees: Mapping[tuple[str, str, str], str]) -> No
         for value in graph.values.values():
             if value.notes is not None:
                 value.notes = _portable(value.notes)
-        outputs: dict[Value, None] = {}
-        for value in graph.outputs:
-            if value.producer is None or value.graph is not graph or value in outputs:
-                name = model.unique_name("Identity")
-                graph.link(Node("Identity", [value], name=name), [value := Value(name)])
-            outputs[value] = None
-        graph.set_outputs(list(outputs))
+        make_own_outputs(graph)
 
 
 def _without_symbols(type_: Type) -> Type:
@@ -169,10 +164,17 @@ def _fingerprint(function: Function, inputs: Sequence[Value]) -> str:
 def _record_graph(
     graph: Graph, passed: set[Value], number: Callable[[Any], Any], record: Callable[..., None]
 ) -> None:
+    def record_constant(value: Value, tensor: Tensor) -> None:
+        record(number(value), _describe(tensor), _describe_notes(value.notes))
+
     for value, tensor in graph.initializers.items():
         if value not in passed:
-            record(number(value), _describe(tensor), _describe_notes(value.notes))
+            record_constant(value, tensor)
     for node in sorted_nodes(graph):
+        is_plain = node.op_type == "Constant" and not (node.after or _describe_notes(node.notes))
+        if is_plain and node.output.tensor is not None:  # as a function's initializers are saved
+            record_constant(node.output, node.output.tensor)
+            continue
         callee = graph.model.function_of(node)
         record(
             node.domain,
@@ -199,4 +201,5 @@ def _describe(attribute: Any) -> object:
 
 
 def _describe_notes(notes: Notes | None) -> object:
-    return notes and replace(_portable(notes), declared=None)
+    described = notes and replace(_portable(notes), declared=None)
+    return None if described == Notes() else described

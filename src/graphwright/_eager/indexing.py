@@ -38,7 +38,8 @@ def index(emit: Emitter, x: Value, key: list[Any]) -> Value:
     for place, item in enumerate(items):
         if item is ...:
             rest = items[place + 1 :]
-            if skipped is None:  # with no rank, the rest is counted from the back
+            # Counted from the back, the rest needs no rank, and stays right if the rank changes.
+            if skipped is None or (emit.opset >= 11 and all(map(_is_basic, items))):
                 axis, added = -sum(map(_width, rest)), -sum(other is None for other in rest)
             else:
                 axis += skipped
@@ -95,6 +96,10 @@ def _read_array(item: Any) -> Array:
         "An index is an int64, a dim, a slice, None, ..., or an array of integers or bools, not "
         f"{item!r:.80}."
     )
+
+
+def _is_basic(item: Any) -> bool:
+    return not isinstance(item, Value) or (dtype_of(item) is not BOOL and shape_of(item) == ())
 
 
 def _width(item: Any) -> int:

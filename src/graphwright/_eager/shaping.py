@@ -54,7 +54,8 @@ def mean(emit: Emitter, x: Value, axis: Any, keepdims: bool) -> Value:
 
 
 def _reduce(emit: Emitter, op_type: str, x: Value, axis: Any, keepdims: bool) -> Value:
-    axes = None if axis is None else _axes(x, _spread([axis]))
+    # Where the opset allows it an axis stays as given, and so right if the input's rank is changed.
+    axes = None if axis is None else _axes(x, _spread([axis]), from_front=emit.opset < 11)
     return x if axes == [] else emit(op_type, x, axes, keepdims=int(keepdims))
 
 
@@ -67,11 +68,11 @@ def _spread(arguments: list[Any]) -> list[Any]:
     return arguments
 
 
-def _axes(x: Value, axes: list[Any]) -> list[int]:
-    """Counted from the front where that is possible, which old opsets and Transpose ask for."""
+def _axes(x: Value, axes: list[Any], from_front: bool = True) -> list[int]:
+    """Old opsets and Transpose ask for axes that are counted from the front."""
     if not all(map(is_integer, axes)):
         raise OperandTypeError(f"Axes are ints, not {axes!r:.80}.")
-    rank = len(shape_of(x) or ())
+    rank = len(shape_of(x) or ()) if from_front else 0
     return [int(axis + rank if -rank <= axis < 0 else axis) for axis in axes]
 
 

@@ -8,6 +8,7 @@ from graphwright._edit.opsets import convert_graph, convert_model
 from graphwright._edit.rewiring import detach, forget_declared, take_place
 from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._ir import Copier, Function, Graph, Model, Node, TensorType, Value
+from graphwright._ir.copying import make_own_outputs
 from graphwright._schemas import signature_at
 
 _DEEPEST_CALLS = 100
@@ -26,6 +27,7 @@ def add_model(graph: Graph, guest: Model, given: Mapping[str, Value], name: str)
         hint = f"convert_opset({theirs}) moves the calling model instead."
         raise SchemaError(error.message, hint=hint if theirs > ours else "") from None
     _rename_functions(guest, model)
+    host_names = dict(model.names)
     for function in guest.functions.values():
         body = _copy_body(function.body, function.body.inputs, graph)
         made = Function(
@@ -36,6 +38,8 @@ def add_model(graph: Graph, guest: Model, given: Mapping[str, Value], name: str)
         name = model.unique_name(name)
     function = Function("local", name, _copy_body(source, formals, graph))
     model.functions[function.key] = function
+    # A function's names are its own: the caller may still give them to values, but none is chosen.
+    model.names.update(dict.fromkeys(model.names, False) | host_names)
     graph.opsets.setdefault("local", 1)
     inputs: list[Value | None] = [given[value.name] for value in formals]
     node = Node(name, inputs, domain="local", name=model.free_name(name))
@@ -85,15 +89,8 @@ def _copy_body(source: Graph, formals: Sequence[Value], host: Graph) -> Graph:
     body.notes = source.notes
     values: dict[Value, Value | None] = {v: body.add_input(Value(v.name)) for v in formals}
     Copier(values, str).copy_contents(source, body)
-    outputs: list[Value] = []
-    for output in (values[value] for value in source.outputs):
-        assert output is not None
-        if output.producer is None or output in outputs:  # a function makes each of its outputs
-            node = Node("Identity", [output])
-            body.link(node, [Value(host.model.unique_name(output.name))])
-            output = node.output
-        outputs.append(output)
-    body.set_outputs(outputs)
+    body.set_outputs([values[value] or value for value in source.outputs])
+    make_own_outputs(body)
     return body
 
 
@@ -144,6 +141,7 @@ def inline_call(call: Node) -> None:
     copier = Copier(values, lambda name: model.free_name(f"{prefix}/{name}"), arguments)
     nodes = copier.copy_contents(body, graph)
     fresh = set(nodes)
+    merged: dict[Value, Value] = {}
     for formal, output in zip(body.outputs, list(call.outputs), strict=False):
         if output is None:
             continue
@@ -158,11 +156,21 @@ def inline_call(call: Node) -> None:
         ):
             result.replace_uses(output)
             maker.outputs = [output if value is result else value for value in maker.outputs]
-            output.producer, output.notes = maker, output.notes or result.notes
+            output.producer = maker
+            if result.notes is not None:
+                output.notes = output.notes or result.notes
+                output.notes.metadata = result.notes.metadata | output.notes.metadata
             del graph.values[result.name]
+            merged[result] = output
         else:
             nodes.append(Node("Identity", [result]))
             graph.link(nodes[-1], [output])
+    bodies = (inner for node in nodes for body in node.subgraphs() for inner in body.walk())
+    for inner in (graph, *bodies):
+        inner.quantization = {
+            merged.get(value, value): {key: merged.get(v, v) for key, v in parameters.items()}
+            for value, parameters in inner.quantization.items()
+        }
     for node in nodes:
         if call.notes is not None:
             node.noted().metadata = call.notes.metadata | node.noted().metadata

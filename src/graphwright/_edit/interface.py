@@ -168,11 +168,14 @@ def free_size(graph: Graph, value: Value, axis: int, name: str) -> Size:
         raise GraphError(f"{value.name!r} is not an input tensor of known rank.")
     if not -type_.rank <= axis < type_.rank:
         raise ShapeError(f"{value.name!r} is {type_}, which has no axis {axis}.")
-    shape = list(type_.shape)
+    shape, old = list(type_.shape), type_.shape[axis]
     size = shape[axis] = read_size(graph.model, name)
     if size is VARIES or as_symbol(size) is None:
         raise ShapeError(f"A free size needs a name, not {name!r}.")
     forget_declared(graph)
+    for notes in (v.notes for inner in graph.walk() for v in inner.values.values() if v.producer):
+        if notes is not None and notes.asserted is not None:  # it may have followed from this size
+            notes.asserted = notes.asserted.map_sizes(lambda s: VARIES if s == old else s)
     set_input_type(value, TensorType(type_.dtype, tuple(shape)))
     return size
 

@@ -38,6 +38,8 @@ def convert_model(model: Model, target: int) -> None:
         raise SchemaError(f"ai.onnx has opsets 1 to {newest}, not {target!r}.")
     for graph in [model.graph, *(function.body for function in model.functions.values())]:
         convert_graph(graph, target)
+    for function in model.functions.values():
+        function.fingerprint = ""
     needed = helper.find_min_ir_version_for([helper.make_opsetid("", target)], ignore_unknown=True)
     if 0 < model.ir_version < needed:
         if model.ir_version < 4:  # a constant that stayed listed would become a default

@@ -37,7 +37,12 @@ def _infer_copy(
             copy = values[formal] = Value(formal.name, type_, actual.content)
             copy.graph = body
     arguments = {name: call.attribute(name) for name in function.attributes}
-    nodes = Copier(values, str, arguments).copy_contents(function.body, body)
+    model = body.model
+    names, model.names = model.names, {}  # the copy is thrown away, and uses up no name
+    try:
+        nodes = Copier(values, str, arguments).copy_contents(function.body, body)
+    finally:
+        model.names = names
     for value in values.values():
         if value is not None and value.notes is not None and value.producer is not None:
             value.notes.declared = None  # written for one call, not for all

@@ -92,7 +92,7 @@ def _no_graphs(*_: object) -> Any:
 
 def read_attribute(
     proto: AttributeProto,
-    read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor,
+    read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor.of_caller,
     read_graph: Callable[[GraphProto], object] = _no_graphs,
     read_sparse: Callable[[SparseTensorProto], Tensor] = SparseTensor,
 ) -> Any:

@@ -10,6 +10,17 @@ from graphwright._ir.graph import Graph, Node, Value
 from graphwright._ir.order import sorted_nodes
 
 
+def make_own_outputs(graph: Graph) -> None:
+    """Gives each output a node of this graph that makes it alone, as bodies and functions need."""
+    outputs: dict[Value, None] = {}
+    for value in graph.outputs:
+        if value.producer is None or value.graph is not graph or value in outputs:
+            name = graph.model.unique_name("Identity")
+            graph.link(Node("Identity", [value], name=name), [value := Value(name)])
+        outputs[value] = None
+    graph.set_outputs(list(outputs))
+
+
 class Copier:
     """Copies structure and notes, not types: the caller infers the copies.
 
@@ -39,6 +50,10 @@ class Copier:
         for node, made in copies.items():
             for earlier in node.after:
                 made.run_after(copies[earlier])
+        for value, parameters in source.quantization.items():
+            target.quantization[self.values.get(value) or value] = {
+                key: self.values.get(given) or given for key, given in parameters.items()
+            }
         return list(copies.values())
 
     def copy_graph(self, source: Graph, parent: Graph) -> Graph:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import sys
 from abc import ABC, abstractmethod
@@ -28,6 +29,7 @@ Array: TypeAlias = npt.NDArray[Any]
 
 PIECE = 1 << 20  # elements; a multiple of 8, so that pieces of packed types are whole bytes
 _LARGEST_FLOAT_CONTENT = 8  # enough for scales and bounds; weights are not worth reading
+_LARGEST_COPIED = 1 << 20  # bytes; copying the weights would double the memory of a model
 MOST_ELEMENTS = 1 << 40
 HIGHEST_RANK = 64  # NumPy's
 _DTYPES = {int(dtype): dtype for dtype in DataType}
@@ -145,6 +147,14 @@ class ProtoTensor(Tensor):
         else:
             self._content.append(None)
 
+    @classmethod
+    def of_caller(cls, proto: TensorProto) -> ProtoTensor:
+        """For a proto that its owner may go on to change. Only a large weight is borrowed."""
+        tensor = cls(proto)
+        if tensor.dtype is STRING or not tensor.is_readable or tensor.nbytes <= _LARGEST_COPIED:
+            tensor.proto = copy.copy(proto)
+        return tensor
+
     @property
     def is_readable(self) -> bool:
         proto = self.proto
@@ -206,7 +216,7 @@ class SparseTensor(Tensor):
     __slots__ = ("_places", "_values", "proto")
 
     def __init__(self, proto: SparseTensorProto) -> None:
-        self.proto = proto
+        self.proto = proto = copy.copy(proto)  # the caller may go on to change it
         name = proto.values.name
         self.dtype, self.shape = declared_type(name, proto.values.data_type, proto.dims)
         self._values = ProtoTensor(proto.values)

@@ -89,7 +89,7 @@ def _convert(kind: int, given: Any) -> Any:
         case _A.STRING, bytes():
             return decode(given)
         case _A.TENSOR, TensorProto():
-            return ProtoTensor(given)
+            return ProtoTensor.of_caller(given)
         case _A.TENSOR, Tensor() if not isinstance(given, SparseTensor):
             return given
         case _A.TENSOR, np.ndarray() | np.generic():

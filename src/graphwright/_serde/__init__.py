@@ -2,7 +2,7 @@
 
 from graphwright._serde.faults import read_model
 from graphwright._serde.loading import PathLike, load_model
-from graphwright._serde.saving import save_model
+from graphwright._serde.saving import require_other_file, save_model
 from graphwright._serde.streaming import Skeleton, whole_proto
 from graphwright._serde.writer import Annotations, Writer
 
@@ -13,6 +13,7 @@ __all__ = [
     "Writer",
     "load_model",
     "read_model",
+    "require_other_file",
     "save_model",
     "whole_proto",
 ]

@@ -36,7 +36,7 @@ class Fault:
 
 def read_model(
     proto: ModelProto,
-    read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor,
+    read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor.of_caller,
     strict: bool = True,
 ) -> Model:
     """The proto as IR, inferred. The proto is never changed."""
@@ -53,7 +53,8 @@ def accept(reader: Reader, strict: bool) -> Model:
     for fault in find_faults(reader):
         if strict and fault.is_proven and fault.graph is reader.model.graph:
             assert fault.error is not None
-            raise type(fault.error)(fault.message, hint="strict=False opens the model as it is.")
+            hint = f"{fault.error.hint} strict=False opens the model as it is.".lstrip()
+            raise type(fault.error)(fault.message, hint=hint)
         remarks[fault.message if fault.error else f"{fault.message}; it is corrected."] = None
     shown = list(remarks)[:_MOST_WARNINGS]
     if len(remarks) > len(shown):

@@ -66,7 +66,7 @@ class Reader:
     def __init__(
         self,
         proto: ModelProto,
-        read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor,
+        read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor.of_caller,
         read_sparse: Callable[[SparseTensorProto], Tensor] = SparseTensor,
     ) -> None:
         self._read_tensor, self._read_sparse = read_tensor, read_sparse

@@ -27,6 +27,7 @@ def save_model(
 ) -> None:
     path = Path(path)
     _require_replaceable(path)
+    _refuse_overwriting(model.data_files, path)
     form = text_form(path)
     # onnx's own syntax has no place for annotations.
     skeleton = Skeleton(model, None if form == "onnxtxt" else annotations, all_types=all_types)
@@ -42,6 +43,16 @@ def save_model(
             skeleton.require_fits_inline()
             parts = [to_text(skeleton.filled(), form)] if form else wire.stream(skeleton.inline())
             _commit(stage.write(parts), path)
+
+
+def require_other_file(model: Model, path: PathLike) -> None:
+    """For what is written about a model: it must not take the place of the model's own files."""
+    _refuse_overwriting([*filter(None, [model.source]), *model.data_files], Path(path))
+
+
+def _refuse_overwriting(files: Iterable[Path], path: Path) -> None:
+    if path.exists() and any(file.exists() and file.samefile(path) for file in files):
+        raise GraphError(f"Writing {path} would overwrite the model: choose another output.")
 
 
 def _require_replaceable(path: Path) -> None:

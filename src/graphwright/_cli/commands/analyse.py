@@ -66,8 +66,6 @@ def report(
     """Write one HTML page with the memory curve, costs, weights and a drawing of the graph."""
     from graphwright._builder import load
 
-    if output.exists() and output.samefile(model):
-        raise GraphError("The report would overwrite the model: choose another output.")
     load(model, strict=False).report(output, read_sizes(dim), around=around, title=model.name)
     typer.echo(printable(f"Wrote {output}"))
 

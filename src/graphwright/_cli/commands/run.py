@@ -31,8 +31,11 @@ def run(
     from graphwright._builder import load
     from graphwright._runtime import random_feeds
     from graphwright._runtime.array_files import read_feeds, write_results
+    from graphwright._serde import require_other_file
 
     builder = load(model)
+    if output is not None:
+        require_other_file(builder._model, output)
     given = read_feeds(builder._graph, [*(feeds or ()), *(inputs or ())])
     fed = random_feeds(builder._graph, read_sizes(dim), seed, given)
     results = builder.run(fed, value or None, providers=provider or None)

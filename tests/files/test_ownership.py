@@ -1,0 +1,54 @@
+"""The caller's protos and the opened model's files are not ours to depend on, or to overwrite."""
+
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import pytest
+
+import graphwright as gw
+from tests.support import open_text, parse
+
+
+def test_later_changes_to_an_opened_proto_do_not_reach_the_builder():
+    model = parse(
+        "g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> "
+        "{ c = Constant <value = float[2] {3, 4}> () y = Sum(x, w, c) }"
+    )
+    b = gw.GraphBuilder(model)
+    before = b.to_onnx()
+    model.graph.initializer[0].float_data[0] = 9
+    model.graph.node[0].attribute[0].t.float_data[0] = 7
+    assert b.to_onnx() == before
+
+
+def test_one_tensor_proto_can_be_filled_again_for_the_next_constant():
+    b, tensor = gw.GraphBuilder(), onnx.numpy_helper.from_array(np.array([1]), "a")
+    names = [
+        b.make_initializer(tensor),
+        *b.make_node("Constant", [], attributes={"value": tensor}),
+    ]
+    tensor.CopyFrom(onnx.numpy_helper.from_array(np.array([2]), "b"))
+    names.append(b.make_initializer(tensor))
+    assert [array.item() for array in b.run({}, names).values()] == [1, 1, 2]
+
+
+def test_nothing_else_is_written_over_the_files_of_the_model(tmp_path):
+    b = gw.GraphBuilder()
+    b.set_output(b.create_input() + np.ones(4096, np.float32))
+    model, data = tmp_path / "m.onnx", tmp_path / "m.onnx.data"
+    b.save(model, external_data=True)
+    before = model.read_bytes(), data.read_bytes()
+    opened = gw.load(model)
+    for write, path in [(opened.save, data), (opened.report, data), (opened.report, model)]:
+        with pytest.raises(gw.GraphError, match="would overwrite the model"):
+            write(path)
+    command = [sys.executable, "-m", "graphwright", "run", model, "-o", model]
+    assert b"would overwrite" in subprocess.run(command, capture_output=True, check=False).stderr
+    assert (model.read_bytes(), data.read_bytes()) == before
+
+
+def test_a_fault_on_opening_keeps_its_own_hint():
+    with pytest.raises(gw.ShapeError, match=r"transposed\. strict=False"):
+        open_text("g (float[2,3] x, float[4,3] w) => (float[2,4] y) { y = MatMul(x, w) }")
