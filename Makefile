@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PEERS := .venv-peers
+BENCH ?= building scaling shapes operator_cases optimizing optimize_scaling memory large_models native
 
-.PHONY: demo test test-lowest lint generate
+.PHONY: demo test test-lowest lint bench generate
 
 demo: .venv/.runtime
 	$(BIN)/graphwright demo
@@ -23,6 +25,19 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Prints every table; `make bench BENCH=building` prints one. A table that fails stops no other.
+bench: $(PEERS)/.installed
+	@failed=; for name in $(BENCH); do \
+		printf '\n## %s\n\n' $$name; \
+		PYTHONPATH=$(CURDIR)/src $(PEERS)/bin/python -m benchmarks.$$name || failed="$$failed $$name"; \
+	done; test -z "$$failed" || { echo "Failed:$$failed" >&2; exit 1; }
+
+# The project is installed for its dependencies: what is measured is src/, as it is now.
+$(PEERS)/.installed: benchmarks/requirements.txt pyproject.toml
+	test -x $(PEERS)/bin/python || $(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement benchmarks/requirements.txt ".[sdk]"
+	touch $@
 
 # Rewrites the operator namespaces from the installed onnx's schemas.
 generate: .venv/.dev

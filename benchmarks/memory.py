@@ -5,10 +5,8 @@ The table of real use reads /proc, so it needs Linux.
 
 import argparse
 import ctypes
-import gc
 import multiprocessing
 import re
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -18,6 +16,7 @@ import onnxruntime
 
 import graphwright as gw
 from benchmarks import models, replay
+from benchmarks.timing import cpu_seconds
 from graphwright import op
 
 MODELS = ("minilm", "llama", "bert")
@@ -109,13 +108,7 @@ def wide(nodes: int) -> gw.GraphBuilder:
 
 
 def seconds(action) -> float:
-    def once() -> float:
-        gc.collect()
-        start = time.process_time()
-        action()
-        return time.process_time() - start
-
-    return min(once() for _ in range(3))
+    return min(cpu_seconds(action) for _ in range(3))
 
 
 def speed_row(build, nodes: int) -> None:

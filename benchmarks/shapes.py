@@ -11,7 +11,6 @@ import io
 import logging
 import sys
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
@@ -19,6 +18,7 @@ import onnx
 
 import graphwright as gw
 from benchmarks import models
+from benchmarks.timing import cpu_seconds
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from shape_truth import judge_shapes, real_shapes, without_declared_shapes
@@ -41,10 +41,9 @@ def peers() -> dict:
 
 
 def measure(infer, model: onnx.ModelProto, truths: list) -> str:
+    inferred = infer(without_declared_shapes(model))  # also loads what a first call loads
     given = without_declared_shapes(model)
-    start = time.process_time()
-    inferred = infer(given)
-    seconds = time.process_time() - start
+    seconds = cpu_seconds(lambda: infer(given))
     verdict = judge_shapes(inferred, truths)
     share = int(1000 * verdict.resolved / verdict.values) / 10  # never rounded up to 100
     return f"{share:g}% ({len(verdict.invented)}), {len(verdict.wrong)} wrong, {seconds:.2f} s"
