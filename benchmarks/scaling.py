@@ -72,7 +72,7 @@ def deeper(b, x, nodes):
 # Each with its smaller number of nodes.
 GRAPHS = {
     "A chain": (chain, 10_000),
-    "One value with up to 100,000 users": (one_value_many_users, 10_000),
+    "One value that every node reads": (one_value_many_users, 10_000),
     "All values alive at once": (all_alive_at_once, 4_000),
     "An input and a symbol for each node": (many_inputs, 1_000),
     "Many small bodies": (many_bodies, 2_000),
