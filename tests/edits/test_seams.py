@@ -31,11 +31,11 @@ def marked():
         h = op.Relu(op.Conv(x, np.ones((40, 3, 3, 1), np.float32) / 9))
     scale = b.create_const_float(0.1, name="scale")
     b.set_quantization(h.set_private_attribute("on_value", 3), scale)
-    called = doubled(h)
+    called, inner_zero = doubled(h), b.create_const_int8(0)
 
     def then():
         late, early = op.Sin(called), op.Cos(called)
-        b.set_quantization(early, scale)
+        b.set_quantization(early, zero_point=inner_zero, scale=scale)
         return late.after(early).set_node_attribute("in_body", 2) + early
 
     y = gw.cond(x.sum() > 0, then, lambda: called * 1)
@@ -122,3 +122,67 @@ def test_a_model_that_passes_an_input_on_exports_as_a_function_that_makes_it():
     function = b.to_onnx("function")
     assert list(function.output) == [node.output[0] for node in function.node]
     assert b.to_onnx() == before
+
+
+def negation():
+    return open_text("g (float[2] x) => (float[2] y) { y = Neg(x) }")
+
+
+def test_a_model_can_be_called_in_a_loop_and_in_a_function():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[2])
+
+    @gw.function
+    def negated(v):
+        return b.call_model(negation(), [v])[0]
+
+    looped = gw.while_loop(lambda v: v.sum() > 0, lambda v: b.call_model(negation(), [v])[0], x)
+    b.set_output(negated(looped * 3), name="y")
+    with pytest.raises(gw.GraphError, match="inline_functions"):
+        gw.cond(x.sum() > 0, lambda: b.call_model(negation(), [x], inline=True), lambda: [x])
+    assert judge(b.to_onnx(), {"x": np.ones(2, np.float32)})["y"].tolist() == [3, 3]
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_blocks_apply_to_a_called_model(inline):
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[2])
+    with b.scope("outer"), b.after(op.Abs(x, name="first")), b.node_attributes(k=1):
+        (y,) = b.call_model(negation(), [x], inline=inline)
+    assert y.value_name.startswith("outer/")
+    assert (y.runs_after, y.node_attributes) == (["outer/first"], {"k": 1})
+
+
+def test_a_domain_whose_version_was_not_chosen_rises_for_a_called_model_also_in_a_copy():
+    guest, host = gw.GraphBuilder(), gw.GraphBuilder()
+    codes = guest.create_input(shape=[1, 1])
+    guest.set_output(op.ml.LabelEncoder(codes, keys_floats=[2.0], values_int64s=[7]))
+    op.ml.Scaler(host.create_input(name="x", shape=[1, 1]), offset=[0.0], scale=[2.0], name="s")
+    host = host.copy()
+    host.set_output(host.call_model(guest, ["s"])[0], name="y")
+    assert judge(host.to_onnx(), {"x": np.ones((1, 1), np.float32)})["y"].tolist() == [[7]]
+
+
+def test_a_copy_keeps_what_the_user_declared():
+    b = gw.GraphBuilder()
+    b.declare_dim("later", max=4)
+    b.set_output(op.NonZero(b.create_input(shape=["n"])).set_shape([1, 3]) + 1, name="y")
+    made = b.copy()
+    assert made.to_onnx() == b.to_onnx()
+    assert dims(made.create_input(shape=["later"])[:9]) == ("later",)
+
+
+def test_a_value_is_not_replaced_by_one_of_another_format():
+    b, x = with_input(21)
+    b.set_output(op.Relu(x))
+    other = b.create_input(shape=x.shape, format=Format.FORMAT_NHWC)
+    with pytest.raises(gw.ShapeError, match=r"NCHW.*NHWC"):
+        b.replace_value(x, other)
+
+
+def test_a_called_models_constants_keep_their_private_attributes():
+    guest, host = negation(), gw.GraphBuilder()
+    guest.set_output(guest.create_const_float(2).set_private_attribute("unit", "m") * 3)
+    host.call_model(guest, [host.create_input(shape=[2])])
+    (info,) = (info for info in host.to_onnx().functions[0].value_info if info.metadata_props)
+    assert info.metadata_props[0].value == '"m"'

@@ -133,3 +133,11 @@ def test_control_characters_in_names_are_spelt_out():
         with pytest.raises(gw.GraphError, match=r"\\x1b") as caught:
             call()
         assert "\x1b" not in str(caught.value)
+
+
+def test_an_int_beside_a_value_of_unknown_type_is_not_guessed_to_be_int64():
+    b = gw.GraphBuilder(opset={"mine": 1})
+    y = b.value(b.make_node("Mystery", [b.create_input()], domain="mine")[0])
+    with pytest.raises(gw.DTypeError, match="set_data_type"):
+        y + 1
+    assert (y.set_data_type(gw.DataType.DT_FLOAT) + 1).dtype == np.float32

@@ -162,11 +162,20 @@ class Editing(State):
             if len(values) > len(formals):
                 raise GraphError(f"The model has {len(formals)} inputs, but got {len(values)}.")
             given = {formal.name: value for formal, value in zip(formals, values, strict=False)}
-        name = name or guest.graph.name or "model"
+        name = guest.graph.name or "model" if name is None else name
+        if not isinstance(name, str) or not name:
+            raise GraphError(f"A name must be a string that is not empty, not {name!r}.")
+        space = self._space
+        in_body = space.graph.parent is not None
+        if in_body and inline:
+            raise GraphError(
+                "A model cannot be inlined while a body is being built.",
+                hint="call it, and use inline_functions() afterwards.",
+            )
         # Not `_editing`: the caller's outputs may still have gaps.
-        with transaction(self._model, f"call {name!r}"):
+        with space.atomic() if in_body else transaction(self._model, f"call {name!r}"):
             had_domain = "local" in self._graph.opsets
-            call = composing.add_model(self._graph, guest, given, name)
+            call = composing.add_model(space, guest, given, name)
             outputs = [value for value in call.outputs if value is not None]
             if inline:
                 composing.inline_call(call)

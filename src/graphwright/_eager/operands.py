@@ -132,6 +132,13 @@ def literal_dtype(
     natural = (
         FLOAT if FLOAT in naturals else INT64 if INT64 in naturals or not naturals else naturals[0]
     )
+    untyped = next((value for i in twins if (value := values[i]) is not None), None)
+    if untyped is not None and natural is INT64 and FLOAT in allowed:
+        raise DTypeError(
+            f"{signature.op_type} cannot give an int literal the element type of "
+            f"{untyped.name!r}, which is not known.",
+            hint="declare it with set_data_type, or write a float or a NumPy scalar.",
+        )
     first = typed.get(1 - slot if signature.op_type == "Pow" else 0)
     # An exponent or a scale has a type of its own, but the data's is the one that users mean.
     if first in FLOATS and first in allowed and (natural is FLOAT or signature.op_type == "Pow"):

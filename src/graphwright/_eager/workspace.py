@@ -220,7 +220,7 @@ class Workspace:
     def find(self, name: str) -> Value:
         value = self.graph.values.get(name) or self.graph.find(name)
         if value is None:
-            offer = did_you_mean(name, list(self.graph.values)[-2000:])
+            offer = did_you_mean(str(name), list(self.graph.values)[-2000:])
             raise GraphError(f"There is no value named {name!r}.{offer}")
         return value
 

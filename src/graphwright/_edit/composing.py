@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from graphwright._eager import Workspace
 from graphwright._edit.opsets import convert_graph, convert_model
 from graphwright._edit.rewiring import detach, forget_declared, take_place
 from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
+from graphwright._inference import infer_graph
 from graphwright._ir import Copier, Function, Graph, Model, Node, TensorType, Value
 from graphwright._ir.copying import make_own_outputs
 from graphwright._schemas import signature_at
@@ -14,9 +16,9 @@ from graphwright._schemas import signature_at
 _DEEPEST_CALLS = 100
 
 
-def add_model(graph: Graph, guest: Model, given: Mapping[str, Value], name: str) -> Node:
+def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: str) -> Node:
     """Makes the guest, which is used up, a local function, and calls it."""
-    model, source = graph.model, guest.graph
+    graph, model, source = space.graph, space.model, guest.graph
     formals = [value for value in source.inputs if value.name in given]
     _check_arguments(source, given)
     theirs = guest.opsets.get("", 1)
@@ -27,7 +29,7 @@ def add_model(graph: Graph, guest: Model, given: Mapping[str, Value], name: str)
         hint = f"convert_opset({theirs}) moves the calling model instead."
         raise SchemaError(error.message, hint=hint if theirs > ours else "") from None
     _rename_functions(guest, model)
-    host_names = dict(model.names)
+    host_names, host_functions = dict(model.names), len(model.functions)
     for function in guest.functions.values():
         body = _copy_body(function.body, function.body.inputs, graph)
         made = Function(
@@ -40,12 +42,13 @@ def add_model(graph: Graph, guest: Model, given: Mapping[str, Value], name: str)
     model.functions[function.key] = function
     # A function's names are its own: the caller may still give them to values, but none is chosen.
     model.names.update(dict.fromkeys(model.names, False) | host_names)
-    graph.opsets.setdefault("local", 1)
+    for added in list(model.functions.values())[host_functions:]:
+        infer_graph(added.body)
+    operator = space.operator(*function.key)
     inputs: list[Value | None] = [given[value.name] for value in formals]
-    node = Node(name, inputs, domain="local", name=model.free_name(name))
-    model.node_names[node.name] = None
-    graph.link(node, [Value(model.free_name(f"{name}/{v.name}")) for v in source.outputs])
-    return node
+    outputs = [model.free_name(space.scoped(f"{name}/{v.name}")) for v in source.outputs]
+    is_free = space.scoped(name) not in model.node_names
+    return space.add_node(operator, inputs, None, outputs, name if is_free else "")
 
 
 def _check_arguments(source: Graph, given: Mapping[str, Value]) -> None:
@@ -100,6 +103,8 @@ def _import_domains(source: Graph, host: Graph) -> None:
         ours = host.opsets.setdefault(node.domain, theirs)
         if ours == theirs or source.model.function_of(node) is not None:
             continue
+        ours = Workspace(host).version_for(node.domain, node.op_type) or ours
+        host.opsets[node.domain] = ours
         old, new = (signature_at(node.domain, node.op_type, v) for v in (theirs, ours))
         if old is None or old is not new:
             raise SchemaError(

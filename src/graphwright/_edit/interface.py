@@ -35,6 +35,8 @@ def cut(graph: Graph, inputs: Sequence[Value], outputs: Sequence[Value]) -> None
             if value.producer is not None and value.producer not in kept:
                 kept.add(value.producer)
                 pending += value.producer.reads()
+                for inner in (g for body in value.producer.subgraphs() for g in body.walk()):
+                    pending += [v for v in inner.pinned_values() if v.graph is graph]
     graph.set_outputs(outputs)
     for node in reversed(list(sorted_nodes(graph))):
         if node not in kept:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from graphwright._dims import VARIES
-from graphwright._errors import DTypeError, GraphError
+from graphwright._eager.formats import ND, axes_of, format_of
+from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._ir import Graph, Node, TensorType, Value, predecessors
 
 
@@ -77,6 +78,12 @@ def replace_values(graph: Graph, pairs: Sequence[tuple[Value, Value]]) -> None:
         was, now = old.type, new.type
         if old.is_output and was.constraint and now.constraint not in (None, was.constraint):
             raise DTypeError(f"The output {old.name!r} is {was}, so {now} cannot replace it.")
+        if len({format_of(old), format_of(new)} - {ND}) > 1:
+            raise ShapeError(
+                f"{old.name!r} is {axes_of(format_of(old))}, so {new.name!r}, which is "
+                f"{axes_of(format_of(new))}, cannot replace it.",
+                hint="x.to_format(...) inserts a Transpose.",
+            )
         if old.is_output and old in graph.inputs:
             raise GraphError(f"{old.name!r} is both an input and an output, so it must stay.")
     if any(old.type is not new.type or not isinstance(new.type, TensorType) for old, new in pairs):

@@ -195,9 +195,9 @@ class Writer:
             key = "sparse_value" if isinstance(tensor, SparseTensor) else "value"
             write_attribute(node.attribute.add(name=key), tensor, self._write_dense)
         # A body's types depend on the call, so only those that it came with are written.
-        self._write_nodes(
-            body, proto, {v for v in body.values.values() if not v.notes}, body.inputs
-        )
+        skipped = {value for value in body.values.values() if not value.notes}
+        marked = [v for v in body.initializers if v.notes and (v.notes.metadata or v.notes.doc)]
+        self._write_nodes(body, proto, skipped, [*body.inputs, *marked])
         if proto.value_info:
             self._needs(10)
 
