@@ -170,6 +170,7 @@ def _commit(driver: Driver, root: Node, edit: _Edit) -> None:
         if new.tensor is not None and keeps_name:
             editor.make_constant(old, new.tensor)
             editor.release(new)
+            editor.release(old)  # kept for its attributes, it may still be unused
         elif keeps_name or new in fresh:
             editor.take_over(old, new)
             heirs[new] = old
