@@ -3,9 +3,11 @@
 import ml_dtypes
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import graphwright as gw
 from graphwright import pattern as p
+from graphwright._cli import load_commands
 
 
 @pytest.fixture
@@ -40,3 +42,8 @@ def test_running_an_operator_without_a_body(x):
     Bare = gw.define_operator("Bare", domain="slips", inputs=["x"], shape=lambda x: x.shape)
     with pytest.raises(gw.GraphError, match="is given a body"):
         x.get_owner_builder().run({"x": [[1, 2, 3]]}, [Bare(x)])
+
+
+def test_a_missing_argument():
+    result = CliRunner().invoke(load_commands(), ["check"])
+    assert result.exit_code == 2 and "Missing argument" in result.output

@@ -189,7 +189,7 @@ class Writing(Nesting):
         if name is not None and renamed:
             self._space.check_new_name(name)
         # A name that callers or other code may already rely on is kept, behind an Identity.
-        keeps_name = output.producer is None or output.name != output.producer.name
+        keeps_name = not _is_named_after_its_node(output)
         if output.is_output or output.graph is not self._graph or (renamed and keeps_name):
             identity = self._space.operator("", "Identity")
             wanted = [name if name is not None and renamed else ""]
@@ -311,3 +311,14 @@ def _free_index(noun: str, taken: Slots, index: int | None) -> int:
     if index in taken:
         raise GraphError(f"The {noun} {index} is already {taken[index].name!r}.")
     return operator.index(index)
+
+
+def _is_named_after_its_node(value: Value) -> bool:
+    """`Add_3`, or `Split_4_0` for one of several results."""
+    node = value.producer
+    if node is None:
+        return False
+    stem, _, slot = value.name.rpartition("_")
+    return value.name == node.name or (
+        len(node.outputs) > 1 and stem == node.name and slot.isdecimal()
+    )

@@ -64,7 +64,7 @@ class OptimizationReport:
             ),
         ]
         headline = (
-            f"{self.nodes_before} nodes before, {self.nodes_after} after ({self.seconds:.2f} s)"
+            f"{self.nodes_before:,} nodes before, {self.nodes_after:,} after ({self.seconds:.2f} s)"
         )
         return "\n\n".join([headline, *filter(None, [*tables, self.verification])])
 
