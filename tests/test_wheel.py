@@ -61,7 +61,7 @@ def graphwright(tmp_path_factory):
 )
 def test_commands_that_need_no_extra(graphwright, line, printed):
     done = graphwright(line)
-    assert (done.returncode, done.stderr) == (0, "") and printed in done.stdout
+    assert (done.returncode, done.stderr.strip()) == (0, "") and printed in done.stdout
 
 
 @pytest.mark.parametrize(
