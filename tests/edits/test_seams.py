@@ -186,3 +186,20 @@ def test_a_called_models_constants_keep_their_private_attributes():
     host.call_model(guest, [host.create_input(shape=[2])])
     (info,) = (info for info in host.to_onnx().functions[0].value_info if info.metadata_props)
     assert info.metadata_props[0].value == '"m"'
+
+
+def test_a_fixed_size_replaces_the_name_that_an_output_had_for_it():
+    b = open_text("g (float[n,k] x) => (float[rows,columns] y) { y = Neg(x) }")
+    b.fix_dims({"n": 3})
+    sizes = b.to_onnx().graph.output[0].type.tensor_type.shape.dim
+    assert [size.dim_param or size.dim_value for size in sizes] == [3, "columns"]
+
+
+def test_a_model_of_ml_operators_alone_can_be_extended_with_standard_ones():
+    b = open_text(
+        '<ir_version: 8, opset_import: ["ai.onnx.ml" : 1]> '
+        "g (float[n,2] x) => (float[n,2] y) { y = ai.onnx.ml.Binarizer(x) }"
+    )
+    b.set_output(b.value("y")[:, ::-1].sum(axis=-1) + 1, name="z")
+    onnx.checker.check_model(model := b.to_onnx(), full_check=True)
+    assert judge(model, {"x": np.ones((1, 2), np.float32)})["z"].tolist() == [3]

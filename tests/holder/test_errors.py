@@ -141,3 +141,14 @@ def test_an_int_beside_a_value_of_unknown_type_is_not_guessed_to_be_int64():
     with pytest.raises(gw.DTypeError, match="set_data_type"):
         y + 1
     assert (y.set_data_type(gw.DataType.DT_FLOAT) + 1).dtype == np.float32
+
+
+def test_a_given_node_name_never_doubles_one_that_was_chosen():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x")
+    b.make_node("Neg", ["x"], ["a"])
+    unseen = b.value("a").name
+    b.make_node("Neg", ["a"], ["c"], name=unseen)
+    assert b.value("c").name == unseen != b.value("a").name
+    with pytest.raises(gw.GraphError, match="already a node"):
+        op.Abs(x, name=(-x).name)

@@ -16,12 +16,10 @@ from graphwright._builder.optimizing import Optimizing
 from graphwright._builder.showing import Showing
 from graphwright._builder.weights import Storing
 from graphwright._builder.writing import Writing
+from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import SchemaError
 from graphwright._ir import Model, canonical_domain
 from graphwright._serde import PathLike, load_model, read_model
-
-# Fixed rather than onnx's newest, which runtimes take a while to accept.
-DEFAULT_OPSET = 23
 
 
 class Graph(Analysing, Showing, Exporting, Optimizing):

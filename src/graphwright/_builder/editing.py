@@ -102,8 +102,11 @@ class Editing(State):
         """Gives symbols fixed sizes."""
         from graphwright._edit import interface
 
+        before = {value: value.type for value in self._outputs.values()}
         with self._editing("fix these sizes"):
             interface.replace_symbols(self._model, sizes)
+        for value, type_ in before.items():
+            interface.declare_fixed(value, type_)
 
     def free_dim(self, input: Named, axis: int, name: str) -> list[str]:
         """Makes an input's size a symbol. Returns the nodes that still need the old size."""

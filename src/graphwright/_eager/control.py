@@ -14,6 +14,7 @@ from graphwright._eager.bodies import (
     state_parameters,
     trace_branches,
 )
+from graphwright._eager.emitter import Emitter
 from graphwright._eager.formats import ND, format_of, store_format
 from graphwright._eager.holder import TensorHolder, gather, hold
 from graphwright._eager.operators import Operators
@@ -132,7 +133,7 @@ def scan(
         is_plain = all(isinstance(value.type, TensorType) for value in first)
         # onnxruntime fails on a Scan over nothing.
         is_empty = isinstance(data, TensorType) and (data.shape or ())[:1] == (0,)
-        may_scan = is_plain and not is_empty and space.graph.opsets[""] > 8
+        may_scan = is_plain and not is_empty and Emitter(space).opset > 8
         traced = try_carried(space, parameters, step, 0, count) if may_scan else parameters
         if isinstance(traced, Graph):
             inputs = [*first, *scanned]

@@ -7,7 +7,7 @@ from typing import Any
 from graphwright._dims import Dim
 from graphwright._eager.operands import operand_values
 from graphwright._eager.versions import fit_call
-from graphwright._eager.workspace import Workspace
+from graphwright._eager.workspace import DEFAULT_OPSET, Workspace
 from graphwright._ir import DataType, Shape, TensorType, Value
 from graphwright._ir.dtypes import UNDEFINED
 
@@ -19,7 +19,7 @@ class Emitter:
 
     def __init__(self, space: Workspace) -> None:
         self.space = space
-        self.opset = space.graph.opsets.get("", 0)
+        self.opset = space.graph.opsets.get("", DEFAULT_OPSET)
 
     def __call__(self, op_type: str, *operands: Any, **attributes: Any) -> Value:
         space = self.space

@@ -25,6 +25,8 @@ from graphwright._schemas import (
     signature_at,
 )
 
+# Fixed rather than onnx's newest, which runtimes take a while to accept.
+DEFAULT_OPSET = 23
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
@@ -57,7 +59,10 @@ class Workspace:
                 return known
         if domain and (domain, op_type, overload) not in self.model.functions:
             return operator_at(domain, op_type, self.version_for(domain, op_type))
-        operator = find_operator(graph, domain, op_type, overload)
+        if not domain and domain not in graph.opsets:  # an opened model of ai.onnx.ml alone
+            operator = operator_at(domain, op_type, DEFAULT_OPSET)
+        else:
+            operator = find_operator(graph, domain, op_type, overload)
         if operator.signature.is_partial:  # understood in an opened model, but not valid ONNX
             raise missing_operator(domain, op_type, operator.opset)
         return operator
@@ -105,8 +110,8 @@ class Workspace:
         else:
             attributes = NO_ATTRIBUTES
         format_ = self._result_format(operator, inputs, attributes) if noted else ND
-        if name and (name := self.scoped(name)) in model.node_names:
-            raise GraphError(f"There is already a node named {name!r}.")
+        if name:
+            self._check_node_name(name := self.scoped(name))
         if isinstance(outputs, int):
             count = outputs
         else:
@@ -120,8 +125,11 @@ class Workspace:
                     value.name = model.unique_name(self.scoped("const"))
                     graph.add_initializer(value)
         op_type, domain, block = signature.op_type, signature.domain, model.block
+        is_chosen = not name
         if name:
-            model.node_names[name] = None
+            if (namesake := model.node_names.get(name)) is not None:
+                namesake.name = model.unique_name(name)
+                model.node_names[namesake.name] = namesake
             stem = name if name not in model.names else model.unique_name(name)
         else:
             name = stem = model.unique_name(op_type if block is None else block.prefix + op_type)
@@ -134,6 +142,7 @@ class Workspace:
                 [""] * count if isinstance(outputs, int) else outputs, stem, result
             )
         node = Node(op_type, inputs, attributes, domain, name)
+        model.node_names[name] = node if is_chosen else None
         node.origin = _caller(depth + 2)
         graph.link(node, made)
         if block is not None and self.owner is not None:  # a rewrite is not part of the block
@@ -144,7 +153,9 @@ class Workspace:
             if domain not in graph.opsets:
                 model.floating_domains.add(domain)
             graph.opsets[domain] = max(graph.opsets.get(domain, 1), operator.opset)
-        elif op_type == "Constant":
+        elif domain not in graph.opsets:
+            graph.opsets[domain] = operator.opset
+        if op_type == "Constant" and not domain:
             node.output.tensor = constant_tensor(attributes)
         if operator.function is not None:
             node.overload = operator.function.overload
@@ -196,6 +207,12 @@ class Workspace:
                 hint="return it from the body.",
             )
         return False
+
+    def _check_node_name(self, name: str) -> None:
+        """A name that was chosen for another node gives way, unless a value has it too."""
+        model = self.model
+        if name in model.node_names and (model.node_names[name] is None or model.names.get(name)):
+            raise GraphError(f"There is already a node named {name!r}.")
 
     def _check_output_names(self, operator: Operator, names: Sequence[str | None]) -> None:
         seen = set()

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from onnx import TypeProto
 
 from graphwright._dims import VARIES, Dim, Size, as_symbol, lower, substitute, symbols_of, upper
+from graphwright._eager.emitter import dtype_of
 from graphwright._edit.rewiring import detach, forget_declared, outermost
 from graphwright._edit.transaction import faults
 from graphwright._errors import GraphError, ShapeError, did_you_mean
@@ -121,6 +122,18 @@ def replace_symbols(model: Model, sizes: Mapping[str, int | str]) -> None:
         is_input = value.graph is graph and value.producer is None
         if notes is not None and notes.declared is not None and not is_input:
             _declare(value, changed(notes.declared))
+
+
+def declare_fixed(output: Value, was: Type) -> None:
+    """An output may have a name of its own for a size. Once that size is fixed, it says so."""
+    types = was, output.type, output.notes and output.notes.declared
+    shapes = [t.shape for t in types if isinstance(t, TensorType) and t.shape is not None]
+    if len(shapes) == len(types) and len(set(map(len, shapes))) == 1:
+        sizes = (
+            now if isinstance(now, int) and now != old else stated
+            for old, now, stated in zip(*shapes, strict=True)
+        )
+        _declare(output, TensorType(dtype_of(output), tuple(sizes)))
 
 
 def read_size(model: Model, size: int | str) -> Size:

@@ -49,7 +49,7 @@ class Model(Noted):
         self.symbols = SymbolTable()
         # Every value name ever handed out, in any graph, and whether a value has had it yet.
         self.names: dict[str, bool] = {}
-        self.node_names: dict[str, None] = {}  # those not chosen by `unique_name`
+        self.node_names: dict[str, Node | None] = {}  # with the node, where we chose its name
         self.name_counter = 0
         self.positions = 0
         self.block: Any = None  # what the builder's open `with` blocks give to new nodes

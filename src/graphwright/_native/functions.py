@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from graphwright._builder import Graph, GraphBuilder, load
-from graphwright._builder.builder import DEFAULT_OPSET
 from graphwright._eager import TensorHolder, hold
+from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import GraphError
 from graphwright._ir import Array, DataType, Format, as_data_type
 from graphwright._native.answers import NamedArray, Sizes
