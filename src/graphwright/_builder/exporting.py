@@ -11,7 +11,6 @@ from graphwright._builder.annotating import annotations_for
 from graphwright._builder.state import State
 from graphwright._collector import collector_paused
 from graphwright._eager import TensorHolder
-from graphwright._edit.cloning import clone
 from graphwright._errors import GraphError
 from graphwright._ir import Function, Model, Value
 from graphwright._ir.copying import make_own_outputs
@@ -112,6 +111,8 @@ def _with_own_outputs(model: Model) -> Model:
     """A function cannot give an input as it is, or one value twice; a graph can."""
     graph = model.graph
     if len(set(graph.outputs).difference(graph.inputs)) < len(graph.outputs):
+        from graphwright._edit.cloning import clone
+
         model = clone(model)
         make_own_outputs(model.graph)
     return model
