@@ -187,3 +187,14 @@ def test_formats_pass_through_bodies():
         gw.while_loop(lambda s: s.sum() < 1, op.GlobalMaxPool, image)
     with pytest.raises(gw.ShapeError, match="keeps its format"):
         gw.scan(lambda s, _: (s.to_format(gw.Format.FORMAT_NCHW), None), image, x)
+
+
+def test_a_loops_condition_may_name_its_nodes_and_constants():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x")
+
+    def is_small(v):
+        return op.Less(v, b.create_const_float(9, name="limit"), name="test")
+
+    b.set_output(gw.while_loop(is_small, lambda v: v * 2, x), name="y")
+    assert b.run({"x": 1.0})["y"] == 16

@@ -203,3 +203,11 @@ def test_a_model_of_ml_operators_alone_can_be_extended_with_standard_ones():
     b.set_output(b.value("y")[:, ::-1].sum(axis=-1) + 1, name="z")
     onnx.checker.check_model(model := b.to_onnx(), full_check=True)
     assert judge(model, {"x": np.ones((1, 2), np.float32)})["z"].tolist() == [3]
+
+
+def test_a_given_node_name_never_doubles_that_of_an_inlined_node():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[2])
+    b.call_model(open_text("g (float[2] x) => (float[2] y) { [n] y = Neg(x) }"), [x], inline=True)
+    op.Abs(x, name="g/n")
+    assert len({node.name for node in b.to_onnx().graph.node}) == 2

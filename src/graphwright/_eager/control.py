@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from graphwright._dims import VARIES, Size, UndecidedError, equal, symbols_of
+from graphwright._eager.blocks import Block, opened
 from graphwright._eager.bodies import (
     LOOP_PARAMETERS,
     add_with_bodies,
@@ -93,7 +94,8 @@ def while_loop(
         first = [as_value(space, leaf) for leaf in leaves(init)]
         if not first:
             raise GraphError("while_loop needs a state, but init has no tensor.")
-        condition = going_on(first)
+        with opened(space.model, Block(prefix="before_loop/")):  # the body has its names again
+            condition = going_on(first)
         parameters = [*LOOP_PARAMETERS, *state_parameters(value.type for value in first)]
         body = trace_carried(space, parameters, step, 2, len(first))
         return _as_state(init, first, _add(space, "Loop", [None, condition, *first], body=body))

@@ -105,7 +105,8 @@ def _hand_over_output(graph: Graph, old: Value, new: Value) -> None:
     graph.rename(old, graph.model.unique_name(name))
     output = Value(name)
     output.notes = old.notes and old.notes.copy()
-    graph.link(Node("Identity", [new], name=graph.model.unique_name("Identity")), [output])
+    graph.link(node := Node("Identity", [new], name=graph.model.unique_name("Identity")), [output])
+    graph.model.node_names[node.name] = node
     graph.set_outputs([output if value is old else value for value in graph.outputs])
 
 
@@ -123,6 +124,7 @@ def take_place(old: Node, after: Sequence[Node], before: Sequence[Node], new: li
     for node in new:
         assert node.graph is not None
         node.position, node.graph.is_sorted = old.position, False
+        node.graph.model.node_names.setdefault(node.name, node)
         for earlier in after:
             node.run_after(earlier)
         for later in before:
