@@ -206,3 +206,8 @@ def test_a_computed_0_in_a_reshape_copies_the_inputs_size(target):
         {{ n = Shape<end = 1>(x)  s = Concat<axis = 0>({target})  y = Reshape(x, s) }}""")
     runs = [{"x": zeros(n, 2, n)} for n in (0, 1, 3)]
     assert not assert_shapes_hold(model, gw.infer_shapes(model), *runs).invented
+
+
+def test_a_negative_size_is_refused_as_text_too():
+    with pytest.raises(gw.ShapeError, match="from 0 up"):
+        gw.GraphBuilder().create_input(shape=["-2"])

@@ -4,6 +4,8 @@ import pytest
 from onnx_cases import Verdict, survey
 
 
+# A few bodies declare the sizes that have been made symbols here.
+@pytest.mark.filterwarnings("ignore:.*it is corrected:graphwright.GraphWarning")
 @pytest.mark.parametrize(("symbolic", "least"), [(False, 0.97), (True, 0.95), ("apart", 0.95)])
 def test_cases_are_exact_and_never_wrong(symbolic, least):
     names = survey(symbolic)

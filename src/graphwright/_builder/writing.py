@@ -116,6 +116,8 @@ class Writing(Nesting):
             raise
 
     def _read_size(self, size: int | str | Dim | None) -> Size:
+        if isinstance(size, str) and size.strip().removeprefix("-").isdecimal():
+            size = int(size)
         if isinstance(size, (str, Dim)):
             symbols = self._model.symbols
             return symbols.read(size) if isinstance(size, str) else symbols.adopt(size)
