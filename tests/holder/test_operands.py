@@ -338,3 +338,15 @@ def test_what_an_opset_lacks_names_the_first_that_has_it(refused, opset, call, m
     x, i = b.create_input(shape=["n"]), b.create_input(data_type=np.int64, shape=[1])
     with refused(b, gw.SchemaError, message):
         call(x, i)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["float", "float16", "double", "bool", "string"]
+    + [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)],
+)
+def test_each_typed_constant_has_its_type(kind):
+    elements = ["a", "b"] if kind == "string" else [1, 0]
+    made = getattr(gw.GraphBuilder(), f"create_const_{kind}")(elements)
+    assert made.dtype == np.dtype({"float": "float32", "string": object}.get(kind, kind))
+    assert made.constant.tolist() == elements
