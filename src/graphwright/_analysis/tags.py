@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from graphwright._inference.rules.reductions import REDUCTIONS
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
 from graphwright._ir.dtypes import BOOL, INTEGERS
 from graphwright._ir.types import LARGEST_CONTENT
 
 WEIGHT, SHAPE, AXES, ACTIVATION = "weight", "shape", "axes", "activation"
 
-_REDUCTIONS = "L1 L2 LogSum LogSumExp Max Mean Min Prod Sum SumSquare"
 
 # The inputs, by slot, that say how large or along which axes rather than what.
 _ROLES: dict[str, dict[int, str]] = {
-    **{f"Reduce{kind}": {1: AXES} for kind in _REDUCTIONS.split()},
+    **{name: {1: AXES} for name in REDUCTIONS},
     **{name: {1: AXES} for name in ("CumProd", "CumSum", "Squeeze", "Unsqueeze")},
     **{name: {1: SHAPE} for name in ("AffineGrid", "CenterCropPad", "Expand", "Reshape", "Tile")},
     **{name: {1: SHAPE} for name in ("OneHot", "Split", "SplitToSequence", "TopK")},

@@ -32,6 +32,7 @@ from graphwright._ir import (
     as_data_type,
 )
 from graphwright._ir.control_edges import add_control_edges
+from graphwright._ir.tensors import HIGHEST_RANK
 
 if TYPE_CHECKING:
     from graphwright._builder import GraphBuilder
@@ -45,7 +46,6 @@ Axes: TypeAlias = int | Sequence[int] | None
 # What `gather` may find among the operands, besides holders.
 LITERALS, COMPUTED = 1, 2
 _PLAIN = frozenset([bool, int, float, str, np.ndarray])
-_DEEPEST_LIST = 64  # NumPy's limit on the rank
 
 
 class TensorHolder:
@@ -380,8 +380,8 @@ def _open_nested(
         return space, slice(*bounds)
     if not isinstance(given, list | tuple) or _PLAIN.issuperset(map(type, given)):
         return space, given
-    if depth > _DEEPEST_LIST:
-        raise ShapeError(f"Lists may be nested at most {_DEEPEST_LIST} deep.")
+    if depth > HIGHEST_RANK:
+        raise ShapeError(f"Lists may be nested at most {HIGHEST_RANK} deep.")
     opened = []
     for item in given:
         space, item = _open_nested(space, item, depth + 1)

@@ -11,12 +11,11 @@ from graphwright._eager.emitter import Emitter, dtype_of, shape_of
 from graphwright._eager.literals import is_integer
 from graphwright._eager.sizes import tensor_of
 from graphwright._errors import OperandTypeError, ShapeError
+from graphwright._inference.rules.indexing import FAR, INT32_MAX
 from graphwright._ir import Value
 from graphwright._ir.dtypes import INT64, INTEGERS
 
 _END, _FRONT = 2**63 - 1, -(2**63)
-_FAR = 2**62  # beyond any size, and far from overflow
-_INT32_MAX = 2**31 - 1  # as an end, onnxruntime reads it as "all the way", also going backwards
 
 
 def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
@@ -35,7 +34,7 @@ def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
         elif _is_non_negative(emit, step):
             if (start, end, step) not in ((None, None, 1), (0, None, 1)):
                 rows.append((_given(start, 0), _given(end, _END), axis, step))
-        elif is_plain and (_given(start, 0) < -1 or _given(end, 0) >= _INT32_MAX):
+        elif is_plain and (_given(start, 0) < -1 or _given(end, 0) >= INT32_MAX):
             # Going backwards from before the front, Slice gives one element and Python none.
             first = 0 if end is None else _END if end == -1 else end + 1
             windows.append((first, _END if start in (None, -1) else start + 1, axis, 1))
@@ -75,7 +74,7 @@ def _bound(emit: Emitter, bound: Any) -> Any:
     if isinstance(bound, np.ndarray) and not bound.ndim:
         bound = bound[()]
     if is_integer(bound):
-        return max(-_FAR, min(int(bound), _FAR))
+        return max(-FAR, min(int(bound), FAR))
     if isinstance(bound, Value) and dtype_of(bound) in INTEGERS and not shape_of(bound):
         return emit.cast(bound, INT64)
     if bound is None or isinstance(bound, Dim):

@@ -8,10 +8,10 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from graphwright._ir import Graph, Type
+from graphwright._ir.model import DEEPEST_CALLS
 
-# For one outermost call. Past either, shapes are left unknown.
+# For one outermost call. Past this, or `DEEPEST_CALLS`, shapes are left unknown.
 MOST_NODES = 100_000
-DEEPEST_CALLS = 64
 
 
 @dataclass(slots=True)

@@ -15,6 +15,7 @@ FunctionKey: TypeAlias = tuple[str, str, str]  # domain, name, overload
 
 # Protobuf refuses messages nested 100 deep, and a body costs three levels.
 DEEPEST_NESTING = 30
+DEEPEST_CALLS = 64  # functions and bodies within each other
 
 
 def canonical_domain(domain: str) -> str:

@@ -16,12 +16,12 @@ from graphwright._builder import Graph, GraphBuilder
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError, ShapeError
 from graphwright._ir import Array, DataType
+from graphwright._ir.tensors import HIGHEST_RANK
 from graphwright._native.handles import Owner, is_destroyed, owner_of
 from graphwright._native.protocol import MOST_DIMS, Kind
 
 _Member = TypeVar("_Member", bound=IntEnum)
 _UNCHECKED_BYTES = 1024  # a longer range is worth a system call to see that it exists
-_DEEPEST_LIST = 64
 
 
 class RunResult(list[tuple[str, Any]]):
@@ -145,8 +145,8 @@ class Arguments:
 
     def _nested(self, value: Any) -> list[Any]:
         self._depth += 1
-        if self._depth > _DEEPEST_LIST:
-            raise ValueError(f"Lists are nested at most {_DEEPEST_LIST} deep.")
+        if self._depth > HIGHEST_RANK:
+            raise ValueError(f"Lists are nested at most {HIGHEST_RANK} deep.")
         items = [self.read(item) for item in self._list(value, "EsValue")]
         self._depth -= 1
         return items

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from graphwright._errors import GraphError
 from graphwright._ir import Function, Graph, Model
-from graphwright._ir.model import DEEPEST_NESTING
+from graphwright._ir.model import DEEPEST_CALLS, DEEPEST_NESTING
 
 LARGEST_PROTO = 2**31 - 1  # bytes
-DEEPEST_CALLS = 64  # functions and bodies within each other
 MOST_NODES_CALLED = 10_000_000  # by one function, with those of the functions that it calls
 
 

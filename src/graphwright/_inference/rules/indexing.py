@@ -12,8 +12,8 @@ from graphwright._inference.call import Call, conflict, is_data, normalize_axes,
 from graphwright._inference.registry import content_rule, shape_rule
 from graphwright._ir import Array, Shape, TensorType
 
-_FAR = 2**62  # no size comes near
-_INT32_MAX = 2**31 - 1
+FAR = 2**62  # beyond any size, and far from overflow
+INT32_MAX = 2**31 - 1  # as an end, onnxruntime reads it as "all the way", also going backwards
 
 
 @shape_rule("Concat")
@@ -90,13 +90,13 @@ def slice_length(call: Call, size: Size, start: Size, end: Size, step: Size) -> 
     if first is None or last is None or not isinstance(step, int):
         return None
     if step > 0:
-        last = size if end == _INT32_MAX else last  # onnxruntime reads it as "to the end"
+        last = size if end == INT32_MAX else last
         begin = call.clamp(first)
         stop = last if call.facts.is_non_negative(size - last) else minimum(last, size)
         span = stop - begin
         if begin != first:  # spelt without the clamp inside, which is plainer
             span = minimum(stop, stop - first)
-    elif isinstance(end, int) and end >= _INT32_MAX:
+    elif isinstance(end, int) and end >= INT32_MAX:
         return None  # onnxruntime and the specification disagree
     else:
         span = minimum(maximum(first, 0), size - 1) - maximum(last, -1)
@@ -105,7 +105,7 @@ def slice_length(call: Call, size: Size, start: Size, end: Size, step: Size) -> 
 
 def _position(call: Call, index: Size, size: Size) -> Size | None:
     """An index counted from the front, not yet clamped; None if it is data."""
-    if isinstance(index, int) and abs(index) >= _FAR:
+    if isinstance(index, int) and abs(index) >= FAR:
         return size if index > 0 else -1
     if call.facts.is_non_negative(index):
         return index

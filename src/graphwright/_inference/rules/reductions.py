@@ -8,9 +8,10 @@ from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
 
 _KINDS = ("L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "Sum", "SumSquare")
+REDUCTIONS = tuple(f"Reduce{kind}" for kind in _KINDS)
 
 
-@shape_rule(*(f"Reduce{kind}" for kind in _KINDS))
+@shape_rule(*REDUCTIONS)
 def reduce(
     data: TensorType, *, keepdims: int, noop_with_empty_axes: int = 0, call: Call
 ) -> tuple[Size | None, ...] | None:
