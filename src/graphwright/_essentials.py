@@ -7,9 +7,9 @@ from graphwright._builder import Graph, GraphBuilder, infer_shapes, load
 from graphwright._dims import Dim, UndecidedError
 from graphwright._dims.bounds import dim
 from graphwright._eager import TensorHolder, TensorLike
-from graphwright._eager.control import cond, scan, while_loop
-from graphwright._eager.custom import CustomOperator, define_operator
-from graphwright._eager.functions import function
+from graphwright._eager.ops.custom import CustomOperator, define_operator
+from graphwright._eager.subgraphs.control import cond, scan, while_loop
+from graphwright._eager.subgraphs.functions import function
 from graphwright._errors import DTypeError, GraphError, GraphWarning, SchemaError, ShapeError
 from graphwright._inference import shape_rule
 from graphwright._ir import DataType, Format, TensorType

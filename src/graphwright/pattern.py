@@ -12,7 +12,7 @@ from types import EllipsisType as _Ellipsis
 from typing import Any as _Any
 
 from graphwright._eager import Operators as _Operators
-from graphwright._eager.namespace import no_such_operator as _no_such_operator
+from graphwright._eager.ops.namespace import no_such_operator as _no_such_operator
 from graphwright._errors import SchemaError as _SchemaError
 from graphwright._errors import did_you_mean as _did_you_mean
 from graphwright._optimize import patterns as _patterns

@@ -5,7 +5,7 @@ from __future__ import annotations
 from graphwright._builder.state import State
 from graphwright._dims import Dim, Kind, Size, SymbolTable, as_symbol, substitute
 from graphwright._dims.bounds import checked_bounds
-from graphwright._eager.retyping import changing_model
+from graphwright._eager.setters import changing_model
 from graphwright._errors import ShapeError, did_you_mean
 from graphwright._ir import Model
 

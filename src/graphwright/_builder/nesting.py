@@ -8,11 +8,11 @@ from typing import Any, Self
 from onnx import GraphProto
 
 from graphwright._builder.state import State
-from graphwright._eager.bodies import Draft, add_with_bodies, is_body
-from graphwright._eager.custom import definition_of
-from graphwright._eager.definitions import read_attribute_spec
-from graphwright._eager.importing import import_body, import_function
-from graphwright._eager.tracing import check_depth, depth_of
+from graphwright._eager.ops.custom import definition_of
+from graphwright._eager.ops.definitions import read_attribute_spec
+from graphwright._eager.subgraphs.bodies import Draft, add_with_bodies, is_body
+from graphwright._eager.subgraphs.imports import import_body, import_function
+from graphwright._eager.subgraphs.traces import check_depth, depth_of
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import Operator, explain
 from graphwright._ir import AttributeRef, Function, Graph, Model, Node, Value, canonical_domain

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from graphwright._eager import TensorHolder, Workspace
-from graphwright._eager.bodies import BuiltApart
 from graphwright._eager.holder import gather
+from graphwright._eager.subgraphs.bodies import BuiltApart
 from graphwright._errors import GraphError
 from graphwright._ir import Graph, Model, Value
 

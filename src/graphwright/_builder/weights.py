@@ -11,7 +11,7 @@ from onnx import SparseTensorProto, TensorProto
 
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder, Workspace, hold
-from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, read_literal
+from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._errors import DTypeError, GraphError, ShapeError, did_you_mean
 from graphwright._ir import (
     ArrayTensor,

@@ -15,16 +15,16 @@ from graphwright._builder.state import Slots
 from graphwright._builder.weights import require_default_fits
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
-from graphwright._eager.bodies import is_body
-from graphwright._eager.emitter import Emitter
-from graphwright._eager.formats import check_format, store_format
 from graphwright._eager.holder import LITERALS, gather, held
-from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, read_literal
-from graphwright._eager.namespace import count_outputs
-from graphwright._eager.operands import operand_values
-from graphwright._eager.sizes import emit_operands
+from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
+from graphwright._eager.ops.namespace import count_outputs
+from graphwright._eager.ops.operands import operand_values
+from graphwright._eager.ops.sizes import emit_operands
+from graphwright._eager.subgraphs.bodies import is_body
 from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference.declared import sharpen
+from graphwright._inference.formats import check_format, store_format
 from graphwright._inference.graphs import type_input
 from graphwright._inference.inputs import name_open_sizes
 from graphwright._ir import (

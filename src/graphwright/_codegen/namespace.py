@@ -36,7 +36,7 @@ from typing import Any, TypeAlias, overload
 from onnx import GraphProto, SparseTensorProto, TensorProto, TypeProto
 
 from graphwright._eager.holder import TensorHolder, TensorLike
-from graphwright._eager.namespace import Namespace, Outputs
+from graphwright._eager.ops.namespace import Namespace, Outputs
 from graphwright._ir import DTypeLike
 
 TensorAttribute: TypeAlias = "TensorProto | TensorLike"
@@ -144,7 +144,7 @@ def _public_module(title: str, holder: str, found: list[Entry], children: list[s
         [
             f'{HEADER}"""{title}, taking the builder from their operands."""\n',
             "import typing as _typing\n",
-            "from graphwright._eager import namespace as _namespace, operators as _operators",
+            "from graphwright._eager.ops import namespace as _namespace, operators as _operators",
             *(f"from graphwright.op import {child} as {child}" for child in children),
             f"\n_unbound = _operators.{holder}()\n",
             *(f"{name} = _unbound.{name}" for name in names),
@@ -165,7 +165,7 @@ def generated_files() -> dict[Path, str]:
     package = Path(__file__).parents[1]
     standard, ml = entries(""), entries("ai.onnx.ml")
     return {
-        package / "_eager/operators.py": _operators_module(standard, ml),
+        package / "_eager/ops/operators.py": _operators_module(standard, ml),
         package / "op/__init__.py": _public_module(
             "Standard operators", "Operators", standard, ["ml"]
         ),

@@ -14,8 +14,8 @@ from typing import Any
 from graphwright import op
 from graphwright._codegen.catalogue import Entry, entry
 from graphwright._codegen.families import FAMILIES
-from graphwright._eager.custom import CustomOperator
-from graphwright._eager.namespace import Namespace
+from graphwright._eager.ops.custom import CustomOperator
+from graphwright._eager.ops.namespace import Namespace
 from graphwright._errors import GraphError
 
 PACKAGE_VERSION = "1.0.0"

@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from graphwright._dims import VARIES, Dim
-from graphwright._eager import arithmetic, formats, retyping, shaping
-from graphwright._eager.emitter import Emitter
-from graphwright._eager.indexing import index
-from graphwright._eager.literals import is_integer
-from graphwright._eager.operands import operand_values
+from graphwright._eager import setters
+from graphwright._eager.numpy import arithmetic, shapes
+from graphwright._eager.numpy.indices import index
+from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.literals import is_integer
+from graphwright._eager.ops.operands import operand_values
+from graphwright._eager.ops.sizes import emit_operands, is_computed
 from graphwright._eager.private import PrivateValue, read_private, set_private
-from graphwright._eager.sizes import emit_operands, is_computed
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError, ShapeError, printable
+from graphwright._inference import formats
 from graphwright._ir import (
     Array,
     DataType,
@@ -111,7 +113,7 @@ class TensorHolder:
             raise TypeError(f"A DataType is needed, such as DT_FLOAT, not {data_type!r:.80}.")
         if not data_type:
             raise DTypeError("DT_UNDEFINED is not an element type.")
-        retyping.set_type(value, self._is_input(), dtype=data_type)
+        setters.set_type(value, self._is_input(), dtype=data_type)
         return self
 
     def set_shape(self, shape: list[int]) -> TensorHolder:
@@ -122,12 +124,12 @@ class TensorHolder:
         if not all(-1 <= size < 2**63 for size in shape):
             raise ShapeError(f"A size is from 0 up, or -1 for an unknown one: {shape!r:.80}.")
         sizes = tuple(VARIES if size == -1 else size for size in shape)
-        retyping.set_type(value, self._is_input(), shape=sizes)
+        setters.set_type(value, self._is_input(), shape=sizes)
         return self
 
     def set_format(self, format: Format) -> TensorHolder:
         """Says what the axes mean. It moves no data: `to_format` does."""
-        retyping.set_format(self._live(), formats.check_format(format))
+        setters.set_format(self._live(), formats.check_format(format))
         return self
 
     def to_format(self, format: Format) -> TensorHolder:
@@ -300,11 +302,11 @@ class TensorHolder:
         return self.transpose()
 
     def transpose(self, *axes: int | Sequence[int] | None) -> TensorHolder:
-        return _compute(shaping.transpose, self, list(axes))
+        return _compute(shapes.transpose, self, list(axes))
 
     def reshape(self, *shape: TensorLike) -> TensorHolder:
         """Sizes are ints, dims or scalar holders; one may be -1, and 0 means 0."""
-        return _compute(shaping.reshape, self, list(shape))
+        return _compute(shapes.reshape, self, list(shape))
 
     def astype(self, dtype: DTypeLike) -> TensorHolder:
         return _compute(lambda emit, x: emit("Cast", x, to=as_data_type(dtype)), self)
@@ -314,11 +316,11 @@ class TensorHolder:
     ) -> TensorHolder:
         """As in NumPy, bools and integers are summed in 64 bits unless `dtype` says otherwise."""
         wanted = None if dtype is None else as_data_type(dtype)
-        return _compute(shaping.total, self, axis, keepdims, wanted)
+        return _compute(shapes.total, self, axis, keepdims, wanted)
 
     def mean(self, axis: Axes = None, *, keepdims: bool = False) -> TensorHolder:
         """As in NumPy, the mean of bools or integers is a float64."""
-        return _compute(shaping.mean, self, axis, keepdims)
+        return _compute(shapes.mean, self, axis, keepdims)
 
     def __bool__(self) -> bool:
         raise TypeError("A tensor has no truth value while the graph is built: use gw.cond.")

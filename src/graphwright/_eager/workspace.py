@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from types import CodeType
 from typing import Any
 
-from graphwright._eager.formats import ND, result_format, store_format
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import Operator, explain, find_operator, infer_call
 from graphwright._inference.engine import Result
+from graphwright._inference.formats import ND, result_format, store_format
 from graphwright._inference.operators import operator_at
 from graphwright._inference.registry import SHAPE_RULES, resolved
 from graphwright._inference.rules.constants import constant_tensor

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from onnx import TypeProto
 
 from graphwright._dims import VARIES, Dim, Size, as_symbol, lower, substitute, symbols_of, upper
-from graphwright._eager.emitter import dtype_of
+from graphwright._eager.ops.emitter import dtype_of
 from graphwright._edit.rewiring import detach, forget_declared, outermost
 from graphwright._edit.transaction import faults
 from graphwright._errors import GraphError, ShapeError, did_you_mean

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from graphwright._dims import VARIES
-from graphwright._eager.formats import ND, axes_of, format_of
 from graphwright._errors import DTypeError, GraphError, ShapeError
+from graphwright._inference.formats import ND, axes_of, format_of
 from graphwright._ir import Graph, Node, TensorType, Value, predecessors
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from graphwright._builder import GraphBuilder
 from graphwright._eager import TensorHolder
-from graphwright._eager.bodies import Draft
 from graphwright._eager.holder import gather
-from graphwright._eager.namespace import Outputs
-from graphwright._eager.operators import MlOperators, Operators
+from graphwright._eager.ops.namespace import Outputs
+from graphwright._eager.ops.operators import MlOperators, Operators
+from graphwright._eager.subgraphs.bodies import Draft
 from graphwright._ir import canonical_domain
 from graphwright._native.protocol import MOST_OUTPUTS
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from graphwright._eager import TensorHolder, Workspace
-from graphwright._eager.formats import format_of
-from graphwright._eager.literals import hold_exactly, is_array, read_literal
+from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._errors import GraphError
+from graphwright._inference.formats import format_of
 from graphwright._ir import ArrayTensor, Node, TensorType, Value
 from graphwright._optimize import guards
 from graphwright._optimize.editor import inherit

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from graphwright._eager.literals import hold_exactly, read_literal
+from graphwright._eager.ops.literals import hold_exactly, read_literal
 from graphwright._errors import DTypeError
 from graphwright._ir import Array, AttributeRef, DataType, Node, TensorType, Value
 from graphwright._optimize.matched import call_of

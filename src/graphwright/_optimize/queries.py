@@ -10,7 +10,7 @@ from typing import Any
 from graphwright._dims import Dim, Size, broadcast, equal
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.holder import gather
-from graphwright._eager.operands import operand_values
+from graphwright._eager.ops.operands import operand_values
 from graphwright._inference.call import is_data
 from graphwright._ir import Node, Shape
 from graphwright._optimize.matched import MatchedNode

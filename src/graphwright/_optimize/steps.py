@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from graphwright._eager.formats import format_of
+from graphwright._inference.formats import format_of
 from graphwright._ir import Graph, Node, SparseTensor, Tensor, Value
 from graphwright._optimize.editor import inherit
 from graphwright._optimize.folding import fold, known_tensor, reads_only_constants

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphwright._dims import Dim, as_symbol
 from graphwright._dims.linear import as_linear
-from graphwright._eager.literals import hold_exactly, is_array, read_literal
+from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._errors import DTypeError, GraphError, ShapeError, did_you_mean
 from graphwright._ir import Array, Graph, TensorType, Value, as_data_type
 from graphwright._ir.dtypes import STRING

@@ -4,7 +4,7 @@
 
 import typing as _typing
 
-from graphwright._eager import namespace as _namespace, operators as _operators
+from graphwright._eager.ops import namespace as _namespace, operators as _operators
 from graphwright.op import ml as ml
 
 _unbound = _operators.Operators()

@@ -11,11 +11,11 @@ from graphwright._dims import Dim, Size
 from graphwright._dims.dim import as_factor, from_factor, from_terms, terms_of
 from graphwright._dims.factors import Opaque
 from graphwright._dims.linear import as_linear
-from graphwright._eager.arithmetic import floor_divide, remainder
-from graphwright._eager.emitter import Emitter, dtype_of, shape_of
-from graphwright._eager.literals import hold_exactly, is_array, read_literal
-from graphwright._eager.operands import constant_value, literal_dtype, takes_vector
-from graphwright._eager.versions import newest
+from graphwright._eager.numpy.arithmetic import floor_divide, remainder
+from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
+from graphwright._eager.ops.operands import constant_value, literal_dtype, takes_vector
+from graphwright._eager.ops.versions import newest
 from graphwright._errors import DTypeError, ShapeError
 from graphwright._inference import Operator
 from graphwright._ir import DataType, Graph, Value

@@ -10,7 +10,7 @@ from onnx import GraphProto
 
 from graphwright._dims import equal
 from graphwright._eager.holder import TensorHolder
-from graphwright._eager.tracing import (
+from graphwright._eager.subgraphs.traces import (
     Step,
     new_body,
     run_step,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._eager.literals import hold_exactly, is_array, natural_dtype, read_literal
+from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError
 from graphwright._inference import Operator, explain

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, overload
 from onnx import GraphProto, SparseTensorProto, TensorProto, TypeProto
 
 from graphwright._eager.holder import TensorHolder, TensorLike
-from graphwright._eager.namespace import Namespace, Outputs
+from graphwright._eager.ops.namespace import Namespace, Outputs
 from graphwright._ir import DTypeLike
 
 TensorAttribute: TypeAlias = "TensorProto | TensorLike"

@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any
 
 from graphwright._dims import VARIES
-from graphwright._eager.tracing import check_depth, depth_of
+from graphwright._eager.subgraphs.traces import check_depth, depth_of
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError
 from graphwright._inference import infer_graph

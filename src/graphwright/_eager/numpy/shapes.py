@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import Dim, lower
-from graphwright._eager.emitter import Emitter, dtype_of, shape_of
-from graphwright._eager.literals import is_integer
-from graphwright._eager.sizes import tensor_of
+from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.literals import is_integer
+from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import OperandTypeError
 from graphwright._ir import DataType, Value
 from graphwright._ir.dtypes import BOOL, INT64, INTEGERS

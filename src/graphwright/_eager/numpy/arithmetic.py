@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._eager.emitter import Emitter, dtype_of
+from graphwright._eager.ops.emitter import Emitter, dtype_of
 from graphwright._errors import DTypeError
 from graphwright._inference import explain
 from graphwright._ir import Value

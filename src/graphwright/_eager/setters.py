@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from graphwright._dims import VARIES, equal
-from graphwright._eager.formats import ND, axes_of, format_of, node_format, store_format
 from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference import explain, find_operator, infer_graph
 from graphwright._inference.declared import sharpen
+from graphwright._inference.formats import ND, axes_of, format_of, node_format, store_format
 from graphwright._inference.graphs import type_input
 from graphwright._inference.inputs import name_open_sizes
 from graphwright._ir import (

@@ -10,12 +10,11 @@ from typing import Any, TypeVar, cast, overload
 import numpy as np
 
 from graphwright._dims import Facts
-from graphwright._eager.formats import format_of, store_format
 from graphwright._eager.holder import TensorHolder, gather, hold
-from graphwright._eager.importing import import_function
-from graphwright._eager.operands import constant_value
-from graphwright._eager.structures import leaves, map_leaves, rebuild
-from graphwright._eager.tracing import (
+from graphwright._eager.ops.operands import constant_value
+from graphwright._eager.subgraphs.imports import import_function
+from graphwright._eager.subgraphs.structures import leaves, map_leaves, rebuild
+from graphwright._eager.subgraphs.traces import (
     Parameters,
     Step,
     as_value,
@@ -26,6 +25,7 @@ from graphwright._eager.tracing import (
 )
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import GraphError, SchemaError
+from graphwright._inference.formats import format_of, store_format
 from graphwright._ir import Function, Graph, Value, canonical_domain
 from graphwright._ir.control_edges import add_control_edges
 from graphwright._schemas import has_domain

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import Dim, Size, at_least, equal
-from graphwright._eager.emitter import Emitter, dtype_of, shape_of
-from graphwright._eager.literals import is_array, is_integer, read_literal
-from graphwright._eager.operands import constant_value
-from graphwright._eager.sizes import is_computed, leaves, tensor_of
-from graphwright._eager.slicing import apply_slices
+from graphwright._eager.numpy.slices import apply_slices
+from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.literals import is_array, is_integer, read_literal
+from graphwright._eager.ops.operands import constant_value
+from graphwright._eager.ops.sizes import is_computed, leaves, tensor_of
 from graphwright._errors import OperandTypeError, ShapeError
 from graphwright._ir import Array, Shape, Value
 from graphwright._ir.dtypes import BOOL, INT64, INTEGERS

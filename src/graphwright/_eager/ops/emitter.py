@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from graphwright._dims import Dim
-from graphwright._eager.operands import operand_values
-from graphwright._eager.versions import fit_call
+from graphwright._eager.ops.operands import operand_values
+from graphwright._eager.ops.versions import fit_call
 from graphwright._eager.workspace import DEFAULT_OPSET, Workspace
 from graphwright._ir import DataType, Shape, TensorType, Value
 from graphwright._ir.dtypes import UNDEFINED

@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
 from graphwright._dims import VARIES, Dim, Facts, Size
-from graphwright._eager.emitter import Emitter
 from graphwright._eager.holder import TensorHolder, gather, hold
-from graphwright._eager.literals import hold_exactly, is_array, read_literal
-from graphwright._eager.operands import constant_value, operand_values
-from graphwright._eager.sizes import emit_operands
+from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
+from graphwright._eager.ops.operands import constant_value, operand_values
+from graphwright._eager.ops.sizes import emit_operands
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError
 from graphwright._inference import Operator

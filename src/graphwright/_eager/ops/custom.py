@@ -6,7 +6,8 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from graphwright._eager.definitions import (
+from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.ops.definitions import (
     Formals,
     check_identifier,
     for_python,
@@ -16,12 +17,11 @@ from graphwright._eager.definitions import (
     read_formals,
     read_shape_rule,
 )
-from graphwright._eager.functions import trace_function
-from graphwright._eager.holder import TensorHolder, gather, hold
-from graphwright._eager.importing import import_function
-from graphwright._eager.namespace import Outputs, named_outputs
-from graphwright._eager.structures import leaves
-from graphwright._eager.tracing import as_values, release
+from graphwright._eager.ops.namespace import Outputs, named_outputs
+from graphwright._eager.subgraphs.functions import trace_function
+from graphwright._eager.subgraphs.imports import import_function
+from graphwright._eager.subgraphs.structures import leaves
+from graphwright._eager.subgraphs.traces import as_values, release
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._inference import Operator, explain, infer_call, register_operator, shape_rule

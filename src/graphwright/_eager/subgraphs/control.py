@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 from graphwright._dims import VARIES, Size, UndecidedError, equal, symbols_of
 from graphwright._eager.blocks import Block, opened
-from graphwright._eager.bodies import (
+from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.operators import Operators
+from graphwright._eager.subgraphs.bodies import (
     LOOP_PARAMETERS,
     add_with_bodies,
     item_parameter,
     state_parameters,
     trace_branches,
 )
-from graphwright._eager.emitter import Emitter
-from graphwright._eager.formats import ND, format_of, store_format
-from graphwright._eager.holder import TensorHolder, gather, hold
-from graphwright._eager.operators import Operators
-from graphwright._eager.structures import leaves, leaves_like, outline, rebuild
-from graphwright._eager.tracing import Step, as_value, trace_carried, try_carried
+from graphwright._eager.subgraphs.structures import leaves, leaves_like, outline, rebuild
+from graphwright._eager.subgraphs.traces import Step, as_value, trace_carried, try_carried
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError, ShapeError
+from graphwright._inference.formats import ND, format_of, store_format
 from graphwright._ir import Graph, TensorType, Value
 from graphwright._ir.dtypes import BOOL, FLOATS
 

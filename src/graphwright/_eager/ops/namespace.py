@@ -8,13 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, wraps
 from typing import TYPE_CHECKING, Any
 
-from graphwright._eager.bodies import add_with_bodies
-from graphwright._eager.emitter import Emitter
 from graphwright._eager.holder import LITERALS, TensorHolder, gather, held, hold
-from graphwright._eager.literals import is_integer
-from graphwright._eager.operands import operand_values
-from graphwright._eager.sizes import emit_operands
-from graphwright._eager.versions import fit_call, fit_split
+from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.literals import is_integer
+from graphwright._eager.ops.operands import operand_values
+from graphwright._eager.ops.sizes import emit_operands
+from graphwright._eager.ops.versions import fit_call, fit_split
+from graphwright._eager.subgraphs.bodies import add_with_bodies
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError, did_you_mean
 from graphwright._inference import Operator

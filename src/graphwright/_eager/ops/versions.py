@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._eager.literals import is_array, read_literal
+from graphwright._eager.ops.literals import is_array, read_literal
 from graphwright._errors import SchemaError
 from graphwright._inference import Operator
 from graphwright._ir import Value

@@ -1,0 +1,1 @@
+"""What a holder does as a NumPy array would: arithmetic, indices and shapes."""

@@ -1,0 +1,1 @@
+"""Operator functions, and how their operands become values."""

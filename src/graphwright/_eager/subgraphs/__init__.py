@@ -1,0 +1,1 @@
+"""Bodies and local functions, from Python functions, builders and protos."""
