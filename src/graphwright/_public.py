@@ -5,7 +5,7 @@ from graphwright._analysis.costs import Cost, Costs
 from graphwright._analysis.plan import MemoryPlan, MemoryStep
 from graphwright._analysis.reorder import Reordering
 from graphwright._analysis.weights import WeightStatistics
-from graphwright._builder.comparing import compare
+from graphwright._builder.comparison import compare
 from graphwright._essentials import (
     CustomOperator,
     DataType,

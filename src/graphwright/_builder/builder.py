@@ -6,16 +6,16 @@ from collections.abc import Mapping
 
 from onnx import ModelProto, defs
 
-from graphwright._builder.analysing import Analysing
-from graphwright._builder.bounding import Bounding
-from graphwright._builder.describing import Describing
-from graphwright._builder.editing import Editing
-from graphwright._builder.exporting import Exporting
-from graphwright._builder.marking import Marking
-from graphwright._builder.optimizing import Optimizing
-from graphwright._builder.showing import Showing
+from graphwright._builder.analysis import Analysing
+from graphwright._builder.bounds import Bounding
+from graphwright._builder.calls import Writing
+from graphwright._builder.descriptions import Describing
+from graphwright._builder.display import Showing
+from graphwright._builder.edits import Editing
+from graphwright._builder.exports import Exporting
+from graphwright._builder.marks import Marking
+from graphwright._builder.optimization import Optimizing
 from graphwright._builder.weights import Storing
-from graphwright._builder.writing import Writing
 from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import SchemaError
 from graphwright._ir import Model, canonical_domain

@@ -10,7 +10,7 @@ from graphwright._edit.rewiring import detach, forget_declared, take_place
 from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._inference import infer_graph
 from graphwright._ir import Copier, Function, Graph, Model, Node, TensorType, Value
-from graphwright._ir.copying import make_own_outputs
+from graphwright._ir.copies import make_own_outputs
 from graphwright._schemas import signature_at
 
 _DEEPEST_CALLS = 100

@@ -1,7 +1,7 @@
 """The in-memory form of a model. Protos appear only at its boundary."""
 
 from graphwright._ir.attributes import AttributeRef
-from graphwright._ir.copying import Copier
+from graphwright._ir.copies import Copier
 from graphwright._ir.dtypes import DataType, DTypeLike, Format, as_data_type
 from graphwright._ir.file_tensors import DataFile, FileTensor
 from graphwright._ir.graph import NO_ATTRIBUTES, Graph, Node, Value

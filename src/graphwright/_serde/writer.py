@@ -38,7 +38,7 @@ from graphwright._serde.dim_labels import write_bounds
 from graphwright._serde.fragments import STALE_KEYS, write_notes
 from graphwright._serde.opsets import ir_version_of_dtype, ir_version_of_type, write_opsets
 from graphwright._serde.references import rename_in_training, write_quantization
-from graphwright._serde.shadowing import Shadows
+from graphwright._serde.shadows import Shadows
 from graphwright._serde.written_types import declared_proto, merged_proto
 
 # Metadata to write beside a graph's, node's or value's own.

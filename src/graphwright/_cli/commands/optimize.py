@@ -58,7 +58,7 @@ def optimize(
     from rich.progress import Progress
 
     from graphwright._builder import load
-    from graphwright._builder.comparing import compare as compare_builders
+    from graphwright._builder.comparison import compare as compare_builders
     from graphwright._runtime.array_files import read_feeds
 
     if (feed or dim) and not verify:
@@ -103,7 +103,7 @@ def compare(
 ) -> None:
     """Run two models on the same feeds, and name the first value that differs."""
     from graphwright._builder import load
-    from graphwright._builder.comparing import compare as compare_builders
+    from graphwright._builder.comparison import compare as compare_builders
     from graphwright._runtime.array_files import read_feeds
 
     reference = load(first)

@@ -26,7 +26,7 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
-from graphwright._ir.copying import make_own_outputs
+from graphwright._ir.copies import make_own_outputs
 from graphwright._schemas import signature_at
 
 

@@ -7,13 +7,13 @@ from typing import Any, Literal, overload
 
 from onnx import FunctionProto, GraphProto, ModelProto
 
-from graphwright._builder.annotating import annotations_for
+from graphwright._builder.plan_metadata import annotations_for
 from graphwright._builder.state import State
 from graphwright._collector import collector_paused
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError
 from graphwright._ir import Function, Model, Value
-from graphwright._ir.copying import make_own_outputs
+from graphwright._ir.copies import make_own_outputs
 from graphwright._serde import PathLike, Skeleton, Writer, save_model, whole_proto
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from onnx import AttributeProto, TypeProto
 
-from graphwright._builder.nesting import Nesting
+from graphwright._builder.bodies import Nesting
 from graphwright._builder.state import Slots
 from graphwright._builder.weights import require_default_fits
 from graphwright._dims import VARIES, Dim, Size
