@@ -34,7 +34,7 @@ from graphwright._essentials import (
     shape_rule,
     while_loop,
 )
-from graphwright._optimize import (
+from graphwright._passes.optimize import (
     Declined,
     MatchedNode,
     OptimizationReport,

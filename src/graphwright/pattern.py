@@ -15,8 +15,8 @@ from graphwright._eager import Operators as _Operators
 from graphwright._eager.ops.namespace import no_such_operator as _no_such_operator
 from graphwright._errors import SchemaError as _SchemaError
 from graphwright._errors import did_you_mean as _did_you_mean
-from graphwright._optimize import patterns as _patterns
-from graphwright._optimize.patterns import NodePattern, Pattern
+from graphwright._rewrite import patterns as _patterns
+from graphwright._rewrite.patterns import NodePattern, Pattern
 from graphwright._schemas.catalogue import history as _history
 
 __all__ = ["NodePattern", "Pattern", "any_of", "const", "node", "optional"]

@@ -34,7 +34,7 @@ def test_building_loads_only_onnx_and_the_standard_library():
     modules = loaded_by(BUILD, after="import onnx")
     packages = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names
     assert packages - {"numpy", "onnx", "google"} == {"graphwright"}  # protobuf is onnx's own
-    later = ["_optimize", "_edit", "_verify", "_render", "_runtime", "_codegen", "_native", "_cli"]
+    later = ["_rewrite", "_passes", "_verify", "_render", "_runtime", "_codegen", "_native", "_cli"]
     assert not modules & {f"graphwright.{name}" for name in later}
 
 
@@ -46,7 +46,7 @@ def test_help_does_not_load_onnx():
 
 def test_every_public_name_is_there_after_a_light_start():
     check = "assert len(gw.__all__) > 30 and all(hasattr(gw, name) for name in gw.__all__)"
-    assert "graphwright._optimize" in loaded_by(BUILD + check)
+    assert "graphwright._passes.optimize" in loaded_by(BUILD + check)
 
 
 def test_an_unknown_name_is_an_attribute_error():

@@ -25,7 +25,7 @@ _Self = TypeVar("_Self", bound="Editing")
 class Editing(State):
     @contextmanager
     def _editing(self, action: str, *, tolerant: bool = False) -> Iterator[None]:
-        from graphwright._edit.transaction import transaction
+        from graphwright._passes.edit.transaction import transaction
 
         if self._graph is not self._model.graph:
             raise GraphError(f"Cannot {action} from within a body: edit the main graph.")
@@ -40,7 +40,7 @@ class Editing(State):
 
     def copy(self: _Self) -> _Self:
         """An independent builder of the same model. Weights are shared, not read."""
-        from graphwright._edit.cloning import clone
+        from graphwright._passes.edit.clones import clone
 
         made = copy(self)
         made._start(clone(self._settled()).graph)
@@ -51,7 +51,7 @@ class Editing(State):
 
     def convert_opset(self, version: int) -> None:
         """Moves the model and its functions to another version of the standard operators."""
-        from graphwright._edit import opsets
+        from graphwright._passes.edit import opsets
 
         with self._editing(f"convert to opset {version}"):
             opsets.convert_model(self._model, version)
@@ -60,7 +60,7 @@ class Editing(State):
         self, inputs: Sequence[Named] | Named = (), outputs: Sequence[Named] | Named | None = None
     ) -> None:
         """Keeps only the part between these values. Inputs that it still reads stay inputs."""
-        from graphwright._edit import interface
+        from graphwright._passes.edit import interface
 
         with self._editing("cut the model"):
             ends = self._graph.outputs if outputs is None else self._values_of(outputs)
@@ -86,21 +86,21 @@ class Editing(State):
 
     def rename(self, names: Mapping[str, str]) -> None:
         """Renames inputs, outputs or other values, old name to new, all at once."""
-        from graphwright._edit import interface
+        from graphwright._passes.edit import interface
 
         with self._editing("rename"):
             interface.rename_values(self._graph, {self._value_of(k): v for k, v in names.items()})
 
     def rename_dims(self, names: Mapping[str, str]) -> None:
         """Renames symbols, all at once. Two that get one name are declared equal."""
-        from graphwright._edit import interface
+        from graphwright._passes.edit import interface
 
         with self._editing("rename these sizes"):
             interface.replace_symbols(self._model, names)
 
     def fix_dims(self, sizes: Mapping[str, int]) -> None:
         """Gives symbols fixed sizes."""
-        from graphwright._edit import interface
+        from graphwright._passes.edit import interface
 
         before = {value: value.type for value in self._outputs.values()}
         with self._editing("fix these sizes"):
@@ -110,7 +110,7 @@ class Editing(State):
 
     def free_dim(self, input: Named, axis: int, name: str) -> list[str]:
         """Makes an input's size a symbol. Returns the nodes that still need the old size."""
-        from graphwright._edit import interface
+        from graphwright._passes.edit import interface
 
         with self._editing("free this size", tolerant=True):
             size = interface.free_size(self._graph, self._value_of(input), axis, name)
@@ -118,7 +118,7 @@ class Editing(State):
 
     def replace_value(self, old: Named, new: Named) -> None:
         """What read `old` reads `new`, which may be computed from it. Outputs keep their names."""
-        from graphwright._edit import rewiring
+        from graphwright._passes.edit import rewiring
 
         pair = self._value_of(old), self._value_of(new)
         with self._editing(f"replace {pair[0].name!r}"):
@@ -126,7 +126,7 @@ class Editing(State):
 
     def replace_node(self, node: Named, outputs: Sequence[Named] | Named) -> None:
         """Replaces each output of a node, given by its name or by a value that it makes."""
-        from graphwright._edit import rewiring
+        from graphwright._passes.edit import rewiring
 
         old, new = self._node_of(node), self._values_of(outputs)
         made = [value for value in old.outputs if value is not None]
@@ -154,8 +154,8 @@ class Editing(State):
 
         `inputs` are in that model's order, or by its names. Returns its outputs.
         """
-        from graphwright._edit import composing
-        from graphwright._edit.transaction import transaction
+        from graphwright._passes.edit import composition
+        from graphwright._passes.edit.transaction import transaction
 
         guest = _own_copy(model)
         if isinstance(inputs, Mapping):
@@ -178,10 +178,10 @@ class Editing(State):
         # Not `_editing`: the caller's outputs may still have gaps.
         with space.atomic() if in_body else transaction(self._model, f"call {name!r}"):
             had_domain = "local" in self._graph.opsets
-            call = composing.add_model(space, guest, given, name)
+            call = composition.add_model(space, guest, given, name)
             outputs = [value for value in call.outputs if value is not None]
             if inline:
-                composing.inline_call(call)
+                composition.inline_call(call)
                 del self._model.functions[call.domain, call.op_type, ""]
                 if not had_domain and "local" not in guest.opsets:
                     del self._graph.opsets["local"]
@@ -189,14 +189,14 @@ class Editing(State):
 
     def inline_functions(self) -> None:
         """Replaces every call of a local function by its body, and drops the functions."""
-        from graphwright._edit import composing
+        from graphwright._passes.edit import composition
 
         with self._editing("inline the functions"):
-            composing.inline_functions(self._model)
+            composition.inline_functions(self._model)
 
 
 def _own_copy(model: ModelLike) -> Model:
-    from graphwright._edit.cloning import clone
+    from graphwright._passes.edit.clones import clone
 
     if isinstance(model, State):
         return clone(model._settled())

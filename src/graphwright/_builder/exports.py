@@ -111,7 +111,7 @@ def _with_own_outputs(model: Model) -> Model:
     """A function cannot give an input as it is, or one value twice; a graph can."""
     graph = model.graph
     if len(set(graph.outputs).difference(graph.inputs)) < len(graph.outputs):
-        from graphwright._edit.cloning import clone
+        from graphwright._passes.edit.clones import clone
 
         model = clone(model)
         make_own_outputs(model.graph)

@@ -11,7 +11,7 @@ from graphwright._errors import GraphError, did_you_mean
 from graphwright._ir import Node
 
 if TYPE_CHECKING:
-    from graphwright._optimize import OptimizationReport, Rule
+    from graphwright._passes.optimize import OptimizationReport, Rule
 
 
 class Optimizing(State):
@@ -36,7 +36,7 @@ class Optimizing(State):
         `verify` first tries it all on a copy, runs both as `compare` does with these `feeds` and
         `sizes`, and on a mismatch raises an error that names the rule, changing nothing.
         """
-        from graphwright._optimize import Options, optimize, select_rules
+        from graphwright._passes.optimize import Options, optimize, select_rules
 
         model = self._settled()
         if not self._graph.outputs:
@@ -45,7 +45,8 @@ class Optimizing(State):
         options = Options(select_rules(rules, extra, exclude), max_growth, kept, progress)
         verification = ""
         if verify or feeds is not None:
-            from graphwright._verify import Tolerance, feeds_to_try, verify_optimization
+            from graphwright._passes.optimize.verification import verify_optimization
+            from graphwright._verify import Tolerance, feeds_to_try
 
             tried = feeds_to_try(model.graph, feeds, sizes)
             verification = str(verify_optimization(model, options, tried, Tolerance()))
@@ -55,8 +56,8 @@ class Optimizing(State):
 
     def why_not(self, rule: Rule | str, at: TensorHolder | str) -> str:
         """Says why a rule does not fire at a node, given by its name or by a value it makes."""
-        from graphwright._optimize import why_not
-        from graphwright._optimize.catalogue import find_rule
+        from graphwright._passes.optimize import why_not
+        from graphwright._passes.optimize.catalogue import find_rule
 
         self._settled()
         return why_not(find_rule(rule), self._node_at(at))

@@ -2,6 +2,5 @@
 
 from graphwright._verify.comparison import Comparison, compare_models, feeds_to_try
 from graphwright._verify.difference import Tolerance
-from graphwright._verify.optimization import verify_optimization
 
-__all__ = ["Comparison", "Tolerance", "compare_models", "feeds_to_try", "verify_optimization"]
+__all__ = ["Comparison", "Tolerance", "compare_models", "feeds_to_try"]

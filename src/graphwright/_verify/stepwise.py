@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphwright._edit.cloning import clone
 from graphwright._inference import find_operator
 from graphwright._ir import Graph, Model, Node, TensorType, Value, sorted_nodes
+from graphwright._passes.edit.clones import clone
 from graphwright._runtime import Session
 
 

@@ -16,7 +16,7 @@ FeedOptions = Annotated[
 
 def _print_rules(wanted: bool) -> None:
     if wanted:
-        from graphwright._optimize import builtin_rules
+        from graphwright._passes.optimize import builtin_rules
 
         for rule in builtin_rules():
             marks = f" From opset {rule.since}." * (rule.since > 1) + " Off by default." * (

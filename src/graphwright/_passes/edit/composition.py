@@ -1,0 +1,183 @@
+"""Brings one model into another, and inlines local functions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from graphwright._eager import Workspace
+from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
+from graphwright._inference import infer_graph
+from graphwright._ir import Copier, Function, Graph, Model, Node, TensorType, Value
+from graphwright._ir.copies import make_own_outputs
+from graphwright._passes.edit.opsets import convert_graph, convert_model
+from graphwright._passes.edit.rewiring import detach, forget_declared, take_place
+from graphwright._schemas import signature_at
+
+_DEEPEST_CALLS = 100
+
+
+def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: str) -> Node:
+    """Makes the guest, which is used up, a local function, and calls it."""
+    graph, model, source = space.graph, space.model, guest.graph
+    formals = [value for value in source.inputs if value.name in given]
+    _check_arguments(source, given)
+    theirs = guest.opsets.get("", 1)
+    ours = graph.opsets.setdefault("", theirs)
+    try:
+        convert_model(guest, ours)
+    except SchemaError as error:
+        hint = f"convert_opset({theirs}) moves the calling model instead."
+        raise SchemaError(error.message, hint=hint if theirs > ours else "") from None
+    _rename_functions(guest, model)
+    host_names, host_functions = dict(model.names), len(model.functions)
+    for function in guest.functions.values():
+        body = _copy_body(function.body, function.body.inputs, graph)
+        made = Function(
+            function.domain, function.name, body, function.overload, function.attributes
+        )
+        model.functions[made.key] = made
+    while ("local", name, "") in model.functions:
+        name = model.unique_name(name)
+    function = Function("local", name, _copy_body(source, formals, graph))
+    model.functions[function.key] = function
+    # A function's names are its own: the caller may still give them to values, but none is chosen.
+    model.names.update(dict.fromkeys(model.names, False) | host_names)
+    for added in list(model.functions.values())[host_functions:]:
+        infer_graph(added.body)
+    operator = space.operator(*function.key)
+    inputs: list[Value | None] = [given[value.name] for value in formals]
+    outputs = [model.free_name(space.scoped(f"{name}/{v.name}")) for v in source.outputs]
+    is_free = space.scoped(name) not in model.node_names
+    return space.add_node(operator, inputs, None, outputs, name if is_free else "")
+
+
+def _check_arguments(source: Graph, given: Mapping[str, Value]) -> None:
+    names = [value.name for value in source.inputs]
+    for name in given:
+        if name not in names:
+            raise GraphError(f"The model {source.name!r} has no input {name!r}; it has {names}.")
+    for formal in source.inputs:
+        if formal.name not in given:
+            if formal not in source.initializers:
+                raise GraphError(f"The model {source.name!r} needs its input {formal.name!r}.")
+            continue
+        wanted, actual = formal.type, given[formal.name].type
+        message = f"The input {formal.name!r} of {source.name!r} is {wanted}, but got {actual}."
+        if wanted.constraint and actual.constraint not in (None, wanted.constraint):
+            raise DTypeError(message)
+        a, b = (t.shape if isinstance(t, TensorType) else None for t in (wanted, actual))
+        if a is None or b is None:
+            continue
+        pairs = zip(a, b, strict=False)
+        if len(a) != len(b) or any(type(x) is type(y) is int and x != y for x, y in pairs):
+            raise ShapeError(message)
+
+
+def _rename_functions(guest: Model, host: Model) -> None:
+    calls = [(node, guest.function_of(node)) for graph in guest.graphs() for node in graph.nodes]
+    for function in guest.functions.values():
+        if function.key in host.functions:
+            while function.key in host.functions or function.key in guest.functions:
+                function.name = host.unique_name(function.name)
+    for node, called in calls:
+        if called is not None:
+            node.op_type = called.name
+
+
+def _copy_body(source: Graph, formals: Sequence[Value], host: Graph) -> Graph:
+    _import_domains(source, host)
+    forget_declared(source)  # it is stated in the guest's symbols
+    opsets = {domain: host.opsets[domain] for domain in source.opsets}
+    body = Graph(host.model, source.name, opsets=opsets)
+    body.notes = source.notes
+    values: dict[Value, Value | None] = {v: body.add_input(Value(v.name)) for v in formals}
+    Copier(values, str).copy_contents(source, body)
+    body.set_outputs([values[value] or value for value in source.outputs])
+    make_own_outputs(body)
+    return body
+
+
+def _import_domains(source: Graph, host: Graph) -> None:
+    for node in (node for graph in source.walk() for node in graph.nodes if node.domain):
+        theirs = source.opsets.get(node.domain, 1)
+        ours = host.opsets.setdefault(node.domain, theirs)
+        if ours == theirs or source.model.function_of(node) is not None:
+            continue
+        ours = Workspace(host).version_for(node.domain, node.op_type) or ours
+        host.opsets[node.domain] = ours
+        old, new = (signature_at(node.domain, node.op_type, v) for v in (theirs, ours))
+        if old is None or old is not new:
+            raise SchemaError(
+                f"The {node.label} needs version {theirs} of {node.domain}, but the model has "
+                f"version {ours}, and only the standard domain can be converted."
+            )
+    for domain, version in source.opsets.items():
+        host.opsets.setdefault(domain, version)
+
+
+def inline_functions(model: Model) -> None:
+    for _ in range(_DEEPEST_CALLS):
+        nodes = [node for graph in model.graph.walk() for node in graph.nodes]
+        calls = [node for node in nodes if model.function_of(node) is not None]
+        if not calls:
+            model.functions = {}
+            return
+        for node in calls:
+            if node.graph is not None:
+                inline_call(node)
+    raise GraphError(f"Functions call themselves, or are nested more than {_DEEPEST_CALLS} deep.")
+
+
+def inline_call(call: Node) -> None:
+    """The call's outputs stay the values that they are."""
+    graph = call.graph
+    assert graph is not None
+    model = graph.model
+    function = model.function_of(call)
+    assert function is not None
+    body, prefix = function.body, call.name or call.op_type
+    if "" in body.opsets:
+        convert_graph(body, graph.opsets.setdefault("", body.opsets[""]))
+    _import_domains(body, graph)
+    forget_declared(body)  # written for one call, not for all
+    values: dict[Value, Value | None] = dict.fromkeys(body.inputs)
+    values.update(zip(body.inputs, call.inputs, strict=False))
+    arguments = {**function.attributes, **call.attributes}
+    copier = Copier(values, lambda name: model.free_name(f"{prefix}/{name}"), arguments)
+    nodes = copier.copy_contents(body, graph)
+    fresh = set(nodes)
+    merged: dict[Value, Value] = {}
+    for formal, output in zip(body.outputs, list(call.outputs), strict=False):
+        if output is None:
+            continue
+        detach(output)
+        result = values[formal]
+        maker = result and result.producer
+        if (
+            result is not None
+            and maker is not None
+            and maker in fresh
+            and body.outputs.count(formal) == 1
+        ):
+            result.replace_uses(output)
+            maker.outputs = [output if value is result else value for value in maker.outputs]
+            output.producer = maker
+            if result.notes is not None:
+                output.notes = output.notes or result.notes
+                output.notes.metadata = result.notes.metadata | output.notes.metadata
+            del graph.values[result.name]
+            merged[result] = output
+        else:
+            nodes.append(Node("Identity", [result]))
+            graph.link(nodes[-1], [output])
+    bodies = (inner for node in nodes for body in node.subgraphs() for inner in body.walk())
+    for inner in (graph, *bodies):
+        inner.quantization = {
+            merged.get(value, value): {key: merged.get(v, v) for key, v in parameters.items()}
+            for value, parameters in inner.quantization.items()
+        }
+    for node in nodes:
+        if call.notes is not None:
+            node.noted().metadata = call.notes.metadata | node.noted().metadata
+    take_place(call, call.after, list(call.before or ()), nodes)
+    graph.remove(call)

@@ -1,0 +1,47 @@
+"""The built-in rules, and a user's choice among them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+
+from graphwright._errors import GraphError, did_you_mean
+from graphwright._passes.optimize import rules as families
+from graphwright._passes.optimize.steps import STEPS
+from graphwright._rewrite.rule import Rule
+
+
+@cache
+def builtin_rules() -> tuple[Rule, ...]:
+    """The optimiser's own rules, in the order in which they are tried."""
+    modules = [
+        import_module(f"{families.__name__}.{m.name}") for m in iter_modules(families.__path__)
+    ]
+    found = [rule for module in modules for rule in vars(module).values() if isinstance(rule, Rule)]
+    return (*STEPS, *dict.fromkeys(found))
+
+
+def find_rule(rule: Rule | str, others: Iterable[Rule] = ()) -> Rule:
+    if isinstance(rule, Rule):
+        return rule
+    if not isinstance(rule, str):
+        raise TypeError(f"A rule is a name, or a function under @rewrite(pattern), not {rule!r}.")
+    by_name = {known.name: known for known in (*builtin_rules(), *others)}
+    if rule not in by_name:
+        raise GraphError(f"There is no rule {rule!r}.{did_you_mean(rule, by_name)}")
+    return by_name[rule]
+
+
+def select_rules(
+    only: Iterable[Rule | str] | None, extra: Iterable[Rule | str], exclude: Iterable[Rule | str]
+) -> list[Rule]:
+    base = [rule for rule in builtin_rules() if rule.default] if only is None else _listed(only)
+    chosen = dict.fromkeys(map(find_rule, [*_listed(extra), *base]))
+    excluded = {find_rule(rule, chosen) for rule in _listed(exclude)}
+    return [rule for rule in chosen if rule not in excluded]
+
+
+def _listed(rules: Iterable[Rule | str]) -> list[Rule | str]:
+    return [rules] if isinstance(rules, str | Rule) else list(rules)

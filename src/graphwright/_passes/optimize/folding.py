@@ -1,0 +1,75 @@
+"""Computes what is known before the run."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import numpy as np
+
+from graphwright._dims import Dim
+from graphwright._evaluate.kernels import compute
+from graphwright._inference.declared import disproves
+from graphwright._ir import ArrayTensor, Node, SparseTensor, Tensor, TensorType, Value
+from graphwright._ir.dtypes import BOOL, INTEGERS
+from graphwright._rewrite.guards import Refusal
+
+# Folding these would store quantised weights as floats.
+_DEQUANTIZERS = frozenset(["DequantizeLinear", "DequantizePacked"])
+_MOST_SHARERS = 16
+
+
+def known_tensor(value: Value) -> Tensor | None:
+    """The integers that inference has worked out, such as the Shape of a static tensor."""
+    type_, graph = value.type, value.graph
+    if value.content is None or graph is None or not isinstance(type_, TensorType):
+        return None
+    if type_.dtype not in INTEGERS and type_.dtype is not BOOL:
+        return None
+    elements = [graph.facts.resolve(x) if isinstance(x, Dim) else x for x in value.content]
+    if any(isinstance(x, Dim) for x in elements) or type_.static_shape is None:
+        return None
+    return ArrayTensor(np.array(elements, type_.dtype.numpy).reshape(type_.static_shape))
+
+
+def reads_only_constants(node: Node) -> bool:
+    return all(value is None or value.tensor is not None for value in node.inputs)
+
+
+def fold(node: Node, allowance: int, kept_operators: Collection[str]) -> list[Tensor | None]:
+    """The outputs of a deterministic node whose inputs are constants."""
+    if node.op_type in kept_operators:
+        raise Refusal(f"{node.op_type} is excluded from folding")
+    if node.op_type in _DEQUANTIZERS:
+        raise Refusal("quantised weights stay quantised")
+    if any(value and isinstance(value.tensor, SparseTensor) for value in node.inputs):
+        raise Refusal("sparse weights stay sparse")
+    room = allowance + _released_bytes(node)
+    if sum(_expected_bytes(value) for value in node.outputs if value is not None) > room:
+        raise Refusal("it would grow the file")
+    tensors: list[Tensor | None] = [
+        None if array is None else ArrayTensor(array) for array in compute(node)
+    ]
+    for value, tensor in zip(node.outputs, tensors, strict=True):
+        if value is not None and (tensor is None or disproves(tensor.type, value.type)):
+            raise Refusal(f"the kernel of {node.op_type} disagrees with its inferred type")
+    if sum(tensor.nbytes for tensor in tensors if tensor is not None) > room:
+        raise Refusal("it would grow the file")
+    return tensors
+
+
+def _expected_bytes(value: Value) -> int:
+    type_ = value.type
+    if not isinstance(type_, TensorType):
+        raise Refusal("only tensors can be constants")
+    return type_.size * type_.dtype.bits // 8 if isinstance(type_.size, int) else 0
+
+
+def _released_bytes(node: Node) -> int:
+    """Each input's share in being freed: none while a node that cannot fold reads it too."""
+    total = 0
+    for value in dict.fromkeys(node.inputs):
+        if value and value.tensor and not value.is_output and len(value.uses) <= _MOST_SHARERS:
+            users = value.users
+            if all(u.op_type == node.op_type and reads_only_constants(u) for u in users):
+                total += value.tensor.nbytes // len(users)
+    return total

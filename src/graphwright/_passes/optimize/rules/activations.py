@@ -1,0 +1,81 @@
+"""Activations that an exporter has spelt out, as the standard operators."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+import graphwright.op as op
+import graphwright.pattern as p
+from graphwright._eager import TensorHolder
+from graphwright._rewrite.matched import MatchedNode
+from graphwright._rewrite.queries import (
+    scalar,
+)
+from graphwright._rewrite.rule import rewrite
+
+_FUSED_TYPES = (np.float32, np.float16)  # those that runtimes have the fused kernels for
+
+
+def _gelu(curve: p.Pattern) -> p.Pattern:
+    """`0.5 * x * (1 + curve)`, multiplied in any order."""
+    gate = p.Add(curve, 1)
+    return p.any_of(
+        p.Mul(p.Mul("x", gate), 0.5), p.Mul(p.Mul("x", 0.5), gate), p.Mul("x", p.Mul(gate, 0.5))
+    )
+
+
+_ERF = p.Erf(p.any_of(p.Div("x", math.sqrt(2)), p.Mul("x", math.sqrt(0.5))))
+_CUBE = p.any_of(p.Pow("x", 3), p.Mul("x", p.Mul("x", "x")))
+_TANH = p.Tanh(p.Mul(p.Add("x", p.Mul(_CUBE, 0.044715)), math.sqrt(2 / math.pi))).named("tanh")
+
+
+@rewrite(_gelu(p.any_of(_ERF, _TANH)), since=20)
+def fuse_gelu(x: TensorHolder, tanh: MatchedNode | None) -> TensorHolder | None:
+    """Gelu, exact or by its tanh approximation."""
+    return op.Gelu(x, approximate="tanh" if tanh else None) if x.dtype in _FUSED_TYPES else None
+
+
+_SHIFTED = p.Add("x", 3)
+_RAMP = p.any_of(p.Clip(_SHIFTED, 0, 6), p.Clip(_SHIFTED, min=0.0, max=6.0))
+
+
+def _sixth(value: p.Pattern) -> p.Pattern:
+    return p.any_of(p.Div(value, 6), p.Mul(value, 1 / 6))
+
+
+@rewrite(_sixth(_RAMP))
+def fuse_hard_sigmoid(x: TensorHolder) -> TensorHolder | None:
+    """`clip(x + 3, 0, 6) / 6` is a HardSigmoid."""
+    return op.HardSigmoid(x, alpha=1 / 6, beta=0.5) if x.dtype in _FUSED_TYPES else None
+
+
+@rewrite(_sixth(p.Mul("x", _RAMP)), p.Mul("x", p.HardSigmoid("x", alpha=1 / 6, beta=0.5)), since=14)
+def fuse_hard_swish(x: TensorHolder) -> TensorHolder | None:
+    """`x * clip(x + 3, 0, 6) / 6` is a HardSwish."""
+    return op.HardSwish(x) if x.dtype in _FUSED_TYPES else None
+
+
+@rewrite(p.Mul("x", p.Sigmoid("x")), since=24)
+def fuse_swish(x: TensorHolder) -> TensorHolder | None:
+    """`x * sigmoid(x)` is a Swish."""
+    return op.Swish(x) if x.dtype in _FUSED_TYPES else None
+
+
+@rewrite(p.Mul("x", p.Tanh(p.Softplus("x"))), since=18)
+def fuse_mish(x: TensorHolder) -> TensorHolder | None:
+    """`x * tanh(softplus(x))` is a Mish."""
+    return op.Mish(x) if x.dtype in _FUSED_TYPES else None
+
+
+_ABOVE_ZERO = p.any_of(p.Greater("x", 0), p.GreaterOrEqual("x", 0))
+
+
+@rewrite(p.Where(_ABOVE_ZERO, "x", p.Mul("x", "slope")))
+def fuse_leaky_relu(x: TensorHolder, slope: TensorHolder) -> TensorHolder | None:
+    """`where(x > 0, x, slope * x)` is a LeakyRelu."""
+    alpha = scalar(slope, x)
+    if alpha is None or not math.isfinite(alpha) or x.dtype not in _FUSED_TYPES:
+        return None
+    return op.LeakyRelu(x, alpha=alpha)

@@ -1,0 +1,162 @@
+"""Scaled dot-product attention, as the standard operator."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+import graphwright.pattern as p
+from graphwright._eager import TensorHolder
+from graphwright._rewrite.matched import MatchedNode
+from graphwright._rewrite.queries import (
+    is_constant,
+    operand,
+    producer,
+    rebuilt,
+    same_shape,
+    same_size,
+    same_value,
+    scalar,
+    use_count,
+)
+from graphwright._rewrite.rule import rewrite
+
+_LOWEST = np.finfo(np.float32).min
+_NEARLY_LOWEST = np.nextafter(_LOWEST, np.float32(0))
+# With other attributes, such as a window, a cache shifts what each query sees.
+_IGNORE_POSITIONS = frozenset(["is_causal", "scale", "softcap", "softmax_precision"])
+
+
+def _scaled(value: p.Pattern | str, name: str) -> p.Pattern:
+    return p.any_of(p.Mul(value, f"{name}_factor"), p.Div(value, f"{name}_divisor"), value)
+
+
+_SCORES = _scaled(p.MatMul("q", "turned_k").named("product"), "score")
+_SOFTMAX = p.Softmax(p.any_of(p.Add(_SCORES, "mask"), _SCORES)).named("softmax")
+_WEIGHTS = p.any_of(_SOFTMAX, p.Where(p.IsNaN(_SOFTMAX), 0, _SOFTMAX))
+
+
+@rewrite(p.MatMul(_WEIGHTS, "v"), since=23)
+def fuse_attention(
+    q: TensorHolder,
+    turned_k: TensorHolder,
+    v: TensorHolder,
+    mask: TensorHolder | None,
+    score_factor: TensorHolder | None,
+    score_divisor: TensorHolder | None,
+    product: MatchedNode,
+    softmax: MatchedNode,
+) -> TensorHolder | None:
+    """`softmax(q @ k.T * scale + mask) @ v` is an Attention."""
+    scores = product.output
+    if q.dtype != np.float32 or softmax.attribute("axis") not in (-1, 3):
+        return None
+    if not _share_batch_and_heads(q, turned_k, v) or not same_shape(scores, softmax.output):
+        return None
+    factor, divisor = (1 if x is None else scalar(x, q) for x in (score_factor, score_divisor))
+    if not factor or not divisor:
+        return None
+    (q, q_scale), (turned_k, k_scale) = _without_scale(q), _without_scale(turned_k)
+    scale = q_scale * k_scale * factor / divisor
+    if not 1e-30 < scale < 1e30:  # the operator takes its root
+        return None
+    k = op.Transpose(turned_k, perm=[0, 1, 3, 2])
+    return op.Attention(q, k, v, None if mask is None else _fitted_mask(mask, scores), scale=scale)
+
+
+def _share_batch_and_heads(*operands: TensorHolder) -> bool:
+    shapes = [x.shape for x in operands if x.shape is not None and len(x.shape) == 4]
+    if len(shapes) < len(operands):
+        return False
+    return all(same_size(operands[0], s[axis], shapes[0][axis]) for s in shapes for axis in (0, 1))
+
+
+def _without_scale(x: TensorHolder) -> tuple[TensorHolder, float]:
+    node = producer(x)
+    if node is not None and node.op_type in ("Mul", "Div") and use_count(x) == 1:
+        number = scalar(operand(node, 1), operand(node, 0))
+        if number is not None and 0 < number < math.inf:
+            return operand(node, 0), number if node.op_type == "Mul" else 1 / number
+    return x, 1.0
+
+
+def _fitted_mask(mask: TensorHolder, scores: TensorHolder) -> TensorHolder:
+    """The mask as onnxruntime needs it. All layers come to share the one result."""
+    # It gives zeros for a row that is all the lowest float, where a Softmax weighs all keys alike.
+    # The next float up swamps every score just as well.
+    where = producer(mask, "Where")
+    if where is not None and all(map(is_constant, where.inputs[1:])):
+        sides: list[Any] = [operand(where, slot).constant for slot in (1, 2)]
+        lifted = [np.where(side == _LOWEST, _NEARLY_LOWEST, side) for side in sides]
+        mask = op.Where(operand(where, 0), *lifted)
+    else:
+        mask = op.Where(op.Equal(mask, _LOWEST), _NEARLY_LOWEST, mask)
+    assert scores.shape is not None
+    return op.Expand(mask, list(scores.shape[2:]))
+
+
+def _repeated(name: str) -> p.Pattern:
+    return p.Reshape(p.Expand(p.Unsqueeze(name, [2]), ...), ...)
+
+
+@rewrite(p.Attention("q", _repeated("k"), _repeated("v"), p.optional("mask")))
+def fuse_grouped_heads(
+    q: TensorHolder, k: TensorHolder, v: TensorHolder, mask: TensorHolder | None, root: MatchedNode
+) -> TensorHolder | None:
+    """Attention repeats each key and value head for its group of query heads by itself."""
+    if len(root.outputs) > 1 or k.shape is None or v.shape is None or q.rank != 4:
+        return None
+    for slot, x in ((1, k), (2, v)):
+        repeated = operand(root, slot)
+        reshape = producer(repeated)
+        assert reshape is not None and x.shape is not None
+        copies, merged = operand(reshape, 0).shape, repeated.shape
+        if (
+            copies is None
+            or merged is None
+            or (len(x.shape), len(copies), len(merged)) != (4, 5, 4)
+        ):
+            return None
+        batch, heads, length, width = x.shape
+        wanted = (batch, heads, length, width, batch, length, width)
+        found = (*copies[:2], *copies[3:], merged[0], *merged[2:])
+        if not isinstance(heads, int) or not all(map(partial(same_size, x), wanted, found)):
+            return None
+    return (
+        rebuilt(root, [q, k, v, mask][: 3 + (mask is not None)])
+        if k.shape[1] == v.shape[1]
+        else None
+    )
+
+
+def _cached(name: str) -> p.Pattern:
+    return p.Concat(f"past_{name}", name).named(f"{name}_cache")
+
+
+@rewrite(p.Attention("q", _cached("k"), _cached("v"), p.optional("mask"), is_causal=0))
+def fuse_attention_cache(
+    q: TensorHolder,
+    k: TensorHolder,
+    v: TensorHolder,
+    mask: TensorHolder | None,
+    past_k: TensorHolder,
+    past_v: TensorHolder,
+    k_cache: MatchedNode,
+    v_cache: MatchedNode,
+    root: MatchedNode,
+) -> dict[TensorHolder, TensorHolder] | None:
+    """Attention appends to the key and value caches by itself."""
+    if len(root.outputs) > 1 or k.shape is None or v.shape is None or q.rank != 4:
+        return None
+    if root.attributes.keys() - _IGNORE_POSITIONS:
+        return None
+    if any(cache.attribute("axis") % 4 != 2 for cache in (k_cache, v_cache)):
+        return None
+    if same_value(k_cache.output, v_cache.output) or not same_size(k, k.shape[2], v.shape[2]):
+        return None
+    results = op.Attention(q, k, v, mask, past_k, past_v, outputs=3, **root.attributes)
+    return dict(zip((root.output, k_cache.output, v_cache.output), results, strict=True))

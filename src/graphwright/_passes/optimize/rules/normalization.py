@@ -1,0 +1,165 @@
+"""Normalisations that an exporter has spelt out, as the standard operators."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+import graphwright.pattern as p
+from graphwright._dims import lower
+from graphwright._eager import TensorHolder
+from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
+from graphwright._ir import Array
+from graphwright._rewrite.matched import MatchedNode
+from graphwright._rewrite.queries import (
+    operand,
+    readers_beyond,
+    rebuilt,
+    same_shape,
+    scalar,
+)
+from graphwright._rewrite.rule import Declined, rewrite
+
+
+def _mean(of: p.Pattern | str, name: str) -> p.NodePattern:
+    return p.ReduceMean(of, ..., keepdims=1).named(name)
+
+
+def _spread(x: p.Pattern | str) -> p.Pattern:
+    """`mean(x * x) + epsilon`."""
+    return p.Add(_mean(p.any_of(p.Pow(x, 2), p.Mul(x, x)), "spread"), "epsilon")
+
+
+def _over_root(x: p.Pattern | str, spread: p.Pattern) -> p.Pattern:
+    return p.any_of(p.Div(x, p.Sqrt(spread)), p.Mul(x, p.Pow(spread, -0.5)))
+
+
+_CENTRE = _mean("x", "centre")
+_CENTRED = p.Sub("x", _CENTRE).named("centred")
+_STANDARDIZED = _over_root(_CENTRED, _spread(_CENTRED))
+_FACTOR = _over_root("scale", _spread(_CENTRED))
+
+
+def _first_axis(x: TensorHolder, *means: MatchedNode) -> int | None:
+    """Where the axes begin that all the means are taken over, if those are the last ones."""
+    if x.dtype != np.float32 or not x.shape:  # the operators compute in float32
+        return None
+    rank = len(x.shape)
+    taken = {tuple(sorted(axis % rank for axis in mean.ints("axes") or ())) for mean in means}
+    axes = taken.pop()
+    return axes[0] if not taken and axes and axes == tuple(range(axes[0], rank)) else None
+
+
+def _ones_from(x: TensorHolder, axis: int | None) -> Array | None:
+    """A neutral scale for the axes from this one on, if their sizes are known and not 0."""
+    shape: Any = () if axis is None or x.shape is None else x.shape[axis:]
+    is_known = shape and all(isinstance(size, int) and size > 0 for size in shape)
+    return np.ones(shape, np.float32) if is_known else None
+
+
+@rewrite(_STANDARDIZED, since=17)
+def fuse_layer_normalization(
+    x: TensorHolder, centre: MatchedNode, spread: MatchedNode, epsilon: TensorHolder
+) -> TensorHolder | None:
+    """Standardising over the last axes is a LayerNormalization."""
+    return _standardized(x, centre, spread, epsilon)
+
+
+def _standardized(
+    x: TensorHolder, centre: MatchedNode, spread: MatchedNode, epsilon: TensorHolder
+) -> TensorHolder | None:
+    ones, number = _ones_from(x, _first_axis(x, centre, spread)), scalar(epsilon, x)
+    if ones is None or number is None:
+        return None
+    return op.LayerNormalization(x, ones, axis=-ones.ndim, epsilon=number)
+
+
+@rewrite(p.Add(p.Mul("x", _FACTOR), p.Sub("bias", p.Mul(_CENTRE, _FACTOR))), since=17)
+def fuse_distributed_normalization(
+    x: TensorHolder,
+    scale: TensorHolder,
+    bias: TensorHolder,
+    centre: MatchedNode,
+    spread: MatchedNode,
+    epsilon: TensorHolder,
+) -> TensorHolder | None:
+    """`x * f + (bias - mean * f)`, as TensorFlow spells it, is a LayerNormalization too."""
+    standardized = _standardized(x, centre, spread, epsilon)
+    return None if standardized is None else op.Add(op.Mul(standardized, scale), bias)
+
+
+@rewrite(_STANDARDIZED)
+def fuse_instance_normalization(
+    x: TensorHolder,
+    centre: MatchedNode,
+    spread: MatchedNode,
+    epsilon: TensorHolder,
+    root: MatchedNode,
+) -> TensorHolder | Declined | None:
+    """Standardising each channel over spatial axes of dynamic size is an InstanceNormalization."""
+    number = scalar(epsilon, x)
+    if _first_axis(x, centre, spread) != 2 or number is None or x.shape is None:
+        return None
+    # With static spatial sizes it is a layer normalisation, which runtimes fuse further.
+    if not isinstance(channels := x.shape[1], int) or _ones_from(x, 2) is not None:
+        return None
+    if not all(lower(size) > 0 for size in x.shape[2:]) and not _feeds_convolution(root.output):
+        return Declined("a spatial size may be 0, on which onnxruntime's kernel crashes")
+    ones, zeros = np.ones(channels, np.float32), np.zeros(channels, np.float32)
+    return op.InstanceNormalization(x, ones, zeros, epsilon=number)
+
+
+def _feeds_convolution(x: TensorHolder) -> bool:
+    """Then the model takes no empty spatial axis as it is: onnxruntime's Conv refuses one."""
+    readers = readers_beyond(x, (*UNARY, *BROADCASTING))
+    return any(node.op_type in ("Conv", "ConvTranspose") and not slot for node, slot in readers)
+
+
+@rewrite(_over_root("x", _spread("x")), since=23)
+def fuse_rms_normalization(
+    x: TensorHolder, spread: MatchedNode, epsilon: TensorHolder
+) -> TensorHolder | None:
+    """Dividing by the root mean square over the last axes is an RMSNormalization."""
+    ones, number = _ones_from(x, _first_axis(x, spread)), scalar(epsilon, x)
+    if ones is None or number is None:
+        return None
+    return op.RMSNormalization(x, ones, axis=-ones.ndim, epsilon=number)
+
+
+def _like_scale(parameter: TensorHolder, norm: MatchedNode) -> TensorHolder | Array | None:
+    """The parameter in the shape of the normalisation's scale, if it differs by leading 1s only."""
+    scale = operand(norm, 1)
+    if len(norm.outputs) > 1 or parameter.dtype != scale.dtype:
+        return None
+    if same_shape(parameter, scale):
+        return parameter
+    shape, wanted = parameter.shape, scale.shape
+    if not shape or not wanted or shape != (1,) * (len(shape) - len(wanted)) + wanted:
+        return None
+    array = parameter.constant
+    return None if array is None else array.reshape(array.shape[-len(wanted) :])
+
+
+_UNSCALED = (
+    p.node(name, "x", 1).named("norm") for name in ("LayerNormalization", "RMSNormalization")
+)
+
+
+@rewrite(p.Mul(p.any_of(*_UNSCALED), "scale"))
+def fuse_normalization_scale(
+    x: TensorHolder, norm: MatchedNode, scale: TensorHolder
+) -> TensorHolder | None:
+    """A factor after a normalisation that has none becomes its scale."""
+    fitted = _like_scale(scale, norm)
+    return None if fitted is None else rebuilt(norm, [x, fitted])
+
+
+@rewrite(p.Add(p.LayerNormalization("x", "scale").named("norm"), "bias"))
+def fuse_normalization_bias(
+    x: TensorHolder, scale: TensorHolder, norm: MatchedNode, bias: TensorHolder
+) -> TensorHolder | None:
+    """A term after a LayerNormalization that has none becomes its bias."""
+    fitted = _like_scale(bias, norm)
+    return None if fitted is None else rebuilt(norm, [x, scale, fitted])

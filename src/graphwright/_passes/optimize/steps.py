@@ -1,0 +1,177 @@
+"""Folding and clean-up: the rules that need no pattern, and are tried at every node."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from graphwright._inference.formats import format_of
+from graphwright._ir import Graph, Node, SparseTensor, Tensor, Value
+from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
+from graphwright._rewrite.editor import inherit
+from graphwright._rewrite.guards import Refusal, has_edges, is_marked, private_attributes
+from graphwright._rewrite.rule import Rule
+
+if TYPE_CHECKING:
+    from graphwright._rewrite.driver import Driver
+
+
+def merge_initializers(driver: Driver, value: Value) -> None:
+    """Equal initializers are stored once."""
+    if MERGE_INITIALIZERS not in driver.options.rules or value.graph is None:
+        return
+    if value.producer or driver.editor.must_stay(value) or private_attributes(value):
+        return
+    if (twin := driver.constants.twin(value)) is not None:
+        if not value.graph.sees(twin.graph):
+            _move_outward(twin, value.graph)
+        driver.editor.redirect(value, twin)
+        driver.editor.release(value)
+        driver.report.rules[MERGE_INITIALIZERS.name].count += 1
+
+
+def _move_outward(constant: Value, reader: Graph) -> None:
+    """Moves a body's initializer to the nearest graph that the reader sees too."""
+    graph = constant.graph
+    assert graph is not None
+    graph.remove_initializer(constant)
+    while not reader.sees(graph):
+        assert graph.parent is not None
+        graph = graph.parent
+    constant.name = graph.model.unique_name(constant.name)  # other bodies may have its name
+    graph.add_initializer(constant)
+
+
+def prepare_constants(driver: Driver) -> None:
+    """Merges initializers. A function's are saved as Constant nodes, so those are no edit."""
+    model = driver.space.model
+    if MERGE_INITIALIZERS not in driver.options.rules:
+        return
+    for graph in model.graphs():
+        for value in list(graph.initializers):
+            merge_initializers(driver, value)
+    for function in model.functions.values():
+        for node in [node for node in function.body.nodes if _is_plain_constant(node)]:
+            if not is_marked(node):
+                _replace_by_constants(driver, node, [node.output.tensor])
+
+
+def _is_plain_constant(node: Node) -> bool:
+    """A Constant node that can be an initializer. A body's outputs must come from nodes."""
+    if node.op_type != "Constant" or node.domain or node.graph is None:
+        return False
+    value = node.output
+    if value.is_output and node.graph is not node.graph.model.graph:
+        return False
+    return value.tensor is not None and not isinstance(value.tensor, SparseTensor)
+
+
+def _replace_by_constants(driver: Driver, node: Node, tensors: Sequence[Tensor | None]) -> bool:
+    _check_removable(node)
+    pairs = [(v, t) for v, t in zip(node.outputs, tensors, strict=True) if v and t]
+    for value, tensor in pairs:
+        driver.editor.make_constant(value, tensor)
+    driver.editor.erase([node])
+    for value, _ in pairs:
+        merge_initializers(driver, value)
+        if not value.uses:
+            driver.editor.release(value)
+    return True
+
+
+def _replace_by_twins(driver: Driver, node: Node, twins: Mapping[Value, Value]) -> bool:
+    """Uses values that exist already. One that must stay is copied by an Identity."""
+    assert node.graph is not None
+    if has_edges(node):
+        raise Refusal("the node has control edges")
+    if any(
+        private_attributes(old) not in ({}, private_attributes(new)) for old, new in twins.items()
+    ):
+        raise Refusal("the value has private attributes")
+    if any(format_of(old) is not format_of(new) for old, new in twins.items()):
+        raise Refusal("the values differ in format")
+    stays = [old for old in twins if driver.editor.must_stay(old)]
+    if node.op_type == "Identity" and stays:
+        return False
+    for old, new in twins.items():
+        if old in stays:
+            copy = driver.space.add_node(driver.space.operator("", "Identity"), [new])
+            inherit(node, [copy], private_attributes(node))
+            driver.editor.take_over(old, copy.output)
+            driver.pending.push(copy)
+        else:
+            driver.editor.redirect(old, new)
+    driver.editor.erase([node])
+    return True
+
+
+def _check_removable(node: Node) -> None:
+    if has_edges(node):
+        raise Refusal("the node has control edges")
+    if private_attributes(node):
+        raise Refusal("the node has private attributes")
+
+
+def remove_dead() -> None:
+    """Nodes, initializers and functions that no output needs."""
+
+
+def fold_shapes(driver: Driver, node: Node) -> bool:
+    """Integers that follow from the shapes become constants."""
+    value = node.outputs[0]
+    if len(node.outputs) > 1 or value is None or value.content is None or value.tensor is not None:
+        return False
+    tensor = known_tensor(value)
+    if tensor is None or node.op_type in driver.options.keep_operators:
+        return False
+    return _replace_by_constants(driver, node, [tensor])
+
+
+def fold_constants(driver: Driver, node: Node) -> bool:
+    """A node that reads only constants is computed now."""
+    assert node.graph is not None
+    if not reads_only_constants(node) or node.subgraphs() or not driver.computations.is_pure(node):
+        return False
+    if node.op_type == "Constant" and not node.domain:
+        return _is_plain_constant(node) and _replace_by_constants(
+            driver, node, [node.output.tensor]
+        )
+    _check_removable(node)
+    options = driver.options
+    return _replace_by_constants(
+        driver, node, fold(node, options.max_growth, options.keep_operators)
+    )
+
+
+def share_shapes(driver: Driver, node: Node) -> bool:
+    """Sizes that are provably equal are computed once."""
+    value = node.outputs[0]
+    if len(node.outputs) > 1 or value is None or value.content is None or value.tensor is not None:
+        return False
+    twin = driver.computations.twin_content(value)
+    if twin is None or twin.producer is None:
+        return False
+    if twin.producer.position >= node.position:
+        if twin.producer.position > node.position:
+            driver.pending.push(twin.producer)
+        return False
+    _check_removable(node)
+    return _replace_by_twins(driver, node, {value: twin})
+
+
+def merge_duplicates(driver: Driver, node: Node) -> bool:
+    """Nodes that compute the same are computed once. Random ones never are."""
+    is_free = node.op_type in ("Identity", "Constant")  # what stands in for a twin that must stay
+    twin = None if is_free else driver.computations.twin_node(node)
+    if twin is None:
+        return False
+    if twin.position > node.position:
+        driver.pending.push(twin)
+        return False
+    pairs = zip(node.outputs, twin.outputs, strict=True)
+    return _replace_by_twins(driver, node, {old: new for old, new in pairs if old and new})
+
+
+REMOVE_DEAD, MERGE_INITIALIZERS = Rule(remove_dead), Rule(merge_initializers)
+NODE_STEPS = tuple(map(Rule, (fold_shapes, fold_constants, share_shapes, merge_duplicates)))
+STEPS = (REMOVE_DEAD, MERGE_INITIALIZERS, *NODE_STEPS)

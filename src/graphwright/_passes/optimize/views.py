@@ -1,0 +1,57 @@
+"""The one node with constant operands that gives a value another shape, where there is one."""
+
+from __future__ import annotations
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._dims import lower
+from graphwright._eager import TensorHolder
+from graphwright._ir import Shape
+from graphwright._rewrite.queries import same_size
+
+
+def view(x: TensorHolder, shape: Shape, original: Shape | None = None) -> TensorHolder | None:
+    """`x` in that shape, whatever the sizes are. `original` is a target that gave the shape."""
+    if x.shape is not None:
+        if (added := _unit_axes(x, x.shape, shape)) is not None:
+            return op.Unsqueeze(x, added) if added else x
+        if (dropped := _unit_axes(x, shape, x.shape)) is not None:
+            return op.Squeeze(x, dropped)
+    target = reshape_target(x, shape, original)
+    return None if target is None else op.Reshape(x, np.array(target, np.int64))
+
+
+def _unit_axes(x: TensorHolder, short: Shape, long: Shape) -> list[int] | None:
+    """The axes of size 1 that `long` has beyond `short`, if that is all the difference."""
+    extra: list[int] = []
+    for axis, size in enumerate(long):
+        place = axis - len(extra)
+        if place == len(short) or not same_size(x, size, short[place]):
+            if size != 1:
+                return None
+            extra.append(axis)
+    return extra if len(long) - len(extra) == len(short) else None
+
+
+def reshape_target(x: TensorHolder, shape: Shape, original: Shape | None) -> list[int] | None:
+    """A constant target, with 0 for a size that is copied and -1 for one that is left over.
+
+    -1 has no meaning beside a size of 0, so it is used only where the other sizes cannot be 0, or
+    in the place where the original target had it.
+    """
+    own = x.shape or ()
+    spelt = []
+    for axis, size in enumerate(shape):
+        if isinstance(size, int) and size > 0:
+            spelt.append(size)
+        else:
+            spelt.append(0 if axis < len(own) and same_size(x, size, own[axis]) else -1)
+    if -1 not in spelt:
+        return spelt
+    free = spelt.index(-1)
+    if spelt.count(-1) > 1:
+        return None
+    others = [size for axis, size in enumerate(shape) if axis != free]
+    was_free = original is not None and original[free] == -1 and 0 not in others
+    return spelt if was_free or all(lower(size) > 0 for size in others) else None

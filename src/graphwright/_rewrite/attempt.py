@@ -1,0 +1,187 @@
+"""One pattern rule at one node: match, call the rule, check its replacement, commit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from graphwright._eager import TensorHolder, Workspace
+from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
+from graphwright._errors import GraphError
+from graphwright._inference.formats import format_of
+from graphwright._ir import ArrayTensor, Node, TensorType, Value
+from graphwright._passes.optimize.steps import merge_initializers
+from graphwright._rewrite import guards
+from graphwright._rewrite.editor import inherit
+from graphwright._rewrite.guards import Refusal
+from graphwright._rewrite.patterns import Match
+from graphwright._rewrite.rule import Declined, Rule
+from graphwright._rewrite.worklist import nested_nodes
+
+if TYPE_CHECKING:
+    from graphwright._rewrite.driver import Driver
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class _Edit:
+    replacements: dict[Value, Value]
+    nodes: list[Node]
+    constants: list[Value]
+    attributes: dict[str, str]
+
+
+class _TakeBack(Exception):
+    """Undoes what a rule has built, where there is no reason to report."""
+
+
+def attempt(driver: Driver, rule: Rule, root: Node, match: Match, commit: bool) -> bool:
+    """Whether the rule fired. If it matched but was refused, the last reason is raised."""
+    space = driver.space
+    if space.graph.opsets.get("", 0) < rule.since:
+        match.fail("it needs opset {}", rule.since)
+        return False
+    refusal = None
+    for _ in rule._matches(root, match):
+        try:
+            with space.atomic():
+                edit = _propose(driver, rule, root, match)
+                if edit is not None and not commit:
+                    raise _TakeBack(True)
+        except _TakeBack as taken:
+            if taken.args:
+                return True
+            edit = None
+        except Refusal as error:
+            refusal = error
+            continue
+        except GraphError as error:  # such as an operator or a type that the opset lacks
+            refusal = Refusal(error.message.partition("\n")[0].rstrip("."))
+            continue
+        if edit is not None:
+            _commit(driver, root, edit)
+            return True
+        match.fail("the pattern matches, but the rule's function returned None")
+    if refusal is not None:
+        raise refusal
+    return False
+
+
+def _newest(items: Mapping[_T, Any], known: int) -> list[_T]:
+    return list(islice(reversed(items.keys()), len(items) - known))[::-1]  # type: ignore[call-overload]
+
+
+def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | None:
+    space, editor = driver.space, driver.editor
+    graph, symbols = space.graph, space.model.symbols.by_name
+    counts = len(graph.nodes), len(graph.initializers), len(symbols)
+    result = rule._call(space, root, match)
+    if isinstance(result, Declined):
+        raise Refusal(result.reason)
+    replacements = {} if result is None else _read_result(space, rule, root, result)
+    if not replacements:
+        if counts[:2] != (len(graph.nodes), len(graph.initializers)):
+            raise _TakeBack
+        return None
+
+    built = set(_newest(graph.nodes, counts[0]))
+    new_symbols = _newest(symbols, counts[2])
+    taken: set[Value] = set()
+    for old, new in replacements.items():
+        guards.check_type(old, new, graph.facts, new_symbols)
+        if new.producer not in built and format_of(old) is not format_of(new):
+            raise Refusal("the replacement has another format")
+        if not editor.must_stay(old) and not guards.private_attributes(old):
+            continue
+        # The old value's name lives on, so it needs a node that can make it.
+        if new in taken or (new.tensor is None and not editor.can_rename(new, graph)):
+            if root.op_type == "Identity":
+                return None
+            replacements[old] = space.add_node(space.operator("", "Identity"), [new]).output
+        elif new.tensor is not None and new.tensor.nbytes > driver.options.max_growth and new.uses:
+            return None
+        taken.add(new)
+    nodes = _newest(graph.nodes, counts[0])
+    constants = _newest(graph.initializers, counts[1])
+    added = set(nested_nodes(nodes))
+    departing, is_blocked = guards.departing_nodes(match.nodes, replacements, added)
+    if is_blocked and built:
+        raise Refusal("a matched value has another user")
+    if built and graph.parent is not None:
+        guards.check_repetition(root, match.nodes)
+    if any(
+        editor.must_stay(v) for n in departing for v in n.outputs if v and v not in replacements
+    ):
+        raise Refusal("a matched value is named by a quantisation annotation")
+    leaving = set(nested_nodes(departing))
+    guards.check_order(root, replacements, added, leaving)
+    absorbed = guards.orphans(departing, set(replacements.values())) if driver.has_marks else []
+    attributes = guards.inherited_attributes(absorbed, replacements)
+    if attributes and not nodes:
+        raise Refusal("a matched node has private attributes")
+    if not root.subgraphs():  # a body's constants only move
+        # A new bias or scale is nothing beside the weights that it goes with.
+        tensors = [v.tensor for v in constants if v.tensor is not None and len(v.tensor.shape) > 1]
+        created = sum(tensor.nbytes for tensor in tensors)
+        guards.check_growth(created, leaving, driver.options.max_growth)
+    return _Edit(replacements, nodes, constants, attributes)
+
+
+def _read_result(space: Workspace, rule: Rule, root: Node, result: Any) -> dict[Value, Value]:
+    if isinstance(result, Mapping):
+        pairs = [(old._value, new) for old, new in result.items()]
+    else:
+        results = result if isinstance(result, tuple) else (result,)
+        if len(results) > len(root.outputs):
+            raise TypeError(f"{rule.name} gave {len(results)} results for the {root.label}.")
+        pairs = list(zip(root.outputs, results, strict=False))
+    found = {old: _as_value(space, old, new) for old, new in pairs if old and new is not None}
+    return {old: new for old, new in found.items() if old is not new}
+
+
+def _as_value(space: Workspace, old: Value, given: Any) -> Value:
+    if isinstance(given, TensorHolder):
+        if given._space.model is not space.model:
+            raise ValueError(f"The holder {given.value_name!r} belongs to another builder.")
+        space.check_visible(given._value)
+        return given._value
+    if not is_array(given) and isinstance(old.type, TensorType):
+        given = hold_exactly(read_literal(given), old.type.dtype)
+    return space.add_constant(ArrayTensor(np.asarray(given)))
+
+
+def _commit(driver: Driver, root: Node, edit: _Edit) -> None:
+    editor, first = driver.editor, root.outputs[0]
+    added = list(nested_nodes(edit.nodes))
+    inherit(root, added, edit.attributes)
+    for node in added:
+        driver.pending.push(node)
+    sources = [old.producer for old in edit.replacements if old.producer is not None]
+    fresh = {value for node in edit.nodes for value in node.outputs}
+    heirs: dict[Value, Value] = {}
+    for old, new in edit.replacements.items():
+        new = heirs.get(new, new)
+        keeps_name = editor.must_stay(old) or bool(guards.private_attributes(old))
+        if new.tensor is not None and keeps_name:
+            editor.make_constant(old, new.tensor)
+            editor.release(new)
+            editor.release(old)  # kept for its attributes, it may still be unused
+        elif keeps_name or new in fresh:
+            editor.take_over(old, new)
+            heirs[new] = old
+        else:
+            editor.redirect(old, new)
+    editor.erase([*edit.nodes, root, *sources])
+    for value in edit.constants:
+        merge_initializers(driver, value)
+        if not value.uses:
+            editor.release(value)
+    if root.graph is not None:
+        driver.pending.push(root)
+    elif root.name and first is not None and first.producer in edit.nodes:
+        first.producer.name = root.name

@@ -1,0 +1,289 @@
+"""Patterns, and how they are matched: from the root towards the inputs, with backtracking."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from types import EllipsisType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from graphwright._eager.ops.literals import hold_exactly, read_literal
+from graphwright._errors import DTypeError
+from graphwright._ir import Array, AttributeRef, DataType, Node, TensorType, Value
+from graphwright._rewrite.matched import call_of
+
+OLDEST_OPSET = 7  # before it, operators broadcast and behaved in other ways
+_CONSTANT = frozenset(["Constant"])
+COMMUTATIVE = frozenset(
+    ["Add", "Mul", "And", "Or", "Xor", "Equal", "BitwiseAnd", "BitwiseOr", "BitwiseXor"]
+)
+
+
+@dataclass(frozen=True, slots=True)
+class AsArray:
+    """A bound constant, which is read only if the whole pattern matches."""
+
+    value: Value
+
+
+@dataclass(slots=True)
+class Match:
+    """The state of one attempt. Patterns add to it on the way down and undo that on the way up."""
+
+    bound: dict[str, Value | Node | AsArray | None] = field(default_factory=dict)
+    nodes: list[tuple[Node, bool]] = field(default_factory=list)  # and whether it may be shared
+    # With a list here, each failure is noted with how many nodes had matched by then.
+    failures: list[tuple[int, str]] | None = None
+
+    def fail(self, template: str, *details: object) -> None:
+        if self.failures is not None:
+            self.failures.append((len(self.nodes), template.format(*details)))
+
+    def bind(self, name: str, found: Value | Node | AsArray | None) -> Iterator[None]:
+        if name not in self.bound:
+            self.bound[name] = found
+            yield
+            del self.bound[name]
+        elif self.bound[name] == found:
+            yield
+        else:
+            self.fail(
+                "{!r} must be the same in each place, but is {} and {}",
+                name,
+                self.bound[name],
+                found,
+            )
+
+
+class Pattern:
+    """What a value must look like. Made by the functions of `graphwright.pattern`."""
+
+    __slots__ = ()
+
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+        """Yields once for each way in which the value matches."""
+        raise NotImplementedError
+
+    def _parts(self) -> Sequence[Pattern]:
+        return ()
+
+    def _makers(self) -> frozenset[str] | None:
+        """What can make a matching value, as `maker_of` names it; None if anything can."""
+        return None
+
+    def _names(self) -> set[str]:
+        own = getattr(self, "_name", "")
+        return ({own} if own else set()).union(*(part._names() for part in self._parts()))
+
+
+PatternLike: TypeAlias = Pattern | str | int | float | Sequence[int] | Sequence[float] | None
+
+
+def as_pattern(given: PatternLike) -> Pattern:
+    if isinstance(given, Pattern):
+        return given
+    if isinstance(given, str):
+        return Capture(given)
+    return Absent() if given is None else Literal(read_literal(given))
+
+
+@dataclass(frozen=True, slots=True)
+class Capture(Pattern):
+    _name: str
+    _is_constant: bool = False
+
+    def _makers(self) -> frozenset[str] | None:
+        return _CONSTANT if self._is_constant else None
+
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+        if value is None:
+            match.fail("the {.label} has no input for {!r}", reader, self._name)
+        elif not self._is_constant:
+            yield from match.bind(self._name, value)
+        elif value.tensor is None:
+            match.fail("{!r} must be a constant, but {!r} is not", self._name, value.name)
+        else:
+            yield from match.bind(self._name, AsArray(value))
+
+
+@dataclass(frozen=True, slots=True)
+class Absent(Pattern):
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+        if value is None:
+            yield
+        else:
+            match.fail("the {.label} must not have the input {!r}", reader, value.name)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Literal(Pattern):
+    _elements: np.ndarray[Any, Any]
+    _by_dtype: dict[DataType, Array | None] = field(default_factory=dict)
+
+    def _makers(self) -> frozenset[str] | None:
+        return _CONSTANT
+
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+        if value is not None and self._fits(value, reader):
+            yield
+        else:
+            match.fail(
+                "the {.label} must read the constant {}, not {}", reader, self._elements, value
+            )
+
+    def _fits(self, value: Value, reader: Node) -> bool:
+        tensor, is_list = value.tensor, self._elements.ndim > 0
+        if tensor is None or not tensor.size or (is_list and self._elements.shape != tensor.shape):
+            return False
+        if tensor.dtype not in self._by_dtype:
+            try:
+                self._by_dtype[tensor.dtype] = hold_exactly(self._elements, tensor.dtype).ravel()
+            except DTypeError:
+                self._by_dtype[tensor.dtype] = None
+        wanted = self._by_dtype[tensor.dtype]
+        if wanted is None or (value.content is not None and value.content[0] != wanted.item(0)):
+            return False
+        exact = wanted.tobytes()  # bytes, so that -0.0 is not 0.0
+        if is_list:
+            return tensor.numpy().tobytes() == exact
+        if tensor.head(1).tobytes() != exact or (tensor.shape and _widens(value, reader)):
+            return False
+        return all(piece.tobytes() == exact * piece.size for piece in tensor.pieces())
+
+
+def _widens(constant: Value, reader: Node) -> bool:
+    """Whether the result may owe part of its shape to this constant, which a number would not."""
+    result = reader.outputs[0] and reader.output.type
+    if not isinstance(result, TensorType) or result.shape is None:
+        return True
+    others = [v.type for v in reader.inputs if v is not None and v is not constant]
+    shapes = [type_.shape for type_ in others if isinstance(type_, TensorType)]
+    if isinstance(constant.type, TensorType) and constant.type.size == 1:
+        return all(shape is None or len(shape) < constant.type.rank for shape in shapes)
+    return result.shape not in shapes
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf(Pattern):
+    _choices: tuple[Pattern, ...]
+
+    def _parts(self) -> Sequence[Pattern]:
+        return self._choices
+
+    def _makers(self) -> frozenset[str] | None:
+        makers = [choice._makers() for choice in self._choices]
+        return None if None in makers else frozenset().union(*filter(None, makers))
+
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+        for choice in self._choices:
+            yield from choice._match(value, reader, match)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NodePattern(Pattern):
+    """The first output of a node."""
+
+    _op_type: str
+    _domain: str
+    _inputs: tuple[Pattern, ...]
+    _has_more_inputs: bool
+    _attributes: Mapping[str, Any]
+    _name: str = ""
+    _is_shared: bool = False
+
+    @classmethod
+    def _of(
+        cls,
+        op_type: str,
+        domain: str,
+        inputs: Sequence[PatternLike | EllipsisType],
+        attributes: Mapping[str, Any],
+    ) -> NodePattern:
+        listed = tuple(as_pattern(given) for given in inputs if not isinstance(given, EllipsisType))
+        return cls(op_type, domain, listed, len(listed) < len(inputs) or not inputs, attributes)
+
+    def named(self, name: str) -> NodePattern:
+        """Hands the node to the rule under this name. Used twice, it must be the same node."""
+        return replace(self, _name=name)
+
+    def shared(self) -> NodePattern:
+        """Lets the rule fire although other nodes need this one's result, so that it stays."""
+        return replace(self, _is_shared=True)
+
+    def _parts(self) -> Sequence[Pattern]:
+        return self._inputs
+
+    def _makers(self) -> frozenset[str] | None:
+        return frozenset([self._op_type])
+
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+        node = None if value is None else value.producer
+        if node is None or node.op_type != self._op_type or node.outputs[0] is not value:
+            match.fail("the {.label} must read a {}, not {}", reader, self._op_type, node or value)
+            return iter(())
+        return self._match_node(node, match)
+
+    def _match_node(self, node: Node, match: Match) -> Iterator[None]:
+        if node.domain != self._domain or not is_plain(node):
+            match.fail("the {.label} is not a {} that can be rewritten", node, self._op_type)
+            return
+        count = len(self._inputs)
+        inputs = node.inputs[:count] + [None] * (count - len(node.inputs))
+        if not self._has_more_inputs and any(islice(node.inputs, count, None)):
+            match.fail("the {.label} has more than {} inputs", node, len(self._inputs))
+            return
+        for name, wanted in self._attributes.items():
+            if (found := _setting(node, name)) != _stored(wanted):
+                match.fail("the {.label} must have {}={}, not {}", node, name, wanted, found)
+                return
+        swaps = (
+            node.op_type in COMMUTATIVE and len(self._inputs) == 2 and inputs[0] is not inputs[1]
+        )
+        match.nodes.append((node, self._is_shared))
+        for _ in match.bind(self._name, node) if self._name else [None]:
+            yield from self._match_inputs(0, inputs, node, match)
+            if swaps:
+                yield from self._match_inputs(0, inputs[::-1], node, match)
+        match.nodes.pop()
+
+    def _match_inputs(
+        self, slot: int, inputs: list[Value | None], node: Node, match: Match
+    ) -> Iterator[None]:
+        if slot == len(self._inputs):
+            yield
+            return
+        for _ in self._inputs[slot]._match(inputs[slot], node, match):
+            yield from self._match_inputs(slot + 1, inputs, node, match)
+
+
+def maker_of(value: Value | None) -> str:
+    if value is None or value.tensor is not None:
+        return "" if value is None else "Constant"
+    return "" if value.producer is None else value.producer.op_type
+
+
+def is_plain(node: Node) -> bool:
+    """Whether the node passed its check and means the same for every caller of its function."""
+    from_caller = node.attributes and AttributeRef in map(type, node.attributes.values())
+    graph = node.graph
+    return (
+        graph is not None
+        and node not in graph.faults
+        and not from_caller
+        and (bool(node.domain) or graph.opsets[""] >= OLDEST_OPSET)
+    )
+
+
+def _setting(node: Node, name: str) -> object:
+    call = call_of(node)
+    found = call.attribute(name)
+    return call.elements(name) if found is None else found
+
+
+def _stored(wanted: object) -> object:
+    if isinstance(wanted, list | tuple):
+        return tuple(map(_stored, wanted))
+    return float(np.float32(wanted)) if isinstance(wanted, float) else wanted

@@ -1,0 +1,133 @@
+"""What built-in rules ask about values, beyond what a holder says."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import reduce
+from itertools import islice
+from typing import Any
+
+from graphwright._dims import Dim, Size, broadcast, equal
+from graphwright._eager import TensorHolder, hold
+from graphwright._eager.holder import gather
+from graphwright._eager.ops.operands import operand_values
+from graphwright._inference.call import is_data
+from graphwright._ir import Node, Shape
+from graphwright._rewrite.matched import MatchedNode
+from graphwright._rewrite.patterns import is_plain
+
+_WIDEST_SEARCH = 32
+
+
+def is_constant(x: TensorHolder | None) -> bool:
+    """Unlike `x.constant`, this reads nothing."""
+    return x is not None and x._value.tensor is not None
+
+
+def sizes(x: TensorHolder) -> Shape | None:
+    """The elements of a small integer tensor, if all are known as ints and dims."""
+    content = x._value.content
+    if content is None or any(isinstance(element, float) for element in content):
+        return None
+    resolve = x._space.graph.facts.resolve
+    known = tuple(resolve(e) if isinstance(e, Dim) else int(e) for e in content)
+    return None if any(map(is_data, known)) else known
+
+
+def same_size(x: TensorHolder, a: Size, b: Size) -> bool:
+    """Whether the sizes are provably equal where `x` is."""
+    resolve = x._space.graph.facts.resolve
+    return a == b or bool(equal(resolve(a), resolve(b)))
+
+
+def same_shape(a: TensorHolder, b: TensorHolder) -> bool:
+    if a.shape is None or b.shape is None or len(a.shape) != len(b.shape):
+        return False
+    return all(same_size(a, x, y) for x, y in zip(a.shape, b.shape, strict=True))
+
+
+def same_value(a: TensorHolder | None, b: TensorHolder | None) -> bool:
+    return (None if a is None else a._value) is (None if b is None else b._value)
+
+
+def producer(x: TensorHolder, op_type: str | None = None) -> MatchedNode | None:
+    """The standard node that makes the value, if it is of this type."""
+    node = x._value.producer
+    if node is None or node.domain or op_type not in (None, node.op_type) or not is_plain(node):
+        return None
+    return MatchedNode(x._space, node)
+
+
+def use_count(x: TensorHolder) -> int:
+    return len(x._value.uses) + x._value.is_output
+
+
+def users(x: TensorHolder, op_type: str) -> list[MatchedNode]:
+    """The standard nodes of this type that read the value in the current graph, in running order.
+
+    It costs as much as the value has uses, so bound `use_count` first.
+    """
+    graph = x._space.graph
+    found = [
+        n for n in x._value.users if n.op_type == op_type and not n.domain and n.graph is graph
+    ]
+    found.sort(key=lambda node: node.position)
+    return [MatchedNode(x._space, node) for node in found if is_plain(node)]
+
+
+def readers_beyond(x: TensorHolder, through: Collection[str]) -> Iterator[tuple[Node, int]]:
+    """The nearest readers and their input slots, also past the given operators."""
+    pending = [x._value]
+    for value in islice(pending, _WIDEST_SEARCH):
+        for user, slot in islice(value.uses, _WIDEST_SEARCH):
+            yield user, slot
+            if user.op_type in through:
+                pending.extend(v for v in user.outputs if v is not None and v not in pending)
+
+
+def input_count(node: MatchedNode) -> int:
+    """Unlike `len(node.inputs)`, this makes no holders."""
+    return len(node._node.inputs)
+
+
+def is_local(x: TensorHolder) -> bool:
+    """Whether it is of the graph that is being rewritten, not of one around it."""
+    return x._value.graph is x._space.graph
+
+
+def operand(node: MatchedNode, slot: int) -> TensorHolder:
+    """An input that the operator requires."""
+    value = node._node.inputs[slot]
+    assert value is not None
+    return hold(node._space, value)
+
+
+def broadcasts_to(result: TensorHolder, *operands: TensorHolder) -> bool:
+    """Whether the operands alone provably broadcast to the result's shape."""
+    shapes = [x.shape for x in operands if x.shape is not None]
+    if result.shape is None or len(shapes) < len(operands):
+        return False
+    if max(map(len, shapes)) != len(result.shape):
+        return False
+    for axis, wanted in enumerate(reversed(result.shape), 1):
+        found = reduce(broadcast, [shape[-axis] for shape in shapes if axis <= len(shape)])
+        if not same_size(result, found, wanted):
+            return False
+    return True
+
+
+def rebuilt(node: MatchedNode, inputs: Sequence[Any], **changes: Any) -> TensorHolder:
+    """The first output of a node like this one, on other inputs or with other attributes."""
+    space, operator = node._space, node._space.operator("", node.op_type)
+    values = operand_values(space, operator, gather(space, inputs)[1])
+    return hold(
+        space, space.add_node(operator, values, {**node._node.attributes, **changes}).output
+    )
+
+
+def scalar(x: TensorHolder | None, beside: TensorHolder) -> float | None:
+    """The one element of a constant that adds no axis to the value beside it."""
+    if x is None or x.shape is None or set(x.shape) - {1} or len(x.shape) > (beside.rank or 0):
+        return None
+    array = x.constant
+    return None if array is None else float(array.item())

@@ -1,0 +1,91 @@
+"""A rewrite rule: patterns, and one function that gives the replacement."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from graphwright._eager import Workspace, hold
+from graphwright._ir import Node
+from graphwright._rewrite.matched import MatchedNode
+from graphwright._rewrite.patterns import AnyOf, AsArray, Match, NodePattern, Pattern
+
+
+@dataclass(frozen=True, slots=True)
+class Declined:
+    """What a rule may return in place of None, to say why it does not fire."""
+
+    reason: str
+
+
+class Rule:
+    """Made by `rewrite`. `default` says whether a built-in rule runs without being asked for."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        patterns: tuple[NodePattern, ...] = (),
+        since: int = 1,
+        default: bool = True,
+    ) -> None:
+        self.name: str = function.__name__
+        self.description = " ".join((function.__doc__ or "").split("\n\n")[0].split())
+        self.since = since
+        self.default = default
+        self._function = function
+        self._patterns = patterns  # none for a step that the driver takes at every node
+        self._parameters = list(inspect.signature(function).parameters)
+
+    def _matches(self, node: Node, match: Match) -> Iterator[None]:
+        for pattern in self._patterns:
+            if pattern._op_type == node.op_type:
+                yield from pattern._match_node(node, match)
+
+    def _call(self, space: Workspace, root: Node, match: Match) -> Any:
+        arguments: dict[str, object] = {}
+        for name in self._parameters:
+            found = match.bound.get(name, root if name == "root" else None)
+            if isinstance(found, Node):
+                arguments[name] = MatchedNode(space, found)
+            elif isinstance(found, AsArray):
+                arguments[name] = hold(space, found.value).constant
+            else:
+                arguments[name] = found and hold(space, found)
+        return self._function(**arguments)
+
+    def __repr__(self) -> str:
+        return f"<Rule {self.name}>"
+
+
+def rewrite(
+    *patterns: Pattern, since: int = 1, default: bool = True
+) -> Callable[[Callable[..., Any]], Rule]:
+    """Makes a rule of a function, to be tried where any of the patterns matches.
+
+    The function's parameters are names from the patterns, and `root` for the matched node itself.
+    It builds with `op` and returns what replaces the root's output: a holder or an array; a tuple
+    of those for several outputs; or a dict from old holders to new, to replace other values too.
+    None or `Declined(reason)` leaves the graph as it was. `since` is the first opset it suits.
+    """
+    roots = tuple(root for pattern in patterns for root in _roots(pattern))
+    if not roots:
+        raise TypeError("rewrite needs a pattern, such as pattern.Relu('x').")
+
+    def define(function: Callable[..., Any]) -> Rule:
+        rule = Rule(function, roots, since, default)
+        names = {"root"}.union(*(root._names() for root in roots))
+        if unknown := [name for name in rule._parameters if name not in names]:
+            raise TypeError(f"{rule.name} takes {unknown[0]!r}, which its pattern does not name.")
+        return rule
+
+    return define
+
+
+def _roots(pattern: Pattern) -> list[NodePattern]:
+    if isinstance(pattern, AnyOf):
+        return [root for choice in pattern._choices for root in _roots(choice)]
+    if not isinstance(pattern, NodePattern):
+        raise TypeError(f"A rule's pattern starts at an operator, not at {pattern!r}.")
+    return [pattern]

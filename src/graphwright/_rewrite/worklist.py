@@ -1,0 +1,96 @@
+"""The nodes still to be looked at: producers first, none twice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from heapq import heapify, heappop, heappush
+from itertools import count
+
+from graphwright._ir import Graph, Node, sorted_nodes
+from graphwright._rewrite.index import RuleIndex
+
+
+def _in_running_order(graph: Graph) -> Iterator[Node]:
+    """Each node after those of its bodies."""
+    for node in sorted_nodes(graph):
+        if node.attributes:
+            for body in node.subgraphs():
+                yield from _in_running_order(body)
+        yield node
+
+
+def nested_nodes(nodes: Iterable[Node]) -> Iterator[Node]:
+    """The nodes and all in their bodies. It sorts nothing, as that would renumber them."""
+    for node in nodes:
+        if node.attributes:
+            yield from (n for body in node.subgraphs() for g in body.walk() for n in g.nodes)
+        yield node
+
+
+class Worklist:
+    """Numbers the nodes across bodies, so that `position` compares any two of them.
+
+    A node that is queued behind the current one waits for the next sweep, so that many edits
+    near it cost it one more visit, not one each.
+    """
+
+    def __init__(self, roots: Iterable[Graph], index: RuleIndex) -> None:
+        self._roots, self._index = list(roots), index
+        self._ties = count()
+        self._sweep: list[tuple[int, int, Node]] = []
+        self._next_sweep: list[tuple[int, int, Node]] = []
+        self.restart()
+        self.total = len(self._sweep)
+        self._first = self._current
+
+    def restart(self) -> None:
+        """Numbers and queues every node."""
+        for graph in self._roots:
+            for node in list(_in_running_order(graph)):
+                node.position = graph.model.positions
+                graph.model.positions += 1
+                self._sweep.append((node.position, next(self._ties), node))
+        self._queued = {node for _, _, node in self._sweep}
+        self._current = self._sweep[0][0] if self._sweep else 0
+        self._frontier = self._current - 1  # no node past it has been visited yet
+
+    @property
+    def done(self) -> int:
+        return min(self._frontier + 1 - self._first, self.total)
+
+    def pop(self) -> Node | None:
+        while self._sweep or self._next_sweep:
+            if not self._sweep:
+                self._sweep, self._next_sweep = self._next_sweep, []
+                heapify(self._sweep)
+            self._current, _, node = heappop(self._sweep)
+            self._frontier = max(self._frontier, self._current)
+            self._queued.discard(node)
+            if node.graph is not None:
+                return node
+        return None
+
+    def push(self, node: Node) -> None:
+        if node not in self._queued:
+            self._queued.add(node)
+            entry = (node.position, next(self._ties), node)
+            if node.position < self._current:
+                self._next_sweep.append(entry)
+            else:
+                heappush(self._sweep, entry)
+
+    def push_downstream(self, nodes: Iterable[Node]) -> None:
+        """Queues the nodes, their consumers, and those beyond whose patterns could reach them."""
+        level = [node for node in nodes if node.position <= self._frontier]
+        readers, frontier = self._index.readers, self._frontier
+        for depth in range(max(self._index.depth, 2)):
+            further: dict[Node, None] = {}
+            for node in level:
+                self.push(node)
+                wanted = readers.get(node.op_type, ())
+                for value in filter(None, node.outputs):
+                    for user, _ in value.uses:
+                        if user.position <= frontier and (not depth or user.op_type in wanted):
+                            further[user] = None
+            if not (level := list(further)):
+                return
