@@ -63,3 +63,11 @@ def missing_extra(feature: str, extra: str) -> ImportError:
         f"{feature} needs the {extra!r} extra: in Graphwright's folder, "
         f'run `pip install ".[{extra}]"`.'
     )
+
+
+class Refusal(Exception):
+    """Says why a node is not evaluated or not rewritten. It never reaches the user."""
+
+
+class FinishedError(GraphError, RuntimeError):
+    """An edit of a finished graph. A holder of one raises `RuntimeError` too."""

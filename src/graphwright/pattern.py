@@ -11,15 +11,14 @@ from functools import partial as _partial
 from types import EllipsisType as _Ellipsis
 from typing import Any as _Any
 
+import graphwright._rewrite.patterns as _patterns
 from graphwright._eager import Operators as _Operators
 from graphwright._eager.ops.namespace import no_such_operator as _no_such_operator
-from graphwright._errors import SchemaError as _SchemaError
-from graphwright._errors import did_you_mean as _did_you_mean
-from graphwright._rewrite import patterns as _patterns
+from graphwright._errors import SchemaError as _SchemaError, did_you_mean as _did_you_mean
 from graphwright._rewrite.patterns import NodePattern, Pattern
 from graphwright._schemas.catalogue import history as _history
 
-__all__ = ["NodePattern", "Pattern", "any_of", "const", "node", "optional"]
+__all__ = ["NodePattern", "Pattern", "any_node", "any_of", "const", "node", "optional"]
 
 
 def node(
@@ -36,6 +35,11 @@ def node(
                     f"{op_type} has no attribute {name!r}.{_did_you_mean(name, sorted(known))}"
                 )
     return NodePattern._of(op_type, domain, inputs, attributes)
+
+
+def any_node(*inputs: _patterns.PatternLike | _Ellipsis, **attributes: _Any) -> NodePattern:
+    """A node of any operator, in any domain. `.named(...)` lets the rule see which it is."""
+    return NodePattern._of(_patterns.ANY, "", inputs, attributes)
 
 
 def const(name: str) -> Pattern:

@@ -7,8 +7,7 @@ from rewriting import assert_rewrites, assert_same_results, operators
 from support import open_text, parse
 
 import graphwright as gw
-from graphwright import op
-from graphwright import pattern as p
+from graphwright import op, pattern as p
 
 
 @gw.rewrite(p.Log(p.Exp("x")))

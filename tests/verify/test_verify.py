@@ -3,8 +3,7 @@ import pytest
 from support import open_text
 
 import graphwright as gw
-from graphwright import op
-from graphwright import pattern as p
+from graphwright import op, pattern as p
 
 
 @gw.rewrite(p.Abs("x"))

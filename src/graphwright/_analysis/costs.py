@@ -79,7 +79,7 @@ class _Counter:
 
     def node(self, node: Node) -> Cost:
         parameters = sum(self._unread.pop(value, 0) for value in filter(None, node.inputs))
-        if bodies := [self._graph(body) for body in node.subgraphs()]:
+        if bodies := [self._graph(body) for body in node.bodies]:
             parameters += sum(body.parameters for body in bodies)
             once = maximum(*(body.flops for body in bodies))
             repeats = self._settle(node, _repeats(node), 1)

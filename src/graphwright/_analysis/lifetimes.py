@@ -37,7 +37,7 @@ class Lifetimes:
         needed_later = set(graph.outputs)
         for node in reversed(self.nodes):
             reads = node.inputs
-            if node.attributes and (bodies := node.subgraphs()):
+            if node.attributes and (bodies := node.bodies):
                 self.bodies[node] = [Lifetimes(body) for body in bodies]
                 reads = [*reads, *node.captures()]
             dying = []

@@ -8,6 +8,7 @@ from typing import Any, Self
 from onnx import GraphProto
 
 from graphwright._builder.state import State
+from graphwright._eager import Workspace
 from graphwright._eager.ops.custom import definition_of
 from graphwright._eager.ops.definitions import read_attribute_spec
 from graphwright._eager.subgraphs.bodies import Draft, add_with_bodies, is_body
@@ -25,13 +26,13 @@ class Nesting(State):
     _function_attributes: Mapping[str, AttributeSpec] = {}
     _function_builders: dict[tuple[str, str], Nesting]  # shared with the builders within
 
-    def _start(self, graph: Graph) -> None:
-        super()._start(graph)
+    def _start(self, space: Workspace) -> None:
+        super()._start(space)
         self._function_builders = {}
 
-    def _child(self, graph: Graph) -> Self:
+    def _child(self, space: Workspace) -> Self:
         child = object.__new__(type(self))
-        child._start(graph)
+        child._start(space)
         child._function_builders = self._function_builders
         return child
 
@@ -43,8 +44,8 @@ class Nesting(State):
         """
         parent = self._space.graph
         check_depth(depth_of(parent) + 1)
-        child = self._child(Graph(self._model, name or "body", parent, dict(parent.opsets)))
-        child._space = Draft(self._space, child._graph, child)
+        body = Graph(self._model, name or "body", parent, dict(parent.opsets))
+        child = self._child(Draft(self._space, body))
         child._function_attributes = self._function_attributes
         return child
 
@@ -52,15 +53,11 @@ class Nesting(State):
         """`build_and_reset` for a body's builder: the finished graph can be given in its place."""
         draft = self._space
         assert isinstance(draft, Draft)
-        self._order_interface()
-        finished._start(draft.body)
-        finished._space = draft
+        self._require_no_gap()
+        finished._start(draft)
         draft.close()
-        self._graph = Graph(
-            self._model, draft.body.name, draft.body.parent, dict(draft.body.opsets)
-        )
-        self._space = Draft(draft.outer, self._graph, self)
-        self._read_interface()
+        body = Graph(self._model, draft.body.name, draft.body.parent, dict(draft.body.opsets))
+        State._start(self, Draft(draft.outer, body))
 
     def make_local_function(
         self, name: str, domain: str = "local", attributes: Mapping[str, Any] | None = None
@@ -77,7 +74,8 @@ class Nesting(State):
         specs = {key: read_attribute_spec(key, given) for key, given in (attributes or {}).items()}
         model = Model(name, dict(self._space.graph.opsets))  # its names are its own
         model.functions.update(self._model.functions)
-        child = self._function_builders[domain, name] = self._child(model.graph)
+        child = self._child(Workspace(model.graph))
+        self._model.journal.put(self._function_builders, (domain, name), child)
         defaults = {key: spec.default for key, spec in specs.items()}
         child._function = Function(domain, name, model.graph, attributes=defaults)
         child._function_attributes = specs
@@ -112,7 +110,7 @@ class Nesting(State):
         """`make_node` for a call that may bring a body or a function with it."""
         space = self._space
         if (builder := self._function_builders.get((domain, op_type))) is not None:
-            with space.atomic():
+            with space.transaction():
                 return self._call_built(builder, inputs, attributes, outputs, name)
         if (definition := definition_of(space, domain, op_type)) is not None:
             return definition._add_node(space, inputs, attributes, outputs, name)
@@ -134,7 +132,7 @@ class Nesting(State):
     ) -> Node:
         space, source = self._space, builder._function
         assert source is not None
-        builder._order_interface()
+        builder._require_no_gap()
         if builder._model is self._model:
             raise GraphError(f"The function {source.name!r} cannot call itself.")
         if not source.body.outputs:
@@ -162,13 +160,9 @@ class Nesting(State):
             raise GraphError(f"The graph {given._graph.name!r} cannot be a body within itself.")
         if given._graph.parent is not None and given._model is not self._model:
             raise ValueError(f"The body {given._graph.name!r} belongs to another builder.")
-        given._order_interface()
-        # The copy for a call that was refused has been emptied, and its names are free again.
+        given._require_no_gap()
+        # The copy for a call that was refused has been taken back, and its names are free again.
         if draft is None or draft.is_attached or (draft.first_copy and draft.first_copy.outputs):
             return import_body(space, given._graph)
         draft.first_copy = import_body(space, given._graph, keep_names=True)
         return draft.first_copy
-
-    def _mark_attached(self, given: State) -> None:
-        if isinstance(given._space, Draft):
-            given._space.is_attached = True

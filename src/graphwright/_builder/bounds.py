@@ -5,8 +5,8 @@ from __future__ import annotations
 from graphwright._builder.state import State
 from graphwright._dims import Dim, Kind, Size, SymbolTable, as_symbol, substitute
 from graphwright._dims.bounds import checked_bounds
-from graphwright._eager.setters import changing_model
 from graphwright._errors import ShapeError, did_you_mean
+from graphwright._inference.editing import editing
 from graphwright._ir import Model
 
 
@@ -26,13 +26,9 @@ class Bounding(State):
         if old is None or symbol is None or symbol.kind is not Kind.INPUT:
             offer = did_you_mean(name, [s.name for s in symbols.of_inputs()])
             raise ShapeError(f"No input has a size named {name!r}.{offer}")
-        try:
-            with changing_model(model, symbol.name):
-                new = symbols.define(symbol.name, low, high)
-                _replace_size(model, old, new)
-        except BaseException:
-            symbols.define(symbol.name, symbol.low, symbol.high)
-            raise
+        with editing(model, f"change the bounds of {symbol.name!r}", keeps_meaning=True):
+            new = symbols.define(symbol.name, low, high)
+            _replace_size(model, old, new)
         return new
 
 
@@ -49,8 +45,8 @@ def _replace_size(model: Model, old: Dim, new: Dim) -> None:
         return substitute(size, {old: new})
 
     for value in model.graph.inputs:
-        value.type = value.type.map_sizes(replaced)
+        value.set_type(value.type.map_sizes(replaced), value.content)
     for graph in model.graphs():
-        for notes in filter(None, (value.notes for value in graph.values.values())):
+        for notes in (value.noted() for value in graph.values.values() if value.notes):
             notes.declared = notes.declared and notes.declared.map_sizes(replaced)
             notes.asserted = notes.asserted and notes.asserted.map_sizes(replaced)

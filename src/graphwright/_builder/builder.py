@@ -15,21 +15,24 @@ from graphwright._builder.edits import Editing
 from graphwright._builder.exports import Exporting
 from graphwright._builder.marks import Marking
 from graphwright._builder.optimization import Optimizing
+from graphwright._builder.structure import Structure
 from graphwright._builder.weights import Storing
+from graphwright._eager import Workspace
 from graphwright._eager.workspace import DEFAULT_OPSET
-from graphwright._errors import SchemaError
+from graphwright._errors import GraphError, SchemaError
 from graphwright._ir import Model, canonical_domain
 from graphwright._serde import PathLike, load_model, read_model
 
 
-class Graph(Analysing, Showing, Exporting, Optimizing):
-    """A finished graph, from `GraphBuilder.build_and_reset`."""
+class Graph(Structure, Analysing, Showing, Exporting, Optimizing):
+    """A finished graph, from `GraphBuilder.build_and_reset`. It reads as a builder does."""
 
     def __init__(self) -> None:
         raise RuntimeError("A Graph comes from GraphBuilder.build_and_reset().")
 
 
 class GraphBuilder(
+    Structure,
     Describing,
     Storing,
     Writing,
@@ -63,19 +66,22 @@ class GraphBuilder(
                 f"GraphBuilder takes a name or a ModelProto, not {name!r:.80}. "
                 "load(path) opens a file."
             )
-        self._start(model.graph)
+        self._start(Workspace(model.graph))
 
     def build_and_reset(self) -> Graph:
         """Hands over the graph. The builder is empty again, and its holders can add no more."""
         graph = object.__new__(Graph)
-        if self._graph.parent is not None:
+        if self._model.journal.log is not None and self._graph is not self._graph.draft:
+            raise GraphError("A graph cannot be handed over in a transaction, a rule or a body.")
+        if self._graph is self._graph.draft:
             self._hand_over_body(graph)
             return graph
         model = self._settled()
-        graph._start(model.graph)
         self._space.close()
+        graph._start(finished := Workspace(model.graph))
+        finished.close()
         chosen = {d: v for d, v in model.opsets.items() if d not in model.floating_domains}
-        self._start(Model(model.graph.name, chosen).graph)
+        self._start(Workspace(Model(model.graph.name, chosen).graph))
         return graph
 
 
@@ -91,8 +97,22 @@ def _read_opsets(opset: int | Mapping[str, int]) -> dict[str, int]:
 
 def builder_of(model: Model) -> GraphBuilder:
     builder = object.__new__(GraphBuilder)
-    builder._start(model.graph)
+    builder._start(Workspace(model.graph))
     return builder
+
+
+def _builder_for(space: Workspace) -> GraphBuilder | Graph:
+    """For a body, a function or a rule, which get one only when it is asked for."""
+    if space.is_closed:
+        (finished := object.__new__(Graph))._start(space)
+        return finished
+    (builder := object.__new__(GraphBuilder))._start(space)
+    if (main := space.model.graph.space) is not None and isinstance(main.owner, GraphBuilder):
+        builder._function_builders = main.owner._function_builders
+    return builder
+
+
+Workspace.make_builder = staticmethod(_builder_for)
 
 
 def load(path: PathLike, *, strict: bool = True) -> GraphBuilder:

@@ -12,7 +12,6 @@ from onnx import AttributeProto, TypeProto
 
 from graphwright._builder.bodies import Nesting
 from graphwright._builder.state import Slots
-from graphwright._builder.weights import require_default_fits
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
 from graphwright._eager.holder import LITERALS, gather, held
@@ -26,7 +25,7 @@ from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference.declared import sharpen
 from graphwright._inference.formats import check_format, store_format
 from graphwright._inference.graphs import type_input
-from graphwright._inference.inputs import name_open_sizes
+from graphwright._inference.inputs import name_open_sizes, require_default_fits
 from graphwright._ir import (
     ArrayTensor,
     DataType,
@@ -51,18 +50,6 @@ class Writing(Nesting):
         """The operators, bound to this builder: for calls in which no operand is a holder."""
         return Operators(self._space)
 
-    @property
-    def inputs(self) -> list[TensorHolder]:
-        return [hold(self._space, value) for _, value in sorted(self._inputs.items())]
-
-    @property
-    def outputs(self) -> list[TensorHolder]:
-        return [hold(self._space, value) for _, value in sorted(self._outputs.items())]
-
-    def value(self, name: str) -> TensorHolder:
-        """The holder of the value of that name."""
-        return hold(self._space, self._space.find(name))
-
     def has_name(self, name: str) -> bool:
         """Whether the name has been handed out, even if its value has been removed since."""
         return name in self._model.names
@@ -84,23 +71,22 @@ class Writing(Nesting):
 
         With no shape the input is a scalar; `shape=None` leaves its rank unknown.
         """
-        self._check_not_tracing("input")
-        index = _free_index("input", self._inputs, index)
+        self._check_own_interface("input")
+        index = _free_index(self._inputs, index)
         name = f"input_{index}" if name is None else name
         self._space.check_new_name(name)
         check_format(format)
-        type_ = TensorType(as_data_type(data_type), self._read_shape(shape))
-        value = self._inputs[index] = self._graph.add_input(Value(name, type_))
+        with self._space.transaction():
+            type_ = TensorType(as_data_type(data_type), self._read_shape(shape))
+        value = self._add_input(Value(name), type_, index)
         store_format(value, format)
-        name_open_sizes(value)
-        type_input(self._graph, value, value.type)
         return hold(self._space, value)
 
     def create_inputs(self, n: int) -> list[TensorHolder]:
         """`n` inputs with the defaults of `create_input`."""
         if operator.index(n) < 0:
             raise GraphError(f"The number of inputs is from 0 up, but this is {n}.")
-        free = (index for index in count(self._inputs.first_free()) if index not in self._inputs)
+        free = (index for index in count(self._inputs.first_free()) if not self._inputs.at(index))
         for index in islice(free, n):
             self._space.check_new_name(f"input_{index}")
         return [self.create_input() for _ in range(n)]
@@ -108,12 +94,7 @@ class Writing(Nesting):
     def _read_shape(self, shape: ShapeLike) -> Shape | None:
         if isinstance(shape, (str, bytes)):
             raise TypeError(f"A shape is a list of sizes, not {shape!r}.")
-        mark = self._model.symbols.mark()
-        try:
-            return None if shape is None else tuple(map(self._read_size, shape))
-        except BaseException:
-            self._model.symbols.rewind(mark)
-            raise
+        return None if shape is None else tuple(map(self._read_size, shape))
 
     def _read_size(self, size: int | str | Dim | None) -> Size:
         if isinstance(size, str) and size.strip().removeprefix("-").isdecimal():
@@ -184,8 +165,8 @@ class Writing(Nesting):
         self, value: TensorHolder, index: int | None = None, *, name: str | None = None
     ) -> None:
         """Makes the value an output, at the next free index by default."""
-        self._check_not_tracing("output")
-        index = _free_index("output", self._outputs, index)
+        self._check_own_interface("output")
+        index = _free_index(self._outputs, index)
         output = self._value_of(value)
         renamed = name is not None and name != output.name
         if name is not None and renamed:
@@ -198,8 +179,7 @@ class Writing(Nesting):
             output = self._space.add_node(identity, [output], None, wanted).output
         elif name is not None and renamed:
             self._graph.rename(output, name)
-        output.is_output = True
-        self._outputs[index] = output
+        self._graph.add_output(output, self._outputs.claim(index))
 
     def make_input(self, name: str, dtype: DTypeLike | TypeProto, shape: ShapeLike = None) -> str:
         """A `TypeProto`, in place of type and shape, gives a sequence, an optional or a map.
@@ -211,29 +191,29 @@ class Writing(Nesting):
             return self._make_overridable(default, self._read_type(dtype, shape))
         if not isinstance(dtype, TypeProto):
             return self.create_input(name=name, data_type=dtype, shape=shape).value_name
-        self._check_not_tracing("input")
+        self._check_own_interface("input")
         self._space.check_new_name(name)
-        value = Value(name, self._read_type(dtype, shape))
-        value.noted().declared_proto = dtype.SerializeToString()
-        value.noted().declared = value.type
-        return self._add_input(value)
+        value, type_ = Value(name), self._read_type(dtype, shape)
+        notes = value.noted()
+        notes.declared, notes.declared_proto = type_, dtype.SerializeToString()
+        return self._add_input(value, type_).name
 
     def _make_overridable(self, value: Value, type_: Type) -> str:
-        self._check_not_tracing("input")
+        self._check_own_interface("input")
         if value.tensor is None:
             self._space.check_new_name(value.name)  # it is an input already
         require_default_fits(value.name, type_, self._graph.initializers[value])
-        value.tensor, value.type = None, type_
-        return self._add_input(value)
+        value.set_tensor(None)
+        return self._add_input(value, type_).name
 
-    def _add_input(self, value: Value) -> str:
-        self._inputs[self._inputs.first_free()] = self._graph.add_input(value)
-        name_open_sizes(value)
-        type_input(self._graph, value, value.type)
-        return value.name
+    def _add_input(self, value: Value, type_: Type, index: int | None = None) -> Value:
+        slot = self._inputs.claim(self._inputs.first_free() if index is None else index)
+        self._graph.add_input(value, slot)
+        type_input(self._graph, value, name_open_sizes(value, type_))
+        return value
 
     def _read_type(self, dtype: DTypeLike | TypeProto, shape: ShapeLike) -> Type:
-        with self._space.atomic():
+        with self._space.transaction():
             if not isinstance(dtype, TypeProto):
                 return TensorType(as_data_type(dtype), self._read_shape(shape))
             if shape is not None:
@@ -269,7 +249,7 @@ class Writing(Nesting):
         if not all_named:
             _, values, others = gather(space, held(space, values))
             if others > LITERALS:
-                with space.atomic():
+                with space.transaction():
                     operands = held(space, emit_operands(Emitter(space), found, values))
                     return self.make_node(op_type, operands, outputs, domain, name, attributes)
             values = operand_values(space, found, values) if others else values
@@ -297,21 +277,22 @@ class Writing(Nesting):
         if dtype is None and shape is None:
             self.set_output(hold(self._space, value))
             return
-        with self._space.atomic():
+        with self._space.transaction():
             asserted = self._read_type(DataType.DT_UNDEFINED if dtype is None else dtype, shape)
-            sharpened = sharpen(self._graph.facts, value, asserted)
+            sharpened = sharpen(self._graph.facts, value, value.type, asserted)
             self.set_output(hold(self._space, value))
         if value.producer is not None:
-            value.type, value.noted().asserted = sharpened, asserted
+            value.set_type(sharpened, value.content)
+            value.noted().asserted = asserted
 
 
-def _free_index(noun: str, taken: Slots, index: int | None) -> int:
+def _free_index(slots: Slots, index: int | None) -> int:
     if index is None:
-        return taken.first_free()
+        return slots.first_free()
     if operator.index(index) < 0:
-        raise GraphError(f"An {noun}'s index is from 0 up, but this is {index}.")
-    if index in taken:
-        raise GraphError(f"The {noun} {index} is already {taken[index].name!r}.")
+        raise GraphError(f"An {slots.noun}'s index is from 0 up, but this is {index}.")
+    if (taken := slots.at(index)) is not None:
+        raise GraphError(f"The {slots.noun} {index} is already {taken.name!r}.")
     return operator.index(index)
 
 

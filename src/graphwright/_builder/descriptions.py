@@ -7,11 +7,10 @@ from typing import TypeAlias
 
 from onnx import ModelProto, TrainingInfoProto
 
-from graphwright._builder.state import State
+from graphwright._builder.state import NodeLike, State
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError
-from graphwright._inference import infer_model
-from graphwright._ir import Node
+from graphwright._inference.editing import editing
 from graphwright._ir.notes import Noted
 from graphwright._serde.references import link_training
 
@@ -44,28 +43,18 @@ class Describing(State):
         if name is not None and (not name or not isinstance(name, str)):
             raise GraphError(f"A name must be a string that is not empty, not {name!r}.")
         _describe(self._graph, doc, metadata)
-        self._graph.name = name or self._graph.name
+        self._graph.journal.set(self._graph, "name", name or self._graph.name)
 
     def describe_node(
-        self, node: TensorHolder | str, *, doc: str | None = None, metadata: Metadata | None = None
+        self, node: NodeLike, *, doc: str | None = None, metadata: Metadata | None = None
     ) -> None:
-        """The node is given by its name, or by a value that it makes."""
-        _describe(self._described_node(node), doc, metadata)
+        """The node is a `Node`, its name, or a value that it makes."""
+        _describe(self._node_of(node), doc, metadata)
 
     def describe_value(
         self, value: TensorHolder | str, *, doc: str | None = None, metadata: Metadata | None = None
     ) -> None:
         _describe(self._value_of(value), doc, metadata)
-
-    def _described_node(self, given: TensorHolder | str) -> Node:
-        if isinstance(given, str) and given in self._model.node_names:
-            named = (node for node in reversed(self._space.graph.nodes) if node.name == given)
-            if (node := next(named, None)) is not None:
-                return node
-        value = self._value_of(given)
-        if value.producer is None:
-            raise GraphError(f"No node makes {value.name!r}.", hint="use describe_value.")
-        return value.producer
 
     def set_quantization(
         self,
@@ -77,7 +66,7 @@ class Describing(State):
         parameters = {"SCALE_TENSOR": self._value_of(scale)}
         if zero_point is not None:
             parameters["ZERO_POINT_TENSOR"] = self._value_of(zero_point)
-        self._space.graph.quantization[self._value_of(value)] = parameters
+        self._space.graph.annotate(self._value_of(value), parameters)
 
     def add_training_info(self, info: TrainingInfoProto) -> None:
         """The initializers that it binds become variables: nothing relies on their values."""
@@ -88,9 +77,9 @@ class Describing(State):
                 f"{renamed[0]!r} has been renamed since the earlier training_info was given.",
                 hint="add it to a copy().",
             )
-        model.noted().extra += ModelProto(training_info=[info]).SerializeToString()
-        link_training(model.graph, [info])
-        infer_model(model)
+        with editing(model, "add this training_info", whole=True, tolerant=True):
+            model.noted().extra += ModelProto(training_info=[info]).SerializeToString()
+            link_training(model.graph, [info])
 
 
 def _describe(owner: Noted, doc: str | None, metadata: Metadata | None) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from graphwright._analysis import Sizes
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
-from graphwright._ir import Graph, Value
+from graphwright._ir import Value
 from graphwright._serde import PathLike, require_other_file
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ class Showing(State):
         """What `print` shows, and on request each value's tag, the releases and in-place pairs."""
         from graphwright._render import listing
 
-        return listing(self._as_it_stands(), tags=tags, releases=releases, inplace=inplace)
+        return listing(self._graph, tags=tags, releases=releases, inplace=inplace)
 
     def report(
         self,
@@ -49,12 +49,6 @@ class Showing(State):
 
         return summarise(self._settled(), sizes)
 
-    def _as_it_stands(self) -> Graph:
-        """Unlike `_settled`, this allows gaps among the indices: work in progress can be shown."""
-        self._graph.inputs = [value for _, value in sorted(self._inputs.items())]
-        self._graph.set_outputs([value for _, value in sorted(self._outputs.items())])
-        return self._graph
-
     def __str__(self) -> str:
         return self.listing()
 
@@ -64,4 +58,4 @@ class Showing(State):
     def _repr_html_(self) -> str:
         from graphwright._render.notebook import notebook_html
 
-        return notebook_html(self._as_it_stands())
+        return notebook_html(self._graph)

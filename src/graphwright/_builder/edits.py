@@ -1,38 +1,41 @@
-"""Edits of the whole model. Each succeeds, or raises and changes nothing."""
+"""Edits. Each succeeds, or raises and changes nothing."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from typing import TypeAlias, TypeVar
 
 from onnx import ModelProto
 
-from graphwright._builder.state import State
-from graphwright._eager import TensorHolder, hold
-from graphwright._errors import GraphError, did_you_mean
-from graphwright._ir import Model, Node, Value
+from graphwright._builder.state import Named, NodeLike, State
+from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager.workspace import require_visible
+from graphwright._errors import GraphError
+from graphwright._inference.editing import editing, transaction
+from graphwright._ir import Graph, Model, Value
 from graphwright._serde import load_model, read_model
 
-Named: TypeAlias = TensorHolder | str
 ModelLike: TypeAlias = State | ModelProto | str | os.PathLike[str]
 Arguments: TypeAlias = Sequence[Named] | Mapping[str, Named] | Named
 _Self = TypeVar("_Self", bound="Editing")
 
 
 class Editing(State):
-    @contextmanager
-    def _editing(self, action: str, *, tolerant: bool = False) -> Iterator[None]:
-        from graphwright._passes.edit.transaction import transaction
+    def transaction(self) -> AbstractContextManager[None]:
+        """All that the `with` block changes, or none of it: any exception undoes everything.
 
+        Conflicts of types that its edits cause are judged at its end. Transactions nest.
+        """
+        return transaction(self._model)
+
+    def _editing(self, action: str, **options: bool) -> AbstractContextManager[None]:
+        """For an edit of the whole model."""
         if self._graph is not self._model.graph:
             raise GraphError(f"Cannot {action} from within a body: edit the main graph.")
-        with transaction(self._settled(), action, tolerant=tolerant):
-            yield
-        self._space.literals.clear()
-        self._read_interface()
+        return editing(self._settled(), action, **options)
 
     def _values_of(self, given: Sequence[Named] | Named) -> list[Value]:
         items = [given] if isinstance(given, str | TensorHolder) else given
@@ -40,10 +43,10 @@ class Editing(State):
 
     def copy(self: _Self) -> _Self:
         """An independent builder of the same model. Weights are shared, not read."""
-        from graphwright._passes.edit.clones import clone
+        from graphwright._ir.copies import copy_model
 
         made = copy(self)
-        made._start(clone(self._settled()).graph)
+        made._start(Workspace(copy_model(self._settled()).graph))
         return made
 
     def __deepcopy__(self: _Self, memo: dict[int, object]) -> _Self:
@@ -53,7 +56,7 @@ class Editing(State):
         """Moves the model and its functions to another version of the standard operators."""
         from graphwright._passes.edit import opsets
 
-        with self._editing(f"convert to opset {version}"):
+        with self._editing(f"convert to opset {version}", keeps_meaning=True):
             opsets.convert_model(self._model, version)
 
     def cut(
@@ -62,7 +65,7 @@ class Editing(State):
         """Keeps only the part between these values. Inputs that it still reads stay inputs."""
         from graphwright._passes.edit import interface
 
-        with self._editing("cut the model"):
+        with self._editing("cut the model", whole=True):
             ends = self._graph.outputs if outputs is None else self._values_of(outputs)
             interface.cut(self._graph, self._values_of(inputs), list(dict.fromkeys(ends)))
 
@@ -88,22 +91,22 @@ class Editing(State):
         """Renames inputs, outputs or other values, old name to new, all at once."""
         from graphwright._passes.edit import interface
 
-        with self._editing("rename"):
+        with editing(self._model, "rename"):
             interface.rename_values(self._graph, {self._value_of(k): v for k, v in names.items()})
 
     def rename_dims(self, names: Mapping[str, str]) -> None:
         """Renames symbols, all at once. Two that get one name are declared equal."""
         from graphwright._passes.edit import interface
 
-        with self._editing("rename these sizes"):
+        with self._editing("rename these sizes", keeps_meaning=True):
             interface.replace_symbols(self._model, names)
 
     def fix_dims(self, sizes: Mapping[str, int]) -> None:
         """Gives symbols fixed sizes."""
         from graphwright._passes.edit import interface
 
-        before = {value: value.type for value in self._outputs.values()}
-        with self._editing("fix these sizes"):
+        before = {value: value.type for value in self._graph.outputs}
+        with self._editing("fix these sizes", keeps_meaning=True):
             interface.replace_symbols(self._model, sizes)
         for value, type_ in before.items():
             interface.declare_fixed(value, type_)
@@ -117,35 +120,45 @@ class Editing(State):
         return interface.pinning_nodes(self._graph, size)
 
     def replace_value(self, old: Named, new: Named) -> None:
-        """What read `old` reads `new`, which may be computed from it. Outputs keep their names."""
-        from graphwright._passes.edit import rewiring
+        """What read `old` reads `new`, which may be computed from it. Outputs keep their names.
 
-        pair = self._value_of(old), self._value_of(new)
-        with self._editing(f"replace {pair[0].name!r}"):
-            rewiring.replace_values(self._graph, [pair])
+        On a subgraph's builder, a value from outside is replaced only within that subgraph.
+        """
+        value = self._own(old) if isinstance(old, TensorHolder) else self._value_of(old)
+        scope = self._space.graph if self._space.graph.sees(value.graph) else value.graph
+        assert scope is not None
+        self._replace(f"replace {value.name!r}", scope, [value], [new])
 
-    def replace_node(self, node: Named, outputs: Sequence[Named] | Named) -> None:
-        """Replaces each output of a node, given by its name or by a value that it makes."""
-        from graphwright._passes.edit import rewiring
-
-        old, new = self._node_of(node), self._values_of(outputs)
+    def replace_node(self, node: NodeLike, outputs: Sequence[Named] | Named) -> None:
+        """Replaces each output of a node: a `Node`, its name, or a value that it makes."""
+        old = self._node_of(node)
         made = [value for value in old.outputs if value is not None]
+        new = [outputs] if isinstance(outputs, str | TensorHolder) else list(outputs)
         if len(new) != len(made):
             raise GraphError(f"The {old.label} has {len(made)} outputs, but got {len(new)}.")
-        with self._editing(f"replace the {old.label}"):
-            rewiring.replace_values(self._graph, list(zip(made, new, strict=True)))
+        assert old.graph is not None
+        self._replace(f"replace the {old.label}", old.graph, made, new)
 
-    def _node_of(self, given: Named) -> Node:
-        if isinstance(given, str):
-            nodes = {node.name: node for node in self._graph.nodes if node.name}
-            if given in nodes:
-                return nodes[given]
-            if given not in self._graph.values:
-                raise GraphError(f"There is no node named {given!r}.{did_you_mean(given, nodes)}")
-        value = self._value_of(given)
-        if value.producer is None:
-            raise GraphError(f"{value.name!r} is an input or a constant: no node makes it.")
-        return value.producer
+    def _replace(self, action: str, scope: Graph, old: list[Value], new: list[Named]) -> None:
+        from graphwright._passes.edit import replacements
+
+        space = self._space.of(scope)
+        values = [space.find(x) if isinstance(x, str) else self._own(x) for x in new]
+        for value in values:
+            require_visible(scope, value)
+        with editing(self._model, action):
+            replacements.replace_values(scope, list(zip(old, values, strict=True)))
+
+    def remove_node(self, node: NodeLike) -> None:
+        """Removes a node, and what only it needed.
+
+        Whatever still reads its first output then reads the node's one input that is no constant.
+        """
+        from graphwright._passes.edit import replacements
+
+        old = self._node_of(node)
+        with editing(self._model, f"remove the {old.label}"):
+            replacements.remove_node(old)
 
     def call_model(
         self, model: ModelLike, inputs: Arguments, *, name: str | None = None, inline: bool = False
@@ -155,7 +168,6 @@ class Editing(State):
         `inputs` are in that model's order, or by its names. Returns its outputs.
         """
         from graphwright._passes.edit import composition
-        from graphwright._passes.edit.transaction import transaction
 
         guest = _own_copy(model)
         if isinstance(inputs, Mapping):
@@ -169,35 +181,34 @@ class Editing(State):
         if not isinstance(name, str) or not name:
             raise GraphError(f"A name must be a string that is not empty, not {name!r}.")
         space = self._space
-        in_body = space.graph.parent is not None
-        if in_body and inline:
+        if inline and space.graph.parent is not None and space.graph.owner is None:
             raise GraphError(
                 "A model cannot be inlined while a body is being built.",
                 hint="call it, and use inline_functions() afterwards.",
             )
-        # Not `_editing`: the caller's outputs may still have gaps.
-        with space.atomic() if in_body else transaction(self._model, f"call {name!r}"):
+        with space.transaction():
             had_domain = "local" in self._graph.opsets
             call = composition.add_model(space, guest, given, name)
             outputs = [value for value in call.outputs if value is not None]
             if inline:
-                composition.inline_call(call)
-                del self._model.functions[call.domain, call.op_type, ""]
+                with editing(self._model, f"call {name!r}"):
+                    composition.inline_call(call)
+                self._model.journal.drop(self._model.functions, (call.domain, call.op_type, ""))
                 if not had_domain and "local" not in guest.opsets:
-                    del self._graph.opsets["local"]
+                    self._model.journal.drop(self._graph.opsets, "local")
         return [hold(self._space, value) for value in outputs]
 
     def inline_functions(self) -> None:
         """Replaces every call of a local function by its body, and drops the functions."""
         from graphwright._passes.edit import composition
 
-        with self._editing("inline the functions"):
+        with self._editing("inline the functions", keeps_meaning=True):
             composition.inline_functions(self._model)
 
 
 def _own_copy(model: ModelLike) -> Model:
-    from graphwright._passes.edit.clones import clone
+    from graphwright._ir.copies import copy_model
 
     if isinstance(model, State):
-        return clone(model._settled())
+        return copy_model(model._settled())
     return read_model(model) if isinstance(model, ModelProto) else load_model(model)

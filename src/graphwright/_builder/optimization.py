@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from graphwright._builder.state import State
-from graphwright._eager import TensorHolder
-from graphwright._errors import GraphError, did_you_mean
-from graphwright._ir import Node
+from graphwright._builder.state import NodeLike, State
+from graphwright._errors import GraphError
 
 if TYPE_CHECKING:
-    from graphwright._passes.optimize import OptimizationReport, Rule
+    from graphwright._rewrite import OptimizationReport, Rule
 
 
 class Optimizing(State):
@@ -30,46 +28,37 @@ class Optimizing(State):
     ) -> OptimizationReport:
         """Rewrites the model in place, without changing a result, and says what was done.
 
+        It is all or nothing: if a rule raises, the model is as it was.
+
         `rules` replaces the default rules, `extra` adds to them and `exclude` takes from them.
         `max_growth` is how many bytes of constants one edit may add beyond those that it frees.
         `no_fold` lists operators that are never folded. `progress` is told nodes done and in all.
         `verify` first tries it all on a copy, runs both as `compare` does with these `feeds` and
         `sizes`, and on a mismatch raises an error that names the rule, changing nothing.
         """
-        from graphwright._passes.optimize import Options, optimize, select_rules
+        from graphwright._passes.optimize import optimize, select_rules
+        from graphwright._rewrite import Options
 
         model = self._settled()
         if not self._graph.outputs:
             raise GraphError("There is no output yet, so optimising would remove every node.")
         kept = frozenset([no_fold] if isinstance(no_fold, str) else no_fold)
-        options = Options(select_rules(rules, extra, exclude), max_growth, kept, progress)
+        options = Options(select_rules(rules, extra, exclude), max_growth, progress)
         verification = ""
         if verify or feeds is not None:
             from graphwright._passes.optimize.verification import verify_optimization
             from graphwright._verify import Tolerance, feeds_to_try
 
             tried = feeds_to_try(model.graph, feeds, sizes)
-            verification = str(verify_optimization(model, options, tried, Tolerance()))
-        report = optimize(model, options)
+            verification = str(verify_optimization(model, options, kept, tried, Tolerance()))
+        report = optimize(model, options, kept).report
         report.verification = verification
         return report
 
-    def why_not(self, rule: Rule | str, at: TensorHolder | str) -> str:
-        """Says why a rule does not fire at a node, given by its name or by a value it makes."""
-        from graphwright._passes.optimize import why_not
-        from graphwright._passes.optimize.catalogue import find_rule
+    def why_not(self, rule: Rule | str, at: NodeLike) -> str:
+        """Says why a rule does not fire at a node: a `Node`, its name, or a value it makes."""
+        from graphwright._passes.optimize import find_rule
+        from graphwright._rewrite import why_not
 
         self._settled()
-        return why_not(find_rule(rule), self._node_at(at))
-
-    def _node_at(self, at: TensorHolder | str) -> Node:
-        if isinstance(at, TensorHolder):
-            if (node := self._value_of(at).producer) is None:
-                raise GraphError(f"No node makes {at.value_name!r}.")
-            return node
-        nodes = [node for graph in self._model.graphs() for node in graph.nodes]
-        by_name = {value.name: node for node in nodes for value in filter(None, node.outputs)}
-        by_name |= {node.name: node for node in nodes}
-        if at not in by_name:
-            raise GraphError(f"No node is named {at!r} or makes it.{did_you_mean(at, by_name)}")
-        return by_name[at]
+        return why_not(find_rule(rule), self._node_of(at))

@@ -13,6 +13,7 @@ from graphwright._builder.state import State
 from graphwright._eager import TensorHolder, Workspace, hold
 from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._errors import DTypeError, GraphError, ShapeError, did_you_mean
+from graphwright._inference.inputs import require_default_fits
 from graphwright._ir import (
     ArrayTensor,
     DataType,
@@ -20,7 +21,6 @@ from graphwright._ir import (
     SparseTensor,
     Tensor,
     TensorType,
-    Type,
     Value,
 )
 from graphwright._serde import PathLike
@@ -73,7 +73,7 @@ class Storing(State):
         else:
             name, stored = tensor.values.name, SparseTensor(tensor)
         listed = self._space.graph.values.get(name)
-        if listed and listed not in self._graph.initializers and listed in self._inputs.values():
+        if listed and listed not in self._graph.initializers and listed in self._graph.inputs:
             self._give_default(listed, stored)
             return name
         return self._space.add_constant(stored, name).name
@@ -106,27 +106,17 @@ class Storing(State):
     def set_default(self, input: TensorHolder | str, default: npt.ArrayLike | None) -> None:
         """What the input is when it is not fed. None makes a feed necessary again."""
         value = self._value_of(input)
-        if value not in self._inputs.values():
+        if value not in self._graph.inputs:
             raise GraphError(f"Only an input has a default, and {value.name!r} is none.")
         if default is None:
-            self._graph.initializers.pop(value, None)
+            self._graph.set_default(value, None)
         else:
             dtype = value.type.dtype if isinstance(value.type, TensorType) else None
             self._give_default(value, _tensor_of(default, dtype))
 
     def _give_default(self, value: Value, tensor: Tensor) -> None:
         require_default_fits(value.name, value.type, tensor)
-        self._graph.initializers[value] = tensor
-
-
-def require_default_fits(name: str, type_: Type, default: Tensor) -> None:
-    message = f"The input {name!r} is {type_}, but its default is {default.type}."
-    if not isinstance(type_, TensorType) or type_.dtype is not default.dtype:
-        raise DTypeError(message)
-    if type_.shape is not None:
-        pairs = zip(type_.shape, default.shape, strict=False)
-        if type_.rank != len(default.shape) or any(type(a) is int and a != b for a, b in pairs):
-            raise ShapeError(message)
+        self._graph.set_default(value, tensor)
 
 
 def _tensor_of(given: npt.ArrayLike, dtype: DataType | None) -> Tensor:

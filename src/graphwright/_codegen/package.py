@@ -5,11 +5,8 @@ from __future__ import annotations
 import keyword
 import os
 import re
-import runpy
-import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from graphwright import op
 from graphwright._codegen.catalogue import Entry, entry
@@ -17,6 +14,7 @@ from graphwright._codegen.families import FAMILIES
 from graphwright._eager.ops.custom import CustomOperator
 from graphwright._eager.ops.namespace import Namespace
 from graphwright._errors import GraphError
+from graphwright._user_files import run_file
 
 PACKAGE_VERSION = "1.0.0"
 
@@ -42,7 +40,7 @@ def read_package(definitions: str, name: str) -> Package:
     path = Path(definitions)
     source = path.read_bytes() if path.suffix == ".py" else None
     if source is not None:
-        found = _run(path)
+        found = run_file(path)
     else:
         is_list = re.fullmatch(r"[\w,\s]+", definitions) and not os.path.isfile(path)
         text = definitions if is_list else path.read_text(encoding="utf-8-sig")
@@ -68,12 +66,3 @@ def read_package(definitions: str, name: str) -> Package:
         )
     entries = [entry(domain, op_type) for op_type, domain in sorted(domains.items())]
     return Package(name, entries, source, variables)
-
-
-def _run(path: Path) -> dict[str, Any]:
-    try:
-        return runpy.run_path(str(path))
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f":{frame.lineno}" for frame in frames if frame.filename == str(path)]
-        raise GraphError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error

@@ -22,7 +22,7 @@ from graphwright._dims.dim import (
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.facts import Facts
 from graphwright._dims.parse import parse
-from graphwright._dims.table import VARIES, SymbolTable
+from graphwright._dims.table import VARIES, SymbolTable, is_invented
 
 __all__ = [
     "VARIES",
@@ -39,6 +39,7 @@ __all__ = [
     "equal",
     "evaluate",
     "exact_quotient",
+    "is_invented",
     "lower",
     "maximum",
     "minimum",

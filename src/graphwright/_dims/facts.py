@@ -22,6 +22,7 @@ from graphwright._dims.dim import (
     terms_of,
 )
 from graphwright._dims.factors import Kind, Symbol
+from graphwright._dims.recording import Recorder, unrecorded
 
 _MOST_SUBSTITUTIONS = 16
 _HIGHEST_FLOOR = 64
@@ -30,9 +31,21 @@ _HIGHEST_FLOOR = 64
 class Facts:
     """A subgraph may not run, so it has facts of its own, on top of its parent's."""
 
-    __slots__ = ("_floors", "_resolved", "equalities", "memo", "non_negative", "parent", "shared")
+    __slots__ = (
+        "_floors",
+        "_record",
+        "_resolved",
+        "count",
+        "equalities",
+        "memo",
+        "non_negative",
+        "parent",
+        "shared",
+    )
 
-    def __init__(self, parent: Facts | None = None) -> None:
+    def __init__(self, parent: Facts | None = None, record: Recorder = unrecorded) -> None:
+        self._record = record
+        self.count = 0  # of the facts that have been proven
         self.parent = parent
         self.equalities: dict[Dim, Size] = {}
         self.non_negative: dict[Dim, None] = {}
@@ -72,7 +85,8 @@ class Facts:
 
     def note_non_negative(self, size: Size) -> None:
         if isinstance(size, Dim) and size not in self.non_negative:
-            self.non_negative[size] = None
+            self._put(self.non_negative, size, None)
+            self.count += 1
             self._raise_floor(size)
 
     def _raise_floor(self, size: Dim) -> None:
@@ -83,7 +97,7 @@ class Facts:
         floor = self._floors.get(symbol, int(symbol.low))
         with suppress(ZeroDivisionError):
             while floor < _HIGHEST_FLOOR and evaluate(size, {symbol.text: floor}) < 0:
-                floor = self._floors[symbol] = floor + 1
+                self._put(self._floors, symbol, floor := floor + 1)
 
     def equate(self, a: Size, b: Size) -> None:
         """Records that two sizes are equal. Of two that are as plain, `a` is the one kept."""
@@ -103,7 +117,8 @@ class Facts:
                     return
 
     def replace(self, old: Dim, new: Size) -> None:
-        self.equalities[old] = new
+        self._put(self.equalities, old, new)
+        self.count += 1
         self._resolved.clear()
         self.memo.clear()
 
@@ -118,22 +133,31 @@ class Facts:
     def has_equalities(self) -> bool:
         return bool(self.equalities) or (self.parent is not None and self.parent.has_equalities)
 
-    def mark(self) -> tuple[int, int, int]:
-        return len(self.equalities), len(self.non_negative), len(self.shared)
+    def share(self, key: object, result: Any) -> Any:
+        self._put(self.shared, key, result)
+        return result
 
-    def rewind(self, mark: tuple[int, int, int]) -> None:
-        """Forgets what was learnt since the mark."""
-        records: list[dict[Any, Any]] = [self.equalities, self.non_negative, self.shared]
-        loses_floors = len(self.non_negative) > mark[1]
-        for record, count in zip(records, mark, strict=True):
-            while len(record) > count:
-                record.popitem()
-        if loses_floors:
-            self._floors.clear()
-            for size in self.non_negative:
-                self._raise_floor(size)
+    def _put(self, entries: dict[Any, Any], key: object, value: object) -> None:
+        self._record(self._restore, entries, key, key in entries, entries.get(key), self.count)
+        entries[key] = value
+
+    def _restore(
+        self, entries: dict[Any, Any], key: object, was_there: bool, value: object, count: int
+    ) -> None:
+        if was_there:
+            entries[key] = value
+        else:
+            entries.pop(key, None)
+        self.count = count
         self._resolved.clear()
         self.memo.clear()
+
+    def copy(self, parent: Facts | None, record: Recorder) -> Facts:
+        """What is proven, less the results that are shared."""
+        made = Facts(parent, record)
+        made.equalities, made.non_negative = dict(self.equalities), dict(self.non_negative)
+        made._floors, made.count = dict(self._floors), self.count
+        return made
 
 
 def raised(size: Size, floors: Mapping[Symbol, int]) -> Size:

@@ -9,6 +9,7 @@ import re
 from graphwright._dims.dim import Dim, Size, from_factor, substitute, symbol, symbols_of
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.parse import parse
+from graphwright._dims.recording import Recorder, unrecorded
 from graphwright._errors import ShapeError
 
 # Stands for "some size" where a symbol would claim too much: in a declared type, or in the element
@@ -25,7 +26,8 @@ def is_placeholder(text: str) -> bool:
 
 
 class SymbolTable:
-    def __init__(self) -> None:
+    def __init__(self, record: Recorder = unrecorded) -> None:
+        self._record = record
         self.by_name: dict[str, Dim] = {}
         self._by_identifier: dict[str, Dim] = {}
         self.invented = 0
@@ -58,11 +60,14 @@ class SymbolTable:
         ):
             identifier += "_"
         made = symbol(name, low, high, kind=kind, identifier=identifier)
+        earlier = self.by_name.get(name), identifier, self._by_identifier.get(identifier)
+        self._record(self._restore, name, *earlier)
         self.by_name[name] = self._by_identifier[identifier] = made
         return made
 
     def invent(self, hint: str, low: float = 0, high: float = math.inf) -> Dim:
         """A symbol that no size has had before."""
+        self._record(setattr, self, "invented", self.invented)
         while self.get(name := f"{hint}_{self.invented}") is not None:
             self.invented += 1
         self.invented += 1
@@ -105,12 +110,23 @@ class SymbolTable:
             )
         return found
 
-    def mark(self) -> tuple[int, int]:
-        return len(self.by_name), self.invented
+    def _restore(self, name: str, named: Dim | None, identifier: str, known: Dim | None) -> None:
+        for entries, key, size in (
+            (self.by_name, name, named),
+            (self._by_identifier, identifier, known),
+        ):
+            if size is None:
+                entries.pop(key, None)
+            else:
+                entries[key] = size
 
-    def rewind(self, mark: tuple[int, int]) -> None:
-        """Forgets the symbols made since the mark."""
-        count, self.invented = mark
-        while len(self.by_name) > count:
-            self.by_name.popitem()
-            self._by_identifier.popitem()
+    def copy(self, record: Recorder) -> SymbolTable:
+        made = SymbolTable(record)
+        made.by_name, made._by_identifier = dict(self.by_name), dict(self._by_identifier)
+        made.invented, made.data = self.invented, self.data
+        return made
+
+
+def is_invented(size: Size) -> bool:
+    """Whether it has a symbol that is not one of the inputs'."""
+    return any(symbol.kind is not Kind.INPUT for symbol in symbols_of(size))

@@ -34,10 +34,12 @@ from graphwright._ir import (
     as_data_type,
 )
 from graphwright._ir.control_edges import add_control_edges
+from graphwright._ir.order import running_key
 from graphwright._ir.tensors import HIGHEST_RANK
 
 if TYPE_CHECKING:
     from graphwright._builder import GraphBuilder
+    from graphwright._eager.node import Node as NodeView
 
 TensorLike: TypeAlias = (
     "TensorHolder | Dim | bool | int | float | complex | str | np.generic | Array | Sequence[Any]"
@@ -98,8 +100,31 @@ class TensorHolder:
         array.flags.writeable = False
         return array
 
+    def set_constant(self, array: TensorLike) -> TensorHolder:
+        """Gives a constant other elements, or an input another default, and retypes what follows.
+
+        An array may have another shape or element type; a number or a list takes the old type.
+        """
+        setters.set_constant(self._live(), array)
+        return self
+
+    @property
+    def producer(self) -> NodeView | None:
+        """The node that makes it; None for an input or an initializer."""
+        from graphwright._eager.node import view  # which needs this module
+
+        node = self._present().producer
+        return node and view(self._space, node)
+
+    @property
+    def consumers(self) -> list[NodeView]:
+        """The nodes that read it, in running order, those in subgraphs included."""
+        from graphwright._eager.node import views
+
+        return views(self._space, sorted(self._present().users, key=running_key))
+
     def get_owner_builder(self) -> GraphBuilder:
-        builder: GraphBuilder = self._space.owner
+        builder: GraphBuilder = self._space.builder()
         return builder
 
     @property
@@ -113,7 +138,7 @@ class TensorHolder:
             raise TypeError(f"A DataType is needed, such as DT_FLOAT, not {data_type!r:.80}.")
         if not data_type:
             raise DTypeError("DT_UNDEFINED is not an element type.")
-        setters.set_type(value, self._is_input(), dtype=data_type)
+        setters.set_type(value, dtype=data_type)
         return self
 
     def set_shape(self, shape: list[int]) -> TensorHolder:
@@ -124,7 +149,7 @@ class TensorHolder:
         if not all(-1 <= size < 2**63 for size in shape):
             raise ShapeError(f"A size is from 0 up, or -1 for an unknown one: {shape!r:.80}.")
         sizes = tuple(VARIES if size == -1 else size for size in shape)
-        setters.set_type(value, self._is_input(), shape=sizes)
+        setters.set_type(value, shape=sizes)
         return self
 
     def set_format(self, format: Format) -> TensorHolder:
@@ -177,14 +202,11 @@ class TensorHolder:
         node = self._value.producer
         return read_private(node) if node else {}
 
-    def _is_input(self) -> bool:
-        """The inputs of a body that a Python function builds get their types from its operator."""
-        value = self._value
-        is_own = value.graph is self.get_owner_builder()._graph
-        return is_own and value.producer is None and value.tensor is None
-
     def _live(self) -> Value:
         gather(None, [self])
+        return self._present()
+
+    def _present(self) -> Value:
         if self._value.graph is None:
             raise GraphError(f"The value {self._value.name!r} has been removed from the graph.")
         return self._value
@@ -428,7 +450,7 @@ def _emit(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:
 def _compute(function: Callable[..., Value], *arguments: Any) -> TensorHolder:
     """Calls a function that may add several nodes, and takes all of them back if it raises."""
     space, opened, _ = gather(None, arguments)
-    with space.atomic():
+    with space.transaction():
         return hold(space, function(Emitter(space), *opened))
 
 

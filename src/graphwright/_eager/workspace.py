@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import os
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from types import CodeType
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
 
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import Operator, explain, find_operator, infer_call
@@ -17,6 +13,9 @@ from graphwright._inference.operators import operator_at
 from graphwright._inference.registry import SHAPE_RULES, resolved
 from graphwright._inference.rules.constants import constant_tensor
 from graphwright._ir import NO_ATTRIBUTES, Format, Graph, Node, Tensor, Value
+from graphwright._ir.journal import Journal
+from graphwright._ir.nodes import caller
+from graphwright._ir.order import pull_producer
 from graphwright._schemas import (
     Signature,
     convert_attribute,
@@ -27,24 +26,42 @@ from graphwright._schemas import (
 
 # Fixed rather than onnx's newest, which runtimes take a while to accept.
 DEFAULT_OPSET = 23
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 class Workspace:
     """Where new nodes go. Holders point here, and through `owner` keep their builder alive."""
 
-    __slots__ = ("graph", "is_closed", "literals", "model", "owner")
+    __slots__ = ("graph", "inner", "is_closed", "literals", "model", "owner")
+
+    is_for_rules = False
+    make_builder: ClassVar[Callable[[Workspace], Any]]  # set by the layer that has the builders
 
     def __init__(self, graph: Graph, owner: Any = None) -> None:
         self.graph = graph
         self.model = graph.model
         self.owner = owner
         self.is_closed = False
-        self.literals: dict[object, Value] = {}  # so that a repeated literal is stored once
+        # So that a repeated literal is stored once. The tensor tells whether it has been changed.
+        self.literals: dict[object, tuple[Value, Tensor | None]] = {}
+        self.inner: list[Workspace] = []  # of the bodies and functions that have been looked into
 
     def close(self) -> None:
         self.is_closed = True
         self.literals.clear()
+        for space in self.inner:
+            space.close()
+
+    def builder(self) -> Any:
+        return Workspace.make_builder(self) if self.owner is None else self.owner
+
+    def of(self, graph: Graph) -> Workspace:
+        """Where calls on the values of that graph go."""
+        if graph.space is None:
+            if graph.parent is not None and graph.owner is None:
+                return self  # it is being traced, so all calls go there anyway
+            graph.space = BodySpace(graph, self.of(graph.parent or graph.model.graph))
+        space: Workspace = graph.space
+        return space
 
     def lineage(self) -> list[Workspace]:
         """This workspace, and those of the builders around it."""
@@ -104,7 +121,7 @@ class Workspace:
                 noted |= value.notes is not None
         if attributes:
             try:
-                attributes = _converted(signature, attributes)
+                attributes = converted(signature, attributes)
             except GraphError as error:
                 raise explain(error, operator, inputs) from None
         else:
@@ -122,14 +139,12 @@ class Workspace:
         if loose:
             for value in inputs:
                 if value is not None and value.graph is None:
-                    value.name = model.unique_name(self.scoped("const"))
-                    graph.add_initializer(value)
+                    self.adopt(value)
         op_type, domain, block = signature.op_type, signature.domain, model.block
         is_chosen = not name
         if name:
             if (namesake := model.node_names.get(name)) is not None:
-                namesake.name = model.unique_name(name)
-                model.node_names[namesake.name] = namesake
+                self._give_way(namesake)
             stem = name if name not in model.names else model.unique_name(name)
         else:
             name = stem = model.unique_name(op_type if block is None else block.prefix + op_type)
@@ -142,24 +157,30 @@ class Workspace:
                 [""] * count if isinstance(outputs, int) else outputs, stem, result
             )
         node = Node(op_type, inputs, attributes, domain, name)
-        model.node_names[name] = node if is_chosen else None
-        node.origin = _caller(depth + 2)
+        if model.journal.log is None:
+            model.node_names[name] = node if is_chosen else None
+        else:
+            model.journal.put(model.node_names, name, node if is_chosen else None)
+        node.origin = caller(depth + 2)
         graph.link(node, made)
-        if block is not None and self.owner is not None:  # a rewrite is not part of the block
+        if block is not None and not self.is_for_rules:  # a rewrite is not part of the block
             block.apply(node)
         if noted and made[0] is not None:
             store_format(made[0], format_)
-        if domain:
-            if domain not in graph.opsets:
-                model.floating_domains.add(domain)
-            graph.opsets[domain] = max(graph.opsets.get(domain, 1), operator.opset)
-        elif domain not in graph.opsets:
-            graph.opsets[domain] = operator.opset
+        if domain or domain not in graph.opsets:
+            model.import_domain(graph.opsets, domain, operator.opset)
         if op_type == "Constant" and not domain:
-            node.output.tensor = constant_tensor(attributes)
+            node.output.set_tensor(constant_tensor(attributes))
         if operator.function is not None:
             node.overload = operator.function.overload
         return node
+
+    def _give_way(self, node: Node) -> None:
+        """Frees a name that we chose."""
+        model = self.model
+        if node.graph is not None:
+            node.graph.rename_node(node, model.unique_name(node.name))
+            model.journal.put(model.node_names, node.name, node)
 
     def scoped(self, name: str) -> str:
         """The name within the open scopes."""
@@ -175,7 +196,7 @@ class Workspace:
         try:
             return ND if signature.domain else result_format(signature.op_type, inputs, attributes)
         except GraphError as error:
-            if self.owner is None:  # formats guard the user's calls, and never stop a rewrite
+            if self.is_for_rules:  # formats guard the user's calls, and never stop a rewrite
                 return ND
             raise explain(error, operator, inputs) from None
 
@@ -185,7 +206,8 @@ class Workspace:
         model = self.model
         if len(names) == 1 and names[0]:
             return [Value(names[0], *result[0])]
-        model.names.update(dict.fromkeys(filter(None, names), True))
+        for given in filter(None, names):
+            model.journal.put(model.names, given, True)
         made: list[Value | None] = []
         for slot, (name, typed) in enumerate(zip(names, result, strict=True)):
             if name is not None and not name:
@@ -200,12 +222,7 @@ class Workspace:
             if value.name:
                 raise GraphError(f"The value {value.name!r} has been removed from the graph.")
             return True
-        if not self.graph.sees(value.graph):
-            raise GraphError(
-                f"The value {value.name!r} belongs to the body {value.graph.name!r} and cannot be "
-                "used outside it.",
-                hint="return it from the body.",
-            )
+        require_visible(self.graph, value)
         return False
 
     def _check_node_name(self, name: str) -> None:
@@ -241,6 +258,11 @@ class Workspace:
             raise GraphError(f"There is no value named {name!r}.{offer}")
         return value
 
+    def adopt(self, constant: Value) -> Value:
+        """Makes an initializer of a literal that is in no graph yet."""
+        constant.name = self.model.unique_name(self.scoped("const"))
+        return self.graph.add_initializer(constant)
+
     def add_constant(self, tensor: Tensor, name: str | None = None) -> Value:
         if name is not None:
             self.check_new_name(name)
@@ -248,47 +270,64 @@ class Workspace:
         value.name = name or self.model.unique_name(self.scoped("const"))
         return self.graph.add_initializer(value)
 
-    @contextmanager
-    def atomic(self) -> Iterator[None]:
-        """Takes back all that the block added, if it raises: for calls that add several nodes."""
-        graph, model = self.graph, self.model
-        records: list[dict[Any, Any]] = [
-            model.names,
-            model.node_names,
-            model.functions,
-            graph.opsets,
-        ]
-        lengths = [len(record) for record in records]
-        nodes, initializers, counter = len(graph.nodes), len(graph.initializers), model.name_counter
-        facts, symbols = graph.facts.mark(), model.symbols.mark()
-        try:
-            yield
-        except BaseException:
-            while len(graph.nodes) > nodes:
-                graph.remove(next(reversed(graph.nodes)))
-            while len(graph.initializers) > initializers:
-                graph.remove_initializer(next(reversed(graph.initializers)))
-            for record, length in zip(records, lengths, strict=True):
-                while len(record) > length:
-                    record.popitem()
-            model.name_counter = counter
-            graph.facts.rewind(facts)
-            model.symbols.rewind(symbols)
-            raise
+    def transaction(self) -> Journal:
+        """For a call that adds several nodes: if the block raises, all are taken back."""
+        return self.model.journal.transaction()
 
 
-def _converted(signature: Signature, attributes: Mapping[str, Any]) -> dict[str, Any]:
-    converted = {}
+class BodySpace(Workspace):
+    """Adds to a body that has its node already, or to a function of the model."""
+
+    __slots__ = ("outer",)
+
+    def __init__(self, body: Graph, outer: Workspace) -> None:
+        super().__init__(body)
+        self.outer, self.is_closed = outer, outer.is_closed
+        outer.inner.append(self)
+
+    def lineage(self) -> list[Workspace]:
+        return (
+            [self]
+            if self.graph.root is not self.outer.graph.root
+            else [self, *self.outer.lineage()]
+        )
+
+    def add_node(self, operator: Operator, *arguments: Any, **keywords: Any) -> Node:
+        graph = self.graph
+        if (owner := graph.owner) and (owner.graph is None or graph not in owner.bodies):
+            raise GraphError(f"The body {graph.name!r} has been removed from the graph.")
+        if operator.function is not None and _reaches(operator.function.body, graph.root):
+            raise GraphError(f"The function {graph.root.name!r} cannot call itself.")
+        with self.transaction():
+            node = super().add_node(operator, *arguments, **keywords)
+            for value in node.reads():
+                pull_producer(value, node)  # an outer one may come after the body's node so far
+            if node.domain not in self.model.opsets:  # runtimes look there for a function's too
+                self.model.import_domain(self.model.opsets, node.domain, operator.opset)
+        return node
+
+
+def require_visible(graph: Graph, value: Value) -> None:
+    if value.graph is not None and not graph.sees(value.graph):
+        where = "the body" if value.graph is not graph.model.graph else "the main graph"
+        raise GraphError(
+            f"The value {value.name!r} belongs to {where} {value.graph.name!r} and cannot be "
+            "used outside it.",
+            hint="return it from the body." if value.graph.parent else "",
+        )
+
+
+def _reaches(body: Graph, target: Graph) -> bool:
+    """Whether it is that function's body, or calls that function."""
+    found = [body]
+    for each in found:
+        called = (each.model.function_of(node) for g in each.walk() for node in g.nodes)
+        found += {f.body for f in called if f is not None}.difference(found)
+    return target in found
+
+
+def converted(signature: Signature, attributes: Mapping[str, Any]) -> dict[str, Any]:
+    settings = {}
     for key, given in attributes.items():
-        converted[key] = convert_attribute(key, signature.attribute(key).kind, given)
-    return converted
-
-
-def _caller(depth: int) -> tuple[CodeType, int] | None:
-    """The nearest frame outside this package. Its line is looked up only for a message."""
-    frame = sys._getframe(depth)
-    while frame.f_code.co_filename.startswith(_PACKAGE):
-        if frame.f_back is None:
-            return None
-        frame = frame.f_back
-    return frame.f_code, frame.f_lasti
+        settings[key] = convert_attribute(key, signature.attribute(key).kind, given)
+    return settings

@@ -1,1 +1,5 @@
-"""One node on arrays."""
+"""One node on arrays: for the contents of small tensors and for folding alike."""
+
+from graphwright._evaluate.kernels import MOVERS, evaluate, move
+
+__all__ = ["MOVERS", "evaluate", "move"]

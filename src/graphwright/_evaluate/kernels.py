@@ -1,19 +1,16 @@
-"""Kernels for folding: NumPy for the common operators, then onnx's reference for an allow-list."""
+"""NumPy kernels for the common operators, then onnx's reference for an allow-list."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from graphwright._evaluate import reference
-from graphwright._inference.call import Call
-from graphwright._inference.rules.indexing import slice_index
-from graphwright._ir import Array, Node, TensorType
-from graphwright._rewrite.guards import Refusal
-from graphwright._rewrite.matched import call_of
+from graphwright._errors import Refusal
+from graphwright._evaluate.call import Call
+from graphwright._ir import Array, TensorType
 
 _LONGEST_RANGE = 1 << 24
 _UFUNCS: dict[str, Callable[..., Array]] = {
@@ -27,7 +24,6 @@ _UFUNCS: dict[str, Callable[..., Array]] = {
     "Floor": np.floor,
     "Greater": np.greater,
     "GreaterOrEqual": np.greater_equal,
-    "Identity": np.asarray,
     "Less": np.less,
     "LessOrEqual": np.less_equal,
     "Log": np.log,
@@ -44,65 +40,71 @@ _UFUNCS: dict[str, Callable[..., Array]] = {
     "Sqrt": np.sqrt,
     "Sub": np.subtract,
     "Tanh": np.tanh,
-    "Tile": np.tile,
     "Where": np.where,
     "Xor": np.logical_xor,
 }
 
 
-def compute(node: Node) -> list[Array | None]:
-    """The outputs of a node whose inputs are constants. Raises `Refusal` if it cannot be sure."""
-    call = call_of(node)
-    if node.domain or (
-        node.op_type not in _OWN_KERNELS
-        and node.op_type not in _UFUNCS
-        and not reference.has_kernel(call)
-    ):
-        raise Refusal(f"there is no kernel for {node.op_type}")
-    inputs: list[Any] = [value and value.tensor and value.tensor.numpy() for value in node.inputs]
+def evaluate(call: Call, inputs: list[Any]) -> list[Array | None]:
+    """The outputs of a standard operator. Raises `Refusal` unless runtimes are sure to agree."""
+    from graphwright._evaluate import reference
+
+    is_own = call.op_type in _OWN_KERNELS or call.op_type in _UFUNCS
+    if not is_own and not reference.has_kernel(call):
+        raise Refusal(f"there is no kernel for {call.op_type}")
     with np.errstate(all="ignore"):
         try:
-            result = _with_numpy(call, _result_type(node), inputs)
+            result = _with_numpy(call, inputs)
         except (IndexError, ValueError) as error:  # it would fail at run time too, if it ever ran
-            raise Refusal(f"{node.op_type} fails on its constants: {error}") from None
+            raise Refusal(f"{call.op_type} fails on its constants: {error}") from None
         results = reference.evaluate(call, inputs) if result is None else result
     results = results if isinstance(results, list) else [results]
     return [None if array is None else np.asarray(array) for array in results]
 
 
-def _result_type(node: Node) -> TensorType:
-    type_ = next(value.type for value in node.outputs if value is not None)
+def move(call: Call, inputs: Sequence[Any]) -> list[Array]:
+    """The outputs of one of the `MOVERS`, whose indices are known to fit."""
+    results = MOVERS[call.op_type](call, *inputs)
+    return results if isinstance(results, list) else [results]
+
+
+def _result(call: Call) -> TensorType:
+    type_ = call.output_types[0]
     assert isinstance(type_, TensorType)
     return type_
 
 
-def _with_numpy(call: Call, result: TensorType, inputs: list[Any]) -> Any:
+def _with_numpy(call: Call, inputs: list[Any]) -> Any:
     if call.op_type in _UFUNCS:
-        return np.asarray(_UFUNCS[call.op_type](*inputs)).astype(result.dtype.numpy, copy=False)
+        return np.asarray(_UFUNCS[call.op_type](*inputs)).astype(
+            _result(call).dtype.numpy, copy=False
+        )
     kernel = _OWN_KERNELS.get(call.op_type)
-    return kernel and kernel(call, result, *inputs)
+    return kernel and kernel(call, *inputs)
 
 
-def _static(result: TensorType) -> tuple[int, ...]:
-    if result.static_shape is None:
+def _static(call: Call) -> tuple[int, ...]:
+    if (shape := _result(call).static_shape) is None:
         raise Refusal("the result's shape is not known")
-    return result.static_shape
+    return shape
 
 
-def _reshape(call: Call, result: TensorType, x: Array, *_: Array) -> Array:
-    return x.reshape(_static(result))
+def _reshape(call: Call, x: Array, *_: Array) -> Array:
+    return x.reshape(_static(call))
 
 
-def _expand(call: Call, result: TensorType, x: Array, _: Array) -> Array:
-    return np.broadcast_to(x, _static(result)).copy()
+def _expand(call: Call, x: Array, _: Array) -> Array:
+    return np.broadcast_to(x, _static(call)).copy()
 
 
-def _fill(call: Call, result: TensorType, _: Array) -> Array:
+def _fill(call: Call, _: Array) -> Array:
     value = call.attribute("value")
-    return np.full(_static(result), value.numpy().reshape(()) if value else 0, result.dtype.numpy)
+    return np.full(
+        _static(call), value.numpy().reshape(()) if value else 0, _result(call).dtype.numpy
+    )
 
 
-def _divide(call: Call, result: TensorType, a: Array, b: Array) -> Any:
+def _divide(call: Call, a: Array, b: Array) -> Any:
     if a.dtype.kind not in "iu":
         return np.asarray(a / b).astype(a.dtype, copy=False)
     if not b.all():
@@ -110,8 +112,8 @@ def _divide(call: Call, result: TensorType, a: Array, b: Array) -> Any:
     return (a - np.fmod(a, b)) // b  # toward zero
 
 
-def _cast(call: Call, result: TensorType, x: Array, *_: Array) -> Array | None:
-    dtype = result.dtype.numpy
+def _cast(call: Call, x: Array, *_: Array) -> Array | None:
+    dtype = _result(call).dtype.numpy
     if dtype.hasobject or x.dtype.hasobject:
         raise Refusal("runtimes differ on how numbers are spelt")
     if dtype.kind in "iu" and x.dtype.kind not in "iub" and x.size:
@@ -122,36 +124,59 @@ def _cast(call: Call, result: TensorType, x: Array, *_: Array) -> Array | None:
     return x.astype(dtype) if dtype.isbuiltin == 1 or dtype.name == "bfloat16" else None
 
 
-def _slice(call: Call, result: TensorType, x: Array, *_: Array) -> Array:
-    index = slice_index(call, x.shape)
-    assert index is not None
-    return x[index].reshape(_static(result)).copy()
-
-
-def _split(call: Call, result: TensorType, x: Array, *_: Array) -> list[Array]:
+def _concat(call: Call, *parts: Array) -> Array:
     axis = call.attribute("axis")
+    return np.concatenate(parts, 1 if axis is None else axis)
+
+
+def _tile(call: Call, x: Array, *_: Array) -> Array:
+    shape = _static(call)  # an empty result may have any number of repeats
+    repeats = None if 0 in shape else call.ints("repeats")
+    if repeats is None and 0 not in shape:
+        raise Refusal("the repeats are not known")
+    return np.empty(shape, x.dtype) if repeats is None else np.tile(x, repeats)
+
+
+def _slice(call: Call, x: Array, *_: Array) -> Array:
+    starts, ends = call.ints("starts") or (), call.ints("ends") or ()
+    axes = call.ints("axes") or range(len(starts))
+    steps = call.ints("steps") or (1,) * len(starts)
+    index = [slice(None)] * x.ndim
+    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
+        index[axis] = slice(max(start, -x.shape[axis]), end, step)
+    return np.asarray(x[tuple(index)]).reshape(_static(call)).copy()
+
+
+def _split(call: Call, x: Array, *_: Array) -> list[Array]:
+    axis = call.attribute("axis") or 0
     sizes = call.ints("split") or [-(-x.shape[axis] // call.output_count)] * call.output_count
     return [part.copy() for part in np.split(x, np.cumsum(sizes)[:-1], axis)]
 
 
-def _range(call: Call, result: TensorType, start: Array, limit: Array, delta: Array) -> Array:
-    (count,) = _static(result)
+def _range(call: Call, start: Array, limit: Array, delta: Array) -> Array:
+    (count,) = _static(call)
     if count > _LONGEST_RANGE:
         raise Refusal("the range is too long")
     steps = np.concatenate([start.reshape(1), np.full(max(count - 1, 0), delta.reshape(()))])
     return np.cumsum(steps[:count], dtype=start.dtype)  # by repeated addition, as specified
 
 
-_OWN_KERNELS: dict[str, Callable[..., Any]] = {
+# These only rearrange elements, so they serve as well for arrays of symbolic sizes.
+MOVERS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["Reshape", "Flatten", "Squeeze", "Unsqueeze"], _reshape),
-    **dict.fromkeys(["Cast", "CastLike"], _cast),
-    "Concat": lambda call, _, *parts: np.concatenate(parts, call.attribute("axis")),
-    "ConstantOfShape": _fill,
-    "Div": _divide,
+    "Concat": _concat,
     "Expand": _expand,
-    "Gather": lambda call, _, x, indices: np.take(x, indices, call.attribute("axis")),
-    "Range": _range,
+    "Gather": lambda call, x, at: np.take(x, at.astype(np.int64), call.attribute("axis")),
+    "Identity": lambda _, x: x,
     "Slice": _slice,
     "Split": _split,
-    "Transpose": lambda call, _, x: x.transpose(call.attribute("perm")).copy(),
+    "Tile": _tile,
+    "Transpose": lambda call, x: x.transpose(call.attribute("perm")).copy(),
+}
+_OWN_KERNELS: dict[str, Callable[..., Any]] = {
+    **MOVERS,
+    **dict.fromkeys(["Cast", "CastLike"], _cast),
+    "ConstantOfShape": _fill,
+    "Div": _divide,
+    "Range": _range,
 }

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import onnx
 
-from graphwright._inference.call import Call
+from graphwright._errors import Refusal
+from graphwright._evaluate.call import Call
 from graphwright._ir import Array
 from graphwright._ir.attributes import write_attribute
-from graphwright._rewrite.guards import Refusal
 
 # By the first opset that is right. It computes older versions as if they were the newest.
 _SINCE = {
@@ -51,7 +51,7 @@ _HALVES = ("float16", "bfloat16")
 
 
 def has_kernel(call: Call) -> bool:
-    return call.op_type in _SINCE and call.operator.opset >= _SINCE[call.op_type]
+    return call.op_type in _SINCE and call.opset >= _SINCE[call.op_type]
 
 
 def evaluate(call: Call, inputs: list[Any]) -> list[Any]:
@@ -110,6 +110,6 @@ def _run(call: Call, inputs: list[Any]) -> list[Any]:
     )
     try:
         with warnings.catch_warnings(action="ignore"):
-            return list(ReferenceEvaluator(graph, {"": call.operator.opset}).run(None, feeds))
+            return list(ReferenceEvaluator(graph, {"": call.opset}).run(None, feeds))
     except Exception as error:  # it raises many kinds; the node stays and the report says why
         raise Refusal(f"onnx's kernel of {call.op_type} failed: {type(error).__name__}") from None

@@ -115,10 +115,8 @@ class Iteration:
         self._keeps_shape = keeps_shape
         self._call, self._body, self._initial = call, body, initial
         self._outside = Outside(call, body)
-        symbols = call.graph.model.symbols
-        mark = symbols.mark()
         first_faults: dict[Node, GraphError] | None = None
-        with shared_effort() as effort:
+        with shared_effort() as effort, body.model.journal.transaction() as journal:
             earlier = effort.states.get(body, initial)
             state = [_resumed(*pair) for pair in zip(initial, earlier, strict=True)]
             while True:
@@ -131,11 +129,12 @@ class Iteration:
                 if wider == state:
                     break
                 # What fails with the initial state is a fault, even if wider types hide it.
-                first_faults = body.faults if first_faults is None else first_faults
+                first_faults = dict(body.faults) if first_faults is None else first_faults
                 state = wider
-                symbols.rewind(mark)
+                journal.undo()
             effort.states[body] = state
-        body.faults = (first_faults or {}) | body.faults
+        for node, error in (first_faults or {}).items():
+            body.set_fault(node, body.faults.get(node, error))
         self._state = state
         self._inner = [value.type for value in body.inputs[len(before) :][: len(state)]]
         # For each size of the state that changes: what it is at first, and after one more run.

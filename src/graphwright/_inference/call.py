@@ -20,8 +20,8 @@ from graphwright._dims import (
     upper,
 )
 from graphwright._errors import ShapeError
-from graphwright._inference.operators import Operator
-from graphwright._ir import Content, Element, Graph, Shape, TensorType, Type, Value
+from graphwright._inference.operators import Operator, operator_of
+from graphwright._ir import Content, Element, Graph, Node, Shape, TensorType, Type, Value
 
 _LONGEST_OPERAND = 1 << 16  # elements read from a constant, such as the sizes of a Split
 
@@ -76,6 +76,10 @@ class Call:
     def version(self) -> int:
         """The opset in which this version of the operator appeared."""
         return self.operator.signature.since
+
+    @property
+    def opset(self) -> int:
+        return self.operator.opset
 
     @property
     def op_type(self) -> str:
@@ -144,6 +148,16 @@ class Call:
             return None
         return tuple(int(x) for x in known)  # type: ignore[arg-type]
 
+    def maker(self, slot: int, *op_types: str) -> Node | None:
+        """The node that makes an input, if it is one of these: for a rule that looks back."""
+        self.read_constants = True  # the answer depends on more than this call's operands
+        value = self._operand(slot)
+        node = value and value.producer
+        if node is None or node.graph is None or node.domain or node.op_type not in op_types:
+            return None
+        node.graph.journal.put(node.graph.proofs.nodes, node, None)
+        return node
+
     def fresh(self, low: float = 0, high: float = math.inf) -> Size:
         """A new symbol for a size that depends on data. The same data gives the same symbol."""
         if low == high:
@@ -166,7 +180,7 @@ class Call:
     def name_size(self, size: Size) -> Size:
         """One symbol for an expression that cannot be shown, the same wherever it turns up."""
         if (named := self.facts.recall(size)) is None:
-            named = self.facts.shared[size] = self.fresh(max(lower(size), 0), upper(size))
+            named = self.facts.share(size, self.fresh(max(lower(size), 0), upper(size)))
         return self.facts.resolve(named)
 
     def clamp(self, size: Size) -> Size:
@@ -213,6 +227,12 @@ class Call:
         if one_only_with(a, b) and one_only_with(b, a):
             self.facts.equate(a, b)
         return self.facts.resolve(broadcast(a, b))
+
+
+def call_of(node: Node) -> Call:
+    """Reads a node's attributes with their defaults, and operands in any opset's spelling."""
+    assert node.graph is not None
+    return Call(node.graph, operator_of(node), node.inputs, node.attributes, len(node.outputs))
 
 
 def normalize_axis(axis: int, rank: int, name: str = "axis") -> int:

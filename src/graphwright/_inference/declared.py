@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from onnx import TypeProto
 
 from graphwright._dims import (
     VARIES,
@@ -10,7 +10,6 @@ from graphwright._dims import (
     Facts,
     Kind,
     Size,
-    Symbol,
     as_symbol,
     equal,
     lower,
@@ -20,7 +19,8 @@ from graphwright._dims import (
 from graphwright._dims.facts import raised
 from graphwright._errors import DTypeError, ShapeError
 from graphwright._inference.merging import with_open_items
-from graphwright._ir import UNKNOWN, Graph, Node, TensorType, Type, Value
+from graphwright._ir import UNKNOWN, Graph, TensorType, Type, Value
+from graphwright._ir.type_protos import write_size
 
 # An exporter that traced one run declares that run's size here, which holds for no other.
 _VARY_WITH_DATA = frozenset(["NonZero", "Unique", "Compress", "NonMaxSuppression", "If", "Loop"])
@@ -52,81 +52,90 @@ def disproves_size(inferred: Size, declared: Size) -> bool:
     return same is False or (same is None and isinstance(declared, int))
 
 
-def apply_declared(graph: Graph, node: Node | None, value: Value, new_symbols: set[Size]) -> None:
+def with_declared(graph: Graph, value: Value, inferred: Type, new_symbols: set[Size]) -> Type:
     """Fills in what inference left open; `new_symbols` are those that it invented for this node."""
-    assert value.notes is not None
-    declared, inferred = value.notes.declared, value.type
+    declared, node = value.notes and value.notes.declared, value.producer
+    if graph.corrections:
+        graph.journal.drop(graph.corrections, value)
     if declared is None or declared is inferred:
-        return
+        return inferred
     resolve = graph.facts.resolve
     if disproves(inferred.map_sizes(resolve), declared.map_sizes(resolve)):
-        graph.corrections[value] = f"{value.name!r} is declared {declared} but is {inferred}"
-        return
+        correction = f"{value.name!r} is declared {declared} but is {inferred}"
+        graph.journal.put(graph.corrections, value, correction)
+        return inferred
     if not isinstance(declared, TensorType):
-        value.type = with_open_items(declared) if inferred.constraint is None else inferred
-        return
+        return with_open_items(declared) if inferred.constraint is None else inferred
     if inferred is UNKNOWN:
         inferred = TensorType(declared.dtype, None)
     if not isinstance(inferred, TensorType):
-        return
-    shape, trust = inferred.shape, _trust(graph)
+        return inferred
+    shape, proofs = inferred.shape, graph.root.proofs
     varies = node is not None and node.op_type in _VARY_WITH_DATA
     if shape is None and declared.shape is not None and not varies:
         invent = graph.model.symbols.invent
         shape = tuple(invent("size") if s is VARIES else resolve(s) for s in declared.shape)
-        trust.names.update(*map(symbols_of, shape))
-        trust.is_given = True
+        for symbol in {symbol for size in shape for symbol in symbols_of(size)}:
+            graph.journal.put(proofs.names, symbol, None)
+        graph.journal.put(proofs.declared, value, None)
     elif shape is not None and declared.shape is not None:
         for ours, theirs in zip(shape, declared.shape, strict=True):
-            if isinstance(ours, Dim) and ours in new_symbols and _fill(graph, ours, theirs, varies):
+            if isinstance(ours, Dim) and ours in new_symbols and _fill(value, ours, theirs, varies):
                 new_symbols.remove(ours)
         shape = tuple(map(resolve, shape))
-    value.type = TensorType(inferred.dtype or declared.dtype, shape)
+    return TensorType(inferred.dtype or declared.dtype, shape)
 
 
-def _fill(graph: Graph, ours: Dim, theirs: Size, varies: bool) -> bool:
+def _fill(value: Value, ours: Dim, theirs: Size, varies: bool) -> bool:
     """Puts a declared size in the place of a symbol that was just invented, if it may."""
     if theirs is VARIES:
         return False
-    trust, name = _trust(graph), as_symbol(theirs)
+    graph = value.graph
+    assert graph is not None
+    proofs, name = graph.root.proofs, as_symbol(theirs)
     if isinstance(theirs, Dim) and name is not None and name.kind is Kind.INVENTED:
-        if name in trust.names:
+        if name in proofs.names:
             return False  # it is only a name: never a claim that two sizes are equal
         bounded = graph.model.symbols.define(name.name, lower(ours), upper(ours), kind=name.kind)
-        trust.names |= {name, *symbols_of(bounded)}
+        for symbol in (name, *symbols_of(bounded)):
+            graph.journal.put(proofs.names, symbol, None)
         if bounded is not theirs:
             graph.facts.replace(theirs, bounded)
         theirs = bounded
-    elif not varies and all(s.kind is Kind.INPUT or s in trust.names for s in symbols_of(theirs)):
-        trust.is_given = True
+    elif not varies and all(s.kind is Kind.INPUT or s in proofs.names for s in symbols_of(theirs)):
+        graph.journal.put(proofs.declared, value, None)
     else:
         return False
     graph.facts.replace(ours, theirs)
     return True
 
 
-@dataclass(slots=True)
-class _Trust:
-    """What has been taken from a model's own declarations."""
-
-    names: set[Symbol] = field(default_factory=set)
-    is_given: bool = False  # a rank or a size, not only a name
-
-
-def _trust(graph: Graph) -> _Trust:
-    facts = graph.model.graph.facts
-    trust: _Trust = facts.recall(_Trust) or facts.shared.setdefault(_Trust, _Trust())
-    return trust
-
-
 def rests_on_declarations(graph: Graph) -> bool:
     """Whether some inferred size is a model's own word, so that a conflict proves no fault."""
-    return _trust(graph).is_given
+    return bool(graph.root.proofs.declared)
 
 
-def sharpen(facts: Facts, value: Value, asserted: Type) -> Type:
-    """The value's type with what the user asserts, which must not contradict it."""
-    inferred = value.type
+def declare(value: Value, type_: Type | None) -> None:
+    """Changes a declared type. The rest of the stated proto, such as denotations, is kept."""
+    old = value.notes and value.notes.declared
+    if type_ == old:
+        return
+    notes = value.noted()
+    serialised = notes.declared_proto
+    notes.declared, notes.declared_proto = type_, None
+    if not serialised or not isinstance(old, TensorType) or not isinstance(type_, TensorType):
+        return
+    if old.dtype is type_.dtype and len(old.shape or ()) == len(type_.shape or ()) > 0:
+        proto = TypeProto.FromString(serialised)
+        for dim, was, now in zip(proto.tensor_type.shape.dim, old.dims, type_.dims, strict=True):
+            if was != now:
+                dim.ClearField("value")
+                write_size(dim, now)
+        notes.declared_proto = proto.SerializeToString()
+
+
+def sharpen(facts: Facts, value: Value, inferred: Type, asserted: Type) -> Type:
+    """The inferred type with what the user asserts, which must not contradict it."""
     if inferred is UNKNOWN:
         return asserted
     message = f"{value.name!r} is {inferred}, so it cannot be declared {asserted}."

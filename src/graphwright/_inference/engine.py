@@ -9,11 +9,10 @@ from typing import Any, cast
 from graphwright._dims import VARIES, Dim, Size, lower
 from graphwright._errors import GraphError
 from graphwright._inference.call import Call, is_data
-from graphwright._inference.contents import Result as Result
-from graphwright._inference.contents import with_contents
+from graphwright._inference.contents import Result as Result, with_contents
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
-from graphwright._inference.numbering import data_key
+from graphwright._inference.numbering import Numbering
 from graphwright._inference.operators import Operator
 from graphwright._ir import (
     ANY_TENSOR,
@@ -59,34 +58,28 @@ def infer_call(
     if result is not None:
         result = facts.memo.get((by_type, *[value and value.content for value in inputs]))
         if result is _TOO_COARSE:
-            result = facts.recall((by_type, data_key(graph, inputs)))
+            result = facts.recall((by_type, Numbering.of(graph).numbers(inputs)))
         if result is not None:
             return cast("Result", result)
 
     symbols = graph.model.symbols
     made_before = symbols.invented + symbols.data
     call = Call(graph, operator, inputs, attributes, output_count)
-    marks = facts.mark(), symbols.mark()
-    try:
-        result = _infer(call)
-    except Exception as error:
-        facts.rewind(marks[0])
-        symbols.rewind(marks[1])
-        if isinstance(error, GraphError):
-            raise explain(error, operator, inputs) from None
-        raise
     for setting in attributes.values():
         if type(setting) is not int and isinstance(setting, (Graph, Tensor)):
-            return result  # such a call does not come twice
-    by_data = call.read_constants or symbols.invented + symbols.data != made_before
-    if by_data and operator.signature.deterministic:
-        by_inputs = (by_type, data_key(graph, inputs))
-        if (earlier := facts.recall(by_inputs)) is None:
-            facts.shared[by_inputs] = result
-        else:  # from an enclosing graph, or from before the memo was cleared
-            result = earlier
-            facts.rewind(marks[0])
-            symbols.rewind(marks[1])
+            # Such a call does not come twice, and its bodies keep their types if it fails.
+            return _explained(call)
+    with graph.model.journal.transaction() as journal:
+        result = _explained(call)
+        by_data = call.read_constants or symbols.invented + symbols.data != made_before
+        if by_data and operator.signature.deterministic:
+            by_inputs = (by_type, Numbering.of(graph).numbers(inputs))
+            if (earlier := facts.recall(by_inputs)) is None:
+                facts.share(by_inputs, result)
+            else:  # from an enclosing graph, or from before the memo was cleared
+                result = earlier
+                journal.undo()
+                Numbering.of(graph).numbers(inputs)  # the result rests on them all the same
     if not by_data and not call.read_contents:
         facts.memo[by_type] = result
         return result
@@ -94,6 +87,13 @@ def infer_call(
     by_content = (by_type, *[value and value.content for value in inputs])
     facts.memo[by_content] = _TOO_COARSE if by_data else result
     return result
+
+
+def _explained(call: Call) -> Result:
+    try:
+        return _infer(call)
+    except GraphError as error:
+        raise explain(error, call.operator, call.inputs) from None
 
 
 def _infer(call: Call) -> Result:

@@ -55,8 +55,8 @@ def format_of(value: Value | None) -> Format:
 def store_format(value: Value, format_: Format) -> None:
     if format_ is not ND:
         value.noted().metadata[_KEY] = axes_of(format_)
-    elif value.notes is not None:
-        value.notes.metadata.pop(_KEY, None)
+    elif value.notes is not None and _KEY in value.notes.metadata:
+        del value.noted().metadata[_KEY]
 
 
 def permutation(source: Format, target: Format) -> list[int]:

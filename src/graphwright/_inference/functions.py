@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 from graphwright._errors import UnknownOperatorError
 from graphwright._inference.call import Call
 from graphwright._inference.effort import shared_effort
 from graphwright._inference.graphs import infer_node
+from graphwright._inference.numbering import Numbering
 from graphwright._ir import UNKNOWN, Copier, Function, Graph, Type, Value
+from graphwright._ir.journal import Journal
 
 
 def call_function(*types: Type | None, call: Call) -> list[Type]:
@@ -19,7 +23,7 @@ def call_function(*types: Type | None, call: Call) -> list[Type]:
             return [UNKNOWN] * call.output_count
         effort.nodes += len(function.body.nodes)
         effort.depth += 1
-        body = Graph(call.graph.model, function.name, opsets=function.body.opsets)
+        body = _scratch_graph(function, call.graph)
         try:
             return _infer_copy(function, body, types, call)
         finally:
@@ -27,25 +31,30 @@ def call_function(*types: Type | None, call: Call) -> list[Type]:
             body.clear()  # a graph passed as an attribute may read the caller's values
 
 
+def _scratch_graph(function: Function, caller: Graph) -> Graph:
+    """It is thrown away: it uses up no name, and is no part of an edit or of the journal."""
+    model = copy(caller.model)
+    model.names, model.annotated, model.edit = {}, {}, None
+    body = Graph(model, function.name, opsets=function.body.opsets)
+    body.journal = Journal()
+    # The body always runs, so what it proves holds for the caller.
+    body.facts, body.proofs.numbering = caller.facts, Numbering.of(caller)
+    return body
+
+
 def _infer_copy(
     function: Function, body: Graph, types: tuple[Type | None, ...], call: Call
 ) -> list[Type]:
-    body.facts = call.facts  # the body always runs, so what it proves holds for the caller
     values: dict[Value, Value | None] = dict.fromkeys(function.body.inputs)
     for formal, actual, type_ in zip(function.body.inputs, call.inputs, types, strict=False):
         if actual is not None and type_ is not None:
-            copy = values[formal] = Value(formal.name, type_, actual.content)
-            copy.graph = body
+            given = values[formal] = Value(formal.name, type_, actual.content)
+            given.graph = body
     arguments = {name: call.attribute(name) for name in function.attributes}
-    model = body.model
-    names, model.names = model.names, {}  # the copy is thrown away, and uses up no name
-    try:
-        nodes = Copier(values, str, arguments).copy_contents(function.body, body)
-    finally:
-        model.names = names
+    nodes = Copier(values, str, arguments).copy_contents(function.body, body)
     for value in values.values():
         if value is not None and value.notes is not None and value.producer is not None:
-            value.notes.declared = None  # written for one call, not for all
+            value.noted().declared = None  # written for one call, not for all
     for node in nodes:
         infer_node(body, node)
     for node, error in body.faults.items():

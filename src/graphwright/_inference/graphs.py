@@ -7,13 +7,15 @@ from itertools import islice
 
 from graphwright._dims import VARIES, Facts, Size, lower
 from graphwright._errors import GraphError, ShapeError
-from graphwright._inference.declared import apply_declared, rests_on_declarations, sharpen
+from graphwright._inference.declared import rests_on_declarations, sharpen, with_declared
 from graphwright._inference.effort import MOST_NODES, shared_effort
 from graphwright._inference.engine import Result, infer_call
 from graphwright._inference.operators import find_operator
+from graphwright._inference.revision import revise_bodies, revise_outputs
 from graphwright._inference.rules.constants import constant_tensor
 from graphwright._ir import UNKNOWN, Graph, Model, Node, TensorType, Type, Value, sorted_nodes
 from graphwright._ir.dtypes import INT32, INT64
+from graphwright._ir.proofs import Proofs
 
 
 def infer_model(model: Model) -> None:
@@ -25,21 +27,31 @@ def infer_model(model: Model) -> None:
 
 
 def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None:
-    graph.facts = Facts(graph.parent.facts if graph.parent else None)
-    graph.faults, graph.corrections = {}, {}
+    journal, record = graph.journal, graph.model.journal.record
+    facts, proofs = Facts(graph.parent and graph.parent.facts, record), Proofs()
+    journal.set(graph, "facts", facts)
+    journal.set(graph, "proofs", proofs)
+    journal.set(graph, "corrections", {})
     for slot, value in enumerate(graph.inputs):
         type_input(graph, value, value.type if input_types is None else input_types[slot])
     nodes = list(sorted_nodes(graph))
     unneeded = _unneeded(nodes)
     for node in nodes:
         if node not in unneeded:
+            proven = facts.count
             infer_node(graph, node)
+            if facts.count != proven:
+                proofs.nodes[node] = None
+    proofs.count = facts.count
     if unneeded:
         # A runtime or an edit may drop these nodes, so what they prove stays among them.
-        facts, graph.facts = graph.facts, Facts(graph.facts)
-        for node in reversed(unneeded):
-            infer_node(graph, node)
-        graph.facts = facts
+        graph.facts = Facts(facts, record)
+        try:
+            for node in reversed(unneeded):
+                infer_node(graph, node)
+            proofs.count = None if graph.facts.count else facts.count
+        finally:
+            graph.facts = facts
 
 
 def infer_branch(branch: Graph) -> None:
@@ -66,66 +78,72 @@ def _unneeded(nodes: list[Node]) -> dict[Node, None]:
 
 
 def _is_read(value: Value, unneeded: dict[Node, None]) -> bool:
-    for user, _ in value.uses:
-        while user.graph is not value.graph and user.graph is not None and user.graph.owner:
-            user = user.graph.owner
-        if user not in unneeded:
-            return True
-    return False
+    if not unneeded:
+        return bool(value.uses)
+    return any(user.within(value.graph) not in unneeded for user, _ in value.uses)
 
 
 def type_input(graph: Graph, value: Value, type_: Type) -> None:
     """Gives an input its type, with a symbol for each size that the type leaves open."""
-    symbols = graph.model.symbols
-    if isinstance(type_, TensorType) and type_.shape is not None and VARIES in type_.shape:
-        type_ = type_.map_sizes(lambda size: symbols.invent("size") if size is VARIES else size)
-    value.type, value.content = type_, None
-    for size in (type_.shape or ()) if isinstance(type_, TensorType) else ():
-        if lower(size) < 0:
-            graph.facts.note_non_negative(size)
-    if graph.parent is not None and value.notes is not None and type_.constraint is None:
-        apply_declared(graph, None, value, set())
-    if isinstance(type_, TensorType) and type_.dtype in (INT64, INT32):
-        shape = type_.static_shape
+    symbols, content = graph.model.symbols, None
+    if isinstance(type_, TensorType):
+        if type_.shape is not None and VARIES in type_.shape:
+            type_ = type_.map_sizes(lambda size: symbols.invent("size") if size is VARIES else size)
+        for size in type_.shape or ():
+            if lower(size) < 0:
+                graph.facts.note_non_negative(size)
+        shape = type_.static_shape if type_.dtype in (INT64, INT32) else None
         if shape is not None and len(shape) <= 1 and (count := shape[0] if shape else 1) <= 8:
-            value.content = tuple(symbols.datum() for _ in range(count))
+            content = tuple(symbols.datum() for _ in range(count))
+    if graph.parent is not None and value.notes is not None and type_.constraint is None:
+        type_ = with_declared(graph, value, type_, set())
+    value.set_type(type_, content)
 
 
 def infer_node(graph: Graph, node: Node) -> None:
     """Sets the types of a linked node's outputs. A fault is recorded, and leaves them unknown."""
-    by_name = graph.model.symbols.by_name
+    by_name, edit = graph.model.symbols.by_name, graph.model.edit
     known = len(by_name)
-    result: Result
-    bodies = [(body, body.facts) for body in node.subgraphs()] if node.attributes else ()
-    try:
-        operator = find_operator(graph, node.domain, node.op_type, node.overload)
-        result = infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
-        if node.op_type == "Constant" and not node.domain and node.outputs[0] is not None:
-            node.output.tensor = constant_tensor(node.attributes)
-    except GraphError as error:
-        if isinstance(error, ShapeError) and rests_on_declarations(graph):
-            error._rests_on_symbols = True
-        graph.faults[node] = error
-        result = ((UNKNOWN, None),) * len(node.outputs)
-    for body, earlier_facts in bodies:
-        if body.facts is earlier_facts:  # no rule has inferred it
-            infer_graph(body, [UNKNOWN] * len(body.inputs))
+    before = edit and edit.first_state(node)
+    if before and node.bodies:
+        revise_bodies(node, before)
+    result, fault = _infer_with_bodies(graph, node)
+    if edit and (before := edit.first_state(node)):  # a body's result may have touched it
+        revise_outputs(node, before, [type_ for type_, _ in result])
     new_symbols: set[Size] | None = None
     for value, (type_, content) in zip(node.outputs, result, strict=True):
         if value is None:
             continue
-        value.type, value.content = type_, content
         if value.notes is not None:
             if new_symbols is None:
                 new_symbols = set(islice(reversed(by_name.values()), len(by_name) - known))
-            _apply_notes(graph, node, value, new_symbols)
+            type_ = with_declared(graph, value, type_, new_symbols)
+            if value.notes.asserted is not None:
+                try:
+                    type_ = sharpen(graph.facts, value, type_, value.notes.asserted)
+                except GraphError as error:
+                    fault = error
+        value.set_type(type_, content)
+    if fault is not None or (graph.faults and node in graph.faults):
+        graph.set_fault(node, fault)
+    if edit:
+        edit.stale.pop(node, None)
 
 
-def _apply_notes(graph: Graph, node: Node, value: Value, new_symbols: set[Size]) -> None:
-    assert value.notes is not None
-    apply_declared(graph, node, value, new_symbols)
-    if value.notes.asserted is not None:
-        try:
-            value.type = sharpen(graph.facts, value, value.notes.asserted)
-        except GraphError as error:
-            graph.faults[node] = error
+def _infer_with_bodies(graph: Graph, node: Node) -> tuple[Result, GraphError | None]:
+    bodies = [(body, body.facts) for body in node.bodies] if node.bodies else ()
+    fault: GraphError | None = None
+    try:
+        operator = find_operator(graph, node.domain, node.op_type, node.overload)
+        result = infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
+        is_constant = node.op_type == "Constant" and not node.domain
+        if is_constant and (output := node.outputs[0]) and output.tensor is None:
+            output.set_tensor(constant_tensor(node.attributes))
+    except GraphError as error:
+        if isinstance(error, ShapeError) and rests_on_declarations(graph):
+            error._rests_on_symbols = True
+        result, fault = ((UNKNOWN, None),) * len(node.outputs), error
+    for body, earlier_facts in bodies:
+        if body.facts is earlier_facts:  # no rule has inferred it
+            infer_graph(body, [UNKNOWN] * len(body.inputs))
+    return result, fault

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graphwright._inference.registry import CONTENT_RULES, SHAPE_RULES, Rule, resolved
-from graphwright._ir import Function, Graph
+from graphwright._ir import Function, Graph, Node
 from graphwright._ir.attributes import kind_of
 from graphwright._schemas import (
     AttributeSpec,
@@ -30,6 +30,7 @@ class Operator:
     rule: Rule | None = None
     content_rule: Rule | None = None
     function: Function | None = None
+    chance: Any = None  # of a function, once `randomness` has been asked
 
     @property
     def title(self) -> str:
@@ -50,6 +51,11 @@ def find_operator(graph: Graph, domain: str, op_type: str, overload: str = "") -
         return _function_operator(function)
     key = (domain, op_type, graph.opsets.get(domain))
     return resolved.get(key) or operator_at(*key)
+
+
+def operator_of(node: Node) -> Operator:
+    assert node.graph is not None
+    return find_operator(node.graph, node.domain, node.op_type, node.overload)
 
 
 def operator_at(*key: Any) -> Operator:

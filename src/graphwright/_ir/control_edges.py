@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from graphwright._errors import GraphError
-from graphwright._ir.graph import Graph, Node
-from graphwright._ir.order import predecessors
+from graphwright._ir.graph import Graph
+from graphwright._ir.nodes import Node
 
 
 def add_control_edges(later: Node, earlier: Iterable[Node]) -> None:
     """Adds all the edges, or raises and adds none. Across bodies they act on the owning nodes."""
-    for waiting, first in [_edge(later, node) for node in earlier]:
-        if isinstance(waiting, Graph):
-            waiting.waits_for[first] = None
-        else:
-            waiting.run_after(first)
+    assert later.graph is not None
+    with later.graph.journal.transaction() as journal:
+        for waiting, first in [_edge(later, node) for node in earlier]:
+            if isinstance(waiting, Graph):
+                journal.put(waiting.waits_for, first, None)
+            else:
+                waiting.run_after(first)
 
 
 def _edge(later: Node, earlier: Node) -> tuple[Node | Graph, Node]:
@@ -33,20 +35,4 @@ def _edge(later: Node, earlier: Node) -> tuple[Node | Graph, Node]:
             return graph, first
         waiting, graph = graph.owner or waiting, graph.parent
         assert graph is not None
-    if _depends_on(first, waiting):
-        raise GraphError(
-            f"The {later.label} cannot run after the {earlier.label}, which has to wait for it: "
-            "that would be a cycle."
-        )
     return waiting, first
-
-
-def _depends_on(node: Node, target: Node) -> bool:
-    assert node.graph is not None
-    floor = target.position if node.graph.is_sorted else -1
-    seen, pending = {node}, [node]
-    while pending and target not in seen:
-        found = {p for p in predecessors(pending.pop()) if p.position >= floor} - seen
-        seen |= found
-        pending.extend(found)
-    return target in seen

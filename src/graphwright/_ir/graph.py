@@ -1,179 +1,35 @@
-"""Values, nodes and graphs, and the edits that keep their links true.
+"""A graph, and the primitives that change what is in one.
 
-Nothing here checks or infers: nodes are added through `_eager.Workspace.add_node`.
+Each primitive keeps the links true, logs its inverse in the journal, and tells an open edit what
+has to be inferred again. None checks or infers: calls are added by `Workspace.add_node`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from types import CodeType, MappingProxyType
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, final
 
 from graphwright._dims import Facts
 from graphwright._errors import GraphError
+from graphwright._ir.journal import Journal
+from graphwright._ir.nodes import Node
 from graphwright._ir.notes import Noted
+from graphwright._ir.order import STRIDE
+from graphwright._ir.proofs import Proofs
 from graphwright._ir.tensors import Tensor
-from graphwright._ir.types import UNKNOWN, Content, Type
+from graphwright._ir.values import Value
 
 if TYPE_CHECKING:
     from graphwright._ir.layout import Layout
     from graphwright._ir.model import Model
 
-NO_ATTRIBUTES: Mapping[str, Any] = MappingProxyType({})
 
-
-class Value(Noted):
-    """A graph input, an initializer or a node's output. `graph` is None once it is removed."""
-
-    __slots__ = ("content", "graph", "is_output", "name", "producer", "tensor", "type", "uses")
-
-    def __init__(self, name: str, type_: Type = UNKNOWN, content: Content | None = None) -> None:
-        self.name = name
-        self.type = type_
-        self.content = content
-        self.graph: Graph | None = None
-        self.producer: Node | None = None
-        # (node, input slot), in subgraphs too. Being a graph's output is `is_output`, not a use.
-        self.uses: dict[tuple[Node, int], None] = {}
-        self.is_output = False
-        # Set for constants alone: initializers that cannot be overridden, and Constant outputs.
-        self.tensor: Tensor | None = None
-        self.notes = None
-
-    @classmethod
-    def constant(cls, tensor: Tensor, name: str = "") -> Value:
-        value = cls(name, tensor.type, tensor.content())
-        value.tensor = tensor
-        return value
-
-    @property
-    def users(self) -> list[Node]:
-        return list(dict.fromkeys(node for node, _ in self.uses))
-
-    def replace_uses(self, other: Value) -> None:
-        """Makes every node that reads this value read the other. Graph outputs stay."""
-        for node, slot in list(self.uses):
-            node.set_input(slot, other)
-
-    def __repr__(self) -> str:
-        return f"{self.name}: {self.type}"
-
-
-class Node(Noted):
-    """One call. None among the inputs or outputs is an optional one that is left out."""
-
-    __slots__ = (
-        "after",
-        "attributes",
-        "before",
-        "domain",
-        "graph",
-        "inputs",
-        "name",
-        "op_type",
-        "origin",
-        "outputs",
-        "overload",
-        "position",
-    )
-
-    def __init__(
-        self,
-        op_type: str,
-        inputs: list[Value | None],
-        attributes: Mapping[str, Any] = NO_ATTRIBUTES,
-        domain: str = "",
-        name: str = "",
-        overload: str = "",
-    ) -> None:
-        self.op_type = op_type
-        self.domain = domain
-        self.overload = overload
-        self.name = name
-        self.inputs = inputs
-        self.outputs: Sequence[Value | None] = ()
-        self.attributes = attributes  # never changed in place: nodes share them
-        self.graph: Graph | None = None
-        # Sorting keeps nodes in this order where it can. A replacement inherits it.
-        self.position = 0
-        # Control edges, within one graph: this node runs after these, and before those.
-        self.after: tuple[Node, ...] = ()
-        self.before: dict[Node, None] | None = None
-        self.origin: tuple[CodeType, int] | None = None  # the user's code, and the offset in it
-        self.notes = None
-
-    @property
-    def output(self) -> Value:
-        """The first output, which is all that most nodes have."""
-        first = self.outputs[0]
-        assert first is not None
-        return first
-
-    def input(self, slot: int) -> Value | None:
-        return self.inputs[slot] if slot < len(self.inputs) else None
-
-    def set_input(self, slot: int, value: Value | None) -> None:
-        assert self.graph is not None
-        if (old := self.inputs[slot]) is not None:
-            del old.uses[self, slot]
-        self.inputs[slot] = value
-        if value is not None:
-            value.uses[self, slot] = None
-            if value.producer is not None and value.graph is not None:
-                value.graph.is_sorted = False
-
-    def subgraphs(self) -> list[Graph]:
-        found: list[Graph] = []
-        for value in self.attributes.values():
-            if type(value) is Graph:
-                found.append(value)
-            elif type(value) is tuple and value and type(value[0]) is Graph:
-                found.extend(value)
-        return found
-
-    def captures(self) -> list[Value]:
-        """The values from outside that this node's subgraphs read, at any depth."""
-        return list(dict.fromkeys(v for graph in self.subgraphs() for v in graph.captures()))
-
-    def reads(self) -> list[Value]:
-        """Inputs and captures."""
-        found = [value for value in self.inputs if value is not None]
-        return found + self.captures() if self.attributes and self.subgraphs() else found
-
-    def run_after(self, earlier: Node) -> None:
-        """Adds a control edge. The caller has made sure that it closes no cycle."""
-        assert self.graph is not None and earlier.graph is self.graph
-        if earlier.before is None:
-            earlier.before = {}
-        if self not in earlier.before:
-            earlier.before[self] = None
-            self.after += (earlier,)
-            if earlier.position >= self.position:
-                self.graph.is_sorted = False
-
-    @property
-    def location(self) -> str:
-        """`file.py:line` of the call that made it, or "" for a node of an opened model."""
-        if self.origin is None:
-            return ""
-        code, offset = self.origin
-        line = next((line for start, end, line in code.co_lines() if start <= offset < end), None)
-        return f"{code.co_filename.replace(chr(92), '/').rpartition('/')[2]}:{line}"
-
-    @property
-    def label(self) -> str:
-        """How messages name it, also where a model left it unnamed."""
-        if self.name:
-            return f"{self.op_type} node {self.name!r}"
-        made = next((value.name for value in self.outputs if value is not None), "")
-        return f"{self.op_type} node that makes {made!r}"
-
-    def __repr__(self) -> str:
-        return f"<{self.label}>"
-
-
+@final
 class Graph(Noted):
     """The main graph, a function's body, or (with a parent) the body of a control operator."""
+
+    journal: Journal = Journal()  # each graph has its model's
 
     def __init__(
         self,
@@ -183,10 +39,14 @@ class Graph(Noted):
         opsets: dict[str, int] | None = None,
     ) -> None:
         self.model = model
+        self.journal = parent.journal if parent else model.journal
         self.name = name
         self.parent = parent
         self.owner: Node | None = None  # the node that has this graph as an attribute
         self.waits_for: dict[Node, None] = {}  # control edges for an owner that is yet to come
+        # The nearest body that is built by hand. A call gets a copy, so it uses no outer value.
+        self.draft: Graph | None = parent.draft if parent else None
+        self.space: Any = None  # the eager layer's workspace, once there is one
         # Shared with the parent or the model; only a function's body has its own.
         self.opsets: dict[str, int] = (
             opsets if opsets is not None else parent.opsets if parent else model.opsets
@@ -195,10 +55,14 @@ class Graph(Noted):
         self.outputs: list[Value] = []  # always this graph's own values
         # An input's entry is its default: that value is no constant, and has no `tensor`.
         self.initializers: dict[Value, Tensor] = {}
-        self.nodes: dict[Node, None] = {}  # in running order only while `is_sorted`
+        # In running order only while `is_sorted`. The numbers break ties between positions.
+        self.nodes: dict[Node, int] = {}
         self.is_sorted = True
+        self.has_positions = True  # False from reading nodes in any order until they are sorted
         self.values: dict[str, Value] = {}
-        self.facts: Facts = Facts(parent.facts if parent else None)
+        self.named_nodes: dict[str, Node] = {}
+        self.facts: Facts = Facts(parent.facts if parent else None, model.journal.record)
+        self.proofs = Proofs()
         self.faults: dict[Node, GraphError] = {}  # nodes that failed their check
         self.never_runs = False  # a branch that a known condition rules out: it may be faulty
         self.is_just_traced = False  # a branch, typed call by call, whose If is yet to be added
@@ -227,12 +91,31 @@ class Graph(Noted):
             graph = graph.parent
         return graph.values[name] if graph else None
 
+    def find_node(self, name: str) -> Node | None:
+        """The node that has this name, or else makes a value of it: here, or else further in."""
+        for graph in self.walk() if name else ():
+            value = graph.values.get(name)
+            found = graph.named_nodes.get(name) or (value and value.producer)
+            # A model may give two nodes one name, and only the last of them is on record.
+            if found := found or next((n for n in graph.nodes if n.name == name), None):
+                return found
+        return None
+
     def sees(self, other: Graph | None) -> bool:
         """Whether values of the other graph can be read here."""
         graph: Graph | None = self
         while graph is not None and graph is not other:
             graph = graph.parent
         return graph is not None
+
+    def is_user_of(self, value: Value) -> bool:
+        """Whether a node here that reads the value is listed among its uses."""
+        return self.draft is None or value.graph is None or value.graph.sees(self.draft)
+
+    @property
+    def root(self) -> Graph:
+        """The main graph or the function's body that it is in."""
+        return self if self.parent is None else self.parent.root
 
     @property
     def may_run(self) -> bool:
@@ -243,104 +126,237 @@ class Graph(Noted):
         pending = [self]
         while pending:
             yield (graph := pending.pop())
-            inner = [g for node in graph.nodes if node.attributes for g in node.subgraphs()]
-            pending.extend(reversed(inner))
+            pending.extend(
+                reversed([g for node in graph.nodes if node.bodies for g in node.bodies])
+            )
 
     def captures(self) -> list[Value]:
         found: dict[Value, None] = {}
         for node in self.nodes:
-            for value in node.reads() if node.attributes else node.inputs:
+            for value in node.reads() if node.bodies else node.inputs:
                 if value is not None and value.graph is not self:
                     found[value] = None
         return list(found)
 
     def define(self, value: Value) -> Value:
-        value.graph = self
-        self.values[value.name] = value
-        self.model.names[value.name] = True
+        journal = self.journal
+        journal.set(value, "graph", self)
+        journal.put(self.values, value.name, value)
+        journal.put(self.model.names, value.name, True)
         return value
 
-    def add_input(self, value: Value) -> Value:
-        self.inputs.append(self.define(value))
-        return value
+    def remove_value(self, value: Value) -> None:
+        """For one that no node makes, and that the interface does not list."""
+        self._drop_entry(value)
+        if self.values.get(value.name) is value:
+            self.journal.drop(self.values, value.name)
+        self.journal.set(value, "graph", None)
 
-    def add_initializer(self, value: Value) -> Value:
-        assert value.tensor is not None
-        self.initializers[self.define(value)] = value.tensor
-        return value
+    def discard(self, constant: Value) -> None:
+        """Removes an initializer and lets go of its data, which the journal would keep in memory.
 
-    def remove_initializer(self, value: Value) -> None:
-        del self.initializers[value], self.values[value.name]
-        value.graph = None
-
-    def set_outputs(self, outputs: Sequence[Value]) -> None:
-        for value in self.outputs:
-            value.is_output = False
-        self.outputs = list(outputs)
-        for value in outputs:
-            value.is_output = True
+        Only for one that any undoing of this would go on to unmake.
+        """
+        constant.tensor = None
+        del self.initializers[constant]
+        self.remove_value(constant)
 
     def rename(self, value: Value, name: str) -> None:
-        del self.values[value.name]
-        value.name = name
+        if self.values.get(value.name) is value:  # in a swap, the other one has it already
+            self.journal.drop(self.values, value.name)
+        self.journal.set(value, "name", name)
         self.define(value)
 
+    def rename_node(self, node: Node, name: str) -> None:
+        journal = self.journal
+        if self.named_nodes.get(node.name) is node:
+            journal.drop(self.named_nodes, node.name)
+        journal.set(node, "name", name)
+        journal.put(self.named_nodes, name, node)
+
+    def add_input(self, value: Value, slot: int | None = None) -> Value:
+        self._insert(self.inputs, self.define(value), slot)
+        return value
+
+    def add_output(self, value: Value, slot: int | None = None) -> None:
+        self.journal.set(value, "is_output", True)
+        self._insert(self.outputs, value, slot)
+
+    def _insert(self, values: list[Value], value: Value, slot: int | None) -> None:
+        slot = len(values) if slot is None else slot
+        values.insert(slot, value)
+        self.journal.record(values.pop, slot)
+
+    def set_inputs(self, inputs: Sequence[Value]) -> None:
+        self.journal.set(self, "inputs", list(inputs))
+
+    def set_outputs(self, outputs: Sequence[Value]) -> None:
+        journal, kept = self.journal, set(outputs)
+        if (edit := self.model.edit) is not None:
+            edit.note_outputs(self)
+        for value in kept.symmetric_difference(self.outputs):
+            journal.set(value, "is_output", value in kept)
+        journal.set(self, "outputs", list(outputs))
+
+    def add_initializer(self, value: Value) -> Value:
+        self.set_default(self.define(value), value.tensor)
+        return value
+
+    def set_default(self, value: Value, tensor: Tensor | None) -> None:
+        """Sets a value's entry among the initializers, or with None takes it out."""
+        if tensor is None:
+            self._drop_entry(value)
+            return
+        if value not in self.initializers:
+            value.place = self.model.take_position()
+        self.journal.put(self.initializers, value, tensor)
+
+    def _drop_entry(self, value: Value) -> None:
+        if value in self.initializers:
+            self.journal.record(self._restore_entry, value, self.initializers[value], value.place)
+            del self.initializers[value]
+
+    def _restore_entry(self, value: Value, tensor: Tensor, place: int) -> None:
+        self.initializers[value], value.place = tensor, place
+        self.journal.after_undo(self._sort_initializers)
+
+    def _sort_initializers(self) -> None:
+        for value in sorted(self.initializers, key=attrgetter("place")):
+            self.initializers[value] = self.initializers.pop(value)
+
+    def annotate(self, value: Value, parameters: dict[str, Value] | None) -> None:
+        """Says how a value is quantised, or with None that it is not."""
+        self.model.annotated[self] = None
+        if parameters is None:
+            del self.journal.keep(self.quantization)[value]
+        else:
+            self.journal.put(self.quantization, value, parameters)
+
+    def set_fault(self, node: Node, error: GraphError | None) -> None:
+        if (edit := self.model.edit) is not None:
+            edit.was_faulty.setdefault(node, node in self.faults)
+        if error is None:
+            self.journal.drop(self.faults, node)
+        else:
+            self.journal.put(self.faults, node, error)
+
+    def set_never_runs(self, never_runs: bool) -> None:
+        if self.never_runs and not never_runs and (edit := self.model.edit) is not None:
+            edit.was_faulty.update({node: False for inner in self.walk() for node in inner.faults})
+        self.journal.set(self, "never_runs", never_runs)
+
     def link(self, node: Node, outputs: Sequence[Value | None]) -> None:
-        """Appends a node, with the values that it makes."""
+        """Appends a node, with the values that it makes, which are of no graph yet."""
         model = self.model
+        names = model.names
+        if (log := self.journal.log) is not None:
+            had = [(value.name, names.get(value.name)) for value in outputs if value is not None]
+            log.append((self._take_back, node, had, self.named_nodes.get(node.name)))
         node.graph = self
         node.outputs = outputs
-        node.position = model.positions
-        model.positions += 1
-        self.nodes[node] = None
+        self.nodes[node] = node.position = model.positions
+        model.positions += STRIDE
+        self.named_nodes[node.name] = node
         for slot, value in enumerate(node.inputs):
-            if value is not None:
+            if value is not None and (self.draft is None or self.is_user_of(value)):
                 value.uses[node, slot] = None
         for value in outputs:
             if value is not None:
                 value.producer = node
                 value.graph = self
                 self.values[value.name] = value
-                model.names[value.name] = True
+                names[value.name] = True
         if node.attributes:
-            for body in node.subgraphs():
-                body.owner = node
+            self.adopt_bodies(node)
+        if log is not None and model.edit is not None:
+            model.edit.note_node(node)
+
+    def _take_back(
+        self, node: Node, had: list[tuple[str, bool | None]], namesake: Node | None
+    ) -> None:
+        self._unlink(node)
+        if namesake is not None:
+            self.named_nodes[node.name] = namesake
+        for name, was_used in had:
+            if was_used is None:
+                self.model.names.pop(name, None)
+            else:
+                self.model.names[name] = was_used
+
+    def adopt_bodies(self, node: Node) -> None:
+        bodies: list[Graph] = []
+        for setting in node.attributes.values():
+            if type(setting) is Graph:
+                bodies.append(setting)
+            elif type(setting) is tuple and setting and type(setting[0]) is Graph:
+                bodies.extend(setting)
+        if bodies or node.bodies:
+            self.journal.set(node, "bodies", bodies)
+        for body in bodies:
+            if body.owner is not node:
+                self.journal.set(body, "owner", node)
                 for earlier in body.waits_for:
                     if earlier.graph is self:
                         node.run_after(earlier)
 
     def remove(self, node: Node) -> None:
-        """Takes out a node with its bodies. What ran before it still precedes what ran after."""
-        later = list(node.before or ())
-        for successor in later:
-            successor.after = tuple(n for n in successor.after if n is not node)
-        for earlier in node.after:
-            assert earlier.before is not None
-            del earlier.before[node]
-            for successor in later:
-                successor.run_after(earlier)
-        node.after, node.before = (), None
-        for body in node.subgraphs():
+        """Takes out a node with its outputs and its bodies."""
+        if node.after or node.before:
+            node.drop_edges()
+        for body in node.bodies:
             body.clear()
+        if node in self.faults:
+            self.set_fault(node, None)
+        if node in self.proofs.nodes:
+            self.doubt_proofs()
+        if (log := self.journal.log) is not None:
+            if (edit := self.model.edit) is not None:
+                edit.note_removal(node)
+            log.append((self._relink, node, self.nodes[node]))
+        self._unlink(node)
+
+    def _unlink(self, node: Node) -> None:
         for slot, value in enumerate(node.inputs):
             if value is not None:
-                value.uses.pop((node, slot), None)  # a draft's nodes are no users of outer values
+                value.uses.pop((node, slot), None)
         for value in node.outputs:
-            if value is not None and value.producer is node:
+            if value is not None:
                 if self.values.get(value.name) is value:
                     del self.values[value.name]
                 value.graph = None
-        del self.nodes[node]
-        self.faults.pop(node, None)
+        if self.named_nodes.get(node.name) is node:
+            del self.named_nodes[node.name]
+        self.nodes.pop(node, None)
         node.graph = None
+
+    def _relink(self, node: Node, tie: int) -> None:
+        node.graph, self.nodes[node], self.is_sorted = self, tie, False
+        self.named_nodes.setdefault(node.name, node)
+        for slot, value in enumerate(node.inputs):
+            if value is not None and self.is_user_of(value):
+                value.uses[node, slot] = None
+        for value in node.outputs:
+            if value is not None:
+                value.graph, self.values[value.name] = self, value
+
+    def doubt_proofs(self) -> None:
+        """Its facts may rest on what is no longer there: the next edit infers it whole."""
+        self.journal.set(self.proofs, "count", None)
+
+    @property
+    def has_sure_proofs(self) -> bool:
+        return self.proofs.count == self.facts.count
 
     def clear(self) -> None:
         """Removes everything, so that no outer value counts this graph among its users."""
         for node in reversed(list(self.nodes)):
             self.remove(node)
-        for value in self.values.values():
-            value.graph = None
-        self.values, self.initializers, self.inputs, self.outputs = {}, {}, [], []
+        self.set_inputs([])
+        self.set_outputs([])
+        for value in list(self.values.values()):
+            self.remove_value(value)
+        if self.quantization:
+            self.journal.keep(self.quantization).clear()
 
     def __repr__(self) -> str:
         return f"<graph {self.name!r}>"

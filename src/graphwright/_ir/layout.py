@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from graphwright._ir.graph import Value
 from graphwright._ir.types import UNKNOWN, Type
+from graphwright._ir.values import Value
 
 
 @dataclass(slots=True)

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, final
 
 from graphwright._dims import SymbolTable
-from graphwright._ir.graph import Graph, Node
+from graphwright._ir.edits import Edit, Transaction
+from graphwright._ir.graph import Graph
+from graphwright._ir.journal import Journal
+from graphwright._ir.nodes import Node
 from graphwright._ir.notes import Noted
+from graphwright._ir.order import STRIDE
+from graphwright._ir.values import Value
 
 FunctionKey: TypeAlias = tuple[str, str, str]  # domain, name, overload
 
@@ -22,6 +27,7 @@ def canonical_domain(domain: str) -> str:
     return "" if domain == "ai.onnx" else domain
 
 
+@final
 @dataclass(eq=False)
 class Function:
     """A local function. Its body is typed only as far as it can be without a call."""
@@ -40,38 +46,67 @@ class Function:
 
 
 class Model(Noted):
+    journal: Journal = Journal()  # each model has its own
+
     def __init__(self, name: str, opsets: dict[str, int]) -> None:
+        self.journal = Journal()
+        self.edit: Edit | None = None  # the one that is being made
+        self.edits = 0  # how many have been begun
+        self.transaction: Transaction | None = None  # the user's innermost
+        self.is_rewriting = False  # rules are running
         self.opsets = opsets
-        self.floating_domains: set[str] = set()  # imported by first use, so free to rise
+        self.floating_domains: dict[str, None] = {}  # imported by first use, so free to rise
         self.ir_version = 0  # of the model that was opened
         self.source: Path | None = None  # the file that was opened
         self.data_files: list[Path] = []  # and its external data
         self.functions: dict[FunctionKey, Function] = {}
-        self.symbols = SymbolTable()
+        self.symbols = SymbolTable(self.journal.record)
         # Every value name ever handed out, in any graph, and whether a value has had it yet.
         self.names: dict[str, bool] = {}
         self.node_names: dict[str, Node | None] = {}  # with the node, where we chose its name
         self.name_counter = 0
         self.positions = 0
+        self.annotated: dict[Graph, None] = {}  # the graphs that have had quantisation annotations
         self.block: Any = None  # what the builder's open `with` blocks give to new nodes
         self.notes = None
         self.graph = Graph(self, name)
 
     def unique_name(self, prefix: str) -> str:
         """Reserves a name that no value or node has had."""
+        first = self.name_counter
         while True:
             name = f"{prefix}_{self.name_counter}"
             self.name_counter += 1
             if name not in self.names and name not in self.node_names:
                 self.names[name] = False
+                if (log := self.journal.log) is not None:
+                    log.append((self._give_back, name, first))
                 return name
+
+    def _give_back(self, name: str, counter: int) -> None:
+        self.names.pop(name, None)
+        self.name_counter = counter
 
     def free_name(self, wanted: str) -> str:
         """Reserves the wanted name, or one like it if it has been used."""
         if wanted in self.names or wanted in self.node_names:
             return self.unique_name(wanted)
-        self.names[wanted] = False
+        self.journal.put(self.names, wanted, False)
         return wanted
+
+    def take_position(self) -> int:
+        self.positions += STRIDE
+        return self.positions - STRIDE
+
+    def import_domain(self, opsets: dict[str, int], domain: str, version: int) -> None:
+        """Brings a domain to at least that version. One that comes in this way may rise later."""
+        if domain and domain not in opsets:
+            self.journal.put(self.floating_domains, domain, None)
+        if opsets.get(domain, 0) < version:
+            self.journal.put(opsets, domain, version)
+
+    def pinned_values(self) -> set[Value]:
+        return self.graph.pinned_values().union(*(g.pinned_values() for g in self.annotated))
 
     def function_of(self, node: Node) -> Function | None:
         return self.functions.get((node.domain, node.op_type, node.overload))

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import final
 
+from graphwright._ir.journal import Journal
 from graphwright._ir.types import Type
 
 
+@final
 @dataclass(slots=True)
 class Notes:
     doc: str = ""
@@ -22,8 +25,14 @@ class Notes:
     asserted: Type | None = None
 
     def copy(self) -> Notes:
-        return replace(
-            self, metadata=dict(self.metadata), attribute_extras=dict(self.attribute_extras)
+        return Notes(
+            self.doc,
+            dict(self.metadata),
+            self.extra,
+            dict(self.attribute_extras),
+            self.declared,
+            self.declared_proto,
+            self.asserted,
         )
 
 
@@ -31,8 +40,16 @@ class Noted:
     __slots__ = ("notes",)
     notes: Notes | None
 
+    @property
+    def journal(self) -> Journal | None:
+        """None while it is in no graph."""
+        raise NotImplementedError
+
     def noted(self) -> Notes:
-        """The notes, for writing: they are made if there are none yet."""
-        if self.notes is None:
-            self.notes = Notes()
-        return self.notes
+        """The notes, for writing. In a transaction they are a copy: the old ones never change."""
+        notes, journal = self.notes, self.journal
+        if journal is not None and journal.log is not None:
+            journal.set(self, "notes", notes := Notes() if notes is None else notes.copy())
+        elif notes is None:
+            notes = self.notes = Notes()
+        return notes

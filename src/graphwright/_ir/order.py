@@ -1,12 +1,24 @@
-"""The order in which a graph's nodes can run."""
+"""The order in which a graph's nodes can run.
+
+No node has a lower position than one that it waits for. A new edge keeps it so by moving only the
+nodes that are in its way, which also finds a cycle; the list itself is sorted when it is next read.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from operator import attrgetter
+from collections.abc import Iterable, Iterator
+from heapq import heappop, heappush
+from itertools import count, pairwise
+from typing import TYPE_CHECKING
 
 from graphwright._errors import GraphError
-from graphwright._ir.graph import Graph, Node
+
+if TYPE_CHECKING:
+    from graphwright._ir.graph import Graph
+    from graphwright._ir.nodes import Node
+    from graphwright._ir.values import Value
+
+STRIDE = 1024  # between the positions of neighbours, which leaves room for what is moved there
 
 
 def predecessors(node: Node) -> list[Node]:
@@ -17,26 +29,123 @@ def predecessors(node: Node) -> list[Node]:
     return found
 
 
+def successors(node: Node) -> list[Node]:
+    """The nodes of its own graph that wait for it."""
+    users = (user for value in node.outputs if value is not None for user, _ in value.uses)
+    return [*filter(None, (user.within(node.graph) for user in users)), *(node.before or ())]
+
+
+def ancestors(nodes: Iterable[Node], lowest: float) -> set[Node]:
+    """The nodes and all that they wait for, as far back as that position."""
+    found: set[Node] = set()
+    pending = list(nodes)
+    while pending:
+        if (node := pending.pop()) not in found and node.position >= lowest:
+            found.add(node)
+            pending += predecessors(node)
+    return found
+
+
+def pull_producer(value: Value, reader: Node) -> None:
+    if value.producer is not None and (waiting := reader.within(value.graph)) is not None:
+        pull_before(value.producer, waiting)
+
+
+def pull_before(first: Node, last: Node) -> None:
+    """Moves a node, and what it needs, in front of another. Raises if it needs that one too."""
+    graph = last.graph
+    assert graph is not None
+    if first.position < last.position:
+        return
+    graph.is_sorted = False
+    if not graph.has_positions:
+        return
+    moved: dict[Node, int] = {}
+    ties, position = count(), last.position
+    pending, queued = [(0, 0, 0, first)], {first}
+    while pending:
+        node = heappop(pending)[-1]
+        queued.remove(node)
+        if node is last:
+            source = "its own result" if first is last else f"the {first.label}, which waits for it"
+            raise GraphError(f"The {last.label} cannot wait for {source}: that would be a cycle.")
+        moved[node] = position = position - 1
+        for earlier in predecessors(node):
+            if earlier not in queued and moved.get(earlier, earlier.position) >= position:
+                queued.add(earlier)
+                heappush(pending, (-earlier.position, -graph.nodes[earlier], next(ties), earlier))
+    set_positions(graph, moved)
+
+
+def set_positions(graph: Graph, positions: dict[Node, int]) -> None:
+    if graph.journal.log is not None:
+        graph.journal.record(_put_positions, {node: node.position for node in positions})
+    _put_positions(positions)
+
+
+def _put_positions(positions: dict[Node, int]) -> None:
+    for node, position in positions.items():
+        node.position = position
+
+
+def renumber(graph: Graph, nodes: Iterable[Node]) -> None:
+    """Spaces the nodes out again in the given order. They may be of the graph's bodies too."""
+    model = graph.model
+    positions = dict(zip(nodes, count(model.positions, STRIDE), strict=False))
+    model.positions += STRIDE * len(positions)
+    set_positions(graph, positions)
+
+
+def take_place(old: Node, nodes: Iterable[Node]) -> None:
+    """Gives new nodes the position of the one that they stand for."""
+    for node in nodes:
+        assert node.graph is not None
+        node.graph.journal.set(node, "position", old.position)
+        node.graph.is_sorted = False
+
+
 def sorted_nodes(graph: Graph) -> Iterable[Node]:
     """Sorts the graph if an edit has made that necessary, moving as few nodes as it can."""
     if not graph.is_sorted:
-        set_order(graph, _topological(graph))
+        ties = graph.nodes
+        nodes = sorted(ties, key=lambda node: (node.position, ties[node]))
+        is_plain = graph.has_positions and all(a.position < b.position for a, b in pairwise(nodes))
+        set_order(graph, nodes if is_plain else _topological(nodes))
     return graph.nodes
 
 
 def set_order(graph: Graph, nodes: Iterable[Node]) -> None:
     """Takes all the graph's nodes, in an order in which they can run."""
-    graph.nodes = dict.fromkeys(nodes)
-    first = graph.model.positions
-    graph.model.positions += len(graph.nodes)
-    for position, node in enumerate(graph.nodes, first):
-        node.position = position
+    journal = graph.journal
+    journal.set(graph, "nodes", dict(zip(nodes, count(), strict=False)))
+    journal.record(setattr, graph, "is_sorted", False)
     graph.is_sorted = True
+    journal.set(graph, "has_positions", True)
+    if not graph.model.is_rewriting:  # the worklist has numbered the nodes across bodies
+        renumber(graph, graph.nodes)
 
 
-def _topological(graph: Graph) -> dict[Node, None]:
+def walk_nodes(graph: Graph) -> Iterator[Node]:
+    """In running order, each node followed by those of its bodies."""
+    for node in sorted_nodes(graph):
+        yield node
+        for body in node.bodies:
+            yield from walk_nodes(body)
+
+
+def running_key(node: Node) -> tuple[int, ...]:
+    """Orders any two nodes under one root, those of a body ahead of its owner."""
+    key: tuple[int, ...] = (1,)
+    inner: Node | None = node
+    while inner is not None and inner.graph is not None:
+        key = (0, inner.position, inner.graph.nodes[inner], *key)
+        inner = inner.graph.owner
+    return key
+
+
+def _topological(nodes: Iterable[Node]) -> dict[Node, None]:
     done: dict[Node, None] = {}
-    for root in sorted(graph.nodes, key=attrgetter("position")):
+    for root in nodes:
         if root in done:
             continue
         path = {root: iter(predecessors(root))}

@@ -44,7 +44,7 @@ def call_operator(
     space = gather(home if builder is None else builder._space, operands)[0]
 
     if domain not in _NAMESPACES:
-        owner: GraphBuilder = space.owner
+        owner: GraphBuilder = space.builder()
         # `make_node` takes bare text for a value's name.
         operands = [np.array(x, object) if isinstance(x, str) else x for x in operands]
         attributes = {key: given for key, given in attributes.items() if given is not None}

@@ -111,7 +111,7 @@ def _lines(node: Node) -> list[str]:
         f"<b>{_text(node.op_type, 32)}</b>  {name}",
         *(_small(str(value.type), 64, "#1d2430") for value in made),
         *(_small(f"with {value.type}") for value in constants[:_MOST_ENDS]),
-        *(_small(f"body {body.name}: {len(body.nodes)} nodes") for body in node.subgraphs()),
+        *(_small(f"body {body.name}: {len(body.nodes)} nodes") for body in node.bodies),
     ]
 
 

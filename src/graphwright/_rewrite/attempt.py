@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+import graphwright._rewrite.guards as guards
 from graphwright._eager import TensorHolder, Workspace
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
-from graphwright._errors import GraphError
+from graphwright._errors import GraphError, Refusal
 from graphwright._inference.formats import format_of
 from graphwright._ir import ArrayTensor, Node, TensorType, Value
-from graphwright._passes.optimize.steps import merge_initializers
-from graphwright._rewrite import guards
 from graphwright._rewrite.editor import inherit
-from graphwright._rewrite.guards import Refusal
-from graphwright._rewrite.patterns import Match
+from graphwright._rewrite.patterns import Match, matches
 from graphwright._rewrite.rule import Declined, Rule
 from graphwright._rewrite.worklist import nested_nodes
 
@@ -36,10 +34,6 @@ class _Edit:
     attributes: dict[str, str]
 
 
-class _TakeBack(Exception):
-    """Undoes what a rule has built, where there is no reason to report."""
-
-
 def attempt(driver: Driver, rule: Rule, root: Node, match: Match, commit: bool) -> bool:
     """Whether the rule fired. If it matched but was refused, the last reason is raised."""
     space = driver.space
@@ -47,16 +41,12 @@ def attempt(driver: Driver, rule: Rule, root: Node, match: Match, commit: bool) 
         match.fail("it needs opset {}", rule.since)
         return False
     refusal = None
-    for _ in rule._matches(root, match):
+    for _ in matches(rule._patterns, root, match):
         try:
-            with space.atomic():
+            with space.transaction() as journal:
                 edit = _propose(driver, rule, root, match)
-                if edit is not None and not commit:
-                    raise _TakeBack(True)
-        except _TakeBack as taken:
-            if taken.args:
-                return True
-            edit = None
+                if edit is None or not commit:
+                    journal.undo()
         except Refusal as error:
             refusal = error
             continue
@@ -64,7 +54,8 @@ def attempt(driver: Driver, rule: Rule, root: Node, match: Match, commit: bool) 
             refusal = Refusal(error.message.partition("\n")[0].rstrip("."))
             continue
         if edit is not None:
-            _commit(driver, root, edit)
+            if commit:
+                _commit(driver, root, edit)
             return True
         match.fail("the pattern matches, but the rule's function returned None")
     if refusal is not None:
@@ -85,8 +76,6 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | No
         raise Refusal(result.reason)
     replacements = {} if result is None else _read_result(space, rule, root, result)
     if not replacements:
-        if counts[:2] != (len(graph.nodes), len(graph.initializers)):
-            raise _TakeBack
         return None
 
     built = set(_newest(graph.nodes, counts[0]))
@@ -124,7 +113,7 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | No
     attributes = guards.inherited_attributes(absorbed, replacements)
     if attributes and not nodes:
         raise Refusal("a matched node has private attributes")
-    if not root.subgraphs():  # a body's constants only move
+    if not root.bodies:  # a body's constants only move
         # A new bias or scale is nothing beside the weights that it goes with.
         tensors = [v.tensor for v in constants if v.tensor is not None and len(v.tensor.shape) > 1]
         created = sum(tensor.nbytes for tensor in tensors)
@@ -156,13 +145,14 @@ def _as_value(space: Workspace, old: Value, given: Any) -> Value:
 
 
 def _commit(driver: Driver, root: Node, edit: _Edit) -> None:
-    editor, first = driver.editor, root.outputs[0]
+    editor, first, graph = driver.editor, root.outputs[0], driver.space.graph
     added = list(nested_nodes(edit.nodes))
     inherit(root, added, edit.attributes)
     for node in added:
         driver.pending.push(node)
     sources = [old.producer for old in edit.replacements if old.producer is not None]
     fresh = {value for node in edit.nodes for value in node.outputs}
+    editor.computed.update(edit.constants)
     heirs: dict[Value, Value] = {}
     for old, new in edit.replacements.items():
         new = heirs.get(new, new)
@@ -178,10 +168,10 @@ def _commit(driver: Driver, root: Node, edit: _Edit) -> None:
             editor.redirect(old, new)
     editor.erase([*edit.nodes, root, *sources])
     for value in edit.constants:
-        merge_initializers(driver, value)
-        if not value.uses:
-            editor.release(value)
+        driver.settle_constant(value)
     if root.graph is not None:
         driver.pending.push(root)
     elif root.name and first is not None and first.producer in edit.nodes:
-        first.producer.name = root.name
+        graph.rename_node(first.producer, root.name)
+        if graph.model.node_names.get(root.name) is root:
+            graph.journal.put(graph.model.node_names, root.name, first.producer)

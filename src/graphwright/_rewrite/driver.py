@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
 
+from graphwright._collector import collector_paused
 from graphwright._eager import Workspace
-from graphwright._errors import GraphError
-from graphwright._ir import Model, Node
-from graphwright._passes.optimize.duplicates import Computations, Constants
-from graphwright._passes.optimize.steps import NODE_STEPS, REMOVE_DEAD, prepare_constants
+from graphwright._errors import GraphError, Refusal
+from graphwright._inference.editing import forget_first_states, require_editable
+from graphwright._ir import Graph, Model, Node, Value
 from graphwright._rewrite.attempt import attempt
 from graphwright._rewrite.editor import Editor
-from graphwright._rewrite.guards import Refusal, is_marked
+from graphwright._rewrite.guards import is_marked
 from graphwright._rewrite.index import RuleIndex
 from graphwright._rewrite.patterns import Match, is_plain
 from graphwright._rewrite.report import OptimizationReport, RuleStatistics, count_operators
 from graphwright._rewrite.rule import Rule
 from graphwright._rewrite.sweeps import sweep_functions, sweep_graphs
 from graphwright._rewrite.types import (
-    count_equalities,
+    has_sure_proofs,
     keep_output_types,
     prepare_types,
     sharpen_outputs,
@@ -33,61 +34,88 @@ _SPARE_EDITS = 1000
 _MOST_ROUNDS = 32
 
 
+def remove_dead() -> None:
+    """Nodes, initializers and functions that no output needs."""
+
+
+REMOVE_DEAD = Rule(remove_dead)
+
+
 @dataclass(frozen=True)
 class Options:
     rules: Sequence[Rule]
     max_growth: int = 1024
-    keep_operators: Collection[str] = ()
     progress: Callable[[int, int], None] | None = None
-    # Told of each edit once it is complete: the rule, and the names of the values it replaced.
-    observer: Callable[[str, list[str]], None] | None = None
+    most_edits: int | None = None  # it stops after these, where the graph is valid
+
+
+class RuleSpace(Workspace):
+    """Follows the driver: whatever a rule builds goes to the graph of the node that it matched."""
+
+    __slots__ = ()
+
+    is_for_rules = True
+
+    def of(self, graph: Graph) -> Workspace:
+        return self
 
 
 class Driver:
+    """Runs any set of rules. A pass may add `steps`: rules that need no pattern."""
+
+    steps: Sequence[Rule] = ()  # functions of the driver and a node, which say whether they fired
+
     def __init__(self, model: Model, options: Options) -> None:
-        self.space, self.options = Workspace(model.graph), options
+        self.space, self.options = RuleSpace(model.graph), options
         self.report = OptimizationReport(count_operators(model))
         self.report.rules = {rule.name: RuleStatistics() for rule in options.rules}
-        self._steps = [step for step in NODE_STEPS if step in options.rules]
+        self.fired: list[str] = []  # the rule behind each edit
+        self._steps = [step for step in self.steps if step in options.rules]
         self._index = RuleIndex(options.rules)
         roots = [model.graph, *(function.body for function in model.functions.values())]
         self.pending = Worklist(roots, self._index)
-        pinned = {value for graph in model.graphs() for value in graph.pinned_values()}
-        self.editor = Editor(self.pending, pinned)
+        self.editor = Editor(self.pending, model.pinned_values())
         self.has_marks = any(is_marked(node) for graph in model.graphs() for node in graph.nodes)
-        self.constants, self.computations = Constants(), Computations()
         self._budget = _EDITS_PER_NODE * self.pending.total + _SPARE_EDITS
-        self._recent: deque[str] = deque(maxlen=_SPARE_EDITS // 2)
+
+    def begin_round(self, is_first: bool) -> None:
+        """For a pass that keeps records of its own."""
+
+    def settle_constant(self, value: Value) -> None:
+        """For each initializer that an edit has made, once the edit is complete."""
+        if not value.uses:
+            self.editor.release(value)
 
     def run(self) -> None:
         model = self.space.model
         removes_dead = REMOVE_DEAD in self.options.rules
         output_types = {value: value.type for value in model.graph.outputs}
         removed = sweep_graphs(model, self.editor) if removes_dead else 0
-        prepare_types(model, anew=removed > 0 and count_equalities(model) > 0)
-        prepare_constants(self)
+        prepare_types(model, anew=removed > 0 and not has_sure_proofs(model))
         has_bodies = any(graph is not model.graph for graph in model.graphs())
         # A rule may look further than its pattern, and so further than an edit is followed up.
         # Usually the second round only confirms that nothing is left.
-        for _ in range(_MOST_ROUNDS):
-            budget = self._budget
+        for round_ in range(_MOST_ROUNDS):
+            self.begin_round(is_first=not round_)
+            edits = len(self.fired)
             removed += self._drain(removes_dead)
-            if self._budget == budget:
+            if len(self.fired) in (edits, self.options.most_edits):
                 break
-            # Bodies and declared sizes are beyond what is inferred again node by node.
-            prepare_types(model, anew=has_bodies or model.symbols.invented > 0)
+            # Bodies, declared sizes and proofs are beyond what is inferred again node by node.
+            is_local = not has_bodies and not model.symbols.invented and has_sure_proofs(model)
+            prepare_types(model, anew=not is_local)
             self.pending.restart()
-            self.computations = Computations()
             for statistics in self.report.rules.values():
                 statistics.skipped.clear()
         keep_output_types(output_types)
         if removes_dead:
             self.report.rules[REMOVE_DEAD.name].count += removed + sweep_functions(model)
+        self.report.after = count_operators(model)
 
     def _drain(self, removes_dead: bool) -> int:
         """Visits nodes until none is queued. Returns how many were found dead."""
-        removed, progress = 0, self.options.progress
-        while (node := self.pending.pop()) is not None:
+        removed, progress, most = 0, self.options.progress, self.options.most_edits
+        while len(self.fired) != most and (node := self.pending.pop()) is not None:
             if removes_dead and self.editor.is_dead(node):
                 removed += self.editor.erase([node])
             elif is_plain(node):
@@ -104,7 +132,7 @@ class Driver:
             for value in sharpen_outputs(node):
                 self.editor.sharpened.update(value.users)
                 self.pending.push_downstream(value.users)
-        outputs, match = node.outputs, Match()
+        match = Match()
         for rule in (*self._steps, *self._index.candidates(node)):
             statistics = self.report.rules[rule.name]
             statistics.attempts += 1
@@ -116,7 +144,7 @@ class Driver:
                 fired = False
             statistics.seconds += perf_counter() - start
             if fired:
-                self._record(rule, [value.name for value in outputs if value is not None])
+                self._record(rule)
                 return
 
     def try_rule(self, rule: Rule, node: Node, match: Match, commit: bool = True) -> bool:
@@ -124,45 +152,59 @@ class Driver:
             return bool(rule._function(self, node))
         return attempt(self, rule, node, match, commit)
 
-    def _record(self, rule: Rule, names: list[str]) -> None:
+    def _record(self, rule: Rule) -> None:
         self.report.rules[rule.name].count += 1
-        if self.options.observer is not None:
-            self.options.observer(rule.name, names)
-        self._recent.append(rule.name)
-        self._budget -= 1
-        if self._budget < 0:
-            cycling = ", ".join(name for name, _ in Counter(self._recent).most_common(5))
+        self.fired.append(rule.name)
+        if len(self.fired) > self._budget:
+            recent = Counter(self.fired[-_SPARE_EDITS // 2 :])
+            cycling = ", ".join(name for name, _ in recent.most_common(5))
             raise GraphError(
-                f"These rules keep undoing or repeating one another: {cycling}. The graph is "
-                "valid, and optimised as far as it got.",
+                f"These rules keep undoing or repeating one another: {cycling}. Nothing was "
+                "changed.",
                 hint="exclude one of them, or have it decline what it has just made.",
             )
 
 
-def optimize(model: Model, options: Options) -> OptimizationReport:
+@contextmanager
+def _rewriting(model: Model) -> Iterator[None]:
+    require_editable(model, "run rules")
+    with model.journal.transaction():
+        model.is_rewriting = True
+        try:
+            yield
+        finally:
+            model.is_rewriting = False
+
+
+def apply_rules(model: Model, make_driver: Callable[[], Driver]) -> Driver:
+    """All or nothing. The driver that it returns has the report."""
     start = perf_counter()
-    driver = Driver(model, options)
-    driver.run()
-    driver.report.after = count_operators(model)
+    with collector_paused(), _rewriting(model):
+        driver = make_driver()
+        driver.run()
+        forget_first_states(model)
+        for graph in model.graphs():
+            graph.doubt_proofs()  # sizes are now spelt by what is proven anywhere in the graph
     driver.report.seconds = perf_counter() - start
-    return driver.report
+    return driver
 
 
 def why_not(rule: Rule, node: Node) -> str:
     """Tries one rule at one node, changes nothing, and says what happened."""
     assert node.graph is not None
     where = f"{rule.name} does not fire at the {node.label}"
-    roots = sorted({pattern._op_type for pattern in rule._patterns})
-    if not roots:
+    if not rule._patterns:
         return f"{rule.name} has no pattern; the report of optimize() lists what it skipped."
-    if node.op_type not in roots:
+    if not any(pattern._takes(node) for pattern in rule._patterns):
+        roots = sorted({pattern._op_type for pattern in rule._patterns})
         return f"{where}: its pattern ends in {' or '.join(roots)}."
-    match, driver = Match(failures=[]), Driver(node.graph.model, Options([]))
-    driver.space.graph = node.graph
-    try:
-        if driver.try_rule(rule, node, match, commit=False):
-            return f"{rule.name} fires at the {node.label}."
-    except Refusal as refusal:
-        return f"{where}: {refusal}."
+    with _rewriting(node.graph.model):
+        match, driver = Match(failures=[]), Driver(node.graph.model, Options([]))
+        driver.space.graph = node.graph
+        try:
+            if driver.try_rule(rule, node, match, commit=False):
+                return f"{rule.name} fires at the {node.label}."
+        except Refusal as refusal:
+            return f"{where}: {refusal}."
     assert match.failures
     return f"{where}: {max(match.failures, key=lambda failure: failure[0])[1]}."

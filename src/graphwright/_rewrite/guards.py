@@ -6,13 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 
 from graphwright._dims import VARIES, Facts, Size, equal, symbols_of
 from graphwright._eager.private import PRIVATE_PREFIX
+from graphwright._errors import Refusal
 from graphwright._inference.declared import disproves
 from graphwright._ir import UNKNOWN, Node, TensorType, Value
 from graphwright._rewrite.worklist import nested_nodes
-
-
-class Refusal(Exception):
-    """Ends an edit before anything of the old graph has changed. Its text is the reason."""
 
 
 def private_attributes(owner: Node | Value) -> dict[str, str]:
@@ -86,7 +83,7 @@ def departing_nodes(
 def check_type(old: Value, new: Value, facts: Facts, is_new_symbol: Collection[str]) -> None:
     """A replacement must provably have the same shape, or its rule has missed a broadcast."""
     before, after = old.type, new.type
-    if old.producer is not None and old.producer.subgraphs():  # one branch is sharper than two
+    if old.producer is not None and old.producer.bodies:  # one branch is sharper than two
         if disproves(after, before.map_sizes(lambda _: VARIES)):
             raise Refusal("the replacement has another type")
         return

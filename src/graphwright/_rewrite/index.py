@@ -2,34 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from graphwright._ir import Node
-from graphwright._rewrite.patterns import NodePattern, Pattern, maker_of
+from graphwright._rewrite.patterns import ANY, NodePattern, Pattern, maker_of
 from graphwright._rewrite.rule import Rule
+
+_NONE: set[str] = set()
 
 
 class RuleIndex:
     """Screens rules by a node's operator and the operators that make its inputs."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._by_root: dict[str, list[tuple[Rule, NodePattern]]] = {}
+        self._roots: list[tuple[Rule, NodePattern]] = []
         self._screened: dict[tuple[object, ...], list[Rule]] = {}
         # For each operator, those that read it in some pattern.
-        self.readers: dict[str, set[str]] = {}
+        self._readers: dict[str, set[str]] = {}
         self.depth = 0
         for rule in rules:
             for pattern in rule._patterns:
-                self._by_root.setdefault(pattern._op_type, []).append((rule, pattern))
+                self._roots.append((rule, pattern))
                 self._trace(pattern, "", 0)
 
     def _trace(self, pattern: Pattern, reader: str, depth: int) -> None:
         if isinstance(pattern, NodePattern):
-            self.readers.setdefault(pattern._op_type, set()).add(reader)
+            self._readers.setdefault(pattern._op_type, set()).add(reader)
             reader, depth = pattern._op_type, depth + 1
             self.depth = max(self.depth, depth)
         for part in pattern._parts():
             self._trace(part, reader, depth)
+
+    def readers(self, op_type: str) -> Container[str] | None:
+        """The operators through which a pattern reaches this one; None if all may."""
+        found = self._readers.get(op_type, _NONE)
+        if ANY in self._readers:
+            found = found | self._readers[ANY]
+        return None if ANY in found else found
 
     def candidates(self, node: Node) -> list[Rule]:
         assert node.graph is not None
@@ -38,8 +47,9 @@ class RuleIndex:
         if key not in self._screened:
             fitting = [
                 rule
-                for rule, pattern in self._by_root.get(node.op_type, ())
-                if opset >= rule.since
+                for rule, pattern in self._roots
+                if pattern._takes(node)
+                and opset >= rule.since
                 and all((m := part._makers()) is None or m & makers for part in pattern._inputs)
             ]
             self._screened[key] = list(dict.fromkeys(fitting))

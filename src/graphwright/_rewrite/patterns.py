@@ -12,10 +12,11 @@ import numpy as np
 
 from graphwright._eager.ops.literals import hold_exactly, read_literal
 from graphwright._errors import DTypeError
+from graphwright._inference.call import call_of
 from graphwright._ir import Array, AttributeRef, DataType, Node, TensorType, Value
-from graphwright._rewrite.matched import call_of
 
 OLDEST_OPSET = 7  # before it, operators broadcast and behaved in other ways
+ANY = "*"  # in place of an operator's name
 _CONSTANT = frozenset(["Constant"])
 COMMUTATIVE = frozenset(
     ["Add", "Mul", "And", "Or", "Xor", "Equal", "BitwiseAnd", "BitwiseOr", "BitwiseXor"]
@@ -205,6 +206,10 @@ class NodePattern(Pattern):
         listed = tuple(as_pattern(given) for given in inputs if not isinstance(given, EllipsisType))
         return cls(op_type, domain, listed, len(listed) < len(inputs) or not inputs, attributes)
 
+    @property
+    def _title(self) -> str:
+        return "node" if self._op_type == ANY else self._op_type
+
     def named(self, name: str) -> NodePattern:
         """Hands the node to the rule under this name. Used twice, it must be the same node."""
         return replace(self, _name=name)
@@ -217,18 +222,21 @@ class NodePattern(Pattern):
         return self._inputs
 
     def _makers(self) -> frozenset[str] | None:
-        return frozenset([self._op_type])
+        return None if self._op_type == ANY else frozenset([self._op_type])
+
+    def _takes(self, node: Node) -> bool:
+        return self._op_type in (node.op_type, ANY)
 
     def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
         node = None if value is None else value.producer
-        if node is None or node.op_type != self._op_type or node.outputs[0] is not value:
-            match.fail("the {.label} must read a {}, not {}", reader, self._op_type, node or value)
+        if node is None or not self._takes(node) or node.outputs[0] is not value:
+            match.fail("the {.label} must read a {}, not {}", reader, self._title, node or value)
             return iter(())
         return self._match_node(node, match)
 
     def _match_node(self, node: Node, match: Match) -> Iterator[None]:
-        if node.domain != self._domain or not is_plain(node):
-            match.fail("the {.label} is not a {} that can be rewritten", node, self._op_type)
+        if (self._op_type != ANY and node.domain != self._domain) or not is_plain(node):
+            match.fail("the {.label} is not a {} that can be rewritten", node, self._title)
             return
         count = len(self._inputs)
         inputs = node.inputs[:count] + [None] * (count - len(node.inputs))
@@ -240,7 +248,10 @@ class NodePattern(Pattern):
                 match.fail("the {.label} must have {}={}, not {}", node, name, wanted, found)
                 return
         swaps = (
-            node.op_type in COMMUTATIVE and len(self._inputs) == 2 and inputs[0] is not inputs[1]
+            node.op_type in COMMUTATIVE
+            and not node.domain
+            and len(self._inputs) == 2
+            and inputs[0] is not inputs[1]
         )
         match.nodes.append((node, self._is_shared))
         for _ in match.bind(self._name, node) if self._name else [None]:
@@ -257,6 +268,21 @@ class NodePattern(Pattern):
             return
         for _ in self._inputs[slot]._match(inputs[slot], node, match):
             yield from self._match_inputs(slot + 1, inputs, node, match)
+
+
+def roots_of(pattern: Pattern) -> list[NodePattern]:
+    if isinstance(pattern, AnyOf):
+        return [root for choice in pattern._choices for root in roots_of(choice)]
+    if not isinstance(pattern, NodePattern):
+        raise TypeError(f"A pattern starts at an operator, not at {pattern!r}.")
+    return [pattern]
+
+
+def matches(roots: Sequence[NodePattern], node: Node, match: Match) -> Iterator[None]:
+    """Yields once for each way in which one of the patterns matches at the node."""
+    for pattern in roots:
+        if pattern._takes(node):
+            yield from pattern._match_node(node, match)
 
 
 def maker_of(value: Value | None) -> str:

@@ -7,13 +7,12 @@ from functools import reduce
 from itertools import islice
 from typing import Any
 
+from graphwright import _ir
 from graphwright._dims import Dim, Size, broadcast, equal
 from graphwright._eager import TensorHolder, hold
-from graphwright._eager.holder import gather
-from graphwright._eager.ops.operands import operand_values
+from graphwright._eager.node import Node, view
 from graphwright._inference.call import is_data
-from graphwright._ir import Node, Shape
-from graphwright._rewrite.matched import MatchedNode
+from graphwright._ir import Shape
 from graphwright._rewrite.patterns import is_plain
 
 _WIDEST_SEARCH = 32
@@ -50,19 +49,19 @@ def same_value(a: TensorHolder | None, b: TensorHolder | None) -> bool:
     return (None if a is None else a._value) is (None if b is None else b._value)
 
 
-def producer(x: TensorHolder, op_type: str | None = None) -> MatchedNode | None:
+def producer(x: TensorHolder, op_type: str | None = None) -> Node | None:
     """The standard node that makes the value, if it is of this type."""
     node = x._value.producer
     if node is None or node.domain or op_type not in (None, node.op_type) or not is_plain(node):
         return None
-    return MatchedNode(x._space, node)
+    return view(x._space, node)
 
 
 def use_count(x: TensorHolder) -> int:
     return len(x._value.uses) + x._value.is_output
 
 
-def users(x: TensorHolder, op_type: str) -> list[MatchedNode]:
+def users(x: TensorHolder, op_type: str) -> list[Node]:
     """The standard nodes of this type that read the value in the current graph, in running order.
 
     It costs as much as the value has uses, so bound `use_count` first.
@@ -72,10 +71,10 @@ def users(x: TensorHolder, op_type: str) -> list[MatchedNode]:
         n for n in x._value.users if n.op_type == op_type and not n.domain and n.graph is graph
     ]
     found.sort(key=lambda node: node.position)
-    return [MatchedNode(x._space, node) for node in found if is_plain(node)]
+    return [view(x._space, node) for node in found if is_plain(node)]
 
 
-def readers_beyond(x: TensorHolder, through: Collection[str]) -> Iterator[tuple[Node, int]]:
+def readers_beyond(x: TensorHolder, through: Collection[str]) -> Iterator[tuple[_ir.Node, int]]:
     """The nearest readers and their input slots, also past the given operators."""
     pending = [x._value]
     for value in islice(pending, _WIDEST_SEARCH):
@@ -85,7 +84,7 @@ def readers_beyond(x: TensorHolder, through: Collection[str]) -> Iterator[tuple[
                 pending.extend(v for v in user.outputs if v is not None and v not in pending)
 
 
-def input_count(node: MatchedNode) -> int:
+def input_count(node: Node) -> int:
     """Unlike `len(node.inputs)`, this makes no holders."""
     return len(node._node.inputs)
 
@@ -95,7 +94,7 @@ def is_local(x: TensorHolder) -> bool:
     return x._value.graph is x._space.graph
 
 
-def operand(node: MatchedNode, slot: int) -> TensorHolder:
+def operand(node: Node, slot: int) -> TensorHolder:
     """An input that the operator requires."""
     value = node._node.inputs[slot]
     assert value is not None
@@ -116,13 +115,9 @@ def broadcasts_to(result: TensorHolder, *operands: TensorHolder) -> bool:
     return True
 
 
-def rebuilt(node: MatchedNode, inputs: Sequence[Any], **changes: Any) -> TensorHolder:
+def rebuilt(node: Node, inputs: Sequence[Any], **changes: Any) -> TensorHolder:
     """The first output of a node like this one, on other inputs or with other attributes."""
-    space, operator = node._space, node._space.operator("", node.op_type)
-    values = operand_values(space, operator, gather(space, inputs)[1])
-    return hold(
-        space, space.add_node(operator, values, {**node._node.attributes, **changes}).output
-    )
+    return node.copy_with(inputs, **changes)[0]
 
 
 def scalar(x: TensorHolder | None, beside: TensorHolder) -> float | None:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from graphwright._eager import Workspace, hold
+from graphwright._eager import Workspace
 from graphwright._ir import Node
-from graphwright._rewrite.matched import MatchedNode
-from graphwright._rewrite.patterns import AnyOf, AsArray, Match, NodePattern, Pattern
+from graphwright._rewrite.matches import as_given
+from graphwright._rewrite.patterns import Match, NodePattern, Pattern, roots_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,21 +38,11 @@ class Rule:
         self._patterns = patterns  # none for a step that the driver takes at every node
         self._parameters = list(inspect.signature(function).parameters)
 
-    def _matches(self, node: Node, match: Match) -> Iterator[None]:
-        for pattern in self._patterns:
-            if pattern._op_type == node.op_type:
-                yield from pattern._match_node(node, match)
-
     def _call(self, space: Workspace, root: Node, match: Match) -> Any:
-        arguments: dict[str, object] = {}
-        for name in self._parameters:
-            found = match.bound.get(name, root if name == "root" else None)
-            if isinstance(found, Node):
-                arguments[name] = MatchedNode(space, found)
-            elif isinstance(found, AsArray):
-                arguments[name] = hold(space, found.value).constant
-            else:
-                arguments[name] = found and hold(space, found)
+        arguments = {
+            name: as_given(space, match.bound.get(name, root if name == "root" else None))
+            for name in self._parameters
+        }
         return self._function(**arguments)
 
     def __repr__(self) -> str:
@@ -69,7 +59,7 @@ def rewrite(
     of those for several outputs; or a dict from old holders to new, to replace other values too.
     None or `Declined(reason)` leaves the graph as it was. `since` is the first opset it suits.
     """
-    roots = tuple(root for pattern in patterns for root in _roots(pattern))
+    roots = tuple(root for pattern in patterns for root in roots_of(pattern))
     if not roots:
         raise TypeError("rewrite needs a pattern, such as pattern.Relu('x').")
 
@@ -81,11 +71,3 @@ def rewrite(
         return rule
 
     return define
-
-
-def _roots(pattern: Pattern) -> list[NodePattern]:
-    if isinstance(pattern, AnyOf):
-        return [root for choice in pattern._choices for root in _roots(choice)]
-    if not isinstance(pattern, NodePattern):
-        raise TypeError(f"A rule's pattern starts at an operator, not at {pattern!r}.")
-    return [pattern]

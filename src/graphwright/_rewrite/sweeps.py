@@ -28,6 +28,7 @@ def sweep_functions(model: Model) -> int:
                     called.add(function)
                     pending.append(function.body)
     unused = [key for key, function in model.functions.items() if function not in called]
+    functions = model.journal.keep(model.functions)
     for key in unused:
-        del model.functions[key]
+        del functions[key]
     return len(unused)

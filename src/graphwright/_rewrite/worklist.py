@@ -7,23 +7,23 @@ from heapq import heapify, heappop, heappush
 from itertools import count
 
 from graphwright._ir import Graph, Node, sorted_nodes
+from graphwright._ir.order import STRIDE, renumber
 from graphwright._rewrite.index import RuleIndex
 
 
 def _in_running_order(graph: Graph) -> Iterator[Node]:
     """Each node after those of its bodies."""
     for node in sorted_nodes(graph):
-        if node.attributes:
-            for body in node.subgraphs():
-                yield from _in_running_order(body)
+        for body in node.bodies:
+            yield from _in_running_order(body)
         yield node
 
 
 def nested_nodes(nodes: Iterable[Node]) -> Iterator[Node]:
-    """The nodes and all in their bodies. It sorts nothing, as that would renumber them."""
+    """The nodes and all in their bodies."""
     for node in nodes:
-        if node.attributes:
-            yield from (n for body in node.subgraphs() for g in body.walk() for n in g.nodes)
+        if node.bodies:
+            yield from (n for body in node.bodies for g in body.walk() for n in g.nodes)
         yield node
 
 
@@ -46,17 +46,15 @@ class Worklist:
     def restart(self) -> None:
         """Numbers and queues every node."""
         for graph in self._roots:
-            for node in list(_in_running_order(graph)):
-                node.position = graph.model.positions
-                graph.model.positions += 1
-                self._sweep.append((node.position, next(self._ties), node))
+            renumber(graph, nodes := list(_in_running_order(graph)))
+            self._sweep += [(node.position, next(self._ties), node) for node in nodes]
         self._queued = {node for _, _, node in self._sweep}
         self._current = self._sweep[0][0] if self._sweep else 0
-        self._frontier = self._current - 1  # no node past it has been visited yet
+        self._frontier = self._current - STRIDE  # no node past it has been visited yet
 
     @property
     def done(self) -> int:
-        return min(self._frontier + 1 - self._first, self.total)
+        return min((self._frontier - self._first) // STRIDE + 1, self.total)
 
     def pop(self) -> Node | None:
         while self._sweep or self._next_sweep:
@@ -87,10 +85,10 @@ class Worklist:
             further: dict[Node, None] = {}
             for node in level:
                 self.push(node)
-                wanted = readers.get(node.op_type, ())
+                wanted = readers(node.op_type) if depth else None
                 for value in filter(None, node.outputs):
                     for user, _ in value.uses:
-                        if user.position <= frontier and (not depth or user.op_type in wanted):
+                        if user.position <= frontier and (wanted is None or user.op_type in wanted):
                             further[user] = None
             if not (level := list(further)):
                 return

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from onnx import GraphProto, ModelProto
 
 from graphwright._ir import Graph, Value
+from graphwright._ir.rewiring import Rewirer
 from graphwright._serde.reader import Reader
 
 
@@ -24,7 +25,7 @@ def read_body(proto: GraphProto, parent: Graph) -> Iterator[Graph]:
     reader.require_sound()
     try:
         for stand_in, value in stand_ins.items():
-            stand_in.replace_uses(value)
+            Rewirer(()).redirect(stand_in, value)
         yield body
     finally:
         body.clear()

@@ -35,6 +35,7 @@ def read_control_edges(graph: Graph) -> None:
             )
             continue
         del node.notes.metadata[AFTER]
+        graph.is_sorted = graph.has_positions = False  # sorting finds a cycle
         for first in earlier:
             node.run_after(first)
 

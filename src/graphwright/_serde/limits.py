@@ -29,7 +29,7 @@ def check_calls(model: Model) -> None:
         check_depth(above)
         depth, count = 0, len(graph.nodes)
         for node in graph.nodes:
-            inner = [of_graph(body, above + 1) for body in node.subgraphs()]
+            inner = [of_graph(body, above + 1) for body in node.bodies]
             if (function := model.function_of(node)) is not None:
                 inner.append(of_function(function, above + 1))
             for below, nodes in inner:

@@ -141,7 +141,8 @@ class Reader:
     def _inputs_and_initializers(self, graph: Graph, proto: GraphProto, layout: Layout) -> None:
         for info in proto.input:
             value = self._define(graph, info.name)
-            value.type = self._declare(value, info, Kind.INVENTED if graph.parent else Kind.INPUT)
+            kind = Kind.INVENTED if graph.parent else Kind.INPUT
+            value.set_type(self._declare(value, info, kind), None)
             layout.inputs.append(value)
         without_default = set(layout.inputs)
         lists_constants = 0 < self.model.ir_version < _FIRST_IR_WITH_CONSTANTS
@@ -153,16 +154,16 @@ class Reader:
             value = listed if listed and listed in without_default else self._define(graph, name)
             without_default.discard(value)
             try:
-                tensor = graph.initializers[value] = read(tensor_proto)
+                graph.set_default(value, tensor := read(tensor_proto))
             except GraphError as error:
                 self.defects.append(error)
                 continue
             if value is not listed or lists_constants:
-                value.tensor, value.type, value.content = tensor, tensor.type, tensor.content()
-        graph.inputs = [value for value in layout.inputs if value.tensor is None]
+                value.set_tensor(tensor)
+        graph.set_inputs([value for value in layout.inputs if value.tensor is None])
         if graph.parent is None:
             for value in graph.inputs:
-                name_open_sizes(value)
+                value.set_type(name_open_sizes(value, value.type), None)
 
     def _define(self, graph: Graph, name: str) -> Value:
         if name in graph.values or not name or type(name) is not str:
@@ -253,8 +254,8 @@ class Reader:
                 ]
             node_names[name] = None
             graph.link(node, outputs)
-            if not unmade.isdisjoint(node.inputs) or (attributes and node.subgraphs()):
-                graph.is_sorted = False
+            if not unmade.isdisjoint(node.inputs) or node.bodies:
+                graph.is_sorted = graph.has_positions = False
             unmade.difference_update(outputs)
         read_control_edges(graph)
 

@@ -16,7 +16,7 @@ def read_quantization(graph: Graph, layout: Layout, protos: Iterable[TensorAnnot
         value = graph.find(proto.tensor_name)
         if value is not None and value not in graph.quantization:
             found = {e.key: graph.find(e.value) for e in proto.quant_parameter_tensor_names}
-            graph.quantization[value] = {key: v for key, v in found.items() if v is not None}
+            graph.annotate(value, {key: v for key, v in found.items() if v is not None})
         else:
             value = None
         layout.quantization.append((value, proto.SerializeToString()))
@@ -48,11 +48,11 @@ def link_training(graph: Graph, infos: Iterable[TrainingInfoProto]) -> None:
         for message, field in _mentions(info):
             for name in _names(message, field):
                 if name in graph.values:
-                    graph.trained[name] = graph.values[name]
+                    graph.journal.put(graph.trained, name, graph.values[name])
         for binding in (*info.initialization_binding, *info.update_binding):
             variable = graph.values.get(binding.key)
             if variable is not None and variable in graph.initializers:
-                variable.tensor = variable.content = None
+                variable.set_tensor(None)
 
 
 def rename_in_training(trained: dict[str, Value], infos: Iterable[TrainingInfoProto]) -> None:

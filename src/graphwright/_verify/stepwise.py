@@ -8,24 +8,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphwright._inference import find_operator
+from graphwright._inference.randomness import Chance, chance_in
 from graphwright._ir import Graph, Model, Node, TensorType, Value, sorted_nodes
-from graphwright._passes.edit.clones import clone
+from graphwright._ir.copies import copy_model
+from graphwright._ir.rewiring import Rewirer
 from graphwright._runtime import Session
 
 
 def is_random(node: Node) -> bool:
-    graph = node.graph
-    if graph is None or node in graph.faults:
-        return False
-    operator = find_operator(graph, node.domain, node.op_type, node.overload)
-    bodies = [operator.function.body] if operator.function else node.subgraphs()
-    if bodies:
-        return any(is_random(inner) for body in bodies for inner in body.nodes)
-    if node.op_type == "Dropout":
-        training = node.input(2)
-        return training is not None and training.content != (0,)
-    return operator.signature.schema is not None and not operator.signature.deterministic
+    return chance_in(node) is Chance.RANDOM
 
 
 def _computed(graph: Graph) -> dict[str, Value]:
@@ -48,7 +39,7 @@ def _drawn(graph: Graph, common: Mapping[str, Value]) -> set[str]:
 
 def steps(first: Model, second: Model, feeds: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
     """Each common value's name and its two results, in running order; a random draw has None."""
-    forced = clone(second)
+    forced = copy_model(second)
     graph, ours, theirs = forced.graph, _computed(first.graph), _computed(forced.graph)
     common = {name: value for name, value in theirs.items() if name in ours}
     if not common:
@@ -66,7 +57,7 @@ def steps(first: Model, second: Model, feeds: Mapping[str, Any]) -> Iterator[tup
             and type_.rank == array.ndim
         ):
             stand_in = graph.add_input(Value(forced.unique_name("given"), type_))
-            value.replace_uses(stand_in)
+            Rewirer(()).redirect(value, stand_in)
             given[stand_in.name] = array
     found = Session(forced, list(common.values()), optimize=False).run(given)
     yield from ((name, expected[name], None if name in drawn else found[name]) for name in common)

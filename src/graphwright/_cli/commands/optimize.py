@@ -1,9 +1,11 @@
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, read_sizes
 from graphwright._errors import GraphError
+from graphwright._user_files import blaming, run_file
 
 Names = list[str] | None
 FeedOptions = Annotated[
@@ -26,6 +28,27 @@ def _print_rules(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _choose_rules(files: list[Path], only: Names, extra: list[str], exclude: list[str]) -> Any:
+    """A file's rules run as ours do: all but those with `default=False`, unless `only` is given."""
+    from graphwright._passes.optimize import find_rule, select_rules
+    from graphwright._rewrite import Rule
+
+    own: list[Rule] = []
+    for path in files:
+        found = [rule for rule in run_file(path).values() if isinstance(rule, Rule)]
+        if not found:
+            raise GraphError(
+                f"{path} has no rules.", hint="put functions under @gw.rewrite at its top level."
+            )
+        own += found
+
+    def named(names: list[str]) -> list[Rule]:
+        return [find_rule(name, own) for name in names]
+
+    added = [] if only else [rule for rule in own if rule.default]
+    return select_rules(only and named(only), added + named(extra), named(exclude))
+
+
 @app.command()
 def optimize(
     model: ModelPath,
@@ -33,6 +56,10 @@ def optimize(
     only: Annotated[Names, typer.Option(metavar="RULE", help="Run just these rules.")] = None,
     extra: Annotated[Names, typer.Option(metavar="RULE", help="Run these rules too.")] = None,
     exclude: Annotated[Names, typer.Option(metavar="RULE", help="Leave these rules out.")] = None,
+    rule_files: Annotated[
+        list[Path] | None,
+        typer.Option("--rules", metavar="FILE.py", help="Run this file, and use its rules too."),
+    ] = None,
     no_fold: Annotated[
         Names, typer.Option(metavar="OP", help="Never fold these operators.")
     ] = None,
@@ -65,6 +92,7 @@ def optimize(
         raise GraphError(
             "--feed and --dim are for --verify.", hint="`graphwright edit --dim` fixes a size."
         )
+    chosen = _choose_rules(rule_files or [], only, extra or [], exclude or [])
     builder = load(model)
     feeds, sizes = read_feeds(builder._graph, feed) if feed else None, read_sizes(dim)
     if opset is not None:
@@ -75,12 +103,11 @@ def optimize(
         ):
             raise GraphError(f"{found} Converting to opset {opset} is behind it.")
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    with bar, blaming(rule_files or []):
         task = bar.add_task("Optimising")
         report = builder.optimize(
-            only,
-            extra=extra or (),
-            exclude=exclude or (),
+            chosen,
             max_growth=max_growth,
             no_fold=no_fold or (),
             verify=verify,

@@ -140,7 +140,7 @@ class CustomOperator:
         while given and given[-1] is None:
             given.pop()
         space = gather(None, given)[0]
-        with space.atomic():
+        with space.transaction():
             inputs = as_values(space, self._operator(space), given)
             node = self._add_node(space, inputs, attributes, outputs, name)
         holders = [hold(space, value) for value in node.outputs if value is not None]
@@ -185,11 +185,10 @@ class CustomOperator:
         except GraphError as error:
             raise explain(error, operator, inputs) from None
         count = outputs if isinstance(outputs, int) else len(outputs)
-        with space.atomic():
+        with space.transaction():
             promised = infer_call(space.graph, operator, inputs, attributes, count)
             if signature.domain not in space.graph.opsets:
-                space.model.floating_domains.add(signature.domain)
-                space.graph.opsets[signature.domain] = operator.opset
+                space.model.import_domain(space.graph.opsets, signature.domain, operator.opset)
             function = _function_for(space, operator, body, inputs, attributes, count)
             node = space.add_node(space.operator(*function.key), inputs, attributes, outputs, name)
             resolve = space.graph.facts.resolve

@@ -84,7 +84,7 @@ class Namespace:
         space, inputs, others = gather(self._space, operands)
         operator = space.operator(self._domain, op_type)
         if others > LITERALS:
-            with space.atomic():
+            with space.transaction():
                 operands = held(space, emit_operands(Emitter(space), operator, inputs))
                 return self._call(op_type, operands, attributes, name, outputs, result)
         attributes = {k: v for k, v in attributes.items() if v is not None} if attributes else {}
@@ -119,7 +119,7 @@ class Namespace:
         space, inputs, _ = gather(self._space, operands)
         operator = space.operator(self._domain, op_type)
         attributes = {key: given for key, given in attributes.items() if given is not None}
-        with space.atomic():
+        with space.transaction():
             inputs = emit_operands(Emitter(space), operator, inputs)
             inputs = operand_values(space, operator, fit_call(operator, inputs, attributes))
             node = add_with_bodies(space, operator, inputs, attributes, outputs, name)

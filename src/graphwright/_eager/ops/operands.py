@@ -97,11 +97,16 @@ def constant_value(space: Workspace, given: Array | np.generic) -> Value:
     is_small = array.nbytes <= _LARGEST_COPIED and not array.dtype.hasobject
     # The value keeps a borrowed array alive, so its id stays its own.
     key = (array.dtype, array.shape, array.tobytes() if is_small else id(array))
-    value = space.literals.get(key)
-    if value is None or not (space.graph.sees(value.graph) if value.name else is_small):
+    value, tensor = space.literals.get(key, (None, None))
+    is_intact = value is not None and value.tensor is tensor
+    if (
+        value is None
+        or not is_intact
+        or not (space.graph.sees(value.graph) if value.name else is_small)
+    ):
         value = Value.constant(ArrayTensor(array.copy() if is_small else array))
         if is_small or (value.tensor is not None and value.tensor.numpy() is array):
-            space.literals[key] = value
+            space.literals[key] = value, value.tensor
     return value
 
 

@@ -107,11 +107,11 @@ def _row(emit: Emitter, item: Any, dtype: DataType) -> Value:
 
 
 def _once(emit: Emitter, key: object, make: Callable[[], Value]) -> Value:
-    """Kept with the graph's facts, so that it is forgotten when the graph is typed anew."""
-    facts, key = emit.space.graph.facts, ("emitted", key)
+    """Kept with the graph's facts until the next edit, which may change what the nodes compute."""
+    facts, key = emit.space.graph.facts, ("emitted", emit.space.model.edits, key)
     value: Value | None = facts.recall(key)
     if value is None or value.graph is None:
-        value = facts.shared[key] = make()
+        value = facts.share(key, make())
     return value
 
 
@@ -123,9 +123,9 @@ def _scalar(emit: Emitter, size: Size) -> Value:
         source = _source(emit, size, _inputs)
         if source is None:
             try:
-                with emit.space.atomic():
+                with emit.space.transaction():
                     value = _compute(emit, size)
-                value.content = (size,)
+                value.set_type(value.type, (size,))
                 return value
             except _NoSource:
                 if (source := _source(emit, size, _newest_first)) is None:

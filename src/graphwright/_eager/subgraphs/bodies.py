@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from typing import Any
 
 from onnx import GraphProto
@@ -31,6 +30,12 @@ LOOP_PARAMETERS = (("iteration", TensorType(INT64, ())), ("condition", TensorTyp
 class BuiltApart:
     """A builder or a finished graph, either of which can be given as a body."""
 
+    _space: Workspace
+
+    def _mark_attached(self) -> None:
+        if isinstance(self._space, Draft):
+            self._space.model.journal.set(self._space, "is_attached", True)
+
 
 def is_body(given: object) -> bool:
     if isinstance(given, list | tuple):
@@ -55,31 +60,20 @@ def add_with_bodies(
     kind = "" if signature.domain else signature.op_type
     if kind == "Loop":
         inputs = [*inputs, *[None] * (2 - len(inputs))]
-    attributes = dict(attributes)
-    sources = [given for given in attributes.values() if isinstance(given, BuiltApart)]
-    with space.atomic(), ExitStack() as undo:
-
-        def adopt(given: Any) -> Any:
-            if isinstance(given, list | tuple):
-                return tuple(map(adopt, given))
-            if _is_function(given):
-                body = _trace(space, operator, inputs, attributes, given)
-            elif isinstance(given, GraphProto | BuiltApart):
-                body = space.owner._copy_body(given)
-            elif isinstance(given, Graph):
-                body = given
-            else:
-                return given  # `add_node` says what is wrong with it
-            undo.callback(body.clear)
-            return body
-
+    with space.transaction():
         # A literal that is in no graph yet would go to the first body that has the same literal.
         inputs = [Value.constant(v.tensor) if v and v.tensor and not v.name else v for v in inputs]
+        attributes = dict(attributes)
         keys = ("then_branch", "else_branch")
         if kind == "If" and all(_is_function(attributes.get(key)) for key in keys):
             branches = trace_branches(space, *(_spread(attributes[key]) for key in keys))
             attributes.update(zip(keys, branches, strict=True))
-        attributes |= {key: adopt(given) for key, given in attributes.items() if is_body(given)}
+        sources = [given for given in attributes.values() if isinstance(given, BuiltApart)]
+        attributes |= {
+            key: as_body(space, operator, inputs, attributes, given)
+            for key, given in attributes.items()
+            if is_body(given)
+        }
         try:
             expected = _count_outputs(kind, attributes)
             count = outputs if outputs is None or isinstance(outputs, int) else len(outputs)
@@ -94,10 +88,26 @@ def add_with_bodies(
             _check_bodies(node)
         except GraphError as error:
             raise explain(error, operator, inputs) from None
-        undo.pop_all()
     for source in sources:
-        space.owner._mark_attached(source)
+        source._mark_attached()
     return node
+
+
+def as_body(
+    space: Workspace,
+    operator: Operator,
+    inputs: Sequence[Value | None],
+    attributes: Mapping[str, Any],
+    given: Any,
+) -> Any:
+    """A graph attribute in any of its forms, as a graph under the current one."""
+    if isinstance(given, list | tuple):
+        return tuple(as_body(space, operator, inputs, attributes, item) for item in given)
+    if _is_function(given):
+        return _trace(space, operator, inputs, attributes, given)
+    if isinstance(given, GraphProto | BuiltApart):
+        return space.builder()._copy_body(given)
+    return given  # a graph already, or something of which the check says what is wrong with it
 
 
 def _count_outputs(kind: str, attributes: Mapping[str, Any]) -> int | None:
@@ -114,7 +124,7 @@ def _count_outputs(kind: str, attributes: Mapping[str, Any]) -> int | None:
 
 
 def _check_bodies(node: Node) -> None:
-    for body in node.subgraphs():
+    for body in node.bodies:
         for value in body.inputs:
             stated = value.notes.declared if value.notes else None
             if stated is not None and (error := _misfit(value.type, stated)):
@@ -218,8 +228,9 @@ class Draft(Workspace):
 
     __slots__ = ("body", "first_copy", "is_attached", "outer")
 
-    def __init__(self, outer: Workspace, body: Graph, owner: Any) -> None:
-        super().__init__(body, owner)
+    def __init__(self, outer: Workspace, body: Graph) -> None:
+        super().__init__(body)
+        body.draft = body
         self.outer = outer
         self.body = body
         self.is_attached = False
@@ -237,10 +248,4 @@ class Draft(Workspace):
                 "used outside it, and nothing can be added to it.",
                 hint="return the value from the body, and use the operator's output.",
             )
-        node = super().add_node(*arguments, **keywords)
-        nested = [n for body in node.subgraphs() for graph in body.walk() for n in graph.nodes]
-        for reader in (node, *nested):
-            for slot, value in enumerate(reader.inputs):
-                if value and value.graph and not value.graph.sees(self.body):
-                    value.uses.pop((reader, slot), None)
-        return node
+        return super().add_node(*arguments, **keywords)

@@ -52,7 +52,7 @@ def cond(
     def else_step(_: object) -> list[Any]:
         return _arranged_like(template, else_fn(), "then_fn gives", "else_fn gives")
 
-    with space.atomic():
+    with space.transaction():
         condition = _condition(space, pred, "pred")
         then_branch, else_branch = trace_branches(space, then_step, else_step)
         results = _add(space, "If", [condition], then_branch=then_branch, else_branch=else_branch)
@@ -90,7 +90,7 @@ def while_loop(
         state = [as_value(space, x, v.type) for x, v in zip(results, first, strict=True)]
         return [hold(space, value) for value in (going_on(state), *state)]
 
-    with space.atomic():
+    with space.transaction():
         first = [as_value(space, leaf) for leaf in leaves(init)]
         if not first:
             raise GraphError("while_loop needs a state, but init has no tensor.")
@@ -123,7 +123,7 @@ def scan(
         y_template = given[1]
         return [*_next_state(init, first, given[0]), *leaves(y_template)]
 
-    with space.atomic():
+    with space.transaction():
         scanned = [as_value(space, leaf) for leaf in leaves(xs)]
         _check_scanned(scanned)
         data = scanned[0].type

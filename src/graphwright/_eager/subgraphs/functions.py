@@ -96,7 +96,7 @@ def _call(
             raise GraphError(f"The function {name} must return at least one tensor.")
         return leaves(template)
 
-    with space.atomic():
+    with space.transaction():
         inputs: list[Value | None] = [as_value(space, leaf) for _, leaf in passed]
         parameters = [(key, v.type) for (key, _), v in zip(passed, inputs, strict=True) if v]
         body = trace_function(space, name, parameters, inputs, step)
@@ -131,10 +131,10 @@ def trace_function(
         each.literals = {}
     try:
         with new_body(space, name, parameters) as body:
-            body.facts = Facts()
+            body.facts = Facts(None, model.journal.record)
             for formal, value in zip(body.inputs, actual, strict=True):
                 if value is not None:
-                    formal.type, formal.content = value.type.map_sizes(resolve), value.content
+                    formal.set_type(value.type.map_sizes(resolve), value.content)
                     store_format(formal, format_of(value))
             set_results(space, body, run_step(space, body, step))
     finally:

@@ -26,7 +26,7 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
-from graphwright._ir.copies import make_own_outputs
+from graphwright._ir.rewiring import make_own_outputs
 from graphwright._schemas import signature_at
 
 
@@ -38,11 +38,12 @@ def import_body(space: Workspace, source: Graph, keep_names: bool = False) -> Gr
         space.check_visible(value)
     callees = _import_operators(space, source)
     copier = Copier({}, str if keep_names else cache(model.free_name))
-    body = copier.copy_graph(source, space.graph)
+    body = copier.copy_body(source, space.graph)
     _finish_copy(body, callees)
     for original, value in zip(source.inputs, body.inputs, strict=True):
         stated = (original.notes and original.notes.declared) or original.type
-        value.type = value.noted().declared = _without_symbols(stated)
+        value.noted().declared = stated = _without_symbols(stated)
+        value.set_type(stated, None)
     return body
 
 
@@ -73,13 +74,13 @@ def import_function(
     rename = cache(lambda old: model.unique_name(re.sub(r"_\d+$", "", old)))
     copier = Copier({value: body.add_input(Value(rename(value.name))) for value in inputs}, rename)
     copier.copy_contents(source.body, body)
-    body.set_outputs([copier.values[value] or value for value in source.body.outputs])
+    body.set_outputs([copier.copy_of(value) for value in source.body.outputs])
     _finish_copy(body, callees)
     used = {"", *(node.domain for node in _all_nodes(body))}
     body.opsets.update({d: version for d, version in space.graph.opsets.items() if d in used})
     function = Function(source.domain, name, body, source.overload, dict(source.attributes))
     function.fingerprint = fingerprint
-    model.functions[function.key] = function
+    model.journal.put(model.functions, function.key, function)
     infer_graph(body)
     return function
 
@@ -103,8 +104,7 @@ def _import_operators(space: Workspace, source: Graph) -> dict[tuple[str, str, s
         if (callee := source.model.functions.get(key)) is not None:
             names[key] = import_function(space, callee).name
         if domain not in opsets:
-            opsets[domain] = theirs or space.operator(*key).opset
-            space.model.floating_domains.add(domain)
+            space.model.import_domain(opsets, domain, theirs or space.operator(*key).opset)
         ours = opsets[domain]
         if theirs and signature_at(domain, op_type, theirs) is not signature_at(*key[:2], ours):
             raise SchemaError(
@@ -120,7 +120,7 @@ def _finish_copy(body: Graph, callees: Mapping[tuple[str, str, str], str]) -> No
     for graph in list(body.walk()):
         for node in graph.nodes:
             node.op_type = callees.get((node.domain, node.op_type, node.overload), node.op_type)
-            model.node_names[node.name] = None
+            model.journal.put(model.node_names, node.name, None)
         for value in graph.values.values():
             if value.notes is not None:
                 value.notes = _portable(value.notes)
@@ -184,7 +184,7 @@ def _record_graph(
             [(key, _describe(value)) for key, value in node.attributes.items()],
             [_describe_notes(item.notes) for item in (node, *node.outputs) if item],
         )
-        for body in node.subgraphs():
+        for body in node.bodies:
             record([number(value) for value in body.inputs])
             _record_graph(body, passed, number, record)
     record([number(value) for value in graph.outputs])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from graphwright._dims import VARIES, Dim, Facts, Size
@@ -24,10 +24,6 @@ Step: TypeAlias = Callable[[list[TensorHolder]], Sequence[Any]]
 Parameters: TypeAlias = Sequence[tuple[str, Type]]
 
 
-class Discarded(Exception):
-    """Leaves `Workspace.atomic`, to take back a trace that was only a trial."""
-
-
 def depth_of(graph: Graph) -> int:
     return 0 if graph.parent is None else depth_of(graph.parent) + 1
 
@@ -41,25 +37,23 @@ def check_depth(depth: int) -> None:
 
 @contextmanager
 def new_body(space: Workspace, name: str, parameters: Parameters = ()) -> Iterator[Graph]:
-    """An empty body under the current graph. It is released if the block raises."""
+    """An empty body under the current graph, for a block that is all or nothing."""
     check_depth(depth_of(space.graph) + 1)
-    body = Graph(space.model, name, space.graph)
-    for stem, type_ in parameters:
-        type_input(body, body.add_input(Value(space.model.unique_name(stem))), type_)
-    try:
+    with space.transaction():
+        body = Graph(space.model, name, space.graph)
+        for stem, type_ in parameters:
+            type_input(body, body.add_input(Value(space.model.unique_name(stem))), type_)
         yield body
-    except BaseException:
-        release(body)
-        raise
 
 
 def release(body: Graph) -> None:
     """Empties a traced body, and lets the next trace use the names that its code chose."""
     model = body.model
     for graph in body.walk():
-        model.names.update(dict.fromkeys(graph.values, False))
+        for name in graph.values:
+            model.journal.put(model.names, name, False)
         for node in graph.nodes:
-            model.node_names.pop(node.name, None)
+            model.journal.drop(model.node_names, node.name)
     body.clear()
 
 
@@ -97,8 +91,7 @@ def as_value(space: Workspace, given: Any, like: Type | None = None) -> Value:
         (value,) = as_values(space, space.operator("", "Identity"), [given])
     assert value is not None
     if space.check_visible(value):
-        value.name = space.model.unique_name("const")
-        space.graph.add_initializer(value)
+        space.adopt(value)
     return value
 
 
@@ -163,7 +156,7 @@ def try_carried(
     first_output = max(first_input - 1, 0)  # Loop's body gives a condition, but no iteration
     likes = [type_ for _, type_ in parameters[first_input - first_output : first_input + count]]
     states = slice(first_input, first_input + count)
-    with suppress(Discarded), space.atomic(), new_body(space, "body", parameters) as body:
+    with new_body(space, "body", parameters) as body:
         try:
             results = run_step(space, body, step)
         except GraphError:
@@ -171,7 +164,8 @@ def try_carried(
             wider[states] = [(stem, t.map_sizes(_open_if_zero)) for stem, t in parameters[states]]
             if wider == list(parameters):
                 raise
-            raise Discarded from None
+            space.model.journal.undo()
+            return wider
         if len(results) < len(likes):
             raise GraphError(
                 f"The body must give {len(likes)} results or more, but it gives {len(results)}."
@@ -189,7 +183,7 @@ def try_carried(
                 ) from None
         if wider == list(parameters):
             return body
-        raise Discarded
+        space.model.journal.undo()
     return wider
 
 

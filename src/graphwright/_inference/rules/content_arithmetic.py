@@ -148,10 +148,8 @@ def _round_ratios(
     call: Call, dtype: DataType, rounding: Callable[[Size, Size], Size | None]
 ) -> Elements:
     """A fraction such as `n / 2` is no element, so this looks back at the node that made it."""
-    call.read_constants = True  # the answer depends on more than this call's operands
-    source = call.inputs[0]
-    node = None if source is None else source.producer
-    if node is None or node.domain or node.op_type not in ("Div", "Mul") or node.attributes:
+    node = call.maker(0, "Div", "Mul")
+    if node is None or node.attributes:
         return None
     operands = []
     for value in node.inputs:
@@ -328,14 +326,3 @@ def accumulated(x: Array, axis: Array, *, exclusive: int, reverse: int, call: Ca
         stored(sum(ordered[: i + 1 - bool(exclusive)]), dtype, call.facts) for i in range(len(x))
     ]
     return sums[::-1] if reverse else sums
-
-
-@content_rule("Expand")
-def expanded(x: Array, *, call: Call) -> Array:
-    return np.broadcast_to(x, _result(call)[1])
-
-
-@content_rule("Tile")
-def tiled(x: Array, *, call: Call) -> Array | None:
-    repeats = call.ints("repeats")
-    return None if repeats is None or 0 in _result(call)[1] else np.tile(x, repeats)

@@ -31,7 +31,7 @@ def if_(cond: TensorType, *, then_branch: Graph, else_branch: Graph, call: Call)
     check_body(else_branch, "else_branch", 0, call.output_count)
     for branch, skipped_by in ((then_branch, 0), (else_branch, 1)):
         infer_branch(branch)
-        branch.never_runs = flag == skipped_by
+        branch.set_never_runs(flag == skipped_by)
     chosen: dict[tuple[Size, Size], Size] = {}
 
     def either(a: Size, b: Size) -> Size:

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import numpy as np
-
-from graphwright._dims import Dim, Size, at_least, lower, maximum, minimum, one_only_with, upper
+from graphwright._dims import Size, at_least, lower, maximum, minimum, one_only_with, upper
 from graphwright._errors import ShapeError
 from graphwright._inference.call import Call, conflict, is_data, normalize_axes, normalize_axis
-from graphwright._inference.registry import content_rule, shape_rule
-from graphwright._ir import Array, Shape, TensorType
+from graphwright._inference.registry import shape_rule
+from graphwright._ir import Shape, TensorType
 
 FAR = 2**62  # beyond any size, and far from overflow
 INT32_MAX = 2**31 - 1  # as an end, onnxruntime reads it as "all the way", also going backwards
@@ -37,11 +33,6 @@ def concat(*parts: TensorType, axis: int = 1, call: Call) -> Shape | None:
     return tuple(map(call.facts.resolve, sizes))
 
 
-@content_rule("Concat")
-def joined(*parts: Array, axis: int = 1) -> Array:
-    return np.concatenate(parts, axis)
-
-
 @shape_rule("Gather")
 def gather(data: TensorType, indices: TensorType, *, axis: int, call: Call) -> Shape:
     axis = normalize_axis(axis, data.rank)
@@ -55,13 +46,6 @@ def gather(data: TensorType, indices: TensorType, *, axis: int, call: Call) -> S
                 raise conflict(message, size, index)
     call.read_contents = True
     return (*data.dims[:axis], *indices.dims, *data.dims[axis + 1 :])
-
-
-@content_rule("Gather")
-def gathered(data: Array, indices: Array, *, axis: int) -> Any:
-    if any(isinstance(index, Dim) for index in indices.flat):
-        return None
-    return np.take(data, indices.astype(np.int64).ravel(), axis)
 
 
 @shape_rule("Slice")
@@ -118,24 +102,3 @@ def _position(call: Call, index: Size, size: Size) -> Size | None:
     if lower(index) == -1 and one_only_with(index + 2, size + 1):
         return index  # negative only where the axis is empty, as in `x[n - 1:]`
     return index + size * minimum(maximum(-index, 0), 1)
-
-
-@content_rule("Slice")
-def sliced(data: Array, *, call: Call) -> Array | None:
-    index = slice_index(call, data.shape)
-    return None if index is None else data[index]
-
-
-def slice_index(call: Call, shape: tuple[int, ...]) -> tuple[slice, ...] | None:
-    """A Slice as a NumPy index, if its operands are known."""
-    starts, ends = call.ints("starts"), call.ints("ends")
-    if starts is None or ends is None:
-        return None
-    axes = call.ints("axes", tuple(range(len(starts))))
-    steps = call.ints("steps", (1,) * len(starts))
-    if axes is None or steps is None:
-        return None
-    index = [slice(None)] * len(shape)
-    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
-        index[axis] = slice(max(start, -shape[axis]), end, step)
-    return tuple(index)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim, Size, upper
+from graphwright._dims import Size, upper
 from graphwright._errors import SchemaError, ShapeError
 from graphwright._inference.call import (
     Call,
@@ -61,14 +61,6 @@ def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) 
             raise conflict(f"cannot cut {size} into {count} parts of {chunk} or less.", size)
         parts = (*[chunk] * (count - 1), last)
     return [replace_at(x.dims, axis, part) for part in parts]
-
-
-@content_rule("Split")
-def pieces(x: Array, *, axis: int = 0, call: Call) -> tuple[Array, ...] | None:
-    sizes = [part.dims[axis] for part in call.output_types if isinstance(part, TensorType)]
-    if any(isinstance(size, Dim) for size in sizes):
-        return None
-    return tuple(np.split(x, np.cumsum(np.array(sizes[:-1], np.int64)), axis))
 
 
 @shape_rule("Pad")

@@ -89,7 +89,7 @@ def _scaled(call: Call, size: Size, scale: float | Dim) -> Size:
         return size * numerator // denominator
     key = ("scaled", size, scale)  # the same whatever the data
     if call.facts.recall(key) is None:
-        call.facts.shared[key] = call.fresh()
+        call.facts.share(key, call.fresh())
     return call.facts.resolve(call.facts.recall(key))
 
 

@@ -29,8 +29,8 @@ from graphwright._inference.call import (
     normalize_axis,
     require_rank,
 )
-from graphwright._inference.registry import content_rule, shape_rule
-from graphwright._ir import Array, Shape, TensorType
+from graphwright._inference.registry import shape_rule
+from graphwright._ir import Shape, TensorType
 
 Unsure = tuple[Size | None, ...]
 
@@ -172,11 +172,6 @@ def unsqueeze(x: TensorType, *, call: Call) -> Unsure | None:
     return tuple(1 if axis in added else next(rest) for axis in range(rank))
 
 
-@content_rule("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity")
-def same_elements(data: Array) -> Array:
-    return data
-
-
 @shape_rule("Transpose")
 def transpose(x: TensorType, *, perm: tuple[int, ...] | None) -> Unsure:
     if perm is None:
@@ -187,11 +182,6 @@ def transpose(x: TensorType, *, perm: tuple[int, ...] | None) -> Unsure:
             f"needs perm to hold each of the {rank} axes once, but it is {list(perm)}."
         )
     return (None,) * rank if x.shape is None else tuple(x.shape[axis] for axis in perm)
-
-
-@content_rule("Transpose")
-def transposed(x: Array, *, perm: tuple[int, ...] | None) -> Array:
-    return x.transpose(perm)
 
 
 @shape_rule("Expand")

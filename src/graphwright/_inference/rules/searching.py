@@ -20,7 +20,7 @@ from graphwright._inference.checks import (
     scalar,
 )
 from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, Tensor, TensorType, Value
+from graphwright._ir import Shape, Tensor, TensorType
 
 
 @shape_rule("ArgMax", "ArgMin")
@@ -48,12 +48,10 @@ def _known_numbers(call: Call, which: str | int) -> Any:
     return known if known is not None and all(isinstance(x, int | float) for x in known) else None
 
 
-def _is_filled_with_non_zero(value: Value | None) -> bool:
+def _is_filled_with_non_zero(call: Call) -> bool:
     """Before Range came in opset 11, exporters counted up with NonZero of a tensor of ones."""
-    node = None if value is None else value.producer
-    if node is None or node.domain or node.op_type != "ConstantOfShape":
-        return False
-    filling = node.attributes.get("value")
+    node = call.maker(0, "ConstantOfShape")
+    filling = node and node.attributes.get("value")
     return isinstance(filling, Tensor) and bool(filling.numpy().all())
 
 
@@ -62,7 +60,7 @@ def non_zero(x: TensorType, *, call: Call) -> Unsure:
     known = _known_numbers(call, 0)
     if known is not None:
         count: Size | None = sum(map(bool, known))
-    elif _is_filled_with_non_zero(call.inputs[0]):
+    elif _is_filled_with_non_zero(call):
         count = x.size
     else:
         count = call.fresh(0, _most(x.size))

@@ -1,1 +1,1 @@
-"""Edits of a whole model. Each is called within `transaction`, which checks it or undoes it."""
+"""Edits of a model. Each is called within `editing`, which retypes, and checks or undoes it."""

@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from graphwright._eager import Workspace
 from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._inference import infer_graph
+from graphwright._inference.declared import declare
+from graphwright._inference.revision import without_sizes
 from graphwright._ir import Copier, Function, Graph, Model, Node, TensorType, Value
-from graphwright._ir.copies import make_own_outputs
+from graphwright._ir.model import DEEPEST_CALLS
+from graphwright._ir.order import take_place
+from graphwright._ir.rewiring import Rewirer, add_identity, make_own_outputs
 from graphwright._passes.edit.opsets import convert_graph, convert_model
-from graphwright._passes.edit.rewiring import detach, forget_declared, take_place
 from graphwright._schemas import signature_at
-
-_DEEPEST_CALLS = 100
 
 
 def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: str) -> Node:
@@ -22,7 +23,7 @@ def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: 
     formals = [value for value in source.inputs if value.name in given]
     _check_arguments(source, given)
     theirs = guest.opsets.get("", 1)
-    ours = graph.opsets.setdefault("", theirs)
+    ours = _version_of("", theirs, graph)
     try:
         convert_model(guest, ours)
     except SchemaError as error:
@@ -35,13 +36,13 @@ def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: 
         made = Function(
             function.domain, function.name, body, function.overload, function.attributes
         )
-        model.functions[made.key] = made
+        model.journal.put(model.functions, made.key, made)
     while ("local", name, "") in model.functions:
         name = model.unique_name(name)
     function = Function("local", name, _copy_body(source, formals, graph))
-    model.functions[function.key] = function
+    model.journal.put(model.functions, function.key, function)
     # A function's names are its own: the caller may still give them to values, but none is chosen.
-    model.names.update(dict.fromkeys(model.names, False) | host_names)
+    model.journal.keep(model.names).update(dict.fromkeys(model.names, False) | host_names)
     for added in list(model.functions.values())[host_functions:]:
         infer_graph(added.body)
     operator = space.operator(*function.key)
@@ -86,12 +87,11 @@ def _rename_functions(guest: Model, host: Model) -> None:
 
 def _copy_body(source: Graph, formals: Sequence[Value], host: Graph) -> Graph:
     _import_domains(source, host)
-    forget_declared(source)  # it is stated in the guest's symbols
     opsets = {domain: host.opsets[domain] for domain in source.opsets}
     body = Graph(host.model, source.name, opsets=opsets)
     body.notes = source.notes
     values: dict[Value, Value | None] = {v: body.add_input(Value(v.name)) for v in formals}
-    Copier(values, str).copy_contents(source, body)
+    _forget_declared(Copier(values, str).copy_contents(source, body))  # it has the guest's symbols
     body.set_outputs([values[value] or value for value in source.outputs])
     make_own_outputs(body)
     return body
@@ -100,11 +100,11 @@ def _copy_body(source: Graph, formals: Sequence[Value], host: Graph) -> Graph:
 def _import_domains(source: Graph, host: Graph) -> None:
     for node in (node for graph in source.walk() for node in graph.nodes if node.domain):
         theirs = source.opsets.get(node.domain, 1)
-        ours = host.opsets.setdefault(node.domain, theirs)
+        ours = _version_of(node.domain, theirs, host)
         if ours == theirs or source.model.function_of(node) is not None:
             continue
         ours = Workspace(host).version_for(node.domain, node.op_type) or ours
-        host.opsets[node.domain] = ours
+        host.journal.put(host.opsets, node.domain, ours)
         old, new = (signature_at(node.domain, node.op_type, v) for v in (theirs, ours))
         if old is None or old is not new:
             raise SchemaError(
@@ -112,20 +112,38 @@ def _import_domains(source: Graph, host: Graph) -> None:
                 f"version {ours}, and only the standard domain can be converted."
             )
     for domain, version in source.opsets.items():
-        host.opsets.setdefault(domain, version)
+        _version_of(domain, version, host)
+
+
+def _version_of(domain: str, version: int, host: Graph) -> int:
+    """The host's, which imports the domain at that version if it lacks it."""
+    if domain not in host.opsets:
+        host.journal.put(host.opsets, domain, version)
+    return host.opsets[domain]
+
+
+def _forget_declared(nodes: Sequence[Node]) -> None:
+    """Drops the sizes that are stated in copied nodes. Only a custom operator's type is needed."""
+    inner = [graph for node in nodes for body in node.bodies for graph in body.walk()]
+    values = [value for node in nodes for value in node.outputs if value is not None]
+    for value in values + [value for graph in inner for value in graph.values.values()]:
+        if declared := value.notes and value.notes.declared:
+            declare(value, None)
+            if value.producer is not None and value.producer.domain:
+                declare(value, without_sizes(declared))
 
 
 def inline_functions(model: Model) -> None:
-    for _ in range(_DEEPEST_CALLS):
+    for _ in range(DEEPEST_CALLS + 1):
         nodes = [node for graph in model.graph.walk() for node in graph.nodes]
         calls = [node for node in nodes if model.function_of(node) is not None]
         if not calls:
-            model.functions = {}
+            model.journal.keep(model.functions).clear()
             return
         for node in calls:
             if node.graph is not None:
                 inline_call(node)
-    raise GraphError(f"Functions call themselves, or are nested more than {_DEEPEST_CALLS} deep.")
+    raise GraphError(f"Functions call themselves, or are nested more than {DEEPEST_CALLS} deep.")
 
 
 def inline_call(call: Node) -> None:
@@ -137,47 +155,54 @@ def inline_call(call: Node) -> None:
     assert function is not None
     body, prefix = function.body, call.name or call.op_type
     if "" in body.opsets:
-        convert_graph(body, graph.opsets.setdefault("", body.opsets[""]))
+        convert_graph(body, _version_of("", body.opsets[""], graph))
     _import_domains(body, graph)
-    forget_declared(body)  # written for one call, not for all
     values: dict[Value, Value | None] = dict.fromkeys(body.inputs)
     values.update(zip(body.inputs, call.inputs, strict=False))
     arguments = {**function.attributes, **call.attributes}
     copier = Copier(values, lambda name: model.free_name(f"{prefix}/{name}"), arguments)
     nodes = copier.copy_contents(body, graph)
-    fresh = set(nodes)
+    _forget_declared(nodes)  # it was written for one call, not for all
+    fresh = {value for node in nodes for value in node.outputs}
     merged: dict[Value, Value] = {}
-    for formal, output in zip(body.outputs, list(call.outputs), strict=False):
+    for formal, output in zip(body.outputs, call.outputs, strict=False):
         if output is None:
             continue
-        detach(output)
         result = values[formal]
-        maker = result and result.producer
-        if (
-            result is not None
-            and maker is not None
-            and maker in fresh
-            and body.outputs.count(formal) == 1
-        ):
-            result.replace_uses(output)
-            maker.outputs = [output if value is result else value for value in maker.outputs]
-            output.producer = maker
-            if result.notes is not None:
-                output.notes = output.notes or result.notes
-                output.notes.metadata = result.notes.metadata | output.notes.metadata
-            del graph.values[result.name]
-            merged[result] = output
-        else:
-            nodes.append(Node("Identity", [result]))
-            graph.link(nodes[-1], [output])
-    bodies = (inner for node in nodes for body in node.subgraphs() for inner in body.walk())
-    for inner in (graph, *bodies):
-        inner.quantization = {
-            merged.get(value, value): {key: merged.get(v, v) for key, v in parameters.items()}
-            for value, parameters in inner.quantization.items()
-        }
+        if result is None:
+            raise GraphError(f"The {call.label} gives {formal.name!r}, which it is not given.")
+        if result not in fresh or body.outputs.count(formal) > 1:
+            result = add_identity(graph, result)
+            nodes += filter(None, [result.producer])
+        elif result.notes is not None:
+            own = output.notes.metadata if output.notes else {}
+            if output.notes is None:
+                graph.journal.set(output, "notes", result.notes)
+            output.noted().metadata = result.notes.metadata | own
+        merged[result] = output
+    take_place(call, nodes)
+    for result, output in merged.items():
+        Rewirer(()).take_over(output, result)
+    _follow_annotations(model, merged)
     for node in nodes:
+        if node.name not in model.node_names:
+            model.journal.put(model.node_names, node.name, node)
         if call.notes is not None:
-            node.noted().metadata = call.notes.metadata | node.noted().metadata
-    take_place(call, call.after, list(call.before or ()), nodes)
+            node.noted().metadata = call.notes.metadata | (
+                node.notes.metadata if node.notes else {}
+            )
+        for earlier in call.after:
+            node.run_after(earlier)
+        for later in list(call.before or ()):
+            later.run_after(node)
     graph.remove(call)
+
+
+def _follow_annotations(model: Model, merged: Mapping[Value, Value]) -> None:
+    for graph in model.annotated:
+        if not merged.keys().isdisjoint(graph.pinned_values()):
+            followed = {
+                merged.get(value, value): {key: merged.get(v, v) for key, v in parameters.items()}
+                for value, parameters in graph.quantization.items()
+            }
+            graph.journal.set(graph, "quantization", followed)

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from onnx import TypeProto
-
 from graphwright._dims import VARIES, Dim, Size, as_symbol, lower, substitute, symbols_of, upper
 from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import GraphError, ShapeError, did_you_mean
-from graphwright._inference.inputs import name_open_sizes
-from graphwright._ir import UNKNOWN, Graph, Model, Node, TensorType, Type, Value, sorted_nodes
-from graphwright._ir.type_protos import write_size
-from graphwright._passes.edit.rewiring import detach, forget_declared, outermost
-from graphwright._passes.edit.transaction import faults
+from graphwright._inference.declared import declare
+from graphwright._inference.inputs import retype_input
+from graphwright._ir import UNKNOWN, Graph, Model, TensorType, Type, Value
+from graphwright._ir.rewiring import Rewirer, detach
 
 # A free size that goes into one of these comes out again, unless a fixed one stands against it.
 _KEEP_SIZES = frozenset(["Reshape", "Expand", "Add", "Sub", "Mul", "Div", "Pow", "Where"])
@@ -23,31 +20,26 @@ def cut(graph: Graph, inputs: Sequence[Value], outputs: Sequence[Value]) -> None
     """Keeps what the outputs need. Inputs of the model that are still read follow the given."""
     if not outputs:
         raise GraphError("A part needs at least one output.")
+    earlier = graph.inputs
     for value in inputs:
-        if value not in graph.inputs:
+        if value not in earlier:
             _make_input(graph, value)
-    needed: set[Value] = set()
-    kept: set[Node] = set()
-    pending = [*outputs, *inputs, *graph.trained.values()]
-    while pending:
-        if (value := pending.pop()) not in needed:
-            needed.add(value)
-            pending += graph.quantization.get(value, {}).values()
-            if value.producer is not None and value.producer not in kept:
-                kept.add(value.producer)
-                pending += value.producer.reads()
-                for inner in (g for body in value.producer.subgraphs() for g in body.walk()):
-                    pending += [v for v in inner.pinned_values() if v.graph is graph]
     graph.set_outputs(outputs)
-    for node in reversed(list(sorted_nodes(graph))):
-        if node not in kept:
-            graph.remove(node)
-    for value in [v for v in graph.values.values() if v.producer is None and v not in needed]:
-        graph.initializers.pop(value, None)
-        del graph.values[value.name]
-        value.graph = None
-    graph.inputs = list(dict.fromkeys([*inputs, *(v for v in graph.inputs if v in needed)]))
-    graph.quantization = {v: p for v, p in graph.quantization.items() if v in needed}
+    # An annotation keeps its parameters for as long as its value is needed.
+    while True:
+        pinned = {*inputs, *graph.trained.values()}
+        pinned.update(v for parameters in graph.quantization.values() for v in parameters.values())
+        pinned.update(v for inner in list(graph.walk())[1:] for v in inner.pinned_values())
+        removed = Rewirer(pinned).erase(graph.nodes)
+        for value in list(graph.values.values()):
+            if not (value.producer or value.uses or value.is_output or value in pinned):
+                graph.remove_value(value)
+        stale = [value for value in graph.quantization if value.graph is None]
+        for value in stale:
+            graph.annotate(value, None)
+        if not stale and not (removed and graph.model.annotated):
+            break
+    graph.set_inputs(list(dict.fromkeys([*inputs, *(v for v in earlier if v.graph is graph)])))
 
 
 def _make_input(graph: Graph, value: Value) -> None:
@@ -56,18 +48,16 @@ def _make_input(graph: Graph, value: Value) -> None:
             f"{value.name!r} cannot be an input: its type is not known.",
             hint="declare it with set_data_type and set_shape.",
         )
-    if value.producer is not None:
-        detach(value)
-    graph.initializers.pop(value, None)
-    value.tensor = None
-    if value.notes is not None:
-        value.notes.declared = value.notes.declared_proto = None
+    detach(value)
+    graph.set_default(value, None)
+    value.set_tensor(None)
+    declare(value, None)
 
 
 def rename_values(graph: Graph, names: Mapping[Value, str]) -> None:
     """All at once, so names can be swapped. An input or output may take up a former name."""
     model = graph.model
-    held = {v.name for inner in graph.walk() for v in inner.values.values() if v not in names}
+    held = {v.name for inner in graph.root.walk() for v in inner.values.values() if v not in names}
     freed = {value.name for value in names}
     for value, name in names.items():
         if not isinstance(name, str) or not name:
@@ -76,11 +66,9 @@ def rename_values(graph: Graph, names: Mapping[Value, str]) -> None:
         if name in held or (model.names.get(name) and not may_restore):
             raise GraphError(f"Cannot rename {value.name!r}: the name {name!r} is already used.")
         held.add(name)
-    for value in names:
-        del graph.values[value.name]
     for value, name in names.items():
-        value.name = name
-        graph.define(value)
+        assert value.graph is not None
+        value.graph.rename(value, name)
 
 
 def replace_symbols(model: Model, sizes: Mapping[str, int | str]) -> None:
@@ -118,10 +106,10 @@ def replace_symbols(model: Model, sizes: Mapping[str, int | str]) -> None:
     for value in (v for inner in model.graphs() for v in inner.values.values()):
         notes = value.notes
         if notes is not None and notes.asserted is not None:
-            notes.asserted = changed(notes.asserted)
+            value.noted().asserted = changed(notes.asserted)
         is_input = value.graph is graph and value.producer is None
         if notes is not None and notes.declared is not None and not is_input:
-            _declare(value, changed(notes.declared))
+            declare(value, changed(notes.declared))
 
 
 def declare_fixed(output: Value, was: Type) -> None:
@@ -133,7 +121,7 @@ def declare_fixed(output: Value, was: Type) -> None:
             now if isinstance(now, int) and now != old else stated
             for old, now, stated in zip(*shapes, strict=True)
         )
-        _declare(output, TensorType(dtype_of(output), tuple(sizes)))
+        declare(output, TensorType(dtype_of(output), tuple(sizes)))
 
 
 def read_size(model: Model, size: int | str) -> Size:
@@ -144,37 +132,9 @@ def read_size(model: Model, size: int | str) -> Size:
     return int(size)
 
 
-def _declare(value: Value, type_: Type) -> None:
-    """Keeps the rest of the stated proto, such as denotations."""
-    notes = value.noted()
-    old, serialised = notes.declared, notes.declared_proto
-    if type_ is old:
-        return
-    notes.declared, notes.declared_proto = type_, None
-    if serialised and isinstance(old, TensorType) and isinstance(type_, TensorType):
-        proto = TypeProto.FromString(serialised)
-        if len(old.shape or ()) == len(type_.shape or ()) > 0:
-            for dim, was, now in zip(
-                proto.tensor_type.shape.dim, old.dims, type_.dims, strict=True
-            ):
-                if was != now:
-                    dim.ClearField("value")
-                    write_size(dim, now)
-            notes.declared_proto = proto.SerializeToString()
-
-
 def set_input_type(value: Value, type_: Type) -> None:
-    assert value.graph is not None
-    default = value.graph.initializers.get(value)
-    if default is not None and isinstance(type_, TensorType) and type_.shape is not None:
-        pairs = zip(type_.shape, default.shape, strict=False)
-        if len(type_.shape) != len(default.shape) or any(
-            type(a) is int and a != b for a, b in pairs
-        ):
-            raise ShapeError(f"{value.name!r} cannot be {type_}: its default is {default.type}.")
-    _declare(value, type_)
-    value.type = type_
-    name_open_sizes(value)
+    declare(value, type_)
+    retype_input(value, type_)
 
 
 def free_size(graph: Graph, value: Value, axis: int, name: str) -> Size:
@@ -187,10 +147,9 @@ def free_size(graph: Graph, value: Value, axis: int, name: str) -> Size:
     size = shape[axis] = read_size(graph.model, name)
     if size is VARIES or as_symbol(size) is None:
         raise ShapeError(f"A free size needs a name, not {name!r}.")
-    forget_declared(graph)
-    for notes in (v.notes for inner in graph.walk() for v in inner.values.values() if v.producer):
-        if notes is not None and notes.asserted is not None:  # it may have followed from this size
-            notes.asserted = notes.asserted.map_sizes(lambda s: VARIES if s == old else s)
+    for made in (v for inner in graph.walk() for v in inner.values.values() if v.producer):
+        if asserted := made.notes and made.notes.asserted:  # it may have followed from this size
+            made.noted().asserted = asserted.map_sizes(lambda s: VARIES if s == old else s)
     set_input_type(value, TensorType(type_.dtype, tuple(shape)))
     return size
 
@@ -203,7 +162,7 @@ def pinning_nodes(graph: Graph, size: Size) -> list[str]:
         shape = value.type.shape if value and isinstance(value.type, TensorType) else None
         return any(symbols & symbols_of(dim) for dim in shape or ())
 
-    pins = {outermost(node, graph) for node, _ in faults(graph.model)}
+    pins = {node.within(graph) for inner in graph.walk() if inner.may_run for node in inner.faults}
     is_pinned = isinstance(graph.facts.resolve(size), int)
     for node in graph.nodes:
         loses_it = any(map(follows, node.inputs)) and not any(map(follows, node.outputs))

@@ -23,8 +23,9 @@ from graphwright._ir import (
     Value,
 )
 from graphwright._ir.attributes import read_attribute, write_attribute
+from graphwright._ir.order import take_place
+from graphwright._ir.rewiring import Rewirer
 from graphwright._ir.type_protos import type_to_proto
-from graphwright._passes.edit.rewiring import remove_unread, take_place
 from graphwright._schemas import missing_operator, signature_at
 
 _LARGEST_SHOWN = 64  # elements: enough for axes, pads and bounds
@@ -39,20 +40,20 @@ def convert_model(model: Model, target: int) -> None:
     for graph in [model.graph, *(function.body for function in model.functions.values())]:
         convert_graph(graph, target)
     for function in model.functions.values():
-        function.fingerprint = ""
+        model.journal.set(function, "fingerprint", "")
     needed = helper.find_min_ir_version_for([helper.make_opsetid("", target)], ignore_unknown=True)
     if 0 < model.ir_version < needed:
         if model.ir_version < 4:  # a constant that stayed listed would become a default
             for layout in filter(None, (graph.layout for graph in model.graphs())):
-                layout.inputs = []
-        model.ir_version = needed
+                model.journal.set(layout, "inputs", [])
+        model.journal.set(model, "ir_version", needed)
 
 
 def convert_graph(root: Graph, target: int) -> None:
     source = root.opsets.get("", target)
     nodes = [node for graph in root.walk() for node in graph.nodes if not node.domain]
     pending = [node for node in nodes if _needs_converter(node, source, target)]
-    root.opsets[""] = target
+    root.journal.put(root.opsets, "", target)
     if not pending:
         return
     try:
@@ -60,15 +61,16 @@ def convert_graph(root: Graph, target: int) -> None:
     except (RuntimeError, version_converter.ConvertError, shape_inference.InferenceError) as error:
         reason = str(error).rpartition("failed: ")[2].strip()
         raise SchemaError(f"Cannot convert from opset {source} to {target}: {reason}") from None
-    makers = {name: proto for proto in answer.node for name in proto.output if name}
+    makers = {
+        name: (i, proto) for i, proto in enumerate(answer.node) for name in proto.output if name
+    }
     constants = {tensor.name: ProtoTensor(tensor) for tensor in answer.initializer}
     dropped = [value for node in pending for value in node.inputs]
     for index, node in enumerate(pending):
         stated = _implied_attributes(node, source, target)
         _splice(node, index, makers, constants)
-        node.attributes = {**node.attributes, **stated}
-    for graph in list(root.walk()):
-        remove_unread(graph, dropped)
+        node.set_attributes({**node.attributes, **stated})
+    Rewirer(root.model.pinned_values()).erase_values(dropped)
 
 
 def _needs_converter(node: Node, source: int, target: int) -> bool:
@@ -83,7 +85,7 @@ def _needs_converter(node: Node, source: int, target: int) -> bool:
         reason = missing_operator("", node.op_type, target).message
         raise SchemaError(f"Cannot convert the {node.label}: {reason}")
     turns = node.op_type in _SOFTMAXES and (source < 13) != (target < 13)
-    if node.subgraphs() or any(type(a) is AttributeRef for a in node.attributes.values()):
+    if node.bodies or any(type(a) is AttributeRef for a in node.attributes.values()):
         if turns or new is None or len(old.inputs) != len(new.inputs):
             raise SchemaError(
                 f"Cannot convert the {node.label} to opset {target}: its operator changes, and it "
@@ -93,7 +95,7 @@ def _needs_converter(node: Node, source: int, target: int) -> bool:
         return False
     if node.op_type == "Constant":
         if target < 12 and node.output.tensor is not None and "sparse_value" not in node.attributes:
-            node.attributes = {"value": node.output.tensor}
+            node.set_attributes({"value": node.output.tensor})
         return False
     if turns:
         _convert_softmax(node, target)
@@ -107,30 +109,40 @@ def _convert_softmax(node: Node, target: int) -> None:
     axis = node.attributes.get("axis", 1 if target >= 13 else -1)
     shape = x.type.shape if isinstance(x.type, TensorType) else None
     if axis == -1 or (shape is not None and axis == len(shape) - 1):
-        node.attributes = {"axis": len(shape) - 1 if shape else -1}
+        node.set_attributes({"axis": len(shape) - 1 if shape else -1})
         return
 
-    def add(op_type: str, *inputs: Value | None, into: Value | None = None, **given: Any) -> Value:
-        name = graph.model.unique_name(op_type)
-        graph.link(made := Node(op_type, list(inputs), given, name=name), [into or Value(name)])
-        take_place(node, (), (), [made])
-        return made.output
+    def add(op_type: str, *inputs: Value | None, **given: Any) -> Value:
+        return _add_beside(node, op_type, list(inputs), given, 1).output
 
-    inner = graph.define(Value(graph.model.unique_name(y.name)))
-    inner.producer, node.outputs = node, [inner]
+    node.set_output(0, inner := graph.define(Value(graph.model.unique_name(y.name))))
     if target >= 13:
         node.set_input(0, add("Flatten", x, axis=axis))
-        node.attributes = {"axis": -1}
+        node.set_attributes({"axis": -1})
         zeros = {"allowzero": 1} if target >= 14 else {}
-        add("Reshape", inner, add("Shape", x), into=y, **zeros)
+        Rewirer(()).take_over(y, add("Reshape", inner, add("Shape", x), **zeros))
     elif shape is None:
         raise SchemaError(f"Cannot convert the {node.label}: its input's rank is not known.")
     else:
         order = list(range(len(shape)))
         order[axis], order[-1] = order[-1], order[axis]
         node.set_input(0, add("Transpose", x, perm=tuple(order)))
-        node.attributes = {"axis": len(shape) - 1}
-        add("Transpose", inner, into=y, perm=tuple(order))
+        node.set_attributes({"axis": len(shape) - 1})
+        Rewirer(()).take_over(y, add("Transpose", inner, perm=tuple(order)))
+
+
+def _add_beside(
+    node: Node, op_type: str, inputs: list[Value | None], attributes: dict[str, Any], count: int
+) -> Node:
+    graph = node.graph
+    assert graph is not None
+    model = graph.model
+    made = Node(op_type, inputs, attributes, name=model.unique_name(op_type))
+    names = [made.name, *(model.unique_name(op_type) for _ in range(count - 1))]
+    graph.link(made, [Value(name) for name in names])
+    model.journal.put(model.node_names, made.name, made)
+    take_place(node, [made])
+    return made
 
 
 def _ports(node: Node, index: int) -> tuple[dict[str, Value | None], dict[str, Value | None]]:
@@ -165,43 +177,46 @@ def _ask_converter(nodes: list[Node], source: int, target: int) -> GraphProto:
 
 
 def _splice(
-    node: Node, index: int, makers: dict[str, NodeProto], constants: dict[str, ProtoTensor]
+    node: Node,
+    index: int,
+    makers: dict[str, tuple[int, NodeProto]],
+    constants: dict[str, ProtoTensor],
 ) -> None:
     """Puts the converter's nodes in the node's place. The one that stands for it is the node."""
     graph = node.graph
     assert graph is not None
     model = graph.model
     inputs, outputs = _ports(node, index)
-    values = {"": None} | inputs | outputs
-    after, before = node.after, list(node.before or ())
+    values: dict[str, Value | None] = {"": None, **inputs}
     protos: dict[int, NodeProto] = {}
     pending = [name for name, value in outputs.items() if value is not None]
     while pending:
         name = pending.pop()
-        if name in makers and id(makers[name]) not in protos:
-            protos[id(makers[name])] = makers[name]
-            pending += makers[name].input
+        if name in makers and makers[name][0] not in protos:
+            place, proto = makers[name]
+            protos[place] = proto
+            pending += proto.input
         elif name in constants and name not in values:
             constant = Value.constant(constants[name], model.unique_name("const"))
             values[name] = graph.add_initializer(constant)
-    graph.remove(node)
-    position = Node(node.op_type, [])
-    position.position = node.position
-    for proto in protos.values():
-        for name in proto.output:
-            if name not in values:
-                values[name] = Value(model.unique_name(proto.op_type))
-    main = next((p for p in protos.values() if p.op_type == node.op_type), None)
-    made: list[Node] = []
-    for proto in protos.values():
-        is_main = proto is main if main is not None else not made
-        new = node if is_main else Node("", [], name=model.unique_name(proto.op_type))
-        new.op_type, new.inputs = proto.op_type, [values[name] for name in proto.input]
-        new.attributes = {a.name: read_attribute(a, ProtoTensor) for a in proto.attribute}
-        graph.link(new, [values[name] for name in proto.output])
-        made.append(new)
-    take_place(position, (), (), made)
-    take_place(position, after, before, [node])
+    ordered = [proto for _, proto in sorted(protos.items())]
+    main = next((p for p in ordered if p.op_type == node.op_type), next(iter(protos.values())))
+    for slot, value in enumerate(node.outputs):
+        if value is not None:
+            node.set_output(slot, graph.define(Value(model.unique_name(node.op_type))))
+    for proto in ordered:
+        operands = [values[name] for name in proto.input]
+        attributes = {a.name: read_attribute(a, ProtoTensor) for a in proto.attribute}
+        if proto is main:
+            node.set_inputs(operands)
+            node.set_attributes(attributes, proto.op_type)
+            made = node
+        else:
+            made = _add_beside(node, proto.op_type, operands, attributes, len(proto.output))
+        values.update(zip(proto.output, made.outputs, strict=False))
+    for name, value in outputs.items():
+        if value is not None and (result := values[name]) is not None:
+            Rewirer(()).take_over(value, result)
 
 
 def _implied_attributes(node: Node, source: int, target: int) -> dict[str, Any]:

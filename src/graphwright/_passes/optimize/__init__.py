@@ -1,20 +1,6 @@
 """Rewrites a model in place, on its own graph, shapes and constants, without changing a result."""
 
-from graphwright._passes.optimize.catalogue import builtin_rules, select_rules
-from graphwright._rewrite.driver import Options, optimize, why_not
-from graphwright._rewrite.matched import MatchedNode
-from graphwright._rewrite.report import OptimizationReport
-from graphwright._rewrite.rule import Declined, Rule, rewrite
+from graphwright._passes.optimize.catalogue import builtin_rules, find_rule, select_rules
+from graphwright._passes.optimize.steps import optimize
 
-__all__ = [
-    "Declined",
-    "MatchedNode",
-    "OptimizationReport",
-    "Options",
-    "Rule",
-    "builtin_rules",
-    "optimize",
-    "rewrite",
-    "select_rules",
-    "why_not",
-]
+__all__ = ["builtin_rules", "find_rule", "optimize", "select_rules"]

@@ -7,8 +7,8 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
+import graphwright._passes.optimize.rules as families
 from graphwright._errors import GraphError, did_you_mean
-from graphwright._passes.optimize import rules as families
 from graphwright._passes.optimize.steps import STEPS
 from graphwright._rewrite.rule import Rule
 

@@ -6,8 +6,9 @@ from collections.abc import Hashable
 from hashlib import blake2b
 
 from graphwright._dims import Dim
-from graphwright._inference import find_operator
-from graphwright._ir import Function, Graph, Node, SparseTensor, Tensor, TensorType, Value
+from graphwright._inference import operator_of
+from graphwright._inference.randomness import chance_in
+from graphwright._ir import Graph, Node, SparseTensor, Tensor, TensorType, Value
 from graphwright._ir.dtypes import STRING
 from graphwright._rewrite.guards import private_attributes
 from graphwright._rewrite.patterns import COMMUTATIVE
@@ -67,23 +68,6 @@ class Computations:
     def __init__(self) -> None:
         self._nodes: dict[Hashable, Node] = {}
         self._contents: dict[Hashable, Value] = {}
-        self._pure_functions: dict[Function, bool] = {}
-
-    def is_pure(self, node: Node) -> bool:
-        """Whether equal inputs give equal outputs."""
-        graph = node.graph
-        if graph is None or node in graph.faults:
-            return False
-        operator = find_operator(graph, node.domain, node.op_type, node.overload)
-        if (function := operator.function) is None:
-            bodies = node.subgraphs() if node.attributes else ()
-            return operator.signature.deterministic and all(map(self._is_pure_graph, bodies))
-        if function not in self._pure_functions:
-            self._pure_functions[function] = self._is_pure_graph(function.body)
-        return self._pure_functions[function]
-
-    def _is_pure_graph(self, graph: Graph) -> bool:
-        return all(map(self.is_pure, graph.nodes))
 
     def twin_node(self, node: Node) -> Node | None:
         """A visible node that computes the same; the earlier of two stays on record."""
@@ -94,7 +78,7 @@ class Computations:
             if other and is_near and other is not node and other.graph and _node_key(other) == key:
                 if other.position > node.position:
                     self._nodes[scope, key] = node
-                return other if self.is_pure(node) else None
+                return None if chance_in(node) else other
             scope = scope.parent
         self._nodes[node.graph, key] = node
         return None
@@ -136,8 +120,7 @@ def _node_key(node: Node) -> Hashable:
 
 
 def _settings(node: Node) -> Hashable:
-    assert node.graph is not None
-    specs = find_operator(node.graph, node.domain, node.op_type, node.overload).signature.attributes
+    specs = operator_of(node).signature.attributes
     return frozenset(
         (name, _setting(value))
         for name, value in node.attributes.items()

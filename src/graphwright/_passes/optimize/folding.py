@@ -7,11 +7,12 @@ from collections.abc import Collection
 import numpy as np
 
 from graphwright._dims import Dim
-from graphwright._evaluate.kernels import compute
+from graphwright._errors import Refusal
+from graphwright._evaluate import evaluate
+from graphwright._inference.call import call_of
 from graphwright._inference.declared import disproves
-from graphwright._ir import ArrayTensor, Node, SparseTensor, Tensor, TensorType, Value
+from graphwright._ir import Array, ArrayTensor, Node, SparseTensor, Tensor, TensorType, Value
 from graphwright._ir.dtypes import BOOL, INTEGERS
-from graphwright._rewrite.guards import Refusal
 
 # Folding these would store quantised weights as floats.
 _DEQUANTIZERS = frozenset(["DequantizeLinear", "DequantizePacked"])
@@ -47,7 +48,7 @@ def fold(node: Node, allowance: int, kept_operators: Collection[str]) -> list[Te
     if sum(_expected_bytes(value) for value in node.outputs if value is not None) > room:
         raise Refusal("it would grow the file")
     tensors: list[Tensor | None] = [
-        None if array is None else ArrayTensor(array) for array in compute(node)
+        None if array is None else ArrayTensor(array) for array in _compute(node)
     ]
     for value, tensor in zip(node.outputs, tensors, strict=True):
         if value is not None and (tensor is None or disproves(tensor.type, value.type)):
@@ -55,6 +56,16 @@ def fold(node: Node, allowance: int, kept_operators: Collection[str]) -> list[Te
     if sum(tensor.nbytes for tensor in tensors if tensor is not None) > room:
         raise Refusal("it would grow the file")
     return tensors
+
+
+def _compute(node: Node) -> list[Array | None]:
+    if node.domain:
+        raise Refusal(f"there is no kernel for {node.op_type}")
+    call = call_of(node)
+    call.output_types = [value.type for value in node.outputs if value is not None]
+    return evaluate(
+        call, [value and value.tensor and value.tensor.numpy() for value in node.inputs]
+    )
 
 
 def _expected_bytes(value: Value) -> int:

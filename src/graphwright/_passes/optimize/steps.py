@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Mapping, Sequence
 
+from graphwright._errors import Refusal
 from graphwright._inference.formats import format_of
-from graphwright._ir import Graph, Node, SparseTensor, Tensor, Value
+from graphwright._inference.randomness import chance_in
+from graphwright._ir import Graph, Model, Node, SparseTensor, Tensor, Value
+from graphwright._passes.optimize.duplicates import Computations, Constants
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
+from graphwright._rewrite import REMOVE_DEAD, Driver, Options, apply_rules
 from graphwright._rewrite.editor import inherit
-from graphwright._rewrite.guards import Refusal, has_edges, is_marked, private_attributes
+from graphwright._rewrite.guards import has_edges, is_marked, private_attributes
 from graphwright._rewrite.rule import Rule
 
-if TYPE_CHECKING:
-    from graphwright._rewrite.driver import Driver
 
-
-def merge_initializers(driver: Driver, value: Value) -> None:
+def merge_initializers(driver: Optimizer, value: Value) -> None:
     """Equal initializers are stored once."""
     if MERGE_INITIALIZERS not in driver.options.rules or value.graph is None:
         return
@@ -34,15 +34,16 @@ def _move_outward(constant: Value, reader: Graph) -> None:
     """Moves a body's initializer to the nearest graph that the reader sees too."""
     graph = constant.graph
     assert graph is not None
-    graph.remove_initializer(constant)
+    graph.remove_value(constant)
     while not reader.sees(graph):
         assert graph.parent is not None
         graph = graph.parent
-    constant.name = graph.model.unique_name(constant.name)  # other bodies may have its name
+    # Other bodies may have its name.
+    graph.journal.set(constant, "name", graph.model.unique_name(constant.name))
     graph.add_initializer(constant)
 
 
-def prepare_constants(driver: Driver) -> None:
+def prepare_constants(driver: Optimizer) -> None:
     """Merges initializers. A function's are saved as Constant nodes, so those are no edit."""
     model = driver.space.model
     if MERGE_INITIALIZERS not in driver.options.rules:
@@ -66,20 +67,18 @@ def _is_plain_constant(node: Node) -> bool:
     return value.tensor is not None and not isinstance(value.tensor, SparseTensor)
 
 
-def _replace_by_constants(driver: Driver, node: Node, tensors: Sequence[Tensor | None]) -> bool:
+def _replace_by_constants(driver: Optimizer, node: Node, tensors: Sequence[Tensor | None]) -> bool:
     _check_removable(node)
     pairs = [(v, t) for v, t in zip(node.outputs, tensors, strict=True) if v and t]
     for value, tensor in pairs:
         driver.editor.make_constant(value, tensor)
     driver.editor.erase([node])
     for value, _ in pairs:
-        merge_initializers(driver, value)
-        if not value.uses:
-            driver.editor.release(value)
+        driver.settle_constant(value)
     return True
 
 
-def _replace_by_twins(driver: Driver, node: Node, twins: Mapping[Value, Value]) -> bool:
+def _replace_by_twins(driver: Optimizer, node: Node, twins: Mapping[Value, Value]) -> bool:
     """Uses values that exist already. One that must stay is copied by an Identity."""
     assert node.graph is not None
     if has_edges(node):
@@ -112,25 +111,21 @@ def _check_removable(node: Node) -> None:
         raise Refusal("the node has private attributes")
 
 
-def remove_dead() -> None:
-    """Nodes, initializers and functions that no output needs."""
-
-
-def fold_shapes(driver: Driver, node: Node) -> bool:
+def fold_shapes(driver: Optimizer, node: Node) -> bool:
     """Integers that follow from the shapes become constants."""
     value = node.outputs[0]
     if len(node.outputs) > 1 or value is None or value.content is None or value.tensor is not None:
         return False
     tensor = known_tensor(value)
-    if tensor is None or node.op_type in driver.options.keep_operators:
+    if tensor is None or node.op_type in driver.kept_operators:
         return False
     return _replace_by_constants(driver, node, [tensor])
 
 
-def fold_constants(driver: Driver, node: Node) -> bool:
+def fold_constants(driver: Optimizer, node: Node) -> bool:
     """A node that reads only constants is computed now."""
     assert node.graph is not None
-    if not reads_only_constants(node) or node.subgraphs() or not driver.computations.is_pure(node):
+    if not reads_only_constants(node) or node.bodies or chance_in(node):
         return False
     if node.op_type == "Constant" and not node.domain:
         return _is_plain_constant(node) and _replace_by_constants(
@@ -139,11 +134,11 @@ def fold_constants(driver: Driver, node: Node) -> bool:
     _check_removable(node)
     options = driver.options
     return _replace_by_constants(
-        driver, node, fold(node, options.max_growth, options.keep_operators)
+        driver, node, fold(node, options.max_growth, driver.kept_operators)
     )
 
 
-def share_shapes(driver: Driver, node: Node) -> bool:
+def share_shapes(driver: Optimizer, node: Node) -> bool:
     """Sizes that are provably equal are computed once."""
     value = node.outputs[0]
     if len(node.outputs) > 1 or value is None or value.content is None or value.tensor is not None:
@@ -159,7 +154,7 @@ def share_shapes(driver: Driver, node: Node) -> bool:
     return _replace_by_twins(driver, node, {value: twin})
 
 
-def merge_duplicates(driver: Driver, node: Node) -> bool:
+def merge_duplicates(driver: Optimizer, node: Node) -> bool:
     """Nodes that compute the same are computed once. Random ones never are."""
     is_free = node.op_type in ("Identity", "Constant")  # what stands in for a twin that must stay
     twin = None if is_free else driver.computations.twin_node(node)
@@ -172,6 +167,30 @@ def merge_duplicates(driver: Driver, node: Node) -> bool:
     return _replace_by_twins(driver, node, {old: new for old, new in pairs if old and new})
 
 
-REMOVE_DEAD, MERGE_INITIALIZERS = Rule(remove_dead), Rule(merge_initializers)
+MERGE_INITIALIZERS = Rule(merge_initializers)
 NODE_STEPS = tuple(map(Rule, (fold_shapes, fold_constants, share_shapes, merge_duplicates)))
 STEPS = (REMOVE_DEAD, MERGE_INITIALIZERS, *NODE_STEPS)
+
+
+class Optimizer(Driver):
+    """The engine with these steps, and with the records in which they look for twins."""
+
+    steps = NODE_STEPS
+
+    def __init__(self, model: Model, options: Options, kept_operators: Collection[str]) -> None:
+        super().__init__(model, options)
+        self.kept_operators = kept_operators  # never folded
+        self.constants, self.computations = Constants(), Computations()
+
+    def begin_round(self, is_first: bool) -> None:
+        self.computations = Computations()
+        if is_first:
+            prepare_constants(self)
+
+    def settle_constant(self, value: Value) -> None:
+        merge_initializers(self, value)
+        super().settle_constant(value)
+
+
+def optimize(model: Model, options: Options, kept_operators: Collection[str] = ()) -> Driver:
+    return apply_rules(model, lambda: Optimizer(model, options, kept_operators))

@@ -3,37 +3,31 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from graphwright._errors import GraphError
 from graphwright._ir import Model
-from graphwright._passes.edit.clones import clone
-from graphwright._passes.optimize import Options, optimize
+from graphwright._ir.copies import copy_model
+from graphwright._passes.optimize.steps import optimize
+from graphwright._rewrite import Options
 from graphwright._verify.comparison import Comparison, Feeds, compare_models
 from graphwright._verify.difference import Tolerance
 
 
-class _Enough(Exception):
-    """Stops the optimiser between two edits, where the graph is valid."""
-
-
 def verify_optimization(
-    model: Model, options: Options, feeds: Sequence[Feeds], tolerance: Tolerance
+    model: Model,
+    options: Options,
+    kept_operators: Collection[str],
+    feeds: Sequence[Feeds],
+    tolerance: Tolerance,
 ) -> Comparison:
     """Raises if the results would change. The model itself is left as it is."""
 
     def attempt(most_edits: int | None) -> tuple[Comparison, list[str]]:
-        trial, rules = clone(model), []
-
-        def observe(rule: str, _: list[str]) -> None:
-            rules.append(rule)
-            if len(rules) == most_edits:
-                raise _Enough
-
-        with suppress(_Enough):
-            optimize(trial, replace(options, observer=observe, progress=None))
+        trial = copy_model(model)
+        limited = replace(options, most_edits=most_edits, progress=None)
+        rules = optimize(trial, limited, kept_operators).fired
         try:
             return compare_models(model, trial, feeds, tolerance), rules
         except GraphError as error:

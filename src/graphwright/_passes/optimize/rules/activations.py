@@ -9,7 +9,7 @@ import numpy as np
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
-from graphwright._rewrite.matched import MatchedNode
+from graphwright._eager.node import Node
 from graphwright._rewrite.queries import (
     scalar,
 )
@@ -32,7 +32,7 @@ _TANH = p.Tanh(p.Mul(p.Add("x", p.Mul(_CUBE, 0.044715)), math.sqrt(2 / math.pi))
 
 
 @rewrite(_gelu(p.any_of(_ERF, _TANH)), since=20)
-def fuse_gelu(x: TensorHolder, tanh: MatchedNode | None) -> TensorHolder | None:
+def fuse_gelu(x: TensorHolder, tanh: Node | None) -> TensorHolder | None:
     """Gelu, exact or by its tanh approximation."""
     return op.Gelu(x, approximate="tanh" if tanh else None) if x.dtype in _FUSED_TYPES else None
 

@@ -9,8 +9,8 @@ import numpy as np
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._ir import Array
-from graphwright._rewrite.matched import MatchedNode
 from graphwright._rewrite.queries import (
     readers_beyond,
     same_shape,
@@ -44,7 +44,7 @@ def remove_neutral(x: TensorHolder) -> TensorHolder:
 
 
 @rewrite(p.Add("x", 0))
-def remove_added_zero(x: TensorHolder, root: MatchedNode) -> TensorHolder | Declined:
+def remove_added_zero(x: TensorHolder, root: Node) -> TensorHolder | Declined:
     """Adding 0 goes, unless the sum is a divisor: it is what turns -0.0 into 0.0."""
     readers = readers_beyond(root.output, _KEEP_ZERO_SIGN)
     if root.output.dtype not in _WHOLE and any(
@@ -66,13 +66,13 @@ def cancel_negations(x: TensorHolder) -> TensorHolder:
         for name in ("Relu", "Abs", "Ceil", "Floor")
     )
 )
-def remove_repeat(inner: MatchedNode) -> TensorHolder:
+def remove_repeat(inner: Node) -> TensorHolder:
     """Relu, Abs, Ceil and Floor change nothing the second time."""
     return inner.output
 
 
 @rewrite(p.Add("x", p.Neg("y")), p.Sub("x", p.Neg("y")))
-def absorb_negation(x: TensorHolder, y: TensorHolder, root: MatchedNode) -> TensorHolder:
+def absorb_negation(x: TensorHolder, y: TensorHolder, root: Node) -> TensorHolder:
     """Adding a negation is subtracting, and the other way round."""
     return op.Sub(x, y) if root.op_type == "Add" else op.Add(x, y)
 
@@ -89,7 +89,7 @@ _TERM = p.any_of(*(p.node(name, "x", p.const("a")).named("inner") for name in ("
 
 @rewrite(p.Mul(_FACTOR, p.const("b")), p.Div(_FACTOR, p.const("b")))
 def merge_factors(
-    x: TensorHolder, a: Array, b: Array, inner: MatchedNode, root: MatchedNode
+    x: TensorHolder, a: Array, b: Array, inner: Node, root: Node
 ) -> TensorHolder | None:
     """Two constant factors are one, if their product is exact."""
     divides = [node.op_type == "Div" for node in (inner, root)]
@@ -109,7 +109,7 @@ def merge_factors(
 
 @rewrite(p.Add(_TERM, p.const("b")), p.Sub(_TERM, p.const("b")))
 def merge_terms(
-    x: TensorHolder, a: Array, b: Array, inner: MatchedNode, root: MatchedNode
+    x: TensorHolder, a: Array, b: Array, inner: Node, root: Node
 ) -> TensorHolder | None:
     """Two constant terms are one: for floats, only if neither cancels nor swallows the other."""
     if a.dtype.kind != "i" and a.dtype not in (np.float32, np.float64):
@@ -125,7 +125,7 @@ def merge_terms(
 
 @rewrite(p.Where("condition", "a", "b"))
 def decided_where(
-    condition: TensorHolder, a: TensorHolder, b: TensorHolder, root: MatchedNode
+    condition: TensorHolder, a: TensorHolder, b: TensorHolder, root: Node
 ) -> TensorHolder | None:
     """A Where with a constant condition, or with one value on both sides, is that value."""
     known = np.array(True) if same_value(a, b) else condition.constant
@@ -141,7 +141,7 @@ def swap_where(condition: TensorHolder, a: TensorHolder, b: TensorHolder) -> Ten
     return op.Where(condition, b, a)
 
 
-def _limits(node: MatchedNode, largest: float) -> tuple[float, float] | None:
+def _limits(node: Node, largest: float) -> tuple[float, float] | None:
     if node.op_type == "Relu":
         return 0.0, math.inf
     limits = [-largest, largest]  # a Clip takes the largest finite number for a bound left out
@@ -157,7 +157,7 @@ _CLIP = p.any_of(p.Clip("x", ...).named("inner"), p.Relu("x").named("inner"))
 
 
 @rewrite(p.Clip(_CLIP, ...), p.Relu(p.Clip("x", ...).named("inner")), since=11)
-def merge_clips(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def merge_clips(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two Clips, or a Clip and a Relu, are one Clip if their ranges overlap."""
     if x.dtype not in (np.float32, np.float16):
         return None

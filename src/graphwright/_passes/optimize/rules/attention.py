@@ -11,7 +11,7 @@ import numpy as np
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
-from graphwright._rewrite.matched import MatchedNode
+from graphwright._eager.node import Node
 from graphwright._rewrite.queries import (
     is_constant,
     operand,
@@ -48,8 +48,8 @@ def fuse_attention(
     mask: TensorHolder | None,
     score_factor: TensorHolder | None,
     score_divisor: TensorHolder | None,
-    product: MatchedNode,
-    softmax: MatchedNode,
+    product: Node,
+    softmax: Node,
 ) -> TensorHolder | None:
     """`softmax(q @ k.T * scale + mask) @ v` is an Attention."""
     scores = product.output
@@ -105,7 +105,7 @@ def _repeated(name: str) -> p.Pattern:
 
 @rewrite(p.Attention("q", _repeated("k"), _repeated("v"), p.optional("mask")))
 def fuse_grouped_heads(
-    q: TensorHolder, k: TensorHolder, v: TensorHolder, mask: TensorHolder | None, root: MatchedNode
+    q: TensorHolder, k: TensorHolder, v: TensorHolder, mask: TensorHolder | None, root: Node
 ) -> TensorHolder | None:
     """Attention repeats each key and value head for its group of query heads by itself."""
     if len(root.outputs) > 1 or k.shape is None or v.shape is None or q.rank != 4:
@@ -145,9 +145,9 @@ def fuse_attention_cache(
     mask: TensorHolder | None,
     past_k: TensorHolder,
     past_v: TensorHolder,
-    k_cache: MatchedNode,
-    v_cache: MatchedNode,
-    root: MatchedNode,
+    k_cache: Node,
+    v_cache: Node,
+    root: Node,
 ) -> dict[TensorHolder, TensorHolder] | None:
     """Attention appends to the key and value caches by itself."""
     if len(root.outputs) > 1 or k.shape is None or v.shape is None or q.rank != 4:

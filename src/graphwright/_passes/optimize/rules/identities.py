@@ -6,7 +6,7 @@ import numpy as np
 
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
-from graphwright._rewrite.matched import MatchedNode
+from graphwright._eager.node import Node
 from graphwright._rewrite.queries import same_shape, use_count
 from graphwright._rewrite.rule import rewrite
 
@@ -20,13 +20,13 @@ def remove_identity(x: TensorHolder) -> TensorHolder:
 @rewrite(
     p.Reshape("x", ...), p.Expand("x", ...), p.Flatten("x"), p.Squeeze("x", ...), p.Tile("x", ...)
 )
-def remove_same_shape(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+def remove_same_shape(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Reshape, Expand, Flatten, Squeeze or Tile that leaves the shape as it is goes."""
     return x if same_shape(x, root.output) else None
 
 
 @rewrite(p.Slice("x", ...))
-def remove_whole_slice(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+def remove_whole_slice(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Slice that keeps every element in its order goes."""
     steps = root.ints("steps", ())
     is_forward = steps is not None and all(step > 0 for step in steps)
@@ -34,16 +34,14 @@ def remove_whole_slice(x: TensorHolder, root: MatchedNode) -> TensorHolder | Non
 
 
 @rewrite(p.Pad("x", ...))
-def remove_empty_pad(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+def remove_empty_pad(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Pad that adds and takes nothing goes."""
     pads = root.ints("pads")
     return None if pads is None or any(pads) else x
 
 
 @rewrite(p.Gather("x", "indices"))
-def remove_whole_gather(
-    x: TensorHolder, indices: TensorHolder, root: MatchedNode
-) -> TensorHolder | None:
+def remove_whole_gather(x: TensorHolder, indices: TensorHolder, root: Node) -> TensorHolder | None:
     """A Gather of every index in order goes."""
     if indices.rank != 1 or not same_shape(x, root.output) or (order := indices.constant) is None:
         return None
@@ -51,12 +49,12 @@ def remove_whole_gather(
 
 
 @rewrite(p.Split("x", ...), p.Concat("x"), p.Sum("x"), p.Min("x"), p.Max("x"), p.Mean("x"))
-def remove_single_part(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+def remove_single_part(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Split into one part goes, and so does a Concat, Sum, Min, Max or Mean of one."""
     return x if len(root.outputs) == 1 else None
 
 
 @rewrite(p.Dropout("x", p.optional("ratio"), p.optional(False)))
-def remove_dropout(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+def remove_dropout(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Dropout outside training goes, if nothing reads its mask."""
     return None if any(mask is not None and use_count(mask) for mask in root.outputs[1:]) else x

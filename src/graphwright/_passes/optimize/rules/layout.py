@@ -7,9 +7,9 @@ import graphwright.pattern as p
 from graphwright._dims import as_symbol, lower
 from graphwright._dims.facts import raised
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._inference.rules.elementwise import BROADCASTING
 from graphwright._passes.optimize.views import view
-from graphwright._rewrite.matched import MatchedNode
 from graphwright._rewrite.queries import (
     broadcasts_to,
     operand,
@@ -23,7 +23,7 @@ from graphwright._rewrite.rule import rewrite
 _VIEWS = ("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")
 
 
-def permutation(transpose: MatchedNode) -> list[int] | None:
+def permutation(transpose: Node) -> list[int] | None:
     """A Transpose's `perm`, also where it is left to the default."""
     perm, rank = transpose.attribute("perm"), transpose.output.rank
     if perm is None:
@@ -32,7 +32,7 @@ def permutation(transpose: MatchedNode) -> list[int] | None:
 
 
 @rewrite(p.Transpose(p.Transpose("x").named("inner").shared()))
-def merge_transposes(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def merge_transposes(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two permutations in a row are one permutation, or none."""
     first, second = permutation(inner), permutation(root)
     if first is None or second is None:
@@ -42,14 +42,14 @@ def merge_transposes(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> 
 
 
 @rewrite(p.Transpose("x"))
-def remove_idle_transpose(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+def remove_idle_transpose(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Transpose that moves no element and no size goes."""
     perm = permutation(root)
     is_idle = perm is not None and perm == sorted(perm)
     return x if is_idle or (_keeps_order(root) and same_shape(x, root.output)) else None
 
 
-def _keeps_order(node: MatchedNode) -> bool:
+def _keeps_order(node: Node) -> bool:
     """Whether a view leaves the elements in their order: a Transpose may move only unit axes."""
     if node.op_type != "Transpose":
         return True
@@ -64,7 +64,7 @@ _INNER_VIEW = p.any_of(*(p.node(name, "x", ...).named("inner").shared() for name
 
 
 @rewrite(*(p.node(name, _INNER_VIEW, ...) for name in _VIEWS))
-def merge_views(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def merge_views(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two changes of shape in a row are one, or none."""
     shape = root.output.shape
     if shape is None or not _keeps_order(inner) or not _keeps_order(root):
@@ -80,7 +80,7 @@ def merge_views(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> Tenso
 
 @rewrite(p.Reshape(p.Transpose(p.Reshape("x", ...).named("inner")).named("swap"), ...))
 def transpose_without_reshapes(
-    x: TensorHolder, inner: MatchedNode, swap: MatchedNode, root: MatchedNode
+    x: TensorHolder, inner: Node, swap: Node, root: Node
 ) -> TensorHolder | None:
     """The leading axes need not be merged and parted again to swap the last two."""
     shape, merged = x.shape or (), inner.output.shape or ()
@@ -99,7 +99,7 @@ def _last_two_swapped(rank: int) -> list[int]:
 
 
 @rewrite(p.Expand(p.Expand("x", ...).shared(), "target"))
-def merge_expands(x: TensorHolder, target: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+def merge_expands(x: TensorHolder, target: TensorHolder, root: Node) -> TensorHolder | None:
     """An Expand is left out where the next one reaches the same shape without it."""
     if sizes(target) is None:
         return None
@@ -108,7 +108,7 @@ def merge_expands(x: TensorHolder, target: TensorHolder, root: MatchedNode) -> T
 
 
 @rewrite(*(p.node(name) for name in BROADCASTING), since=8)
-def broadcast_without_expand(root: MatchedNode) -> TensorHolder | None:
+def broadcast_without_expand(root: Node) -> TensorHolder | None:
     """An operator that broadcasts anyway needs no Expand before it."""
     inputs = [x for x in root.inputs if x is not None]
     for slot, x in enumerate(inputs):

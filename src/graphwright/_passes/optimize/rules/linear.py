@@ -10,9 +10,9 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._dims import lower
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._passes.optimize.rules.parts import constant_padding
-from graphwright._rewrite.matched import MatchedNode
 from graphwright._rewrite.queries import (
     is_constant,
     operand,
@@ -29,7 +29,7 @@ _LINEAR = p.any_of(
 
 
 def _rescaled(
-    linear: MatchedNode, scale: Array | None, shift: Array | None
+    linear: Node, scale: Array | None, shift: Array | None
 ) -> TensorHolder | Declined | None:
     """`linear * scale + shift` as one node. Both have a number for each output channel."""
     x, w, bias = [*linear.inputs, None][:3]
@@ -62,7 +62,7 @@ def _rescaled(
     return rebuilt(linear, inputs, **({"beta": 1.0} if is_gemm else {}))
 
 
-def _scaled_weights(linear: MatchedNode, weights: Array, scale: Array) -> Array:
+def _scaled_weights(linear: Node, weights: Array, scale: Array) -> Array:
     if linear.op_type in ("Gemm", "MatMul"):
         return np.multiply(weights, scale[:, None] if linear.attribute("transB") else scale)
     if linear.op_type == "Conv":
@@ -90,7 +90,7 @@ _STATISTICS = [p.const(name) for name in ("gamma", "beta", "mean", "variance")]
 
 @rewrite(p.BatchNormalization(p.any_of(_LINEAR, p.MatMul().named("linear")), *_STATISTICS))
 def fold_batch_normalization(
-    linear: MatchedNode, gamma: Array, beta: Array, mean: Array, variance: Array, root: MatchedNode
+    linear: Node, gamma: Array, beta: Array, mean: Array, variance: Array, root: Node
 ) -> TensorHolder | Declined | None:
     """A BatchNormalization outside training goes into the weights and bias before it."""
     if root.attribute("training_mode") or len(root.outputs) > 1 or gamma.ndim != 1:
@@ -104,9 +104,7 @@ def fold_batch_normalization(
 
 
 @rewrite(p.Mul(_LINEAR, "factor"), p.Div(_LINEAR, "factor"))
-def fold_scale(
-    linear: MatchedNode, factor: TensorHolder, root: MatchedNode
-) -> TensorHolder | Declined | None:
+def fold_scale(linear: Node, factor: TensorHolder, root: Node) -> TensorHolder | Declined | None:
     """A constant factor for each channel goes into the weights and bias before it."""
     scale = _by_channel(factor, linear.output)
     if scale is None or (root.op_type == "Div" and not scale.all()):
@@ -115,9 +113,7 @@ def fold_scale(
 
 
 @rewrite(p.Add(_LINEAR, "term"), p.Sub(_LINEAR, "term"))
-def fold_bias(
-    linear: MatchedNode, term: TensorHolder, root: MatchedNode
-) -> TensorHolder | Declined | None:
+def fold_bias(linear: Node, term: TensorHolder, root: Node) -> TensorHolder | Declined | None:
     """A constant term for each channel goes into the bias before it."""
     shift = _by_channel(term, linear.output)
     if shift is None:
@@ -127,13 +123,13 @@ def fold_bias(
 
 @rewrite(*(p.node(name, "x", "w", p.const("bias")) for name in ("Conv", "ConvTranspose")))
 def remove_zero_bias(
-    x: TensorHolder, w: TensorHolder, bias: Array, root: MatchedNode
+    x: TensorHolder, w: TensorHolder, bias: Array, root: Node
 ) -> TensorHolder | None:
     """A convolution needs no bias of zeros."""
     return None if bias.any() else rebuilt(root, [x, w])
 
 
-def _joined_pads(pad: MatchedNode, window: MatchedNode) -> list[int] | None:
+def _joined_pads(pad: Node, window: Node) -> list[int] | None:
     """The pads of a Conv or pool that takes over a Pad of zeros around the spatial axes."""
     padding, auto_pad = constant_padding(pad), window.attribute("auto_pad")
     if padding is None or any(padding[1]) or auto_pad not in ("NOTSET", "VALID"):
@@ -146,7 +142,7 @@ def _joined_pads(pad: MatchedNode, window: MatchedNode) -> list[int] | None:
 
 
 @rewrite(p.Conv(p.Pad("x", ...).named("pad"), ...))
-def fold_padding(x: TensorHolder, pad: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def fold_padding(x: TensorHolder, pad: Node, root: Node) -> TensorHolder | None:
     """Zeros padded around the spatial axes become the Conv's own padding."""
     if (pads := _joined_pads(pad, root)) is None:
         return None
@@ -154,7 +150,7 @@ def fold_padding(x: TensorHolder, pad: MatchedNode, root: MatchedNode) -> Tensor
 
 
 @rewrite(p.AveragePool(p.Pad("x", ...).named("pad")))
-def fold_pool_padding(x: TensorHolder, pad: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def fold_pool_padding(x: TensorHolder, pad: Node, root: Node) -> TensorHolder | None:
     """Zeros padded around the spatial axes become padding that the AveragePool counts."""
     pads, kernel = _joined_pads(pad, root), root.attribute("kernel_shape")
     leaves_out_pads = any(root.attribute("pads") or ()) and not root.attribute("count_include_pad")
@@ -171,7 +167,7 @@ def fold_pool_padding(x: TensorHolder, pad: MatchedNode, root: MatchedNode) -> T
     p.Add(p.any_of(p.MatMul("a", "b").named("product"), p.Gemm("a", "b").named("product")), "c")
 )
 def matmul_add_to_gemm(
-    a: TensorHolder, b: TensorHolder, c: TensorHolder, product: MatchedNode, root: MatchedNode
+    a: TensorHolder, b: TensorHolder, c: TensorHolder, product: Node, root: Node
 ) -> TensorHolder | None:
     """A product of two matrices plus a term is a Gemm."""
     if a.rank != 2 or b.rank != 2 or a.dtype not in (*_FLOATS, np.float16):
@@ -187,7 +183,7 @@ def matmul_add_to_gemm(
     p.Gemm("other", p.Transpose("b").named("turn").shared(), ...),
 )
 def transpose_into_gemm(
-    a: TensorHolder | None, b: TensorHolder | None, turn: MatchedNode, root: MatchedNode
+    a: TensorHolder | None, b: TensorHolder | None, turn: Node, root: Node
 ) -> TensorHolder | None:
     """Gemm transposes its operands itself."""
     if turn.attribute("perm") not in (None, (1, 0)):

@@ -10,9 +10,9 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._dims import lower
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
 from graphwright._ir import Array
-from graphwright._rewrite.matched import MatchedNode
 from graphwright._rewrite.queries import (
     operand,
     readers_beyond,
@@ -42,7 +42,7 @@ _STANDARDIZED = _over_root(_CENTRED, _spread(_CENTRED))
 _FACTOR = _over_root("scale", _spread(_CENTRED))
 
 
-def _first_axis(x: TensorHolder, *means: MatchedNode) -> int | None:
+def _first_axis(x: TensorHolder, *means: Node) -> int | None:
     """Where the axes begin that all the means are taken over, if those are the last ones."""
     if x.dtype != np.float32 or not x.shape:  # the operators compute in float32
         return None
@@ -61,14 +61,14 @@ def _ones_from(x: TensorHolder, axis: int | None) -> Array | None:
 
 @rewrite(_STANDARDIZED, since=17)
 def fuse_layer_normalization(
-    x: TensorHolder, centre: MatchedNode, spread: MatchedNode, epsilon: TensorHolder
+    x: TensorHolder, centre: Node, spread: Node, epsilon: TensorHolder
 ) -> TensorHolder | None:
     """Standardising over the last axes is a LayerNormalization."""
     return _standardized(x, centre, spread, epsilon)
 
 
 def _standardized(
-    x: TensorHolder, centre: MatchedNode, spread: MatchedNode, epsilon: TensorHolder
+    x: TensorHolder, centre: Node, spread: Node, epsilon: TensorHolder
 ) -> TensorHolder | None:
     ones, number = _ones_from(x, _first_axis(x, centre, spread)), scalar(epsilon, x)
     if ones is None or number is None:
@@ -81,8 +81,8 @@ def fuse_distributed_normalization(
     x: TensorHolder,
     scale: TensorHolder,
     bias: TensorHolder,
-    centre: MatchedNode,
-    spread: MatchedNode,
+    centre: Node,
+    spread: Node,
     epsilon: TensorHolder,
 ) -> TensorHolder | None:
     """`x * f + (bias - mean * f)`, as TensorFlow spells it, is a LayerNormalization too."""
@@ -93,10 +93,10 @@ def fuse_distributed_normalization(
 @rewrite(_STANDARDIZED)
 def fuse_instance_normalization(
     x: TensorHolder,
-    centre: MatchedNode,
-    spread: MatchedNode,
+    centre: Node,
+    spread: Node,
     epsilon: TensorHolder,
-    root: MatchedNode,
+    root: Node,
 ) -> TensorHolder | Declined | None:
     """Standardising each channel over spatial axes of dynamic size is an InstanceNormalization."""
     number = scalar(epsilon, x)
@@ -119,7 +119,7 @@ def _feeds_convolution(x: TensorHolder) -> bool:
 
 @rewrite(_over_root("x", _spread("x")), since=23)
 def fuse_rms_normalization(
-    x: TensorHolder, spread: MatchedNode, epsilon: TensorHolder
+    x: TensorHolder, spread: Node, epsilon: TensorHolder
 ) -> TensorHolder | None:
     """Dividing by the root mean square over the last axes is an RMSNormalization."""
     ones, number = _ones_from(x, _first_axis(x, spread)), scalar(epsilon, x)
@@ -128,7 +128,7 @@ def fuse_rms_normalization(
     return op.RMSNormalization(x, ones, axis=-ones.ndim, epsilon=number)
 
 
-def _like_scale(parameter: TensorHolder, norm: MatchedNode) -> TensorHolder | Array | None:
+def _like_scale(parameter: TensorHolder, norm: Node) -> TensorHolder | Array | None:
     """The parameter in the shape of the normalisation's scale, if it differs by leading 1s only."""
     scale = operand(norm, 1)
     if len(norm.outputs) > 1 or parameter.dtype != scale.dtype:
@@ -149,7 +149,7 @@ _UNSCALED = (
 
 @rewrite(p.Mul(p.any_of(*_UNSCALED), "scale"))
 def fuse_normalization_scale(
-    x: TensorHolder, norm: MatchedNode, scale: TensorHolder
+    x: TensorHolder, norm: Node, scale: TensorHolder
 ) -> TensorHolder | None:
     """A factor after a normalisation that has none becomes its scale."""
     fitted = _like_scale(scale, norm)
@@ -158,7 +158,7 @@ def fuse_normalization_scale(
 
 @rewrite(p.Add(p.LayerNormalization("x", "scale").named("norm"), "bias"))
 def fuse_normalization_bias(
-    x: TensorHolder, scale: TensorHolder, norm: MatchedNode, bias: TensorHolder
+    x: TensorHolder, scale: TensorHolder, norm: Node, bias: TensorHolder
 ) -> TensorHolder | None:
     """A term after a LayerNormalization that has none becomes its bias."""
     fitted = _like_scale(bias, norm)

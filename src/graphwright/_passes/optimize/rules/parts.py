@@ -8,8 +8,8 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._dims import Size
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._ir import Array
-from graphwright._rewrite.matched import MatchedNode
 from graphwright._rewrite.queries import (
     input_count,
     is_local,
@@ -28,7 +28,7 @@ _MOST_PARTS = 256  # of a Concat: going further would cost the square of the gra
 _FAR = 2**63 - 1
 
 
-def _cuts(node: MatchedNode) -> dict[int, tuple[int, int, int]] | None:
+def _cuts(node: Node) -> dict[int, tuple[int, int, int]] | None:
     """A Slice's start, end and step by axis, if all are known."""
     starts, ends, rank = node.ints("starts"), node.ints("ends"), node.output.rank
     if starts is None or ends is None or rank is None:
@@ -40,7 +40,7 @@ def _cuts(node: MatchedNode) -> dict[int, tuple[int, int, int]] | None:
     return {axis % rank: (a, b, c) for axis, a, b, c in zip(axes, starts, ends, steps, strict=True)}
 
 
-def _span(node: MatchedNode) -> tuple[int, int, int] | None:
+def _span(node: Node) -> tuple[int, int, int] | None:
     """The axis, start and end of a Slice or Gather of one stretch of an axis of known size."""
     if node.op_type == "Gather":
         return _gathered_span(node)
@@ -54,7 +54,7 @@ def _span(node: MatchedNode) -> tuple[int, int, int] | None:
     return (axis, start, end) if start < end else None
 
 
-def _gathered_span(gather: MatchedNode) -> tuple[int, int, int] | None:
+def _gathered_span(gather: Node) -> tuple[int, int, int] | None:
     shape = operand(gather, 0).shape
     indices = gather.ints("indices") if operand(gather, 1).rank == 1 else None
     if not indices or not shape:
@@ -68,7 +68,7 @@ def _gathered_span(gather: MatchedNode) -> tuple[int, int, int] | None:
 
 
 @rewrite(p.Slice(p.Slice("x", ...).named("inner"), ...))
-def merge_slices(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def merge_slices(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two Slices are one if they cut different axes, or both count forward from the front."""
     first, second = _cuts(inner), _cuts(root)
     if first is None or second is None:
@@ -84,18 +84,18 @@ def merge_slices(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> Tens
 
 
 @rewrite(p.Slice("x", ...))
-def slices_to_split(x: TensorHolder, root: MatchedNode) -> dict[TensorHolder, TensorHolder] | None:
+def slices_to_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """Sibling Slices that share out an axis are one Split."""
     return _as_split(x, root)
 
 
 @rewrite(p.Gather("x", p.const("indices")))
-def gathers_to_split(x: TensorHolder, root: MatchedNode) -> dict[TensorHolder, TensorHolder] | None:
+def gathers_to_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """Sibling Gathers of index lists that share out an axis are one Split."""
     return _as_split(x, root) if sizes(x) is None else None  # sizes have rules of their own
 
 
-def _as_split(x: TensorHolder, root: MatchedNode) -> dict[TensorHolder, TensorHolder] | None:
+def _as_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     if not 2 <= use_count(x) <= _MOST_SIBLINGS or (own := _span(root)) is None:
         return None
     axis, size = own[0], x.shape and x.shape[own[0]]
@@ -112,7 +112,7 @@ def _as_split(x: TensorHolder, root: MatchedNode) -> dict[TensorHolder, TensorHo
 
 
 @rewrite(p.Slice(p.Concat().named("concat").shared(), ...))
-def slice_of_concat(concat: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def slice_of_concat(concat: Node, root: Node) -> TensorHolder | None:
     """A Slice that takes back one part of a Concat is that part."""
     span, rank = _span(root), root.output.rank
     if span is None or rank is None or concat.attribute("axis") % rank != span[0]:
@@ -127,7 +127,7 @@ def slice_of_concat(concat: MatchedNode, root: MatchedNode) -> TensorHolder | No
 
 
 @rewrite(p.Concat())
-def flatten_concat(root: MatchedNode) -> TensorHolder | None:
+def flatten_concat(root: Node) -> TensorHolder | None:
     """A Concat takes over the parts of one that only it reads, and drops empty parts."""
     rank = root.output.rank
     if rank is None:
@@ -149,7 +149,7 @@ def flatten_concat(root: MatchedNode) -> TensorHolder | None:
 
 
 @rewrite(p.Concat(p.Split("x", ...).named("split").shared(), ...))
-def concat_of_split(x: TensorHolder, split: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def concat_of_split(x: TensorHolder, split: Node, root: Node) -> TensorHolder | None:
     """A Concat of all the parts of a Split, in order and on its axis, is the whole."""
     if x.rank is None or split.attribute("axis") % x.rank != root.attribute("axis") % x.rank:
         return None
@@ -159,7 +159,7 @@ def concat_of_split(x: TensorHolder, split: MatchedNode, root: MatchedNode) -> T
 
 @rewrite(p.Gather(p.Gather("x", p.const("first")).named("inner"), p.const("second")))
 def merge_gathers(
-    x: TensorHolder, first: Array, second: Array, inner: MatchedNode, root: MatchedNode
+    x: TensorHolder, first: Array, second: Array, inner: Node, root: Node
 ) -> TensorHolder | None:
     """Two Gathers of constant indices along one axis are one."""
     if (
@@ -174,7 +174,7 @@ def merge_gathers(
     )
 
 
-def constant_padding(pad: MatchedNode) -> tuple[list[int], bytes] | None:
+def constant_padding(pad: Node) -> tuple[list[int], bytes] | None:
     """A constant Pad's amounts for every axis, none negative, and the bytes of its value."""
     pads, rank, dtype = pad.ints("pads"), pad.output.rank, pad.output.dtype
     if pads is None or rank is None or dtype is None or pad.attribute("mode") != "constant":
@@ -191,7 +191,7 @@ def constant_padding(pad: MatchedNode) -> tuple[list[int], bytes] | None:
 
 
 @rewrite(p.Pad(p.Pad("x", ...).named("inner"), ...), since=11)
-def merge_pads(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> TensorHolder | None:
+def merge_pads(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two Pads with one constant value are one."""
     first, second = constant_padding(inner), constant_padding(root)
     if first is None or second is None or first[1] != second[1]:
@@ -200,7 +200,7 @@ def merge_pads(x: TensorHolder, inner: MatchedNode, root: MatchedNode) -> Tensor
 
 
 @rewrite(p.SequenceAt(p.SequenceConstruct().named("sequence").shared(), p.const("position")))
-def item_of_sequence(sequence: MatchedNode, position: Array) -> TensorHolder | None:
+def item_of_sequence(sequence: Node, position: Array) -> TensorHolder | None:
     """A known item of a sequence that was just made is that value."""
     index, count = position.item(), input_count(sequence)
     return operand(sequence, index) if -count <= index < count else None
@@ -211,9 +211,7 @@ def item_of_sequence(sequence: MatchedNode, position: Array) -> TensorHolder | N
         p.SplitToSequence("x", p.const("split")).named("cut").shared(), p.const("position")
     )
 )
-def item_of_split(
-    x: TensorHolder, split: Array, cut: MatchedNode, position: Array
-) -> TensorHolder | None:
+def item_of_split(x: TensorHolder, split: Array, cut: Node, position: Array) -> TensorHolder | None:
     """A known item of a tensor that was split into a sequence is a Slice."""
     index = position.item()
     if index < 0 or (split.ndim and index >= split.size):

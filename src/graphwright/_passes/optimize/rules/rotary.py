@@ -8,7 +8,7 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._dims import Size
 from graphwright._eager import TensorHolder
-from graphwright._rewrite.matched import MatchedNode
+from graphwright._eager.node import Node
 from graphwright._rewrite.queries import (
     operand,
     producer,
@@ -33,8 +33,8 @@ def fuse_rotary_embedding(
     sin: TensorHolder,
     first: TensorHolder,
     second: TensorHolder,
-    turned: MatchedNode,
-    root: MatchedNode,
+    turned: Node,
+    root: Node,
 ) -> TensorHolder | Declined | None:
     """`x * cos + rotate_half(x) * sin` is a RotaryEmbedding."""
     if x.shape is None or len(x.shape) != 4 or x.dtype not in (np.float32, np.float16):
@@ -79,7 +79,7 @@ def _repeats_its_half(table: TensorHolder, width: int) -> bool:
     return False
 
 
-def _keeps_last_axis(node: MatchedNode, source: TensorHolder) -> bool:
+def _keeps_last_axis(node: Node, source: TensorHolder) -> bool:
     rank = source.rank or 1
     match node.op_type:
         case "Mul":

@@ -9,9 +9,9 @@ import numpy as np
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._passes.optimize.views import reshape_target, view
-from graphwright._rewrite.matched import MatchedNode
 from graphwright._rewrite.queries import (
     is_constant,
     operand,
@@ -25,7 +25,7 @@ from graphwright._rewrite.rule import Declined, rewrite
 
 @rewrite(p.Reshape("x", "target"))
 def constant_reshape_target(
-    x: TensorHolder, target: TensorHolder, root: MatchedNode
+    x: TensorHolder, target: TensorHolder, root: Node
 ) -> TensorHolder | Declined | None:
     """A computed Reshape target becomes a constant, with 0 and -1 for the dynamic sizes."""
     shape = root.output.shape
@@ -40,7 +40,7 @@ def constant_reshape_target(
 
 @rewrite(p.Expand("x", "target"))
 def constant_expand_target(
-    x: TensorHolder, target: TensorHolder, root: MatchedNode
+    x: TensorHolder, target: TensorHolder, root: Node
 ) -> TensorHolder | None:
     """A computed Expand target becomes a constant, with 1 for the sizes that stay."""
     shape = root.output.shape
@@ -54,7 +54,7 @@ def constant_expand_target(
 
 
 @rewrite(p.Gather(p.Shape("x"), ...), p.Slice(p.Shape("x"), ...), since=15)
-def ranged_shape(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
+def ranged_shape(x: TensorHolder, root: Node) -> TensorHolder | None:
     """Neighbouring sizes picked from a Shape are a Shape with a start and an end."""
     wanted = sizes(root.output)
     if not wanted or x.shape is None or root.output.rank != 1:
@@ -67,7 +67,7 @@ def ranged_shape(x: TensorHolder, root: MatchedNode) -> TensorHolder | None:
 
 @rewrite(p.Unsqueeze(p.Gather("x", p.const("index")).named("gather").shared(), ...))
 def gather_with_axis(
-    x: TensorHolder, index: Array, gather: MatchedNode, root: MatchedNode
+    x: TensorHolder, index: Array, gather: Node, root: Node
 ) -> TensorHolder | None:
     """A Gather of one index whose axis is put back is a Gather of a list of one."""
     axes = root.ints("axes")
@@ -84,12 +84,12 @@ _LONGEST_SHUFFLE = 6
 
 
 @rewrite(*map(p.node, _SHUFFLES))
-def concat_sizes_directly(root: MatchedNode) -> TensorHolder | None:
+def concat_sizes_directly(root: Node) -> TensorHolder | None:
     """Sizes that are joined and then shuffled, as for a Pad, are joined in their final order."""
     wanted = sizes(root.output) if root.output.rank == 1 else None
     if not wanted or root.output.dtype != np.int64:
         return None
-    source: MatchedNode | None = root
+    source: Node | None = root
     for _ in range(_LONGEST_SHUFFLE):
         if source is not None and source.op_type in _SHUFFLES:
             source = producer(operand(source, 2 if source.op_type == "Where" else 0))

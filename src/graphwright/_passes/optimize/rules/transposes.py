@@ -8,10 +8,10 @@ from typing import Any
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
 from graphwright._passes.optimize.rules.layout import permutation
 from graphwright._passes.optimize.rules.parts import constant_padding
-from graphwright._rewrite.matched import MatchedNode
 from graphwright._rewrite.queries import (
     is_constant,
     is_local,
@@ -32,7 +32,7 @@ class _Region:
     def __init__(self, perm: list[int]) -> None:
         self._perm = perm
         self.inverse = sorted(range(len(perm)), key=perm.__getitem__)
-        self.nodes: dict[TensorHolder, MatchedNode] = {}  # by their output
+        self.nodes: dict[TensorHolder, Node] = {}  # by their output
         self.sources: dict[TensorHolder, TensorHolder] = {}  # the Transposes' inputs, by output
         self.reads: Counter[TensorHolder] = Counter()
         self._turned: dict[TensorHolder, TensorHolder] = {}
@@ -64,7 +64,7 @@ class _Region:
             self._turned[x] = self.sources[x] if x in self.sources else self._built(self.nodes[x])
         return self._turned[x]
 
-    def _built(self, node: MatchedNode) -> TensorHolder:
+    def _built(self, node: Node) -> TensorHolder:
         if node.op_type == "Pad":
             padding = constant_padding(node)
             assert padding is not None
@@ -78,9 +78,7 @@ class _Region:
 
 
 @rewrite(p.Transpose(p.any_of(*(p.node(name).named("last") for name in _ANY_LAYOUT))))
-def cancel_transposes(
-    last: MatchedNode, root: MatchedNode
-) -> dict[TensorHolder, TensorHolder] | None:
+def cancel_transposes(last: Node, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """Elementwise operators, Concats and Pads between Transposes and their inverse need neither."""
     perm = permutation(root)
     if perm is None or not (region := _Region(perm)).take(last.output) or not region.sources:

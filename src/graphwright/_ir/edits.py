@@ -1,0 +1,130 @@
+"""What an edit has touched. The primitives report here, and inference starts from here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from graphwright._dims import Facts
+    from graphwright._ir.graph import Graph
+    from graphwright._ir.nodes import Node
+    from graphwright._ir.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Before:
+    """A node as it was when it was first touched."""
+
+    attributes: Mapping[str, Any]
+    sources: list[Value | None]
+    inputs: list[Value | None]  # snapshots of the sources
+    outputs: dict[Value, Value]  # and of these, among which are its bodies' inputs
+    facts: Facts
+
+    @classmethod
+    def of(cls, node: Node) -> Before:
+        assert node.graph is not None
+        made = [*node.outputs, *(value for body in node.bodies for value in body.inputs)]
+        return cls(
+            node.attributes,
+            list(node.inputs),
+            [value and value.snapshot() for value in node.inputs],
+            {value: value.snapshot() for value in made if value is not None},
+            node.graph.facts,
+        )
+
+
+@dataclass(slots=True)
+class Transaction:
+    """What a user's transaction carries from one edit to the next."""
+
+    before: dict[Node, Before]
+    conflicts: dict[Node, str] = field(default_factory=dict)  # with the edit that caused each
+
+
+class Edit:
+    """Each `note_` method is called ahead of the change."""
+
+    def __init__(self, transaction: Transaction | None, keeps_meaning: bool) -> None:
+        self.transaction = transaction
+        self.keeps_meaning = keeps_meaning  # so that what the model declares still holds
+        self.before: dict[Node, Before] = {}
+        # Still to be looked at. False for a node that has only been given inputs like its old ones.
+        self.stale: dict[Node, bool] = {}
+        self.queue: list[Node] = []  # those that have become stale since it was last emptied
+        self.rewired: dict[Node, None] = {}  # they compute something else now
+        self.constants: dict[Value, None] = {}  # they hold other data now
+        self.released: list[Value] = []  # they have lost a reader
+        self.graphs: dict[Graph, None] = {}  # where any of this has happened
+        self.was_faulty: dict[Node, bool] = {}
+
+    def first_state(self, node: Node) -> Before | None:
+        """As it was before the transaction, whose edits may undo one another."""
+        if self.keeps_meaning or node not in self.before:
+            return None
+        earlier = self.transaction and self.transaction.before.get(node)
+        return earlier or self.before[node]
+
+    def touch(self, node: Node, retypes: bool = True) -> None:
+        graph = node.graph
+        assert graph is not None
+        if node not in self.before:
+            self.before[node] = Before.of(node)
+            self.graphs[graph] = None
+            if self.transaction is not None and node not in self.transaction.before:
+                graph.journal.put(self.transaction.before, node, self.before[node])
+        if node not in self.stale:
+            self.queue.append(node)
+        self.stale[node] = retypes or self.stale.get(node, False)
+
+    def note_node(self, node: Node) -> None:
+        self.touch(node)
+        self.rewired[node] = None
+
+    def note_heir(self, copy: Node, old: Value) -> None:
+        """A new Identity makes what `old` was: its output is judged by how that was declared."""
+        assert copy.graph is not None
+        earlier = self.transaction and old.producer and self.transaction.before.get(old.producer)
+        state = (earlier and earlier.outputs.get(old)) or old.snapshot()
+        facts = copy.graph.facts
+        self.before[copy] = Before({}, [old], [old.snapshot()], {copy.output: state}, facts)
+        if self.transaction is not None:
+            copy.graph.journal.put(self.transaction.before, copy, self.before[copy])
+
+    def note_input(self, node: Node, old: Value | None, new: Value | None) -> None:
+        is_alike = (
+            old is not None
+            and new is not None
+            and (old.type, old.content, old.tensor) == (new.type, new.content, new.tensor)
+        )
+        self.touch(node, retypes=not is_alike)
+        self.rewired[node] = None
+        if old is not None:
+            self.released.append(old)
+
+    def note_value(self, value: Value, retypes: bool = True) -> None:
+        for user, _ in value.uses:
+            self.touch(user, retypes)
+        if value.is_output and value.graph is not None:
+            self._note_result(value.graph, retypes)
+
+    def note_data(self, constant: Value) -> None:
+        self.note_value(constant)
+        self.rewired.update(dict.fromkeys(constant.users))
+        self.constants[constant] = None
+
+    def note_outputs(self, graph: Graph) -> None:
+        self.released += graph.outputs
+        self._note_result(graph, retypes=True)
+
+    def _note_result(self, graph: Graph, retypes: bool) -> None:
+        self.graphs[graph] = None
+        if retypes and graph.owner is not None and graph.owner.graph is not None:
+            self.touch(graph.owner)
+
+    def note_removal(self, node: Node) -> None:
+        assert node.graph is not None
+        self.graphs[node.graph] = None
+        self.released += filter(None, node.inputs)

@@ -1,0 +1,25 @@
+"""What a graph's facts about sizes rest on, so that an edit can tell when they have to go."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from graphwright._dims import Symbol
+
+if TYPE_CHECKING:
+    from graphwright._ir.nodes import Node
+    from graphwright._ir.values import Value
+
+
+@dataclass(slots=True, eq=False)
+class Proofs:
+    """As found when the graph was last inferred whole."""
+
+    nodes: dict[Node, None] = field(default_factory=dict)  # they prove a fact, or were looked at
+    count: int | None = 0  # of the facts that they account for; None if that is in doubt
+    # The rest is kept on a root graph, for its bodies too. The names of sizes that have been taken
+    # from the model's declarations, and the values that have a rank or a size from there:
+    names: dict[Symbol, None] = field(default_factory=dict)
+    declared: dict[Value, None] = field(default_factory=dict)
+    numbering: Any = None  # inference's record of which values hold the same data

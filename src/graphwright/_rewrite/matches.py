@@ -1,0 +1,67 @@
+"""What a pattern has matched, as a rule's function or `find` hands it over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from graphwright import _ir
+from graphwright._eager import Workspace, hold
+from graphwright._eager.node import Node, view, views
+from graphwright._errors import did_you_mean
+from graphwright._rewrite.patterns import AsArray, Match as Attempt, Pattern, matches, roots_of
+
+
+class Match(Mapping[str, Any]):
+    """From `find`: each name of the pattern, with what a rule's function would get for it."""
+
+    def __init__(self, space: Workspace, names: Iterable[str], found: Attempt) -> None:
+        self._space = space
+        self._bound = {name: found.bound.get(name) for name in names}
+        self._nodes = list(dict.fromkeys(node for node, _ in found.nodes))
+
+    @property
+    def root(self) -> Node:
+        """The outermost node."""
+        return view(self._space, self._nodes[0])
+
+    @property
+    def nodes(self) -> list[Node]:
+        """All that the pattern covers, the root first."""
+        return views(self._space, self._nodes)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._bound:
+            raise KeyError(f"The pattern has no {name!r}.{did_you_mean(str(name), self._bound)}")
+        return as_given(self._space, self._bound[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._bound)
+
+    def __len__(self) -> int:
+        return len(self._bound)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<Match at {self.root!r}>"
+
+
+def as_given(space: Workspace, found: _ir.Value | _ir.Node | AsArray | None) -> Any:
+    if isinstance(found, _ir.Node):
+        return view(space, found)
+    if isinstance(found, AsArray):
+        return hold(space, found.value).constant
+    return found and hold(space, found)
+
+
+def find(space: Workspace, pattern: Pattern, nodes: Iterable[_ir.Node]) -> list[Match]:
+    """The first way in which the pattern matches at each node."""
+    roots, names, found = roots_of(pattern), sorted(pattern._names()), []
+    for node in nodes:
+        assert node.graph is not None
+        for _ in matches(roots, node, state := Attempt()):
+            found.append(Match(space.of(node.graph), names, state))
+            break
+    return found
