@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers
-BENCH ?= building scaling shapes operator_cases optimizing optimize_scaling memory large_models native
+BENCH ?= building scaling editing release shapes operator_cases optimizing optimize_scaling memory large_models native
 
 .PHONY: demo test test-lowest lint bench generate
 

@@ -1,5 +1,6 @@
 """Pins what programs may rely on. Run this file to rewrite the list after adding to it."""
 
+import ast
 import enum
 import inspect
 import re
@@ -75,6 +76,12 @@ def surface():
 
 def test_the_public_surface_is_the_pinned_one():
     assert surface() == PINNED.read_text(encoding="utf-8").splitlines()
+
+
+def test_type_checkers_are_shown_the_same_names():
+    tree = ast.parse(Path(gw.__file__).read_text(encoding="utf-8"))
+    shown = [alias.asname for alias in ast.walk(tree) if isinstance(alias, ast.alias)]
+    assert sorted(filter(None, shown)) == gw.__all__
 
 
 if __name__ == "__main__":

@@ -56,9 +56,9 @@ def infer_call(
     if result is not None and result is not _TOO_COARSE:
         return result
     if result is not None:
-        result = facts.memo.get((by_type, *[value and value.content for value in inputs]))
+        result = facts.memo.get(by_content := _with_contents(by_type, inputs))
         if result is _TOO_COARSE:
-            result = facts.recall((by_type, Numbering.of(graph).numbers(inputs)))
+            result = facts.recall((by_content, Numbering.of(graph).numbers(inputs)))
         if result is not None:
             return cast("Result", result)
 
@@ -73,7 +73,7 @@ def infer_call(
         result = _explained(call)
         by_data = call.read_constants or symbols.invented + symbols.data != made_before
         if by_data and operator.signature.deterministic:
-            by_inputs = (by_type, Numbering.of(graph).numbers(inputs))
+            by_inputs = (_with_contents(by_type, inputs), Numbering.of(graph).numbers(inputs))
             if (earlier := facts.recall(by_inputs)) is None:
                 facts.share(by_inputs, result)
             else:  # from an enclosing graph, or from before the memo was cleared
@@ -84,9 +84,12 @@ def infer_call(
         facts.memo[by_type] = result
         return result
     facts.memo[by_type] = _TOO_COARSE
-    by_content = (by_type, *[value and value.content for value in inputs])
-    facts.memo[by_content] = _TOO_COARSE if by_data else result
+    facts.memo[_with_contents(by_type, inputs)] = _TOO_COARSE if by_data else result
     return result
+
+
+def _with_contents(key: object, inputs: Sequence[Value | None]) -> tuple[object, ...]:
+    return (key, *[value and value.content for value in inputs])
 
 
 def _explained(call: Call) -> Result:

@@ -11,7 +11,7 @@ from graphwright._inference.declared import rests_on_declarations, sharpen, with
 from graphwright._inference.effort import MOST_NODES, shared_effort
 from graphwright._inference.engine import Result, infer_call
 from graphwright._inference.operators import find_operator
-from graphwright._inference.revision import revise_bodies, revise_outputs
+from graphwright._inference.revision import revise_bodies, revise_for_facts, revise_outputs
 from graphwright._inference.rules.constants import constant_tensor
 from graphwright._ir import UNKNOWN, Graph, Model, Node, TensorType, Type, Value, sorted_nodes
 from graphwright._ir.dtypes import INT32, INT64
@@ -28,6 +28,7 @@ def infer_model(model: Model) -> None:
 
 def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None:
     journal, record = graph.journal, graph.model.journal.record
+    earlier, edit = graph.facts, graph.model.edit
     facts, proofs = Facts(graph.parent and graph.parent.facts, record), Proofs()
     journal.set(graph, "facts", facts)
     journal.set(graph, "proofs", proofs)
@@ -42,7 +43,7 @@ def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None
             infer_node(graph, node)
             if facts.count != proven:
                 proofs.nodes[node] = None
-    proofs.count = facts.count
+    proofs.count, proofs.idle = facts.count, unneeded if facts.count else ()
     if unneeded:
         # A runtime or an edit may drop these nodes, so what they prove stays among them.
         graph.facts = Facts(facts, record)
@@ -52,6 +53,8 @@ def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None
             proofs.count = None if graph.facts.count else facts.count
         finally:
             graph.facts = facts
+    if edit and not edit.keeps_meaning and earlier.has_equalities:
+        revise_for_facts(graph, earlier)
 
 
 def infer_branch(branch: Graph) -> None:

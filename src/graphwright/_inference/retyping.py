@@ -10,12 +10,15 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
 
-from graphwright._errors import ShapeError
+from graphwright._dims import Facts
+from graphwright._errors import GraphError, ShapeError
 from graphwright._inference.declared import declare
+from graphwright._inference.engine import infer_call
 from graphwright._inference.formats import ND, axes_of, format_of, result_format, store_format
 from graphwright._inference.graphs import infer_graph, infer_node
 from graphwright._inference.merging import shapeless
 from graphwright._inference.numbering import Numbering
+from graphwright._inference.operators import operator_of
 from graphwright._ir import Format, Graph, Model, Node, Value
 from graphwright._ir.edits import Before, Edit
 from graphwright._ir.order import running_key, successors
@@ -85,15 +88,57 @@ def _retype_node(node: Node, edit: Edit) -> None:
         # A size that depends on data is another one if the data is.
         gone = (value for value in edit.before[node].sources if value not in node.inputs)
         retypes = retypes or any(value in numbering for value in gone)
-    # A loop's state is typed by its whole body, and an Identity may hand on its condition.
-    in_loop = graph.owner is not None and graph.owner.op_type != "If"
-    retypes = retypes or (in_loop and node.op_type == "Identity")
-    if retypes and (in_loop or node in graph.proofs.nodes or not graph.has_sure_proofs):
+    if loop := _enclosing_loop(graph):  # its state is typed by the whole body, pass after pass
+        _infer_whole(loop, edit)
+    elif retypes and (node in graph.proofs.nodes or not graph.has_sure_proofs):
         _infer_whole(graph, edit)
+    elif circular := _circular_scope(node, retypes or node in edit.moved):
+        _infer_whole(circular, edit)
     elif retypes:
         infer_node(graph, node)
         if not graph.has_sure_proofs:
             _infer_whole(graph, edit)
+
+
+def _enclosing_loop(graph: Graph) -> Graph | None:
+    while graph.owner is not None and graph.parent is not None:
+        if graph.owner.op_type != "If":
+            return graph
+        graph = graph.parent
+    return None
+
+
+def _circular_scope(node: Node, is_new_here: bool) -> Graph | None:
+    """The graph in which a type of this node's may rest on a later proof, which may rest on it."""
+    assert node.graph is not None
+    for value in node.inputs:
+        maker = value and value.producer
+        idle = maker.graph.proofs.idle if maker and maker.graph else ()
+        if maker and maker in idle and node.within(maker.graph) not in idle:
+            return maker.graph
+    scope = None
+    inner: Node | None = node
+    while is_new_here and inner is not None and (graph := inner.graph) is not None:
+        provers = reversed(graph.proofs.nodes) if graph.facts.count else ()
+        if any(prover.position >= inner.position for prover in provers):
+            scope = graph
+        inner = graph.owner
+    return scope if scope and _needs_facts(node, node.graph) else None
+
+
+def _needs_facts(node: Node, graph: Graph) -> bool:
+    def result_with(facts: Facts) -> object:
+        with graph.model.journal.transaction() as journal:
+            journal.set(graph, "facts", facts)
+            result = infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
+            journal.undo()
+        return result
+
+    try:
+        operator, bare = operator_of(node), Facts(None, graph.model.journal.record)
+        return bool(node.bodies) or result_with(graph.facts) != result_with(bare)
+    except GraphError:
+        return True  # the conflict may be with a proof that is about to go
 
 
 def _touch_callers(model: Model, edit: Edit) -> None:

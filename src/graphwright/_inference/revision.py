@@ -16,7 +16,7 @@ from graphwright._dims import (
 )
 from graphwright._inference.declared import declare
 from graphwright._inference.merging import shapeless
-from graphwright._ir import Node, TensorType, Type, Value
+from graphwright._ir import Graph, Node, TensorType, Type, Value
 from graphwright._ir.edits import Before
 
 _SERIAL = re.compile(r"(?<=[_?])\d+")
@@ -41,6 +41,22 @@ def revise_bodies(node: Node, before: Before) -> None:
         earlier = before.outputs.get(value)
         if earlier and (declared := _restore(value, earlier)) and not is_same:
             declare(value, without_sizes(declared))
+
+
+def revise_for_facts(graph: Graph, earlier: Facts) -> None:
+    """A size may have been declared under a name that only a lost proof made it equal to."""
+
+    def kept(stated: Size, size: Size) -> Size:
+        was_true = earlier.resolve(stated) == earlier.resolve(size)
+        is_true = graph.facts.resolve(stated) == graph.facts.resolve(size)
+        return VARIES if was_true and not is_true else stated
+
+    for value in graph.values.values():
+        declared, type_ = value.producer and value.notes and value.notes.declared, value.type
+        if isinstance(declared, TensorType) and isinstance(type_, TensorType):
+            stated, sizes = declared.shape or (), type_.shape or ()
+            if stated and len(stated) == len(sizes):
+                declare(value, TensorType(declared.dtype, tuple(map(kept, stated, sizes))))
 
 
 def without_sizes(type_: Type) -> Type:
@@ -81,9 +97,13 @@ def _outline(value: Value | None) -> object:
     """Invented symbols are numbered anew whenever a graph is inferred whole."""
     if value is None:
         return None
-    sizes = (value.type.shape or ()) if isinstance(value.type, TensorType) else ()
-    elements = [*sizes, None, *(value.content or ())]
-    return without_sizes(value.type), value.tensor, list(map(_blurred, elements))
+    sizes: list[object] = []
+
+    def noted(size: Size) -> Size:
+        sizes.append(_blurred(size))
+        return VARIES
+
+    return value.type.map_sizes(noted), sizes, value.tensor, [*map(_blurred, value.content or ())]
 
 
 def _blurred(size: object) -> object:
@@ -92,7 +112,7 @@ def _blurred(size: object) -> object:
 
 def _still_true(declared: Type, old: Type, new: TensorType, facts: Facts) -> Type | None:
     """The declaration keeps its own words for each size that is as it was."""
-    if not isinstance(declared, TensorType) or not isinstance(old, TensorType):
+    if not isinstance(declared, TensorType) or not isinstance(old, TensorType) or not new.dtype:
         return None
     if declared.dtype is not new.dtype:
         declared = TensorType(new.dtype, declared.shape)
@@ -130,6 +150,7 @@ def _fits(old: Value | None, new: Value | None) -> bool:
         return (old is None) == (new is None)
     if old.tensor is not None or not includes(old.type, new.type):
         return False
-    assert isinstance(old.type, TensorType) and isinstance(new.type, TensorType)
+    if not isinstance(old.type, TensorType) or not isinstance(new.type, TensorType):
+        return True  # they are equal
     sizes = zip(old.type.shape or (), new.type.shape or (), strict=False)
     return all(a == b or isinstance(b, int) for a, b in sizes)

@@ -128,7 +128,7 @@ def _copy_findings(source: Graph, graph: Graph, copier: Copier) -> None:
     copy_of = copier.copy_of
     graph.facts = source.facts.copy(graph.parent and graph.parent.facts, graph.journal.record)
     declared = dict.fromkeys(map(copy_of, source.proofs.declared))
-    graph.proofs = Proofs({}, None, dict(source.proofs.names), declared)
+    graph.proofs = Proofs({}, (), None, dict(source.proofs.names), declared)
     graph.faults = {copier.nodes[node]: error for node, error in source.faults.items()}
     graph.corrections = {copy_of(value): text for value, text in source.corrections.items()}
     graph.trained = {name: copy_of(value) for name, value in source.trained.items()}

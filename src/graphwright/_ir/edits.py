@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +55,7 @@ class Edit:
         self.stale: dict[Node, bool] = {}
         self.queue: list[Node] = []  # those that have become stale since it was last emptied
         self.rewired: dict[Node, None] = {}  # they compute something else now
+        self.moved: dict[Node, None] = {}  # they run earlier now
         self.constants: dict[Value, None] = {}  # they hold other data now
         self.released: list[Value] = []  # they have lost a reader
         self.graphs: dict[Graph, None] = {}  # where any of this has happened
@@ -103,6 +104,11 @@ class Edit:
         self.rewired[node] = None
         if old is not None:
             self.released.append(old)
+
+    def note_moves(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            self.touch(node, retypes=False)
+            self.moved[node] = None
 
     def note_value(self, value: Value, retypes: bool = True) -> None:
         for user, _ in value.uses:

@@ -74,6 +74,10 @@ def pull_before(first: Node, last: Node) -> None:
             if earlier not in queued and moved.get(earlier, earlier.position) >= position:
                 queued.add(earlier)
                 heappush(pending, (-earlier.position, -graph.nodes[earlier], next(ties), earlier))
+    if (edit := graph.model.edit) is not None:
+        edit.note_moves(moved)
+    elif graph.facts.count and not graph.model.is_rewriting:
+        graph.doubt_proofs()  # the nodes may now come before a proof that their types rest on
     set_positions(graph, moved)
 
 

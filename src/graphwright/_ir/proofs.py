@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ class Proofs:
     """As found when the graph was last inferred whole."""
 
     nodes: dict[Node, None] = field(default_factory=dict)  # they prove a fact, or were looked at
+    idle: Container[Node] = ()  # no output needed these, so they were typed with all the facts
     count: int | None = 0  # of the facts that they account for; None if that is in doubt
     # The rest is kept on a root graph, for its bodies too. The names of sizes that have been taken
     # from the model's declarations, and the values that have a rank or a size from there:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from graphwright._ir.graph import Graph
 from graphwright._ir.nodes import Node
-from graphwright._ir.order import take_place
+from graphwright._ir.order import pull_producer, take_place
 from graphwright._ir.tensors import Tensor
 from graphwright._ir.values import Value
 
@@ -105,6 +105,7 @@ def add_identity(graph: Graph, value: Value, name: str = "") -> Value:
     model = graph.model
     node = Node("Identity", [value], name=model.unique_name("Identity"))
     graph.link(node, [Value(name or node.name)])
+    pull_producer(value, node)
     graph.journal.put(model.node_names, node.name, node)
     return node.output
 

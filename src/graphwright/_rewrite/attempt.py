@@ -171,7 +171,7 @@ def _commit(driver: Driver, root: Node, edit: _Edit) -> None:
         driver.settle_constant(value)
     if root.graph is not None:
         driver.pending.push(root)
-    elif root.name and first is not None and first.producer in edit.nodes:
+    elif root.name and first is not None and first.graph and first.producer in edit.nodes:
         graph.rename_node(first.producer, root.name)
         if graph.model.node_names.get(root.name) is root:
             graph.journal.put(graph.model.node_names, root.name, first.producer)

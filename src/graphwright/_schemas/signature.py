@@ -9,13 +9,16 @@ from typing import Any
 from onnx.defs import OpSchema
 
 from graphwright._errors import DTypeError, SchemaError, did_you_mean
-from graphwright._ir import DataType, TensorType, Type
+from graphwright._ir import DataType, MapType, OptionalType, SequenceType, TensorType, Type
 from graphwright._ir.attributes import kind_name, kind_of, read_attribute
 from graphwright._ir.dtypes import UNDEFINED
 
 UNLIMITED = 2**31 - 1
 _LARGEST_REMEMBERED = 32  # inputs, outputs and attributes of a call
 _DTYPES = {TensorType(dtype, None).constraint: dtype for dtype in DataType if dtype}
+
+
+_CONTAINERS: dict[type, str] = {SequenceType: "seq", OptionalType: "optional", MapType: "map"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,14 @@ class Formal:
     def dtypes(self) -> list[DataType]:
         """The tensor element types that it allows."""
         return [t for name, t in _DTYPES.items() if self.allowed is None or name in self.allowed]
+
+    def may_take(self, type_: Type) -> bool:
+        """A container whose items are not known is still no tensor."""
+        if self.allowed is None:
+            return True
+        if type_.constraint is not None:
+            return type_.constraint in self.allowed
+        return any(name.startswith(_CONTAINERS.get(type(type_), "")) for name in self.allowed)
 
     def describe_allowed(self) -> str:
         others = sorted({name.partition("(")[0] for name in self.allowed or ()} - {"tensor"})
@@ -114,7 +125,10 @@ class Signature:
         self, types: Sequence[Type | None], attributes: Mapping[str, Any], output_count: int
     ) -> list[DataType]:
         """Checks all but shapes. Returns the outputs' element types, as far as they are fixed."""
-        key: list[object] = [output_count, *[type_ and (type_.constraint or "") for type_ in types]]
+        key: list[object] = [
+            output_count,
+            *[type_ and (type_.constraint or type(type_)) for type_ in types],
+        ]
         for name in attributes:
             key.append((name, kind_of(attributes[name])))
         dtypes = self._accepted.get(kinds := tuple(key))
@@ -162,14 +176,16 @@ class Signature:
         """Checks the operands' types, and returns what each type variable stands for."""
         bound: dict[str, Type] = {}
         for slot, type_ in enumerate(types):
-            if type_ is None or (constraint := type_.constraint) is None:
+            if type_ is None:
                 continue
-            formal = self.input(slot)
-            if formal.allowed is not None and constraint not in formal.allowed:
+            formal, constraint = self.input(slot), type_.constraint
+            if not formal.may_take(type_):
                 raise DTypeError(
                     f"needs {self.input_name(slot)} to be one of {formal.describe_allowed()}, "
                     f"but it is {_element_label(type_)}."
                 )
+            if constraint is None:
+                continue
             first = bound.setdefault(formal.variable, type_) if formal.variable else type_
             if first is not type_ and first.constraint != constraint:
                 names = self.input_name(types.index(first)), self.input_name(slot)

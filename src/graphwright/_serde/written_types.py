@@ -25,6 +25,8 @@ def merged_proto(value: Value, keep_names: bool, sharpen: bool) -> TypeProto:
     """
     assert value.notes is not None and value.notes.declared is not None and value.graph is not None
     declared, inferred = value.notes.declared, value.type
+    if isinstance(declared, TensorType) and not declared.dtype and inferred.constraint:
+        return type_to_proto(inferred)
     resolve = value.graph.facts.resolve
     if disproves(inferred.map_sizes(resolve), declared.map_sizes(resolve)):
         if not isinstance(inferred, TensorType) or not isinstance(declared, TensorType):
@@ -41,7 +43,7 @@ def merged_proto(value: Value, keep_names: bool, sharpen: bool) -> TypeProto:
         proto.MergeFrom(type_to_proto(inferred))
     elif inferred.dtype:
         proto.tensor_type.elem_type = inferred.dtype
-    if declared.shape is not None and inferred.shape is not None:
+    if declared.dtype and declared.shape is not None and inferred.shape is not None:
         dims = proto.tensor_type.shape.dim
         for dim, theirs, ours in zip(dims, declared.shape, inferred.shape, strict=True):
             is_stated = theirs is not VARIES or dim.WhichOneof("value") is not None

@@ -15,6 +15,8 @@ REDUCTIONS = tuple(f"Reduce{kind}" for kind in _KINDS)
 def reduce(
     data: TensorType, *, keepdims: int, noop_with_empty_axes: int = 0, call: Call
 ) -> tuple[Size | None, ...] | None:
+    if keepdims not in (0, 1):
+        return None  # runtimes differ on what another number means
     axes = call.ints("axes", ())
     if axes is None:
         return tuple(1 if size == 1 else None for size in data.dims) if keepdims else None

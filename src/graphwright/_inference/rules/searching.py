@@ -24,7 +24,9 @@ from graphwright._ir import Shape, Tensor, TensorType
 
 
 @shape_rule("ArgMax", "ArgMin")
-def position_of_extreme(data: TensorType, *, axis: int, keepdims: int) -> Unsure:
+def position_of_extreme(data: TensorType, *, axis: int, keepdims: int) -> Unsure | None:
+    if keepdims not in (0, 1):
+        return None  # runtimes differ on what another number means
     return replace_at(data.dims, normalize_axis(axis, data.rank), *[1] * bool(keepdims))
 
 
