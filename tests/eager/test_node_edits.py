@@ -191,10 +191,10 @@ def test_an_edit_of_a_function_reaches_every_call(refused):
     (given,) = body.inputs
     with refused(b, gw.GraphError, "cannot call itself"):
         body.make_node("Outer", [given], domain="f")
-    unfit = op.Concat(given, given, axis=2)
     with refused(b, gw.ShapeError, "Concat"):
-        b.replace_node("twice", unfit)
-    body.remove_node(unfit)
+        op.Concat(given, given, axis=2)
+    with refused(b, gw.ShapeError, "broadcast"):
+        b.node("twice").set_input(1, np.ones(3, np.float32))
     b.replace_node("twice", op.Concat(given, given, axis=1))
     assert dims(b.value("z")) == dims(b.node("v").output) == ("n", 8)
     np.testing.assert_array_equal(result(b, "z", c=True), np.tile(abs(X), 2))

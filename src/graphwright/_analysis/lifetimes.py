@@ -37,7 +37,7 @@ class Lifetimes:
         needed_later = set(graph.outputs)
         for node in reversed(self.nodes):
             reads = node.inputs
-            if node.attributes and (bodies := node.bodies):
+            if bodies := node.bodies:
                 self.bodies[node] = [Lifetimes(body) for body in bodies]
                 reads = [*reads, *node.captures()]
             dying = []
@@ -59,6 +59,9 @@ class Lifetimes:
         if output is None or type(made := output.type) is not TensorType:
             return
         if (footprint := self.footprints[made]) is None:
+            return
+        if (first := node.inputs[0]) is dying[0] and first.type is made:  # as it mostly is
+            self.reused[node] = 0
             return
         follows = node.op_type in _FOLLOW_FIRST
         for slot, value in enumerate(node.inputs[:1] if follows else node.inputs):

@@ -129,7 +129,7 @@ class State(BuiltApart):
             if node := next(filter(None, (root.find_node(given) for root in roots)), None):
                 return node
             if graph.find(given) is None:
-                names = [name for inner in graph.walk() for name in inner.named_nodes][-2000:]
+                names = [node.name for inner in graph.walk() for node in inner.nodes][-2000:]
                 raise GraphError(f"There is no node named {given!r}.{did_you_mean(given, names)}")
         value = self._space.find(given) if isinstance(given, str) else self._own(given)
         if value.producer is None:

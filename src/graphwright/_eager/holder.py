@@ -433,6 +433,8 @@ def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
         and not space.is_closed
     ):  # the most frequent call of all
         inputs, others = [left._value, right._value], 0
+    elif type(left) is TensorHolder and type(right) in _PLAIN and not left._space.is_closed:
+        space, inputs, others = left._space, [left._value, right], LITERALS
     else:
         space, inputs, others = gather(None, (left, right))
         if others > LITERALS or left is None or right is None:

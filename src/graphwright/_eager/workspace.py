@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import Operator, explain, find_operator, infer_call
+from graphwright._inference.editing import editing
 from graphwright._inference.engine import Result
 from graphwright._inference.formats import ND, result_format, store_format
 from graphwright._inference.operators import operator_at
@@ -298,7 +299,10 @@ class BodySpace(Workspace):
             raise GraphError(f"The body {graph.name!r} has been removed from the graph.")
         if operator.function is not None and _reaches(operator.function.body, graph.root):
             raise GraphError(f"The function {graph.root.name!r} cannot call itself.")
-        with self.transaction():
+        # A function is typed by its calls, so even a node that nothing reads must suit them all.
+        is_called = graph.root is not self.model.graph and graph.space is self
+        action = f"add a {operator.signature.op_type} to the function {graph.root.name!r}"
+        with editing(self.model, action) if is_called else self.transaction():
             node = super().add_node(operator, *arguments, **keywords)
             for value in node.reads():
                 pull_producer(value, node)  # an outer one may come after the body's node so far

@@ -60,7 +60,7 @@ class Graph(Noted):
         self.is_sorted = True
         self.has_positions = True  # False from reading nodes in any order until they are sorted
         self.values: dict[str, Value] = {}
-        self.named_nodes: dict[str, Node] = {}
+        self._named: dict[str, Node] | None = None  # made at the first look-up; may be outdated
         self.facts: Facts = Facts(parent.facts if parent else None, model.journal.record)
         self.proofs = Proofs()
         self.faults: dict[Node, GraphError] = {}  # nodes that failed their check
@@ -95,11 +95,16 @@ class Graph(Noted):
         """The node that has this name, or else makes a value of it: here, or else further in."""
         for graph in self.walk() if name else ():
             value = graph.values.get(name)
-            found = graph.named_nodes.get(name) or (value and value.producer)
-            # A model may give two nodes one name, and only the last of them is on record.
-            if found := found or next((n for n in graph.nodes if n.name == name), None):
+            if found := graph._node_named(name) or (value and value.producer):
                 return found
         return None
+
+    def _node_named(self, name: str) -> Node | None:
+        found = self._named.get(name) if self._named else None
+        if self._named is None or (found and (found.graph is not self or found.name != name)):
+            # One that is gone may have had a namesake, which models are known to have.
+            self._named = {node.name: node for node in self.nodes}
+        return self._named.get(name)
 
     def sees(self, other: Graph | None) -> bool:
         """Whether values of the other graph can be read here."""
@@ -168,11 +173,10 @@ class Graph(Noted):
         self.define(value)
 
     def rename_node(self, node: Node, name: str) -> None:
-        journal = self.journal
-        if self.named_nodes.get(node.name) is node:
-            journal.drop(self.named_nodes, node.name)
-        journal.set(node, "name", name)
-        journal.put(self.named_nodes, name, node)
+        self.journal.set(node, "name", name)
+        self.journal.record(setattr, self, "_named", None)
+        if self._named is not None:
+            self._named[name] = node
 
     def add_input(self, value: Value, slot: int | None = None) -> Value:
         self._insert(self.inputs, self.define(value), slot)
@@ -251,15 +255,18 @@ class Graph(Noted):
         names = model.names
         if (log := self.journal.log) is not None:
             had = [(value.name, names.get(value.name)) for value in outputs if value is not None]
-            log.append((self._take_back, node, had, self.named_nodes.get(node.name)))
+            log.append((self._take_back, node, had))
         node.graph = self
         node.outputs = outputs
         self.nodes[node] = node.position = model.positions
         model.positions += STRIDE
-        self.named_nodes[node.name] = node
-        for slot, value in enumerate(node.inputs):
+        if self._named is not None:
+            self._named[node.name] = node
+        slot = 0
+        for value in node.inputs:  # quicker than `enumerate`
             if value is not None and (self.draft is None or self.is_user_of(value)):
                 value.uses[node, slot] = None
+            slot += 1  # noqa: SIM113
         for value in outputs:
             if value is not None:
                 value.producer = node
@@ -271,12 +278,8 @@ class Graph(Noted):
         if log is not None and model.edit is not None:
             model.edit.note_node(node)
 
-    def _take_back(
-        self, node: Node, had: list[tuple[str, bool | None]], namesake: Node | None
-    ) -> None:
+    def _take_back(self, node: Node, had: list[tuple[str, bool | None]]) -> None:
         self._unlink(node)
-        if namesake is not None:
-            self.named_nodes[node.name] = namesake
         for name, was_used in had:
             if was_used is None:
                 self.model.names.pop(name, None)
@@ -324,14 +327,12 @@ class Graph(Noted):
                 if self.values.get(value.name) is value:
                     del self.values[value.name]
                 value.graph = None
-        if self.named_nodes.get(node.name) is node:
-            del self.named_nodes[node.name]
         self.nodes.pop(node, None)
         node.graph = None
 
     def _relink(self, node: Node, tie: int) -> None:
         node.graph, self.nodes[node], self.is_sorted = self, tie, False
-        self.named_nodes.setdefault(node.name, node)
+        self._named = None
         for slot, value in enumerate(node.inputs):
             if value is not None and self.is_user_of(value):
                 value.uses[node, slot] = None

@@ -38,8 +38,11 @@ def _of_values(graph: Graph) -> Iterator[str]:
                 yield f"{value} lists the {user.label}, which does not read it"
     if any(value.graph is not graph for value in outputs):
         yield "an output is of another graph"
-    if any(node.graph is not graph or node.name != n for n, node in graph.named_nodes.items()):
-        yield "a node is listed under a name that it does not have"
+    names = Counter(node.name for node in graph.nodes if node.name)
+    if any(count > 1 for count in names.values()):
+        yield f"two nodes are named {names.most_common(1)[0][0]!r}"
+    elif any(graph.find_node(node.name) is not node for node in graph.nodes if node.name):
+        yield "a node is not found by its name"
     if any(node.graph is not graph for node in graph.faults):
         yield "a fault is of a node that is gone"
     places = {node: place for place, node in enumerate(graph.nodes)}

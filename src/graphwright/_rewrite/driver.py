@@ -132,25 +132,27 @@ class Driver:
             for value in sharpen_outputs(node):
                 self.editor.sharpened.update(value.users)
                 self.pending.push_downstream(value.users)
-        match = Match()
-        for rule in (*self._steps, *self._index.candidates(node)):
-            statistics = self.report.rules[rule.name]
+        match, by_name, start = Match(), self.report.rules, perf_counter()
+        for rule in self._rules_for(node):
+            statistics = by_name[rule.name]
             statistics.attempts += 1
-            start = perf_counter()
             try:
-                fired = self.try_rule(rule, node, match)
+                if rule._patterns:
+                    fired = attempt(self, rule, node, match, commit=True)
+                else:
+                    fired = rule._function(self, node)
             except Refusal as refusal:
                 statistics.skipped[str(refusal)] += 1
                 fired = False
-            statistics.seconds += perf_counter() - start
+            end = perf_counter()
+            statistics.seconds, start = statistics.seconds + end - start, end
             if fired:
                 self._record(rule)
                 return
 
-    def try_rule(self, rule: Rule, node: Node, match: Match, commit: bool = True) -> bool:
-        if not rule._patterns:
-            return bool(rule._function(self, node))
-        return attempt(self, rule, node, match, commit)
+    def _rules_for(self, node: Node) -> Iterator[Rule]:
+        yield from self._steps
+        yield from self._index.candidates(node)  # not looked up for the many that a step takes
 
     def _record(self, rule: Rule) -> None:
         self.report.rules[rule.name].count += 1
@@ -202,7 +204,7 @@ def why_not(rule: Rule, node: Node) -> str:
         match, driver = Match(failures=[]), Driver(node.graph.model, Options([]))
         driver.space.graph = node.graph
         try:
-            if driver.try_rule(rule, node, match, commit=False):
+            if attempt(driver, rule, node, match, commit=False):
                 return f"{rule.name} fires at the {node.label}."
         except Refusal as refusal:
             return f"{where}: {refusal}."

@@ -16,6 +16,7 @@ class RuleIndex:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._roots: list[tuple[Rule, NodePattern]] = []
+        self._by_root: dict[str, list[tuple[Rule, NodePattern]]] = {}
         self._screened: dict[tuple[object, ...], list[Rule]] = {}
         # For each operator, those that read it in some pattern.
         self._readers: dict[str, set[str]] = {}
@@ -45,11 +46,13 @@ class RuleIndex:
         opset, makers = node.graph.opsets.get("", 0), frozenset(map(maker_of, node.inputs))
         key = (node.op_type, opset, makers)
         if key not in self._screened:
+            if node.op_type not in self._by_root:
+                kinds = (node.op_type, ANY)
+                self._by_root[node.op_type] = [r for r in self._roots if r[1]._op_type in kinds]
             fitting = [
                 rule
-                for rule, pattern in self._roots
-                if pattern._takes(node)
-                and opset >= rule.since
+                for rule, pattern in self._by_root[node.op_type]
+                if opset >= rule.since
                 and all((m := part._makers()) is None or m & makers for part in pattern._inputs)
             ]
             self._screened[key] = list(dict.fromkeys(fitting))

@@ -229,8 +229,8 @@ class NodePattern(Pattern):
 
     def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
         node = None if value is None else value.producer
-        if node is None or not self._takes(node) or node.outputs[0] is not value:
-            match.fail("the {.label} must read a {}, not {}", reader, self._title, node or value)
+        if node is None or self._op_type not in (node.op_type, ANY) or node.outputs[0] is not value:
+            match.fail("the {.label} must read a {._title}, not {}", reader, self, node or value)
             return iter(())
         return self._match_node(node, match)
 
@@ -280,8 +280,9 @@ def roots_of(pattern: Pattern) -> list[NodePattern]:
 
 def matches(roots: Sequence[NodePattern], node: Node, match: Match) -> Iterator[None]:
     """Yields once for each way in which one of the patterns matches at the node."""
+    kinds = node.op_type, ANY
     for pattern in roots:
-        if pattern._takes(node):
+        if pattern._op_type in kinds:
             yield from pattern._match_node(node, match)
 
 

@@ -46,6 +46,12 @@ def _operator_field(op_type: str) -> bytes:
     return NodeProto(op_type=op_type).SerializeToString()
 
 
+@lru_cache(maxsize=64)
+def _key_field(key: str) -> bytes:
+    encoded = key.encode()
+    return _KEY[len(encoded)] + encoded
+
+
 class Batch:
     """Call `flush` before adding a node or a value info to the proto in another way, and last."""
 
@@ -77,8 +83,8 @@ class Batch:
             data += _NAME[len(name)] + name
         if metadata:
             for key in metadata:
-                name, text = key.encode(), metadata[key].encode()
-                entry = _KEY[len(name)] + name + _TEXT[len(text)] + text
+                text = metadata[key].encode()
+                entry = _key_field(key) + _TEXT[len(text)] + text
                 data += _ENTRY[len(entry)] + entry
         self._fields.append(self._node[len(data)] + data)
         if len(self._fields) > _BATCH:

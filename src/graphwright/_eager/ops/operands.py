@@ -75,7 +75,7 @@ def _literals_key(operator: Operator, operands: Sequence[Any]) -> tuple[object, 
     for given in operands:
         kind = type(given)
         if kind is Value:
-            key.append(given.type)
+            key.append(given.type.constraint or given.type)  # its shape does not matter
         elif kind is float:
             key.append(repr(given))  # tells -0.0 from 0.0
         elif given is None or kind is int:

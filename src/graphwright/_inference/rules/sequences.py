@@ -6,7 +6,7 @@ from graphwright._dims import VARIES, Dim, Size, at_least, minimum
 from graphwright._errors import SchemaError, ShapeError
 from graphwright._inference.bodies import Outside, check_body, output_types, own_sizes
 from graphwright._inference.call import Call, conflict, is_data, normalize_axis, require_rank
-from graphwright._inference.checks import element_type
+from graphwright._inference.checks import element_type, scalar
 from graphwright._inference.graphs import infer_graph
 from graphwright._inference.merging import MOST_ITEMS, merge, sequence_of, shapeless, unwrapped
 from graphwright._inference.registry import shape_rule
@@ -31,10 +31,9 @@ def _sequence(type_: Type) -> SequenceType:
 
 def _position(call: Call, sequence: SequenceType, beyond: int = 0) -> int | None:
     """The index that `position` gives, if known. It may be `beyond` past the last item."""
-    given = call.sizes("position") if call.has("position") else None
-    if not given or sequence.length is None:
+    index, length = scalar(call, "position"), sequence.length
+    if index is None or length is None:
         return None
-    index, length = given[0], sequence.length
     if at_least(index, length + beyond) or at_least(-length - 1, index):
         message = f"needs a position within the length {length}, but it is {index}."
         raise conflict(message, length, index)

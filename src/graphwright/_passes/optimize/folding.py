@@ -33,7 +33,10 @@ def known_tensor(value: Value) -> Tensor | None:
 
 
 def reads_only_constants(node: Node) -> bool:
-    return all(value is None or value.tensor is not None for value in node.inputs)
+    for value in node.inputs:  # noqa: SIM110  (asked of every node, and this is quicker)
+        if value is not None and value.tensor is None:
+            return False
+    return True
 
 
 def fold(node: Node, allowance: int, kept_operators: Collection[str]) -> list[Tensor | None]:

@@ -125,12 +125,12 @@ def fold_shapes(driver: Optimizer, node: Node) -> bool:
 def fold_constants(driver: Optimizer, node: Node) -> bool:
     """A node that reads only constants is computed now."""
     assert node.graph is not None
-    if not reads_only_constants(node) or node.bodies or chance_in(node):
-        return False
     if node.op_type == "Constant" and not node.domain:
         return _is_plain_constant(node) and _replace_by_constants(
             driver, node, [node.output.tensor]
         )
+    if not reads_only_constants(node) or node.bodies or chance_in(node):
+        return False
     _check_removable(node)
     options = driver.options
     return _replace_by_constants(
