@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphwright._analysis import Sizes
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
+from graphwright._files import write_file
 from graphwright._ir import Value
 from graphwright._serde import PathLike, require_other_file
 
@@ -42,7 +42,7 @@ class Showing(State):
         else:
             centre = None if around is None else self._value_of(around)
         text = page(self._summary(sizes), title or self._graph.name, centre)
-        Path(path).write_text(text, encoding="utf-8")
+        write_file(path, text.encode(errors="backslashreplace"))
 
     def _summary(self, sizes: Sizes | None) -> Summary:
         from graphwright._analysis.summary import summarise

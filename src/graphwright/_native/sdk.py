@@ -16,6 +16,7 @@ import graphwright
 from graphwright._codegen.catalogue import entries, entry
 from graphwright._codegen.families import FAMILIES
 from graphwright._errors import missing_extra
+from graphwright._files import write_file
 from graphwright._native import toolchain
 from graphwright._native.c_source import c_files, settings_header, types_header
 from graphwright._native.cpp_source import cpp_header
@@ -86,8 +87,7 @@ class Workshop:
             if path.is_file():
                 destination = target / path.relative_to(self.folder)
                 destination.parent.mkdir(parents=True, exist_ok=True)
-                destination.unlink(missing_ok=True)  # a running program keeps the old library
-                shutil.move(path, destination)
+                write_file(destination, path.read_bytes(), path.stat().st_mode & 0o777)
 
 
 @contextlib.contextmanager

@@ -1,7 +1,8 @@
 """Protos and files to the IR and back."""
 
+from graphwright._files import PathLike
 from graphwright._serde.faults import read_model
-from graphwright._serde.loading import PathLike, load_model
+from graphwright._serde.loading import load_model
 from graphwright._serde.saving import require_other_file, save_model
 from graphwright._serde.streaming import Skeleton, whole_proto
 from graphwright._serde.writer import Annotations, Writer

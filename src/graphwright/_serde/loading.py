@@ -5,13 +5,13 @@ from __future__ import annotations
 import mmap
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 from google.protobuf.message import DecodeError
 from onnx import ModelProto, SparseTensorProto, TensorProto
 
 from graphwright._collector import collector_paused
 from graphwright._errors import GraphError
+from graphwright._files import PathLike
 from graphwright._ir import DataFile, FileTensor, Model, ProtoTensor, SparseTensor, Tensor
 from graphwright._serde import wire
 from graphwright._serde.external import ExternalData, refuse_lfs_pointer
@@ -19,8 +19,6 @@ from graphwright._serde.faults import accept
 from graphwright._serde.limits import LARGEST_PROTO, too_deep
 from graphwright._serde.reader import Reader
 from graphwright._serde.text_forms import parse_text, text_form
-
-PathLike: TypeAlias = str | os.PathLike[str]
 
 # A smaller file is read whole, and so needs no handle and may be overwritten freely.
 _SMALLEST_LAZY_FILE = 1 << 22

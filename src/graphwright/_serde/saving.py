@@ -10,9 +10,9 @@ from itertools import count
 from pathlib import Path
 
 from graphwright._errors import GraphError
+from graphwright._files import PathLike
 from graphwright._ir import Model
 from graphwright._serde import wire
-from graphwright._serde.loading import PathLike
 from graphwright._serde.streaming import Skeleton
 from graphwright._serde.text_forms import text_form, to_text
 from graphwright._serde.writer import Annotations
