@@ -255,6 +255,14 @@ class Workspace:
     def find(self, name: str) -> Value:
         value = self.graph.values.get(name) or self.graph.find(name)
         if value is None:
+            for graph in self.model.graphs():
+                if name in graph.values and graph is not self.model.graph:
+                    kind = "subgraph" if graph.parent else "body of the function"
+                    raise GraphError(
+                        f"The value {name!r} is inside the {kind} {graph.name!r}, and cannot be "
+                        "reached from outside it.",
+                        hint="node.subgraphs and functions give the builder of a body.",
+                    )
             offer = did_you_mean(str(name), list(self.graph.values)[-2000:])
             raise GraphError(f"There is no value named {name!r}.{offer}")
         return value

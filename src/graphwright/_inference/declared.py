@@ -17,9 +17,10 @@ from graphwright._dims import (
     upper,
 )
 from graphwright._dims.facts import raised
-from graphwright._errors import DTypeError, ShapeError
-from graphwright._inference.merging import with_open_items
-from graphwright._ir import UNKNOWN, Graph, TensorType, Type, Value
+from graphwright._errors import DTypeError, ShapeError, UnknownOperatorError
+from graphwright._inference.merging import shapeless, with_open_items
+from graphwright._inference.operators import find_operator
+from graphwright._ir import UNKNOWN, Graph, Model, TensorType, Type, Value
 from graphwright._ir.type_protos import write_size
 
 # An exporter that traced one run declares that run's size here, which holds for no other.
@@ -52,6 +53,36 @@ def disproves_size(inferred: Size, declared: Size) -> bool:
     return same is False or (same is None and isinstance(declared, int))
 
 
+def credible(graph: Graph, value: Value, stated: Type) -> Type:
+    """As much of a stated type as a rewrite may rest on, while the model doubts such types.
+
+    Runtimes enforce element types, but not shapes: an exporter writes those of the run that it
+    traced, and in a function those of one call. Only an unknown operator's rank is taken on trust.
+    """
+    if not graph.model.doubts_declared:
+        return stated
+    if graph.root is not graph.model.graph:
+        return UNKNOWN
+    node = value.producer
+    if node is None or not node.domain:
+        return shapeless(stated)
+    try:
+        has_rule = find_operator(graph, node.domain, node.op_type, node.overload).rule is not None
+    except UnknownOperatorError:
+        has_rule = False
+    return shapeless(stated) if has_rule else stated.map_sizes(lambda _: VARIES)
+
+
+def leans_on_declarations(model: Model) -> bool:
+    """Whether any type may depend on whether the model doubts what is declared or asserted."""
+    for graph in model.graphs():
+        in_function = graph.root is not model.graph
+        for value in graph.values.values():
+            if value.notes and (value.notes.asserted or (in_function and value.notes.declared)):
+                return True
+    return rests_on_declarations(model.graph)
+
+
 def with_declared(graph: Graph, value: Value, inferred: Type, new_symbols: set[Size]) -> Type:
     """Fills in what inference left open; `new_symbols` are those that it invented for this node."""
     declared, node = value.notes and value.notes.declared, value.producer
@@ -64,18 +95,26 @@ def with_declared(graph: Graph, value: Value, inferred: Type, new_symbols: set[S
         correction = f"{value.name!r} is declared {declared} but is {inferred}"
         graph.journal.put(graph.corrections, value, correction)
         return inferred
+    proofs = graph.root.proofs
+    if graph.model.doubts_declared and graph.root is not graph.model.graph:
+        return inferred
     if not isinstance(declared, TensorType):
-        return with_open_items(declared) if inferred.constraint is None else inferred
+        if inferred.constraint is not None:
+            return inferred
+        if declared != shapeless(declared):
+            graph.journal.put(proofs.declared, value, None)
+        return with_open_items(credible(graph, value, declared))
     if inferred is UNKNOWN:
         inferred = TensorType(declared.dtype, None)
     if not isinstance(inferred, TensorType):
         return inferred
-    shape, proofs = inferred.shape, graph.root.proofs
+    shape = inferred.shape
     varies = node is not None and node.op_type in _VARY_WITH_DATA
     if shape is None and declared.shape is not None and not varies:
-        invent = graph.model.symbols.invent
-        shape = tuple(invent("size") if s is VARIES else resolve(s) for s in declared.shape)
-        for symbol in {symbol for size in shape for symbol in symbols_of(size)}:
+        invent, taken = graph.model.symbols.invent, credible(graph, value, declared)
+        if isinstance(taken, TensorType) and taken.shape is not None:
+            shape = tuple(invent("size") if s is VARIES else resolve(s) for s in taken.shape)
+        for symbol in {symbol for size in shape or () for symbol in symbols_of(size)}:
             graph.journal.put(proofs.names, symbol, None)
         graph.journal.put(proofs.declared, value, None)
     elif shape is not None and declared.shape is not None:
@@ -104,6 +143,8 @@ def _fill(value: Value, ours: Dim, theirs: Size, varies: bool) -> bool:
         theirs = bounded
     elif not varies and all(s.kind is Kind.INPUT or s in proofs.names for s in symbols_of(theirs)):
         graph.journal.put(proofs.declared, value, None)
+        if graph.model.doubts_declared:
+            return False
     else:
         return False
     graph.facts.replace(ours, theirs)
@@ -137,7 +178,9 @@ def declare(value: Value, type_: Type | None) -> None:
 def sharpen(facts: Facts, value: Value, inferred: Type, asserted: Type) -> Type:
     """The inferred type with what the user asserts, which must not contradict it."""
     if inferred is UNKNOWN:
-        return asserted
+        if not isinstance(asserted, TensorType):
+            return asserted
+        inferred = TensorType(asserted.dtype, None)
     message = f"{value.name!r} is {inferred}, so it cannot be declared {asserted}."
     if not isinstance(inferred, TensorType) or not isinstance(asserted, TensorType):
         if disproves(inferred, asserted):

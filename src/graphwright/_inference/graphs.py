@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 
 from graphwright._dims import VARIES, Facts, Size, lower
 from graphwright._errors import GraphError, ShapeError
-from graphwright._inference.declared import rests_on_declarations, sharpen, with_declared
+from graphwright._inference.declared import (
+    credible,
+    leans_on_declarations,
+    rests_on_declarations,
+    sharpen,
+    with_declared,
+)
 from graphwright._inference.effort import MOST_NODES, shared_effort
 from graphwright._inference.engine import Result, infer_call
 from graphwright._inference.operators import find_operator
@@ -23,7 +30,26 @@ def infer_model(model: Model) -> None:
     infer_graph(model.graph)
     with shared_effort(MOST_NODES // 10):  # without a call there is little to be learnt
         for function in model.functions.values():
-            infer_graph(function.body)
+            body = function.body
+            stated = [(value, value.notes and value.notes.asserted) for value in body.inputs]
+            infer_graph(body, [credible(body, v, type_ or UNKNOWN) for v, type_ in stated])
+
+
+@contextmanager
+def doubting_declarations(model: Model) -> Iterator[None]:
+    """Within the block, types hold whether or not the declared shapes do. It needs a transaction.
+
+    After it they are as sharp as the declarations make them.
+    """
+
+    def doubt(doubts: bool) -> None:
+        model.journal.set(model, "doubts_declared", doubts)
+        if leans_on_declarations(model):
+            infer_model(model)
+
+    doubt(True)
+    yield
+    doubt(False)
 
 
 def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None:
@@ -122,8 +148,9 @@ def infer_node(graph: Graph, node: Node) -> None:
                 new_symbols = set(islice(reversed(by_name.values()), len(by_name) - known))
             type_ = with_declared(graph, value, type_, new_symbols)
             if value.notes.asserted is not None:
+                asserted = credible(graph, value, value.notes.asserted)
                 try:
-                    type_ = sharpen(graph.facts, value, type_, value.notes.asserted)
+                    type_ = sharpen(graph.facts, value, type_, asserted)
                 except GraphError as error:
                     fault = error
         value.set_type(type_, content)

@@ -54,6 +54,7 @@ class Model(Noted):
         self.edits = 0  # how many have been begun
         self.transaction: Transaction | None = None  # the user's innermost
         self.is_rewriting = False  # rules are running
+        self.doubts_declared = False  # so that inference takes no size that is only declared
         self.opsets = opsets
         self.floating_domains: dict[str, None] = {}  # imported by first use, so free to rise
         self.ir_version = 0  # of the model that was opened

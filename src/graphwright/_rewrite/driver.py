@@ -12,6 +12,7 @@ from graphwright._collector import collector_paused
 from graphwright._eager import Workspace
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.editing import forget_first_states, require_editable
+from graphwright._inference.graphs import doubting_declarations
 from graphwright._ir import Graph, Model, Node, Value
 from graphwright._rewrite.attempt import attempt
 from graphwright._rewrite.editor import Editor
@@ -89,7 +90,6 @@ class Driver:
     def run(self) -> None:
         model = self.space.model
         removes_dead = REMOVE_DEAD in self.options.rules
-        output_types = {value: value.type for value in model.graph.outputs}
         removed = sweep_graphs(model, self.editor) if removes_dead else 0
         prepare_types(model, anew=removed > 0 and not has_sure_proofs(model))
         has_bodies = any(graph is not model.graph for graph in model.graphs())
@@ -107,7 +107,6 @@ class Driver:
             self.pending.restart()
             for statistics in self.report.rules.values():
                 statistics.skipped.clear()
-        keep_output_types(output_types)
         if removes_dead:
             self.report.rules[REMOVE_DEAD.name].count += removed + sweep_functions(model)
         self.report.after = count_operators(model)
@@ -182,8 +181,12 @@ def apply_rules(model: Model, make_driver: Callable[[], Driver]) -> Driver:
     """All or nothing. The driver that it returns has the report."""
     start = perf_counter()
     with collector_paused(), _rewriting(model):
-        driver = make_driver()
-        driver.run()
+        output_types = {value: value.type for value in model.graph.outputs}
+        with doubting_declarations(model):
+            driver = make_driver()
+            driver.run()
+            keep_output_types(output_types)  # what was declared further up may be gone
+        keep_output_types(output_types)
         forget_first_states(model)
         for graph in model.graphs():
             graph.doubt_proofs()  # sizes are now spelt by what is proven anywhere in the graph
@@ -200,13 +203,22 @@ def why_not(rule: Rule, node: Node) -> str:
     if not any(pattern._takes(node) for pattern in rule._patterns):
         roots = sorted({pattern._op_type for pattern in rule._patterns})
         return f"{where}: its pattern ends in {' or '.join(roots)}."
-    with _rewriting(node.graph.model):
-        match, driver = Match(failures=[]), Driver(node.graph.model, Options([]))
-        driver.space.graph = node.graph
-        try:
-            if attempt(driver, rule, node, match, commit=False):
-                return f"{rule.name} fires at the {node.label}."
-        except Refusal as refusal:
-            return f"{where}: {refusal}."
+    model = node.graph.model
+    with _rewriting(model):
+        with doubting_declarations(model):
+            obstacle = _obstacle(rule, node)
+        model.journal.undo()
+    return f"{where}: {obstacle}." if obstacle else f"{rule.name} fires at the {node.label}."
+
+
+def _obstacle(rule: Rule, node: Node) -> str:
+    assert node.graph is not None
+    match, driver = Match(failures=[]), Driver(node.graph.model, Options([]))
+    driver.space.graph = node.graph
+    try:
+        if attempt(driver, rule, node, match, commit=False):
+            return ""
+    except Refusal as refusal:
+        return str(refusal) or "the rule declines"
     assert match.failures
-    return f"{where}: {max(match.failures, key=lambda failure: failure[0])[1]}."
+    return max(match.failures, key=lambda failure: failure[0])[1]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 
-from graphwright._ir import Graph, Node, Tensor, Value
+from graphwright._inference.declared import declare
+from graphwright._inference.merging import shapeless
+from graphwright._ir import Graph, Node, Notes, Tensor, Value
 from graphwright._ir.order import take_place
 from graphwright._ir.rewiring import Rewirer
 from graphwright._rewrite.guards import private_attributes
@@ -53,6 +55,8 @@ class Editor(Rewirer):
 
     def take_over(self, old: Value, new: Value) -> None:
         users = old.users
+        if new.notes is not None:
+            _adopt_stated_type(old, new.notes)
         super().take_over(old, new)
         self._pending.push_downstream(users)
 
@@ -63,6 +67,15 @@ class Editor(Rewirer):
         if old.content is None or was != (old.type, old.content):
             self.sharpened.update(old.users)
         self._pending.push_downstream(old.users)
+
+
+def _adopt_stated_type(value: Value, stated: Notes) -> None:
+    """After an unknown operator, it is all that tells the type."""
+    own = value.notes and value.notes.declared
+    if stated.declared and stated.declared.constraint and (own is None or own == shapeless(own)):
+        declare(value, stated.declared)
+    if stated.asserted and not (value.notes and value.notes.asserted):
+        value.noted().asserted = stated.asserted
 
 
 def inherit(root: Node, added: Collection[Node], attributes: Mapping[str, str]) -> None:

@@ -9,6 +9,7 @@ from onnx import GraphProto
 
 from graphwright._dims import equal
 from graphwright._eager.holder import TensorHolder
+from graphwright._eager.subgraphs.loop_types import declare_condition
 from graphwright._eager.subgraphs.traces import (
     Step,
     new_body,
@@ -88,6 +89,7 @@ def add_with_bodies(
             _check_bodies(node)
         except GraphError as error:
             raise explain(error, operator, inputs) from None
+        declare_condition(node)
     for source in sources:
         source._mark_attached()
     return node

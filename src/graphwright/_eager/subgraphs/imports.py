@@ -10,7 +10,11 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from graphwright._dims import VARIES
+from graphwright._eager.subgraphs.loop_types import (
+    declare_for_copies,
+    needed_types,
+    without_symbols,
+)
 from graphwright._eager.subgraphs.traces import check_depth, depth_of
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError
@@ -22,7 +26,6 @@ from graphwright._ir import (
     Node,
     Notes,
     Tensor,
-    Type,
     Value,
     sorted_nodes,
 )
@@ -42,7 +45,7 @@ def import_body(space: Workspace, source: Graph, keep_names: bool = False) -> Gr
     _finish_copy(body, callees)
     for original, value in zip(source.inputs, body.inputs, strict=True):
         stated = (original.notes and original.notes.declared) or original.type
-        value.noted().declared = stated = _without_symbols(stated)
+        value.noted().declared = stated = without_symbols(stated)
         value.set_type(stated, None)
     return body
 
@@ -75,6 +78,7 @@ def import_function(
     copier = Copier({value: body.add_input(Value(rename(value.name))) for value in inputs}, rename)
     copier.copy_contents(source.body, body)
     body.set_outputs([copier.copy_of(value) for value in source.body.outputs])
+    declare_for_copies(copier.nodes, copier.values)
     _finish_copy(body, callees)
     used = {"", *(node.domain for node in _all_nodes(body))}
     body.opsets.update({d: version for d, version in space.graph.opsets.items() if d in used})
@@ -127,17 +131,12 @@ def _finish_copy(body: Graph, callees: Mapping[tuple[str, str, str], str]) -> No
         make_own_outputs(graph)
 
 
-def _without_symbols(type_: Type) -> Type:
-    """A name for a size means nothing in another graph, though it may be spelt the same."""
-    return type_.map_sizes(lambda size: size if isinstance(size, int) else VARIES)
-
-
 def _portable(notes: Notes) -> Notes:
     return replace(
         notes,
-        declared=notes.declared and _without_symbols(notes.declared),
+        declared=notes.declared and without_symbols(notes.declared),
         declared_proto=None,
-        asserted=notes.asserted and _without_symbols(notes.asserted),
+        asserted=notes.asserted and without_symbols(notes.asserted),
     )
 
 
@@ -185,7 +184,7 @@ def _record_graph(
             [_describe_notes(item.notes) for item in (node, *node.outputs) if item],
         )
         for body in node.bodies:
-            record([number(value) for value in body.inputs])
+            record([number(value) for value in body.inputs], list(needed_types(node).values()))
             _record_graph(body, passed, number, record)
     record([number(value) for value in graph.outputs])
 

@@ -101,6 +101,9 @@ def split(x: TensorType, parts: TensorType | None, *, axis: int, keepdims: int, 
 
     if parts is None:
         return SequenceType(piece(1) if keepdims else piece(), total)
+    if not keepdims and not parts.shape:
+        # The specification keeps the axis when a length is given, but onnxruntime drops it.
+        return SequenceType(shapeless(x))
     sizes = call.sizes("split")
     if parts.shape is None or sizes is None:
         return SequenceType(piece(VARIES), parts.shape[0] if parts.shape else None)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 from graphwright._eager import Workspace
+from graphwright._eager.subgraphs.loop_types import declare_for_copies, needed_types
 from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._inference import infer_graph
 from graphwright._inference.declared import declare
+from graphwright._inference.merging import shapeless
 from graphwright._inference.revision import without_sizes
 from graphwright._ir import Copier, Function, Graph, Model, Node, TensorType, Value
 from graphwright._ir.model import DEEPEST_CALLS
@@ -15,6 +18,8 @@ from graphwright._ir.order import take_place
 from graphwright._ir.rewiring import Rewirer, add_identity, make_own_outputs
 from graphwright._passes.edit.opsets import convert_graph, convert_model
 from graphwright._schemas import signature_at
+
+MOST_NODES_INLINED = 100_000  # that inlining may copy, beyond one copy of each function
 
 
 def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: str) -> Node:
@@ -91,7 +96,9 @@ def _copy_body(source: Graph, formals: Sequence[Value], host: Graph) -> Graph:
     body = Graph(host.model, source.name, opsets=opsets)
     body.notes = source.notes
     values: dict[Value, Value | None] = {v: body.add_input(Value(v.name)) for v in formals}
-    _forget_declared(Copier(values, str).copy_contents(source, body))  # it has the guest's symbols
+    copier = Copier(values, str)
+    _forget_declared(copier.copy_contents(source, body))  # it has the guest's symbols
+    declare_for_copies(copier.nodes, values)
     body.set_outputs([values[value] or value for value in source.outputs])
     make_own_outputs(body)
     return body
@@ -122,31 +129,66 @@ def _version_of(domain: str, version: int, host: Graph) -> int:
     return host.opsets[domain]
 
 
-def _forget_declared(nodes: Sequence[Node]) -> None:
-    """Drops the sizes that are stated in copied nodes. Only a custom operator's type is needed."""
+def _forget_declared(nodes: Sequence[Node], keeps_ranks: bool = True) -> None:
+    """Drops what is stated in copied nodes, but for what only a declaration can tell."""
     inner = [graph for node in nodes for body in node.bodies for graph in body.walk()]
     values = [value for node in nodes for value in node.outputs if value is not None]
+    needed = {v: t for g in inner if g.owner for v, t in needed_types(g.owner).items()}
     for value in values + [value for graph in inner for value in graph.values.values()]:
         if declared := value.notes and value.notes.declared:
             declare(value, None)
-            if value.producer is not None and value.producer.domain:
-                declare(value, without_sizes(declared))
+            if value.producer is None:
+                declare(value, needed.get(value))
+            elif value.producer.domain:
+                declare(value, without_sizes(declared) if keeps_ranks else shapeless(declared))
 
 
 def inline_functions(model: Model) -> None:
+    copies = _count_copies(model)
+    stored = _count_nodes(model.graphs())
+    _check_growth(sum((n - 1) * _count_nodes(f.body.walk()) for f, n in copies.items()))
     for _ in range(DEEPEST_CALLS + 1):
-        nodes = [node for graph in model.graph.walk() for node in graph.nodes]
-        calls = [node for node in nodes if model.function_of(node) is not None]
-        if not calls:
+        if not (calls := _calls_in(model.graph)):
             model.journal.keep(model.functions).clear()
             return
-        for node in calls:
+        for node, function in calls:
             if node.graph is not None:
-                inline_call(node)
+                inline_call(node, is_only_call=copies[function] == 1)
+        _check_growth(_count_nodes(model.graph.walk()) - stored)  # graphs as arguments multiply too
     raise GraphError(f"Functions call themselves, or are nested more than {DEEPEST_CALLS} deep.")
 
 
-def inline_call(call: Node) -> None:
+def _count_nodes(graphs: Iterable[Graph]) -> int:
+    return sum(len(graph.nodes) for graph in graphs)
+
+
+def _check_growth(added: int) -> None:
+    if added > MOST_NODES_INLINED:
+        raise GraphError(
+            f"Inlining would copy {added:,} more nodes than the functions hold; the limit is "
+            f"{MOST_NODES_INLINED:,}."
+        )
+
+
+def _calls_in(root: Graph) -> list[tuple[Node, Function]]:
+    called = ((n, root.model.function_of(n)) for graph in root.walk() for n in graph.nodes)
+    return [(node, function) for node, function in called if function is not None]
+
+
+def _count_copies(model: Model) -> Counter[Function]:
+    """How often inlining would copy each function."""
+    callees = {f: Counter(to for _, to in _calls_in(f.body)) for f in model.functions.values()}
+    copies: Counter[Function] = Counter()
+    level = Counter(function for _, function in _calls_in(model.graph))
+    for _ in range(DEEPEST_CALLS):
+        copies.update(level)
+        callers, level = level, Counter()
+        for caller, count in callers.items():
+            level.update({function: count * each for function, each in callees[caller].items()})
+    return copies
+
+
+def inline_call(call: Node, is_only_call: bool = True) -> None:
     """The call's outputs stay the values that they are."""
     graph = call.graph
     assert graph is not None
@@ -162,7 +204,7 @@ def inline_call(call: Node) -> None:
     arguments = {**function.attributes, **call.attributes}
     copier = Copier(values, lambda name: model.free_name(f"{prefix}/{name}"), arguments)
     nodes = copier.copy_contents(body, graph)
-    _forget_declared(nodes)  # it was written for one call, not for all
+    _forget_declared(nodes, keeps_ranks=is_only_call)  # it was written for one call, not for all
     fresh = {value for node in nodes for value in node.outputs}
     merged: dict[Value, Value] = {}
     for formal, output in zip(body.outputs, call.outputs, strict=False):

@@ -12,9 +12,6 @@ from graphwright._inference.inputs import retype_input
 from graphwright._ir import UNKNOWN, Graph, Model, TensorType, Type, Value
 from graphwright._ir.rewiring import Rewirer, detach
 
-# A free size that goes into one of these comes out again, unless a fixed one stands against it.
-_KEEP_SIZES = frozenset(["Reshape", "Expand", "Add", "Sub", "Mul", "Div", "Pow", "Where"])
-
 
 def cut(graph: Graph, inputs: Sequence[Value], outputs: Sequence[Value]) -> None:
     """Keeps what the outputs need. Inputs of the model that are still read follow the given."""
@@ -137,7 +134,8 @@ def set_input_type(value: Value, type_: Type) -> None:
     retype_input(value, type_)
 
 
-def free_size(graph: Graph, value: Value, axis: int, name: str) -> Size:
+def free_size(graph: Graph, value: Value, axis: int, name: str) -> tuple[Dim, Size]:
+    """Gives the new size and the old one."""
     type_ = value.type
     if value not in graph.inputs or not isinstance(type_, TensorType) or type_.shape is None:
         raise GraphError(f"{value.name!r} is not an input tensor of known rank.")
@@ -145,28 +143,10 @@ def free_size(graph: Graph, value: Value, axis: int, name: str) -> Size:
         raise ShapeError(f"{value.name!r} is {type_}, which has no axis {axis}.")
     shape, old = list(type_.shape), type_.shape[axis]
     size = shape[axis] = read_size(graph.model, name)
-    if size is VARIES or as_symbol(size) is None:
+    if size is VARIES or not isinstance(size, Dim) or as_symbol(size) is None:
         raise ShapeError(f"A free size needs a name, not {name!r}.")
     for made in (v for inner in graph.walk() for v in inner.values.values() if v.producer):
         if asserted := made.notes and made.notes.asserted:  # it may have followed from this size
             made.noted().asserted = asserted.map_sizes(lambda s: VARIES if s == old else s)
     set_input_type(value, TensorType(type_.dtype, tuple(shape)))
-    return size
-
-
-def pinning_nodes(graph: Graph, size: Size) -> list[str]:
-    """The nodes that work, or keep their meaning, for only one value of the symbol."""
-    symbols = symbols_of(size)
-
-    def follows(value: Value | None) -> bool:
-        shape = value.type.shape if value and isinstance(value.type, TensorType) else None
-        return any(symbols & symbols_of(dim) for dim in shape or ())
-
-    pins = {node.within(graph) for inner in graph.walk() if inner.may_run for node in inner.faults}
-    is_pinned = isinstance(graph.facts.resolve(size), int)
-    for node in graph.nodes:
-        loses_it = any(map(follows, node.inputs)) and not any(map(follows, node.outputs))
-        may_lose_it = node.op_type in ("Shape", "Size") or node.op_type.startswith("Reduce")
-        if loses_it and (node.op_type in _KEEP_SIZES or (is_pinned and not may_lose_it)):
-            pins.add(node)
-    return [node.label for node in graph.nodes if node in pins]
+    return size, old

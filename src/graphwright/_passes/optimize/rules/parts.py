@@ -216,6 +216,8 @@ def item_of_split(x: TensorHolder, split: Array, cut: Node, position: Array) -> 
     index = position.item()
     if index < 0 or (split.ndim and index >= split.size):
         return None
+    if not split.ndim and not cut.attribute("keepdims"):
+        return None  # runtimes differ on whether the axis stays
     length = int(split[index] if split.ndim else split)
     start = int(split[:index].sum()) if split.ndim else index * length
     return op.Slice(x, [start], [start + length], [cut.attribute("axis")])

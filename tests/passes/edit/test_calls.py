@@ -1,0 +1,81 @@
+"""What has to survive, and what must not, when nodes go into a function or come out of one."""
+
+import numpy as np
+import pytest
+from support import judge, open_text, parse
+
+import graphwright as gw
+from graphwright import op
+
+HEADER = '<ir_version: 10, opset_import: ["" : 21, "l" : 1, "v" : 1]>\n'
+BODY = '<domain: "l", opset_import: ["" : 21, "l" : 1, "v" : 1]>\n'
+
+
+def stacked(x, trips):
+    return op.Loop(trips, True, x, body=lambda _, go, state: (go, state + state, -state))[1]
+
+
+def doubled(x, trips):
+    return op.Loop(trips, True, x, body=lambda _, go, state: (state < 4, state + state))[0]
+
+
+def start(shape):
+    builder = gw.GraphBuilder(opset=21)
+    x = builder.create_input(name="x", shape=shape)
+    return builder, x, builder.create_input(name="trips", shape=[], data_type=np.int64)
+
+
+@pytest.mark.parametrize("way", ["plain", "function", "call_model", "inline", "inlined later"])
+@pytest.mark.parametrize(
+    ("loop", "shape", "trips", "expected"),
+    [
+        (stacked, [2, 3], 0, np.zeros((0, 2, 3))),
+        (doubled, [], 9, np.array(8)),
+        (doubled, [1], 9, np.array([8])),
+    ],
+)
+def test_a_loop_runs_wherever_it_is_put(way, loop, shape, trips, expected):
+    builder, *inputs = start(shape)
+    builder.set_output((gw.function(loop) if way == "function" else loop)(*inputs), name="y")
+    if way not in ("plain", "function"):
+        guest, (builder, *inputs) = builder.to_onnx(), start(shape)
+        builder.set_output(*builder.call_model(guest, inputs, inline=way == "inline"), name="y")
+    if way == "inlined later":
+        builder.inline_functions()
+    found = judge(builder.to_onnx(), {"x": np.ones(shape, np.float32), "trips": np.array(trips)})
+    np.testing.assert_array_equal(found["y"], expected.astype(np.float32), strict=True)
+
+
+def test_calls_whose_loops_stack_other_shapes_get_a_function_each():
+    builder, x, trips = start([2, 3])
+    block = gw.function(stacked)
+    for operand in (x, -x, x[0]):
+        builder.set_output(block(operand, trips))
+    found = judge(builder.to_onnx(), {"x": np.ones((2, 3), np.float32), "trips": np.array(0)})
+    assert [array.shape for array in found.values()] == [(0, 2, 3), (0, 2, 3), (0, 3)]
+    assert len(builder.functions) == 2
+
+
+def test_a_rank_that_a_function_declares_is_not_given_to_every_inlined_call():
+    body = BODY + "F (x) => (y) <float[1, 4] t> { t = v.Mystery(x) y = Neg(t) }"
+    for calls, rank in (("y = l.F(x)", 2), ("t = l.F(w) y = l.F(x)", None)):
+        builder = open_text(HEADER + f"g (float[1, 4] x, float[4] w) => (y) {{ {calls} }}" + body)
+        builder.inline_functions()
+        assert (builder.value("y").dtype, builder.value("y").rank) == (np.float32, rank)
+
+
+def test_functions_that_double_are_not_inlined_past_the_limit():
+    bodies = [f"f{i} (a) => (b) {{ t = l.f{i - 1}(a) b = l.f{i - 1}(t) }}" for i in range(1, 18)]
+    functions = "".join(BODY + body for body in ["f0 (a) => (b) { b = Neg(a) }", *bodies])
+    builder = open_text(HEADER + "g (float[2] x) => (float[2] y) { y = l.f17(x) }" + functions)
+    with pytest.raises(gw.GraphError, match="the limit is 100,000"):
+        builder.inline_functions()
+    assert len(builder.nodes) == 1
+
+
+def test_a_value_of_a_body_is_said_to_be_there():
+    model = parse("""g (float[3] x, bool c) => (float[3] y) {
+        y = If(c) <then_branch = warm () => (float[3] a) { p = Relu(x) a = Exp(p) },
+                   else_branch = cold () => (float[3] b) { b = Abs(x) }> }""")
+    with pytest.raises(gw.GraphError, match="'p' is inside the subgraph 'warm'"):
+        gw.GraphBuilder(model).extract("p", "a")
