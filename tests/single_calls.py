@@ -1,6 +1,7 @@
 """One operator call in ONNX's text syntax, inferred and then judged by onnxruntime."""
 
 import re
+import warnings
 
 import numpy as np
 import onnx
@@ -51,6 +52,25 @@ def _at_sizes(model, sizes):
         dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
         feeds[value.name] = np.asarray(numbers.astype(str) if dtype.kind == "O" else numbers, dtype)
     return fixed, feeds
+
+
+def runs(model, feeds=()):
+    """Whether onnxruntime loads and runs a model with static inputs."""
+    try:
+        judge(model, _at_sizes(model, {})[1] | dict(feeds))
+    except Exception:  # onnxruntime's errors share no other base class
+        return False
+    return True
+
+
+def is_refused(model):
+    """Whether opening it gives an error or a warning."""
+    with warnings.catch_warnings(action="error", category=gw.GraphWarning):
+        try:
+            gw.GraphBuilder(model)
+        except (gw.GraphError, gw.GraphWarning):
+            return True
+    return False
 
 
 def assert_agrees(text, opset=21, exact=True, sizes=SIZES):

@@ -133,11 +133,19 @@ class Call:
             if any(isinstance(x, float) and not math.isfinite(x) for x in known):
                 raise ShapeError(f"needs finite numbers for a size, but has {list(known)}.")
             return tuple(int(x) if isinstance(x, float) else x for x in known)
-        value = self._operand(which)
-        count = value.type.size if value and isinstance(value.type, TensorType) else None
-        if not isinstance(count, int) or count > _LONGEST_OPERAND:
+        count = self.count(which)
+        if count is None or count > _LONGEST_OPERAND:
             return None
         return tuple(self.graph.model.symbols.datum() for _ in range(count))
+
+    def count(self, which: str | int) -> int | None:
+        """The number of elements of an input or attribute; None unless it is given and fixed."""
+        value = self._operand(which)
+        if value is None:
+            given = self.elements(which)
+            return None if given is None else len(given)
+        count = value.type.size if isinstance(value.type, TensorType) else None
+        return count if isinstance(count, int) else None
 
     def ints(
         self, which: str | int, default: tuple[int, ...] | None = None

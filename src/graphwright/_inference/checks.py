@@ -66,6 +66,19 @@ def require_length(name: str, values: Sequence[object], length: int) -> None:
         raise ShapeError(f"needs {length} {noun} for {name}, but it has {len(values)}.")
 
 
+def require_count(call: Call, name: str, count: int, reason: str = "") -> None:
+    """For an input or attribute whose elements need not be known."""
+    if (given := call.count(name)) is not None:
+        require_length(f"{name}, {reason}" if reason else name, range(given), count)
+
+
+def require_few_axes(call: Call, data: TensorType) -> None:
+    """For `axes` that must differ, whichever they are."""
+    count = call.count("axes")
+    if count is not None and data.shape is not None and count > data.rank:
+        raise ShapeError(f"needs at most {data.rank} axes, the rank, but has {count}.")
+
+
 def require_multiple(what: str, size: Size, name: str, divisor: Size) -> None:
     if divisor != 0 and equal(size % divisor, 0) is False:
         message = f"needs {what} to be a multiple of {name} ({divisor}), but it is {size}."
@@ -79,7 +92,9 @@ def require_shape(operand: TensorType | None, name: str, wanted: Unsure) -> None
     pairs = [(a, b) for a, b in zip(shape, wanted, strict=False) if b is not None]
     unequal = next((pair for pair in pairs if equal(*pair) is False), ())
     if unequal or len(shape) != len(wanted):
-        message = f"needs {name} to have shape {_show(wanted)}, but it has {_show(shape)}."
+        message = (
+            f"needs {name} to have shape {show_shape(wanted)}, but it has {show_shape(shape)}."
+        )
         raise conflict(message, *unequal)
 
 
@@ -91,8 +106,10 @@ def require_broadcast_to(operand: TensorType | None, name: str, target: Shape | 
     pairs = zip(shape[::-1], target[::-1], strict=False)
     unequal = next(((a, b) for a, b in pairs if equal(a, b) is False and equal(a, 1) is False), ())
     if unequal or len(shape) > len(target):
-        message = f"needs {name} to broadcast to {_show(target)}, but it has shape {_show(shape)}."
-        raise conflict(message, *unequal)
+        wanted, given = show_shape(target), show_shape(shape)
+        raise conflict(
+            f"needs {name} to broadcast to {wanted}, but it has shape {given}.", *unequal
+        )
 
 
 def replace_at(shape: Unsure, axis: int, *sizes: Size | None) -> Unsure:
@@ -104,5 +121,5 @@ def ceil_divide(size: Size, divisor: Size) -> Size:
     return (size + divisor - 1) // divisor
 
 
-def _show(shape: Unsure) -> str:
+def show_shape(shape: Unsure) -> str:
     return f"[{', '.join('?' if size is None else str(size) for size in shape)}]"

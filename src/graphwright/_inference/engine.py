@@ -13,6 +13,7 @@ from graphwright._inference.contents import Result as Result, with_contents
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
 from graphwright._inference.numbering import Numbering
+from graphwright._inference.operand_forms import check_forms
 from graphwright._inference.operators import Operator
 from graphwright._ir import (
     ANY_TENSOR,
@@ -134,6 +135,7 @@ def _apply_rule(call: Call, types: list[Type | None]) -> list[Any]:
     rule = call.operator.rule
     if rule is None:
         return ask_onnx(call, types)
+    check_forms(call, types)
     try:
         given = rule(call, types)
     except UnknownRank:

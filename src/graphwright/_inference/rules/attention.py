@@ -143,7 +143,7 @@ def rotary_embedding(
     table = (*[None] * (1 if positions else 2), (rotary_embedding_dim or width) // 2)
     require_shape(cos, "cos_cache", table)
     require_shape(sin, "sin_cache", table)
-    require_shape(positions, "position_ids", (None, None))
+    require_shape(positions, "position_ids", (shape[0], shape[-2]))
     return shape
 
 

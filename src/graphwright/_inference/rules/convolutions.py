@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._dims import Size, minimum, product
+from graphwright._dims import Size, equal, minimum, product
 from graphwright._errors import ShapeError
 from graphwright._inference.call import (
     Call,
@@ -15,6 +15,7 @@ from graphwright._inference.checks import (
     require_multiple,
     require_shape,
 )
+from graphwright._inference.operand_forms import VECTOR_OR_SCALAR, require_form
 from graphwright._inference.registry import shape_rule
 from graphwright._inference.windows import Window, channels_first, in_layout, per_axis, read_windows
 from graphwright._ir import Shape, TensorType
@@ -59,8 +60,24 @@ def convolution(
     return in_layout((batch, weights[0], *map(Window.positions, windows, spatial)), channels_last)
 
 
+def require_per_filter(operand: TensorType | None, name: str, w: TensorType) -> None:
+    """For a scale or zero point of the weights: one for all, or one for each filter."""
+    require_form(operand, name, VECTOR_OR_SCALAR)
+    if operand and operand.shape and w.shape and equal(operand.shape[0], 1) is False:
+        require_shape(operand, name, w.shape[:1])
+
+
 @shape_rule("ConvInteger")
-def integer_convolution(x: TensorType, w: TensorType, *, group: int, call: Call) -> Shape:
+def integer_convolution(
+    x: TensorType,
+    w: TensorType,
+    _: TensorType | None,
+    w_zero: TensorType | None,
+    *,
+    group: int,
+    call: Call,
+) -> Shape:
+    require_per_filter(w_zero, "w_zero_point", w)
     return convolution(x, w, None, group=group, call=call)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from graphwright._dims import Size, at_least, lower, maximum, minimum, one_only_with, upper
 from graphwright._errors import ShapeError
 from graphwright._inference.call import Call, conflict, is_data, normalize_axes, normalize_axis
+from graphwright._inference.checks import require_few_axes
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
 
@@ -50,6 +51,11 @@ def gather(data: TensorType, indices: TensorType, *, axis: int, call: Call) -> S
 
 @shape_rule("Slice")
 def slice_(data: TensorType, *, call: Call) -> tuple[Size | None, ...]:
+    counts = {name: call.count(name) for name in ("starts", "ends", "axes", "steps")}
+    if len({*counts.values()} - {None}) > 1:
+        found = ", ".join(f"{name} has {n}" for name, n in counts.items() if n is not None)
+        raise ShapeError(f"needs starts, ends, axes and steps of one length, but {found}.")
+    require_few_axes(call, data)
     starts, ends = call.sizes("starts"), call.sizes("ends")
     axes = call.ints("axes", None if starts is None else tuple(range(len(starts))))
     if axes is None:
@@ -59,8 +65,6 @@ def slice_(data: TensorType, *, call: Call) -> tuple[Size | None, ...]:
     sizes: list[Size | None] = list(data.dims)
     if starts is None or ends is None or steps is None:
         return tuple(None if axis in axes else size for axis, size in enumerate(sizes))
-    if not len(starts) == len(ends) == len(axes) == len(steps):
-        raise ShapeError("needs starts, ends, axes and steps of one length.")
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
         if step == 0:
             raise ShapeError("needs steps that are not 0.")

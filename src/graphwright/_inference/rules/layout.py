@@ -23,6 +23,8 @@ from graphwright._inference.checks import (
     replace_at,
     require_at_least,
     require_choice,
+    require_count,
+    require_few_axes,
     require_length,
     require_multiple,
     require_shape,
@@ -41,6 +43,8 @@ def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) 
         raise SchemaError("needs either split or num_outputs.")
     if num_outputs not in (None, count):
         raise SchemaError(f"needs num_outputs to be its {count} outputs, but it is {num_outputs}.")
+    if call.count("split"):  # an empty one stands for none
+        require_count(call, "split", count, "one for each output")
     axis = normalize_axis(axis, x.rank)
     size = x.dims[axis]
     given = call.sizes("split") if call.has("split") else ()
@@ -48,7 +52,6 @@ def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) 
     if given is None:
         parts = (None,) * count
     elif given:
-        require_length("split, one for each output", given, count)
         parts = sizes = tuple(map(call.size, given))
         call.unify(size, sum(sizes), f"totals on axis {axis}", ("input", "split"))
     elif num_outputs is None:
@@ -67,12 +70,14 @@ def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) 
 def pad(data: TensorType, *, mode: str, call: Call) -> Unsure:
     modes = ("constant", "reflect", "edge", "wrap")
     require_choice("mode", mode, modes if call.version >= 19 else modes[:3])
+    name = "pads" if call.version > 1 else "paddings"
+    if (count := call.count("axes") if call.has("axes") else data.rank) is not None:
+        require_count(call, name, 2 * count, "a start and an end for each axis")
     axes = call.ints("axes", tuple(range(data.rank)))
     if axes is None:
+        require_few_axes(call, data)
         return (None,) * data.rank
-    pads = call.sizes("pads" if call.version > 1 else "paddings")
-    if pads is not None:
-        require_length("pads, a start and an end for each axis", pads, 2 * len(axes))
+    pads = call.sizes(name)
     sizes: list[Size | None] = list(data.dims)
     for i, axis in enumerate(normalize_axes(axes, data.rank)):
         sizes[axis] = None if pads is None else data.dims[axis] + pads[i] + pads[len(axes) + i]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 
-from graphwright._inference.call import Call, require_rank
+from graphwright._dims import equal
+from graphwright._inference.call import Call, conflict, require_rank
 from graphwright._inference.checks import dims_of, require_broadcast_to, require_shape
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
 
 
-@shape_rule("MatMul", "MatMulInteger")
+@shape_rule("MatMul")
 def matmul(a: TensorType, b: TensorType, *, call: Call) -> Shape:
     left, right = require_rank(a, "A", 1, math.inf), require_rank(b, "B", 1, math.inf)
     inner = right[-2] if len(right) > 1 else right[0]
@@ -20,6 +21,36 @@ def matmul(a: TensorType, b: TensorType, *, call: Call) -> Shape:
         call.unify(left[-1], inner, "inner dimensions", ("A", "B"), hint)
     columns = right[-1:] if len(right) > 1 else ()
     return (*call.broadcast([left[:-2], right[:-2]]), *left[-2:-1], *columns)
+
+
+@shape_rule("MatMulInteger")
+def integer_matmul(
+    a: TensorType,
+    b: TensorType,
+    a_zero: TensorType | None,
+    b_zero: TensorType | None,
+    *,
+    call: Call,
+) -> Shape:
+    shape = matmul(a, b, call=call)
+    require_per_line(a_zero, "a_zero_point", a.dims, -2)
+    require_per_line(b_zero, "b_zero_point", b.dims, -1)
+    return shape
+
+
+def require_per_line(operand: TensorType | None, name: str, matrix: Shape, *axes: int) -> None:
+    """For a scale or zero point: one for all, or one for each row (-2) or column (-1)."""
+    if operand is None or not operand.shape or len(matrix) < 2:
+        return
+    count, *others = operand.shape
+    if others:
+        if len(operand.shape) <= len(matrix):
+            lines = [matrix[axis] if axis in axes else 1 for axis in (-2, -1)]
+            require_broadcast_to(operand, name, (*matrix[:-2], *lines))
+    elif all(equal(count, wanted) is False for wanted in (1, *(matrix[axis] for axis in axes))):
+        each = " or ".join(f"{'row' if axis == -2 else 'column'} ({matrix[axis]})" for axis in axes)
+        message = f"needs one {name} for all or one for each {each}, but has {count}."
+        raise conflict(message, count, *(matrix[axis] for axis in axes))
 
 
 @shape_rule("Gemm")

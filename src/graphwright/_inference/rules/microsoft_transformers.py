@@ -14,11 +14,13 @@ from graphwright._inference.checks import (
     dims_of,
     require_at_least,
     require_broadcast_to,
+    require_count,
     require_length,
     require_multiple,
     require_shape,
     scalar,
 )
+from graphwright._inference.operand_forms import SINGLE, require_form
 from graphwright._inference.registry import shape_rule
 from graphwright._inference.rules.attention import split_heads
 from graphwright._inference.rules.normalizations import statistics_shape
@@ -36,11 +38,20 @@ def required_count(call: Call, name: str) -> int:
 
 
 @shape_rule(
-    *("BiasAdd", "BiasSoftmax", "Gelu", "GroupNorm", "MoE", "QMoE", "QuickGelu", "RotaryEmbedding"),
+    *("BiasAdd", "BiasSoftmax", "Gelu", "GroupNorm", "MoE", "QMoE", "QuickGelu"),
     *("QLinearLeakyRelu", "QLinearSigmoid", "QLinearSoftmax"),
     domain=MICROSOFT,
 )
 def same_shape(x: TensorType) -> Shape | None:
+    return x.shape
+
+
+@shape_rule("RotaryEmbedding", domain=MICROSOFT)
+def rotary_embedding(x: TensorType, positions: TensorType) -> Shape | None:
+    if positions.shape is not None and positions.rank < 2:  # the first position alone
+        require_form(positions, "position_ids", SINGLE)
+    elif x.shape is not None and x.rank in (3, 4):
+        require_shape(positions, "position_ids", (x.shape[0], x.shape[-2]))
     return x.shape
 
 
@@ -146,6 +157,8 @@ def group_query_attention(
     require_multiple("num_heads", heads, "kv_num_heads", shared)
     packed = heads if key else heads + 2 * shared
     batch, _, length, width = split_heads(call, query, "query", packed, "its number of heads")
+    if isinstance(batch, int):
+        require_count(call, "seqlens_k", batch, "one for each sample")
     total = scalar(call, "total_sequence_length")
     assert total is not None
     total = call.size(total)

@@ -19,9 +19,10 @@ from graphwright._inference.checks import (
     scalar,
     typed,
 )
+from graphwright._inference.operand_forms import SINGLE, VECTOR_OR_SCALAR, require_form
 from graphwright._inference.registry import shape_rule
-from graphwright._inference.rules.convolutions import convolution
-from graphwright._inference.rules.matrices import matmul
+from graphwright._inference.rules.convolutions import convolution, require_per_filter
+from graphwright._inference.rules.matrices import matmul, require_per_line
 from graphwright._ir import DataType, Shape, TensorType
 
 
@@ -29,6 +30,12 @@ def _check_scale(x: TensorType, scale: TensorType, zero: TensorType | None, call
     """One scale serves the tensor, each position on an axis, or each block of positions."""
     axis, block = call.attribute("axis"), call.attribute("block_size") or 0
     require_at_least("block_size", block, 0)
+    if not block:
+        require_form(scale, call.name(1), VECTOR_OR_SCALAR)
+        if scale.size == 1:
+            require_form(zero, call.name(2), SINGLE)
+        elif scale.shape and equal(scale.shape[0], 1) is False:
+            require_shape(zero, call.name(2), scale.shape)
     if x.shape is None or scale.size is None or equal(scale.size, 1) is not False:
         return
     wanted: Unsure = ()
@@ -72,7 +79,13 @@ def quantize_dynamically(x: TensorType) -> list[Shape | None]:
 
 @shape_rule("QLinearMatMul")
 def quantized_matmul(*operands: TensorType, call: Call) -> Shape:
-    return matmul(operands[0], operands[3], call=call)
+    a, b = operands[0], operands[3]
+    shape = matmul(a, b, call=call)
+    for slot in (1, 2):
+        require_per_line(operands[slot], call.name(slot), a.dims, -2)
+        require_per_line(operands[slot + 3], call.name(slot + 3), b.dims, -1)
+        require_per_line(operands[slot + 5], call.name(slot + 5), shape, -2, -1)
+    return shape
 
 
 @shape_rule("QLinearConv")
@@ -81,6 +94,8 @@ def quantized_convolution(
 ) -> Shape:
     bias = operands[8] if len(operands) > 8 else None
     x, w = operands[0], operands[3]
+    for slot in (4, 5):
+        require_per_filter(operands[slot], call.name(slot), w)
     return convolution(x, w, bias, group=group, channels_last=channels_last, call=call)
 
 

@@ -9,12 +9,14 @@ from graphwright._inference.checks import (
     dims_of,
     require_at_least,
     require_choice,
+    require_length,
     require_shape,
 )
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
 
 _GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
+_ACTIVATIONS = {"RNN": 1, "GRU": 2, "LSTM": 3}
 
 
 @shape_rule(*_GATES)
@@ -34,6 +36,10 @@ def recurrent(
     call: Call,
 ) -> list[Shape]:
     directions = count_directions(direction)
+    activations = call.attributes.get("activations")
+    # RNN's default has two, whatever the direction, and exporters write it out.
+    if activations and not (call.op_type == "RNN" and len(activations) == 2):
+        require_length("activations", activations, _ACTIVATIONS[call.op_type] * directions)
     require_choice("layout", layout, (0, 1))
     require_at_least("hidden_size", hidden_size, 1)
     steps, batch, width = dims_of(call, x, "X", 3)

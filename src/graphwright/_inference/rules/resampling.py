@@ -17,7 +17,7 @@ from graphwright._inference.checks import (
     Unsure,
     dims_of,
     require_choice,
-    require_length,
+    require_count,
     require_shape,
 )
 from graphwright._inference.registry import shape_rule
@@ -55,16 +55,19 @@ def resize(
     # An empty tensor stands for an input that is left out.
     scales = call.elements("scales", ())
     sizes = call.sizes("sizes") if call.has("sizes") else ()
-    if scales and sizes:
+    if call.count("scales") and sizes:
         raise SchemaError("takes either scales or sizes, but has both.")
-    if scales == () and sizes == ():
+    if (scales == () or call.count("scales") == 0) and sizes == ():
         raise SchemaError("needs either scales or sizes.")
     given = sizes or scales
     shape = dims_of(call, x, "X", len(given)) if given and x.shape is None and not axes else x.dims
     chosen = normalize_axes(axes or range(len(shape)), len(shape))
     before = [shape[axis] for axis in chosen]
-    if given:
-        require_length("sizes" if sizes else "scales", given, len(chosen))
+    for name in ("scales", "sizes"):
+        if call.count(name):
+            require_count(call, name, len(chosen))
+    if coordinate_transformation_mode == "tf_crop_and_resize":
+        require_count(call, "roi", 2 * len(chosen), "a start and an end for each axis")
     after: Unsure = (None,) * len(chosen)
     if sizes:
         after = sizes if policy == "stretch" else _keep_aspect(before, sizes, policy)
