@@ -76,15 +76,17 @@ def require_other_file(path: PathLike, inputs: Iterable[PathLike], what: str = "
 class StagedFile:
     """What is to replace `target`, with its owner and permissions, or else with `mode` less umask.
 
+    It is no more open than the file `part_of`, to which it belongs, if that exists.
+
     On Linux it has no name until it needs one, so that a killed process leaves nothing behind.
     It is locked for as long as it is open, which tells it from an abandoned one.
     """
 
-    def __init__(self, target: Path, mode: int = 0o666) -> None:
+    def __init__(self, target: Path, mode: int = 0o666, part_of: Path | None = None) -> None:
         self._target = target
         self._name: Path | None = None
         self.is_kept = False  # under its temporary name
-        old = target.stat() if target.exists() else None
+        old = [file.stat() for file in (target, part_of) if file is not None and file.exists()]
         self.file = self._create(0o600 if old else mode)
         if old:
             _copy_access(old, self.file.fileno())
@@ -202,12 +204,14 @@ def _is_named(descriptor: int, name: Path) -> bool:
         return False
 
 
-def _copy_access(old: os.stat_result, descriptor: int) -> None:
+def _copy_access(files: list[os.stat_result], descriptor: int) -> None:
+    """The first one's owner, and the permissions that all of them give."""
     if sys.platform != "win32":
+        old = files[0]
         for owner, group in (-1, old.st_gid), (old.st_uid, -1):
             with suppress(OSError):  # only some users may
                 os.fchown(descriptor, owner, group)
-        mode = old.st_mode & 0o777
+        mode = old.st_mode & (files[-1].st_mode | 0o700) & 0o777
         if os.fstat(descriptor).st_gid != old.st_gid:
             mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3  # no more than anyone had
         with suppress(OSError):  # FAT has no permissions

@@ -1,4 +1,5 @@
 import itertools
+import multiprocessing
 import os
 import tracemalloc
 
@@ -7,7 +8,7 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from support import judge
+from support import judge, open_text
 
 import graphwright as gw
 
@@ -180,3 +181,78 @@ def test_pieces_of_a_packed_tensor(tmp_path):
     builder.save(tmp_path / "m.onnx", external_data=True)
     pieces = list(gw.load(tmp_path / "m.onnx").value("w")._value.tensor.pieces())
     assert len(pieces) == 2 and np.array_equal(np.concatenate(pieces), array)
+
+
+def test_forked_workers_that_share_a_model_save_the_right_weights(tmp_path):
+    builder = gw.GraphBuilder("g")
+    for index in range(600):
+        builder.set_output(builder.create_const(np.full(300, index, np.float32)))
+    builder.save(tmp_path / "m.onnx", external_data=True)
+    opened, fork = gw.load(tmp_path / "m.onnx"), multiprocessing.get_context("fork")
+    paths = [tmp_path / f"{name}.onnx" for name in "abcc"]
+    workers = [fork.Process(target=opened.save, args=[path]) for path in paths]
+    for step in ("start", "join"):
+        for worker in workers:
+            getattr(worker, step)()
+    assert [worker.exitcode for worker in workers] == [0] * 4
+    assert all(onnx.load(path) == onnx.load(tmp_path / "m.onnx") for path in paths)
+    assert not list(tmp_path.glob("*.tmp"))
+
+
+def test_reading_does_not_move_the_position_that_forks_share(tmp_path):
+    weighty(size=500).save(tmp_path / "m.onnx", external_data=True)
+    tensor = gw.load(tmp_path / "m.onnx").value("b")._value.tensor
+    assert tensor.numpy().sum() == 500 and os.lseek(tensor.file.fileno(), 0, os.SEEK_CUR) == 0
+
+
+@pytest.mark.parametrize("unnamed", [True, False])
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+def test_a_save_after_a_killed_one_leaves_nothing_else(step, unnamed, tmp_path):
+    path, real = tmp_path / "m.onnx", getattr(os, step)
+
+    def save_until(last):
+        calls = itertools.count()
+        setattr(os, step, lambda *given: os._exit(9) if next(calls) == last else real(*given))
+        if not unnamed:
+            vars(os).pop("O_TMPFILE", None)
+        weighty(3, 600).save(path, external_data=True)
+
+    for last in range(3):
+        weighty(1, 500).save(path, external_data=True)
+        worker = multiprocessing.get_context("fork").Process(target=save_until, args=[last])
+        worker.start(), worker.join()
+        assert worker.exitcode == 9 and result(path) in (2, 6)
+        gw.load(path).save(path)
+        assert sorted(os.listdir(tmp_path)) == ["m.onnx", "m.onnx.data"]
+
+
+def test_weights_are_as_private_as_their_model(tmp_path):
+    weighty(size=500).save(path := tmp_path / "m.onnx")
+    path.chmod(0o600)
+    gw.load(path).save(tmp_path / "copy.onnx", external_data=True)
+    weighty(size=500).save(path, external_data=True)
+    assert [file.stat().st_mode & 0o777 for file in tmp_path.iterdir()] == [0o600] * 4
+    (data := tmp_path / "m.onnx.data").chmod(0o644)
+    gw.load(path).save(path)
+    assert data.stat().st_mode & 0o777 == 0o600
+
+
+LENGTHS = f"int64[130] s = {{{','.join('1' * 130)}}}"
+PIECES = ",".join(f"o{index}" for index in range(130))
+SPLITS = [
+    f"<{LENGTHS}> {{ {PIECES} = Split(x, s) }}",
+    f"{{ s = Constant <value = {LENGTHS.replace('s =', '')}> () {PIECES} = Split(x, s) }}",
+    f"<{LENGTHS}, int64 i = {{0}}> {{ q = SplitToSequence(x, s) o0 = SequenceAt(q, i) }}",
+    f"""<{LENGTHS}> {{ o0 = f.First(x, s) }} <domain: "f", opset_import: ["": 21]>
+        First (a, lengths) => (o0) {{ {PIECES} = Split(a, lengths) }}""",
+]
+
+
+@pytest.mark.parametrize("rest", SPLITS, ids=["Split", "Constant", "SplitToSequence", "function"])
+def test_operands_that_shapes_depend_on_stay_inline(rest, tmp_path):
+    header = '<ir_version: 10, opset_import: ["": 21, "f": 1]>'
+    builder = open_text(f"{header} g (float[130] x) => (float[1] o0) {rest}")
+    builder.create_const(np.arange(130), name="other")
+    builder.save(tmp_path / "m.onnx", external_data=True)
+    assert judge(tmp_path / "m.onnx", {"x": np.full(130, 7, np.float32)})["o0"] == [7]
+    assert (tmp_path / "m.onnx.data").stat().st_size == 130 * 8

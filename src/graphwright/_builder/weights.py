@@ -61,7 +61,10 @@ class Storing(State):
 
         Only those looked up become initializers, and their data stays on disk until it is needed.
         """
-        return Weights(self._space, read_safetensors(Path(path)))
+        tensors = read_safetensors(Path(path))
+        shards = {tensor.file.path for tensor in tensors.values()}
+        self._model.weight_files |= {Path(path).absolute(), *shards}
+        return Weights(self._space, tensors)
 
     def make_initializer(self, tensor: TensorProto | SparseTensorProto) -> str:
         """Adds a named tensor, and returns its name. Under an input's name, it is its default."""

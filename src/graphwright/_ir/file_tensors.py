@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Iterator
@@ -24,15 +25,19 @@ from graphwright._ir.tensors import (
 )
 
 _CHUNK = 1 << 22  # bytes
+_LARGEST_READ = 2**31 - 1  # macOS refuses more
+_SEEKING = threading.Lock()
 
 
 class DataFile:
-    """A file as it was when opened. While held open, it outlives being replaced or deleted."""
+    """A file as it was when opened. While held open, it outlives being replaced or deleted.
 
-    def __init__(self, path: Path, hold_open: bool = True) -> None:
-        self.path = path
-        self._lock = threading.Lock()
-        self._held = path.open("rb") if hold_open else None
+    `owner` is the model file whose weights it holds, which may be itself.
+    """
+
+    def __init__(self, path: Path, owner: Path | None = None, hold_open: bool = True) -> None:
+        self.path, self.owner = path.absolute(), owner and owner.absolute()
+        self._held = path.open("rb", buffering=0) if hold_open else None
         if self._held is not None:
             weakref.finalize(self, self._held.close)
         status = os.fstat(self._held.fileno()) if self._held else path.stat()
@@ -44,15 +49,27 @@ class DataFile:
         return self._held.fileno()
 
     def read(self, offset: int, length: int) -> bytes:
-        with self._lock, nullcontext(self._held) if self._held else self.path.open("rb") as file:
-            file.seek(offset)
-            data = file.read(length)
-            if _stamp(os.fstat(file.fileno())) != self._stamp or len(data) != length:
+        with nullcontext(self._held) if self._held else self.path.open("rb", buffering=0) as file:
+            parts, end = [], offset + length
+            while offset < end and (part := _read_at(file.fileno(), end - offset, offset)):
+                parts.append(part)
+                offset += len(part)
+            if _stamp(os.fstat(file.fileno())) != self._stamp or offset != end:
                 raise GraphError(
                     f"{self.path} has been overwritten since it was opened, and weights that "
                     "were still to be read from it are gone: open the model again."
                 )
-        return data
+        return b"".join(parts)
+
+
+def _read_at(descriptor: int, length: int, offset: int) -> bytes:
+    """Forked processes share a file's position, so it is not used where there are any."""
+    length = min(length, _LARGEST_READ)
+    if sys.platform != "win32":
+        return os.pread(descriptor, length, offset)
+    with _SEEKING:
+        os.lseek(descriptor, offset, os.SEEK_SET)
+        return os.read(descriptor, length)
 
 
 def _stamp(status: os.stat_result) -> tuple[int, int, int]:
@@ -62,7 +79,7 @@ def _stamp(status: os.stat_result) -> tuple[int, int, int]:
 class FileTensor(Tensor):
     """`header` is the tensor's proto less its elements, which were in the field `field`."""
 
-    __slots__ = ("_field", "_file", "_header", "_length", "_offset")
+    __slots__ = ("_field", "_header", "_length", "_offset", "file")
 
     def __init__(
         self,
@@ -83,7 +100,7 @@ class FileTensor(Tensor):
                 f"The data file {file.path} is too short: it has {file.size:,} bytes, but the "
                 f"tensor {name!r} ends at {offset + length:,}."
             )
-        self._header, self._file, self._field = header, file, field
+        self._header, self.file, self._field = header, file, field
         self._offset, self._length = offset, length
 
     @property
@@ -95,30 +112,30 @@ class FileTensor(Tensor):
         return self._field
 
     def numpy(self) -> Array:
-        return unpack(self._file.read(self._offset, self._length), self.dtype, self.shape)
+        return unpack(self.file.read(self._offset, self._length), self.dtype, self.shape)
 
     def pieces(self) -> Iterator[Array]:
         dtype, size = self.dtype, self.size
         for start in range(0, size, PIECE):
             count = min(PIECE, size - start)
             offset = self._offset + packed_length(start, dtype)
-            yield unpack(self._file.read(offset, packed_length(count, dtype)), dtype, (count,))
+            yield unpack(self.file.read(offset, packed_length(count, dtype)), dtype, (count,))
 
     def head(self, count: int) -> Array:
         count = min(count, self.size)
-        stored = self._file.read(self._offset, packed_length(count, self.dtype))
+        stored = self.file.read(self._offset, packed_length(count, self.dtype))
         return unpack(stored, self.dtype, (count,))
 
     def chunks(self) -> Iterator[bytes]:
         for start in range(0, self._length, _CHUNK):
-            yield self._file.read(self._offset + start, min(_CHUNK, self._length - start))
+            yield self.file.read(self._offset + start, min(_CHUNK, self._length - start))
 
     def write_header(self, proto: TensorProto) -> None:
         proto.CopyFrom(self._header)
 
     def write(self, proto: TensorProto) -> None:
         self.write_header(proto)
-        set_bytes(proto, self._field, self._file.read(self._offset, self._length))
+        set_bytes(proto, self._field, self.file.read(self._offset, self._length))
 
 
 def set_bytes(proto: TensorProto, field: int, data: bytes) -> None:

@@ -60,6 +60,7 @@ class Model(Noted):
         self.ir_version = 0  # of the model that was opened
         self.source: Path | None = None  # the file that was opened
         self.data_files: list[Path] = []  # and its external data
+        self.weight_files: frozenset[Path] = frozenset()  # the safetensors files that were opened
         self.functions: dict[FunctionKey, Function] = {}
         self.symbols = SymbolTable(self.journal.record)
         # Every value name ever handed out, in any graph, and whether a value has had it yet.

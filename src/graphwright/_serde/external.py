@@ -25,7 +25,8 @@ class ExternalData:
         location = entries.get("location", "")
         if location not in self.files:
             path = self._locate(proto.name, location)
-            self.files[location] = DataFile(path, len(self.files) < _MOST_OPEN_FILES)
+            is_held = len(self.files) < _MOST_OPEN_FILES
+            self.files[location] = DataFile(path, self._model_path, is_held)
         for key in ("offset", "length"):
             if not (text := entries.get(key) or "0").isdecimal() or len(text) > 20:
                 raise GraphError(f"The {key} of the tensor {proto.name!r} is {text!r:.40}.")

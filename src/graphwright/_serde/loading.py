@@ -84,7 +84,7 @@ class _Source:
             raise GraphError(f"{path} is not an ONNX model, or is damaged.") from None
 
     def _without_weights(self) -> bytes:
-        file = DataFile(self._path)
+        file = DataFile(self._path, owner=self._path)
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
 
             def cut(start: int, end: int) -> list[wire.Part]:

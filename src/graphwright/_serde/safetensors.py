@@ -41,10 +41,12 @@ def read_safetensors(path: Path) -> dict[str, FileTensor]:
     """From one file, or from all that a `.safetensors.index.json` names."""
     refuse_lfs_pointer(path)
     try:
-        if path.suffix != ".json":
+        if path.suffix.lower() != ".json":
             return _read_file(path)
         shards = dict.fromkeys(json.loads(path.read_bytes())["weight_map"].values())
-        if outside := [name for name in shards if Path(name).name != name or ".json" in name]:
+        if outside := [
+            name for name in shards if Path(name).name != name or ".json" in name.lower()
+        ]:
             raise GraphError(f"{path} names {outside[0]!r}, which is no shard in its folder.")
         return {k: v for name in shards for k, v in read_safetensors(path.parent / name).items()}
     except GraphError:

@@ -11,7 +11,7 @@ from google.protobuf.message import EncodeError
 from onnx import ModelProto, TensorProto
 
 from graphwright._errors import GraphError
-from graphwright._ir import Model, ProtoTensor, Tensor, Value
+from graphwright._ir import DataType, Model, ProtoTensor, Tensor, Value
 from graphwright._ir.dtypes import STRING
 from graphwright._ir.file_tensors import set_bytes
 from graphwright._ir.tensors import unloaded_data
@@ -22,6 +22,9 @@ from graphwright._serde.writer import Annotations, Writer
 SMALLEST_EXTERNAL = 1024  # bytes, as in onnx: runtimes want shapes and axes inline
 _PAGE = 1 << 12
 _LARGE, _LARGE_PAGE = 1 << 20, 1 << 16  # Windows maps files at multiples of 64 KiB
+# By slot. Other operands that shapes depend on have an element an axis, and so are small.
+_LONG_OPERANDS = {"Split": 1, "SplitToSequence": 1, "Pad": 1, "OneHot": 0}
+_LARGEST_READ = 1 << 24  # bytes
 
 
 class Skeleton(Writer):
@@ -38,6 +41,7 @@ class Skeleton(Writer):
         super().__init__(model, annotations, all_types)
         self._to_be_filled = to_be_filled
         self._weights: list[tuple[Tensor, TensorProto]] = []
+        self._read_for_shapes: set[Tensor] | None = None
         self.unloaded: GraphError | None = None
         self.proto = self.model(outputs)
 
@@ -46,7 +50,7 @@ class Skeleton(Writer):
             if tensor.proto.data_location:
                 self.unloaded = unloaded_data(tensor.proto)
             tensor.write(proto)
-        elif tensor.dtype is STRING or tensor.nbytes < SMALLEST_EXTERNAL:
+        elif tensor.dtype is STRING or tensor.nbytes < SMALLEST_EXTERNAL or self._is_read(tensor):
             tensor.write(proto)
         else:
             # `filled` writes the header anew, and that of a proto costs a copy of its data.
@@ -54,6 +58,14 @@ class Skeleton(Writer):
             if needs_own or not self._to_be_filled:
                 tensor.write_header(proto)
             self._weights.append((tensor, proto))
+
+    def _is_read(self, tensor: Tensor) -> bool:
+        """Whether a runtime reads it to infer shapes, which it will not do from a data file."""
+        if tensor.dtype not in (DataType.DT_INT32, DataType.DT_INT64):
+            return False
+        if self._read_for_shapes is None:
+            self._read_for_shapes = _read_for_shapes(self._model)
+        return tensor in self._read_for_shapes
 
     @property
     def weight_bytes(self) -> int:
@@ -131,6 +143,25 @@ class Skeleton(Writer):
             "The model is past protobuf's limit of 2 GB even without its weights: strings and "
             "sparse tensors cannot be external data."
         )
+
+
+def _read_for_shapes(model: Model) -> set[Tensor]:
+    """The long operands that shapes depend on, and all that a function might use as one."""
+    found: set[Tensor] = set()
+    for graph in model.graphs():
+        for node in graph.nodes:
+            operands: Sequence[Value | None] = ()
+            if model.function_of(node) is not None:
+                operands = node.inputs
+                found.update(a for a in node.attributes.values() if isinstance(a, Tensor))
+            elif node.op_type in _LONG_OPERANDS:
+                operands = [node.input(_LONG_OPERANDS[node.op_type])]
+            for value in operands:
+                while value and value.producer and value.producer.op_type == "Identity":
+                    value = value.producer.input(0)
+                if value and value.graph:
+                    found.update(filter(None, [value.tensor, value.graph.initializers.get(value)]))
+    return {tensor for tensor in found if tensor.nbytes <= _LARGEST_READ}
 
 
 def _fill(tensor: Tensor, proto: TensorProto) -> None:
