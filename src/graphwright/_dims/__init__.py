@@ -4,7 +4,6 @@ from graphwright._dims.broadcast import broadcast, one_only_with
 from graphwright._dims.dim import (
     Dim,
     Size,
-    UndecidedError,
     as_symbol,
     at_least,
     equal,
@@ -21,6 +20,7 @@ from graphwright._dims.dim import (
 )
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.facts import Facts
+from graphwright._dims.formulas import Formula, Symbolic, UndecidedError
 from graphwright._dims.parse import parse
 from graphwright._dims.table import VARIES, SymbolTable, is_invented
 
@@ -28,10 +28,12 @@ __all__ = [
     "VARIES",
     "Dim",
     "Facts",
+    "Formula",
     "Kind",
     "Size",
     "Symbol",
     "SymbolTable",
+    "Symbolic",
     "UndecidedError",
     "as_symbol",
     "at_least",

@@ -12,8 +12,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
-from numbers import Integral
-from typing import TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, overload
 
 from graphwright._dims.factors import (
     Factor,
@@ -25,21 +24,49 @@ from graphwright._dims.factors import (
     format_terms,
     term_order,
 )
+from graphwright._dims.formulas import (
+    Equal,
+    Formula,
+    Symbolic,
+    UndecidedError,
+    Unequal,
+    as_operand,
+    formula,
+)
 from graphwright._dims.interning import InternTable
 
 _CACHE = 1 << 14
-_T = TypeVar("_T")
+_HIGHEST_POWER = 4  # that is multiplied out
 
 
-class UndecidedError(TypeError):
-    """A comparison of sizes whose answer depends on the symbols."""
+class _Arithmetic(Protocol):
+    @overload
+    def __call__(self, other: Size, /) -> Size: ...
+    @overload
+    def __call__(self, other: float | Formula, /) -> Formula: ...
 
 
-class Dim:
-    """A symbolic size such as `past + seq`. `==` says whether two are the same expression."""
+def _arithmetic(sign: str, reflected: bool = False) -> _Arithmetic:
+    """A size with an integer or a dim, and a formula with any other number."""
+
+    def method(self: Dim, other: Any) -> Any:
+        if type(other) is not int and type(other) is not Dim:
+            if not isinstance(number := as_operand(other), int):
+                return formula(sign, other, self) if reflected else formula(sign, self, other)
+            other = int(number)
+        return _EXACT[sign](other, self) if reflected else _EXACT[sign](self, other)
+
+    return method  # type: ignore[return-value]
+
+
+class Dim(Symbolic):
+    """A symbolic size such as `past + seq`.
+
+    To Python, `==` says whether two are the same expression. As an operand or a condition it
+    compares the sizes when the model runs, which is also when `n / 2` is computed.
+    """
 
     __slots__ = ("__weakref__", "_symbols", "_terms", "_text")
-    __array_ufunc__ = None  # NumPy scalars defer to the reflected operators
     _terms: Terms
     _text: str | None
     _symbols: frozenset[Symbol]
@@ -79,49 +106,51 @@ class Dim:
         return self
 
     def __bool__(self) -> bool:
-        return not _decided(equal(self, 0), f"{self} is 0")
+        if (is_zero := equal(self, 0)) is None:
+            raise _undecided(f"{self} is 0", "gw.cond(n != 0, ...) asks when the model runs")
+        return not is_zero
 
     def __neg__(self) -> Size:
         return _multiply(self, -1)
 
-    def __add__(self, other: Size) -> Size:
-        return _apply(_add, self, other)
+    def __pos__(self) -> Dim:
+        return self
 
-    def __mul__(self, other: Size) -> Size:
-        return _apply(_multiply, self, other)
+    __floor__ = __ceil__ = __trunc__ = __round__ = __pos__
 
-    __radd__ = __add__
-    __rmul__ = __mul__
+    def __abs__(self) -> Size:
+        return maximum(self, -self)
 
-    def __sub__(self, other: Size) -> Size:
-        return _apply(_subtract, self, other)
+    __add__ = __radd__ = _arithmetic("+")
+    __mul__ = __rmul__ = _arithmetic("*")
+    __sub__, __rsub__ = _arithmetic("-"), _arithmetic("-", reflected=True)
+    __floordiv__, __rfloordiv__ = _arithmetic("//"), _arithmetic("//", reflected=True)
+    __mod__, __rmod__ = _arithmetic("%"), _arithmetic("%", reflected=True)
 
-    def __rsub__(self, other: Size) -> Size:
-        return _apply(_subtract, other, self)
+    def __pow__(self, other: float | Symbolic) -> Any:
+        if isinstance(power := as_operand(other), int) and 0 <= power <= _HIGHEST_POWER:
+            return product([self] * power)
+        return formula("**", self, other)
 
-    def __floordiv__(self, other: Size) -> Size:
-        return _apply(_floor_divide, self, other)
+    def __eq__(self, other: object) -> bool:
+        return self is other or _compared(Equal, self, other)
 
-    def __rfloordiv__(self, other: Size) -> Size:
-        return _apply(_floor_divide, other, self)
+    def __ne__(self, other: object) -> bool:
+        return self is not other and _compared(Unequal, self, other)
 
-    def __mod__(self, other: Size) -> Size:
-        return _apply(_modulo, self, other)
-
-    def __rmod__(self, other: Size) -> Size:
-        return _apply(_modulo, other, self)
+    __hash__ = object.__hash__
 
     def __ge__(self, other: Size) -> bool:
-        return _compare(self, other, 0)
+        return _ordered(">=", self, other)
 
     def __gt__(self, other: Size) -> bool:
-        return _compare(self, other, 1)
+        return _ordered(">", self, other)
 
     def __le__(self, other: Size) -> bool:
-        return _compare(other, self, 0)
+        return _ordered(">=", other, self)
 
     def __lt__(self, other: Size) -> bool:
-        return _compare(other, self, 1)
+        return _ordered(">", other, self)
 
 
 Size: TypeAlias = int | Dim
@@ -131,22 +160,36 @@ _factors: InternTable[Factor] = InternTable()
 _by_text = operator.attrgetter("text")
 
 
-def _apply(operation: Callable[[Size, Size], _T], a: object, b: object) -> _T:
-    """Leaves other operands, such as a TensorHolder, to their reflected operator."""
-    if not isinstance(a, Dim | int | Integral) or not isinstance(b, Dim | int | Integral):
-        return NotImplemented  # type: ignore[no-any-return]
-    return operation(a if isinstance(a, Dim) else int(a), b if isinstance(b, Dim) else int(b))
+def _compared(kind: type[Formula], size: Dim, other: object) -> bool:
+    """A formula, which serves as a bool."""
+    if type(other) is not int and type(other) is not Dim:
+        given, other = other, as_operand(other)
+        if other is None and hasattr(given, "__array_interface__"):
+            raise TypeError(f"{kind.operation} does not compare a dim with an array: use op.Equal.")
+        if other is None or isinstance(other, Formula):
+            return NotImplemented  # type: ignore[no-any-return]
+    made = kind()
+    made.operands = size, other
+    return made  # type: ignore[return-value]
 
 
-def _compare(a: object, b: object, margin: int) -> bool:
-    sign = ">" if margin else ">="
-    return _apply(lambda x, y: _decided(at_least(x - y, margin), f"{x} {sign} {y}"), a, b)
-
-
-def _decided(answer: bool | None, question: str) -> bool:
+def _ordered(sign: str, left: object, right: object) -> bool:
+    a, b = as_operand(left), as_operand(right)
+    if not isinstance(a, (Dim, int)) or not isinstance(b, (Dim, int)):
+        return formula(sign, left, right)  # type: ignore[return-value]
+    answer = at_least(a - b, int(sign == ">"))
     if answer is None:
-        raise UndecidedError(f"Whether {question} depends on sizes that are not known yet.")
+        name = "Greater" if sign == ">" else "GreaterOrEqual"
+        raise _undecided(
+            f"{a} {sign} {b}",
+            f"builder.op.{name}(a, b) compares them when the model runs, and builder.op.Min and "
+            "Max choose one",
+        )
     return answer
+
+
+def _undecided(question: str, way: str) -> UndecidedError:
+    return UndecidedError(f"Whether {question} depends on sizes that are not known yet: {way}.")
 
 
 def symbol(
@@ -422,6 +465,13 @@ def unpruned_maximum(sizes: Iterable[Size]) -> Size:
     return _opaque("max", tuple(kept), max(map(_interval_low, kept)), math.inf)
 
 
+_EXACT: Mapping[str, Callable[[Size, Size], Size]] = {
+    "+": _add,
+    "-": _subtract,
+    "*": _multiply,
+    "//": _floor_divide,
+    "%": _modulo,
+}
 OPERATIONS: Mapping[str, Callable[..., Size]] = {
     "//": operator.floordiv,
     "%": operator.mod,

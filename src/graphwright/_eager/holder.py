@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from graphwright._dims import VARIES, Dim
+from graphwright._dims import VARIES, Dim, Symbolic
 from graphwright._eager import setters
 from graphwright._eager.numpy import arithmetic, shapes
 from graphwright._eager.numpy.indices import index
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from graphwright._eager.node import Node as NodeView
 
 TensorLike: TypeAlias = (
-    "TensorHolder | Dim | bool | int | float | complex | str | np.generic | Array | Sequence[Any]"
+    "TensorHolder | Symbolic | int | float | complex | str | np.generic | Array | Sequence[Any]"
 )
 Index: TypeAlias = "TensorLike | slice | EllipsisType | None"
 Axes: TypeAlias = int | Sequence[int] | None

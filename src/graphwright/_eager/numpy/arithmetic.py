@@ -5,8 +5,8 @@ from __future__ import annotations
 from graphwright._eager.ops.emitter import Emitter, dtype_of
 from graphwright._errors import DTypeError
 from graphwright._inference import explain
-from graphwright._ir import Value
-from graphwright._ir.dtypes import FLOATS, INTEGERS
+from graphwright._ir import DataType, Value
+from graphwright._ir.dtypes import FLOATS, INT64, INTEGERS
 
 
 def negative(emit: Emitter, x: Value) -> Value:
@@ -33,6 +33,18 @@ def power(emit: Emitter, base: Value, exponent: Value) -> Value:
 def bitwise(name: str, emit: Emitter, a: Value, b: Value) -> Value:
     """`name` is And, Or or Xor."""
     return emit(f"Bitwise{name}" if dtype_of(a) in INTEGERS else name, a, b)
+
+
+def equal(emit: Emitter, a: Value, b: Value) -> Value:
+    if emit.opset < 11 and dtype_of(a) in FLOATS:
+        return emit("And", or_equal("Less", emit, a, b), emit("Not", emit("Less", a, b)))
+    if emit.opset < 11 and dtype_of(a) is dtype_of(b) and dtype_of(a) in INTEGERS:
+        a, b = (x if dtype_of(x) is DataType.DT_INT32 else emit.cast(x, INT64) for x in (a, b))
+    return emit("Equal", a, b)
+
+
+def not_equal(emit: Emitter, a: Value, b: Value) -> Value:
+    return emit("Not", equal(emit, a, b))
 
 
 def or_equal(name: str, emit: Emitter, a: Value, b: Value) -> Value:

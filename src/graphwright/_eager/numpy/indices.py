@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import Dim, Size, at_least, equal
+from graphwright._dims.formulas import kind_of
 from graphwright._eager.numpy.slices import apply_slices
 from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
 from graphwright._eager.ops.literals import is_array, is_integer, read_literal
@@ -72,7 +73,8 @@ def _read_item(emit: Emitter, item: Any) -> Any:
         return item
     if is_computed(item):
         like = next((leaf for leaf in leaves(item) if isinstance(leaf, Value)), None)
-        item = tensor_of(emit, item, dtype_of(like) if like else INT64)
+        is_mask = all(_is_truth(leaf) for leaf in leaves(item))
+        item = tensor_of(emit, item, dtype_of(like) if like else BOOL if is_mask else INT64)
     if not isinstance(item, Value):
         return constant_value(emit.space, _read_array(item))
     if dtype_of(item) is BOOL and shape_of(item) is not None:
@@ -82,6 +84,10 @@ def _read_item(emit: Emitter, item: Any) -> Any:
             f"An index holds integers, or bools in a known rank, but {item.name!r} is {item.type}."
         )
     return emit.cast(item, INT64)
+
+
+def _is_truth(leaf: Any) -> bool:
+    return kind_of(leaf) in (bool, np.bool_)
 
 
 def _read_array(item: Any) -> Array:

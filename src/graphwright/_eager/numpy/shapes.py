@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim, lower
+from graphwright._dims import Dim, Formula, lower
 from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.sizes import tensor_of
@@ -77,6 +77,8 @@ def _axes(x: Value, axes: list[Any], from_front: bool = True) -> list[int]:
 
 
 def _size(emit: Emitter, size: Any) -> Any:
+    if isinstance(size, Formula):
+        return tensor_of(emit, size)
     if isinstance(size, Value):
         return emit.cast(_integers(size), INT64)
     if not isinstance(size, Dim) and not is_integer(size):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim
+from graphwright._dims import Dim, Formula
 from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.sizes import tensor_of
@@ -71,6 +71,8 @@ def _backwards(
 
 
 def _bound(emit: Emitter, bound: Any) -> Any:
+    if isinstance(bound, Formula):
+        return tensor_of(emit, bound)
     if isinstance(bound, np.ndarray) and not bound.ndim:
         bound = bound[()]
     if is_integer(bound):

@@ -7,12 +7,14 @@ from functools import partial, reduce
 from itertools import groupby
 from typing import Any
 
-from graphwright._dims import Dim, Size
+from graphwright._dims import Dim, Formula, Size, Symbolic
 from graphwright._dims.dim import as_factor, from_factor, from_terms, terms_of
 from graphwright._dims.factors import Opaque
+from graphwright._dims.formulas import kind_of
 from graphwright._dims.linear import as_linear
 from graphwright._eager.numpy.arithmetic import floor_divide, remainder
 from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.formulas import emit_formula, formula_key
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._eager.ops.operands import constant_value, literal_dtype, takes_vector
 from graphwright._eager.ops.versions import newest
@@ -36,11 +38,13 @@ def leaves(given: Any) -> Iterator[Any]:
 
 def is_computed(given: Any) -> bool:
     """Whether it takes nodes to make a tensor of this operand."""
-    return not isinstance(given, Value) and any(isinstance(x, Dim | Value) for x in leaves(given))
+    if isinstance(given, Value):
+        return False
+    return any(isinstance(x, (Symbolic, Value)) for x in leaves(given))
 
 
 def emit_operands(emit: Emitter, operator: Operator, operands: Sequence[Any]) -> list[Any]:
-    """Makes values of the operands that are computed. A dim takes its type as an int would."""
+    """Makes values of the operands that are computed. A dim takes its type as a number would."""
     signature = operator.signature
     if len(newest(signature).inputs) != len(signature.inputs):
         signature = newest(signature)
@@ -51,14 +55,15 @@ def emit_operands(emit: Emitter, operator: Operator, operands: Sequence[Any]) ->
             given = constant_value(emit.space, given)
         value = next((leaf for leaf in leaves(given) if isinstance(leaf, Value)), None)
         if value is None and given is not None:
-            literals[slot] = read_literal([0 if type(x) is Dim else x for x in leaves(given)])
+            numbers = [kind_of(x)() if isinstance(x, Symbolic) else x for x in leaves(given)]
+            literals[slot] = read_literal(numbers)
         typed.append(value)
     made = list(operands)
     for slot, given in enumerate(operands):
         if is_computed(given):
             like = typed[slot]
             dtype = dtype_of(like) if like else literal_dtype(signature, slot, typed, literals)
-            is_short = isinstance(given, Dim) and takes_vector(signature, slot)
+            is_short = isinstance(given, Symbolic) and takes_vector(signature, slot)
             made[slot] = tensor_of(emit, [given] if is_short else given, dtype)
     return made
 
@@ -69,6 +74,9 @@ def tensor_of(emit: Emitter, given: Any, dtype: DataType = INT64) -> Value:
         return given
     if not is_computed(given):
         return constant_value(emit.space, hold_exactly(read_literal(given), dtype))
+    if isinstance(given, Formula):
+        make = partial(emit_formula, emit, given, dtype, partial(tensor_of, emit))
+        return _once(emit, (formula_key(given), dtype), make)
     if dtype is not INT64 and isinstance(given, Dim):
         if dtype in (BOOL, STRING):
             raise DTypeError(f"The size {given} cannot stand for a {dtype.label}.")

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from graphwright._dims import VARIES, Size, UndecidedError, equal, symbols_of
+from graphwright._dims import VARIES, Size, equal, symbols_of
 from graphwright._eager.blocks import Block, opened
 from graphwright._eager.holder import TensorHolder, gather, hold
 from graphwright._eager.ops.emitter import Emitter
@@ -78,11 +78,7 @@ def while_loop(
 
     def going_on(state: Sequence[Value]) -> Value:
         holders = rebuild(init, [hold(space, value) for value in state])
-        try:
-            return _condition(space, _apply(cond_fn, holders), "cond_fn's result")
-        except UndecidedError as error:
-            error.add_note("To compare sizes when the model runs, write builder.op.Less(a, b).")
-            raise
+        return _condition(space, _apply(cond_fn, holders), "cond_fn's result")
 
     def step(holders: list[TensorHolder]) -> list[Any]:
         given = _apply(body_fn, _as_state(init, first, holders[2:]))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
-from graphwright._dims import VARIES, Dim, Facts, Size
+from graphwright._dims import VARIES, Facts, Size, Symbolic
 from graphwright._eager.holder import TensorHolder, gather, hold
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
@@ -104,7 +104,7 @@ def as_values(space: Workspace, operator: Operator, operands: Sequence[Any]) -> 
 def _is_plain(given: Any) -> bool:
     if isinstance(given, list | tuple):
         return all(map(_is_plain, given))
-    return not is_array(given) and not isinstance(given, Dim | TensorHolder)
+    return not is_array(given) and not isinstance(given, Symbolic | TensorHolder)
 
 
 def set_results(

@@ -1,0 +1,233 @@
+"""What sizes give that is no size: `n == 3`, `n / 2`, `n ** -0.5`. It is computed at run time."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
+
+from graphwright._errors import GraphError
+
+MOST_OPERATIONS = 200
+COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
+LOGICAL = frozenset(["&", "|", "^", "~"])
+ROUNDINGS = frozenset(["floor", "ceil", "trunc", "round"])
+
+_IN_PYTHON: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "~": operator.not_,
+    "abs": abs,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "trunc": math.trunc,
+    "round": round,
+}
+
+
+class UndecidedError(TypeError):
+    """A question about sizes whose answer depends on the symbols."""
+
+
+class Symbolic:
+    """A number that is known only when the model runs: a dim, or a formula of dims."""
+
+    __slots__ = ()
+    __array_ufunc__ = None  # NumPy scalars defer to the reflected operators
+    _kind: type = int  # or bool, or float
+    # What Python takes it for: `n == 3` is False, since they are different expressions.
+    _in_python: float | None = None
+    _operations = 0
+
+    def __truediv__(self, other: float | Symbolic) -> Formula:
+        return formula("/", self, other)
+
+    def __rtruediv__(self, other: float) -> Formula:
+        return formula("/", other, self)
+
+    def __rpow__(self, other: float) -> Formula:
+        return formula("**", other, self)
+
+    if not TYPE_CHECKING:  # type checkers must still flag a dim where a number is needed
+
+        def __int__(self):
+            return int(self._now())
+
+        def __index__(self):
+            return operator.index(self._now())
+
+        def __float__(self):
+            return float(self._now())
+
+    def _now(self) -> float:
+        if self._in_python is None:
+            raise UndecidedError(
+                f"{self!r} is not known until the model runs, so Python cannot use it. Give it "
+                "to an operator as it is: `n ** 0.5` for math.sqrt(n), `n // 2` or math.floor "
+                "for int(), op.Range for range(), op.ConstantOfShape for np.zeros, and gw.cond "
+                "for `if`."
+            )
+        return self._in_python
+
+
+def _forward(operation: str) -> Callable[[Formula, float | Symbolic], Formula]:
+    return lambda self, other: formula(operation, self, other)
+
+
+def _reflected(operation: str) -> Callable[[Formula, float | Symbolic], Formula]:
+    return lambda self, other: formula(operation, other, self)
+
+
+class Formula(Symbolic):
+    """An operation on dims, numbers and other formulas, with the meaning that Python gives it."""
+
+    __slots__ = ("operands",)
+    operation: str
+    operands: tuple[Any, ...]
+
+    __add__, __radd__ = _forward("+"), _reflected("+")
+    __sub__, __rsub__ = _forward("-"), _reflected("-")
+    __mul__, __rmul__ = _forward("*"), _reflected("*")
+    __floordiv__, __rfloordiv__ = _forward("//"), _reflected("//")
+    __mod__, __rmod__ = _forward("%"), _reflected("%")
+    __pow__ = _forward("**")
+    __and__ = __rand__ = _forward("&")
+    __or__ = __ror__ = _forward("|")
+    __xor__ = __rxor__ = _forward("^")
+    __lt__, __le__, __gt__, __ge__ = _forward("<"), _forward("<="), _forward(">"), _forward(">=")
+
+    def __eq__(self, other: object) -> Any:
+        return formula("==", self, other)
+
+    def __ne__(self, other: object) -> Any:
+        return formula("!=", self, other)
+
+    def __hash__(self) -> int:
+        return id(self) if self._in_python is None else hash(self._in_python)
+
+    def __bool__(self) -> bool:
+        return bool(self._now())
+
+    def __neg__(self) -> Formula:
+        return formula("*", -1, self)
+
+    def __pos__(self) -> Formula:
+        return self
+
+    def __abs__(self) -> Formula:
+        return formula("abs", self)
+
+    def __invert__(self) -> Formula:
+        if self._kind is not bool:
+            raise TypeError(f"~ is for a comparison of sizes, not for {self!r}.")
+        return formula("~", self)
+
+    def __floor__(self) -> Any:
+        return self._rounded("floor", lambda a, b: a // b)
+
+    def __ceil__(self) -> Any:
+        return self._rounded("ceil", lambda a, b: -(-a // b))
+
+    def __trunc__(self) -> Formula:
+        return formula("trunc", self)
+
+    def __round__(self) -> Formula:
+        return formula("round", self)
+
+    def _rounded(self, operation: str, in_integers: Callable[[Any, Any], Any]) -> Any:
+        """A rounded quotient of sizes is a size, and so can be reasoned about."""
+        if self.operation == "/" and all(kind_of(x) is int for x in self.operands):
+            return in_integers(*self.operands)
+        return formula(operation, self)
+
+    def __repr__(self) -> str:
+        if len(self.operands) == 1:
+            return f"{self.operation}({self.operands[0]!r})"
+        texts = map(repr, self.operands)
+        return f" {self.operation} ".join(f"({text})" if " " in text else text for text in texts)
+
+    def __str__(self) -> str:
+        return repr(self if self._in_python is None else self._in_python)
+
+
+class _Computed(Formula):
+    __slots__ = ("_in_python", "_kind", "_operations", "operation")
+
+
+# Inference compares sizes all the time, so these two have little to set and a truth that is free.
+class Equal(Formula):
+    __slots__ = ()
+    operation, _kind, _in_python, _operations = "==", bool, False, 1
+    __bool__ = False.__bool__
+
+
+class Unequal(Formula):
+    __slots__ = ()
+    operation, _kind, _in_python, _operations = "!=", bool, True, 1
+    __bool__ = True.__bool__
+
+
+def kind_of(operand: float | Symbolic) -> type:
+    return operand._kind if isinstance(operand, Symbolic) else type(operand)
+
+
+def as_operand(given: object) -> float | Symbolic | None:
+    """A Python number for NumPy's, and None for what is no number."""
+    if isinstance(given, (Symbolic, bool)):
+        return given
+    if isinstance(given, Real):
+        return int(given) if isinstance(given, Integral) else float(given)
+    if getattr(given, "ndim", None) == 0 and hasattr(given, "__array_interface__"):
+        item = given.item()  # type: ignore[attr-defined]
+        return None if item is given else as_operand(item)
+    return None
+
+
+def formula(operation: str, *given: object) -> Formula:
+    """Leaves other operands, such as a TensorHolder, to their reflected operator."""
+    operands = tuple(x for x in map(as_operand, given) if x is not None)
+    kinds = set(map(kind_of, operands))
+    if len(operands) < len(given) or (operation in LOGICAL and kinds != {bool}):
+        return NotImplemented  # type: ignore[no-any-return]
+    made = _Computed()
+    made.operation, made.operands = operation, operands
+    made._operations = 1 + sum(x._operations for x in operands if isinstance(x, Symbolic))
+    if made._operations > MOST_OPERATIONS:
+        raise GraphError(
+            f"A formula of sizes has at most {MOST_OPERATIONS} operations.",
+            hint="builder.op.Identity(formula) gives a holder to go on with.",
+        )
+    if operation in COMPARISONS or operation in LOGICAL:
+        made._kind = bool
+    elif operation in ROUNDINGS:
+        made._kind = int
+    else:
+        is_fraction = operation == "/" or (operation == "**" and not _is_natural(operands[1]))
+        made._kind = float if is_fraction or float in kinds else int
+    numbers = [x._in_python if isinstance(x, Symbolic) else x for x in operands]
+    made._in_python = None if any(x is None for x in numbers) else _IN_PYTHON[operation](*numbers)
+    return made
+
+
+def _is_natural(exponent: Any) -> bool:
+    """Whether it is proven not to be negative."""
+    try:
+        return bool(exponent >= 0)
+    except UndecidedError:
+        return False

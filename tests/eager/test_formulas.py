@@ -1,0 +1,143 @@
+"""Dims compared, divided and mixed with floats give what Python gives for the sizes."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+from support import judge
+
+import graphwright as gw
+from graphwright import op
+
+PROGRAMS = [
+    lambda x, n, m: x * m**-0.5,
+    lambda x, n, m: x / (n / 2),
+    lambda x, n, m: x * (1 / n) + 0.5 * m,
+    lambda x, n, m: x * (n == 3) - x * (m != n),
+    lambda x, n, m: x * (2.0 * (n == 3) + 1),
+    lambda x, n, m: x + np.float32(0.5) * n + abs(2.5 - m) + n**2,
+    lambda x, n, m: x[:, : math.ceil(m / 2)],
+    lambda x, n, m: x[math.floor(n * 0.7)],
+    lambda x, n, m: x[:, : math.trunc(m * 0.7)],
+    lambda x, n, m: x.reshape(math.floor(n * m * 1.0), -1),
+    lambda x, n, m: x * ((n == 3) & (m != 2) | (n / m > 1.5)),
+    lambda x, n, m: x[:, :1] * [n / 2, 1, m == 10],
+    lambda x, n, m: x[None][[n == 3]],
+]
+
+
+@pytest.mark.parametrize("opset", [11, 23])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_symbolic_size_gives_what_a_static_one_would(opset, dtype):
+    b = gw.GraphBuilder(opset=opset)
+    x = b.create_input(name="x", data_type=dtype, shape=["n", "m"])
+    for program in PROGRAMS:
+        b.set_output(program(x, *x.shape))
+    for shape in [(3, 10), (10, 2), (1, 1)]:
+        data = np.random.default_rng(0).normal(size=shape).astype(dtype)
+        for program, got in zip(PROGRAMS, judge(b.to_onnx(), {"x": data}).values(), strict=True):
+            wanted = program(data, *shape)
+            assert (got.dtype, got.shape) == (dtype, wanted.shape)
+            np.testing.assert_allclose(got, wanted, rtol=16 * np.finfo(dtype).eps)
+
+
+def random_formula(rng, depth):
+    if not depth:
+        return rng.choice(["n", "m", "n", "3", "0.1", "-2.5"])
+    a, b = random_formula(rng, depth - 1), random_formula(rng, rng.randrange(depth))
+    forms = [f"({a} {sign} {b})" for sign in ("+", "-", "*", "==", "!=")]
+    forms += [f"({a} {sign} (abs({b}) + 1))" for sign in ("/", "//", "%")]
+    forms += [f"{name}({a})" for name in ("math.floor", "math.ceil", "math.trunc", "round", "-")]
+    return rng.choice([*forms, f"({a} / 2 <= {b})", f"(2 ** m + {a})"])
+
+
+def test_random_formulas(b):
+    rng = random.Random(0)
+    n, m = b.create_input(name="x", shape=["n", "m"]).shape
+    texts = [random_formula(rng, 3) for _ in range(150)]
+    zero = b.create_const_double(0)
+    for text in texts:
+        b.set_output(zero + eval(text, {"math": math, "n": n, "m": m}))
+    for shape in [(3, 3), (30, 0), (7, 5)]:
+        got = judge(b.to_onnx(), {"x": np.zeros(shape, np.float32)})
+        sizes = dict(zip("nm", shape, strict=True))
+        for text, result in zip(texts, got.values(), strict=True):
+            wanted = float(eval(text, {"math": math} | sizes))
+            assert result == pytest.approx(wanted), (text, shape)
+
+
+@pytest.mark.parametrize("opset", [9, 23])
+def test_equality_of_sizes_as_a_condition(opset):
+    b = gw.GraphBuilder(opset=opset)
+    x = b.create_input(name="x", shape=["n"])
+    (n,) = x.shape
+    b.set_output(gw.cond(n == 3, lambda: x, lambda: -x), name="cond")
+    b.set_output(op.Where(3 != n, x, -x), name="where")  # noqa: SIM300
+    b.set_output(op.Where(~(np.int64(3) == n), x, -x), name="not")
+    grown = gw.while_loop(lambda s: s.shape[0] != 12, lambda s: op.Concat(s, s, axis=0), x)
+    b.set_output(grown, name="loop")
+    for size, sign in [(3, 1), (6, -1), (12, -1)]:
+        got = judge(b.to_onnx(), {"x": np.ones(size, np.float32)})
+        assert (got["cond"][0], got["where"][0], got["not"][0]) == (sign, -sign, -sign)
+        assert got["loop"].shape == (12,)
+
+
+def test_to_python_equality_is_that_of_expressions(b):
+    x, y = b.create_input(shape=["n", "m", 1]), b.create_input(shape=["n", "k", 1])
+    n, m, _ = x.shape
+    assert (n == y.shape[0]) is True and (n != n) is False
+    assert not n == m and n != m and n != 3 and n != "n" and n != None  # noqa: E711, SIM201
+    assert (x.shape == y.shape) is False and (x.shape == (n, m, 1)) is True
+    assert [3, m, n].index(n) == 2 and {n: 1, m: 2}[m + 0] == 2
+    assert sum(size == 1 for size in x.shape) == 1 and ("a", "b")[n != 3] == "b"
+    assert [size == 1 for size in x.shape] == [False, False, True] and f"{n == 3}" == "False"
+    assert not b.nodes
+
+
+def test_what_stays_a_size(b):
+    x = b.create_input(shape=["n"])
+    (n,) = x.shape
+    assert math.ceil(n / 4) is (n + 3) // 4 and math.floor(n / 4) is n // 4
+    assert n**2 is n * n and abs(-n) is round(n) is n
+
+
+def test_a_formula_is_computed_once_and_in_float32(b):
+    x = b.create_input(data_type=np.float16, shape=["n"])
+    first, second = (x * x.shape[0] ** -0.5 for _ in range(2))
+    assert first.producer.inputs[1].value_name == second.producer.inputs[1].value_name
+    assert np.dtype(np.float64) not in {node.output.dtype for node in b.nodes}
+
+
+@pytest.mark.parametrize(
+    ("call", "way"),
+    [
+        (lambda x, n: math.sqrt(n), r"n \*\* 0.5"),
+        (lambda x, n: int(n / 2), "n // 2"),
+        (lambda x, n: range(n), "op.Range"),
+        (lambda x, n: np.zeros((n, 2)), "op.ConstantOfShape"),
+        (lambda x, n: 1 if n / 2 == 3 else 0, "gw.cond"),
+        (lambda x, n: 1 if n else 0, "gw.cond"),
+        (lambda x, n: n > 3, "op.Greater"),
+        (lambda x, n: min(n, 3), "op.Min"),
+        (lambda x, n: np.arange(3) == n, "op.Equal"),
+        (lambda x, n: x.reshape(n / 2, 2), "//"),
+        (lambda x, n: x[: n / 2], "//"),
+        (lambda x, n: x[n * 0.5], "//"),
+        (lambda x, n: op.Expand(x, [n / 2, 1]), "//"),
+    ],
+)
+def test_what_cannot_be_done_names_the_way(b, refused, call, way):
+    x = b.create_input(shape=["n"])
+    with refused(b, TypeError, way):
+        call(x, x.shape[0])
+
+
+def test_the_length_of_a_formula_is_limited(b):
+    x = b.create_input(name="x", shape=["n"])
+    scale = x.shape[0] / 1
+    with pytest.raises(gw.GraphError, match="at most 200"):
+        while True:
+            scale += 1
+    b.set_output(x * scale, name="y")
+    assert b.run({"x": [1]})["y"] == 200
