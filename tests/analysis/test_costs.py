@@ -1,12 +1,16 @@
 import tracemalloc
+from dataclasses import replace
 
 import ml_dtypes
 import numpy as np
 import pytest
+from single_calls import call_model
 from support import open_text
 
 import graphwright as gw
 from graphwright import op
+from graphwright._analysis.contrib_flops import CONTRIB_RULES
+from graphwright._schemas.onnxruntime import CALLS, MICROSOFT
 
 
 def ones(*shape):
@@ -49,6 +53,120 @@ def test_flops(shape, call, flops):
     assert (b.costs().flops, b.costs().uncounted) == (flops, [])
 
 
+def flops_of(text, opset=23):
+    costs = gw.GraphBuilder(call_model(text.replace("ms.", "com.microsoft."), opset)).costs()
+    assert costs.uncounted == []
+    return costs.flops
+
+
+HIDDEN = "float[n,h,8] x"
+Q = "float s, uint8 z"
+HEADS = "q_num_heads=2, kv_num_heads=2"
+
+
+@pytest.mark.parametrize(
+    ("inputs", "fused", "plain"),
+    [
+        (
+            "float[n,32] a, uint8[5,1,16] p, float[5] s, float[32,5] k",
+            'y = ms.MatMulNBits<K=32, N=5, bits=4, block_size=32>(a, p, s, "", "", s)',
+            "y = Gemm(a, k, s)",
+        ),
+        (
+            "float[n,32] a, uint8[80] p, float[5] s, float[32,5] k",
+            "y = ms.MatMulBnb4<K=32, N=5>(a, p, s)",
+            "y = MatMul(a, k)",
+        ),
+        (
+            "float[w,n,h] a, float[n,w,3] k",
+            "y = ms.FusedMatMul<transA=1, transBatchA=1>(a, k)",
+            "t = Transpose<perm=[1,2,0]>(a) y = MatMul(t, k)",
+        ),
+        (
+            "float[n,h] a, float[w,h] k",
+            'y = ms.FusedGemm<transB=1, activation="Relu">(a, k)',
+            "t = Gemm<transB=1>(a, k) y = Relu(t)",
+        ),
+        (
+            "float[n,2,4,4] x, float[2,2,1,1] k, float[2] b",
+            'y = ms.FusedConv<activation="Relu">(x, k, b, x)',
+            "t = Conv(x, k, b) u = Add(t, x) y = Relu(u)",
+        ),
+        (
+            f"{HIDDEN}, uint8[8,3] k, float s",
+            "y = ms.DynamicQuantizeMatMul(x, k, s)",
+            "q, t, z = DynamicQuantizeLinear(x) y = MatMulInteger(q, k)",
+        ),
+        (
+            f"uint8[h,n] a, uint8[h,w] k, {Q}, float[h,n] f, float[h,w] g",
+            "y = ms.QGemm<transA=1>(a, s, z, k, s, z)",
+            "y = Gemm<transA=1>(f, g)",
+        ),
+        (
+            f"uint8[n,5,5,2] a, uint8[3,2,2,2] k, {Q}, uint8[n,2,5,5] f",
+            "y = ms.QLinearConv<channels_last=1>(a, s, z, k, s, z, s, z)",
+            "y = ConvInteger(f, k)",
+        ),
+        (
+            f"{HIDDEN}, float[8] g",
+            "y = ms.SkipLayerNormalization(x, x, g, g, g)",
+            "t = Add(x, x) u = Add(t, g) y = LayerNormalization(u, g, g)",
+        ),
+        (
+            f"{HIDDEN}, float[8,24] k, float[24] b",
+            "y = ms.Attention<num_heads=2>(x, k, b)",
+            f"t = MatMul(x, k) u = Add(t, b) y = Attention<{HEADS}>(x, x, x)",
+        ),
+        (
+            f"{HIDDEN}, float[n,w,8] k, float[n,w,6] v, float[n,2,p,4] c, float[n,2,p,3] d",
+            'y = ms.MultiHeadAttention<num_heads=2>(x, k, v, "", "", "", c, d)',
+            f'y = Attention<{HEADS}>(x, k, v, "", c, d)',
+        ),
+        (
+            f"{HIDDEN}, float[n,h,4] k, float[n,1,p,4] c, int32[n] l, int32 t",
+            "y, a, b = ms.GroupQueryAttention<num_heads=2, kv_num_heads=1>(x, k, k, c, c, l, t)",
+            'y = Attention<q_num_heads=2, kv_num_heads=1>(x, k, k, "", c, c)',
+        ),
+        (
+            f"{HIDDEN}, float[n,4] r, uint8[4,6,4] p, uint8[4,8,3] q, float s, float[8,12] k",
+            'y = ms.QMoE<k=2>(x, r, p, s, "", q, s)',
+            "t = MatMul(x, k) u = Transpose(k) y = MatMul(t, u)",
+        ),
+    ],
+)
+def test_a_fused_operator_counts_as_its_parts(inputs, fused, plain):
+    assert flops_of(f"{inputs} | {fused}") == flops_of(f"{inputs} | {plain}")
+
+
+def test_every_operator_of_onnxruntime_with_a_shape_rule_has_flops():
+    assert set(CONTRIB_RULES) == set(CALLS[MICROSOFT])
+
+
+@pytest.mark.parametrize(
+    ("op_type", "weights", "attributes", "parameters"),
+    [
+        ("MatMulNBits", [(8, 2, 16), 16, (8, 1)], {"K": 40, "N": 8}, 320 + 16 + 16),
+        ("MatMulBnb4", [160, 10], {"K": 40, "N": 8}, 320 + 10),
+    ],
+)
+def test_a_packed_weight_counts_as_the_numbers_in_it(op_type, weights, attributes, parameters):
+    b = gw.GraphBuilder()
+    arrays = [np.ones(shape, "BfB"[slot]) for slot, shape in enumerate(weights)]
+    b.make_node(
+        op_type, [b.create_input(shape=[1, 40]), *arrays], domain=MICROSOFT, attributes=attributes
+    )
+    assert b.costs().by_operator[op_type] == (1, parameters, 2 * 320)
+    assert b.costs().parameters == parameters
+
+
+def test_a_packed_table_counts_as_the_numbers_in_it():
+    b = gw.GraphBuilder()
+    ids = b.create_input(shape=[3], data_type=np.int64)
+    operands = [np.ones((30, 16), np.uint8), ids, ones(30, 1)]
+    b.make_node("GatherBlockQuantized", operands, domain=MICROSOFT, attributes={"block_size": 32})
+    assert b.costs().parameters == 30 * 32 + 30
+
+
 def test_bodies_count_as_often_as_they_run_and_the_rest_is_named():
     costs = open_text("""g (float[n,4] x, float[2,2] m) => (float[n,4] y, float d) {
         y = Scan(x) <num_scan_inputs = 1, body = b (float[4] row) => (float[4] r) { r = Neg(row) }>
@@ -77,6 +195,22 @@ def test_statistics_agree_with_numpy_in_little_memory():
     assert (found.mean, found.std) == pytest.approx((finite.mean(), finite.std()), rel=1e-9)
     assert found.histogram == (1, 0, 0, finite.size - 1)
     assert found.zero_share == 1 / array.size
+
+
+@pytest.mark.parametrize("values", [[-3, 0, 5, np.nan], [2, 7, np.inf, 1], [-1] * 4, [4] * 6])
+def test_a_sparse_weight_has_the_statistics_of_its_dense_form(values):
+    b = gw.GraphBuilder()
+    sparse = b.create_sparse_const(np.float32(values), np.arange(len(values)), [2, 3])
+    (found,), dense = b.weight_statistics(), statistics(sparse.constant)
+    assert (found.mean, found.std) == pytest.approx((dense.mean, dense.std))
+    assert replace(found, name="w", mean=dense.mean, std=dense.std) == dense
+
+
+def test_statistics_of_a_sparse_weight_read_only_what_is_stored():
+    b = gw.GraphBuilder()
+    b.create_sparse_const(np.float32([8]), [5], [2**20, 2**19])
+    (found,) = b.weight_statistics(bins=2)
+    assert (found.max, found.mean, found.histogram) == (8, 2.0**-36, (2**39 - 1, 1))
 
 
 @pytest.mark.parametrize(

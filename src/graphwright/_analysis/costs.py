@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from graphwright._analysis.flops import node_flops, shape_of
+from graphwright._analysis.contrib_flops import CONTRIB_RULES
+from graphwright._analysis.flops import STANDARD_RULES, shape_of
+from graphwright._analysis.packing import parameter_count
 from graphwright._analysis.plan import node_name
 from graphwright._analysis.sizes import Binding, total
 from graphwright._analysis.tags import SHAPE, WEIGHT, value_tags
@@ -15,6 +17,9 @@ from graphwright._dims import Size, maximum
 from graphwright._inference.call import is_data
 from graphwright._ir import Graph, Model, Node, sorted_nodes
 from graphwright._ir.types import UnknownRank
+from graphwright._schemas import MICROSOFT
+
+_RULES = {"": STANDARD_RULES, MICROSOFT: CONTRIB_RULES}
 
 
 class Cost(NamedTuple):
@@ -38,9 +43,8 @@ class Costs:
 def model_costs(model: Model, binding: Binding | None) -> Costs:
     counter = _Counter(model, binding)
     costs = {node: counter.node(node) for node in sorted_nodes(model.graph)}
-    weights = (tensor.size for v, tensor in all_weights(model) if counter.tags.get(v) == WEIGHT)
     return Costs(
-        parameters=sum(weights),
+        parameters=counter.parameters,
         flops=total(cost.flops for cost in costs.values()),
         uncounted=[node_name(node) for node in counter.uncounted],
         by_node=_grouped(costs, lambda node: [node_name(node)]),
@@ -75,7 +79,12 @@ class _Counter:
             self.tags |= value_tags(function.body)
         self.uncounted: dict[Node, None] = {}
         self._binding = binding
-        self._unread = {v: t.size for v, t in all_weights(model) if self.tags.get(v) == WEIGHT}
+        self._unread = {
+            value: parameter_count(value, tensor)
+            for value, tensor in all_weights(model)
+            if self.tags.get(value) == WEIGHT
+        }
+        self.parameters = sum(self._unread.values())
 
     def node(self, node: Node) -> Cost:
         parameters = sum(self._unread.pop(value, 0) for value in filter(None, node.inputs))
@@ -86,7 +95,7 @@ class _Counter:
             return Cost(1, parameters, once * repeats)
         if node.outputs and node.outputs[0] and self.tags[node.output] == SHAPE:
             return Cost(1, parameters, 0)
-        return Cost(1, parameters, self._settle(node, node_flops(node), 0))
+        return Cost(1, parameters, self._settle(node, _flops(node), 0))
 
     def _graph(self, graph: Graph) -> Cost:
         return _sum([self.node(node) for node in sorted_nodes(graph)])
@@ -101,8 +110,25 @@ class _Counter:
         return otherwise if size is None else size
 
 
+def _is_sound(node: Node) -> bool:
+    """Whether it is the operator that its name says, and has passed that operator's checks."""
+    graph = node.graph
+    return graph is not None and node not in graph.faults and not graph.model.function_of(node)
+
+
+def _flops(node: Node) -> Size | None:
+    """None where there is no rule for the operator, or a shape that it needs is not known."""
+    rule = _RULES.get(node.domain, {}).get(node.op_type)
+    try:
+        return rule(node) if rule is not None and _is_sound(node) else None
+    except UnknownRank:
+        return None
+
+
 def _repeats(node: Node) -> Size | None:
     """How often a body runs at most."""
+    if not _is_sound(node):
+        return None
     match node.domain, node.op_type:
         case "", "If":
             return 1

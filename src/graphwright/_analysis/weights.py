@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from graphwright._errors import GraphError
-from graphwright._ir import Array, Graph, Model, Tensor, Value
+from graphwright._ir import Array, ArrayTensor, Graph, Model, SparseTensor, Tensor, Value
 from graphwright._ir.dtypes import STRING
 
 
@@ -57,9 +57,11 @@ def weight_statistics(name: str, tensor: Tensor, bins: int) -> WeightStatistics:
     found = WeightStatistics(name, tensor.dtype.label, tensor.shape, tensor.nbytes)
     if tensor.dtype is STRING or not tensor.size:
         return found
-    low, high = math.inf, -math.inf
-    zeros = nans = count = 0
-    for piece in map(_as_doubles, tensor.pieces()):
+    stored = ArrayTensor(tensor.stored()) if isinstance(tensor, SparseTensor) else tensor
+    zeros = count = implied = tensor.size - stored.size
+    low, high = (0.0, 0.0) if implied else (math.inf, -math.inf)
+    nans = 0
+    for piece in map(_as_doubles, stored.pieces()):
         finite = _finite(piece)
         if finite.size:
             low, high = min(low, float(finite.min())), max(high, float(finite.max()))
@@ -75,8 +77,11 @@ def weight_statistics(name: str, tensor: Tensor, bins: int) -> WeightStatistics:
     scale = 2.0 if math.isinf(high - low) else 1.0
     start, width = low / scale, high / scale - low / scale
     histogram = np.zeros(bins, np.int64)
-    seen, mean, squares = 0, 0.0, 0.0
-    for piece in map(_as_doubles, tensor.pieces()):
+    seen, mean, squares = implied, 0.0, 0.0
+    if implied:
+        mean = -start / (width or 1)
+        histogram[min(int(mean * bins), bins - 1)] = implied
+    for piece in map(_as_doubles, stored.pieces()):
         places = (_finite(piece) / scale - start) / (width or 1)
         if places.size:
             slots = np.minimum((places * bins).astype(np.intp), bins - 1)

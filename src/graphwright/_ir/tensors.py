@@ -31,6 +31,7 @@ PIECE = 1 << 20  # elements; a multiple of 8, so that pieces of packed types are
 _LARGEST_FLOAT_CONTENT = 8  # enough for scales and bounds; weights are not worth reading
 _LARGEST_COPIED = 1 << 20  # bytes; copying the weights would double the memory of a model
 MOST_ELEMENTS = 1 << 40
+LARGEST_DENSIFIED = 1 << 28  # elements of a sparse tensor that is read whole
 HIGHEST_RANK = 64  # NumPy's
 _DTYPES = {int(dtype): dtype for dtype in DataType}
 _DATA_FIELDS = ("raw_data", "float_data", "int32_data", "int64_data", "double_data", "uint64_data")
@@ -235,7 +236,23 @@ class SparseTensor(Tensor):
         strides = [math.prod(self.shape[axis + 1 :]) for axis in range(len(self.shape))]
         self._places: Array = indices if indices.ndim == 1 else indices @ np.array(strides, int)
 
+    def stored(self) -> Array:
+        """The elements that have an index, in order. All others are zero."""
+        # Of two values for one place the later one counts, as in `numpy`.
+        _, last = np.unique(self._places[::-1], return_index=True)
+        return self._values.numpy().ravel()[::-1][last]
+
+    @property
+    def nbytes(self) -> int:
+        """Once it is dense, as runtimes make it."""
+        return self._values.nbytes if self.dtype is STRING else super().nbytes
+
     def numpy(self) -> Array:
+        if self.size > LARGEST_DENSIFIED:
+            raise GraphError(
+                f"The sparse tensor {self.proto.values.name!r} stands for {self.size:,} elements; "
+                "the limit for making one dense is 2**28."
+            )
         return self._dense(0, self.size).reshape(self.shape)
 
     def pieces(self) -> Iterator[Array]:

@@ -63,6 +63,8 @@ CALLS = [
     'int64[4] x | y = TfIdfVectorizer<mode="TFIDF", min_gram_length=1, max_gram_length=2, '
     f"max_skip_count=0, ngram_counts=[0,2], ngram_indexes=[0,1,2], {ones(weights=3)}, "
     "pool_int64s=[0,1,0,1]>(x)",
+    f"{X} | y = Scan<num_scan_inputs=1, scan_input_directions=[0], scan_output_directions=[0], "
+    "body = b (float[3] v) => (float[3] w) { w = Neg(v) }>(x)",
     *[
         f'float[3,2,1] x, float[{ways},{gates},1] w | y = {name}<direction="{direction}", '
         f"hidden_size=1, activations={['Tanh'] * count * ways}>(x, w, w)".replace("'", '"')
@@ -91,7 +93,8 @@ def _variants(model):
             yield f"{attribute.name} {change:+}", changed
         changed = onnx.ModelProto.FromString(model.SerializeToString())
         changed.graph.input[0].type.tensor_type.shape.dim[-1].dim_value += change
-        yield f"features {change:+}", changed
+        if changed.graph.node[0].domain:
+            yield f"features {change:+}", changed
 
 
 @pytest.mark.parametrize("text", CALLS, ids=lambda text: call_model(text).graph.node[0].op_type)

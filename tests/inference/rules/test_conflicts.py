@@ -61,6 +61,7 @@ def test_a_conflict_names_its_cause(text, cause):
         ("float[n,h] x, float[w,3] b, float[c] v | y = Gemm(x, b, v)", ("n", 3)),
         ("float[n,h] x, int64[2] s = {2,3} | a, y = Split<axis=1>(x, s)", ("n", 3)),
         ("float[n,h] x, int64[1] k = {6} | y, i = TopK(x, k)", ("n", 6)),
+        ("int64[1] a, float[2] x = {1,2} | y = Squeeze(x, a)", None),
     ],
 )
 def test_a_symbol_may_fit(text, shape):

@@ -101,7 +101,7 @@ def test_a_senseless_call_raises_nothing_but_a_graph_error():
             model = _random_call(chance, *version)
             try:
                 with contextlib.suppress(gw.GraphError):
-                    gw.GraphBuilder(model)
+                    gw.GraphBuilder(model).costs()
             except Exception as error:
                 broken[version[1], repr(error)] = onnx.printer.to_text(model.graph)
     assert broken == {}

@@ -169,6 +169,8 @@ def _scan(
         raise SchemaError(f"needs an output for each of its {states} state variables.")
     check_body(body, "body", len(operands), call.output_count)
     axes = _per_scan(call, "scan_input_axes", scanned)
+    _per_scan(call, "scan_input_directions" if call.version > 8 else "directions", scanned)
+    _per_scan(call, "scan_output_directions", call.output_count - states)
     length, items = _unstacked(call, operands[states:], axes, first_slot + states, "lengths")
     iteration = Iteration(call, body, operands[:states], after=items, keeps_shape=True)
     results = iteration.scanned()

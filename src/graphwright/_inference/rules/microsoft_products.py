@@ -40,7 +40,7 @@ for _rule, _op_types in (
     shape_rule(*_op_types, domain=MICROSOFT)(_rule)
 
 
-def _transposed(x: TensorType, matrix: int, batch: int) -> TensorType:
+def transposed(x: TensorType, matrix: int, batch: int) -> TensorType:
     shape = x.dims
     if batch and len(shape) > 2:  # the rows come before the batch axes
         shape = (*shape[1:-1], shape[0], shape[-1])
@@ -58,7 +58,7 @@ def fused_matmul(
     transBatchB: int = 0,
     call: Call,
 ) -> Shape:
-    left, right = _transposed(a, transA, transBatchA), _transposed(b, transB, transBatchB)
+    left, right = transposed(a, transA, transBatchA), transposed(b, transB, transBatchB)
     return matmul(left, right, call=call)
 
 

@@ -148,7 +148,9 @@ def squeeze(x: TensorType, *, call: Call) -> Unsure | None:
         count = call.sizes("axes")
         if count and len(count) > x.rank:
             raise ShapeError(f"cannot drop {len(count)} axes of data, which has rank {x.rank}.")
-        return None if not count else (None,) * (x.rank - len(count))
+        if not count or len(count) > sum(equal(size, 1) is not False for size in x.dims):
+            return None  # onnxruntime lets an axis be named twice
+        return (None,) * (x.rank - len(count))
     if not axes:
         ones = [equal(size, 1) for size in x.dims]
         if None in ones or (call.has("axes") and True in ones):  # runtimes differ on an empty list
