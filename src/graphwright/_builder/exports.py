@@ -70,11 +70,14 @@ class Exporting(State):
         *,
         providers: Sequence[str] | None = None,
     ) -> dict[str, Any]:
-        """Runs the model once and returns arrays by name. `outputs` may name any value."""
-        from graphwright._runtime import FeedChecker, Session
+        """Runs the model once and returns arrays by name. `outputs` may name any value.
+
+        Only what they need is run, and only the inputs that they need must be fed.
+        """
+        from graphwright._runtime import FeedChecker, Session, needed_inputs
 
         model, wanted = self._settled(), self._wanted(outputs)
-        checked = FeedChecker(self._graph).check(self._by_name(feeds))
+        checked = FeedChecker(self._graph, needed_inputs(model, wanted)).check(self._by_name(feeds))
         return Session(model, wanted, providers).run(checked)
 
     def runner(
@@ -87,7 +90,7 @@ class Exporting(State):
         from graphwright._runtime import FeedChecker, Session
 
         session = Session(self._settled(), self._wanted(outputs), providers)
-        checker = FeedChecker(self._graph)
+        checker = FeedChecker(self._graph, session.inputs)
         return lambda feeds: session.run(checker.check(self._by_name(feeds)))
 
     def _by_name(self, feeds: Mapping[Any, Any]) -> dict[str, Any]:

@@ -167,6 +167,18 @@ class Node(Noted):
             for user, _ in value.uses:
                 pull_producer(value, user)
 
+    def set_outputs(self, values: Sequence[Value | None]) -> None:
+        """There may be more or fewer than before. One that is left out, and unread, is removed."""
+        graph, kept = self.graph, set(values)
+        assert graph is not None
+        for slot, old in enumerate(self.outputs):
+            self.set_output(slot, None)
+            if old is not None and old not in kept:
+                graph.remove_value(old)
+        graph.journal.set(self, "outputs", [None] * len(values))
+        for slot, value in enumerate(values):
+            self.set_output(slot, value)
+
     def run_after(self, earlier: Node) -> None:
         """Adds a control edge. Raises if that closes a cycle."""
         assert self.graph is not None and earlier.graph is self.graph

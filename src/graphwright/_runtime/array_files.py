@@ -1,65 +1,193 @@
-"""Feeds from .npy and .npz files, and results to .npz files."""
+"""Feeds from .npy, .npz and .pb files, and results to such files."""
 
 from __future__ import annotations
 
 import os
+import re
 import zipfile
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from io import BufferedReader
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
+from onnx import MapProto, OptionalProto, SequenceProto, TensorProto, numpy_helper
 
 from graphwright._errors import GraphError
-from graphwright._ir import Array, Graph, TensorType
+from graphwright._files import replacing
+from graphwright._ir import (
+    Array,
+    Graph,
+    MapType,
+    OptionalType,
+    ProtoTensor,
+    SequenceType,
+    TensorType,
+    Value,
+)
+
+_CONTAINERS: dict[type, tuple[Any, Any]] = {
+    SequenceType: (SequenceProto, numpy_helper.to_list),
+    OptionalType: (OptionalProto, numpy_helper.to_optional),
+    MapType: (MapProto, numpy_helper.to_dict),
+}
+_TEST_INPUT = re.compile(r"input_(\d{1,9})\.pb", re.IGNORECASE)
 
 
-def read_feeds(graph: Graph, sources: Iterable[str]) -> dict[str, Array]:
-    """Each source is FILE.npz, NAME=FILE.npy, or FILE.npy.
-
-    The last is for the input that has the file's name, or else for the first still without a feed.
-    """
-    inputs = {value.name: value for value in graph.inputs}
-    feeds: dict[str, Array] = {}
+def feed_files(sources: Iterable[str]) -> list[tuple[str, Path]]:
+    """Each file with the name that is given for it, or "". A folder is one of onnx's test data."""
+    files: list[tuple[str, Path]] = []
     for source in sources:
         name, sign, file = ("", "", source) if os.path.exists(source) else source.partition("=")
         name, path = (name, Path(file)) if sign else ("", Path(source))
-        arrays = _read_arrays(path)
-        if not isinstance(arrays, dict):
-            unfed = (n for n, v in inputs.items() if n not in feeds and v not in graph.initializers)
-            arrays = {
-                name or (path.stem if path.stem in inputs else next(unfed, path.stem)): arrays
-            }
-        elif name:
-            if len(arrays) != 1 and name not in arrays:
-                raise GraphError(f"{path} has no array {name!r}, only {list(arrays)}.")
-            arrays = {name: arrays.get(name, next(iter(arrays.values())))}
-        for key, array in arrays.items():
+        if name or not path.is_dir():
+            files.append((name, path))
+        elif inputs := sorted(f for f in path.iterdir() if _TEST_INPUT.fullmatch(f.name)):
+            files += [("", file) for file in inputs]
+        else:
+            raise GraphError(f"{path} is a folder without input_0.pb, so it holds no feeds.")
+    return files
+
+
+def read_feeds(graph: Graph, sources: Iterable[str]) -> dict[str, Any]:
+    """Each source is FILE.npz, FILE.npy, FILE.pb, one of them after `NAME=`, or a folder.
+
+    A lone array is for the input that its file names, or else for the first still without a feed.
+    """
+    inputs = {value.name: value for value in graph.inputs}
+    required = [value.name for value in graph.inputs if value not in graph.initializers]
+    feeds: dict[str, Any] = {}
+    for name, path in feed_files(sources):
+        unfed = next((n for n in required if n not in feeds), path.stem)
+        likely = name or _named_by_file(path, inputs, required) or unfed
+        with path.open("rb") as file:
+            if path.suffix.lower() == ".pb":
+                stored, feed = _read_proto(path, file, inputs.get(likely))
+                arrays = {stored if stored in inputs and not name else likely: feed}
+            elif isinstance(loaded := _read_numpy(path, file), dict):
+                arrays = _chosen(path, loaded, name, inputs)
+            else:
+                arrays = {likely: loaded}
+        for key, feed in arrays.items():
             if key in feeds:
                 raise GraphError(f"The input {key!r} is fed twice.")
-            type_ = inputs[key].type if key in inputs else None
-            # NumPy saves the types that it lacks as bare bytes.
-            if array.dtype.kind == "V" and isinstance(type_, TensorType):
-                fits = array.itemsize == type_.dtype.numpy.itemsize
-                array = array.view(type_.dtype.numpy) if fits else array
-            feeds[key] = array
+            feeds[key] = _retyped(feed, inputs.get(key))
     return feeds
 
 
-def _read_arrays(path: Path) -> Array | dict[str, Array]:
+def _named_by_file(path: Path, inputs: Mapping[str, Value], required: Sequence[str]) -> str:
+    numbered = _TEST_INPUT.fullmatch(path.name)
+    if numbered and int(numbered[1]) < len(required):
+        return required[int(numbered[1])]
+    return path.stem if path.stem in inputs else ""
+
+
+@contextmanager
+def _reading(path: Path, form: str) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            loaded = np.load(file, allow_pickle=False)
-            return loaded if isinstance(loaded, np.ndarray) else dict(loaded)
-    except (EOFError, MemoryError, ValueError, zipfile.BadZipFile):
-        raise GraphError(f"{path} is not a whole .npy or .npz file of plain arrays.") from None
+        yield
+    except MemoryError:
+        raise GraphError(f"{path} states an array that does not fit in memory.") from None
+    except GraphError as error:
+        raise GraphError(f"{path} cannot be read. {error.message}") from None
+    except Exception as error:  # those of zip, zlib, protobuf and NumPy have no common base
+        reason = " ".join(str(error).split())[:200] or type(error).__name__
+        raise GraphError(f"{path} is not a whole {form}: {reason}") from error
+
+
+def _read_numpy(path: Path, file: BufferedReader) -> Array | dict[str, Array]:
+    with _reading(path, ".npy or .npz file of plain arrays"):
+        if file.peek(2)[:2] != b"PK":
+            return np.lib.format.read_array(file)
+        with zipfile.ZipFile(file) as archive:
+            return {
+                re.sub(r"(?i)\.npy$", "", member): np.lib.format.read_array(archive.open(member))
+                for member in archive.namelist()
+                if not _is_litter(member)
+            }
+
+
+def _is_litter(member: str) -> bool:
+    """Folders, and what macOS adds to an archive."""
+    name = PurePosixPath(member).name
+    return member.endswith("/") or name.startswith("._") or name == ".DS_Store"
+
+
+def _chosen(
+    path: Path, arrays: dict[str, Array], name: str, inputs: Mapping[str, Value]
+) -> dict[str, Array]:
+    if not arrays:
+        raise GraphError(f"{path} holds no arrays.")
+    # An archive that was unpacked and packed again has its arrays in a folder.
+    unwrapped = {key.partition("/")[2]: array for key, array in arrays.items()}
+    if len(unwrapped) == len(arrays) and inputs.keys().isdisjoint(arrays) and all(unwrapped):
+        arrays = unwrapped
+    if not name:
+        return arrays
+    if len(arrays) != 1 and name not in arrays:
+        raise GraphError(f"{path} has no array {name!r}, only {list(arrays)}.")
+    return {name: arrays.get(name, next(iter(arrays.values())))}
+
+
+def _read_proto(path: Path, file: BufferedReader, likely: Value | None) -> tuple[str, Any]:
+    """The name that it has, and the feed. Only the input's type tells which message it is."""
+    message, convert = _CONTAINERS.get(type(likely and likely.type), (TensorProto, _tensor_array))
+    with _reading(path, message.__name__):
+        proto = message.FromString(file.read())
+        if _has_external_data(proto):
+            raise GraphError("A feed cannot have external data.")
+        return proto.name, convert(proto)
+
+
+def _tensor_array(proto: TensorProto) -> Array:
+    return ProtoTensor(proto).numpy()
+
+
+def _has_external_data(proto: Any) -> bool:
+    if isinstance(proto, TensorProto):
+        return bool(proto.data_location)
+    held = [value for field, value in proto.ListFields() if field.message_type]
+    inner = [item for value in held for item in ([value] if hasattr(value, "Clear") else value)]
+    return any(map(_has_external_data, inner))
+
+
+def _retyped(feed: Any, value: Value | None) -> Any:
+    """NumPy saves the types that it lacks as bare bytes."""
+    type_ = value and value.type
+    if isinstance(feed, np.ndarray) and isinstance(type_, TensorType) and type_.dtype:
+        wanted = type_.dtype.numpy
+        if feed.dtype == np.dtype(f"V{wanted.itemsize}") and not wanted.hasobject:
+            return feed.view(wanted)
+    return feed
+
+
+def require_room(path: Path, names: Sequence[str]) -> None:
+    """Raises, before anything is run, if the file's form cannot hold that many results."""
+    if path.suffix.lower() in (".npy", ".pb") and len(names) != 1:
+        raise GraphError(
+            f"{path} can hold one array, but there are {len(names)} results.",
+            hint=f"write a .npz file, or choose one with --value {names[0]}.",
+        )
 
 
 def write_results(results: Mapping[str, Any], path: Path) -> None:
-    """`np.savez` would take some names for its own arguments."""
+    """As .npy or .pb if the path says so, and otherwise as .npz."""
+    require_room(path, list(results))
     if others := [name for name, result in results.items() if not isinstance(result, np.ndarray)]:
-        raise GraphError(f"The output {others[0]!r} is no tensor, so a .npz file cannot hold it.")
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, array in results.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array.astype(str) if array.dtype == object else array)
+        raise GraphError(f"The output {others[0]!r} is no tensor, so {path} cannot hold it.")
+    name, array = next(iter(results.items()))
+    with replacing(path) as file:
+        if path.suffix.lower() == ".pb":
+            file.write(numpy_helper.from_array(array, name).SerializeToString())
+        elif path.suffix.lower() == ".npy":
+            _write_array(file, array)
+        else:  # `np.savez` would take some names for its own arguments
+            with zipfile.ZipFile(file, "w") as archive:
+                for name, array in results.items():
+                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                        _write_array(member, array)
+
+
+def _write_array(file: Any, array: Array) -> None:
+    np.save(file, array.astype(str) if array.dtype == object else array)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,18 @@ from graphwright._ir.dtypes import STRING
 
 
 class FeedChecker:
-    """A graph's inputs as they are now, whatever is done to the graph afterwards."""
+    """A graph's inputs as they are now, whatever is done to the graph afterwards.
 
-    def __init__(self, graph: Graph) -> None:
+    With `needed`, the names of some inputs, the others may be left without a feed.
+    """
+
+    def __init__(self, graph: Graph, needed: Collection[str] | None = None) -> None:
         self._inputs = {value.name: Value(value.name, value.type) for value in graph.inputs}
         self._required = [
             value.name
             for value in graph.inputs
             if value not in graph.initializers and not str(value.type).startswith("optional")
+            if needed is None or value.name in needed
         ]
 
     def check(self, feeds: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,23 +4,51 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from graphwright._dims import VARIES, Dim, Size, Symbol, as_symbol, evaluate, symbols_of
-from graphwright._errors import GraphError, ShapeError, did_you_mean
-from graphwright._ir import Array, Graph, OptionalType, SequenceType, TensorType, Type, Value
+from graphwright._dims import VARIES, Dim, Size, evaluate
+from graphwright._errors import GraphError, ShapeError
+from graphwright._ir import Array, DataType, Graph, OptionalType, SequenceType, TensorType, Value
 from graphwright._ir.dtypes import BOOL, INTEGERS, STRING
+from graphwright._ir.tensors import HIGHEST_RANK
+from graphwright._ir.types import Type
+from graphwright._runtime.feed_sizes import SMALL_SIZES, choose_sizes, sizes_fed, token_count
+from graphwright._runtime.input_roles import is_named_a_length, role_of
 
 MOST_FEED_BYTES = 1 << 32
-_SMALL_SIZES = (2, 7, 5, 3, 6, 4)  # different, so that one size mistaken for another shows
-_IMAGE_SIDE = 64  # survives the five halvings of a usual vision model
 _LARGEST_ID = 100
-_KEEP_VALUES = frozenset(
-    ["Cast", "Expand", "Flatten", "Identity", "Reshape", "Slice", "Squeeze", "Unsqueeze"]
-)
+
+
+@dataclass(frozen=True)
+class Blank:
+    """A tensor that is to be made up, and what is known of its elements."""
+
+    value: Value
+    dtype: DataType
+    shape: tuple[int, ...]
+    rows: int | None  # they are indices below this
+    length: int | None  # they are lengths up to this
+    exactly: int | None
+    is_mask: bool
+    is_position: bool
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def is_setting(self) -> bool:
+        """A few floats, such as a speed or a temperature, that have to be near 1."""
+        name = self.value.name.lower()
+        return self.size <= 4 and bool(re.search("scale|speed|rate|temp|eps", name))
+
+
+# Gives the elements for a blank, or None to leave it to `usual_elements`.
+Style: TypeAlias = Callable[[Blank, np.random.Generator], Any]
 
 
 def random_feeds(
@@ -28,97 +56,52 @@ def random_feeds(
     sizes: Mapping[str, int] | None = None,
     seed: int = 0,
     given: Mapping[str, Any] | None = None,
+    *,
+    only: Collection[str] | None = None,
+    style: Style | None = None,
 ) -> dict[str, Any]:
-    """A feed for each input without a default. Sizes left out are chosen; `given` feeds stay."""
+    """A feed for each input without a default, or `only` for those of them that are named.
+
+    Sizes left out are chosen; `given` feeds stay.
+    """
     given = given or {}
-    chosen = choose_sizes(graph, {**_sizes_fed(graph, given), **(sizes or {})})
-    maker = _FeedMaker(graph, chosen, np.random.default_rng(seed))
-    needed = [v for v in graph.inputs if v not in graph.initializers and v.name not in given]
-    return {value.name: maker.feed(value, value.type) for value in needed} | dict(given)
-
-
-def choose_sizes(graph: Graph, sizes: Mapping[str, int]) -> dict[str, int]:
-    """A size for every symbol of the inputs: the one given, one that follows, or a small one."""
-    places: dict[Symbol, list[tuple[Value, int]]] = {}
-    for value in graph.inputs:
-        for axis, size in enumerate(_shape(value.type)):
-            for symbol in sorted(symbols_of(size) if size is not VARIES else (), key=str):
-                places.setdefault(symbol, []).append((value, axis))
-    names = [symbol.name for symbol in places]
-    for name in sizes:
-        if name not in names:
-            offer = did_you_mean(name, names) or f" They have {', '.join(names) or 'none'}."
-            raise GraphError(f"The inputs have no size named {name!r}.{offer}")
-    chosen = {**_from_defaults(graph), **sizes}
-    derived = {s: _derived(graph, s, places) for s in places if s.name not in chosen}
-    for count, symbol in enumerate(places):
-        wanted = _usual_size(*places[symbol][0], symbol) or _SMALL_SIZES[count % len(_SMALL_SIZES)]
-        chosen.setdefault(symbol.name, int(min(max(wanted, symbol.low), symbol.high)))
-    for symbol, formula in derived.items():
-        if formula is not None:
-            chosen[symbol.name] = evaluate(formula, chosen)
-    return chosen
-
-
-def _shape(type_: Type) -> tuple[Size, ...]:
-    while isinstance(type_, SequenceType | OptionalType):
-        type_ = type_.element
-    return (type_.shape or ()) if isinstance(type_, TensorType) else ()
-
-
-def _sizes_fed(graph: Graph, feeds: Mapping[str, Any]) -> dict[str, int]:
+    chosen = choose_sizes(graph, {**sizes_fed(graph, given), **(sizes or {})})
+    maker = _FeedMaker(graph, chosen, np.random.default_rng(seed), style)
     return {
-        symbol.name: fed
+        value.name: maker.feed(value, value.type)
         for value in graph.inputs
-        for size, fed in zip(
-            _shape(value.type), getattr(feeds.get(value.name), "shape", ()), strict=False
-        )
-        if size is not VARIES and (symbol := as_symbol(size)) is not None
-    }
+        if value not in graph.initializers and value.name not in given
+        if only is None or value.name in only
+    } | dict(given)
 
 
-def _from_defaults(graph: Graph) -> dict[str, int]:
-    return _sizes_fed(graph, {value.name: tensor for value, tensor in graph.initializers.items()})
-
-
-def _usual_size(value: Value, axis: int, symbol: Symbol) -> int | None:
-    if not isinstance(value.type, TensorType) or value.type.dtype in INTEGERS or not axis:
-        return None
-    if "channel" in symbol.name.lower():
-        return 3
-    is_cache = re.search("past|cache|mask", f"{value.name} {symbol.name}", re.IGNORECASE)
-    return _IMAGE_SIDE if value.type.rank >= 4 and not is_cache else None
-
-
-def _derived(
-    graph: Graph, symbol: Symbol, places: Mapping[Symbol, list[tuple[Value, int]]]
-) -> Size | None:
-    """What the size must be, where the graph proves it or it is a decoder's mask length."""
-    own = graph.model.symbols.named(symbol.name)
-    proven = graph.facts.resolve(own)
-    if proven is not own and symbols_of(proven) <= places.keys():
-        return proven
-    if not all(
-        "mask" in value.name.lower() and axis == len(_shape(value.type)) - 1
-        for value, axis in places[symbol]
-    ):
-        return None
-    pasts = [s for s in places if s is not symbol and "past" in s.name.lower()]
-    tokens = _token_count(graph)
-    if not pasts or tokens is None:
-        return None
-    return tokens + graph.model.symbols.named(pasts[0].name)
-
-
-def _token_count(graph: Graph) -> Size | None:
-    """The length of the first input that looks like a batch of sequences."""
-    shapes = [_shape(value.type) for value in graph.inputs if "mask" not in value.name.lower()]
-    return next((shape[1] for shape in shapes if len(shape) in (2, 3)), None)
+def usual_elements(blank: Blank, rng: np.random.Generator) -> Any:
+    shape = blank.shape
+    if blank.dtype is STRING:
+        return rng.choice(["red", "green", "blue"], shape)
+    if blank.is_mask:
+        return 1
+    if blank.dtype is BOOL:
+        return rng.integers(0, 2, shape)
+    if blank.dtype not in INTEGERS:
+        if blank.is_setting:
+            return rng.uniform(0.5, 1.5, shape)
+        return rng.standard_normal(shape, np.float32)
+    if blank.exactly is not None or blank.length is not None:
+        return blank.length if blank.exactly is None else blank.exactly
+    if blank.is_position and shape:
+        return np.arange(shape[-1]) % (blank.rows or shape[-1] or 1)
+    if blank.rows is None:  # not 0, which cannot divide; and 1 fits in every integer type
+        return rng.integers(1, 4 if blank.dtype.bits > 2 else 2, shape)
+    return rng.integers(0, max(1, min(blank.rows, _LARGEST_ID)), shape)
 
 
 class _FeedMaker:
-    def __init__(self, graph: Graph, sizes: Mapping[str, int], rng: np.random.Generator) -> None:
-        self._graph, self._sizes, self._rng = graph, sizes, rng
+    def __init__(
+        self, graph: Graph, sizes: Mapping[str, int], rng: np.random.Generator, style: Style | None
+    ) -> None:
+        self._graph, self._sizes, self._rng, self._style = graph, sizes, rng, style
+        self._room = MOST_FEED_BYTES
 
     def feed(self, value: Value, type_: Type) -> Any:
         if isinstance(type_, OptionalType):
@@ -127,55 +110,62 @@ class _FeedMaker:
             return [self.feed(value, type_.element) for _ in range(2)]
         if not isinstance(type_, TensorType) or not type_.dtype or type_.shape is None:
             raise GraphError(f"No feed can be made up for {value}: its type says too little.")
-        shape = tuple(map(self._size, type_.shape))
+        shape = tuple(
+            SMALL_SIZES[0] if size is VARIES else evaluate(size, self._sizes)
+            for size in type_.shape
+        )
+        self._make_room(value, type_.dtype, shape)
+        try:
+            return self._filled(self._blank(value, type_.dtype, shape))
+        except MemoryError:
+            raise GraphError(
+                f"There is not enough memory for a feed of shape {list(shape)} for {value.name!r}."
+            ) from None
+
+    def _make_room(self, value: Value, dtype: DataType, shape: tuple[int, ...]) -> None:
+        if len(shape) > HIGHEST_RANK:
+            raise GraphError(
+                f"The input {value.name!r} has rank {len(shape)}; the limit for a feed is "
+                f"{HIGHEST_RANK}."
+            )
         if min(shape, default=0) < 0:
             raise ShapeError(f"These sizes give the input {value} the shape {list(shape)}.")
-        if math.prod(filter(None, shape)) * type_.dtype.numpy.itemsize > MOST_FEED_BYTES:
+        # NumPy refuses enormous sizes even beside a 0.
+        if math.prod(filter(None, shape)) * dtype.numpy.itemsize > self._room:
+            sizes = ", ".join(str(size) if size < 2**63 else "past 2**63" for size in shape)
             raise GraphError(
-                f"A feed of shape {list(shape)} for {value.name!r} is past the limit of 4 GiB."
+                f"A feed of shape [{sizes}] for {value.name!r} is past the limit of 4 GiB for a "
+                "set of made-up feeds."
             )
-        return np.asarray(self._elements(value, type_, shape)).astype(type_.dtype.numpy)
+        self._room -= math.prod(shape) * dtype.numpy.itemsize
 
-    def _size(self, size: Size) -> int:
-        return _SMALL_SIZES[0] if size is VARIES else evaluate(size, self._sizes)
+    def _filled(self, blank: Blank) -> Array:
+        elements = self._style(blank, self._rng) if self._style else None
+        if elements is None:
+            elements = usual_elements(blank, self._rng)
+        array = np.asarray(elements)
+        if array.shape != blank.shape:
+            array = np.broadcast_to(array, blank.shape)
+        with np.errstate(over="ignore"):
+            return array.astype(blank.dtype.numpy, order="C", copy=not array.flags.writeable)
 
-    def _elements(self, value: Value, type_: TensorType, shape: tuple[int, ...]) -> Array:
-        name, rng = value.name.lower(), self._rng
-        if type_.dtype is STRING:
-            return rng.choice(["red", "green", "blue"], shape)
-        if "mask" in name:
-            return np.ones(shape)
-        if type_.dtype is BOOL:
-            return rng.integers(0, 2, shape)
-        if type_.dtype not in INTEGERS:
-            if math.prod(shape) <= 4 and re.search("scale|speed|rate|temp|eps", name):
-                return rng.uniform(0.5, 1.5, shape)
-            return rng.standard_normal(shape, np.float32)
-        tokens = _token_count(self._graph)
-        if re.search("length|lens?$", name) and tokens is not None:
-            return np.full(shape, self._size(tokens))
-        if "position" in name and shape:
-            return np.broadcast_to(np.arange(shape[-1]), shape)
-        rows = self._fewest_rows(value)
-        if rows is None:  # not 0, which cannot divide; and 1 fits in every integer type
-            return rng.integers(1, 4 if type_.dtype.bits > 2 else 2, shape)
-        return rng.integers(0, max(1, min(rows, _LARGEST_ID)), shape)
-
-    def _fewest_rows(self, value: Value) -> int | None:
-        """The shortest axis that the value's elements index, if they are used as indices."""
-        found, pending = [], [value]
-        while pending:
-            for node, slot in pending.pop().uses:
-                if slot == 0 and node.op_type in _KEEP_VALUES:
-                    pending.extend(output for output in node.outputs if output is not None)
-                elif slot == 1 and node.op_type.startswith(("Gather", "Scatter")):
-                    table = node.inputs[0]
-                    shape = _shape(table.type) if table else ()
-                    axis = node.attributes.get("axis", 0)
-                    axes = shape if node.op_type.endswith("ND") else shape[axis:][:1]
-                    found += [self._known_size(size) for size in axes] or [1]
-        return min(found, default=None)
+    def _blank(self, value: Value, dtype: DataType, shape: tuple[int, ...]) -> Blank:
+        role = role_of(value)
+        lengths = role.lengths
+        if not (lengths or role.is_mask) and is_named_a_length(value):
+            lengths = [size for size in [token_count(self._graph)] if size is not None]
+        return Blank(
+            value,
+            dtype,
+            shape,
+            rows=min(map(self._known_size, role.rows), default=None),
+            length=min(map(self._known_size, lengths), default=None),
+            exactly=None if role.exactly is None else self._known_size(role.exactly),
+            is_mask=role.is_mask,
+            is_position=role.is_position,
+        )
 
     def _known_size(self, size: Size) -> int:
-        is_known = not isinstance(size, Dim) or size.symbols <= self._sizes.keys()
-        return evaluate(size, self._sizes) if is_known else 1
+        if size is VARIES or (isinstance(size, Dim) and not size.symbols <= self._sizes.keys()):
+            return 1
+        return evaluate(size, self._sizes)

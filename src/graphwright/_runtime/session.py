@@ -19,6 +19,7 @@ from graphwright._errors import GraphError, missing_extra
 from graphwright._ir import DataType, Model, TensorType, Value, as_data_type
 from graphwright._ir.dtypes import STRING
 from graphwright._ir.tensors import pack, packed_length, unpack
+from graphwright._runtime.needed import needed_part
 from graphwright._serde import Skeleton, wire
 from graphwright._serde.opsets import ir_version_of_opsets
 
@@ -27,7 +28,7 @@ _LARGEST_IN_MEMORY = 1 << 29  # bytes of weights; more go through a temporary fo
 
 
 class Session:
-    """A model that is ready to run. `optimize` switches the runtime's own rewrites."""
+    """What the outputs need of a model, ready to run. `optimize` is for the runtime's rewrites."""
 
     def __init__(
         self,
@@ -38,17 +39,19 @@ class Session:
         optimize: bool = True,
         threads: int = 0,
     ) -> None:
-        outputs = list(dict.fromkeys(model.graph.outputs if outputs is None else outputs))
+        model = needed_part(model, model.graph.outputs if outputs is None else outputs)
+        outputs = model.graph.outputs
+        self.inputs = {value.name for value in model.graph.inputs}
         self._outputs = [value.name for value in outputs]
         self._has_foreign_output = any(map(_is_foreign, outputs))
-        self._inputs = [v.name for v in model.graph.inputs if v not in model.graph.initializers]
+        self._required = [v.name for v in model.graph.inputs if v not in model.graph.initializers]
         providers = [providers] if isinstance(providers, str) else providers
         self._is_reference = list(providers or ()) == [REFERENCE]
         if not self._is_reference and find_spec("onnxruntime") is None:
             if providers is not None:
                 raise missing_extra("Choosing providers", "runtime")
             self._is_reference = True
-        skeleton = Skeleton(model, outputs=outputs)
+        skeleton = Skeleton(model)
         if skeleton.unloaded is not None:
             raise skeleton.unloaded
         if self._is_reference:
@@ -96,10 +99,11 @@ class Session:
     def run(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
         """The outputs by name. `FeedChecker` gives better messages for bad feeds."""
         names = self._outputs
+        feeds = {name: feed for name, feed in feeds.items() if name in self.inputs}
         with self._explained("run"):
             if self._is_reference:
                 with np.errstate(all="ignore"):
-                    results = self._session.run(names, dict.fromkeys(self._inputs) | dict(feeds))
+                    results = self._session.run(names, dict.fromkeys(self._required) | dict(feeds))
                 results = [np.asarray(r) if isinstance(r, np.generic) else r for r in results]
             elif self._has_foreign_output:
                 given = {name: _as_ort_value(feed) for name, feed in feeds.items()}

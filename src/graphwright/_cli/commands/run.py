@@ -6,7 +6,7 @@ import typer
 from graphwright._cli.app import DimOptions, ModelPath, app, read_sizes
 from graphwright._errors import printable
 
-_FEEDS = "FILE.npz, FILE.npy or NAME=FILE.npy. Other inputs get random feeds."
+_FEEDS = "FILE.npz, [NAME=]FILE.npy or [NAME=]FILE.pb. Other inputs get random feeds."
 _MOST_SHOWN = 8
 
 
@@ -24,20 +24,26 @@ def run(
     ] = None,
     provider: Annotated[list[str] | None, typer.Option(help="An onnxruntime provider.")] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .npz file for the results.")
+        Path | None,
+        typer.Option("--output", "-o", help="A .npz, .npy or .pb file for the results."),
     ] = None,
 ) -> None:
     """Run a model on feeds from files, or on random ones."""
+    from graphwright import _files
     from graphwright._builder import load
-    from graphwright._runtime import random_feeds
-    from graphwright._runtime.array_files import read_feeds, write_results
+    from graphwright._runtime import needed_inputs, random_feeds
+    from graphwright._runtime.array_files import feed_files, read_feeds, require_room, write_results
     from graphwright._serde import require_other_file
 
-    builder = load(model)
+    builder, sources = load(model), [*(feeds or ()), *(inputs or ())]
+    wanted = builder._wanted(value or None)
     if output is not None:
         require_other_file(builder._model, output)
-    given = read_feeds(builder._graph, [*(feeds or ()), *(inputs or ())])
-    fed = random_feeds(builder._graph, read_sizes(dim), seed, given)
+        _files.require_other_file(output, [path for _, path in feed_files(sources)], "a feed")
+        require_room(output, [result.name for result in wanted])
+    given = read_feeds(builder._graph, sources)
+    needed = needed_inputs(builder._model, wanted)
+    fed = random_feeds(builder._graph, read_sizes(dim), seed, given, only=needed)
     results = builder.run(fed, value or None, providers=provider or None)
     for name, feed in fed.items():
         if name not in given:
