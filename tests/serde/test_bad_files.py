@@ -1,5 +1,3 @@
-import sys
-
 import numpy as np
 import onnx
 import pytest
@@ -7,22 +5,9 @@ from onnx import TensorProto, helper
 from support import parse
 
 import graphwright as gw
-from graphwright._cli import main
 
 GOOD = "g (float[n] x) => (float[n] y) <float[1] w = {2}> { y = Mul(x, w) }"
 POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 90\n"
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["graphwright", *map(str, arguments)])
-        monkeypatch.setattr("warnings.showwarning", None)  # to have it put back
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def of_nodes(nodes):
@@ -97,7 +82,7 @@ def test_a_bad_file_gets_one_line(cause, content, tmp_path, command):
     for name in ("check", "run"):
         status, out, err = command(name, path)
         assert (status, out, err.count("\n")) == (1, "", 1)
-        assert cause in err
+        assert cause in err and path.name in err
 
 
 @pytest.mark.parametrize("suffix", [".json", ".textproto", ".onnxtxt"])

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from graphwright._builder.state import NodeLike, State
-from graphwright._errors import GraphError
+from graphwright._errors import GraphError, GraphWarning
 
 if TYPE_CHECKING:
     from graphwright._rewrite import OptimizationReport, Rule
@@ -37,12 +38,15 @@ class Optimizing(State):
         `sizes`, and on a mismatch raises an error that names the rule, changing nothing.
         """
         from graphwright._passes.optimize import optimize, select_rules
+        from graphwright._passes.optimize.catalogue import misspelt_operator
         from graphwright._rewrite import Options
 
         model = self._settled()
         if not self._graph.outputs:
             raise GraphError("There is no output yet, so optimising would remove every node.")
         kept = frozenset([no_fold] if isinstance(no_fold, str) else no_fold)
+        if mistake := misspelt_operator(kept, model):
+            warnings.warn(f"no_fold: {mistake}", GraphWarning, stacklevel=2)
         options = Options(select_rules(rules, extra, exclude), max_growth, progress)
         verification = ""
         if verify or feeds is not None:

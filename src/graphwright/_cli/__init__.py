@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 import warnings
 from importlib import import_module
@@ -22,8 +23,13 @@ def load_commands() -> typer.Typer:
 
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not suit the terminal
     try:
         load_commands()()
     except (GraphError, OSError, ImportError) as error:
         complain("error", str(error))
+        sys.exit(1)
+    except MemoryError as error:
+        complain("error", f"There is not enough memory. {error}".rstrip())
         sys.exit(1)

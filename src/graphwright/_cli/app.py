@@ -2,14 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar, cast
 
 import typer
 
+from graphwright import __version__
 from graphwright._errors import GraphError, printable
+from graphwright._files import require_folder, require_other_file
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+# By the names of commands' parameters. A result may take a model's place, but no other input's.
+_MODELS = ("model", "first", "second")
+_FEEDS = ("feed", "feeds", "inputs")
+_LARGEST_SIZE = 2**63 - 1
+
+
+class _App(typer.Typer):
+    """Checks the paths of every command before it does any work."""
+
+    def command(self, *arguments: Any, **options: Any) -> Callable[[Command], Command]:
+        register = super().command(*arguments, **options)
+
+        def decorate(function: Command) -> Command:
+            @wraps(function)
+            def checked(**given: Any) -> Any:
+                _check_paths(given)
+                return function(**given)
+
+            return register(cast(Command, checked))
+
+        return decorate
+
+
+app = _App(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
 
 ModelPath = Annotated[Path, typer.Argument(help="The model file.", show_default=False)]
 OutputPath = Annotated[Path, typer.Option("--output", "-o", help="Where to write the result.")]
@@ -18,9 +52,41 @@ DimOptions = Annotated[
 ]
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"graphwright {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def graphwright() -> None:
+def graphwright(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", "-V", callback=_print_version, is_eager=True, help="Show the version."
+        ),
+    ] = False,
+) -> None:
     """Write, change and understand ONNX models."""
+
+
+def _check_paths(given: dict[str, Any]) -> None:
+    paths = [(name, path) for name, value in given.items() for path in _paths_in(name, value)]
+    if any(str(path) == "-" for _, path in paths):
+        raise GraphError("'-' for standard input or output is not supported: name a file.")
+    if (output := given.get("output")) is not None and "model" in given:
+        require_folder(output)
+        inputs = [path for name, path in paths if name not in (*_MODELS, "output")]
+        within = [file for path in inputs if path.is_dir() for file in path.iterdir()]
+        require_other_file(output, inputs + within)
+
+
+def _paths_in(name: str, value: Any) -> Iterator[Path]:
+    for item in value if isinstance(value, list | tuple) else [value]:
+        if isinstance(item, Path):
+            yield item
+        elif item and name in _FEEDS:  # FILE or NAME=FILE
+            yield from map(Path, filter(None, [item, item.partition("=")[2]]))
 
 
 def complain(level: str, message: str) -> None:
@@ -29,16 +95,20 @@ def complain(level: str, message: str) -> None:
 
 def read_pairs(options: list[str] | None) -> dict[str, str]:
     """Options of the form NAME=VALUE."""
-    pairs = [option.rpartition("=") for option in options or ()]
-    for name, sign, value in pairs:
+    pairs: dict[str, str] = {}
+    for name, sign, value in (option.rpartition("=") for option in options or ()):
         if not name or not value:
             raise GraphError(f"{name + sign + value!r} is not of the form NAME=VALUE.")
-    return {name: value for name, _, value in pairs}
+        if pairs.setdefault(name, value) != value:
+            raise GraphError(f"{name!r} is given twice: as {pairs[name]!r} and as {value!r}.")
+    return pairs
 
 
 def read_sizes(options: list[str] | None) -> dict[str, int]:
     pairs = read_pairs(options)
     for name, value in pairs.items():
         if not value.isdecimal():
-            raise GraphError(f"The size of {name} must be a whole number, not {value!r}.")
+            raise GraphError(f"The size of {name} must be a whole number, not {value!r:.80}.")
+        if len(value) > 40 or int(value) > _LARGEST_SIZE:
+            raise GraphError(f"The size of {name} is too large: the limit is 2**63 - 1.")
     return {name: int(value) for name, value in pairs.items()}

@@ -104,6 +104,10 @@ class FileTensor(Tensor):
         self._offset, self._length = offset, length
 
     @property
+    def is_external(self) -> bool:
+        return self.file.path != self.file.owner
+
+    @property
     def nbytes(self) -> int:
         return self._length
 

@@ -3,10 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import final
+from typing import NamedTuple, final
 
 from graphwright._ir.journal import Journal
 from graphwright._ir.types import Type
+
+
+class Sharding(NamedTuple):
+    """What the names in a node's device configurations stood for when it was read."""
+
+    slots: tuple[tuple[bool, int] | None, ...]  # of each spec: whether an output, and which
+    configurations: tuple[bytes | None, ...]  # the model's, serialised
 
 
 @final
@@ -23,6 +30,7 @@ class Notes:
     declared_proto: bytes | None = None
     # On a value: the type that the user gave it, which sharpens what is inferred.
     asserted: Type | None = None
+    sharding: Sharding | None = None
 
     def copy(self) -> Notes:
         return Notes(
@@ -33,6 +41,7 @@ class Notes:
             self.declared,
             self.declared_proto,
             self.asserted,
+            self.sharding,
         )
 
 

@@ -64,6 +64,8 @@ def missing_operator(domain: str, op_type: str, opset: int | None) -> SchemaErro
         return UnknownOperatorError(
             f"{op_type} is not in opset {opset}{of_domain}: it was removed in opset {gone}."
         )
+    if opset is None and live:
+        return UnknownOperatorError(f"No opset of {domain or 'ai.onnx'} is imported for {op_type}.")
     names = {(schema.domain, schema.name) for schema in defs.get_all_schemas()} | set(_registered)
     offer = did_you_mean(op_type, sorted(name for within, name in names if within == domain))
     if homes := sorted(within for within, name in names if name == op_type):

@@ -11,6 +11,7 @@ from onnx import TensorProto
 
 from graphwright._errors import GraphError
 from graphwright._ir import DataFile, FileTensor
+from graphwright._serde.fragments import as_text
 
 _MOST_OPEN_FILES = 64  # some exporters write a file per tensor
 
@@ -22,13 +23,13 @@ class ExternalData:
 
     def tensor(self, proto: TensorProto) -> FileTensor:
         entries = {entry.key: entry.value for entry in proto.external_data}
-        location = entries.get("location", "")
+        location = as_text(entries.get("location", ""))
         if location not in self.files:
             path = self._locate(proto.name, location)
             is_held = len(self.files) < _MOST_OPEN_FILES
             self.files[location] = DataFile(path, self._model_path, is_held)
         for key in ("offset", "length"):
-            if not (text := entries.get(key) or "0").isdecimal() or len(text) > 20:
+            if not (text := as_text(entries.get(key) or "0")).isdecimal() or len(text) > 20:
                 raise GraphError(f"The {key} of the tensor {proto.name!r} is {text!r:.40}.")
         header = TensorProto()
         header.CopyFrom(proto)

@@ -22,7 +22,7 @@ _MOST_WARNINGS = 5
 @dataclass(frozen=True, slots=True)
 class Fault:
     message: str
-    error: GraphError | None  # None for a declared type that inference has corrected
+    error: GraphError | None  # None for what has been corrected
     graph: Graph
 
     @property
@@ -72,7 +72,8 @@ def find_faults(reader: Reader) -> list[Fault]:
     for repeat in reader.repeats:
         if repeat.value is not None:
             repeat.type = repeat.value.type
-    faults = list(_faults_within(model.graph, ""))
+    faults = [Fault(text, None, graph) for graph, text in reader.corrections]
+    faults += _faults_within(model.graph, "")
     for function in model.functions.values():
         faults += _faults_within(function.body, f" of the function {function.name!r}")
     return faults

@@ -7,6 +7,7 @@ from typing import Any
 
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from graphwright._errors import GraphError
 from graphwright._ir import Notes
 
 # What `annotate` wrote describes the model as it was then.
@@ -14,6 +15,13 @@ STALE_KEYS = frozenset(
     f"graphwright.{key}"
     for key in ("release_after", "inplace", "tag", "peak_memory", "unknown_size")
 )
+
+
+def as_text(name: str | bytes) -> str:
+    """For a field that is interpreted. Protobuf gives bytes for a string that it cannot decode."""
+    if isinstance(name, bytes):
+        raise GraphError(f"The name {name!r:.80} is not UTF-8 text: the model is damaged.")
+    return name
 
 
 def read_notes(proto: Any, interpreted: Collection[str]) -> Notes | None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import mmap
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from google.protobuf.message import DecodeError
@@ -31,8 +33,19 @@ _PLAIN_FIELDS = (
 
 
 def load_model(path: PathLike, strict: bool = True) -> Model:
-    with collector_paused():
+    with collector_paused(), about(path):
         return accept(read_file(path), strict)
+
+
+@contextmanager
+def about(path: PathLike) -> Iterator[None]:
+    """An error that does not name the file gets its name in front."""
+    try:
+        yield
+    except GraphError as error:
+        if not error.message.startswith(str(Path(path))):
+            GraphError.__init__(error, f"{path}: {error.message}", hint=error.hint)
+        raise
 
 
 def read_file(path: PathLike) -> Reader:

@@ -7,7 +7,10 @@ from functools import cache
 
 from onnx import FunctionProto, ModelProto, OperatorSetIdProto, TypeProto, helper
 
-from graphwright._ir import DataType, Graph, canonical_domain
+from graphwright._ir import DataType, Graph, Model, canonical_domain
+from graphwright._schemas import first_use_version
+from graphwright._schemas.onnxruntime import CALLS
+from graphwright._serde.fragments import as_text
 
 # The first element type that each IR version added.
 _IR_OF_DTYPES = [
@@ -23,7 +26,26 @@ _IR_OF_DTYPES = [
 
 def read_opsets(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
     """Of a domain that is imported twice the last counts, as in onnx and onnxruntime."""
-    return {canonical_domain(opset.domain): opset.version for opset in imports}
+    return {canonical_domain(as_text(opset.domain)): opset.version for opset in imports}
+
+
+def import_missing(model: Model, used: Iterable[tuple[Graph, str, str]]) -> list[tuple[Graph, str]]:
+    """Imports the known domains that nodes use without one, as onnxruntime does, and says so.
+
+    `used` has the outermost graph, domain and operator of each such node.
+    """
+    versions: dict[tuple[Graph, str], int] = {}
+    local = {domain for domain, _, _ in model.functions}
+    for root, domain, op_type in used:
+        version = model.opsets.get(domain) or first_use_version(domain, op_type)
+        if version := version or int(domain in CALLS or domain in local):
+            versions[root, domain] = max(version, versions.get((root, domain), 0))
+    remarks = []
+    for (root, domain), version in versions.items():
+        root.opsets[domain] = version
+        user = "The model" if root is model.graph else f"The function {root.name!r}"
+        remarks.append((root, f"{user} uses the domain {domain} without importing it"))
+    return remarks
 
 
 def write_opsets(opsets: dict[str, int], graph: Graph, proto: ModelProto | FunctionProto) -> int:

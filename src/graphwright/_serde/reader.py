@@ -41,10 +41,11 @@ from graphwright._ir.model import DEEPEST_NESTING
 from graphwright._ir.type_protos import type_from_proto
 from graphwright._serde.control_edges import read_control_edges
 from graphwright._serde.dim_labels import define_input_sizes
-from graphwright._serde.fragments import read_notes
+from graphwright._serde.fragments import as_text, read_notes
 from graphwright._serde.limits import too_deep
-from graphwright._serde.opsets import read_opsets
+from graphwright._serde.opsets import import_missing, read_opsets
 from graphwright._serde.references import link_training, read_quantization
+from graphwright._serde.sharding import read_sharding
 
 _MODEL_FIELDS = frozenset(["ir_version", "opset_import", "graph", "functions"])
 _GRAPH_FIELDS = frozenset(
@@ -73,9 +74,11 @@ class Reader:
         self._types: dict[bytes, Type] = {}
         self._attributes_seen: dict[bytes, tuple[str, Any, bytes]] = {}
         self._depth = 0
+        self._not_imported: dict[tuple[Graph, str, str], None] = {}
+        self._configurations = {c.name: c.SerializeToString() for c in proto.configuration}
         self.defects: list[GraphError] = []
         self.repeats: list[Repeat] = []
-        self.model = model = Model(_text(proto.graph.name), read_opsets(proto.opset_import))
+        self.model = model = Model(as_text(proto.graph.name), read_opsets(proto.opset_import))
         if not model.opsets and proto.ir_version in (1, 2):
             model.opsets[""] = 1
         elif not model.opsets and proto.graph.node:
@@ -93,6 +96,7 @@ class Reader:
             if (first := seen.setdefault(made.key, function)) is not function and first != function:
                 self._defect(f"The function {function.name!r} is defined twice.")
             model.functions[made.key] = made
+        self.corrections = import_missing(model, self._not_imported)
 
     def require_sound(self) -> None:
         if self.defects:
@@ -102,7 +106,7 @@ class Reader:
         self.defects.append(GraphError(message))
 
     def _function(self, proto: FunctionProto) -> Function:
-        body = Graph(self.model, _text(proto.name), opsets=read_opsets(proto.opset_import))
+        body = Graph(self.model, as_text(proto.name), opsets=read_opsets(proto.opset_import))
         body.notes = read_notes(proto, _FUNCTION_FIELDS)
         body.layout = layout = Layout([o.SerializeToString() for o in proto.opset_import])
         for name in proto.input:
@@ -110,14 +114,13 @@ class Reader:
         self._nodes(body, proto.node)
         self._outputs(body, proto.output)
         layout.value_info = self._value_info(body, proto.value_info)
-        attributes: dict[str, Any] = dict.fromkeys(proto.attribute)
+        attributes: dict[str, Any] = dict.fromkeys(map(as_text, proto.attribute))
         for default in proto.attribute_proto:
             name, attributes[name], extra = self._attribute(body, default)
             if extra:
                 body.noted().attribute_extras[name] = extra
-        return Function(
-            canonical_domain(_text(proto.domain)), proto.name, body, proto.overload, attributes
-        )
+        domain = canonical_domain(as_text(proto.domain))
+        return Function(domain, proto.name, body, as_text(proto.overload), attributes)
 
     def fill(self, graph: Graph, proto: GraphProto) -> Graph:
         if self._depth > DEEPEST_NESTING:
@@ -167,9 +170,10 @@ class Reader:
 
     def _define(self, graph: Graph, name: str) -> Value:
         if name in graph.values or not name or type(name) is not str:
+            as_text(name)
             problem = "is defined twice" if name in graph.values else "is not valid"
             self._defect(f"The name {name!r} {problem} in the graph {graph.name!r}.")
-            name = self.model.unique_name(str(name))
+            name = self.model.unique_name(name)
         return graph.define(Value(name))
 
     def _declare(self, value: Value, info: ValueInfoProto, kind: Kind) -> Type:
@@ -178,7 +182,7 @@ class Reader:
         if (type_ := self._types.get(serialised)) is None:
             read = self.model.symbols.read
             type_ = self._types[serialised] = type_from_proto(
-                info.type, lambda t: read(_text(t), kind)
+                info.type, lambda t: read(as_text(t), kind)
             )
             if isinstance(type_, TensorType) and math.prod(type_.static_shape or ()) >= 2**63:
                 self._defect(f"{info.name!r} is declared {type_}; the limit is 2**63 elements.")
@@ -212,7 +216,7 @@ class Reader:
         graph.set_outputs(outputs)
 
     def _undefined(self, graph: Graph, name: str, role: str) -> Value:
-        self._defect(f"An {role} is {name!r}, which nothing defines.")
+        self._defect(f"An {role} is {as_text(name)!r}, which nothing defines.")
         return graph.define(Value(name))
 
     def _nodes(self, graph: Graph, protos: Sequence[NodeProto]) -> None:
@@ -229,9 +233,9 @@ class Reader:
             pending.append((proto, names, made))
         unmade = {value for _, _, made in pending for value in made if value is not None}
         for proto, names, outputs in pending:
-            inputs, name = proto.input[:], _text(proto.name)
+            inputs, name = proto.input[:], as_text(proto.name)
             read = [values.get(given) for given in inputs]
-            node = Node(_text(proto.op_type), read, name=name)
+            node = Node(as_text(proto.op_type), read, name=name)
             node.outputs = outputs
             if None in read:
                 role = f"input of the {node.label}"
@@ -243,9 +247,13 @@ class Reader:
                 self._attributes(graph, node, attributes)
             usual_fields = 1 + bool(inputs) + bool(names) + bool(name) + bool(attributes)
             if len(proto.ListFields()) != usual_fields or len(UnknownFieldSet(proto)):
-                node.domain, node.overload = canonical_domain(_text(proto.domain)), proto.overload
+                node.domain = domain = canonical_domain(as_text(proto.domain))
+                node.overload = as_text(proto.overload)
+                if domain and domain not in graph.opsets:
+                    self._not_imported[graph.root, domain, node.op_type] = None
                 if (notes := read_notes(proto, _NODE_FIELDS)) is not None:
                     notes.attribute_extras = node.notes.attribute_extras if node.notes else {}
+                    notes.sharding = read_sharding(proto, self._configurations)
                     node.notes = notes
             if shadowing:
                 outputs = [
@@ -287,24 +295,18 @@ class Reader:
         """Its name, its value, and its other fields."""
 
         def read_graph(body: GraphProto) -> Graph:
-            return self.fill(Graph(self.model, _text(body.name), graph), body)
+            return self.fill(Graph(self.model, as_text(body.name), graph), body)
 
+        as_text(proto.ref_attr_name)
         value = read_attribute(proto, self._read_tensor, read_graph, self._read_sparse)
         notes = read_notes(proto, ("name", "type", "ref_attr_name", FIELDS.get(proto.type, "")))
         if notes is None:
-            return _text(proto.name), value, b""
+            return as_text(proto.name), value, b""
         return (
-            _text(proto.name),
+            as_text(proto.name),
             value,
             notes.extra + _A(doc_string=notes.doc or None).SerializeToString(),
         )
-
-
-def _text(name: str | bytes) -> str:
-    """Protobuf gives bytes for a string that it cannot decode."""
-    if isinstance(name, bytes):
-        raise GraphError(f"The name {name!r:.80} is not UTF-8 text: the model is damaged.")
-    return name
 
 
 def _is_small(tensor: TensorProto) -> bool:

@@ -9,6 +9,7 @@ from onnx import GraphProto, TensorAnnotation, TrainingInfoProto
 
 from graphwright._ir import Graph, Value
 from graphwright._ir.layout import Layout
+from graphwright._serde.fragments import as_text
 
 
 def read_quantization(graph: Graph, layout: Layout, protos: Iterable[TensorAnnotation]) -> None:
@@ -16,7 +17,7 @@ def read_quantization(graph: Graph, layout: Layout, protos: Iterable[TensorAnnot
         value = graph.find(proto.tensor_name)
         if value is not None and value not in graph.quantization:
             found = {e.key: graph.find(e.value) for e in proto.quant_parameter_tensor_names}
-            graph.annotate(value, {key: v for key, v in found.items() if v is not None})
+            graph.annotate(value, {as_text(key): v for key, v in found.items() if v is not None})
         else:
             value = None
         layout.quantization.append((value, proto.SerializeToString()))

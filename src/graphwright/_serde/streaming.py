@@ -17,14 +17,12 @@ from graphwright._ir.file_tensors import set_bytes
 from graphwright._ir.tensors import unloaded_data
 from graphwright._serde import wire
 from graphwright._serde.limits import LARGEST_PROTO
+from graphwright._serde.shape_operands import read_for_shapes
 from graphwright._serde.writer import Annotations, Writer
 
 SMALLEST_EXTERNAL = 1024  # bytes, as in onnx: runtimes want shapes and axes inline
 _PAGE = 1 << 12
 _LARGE, _LARGE_PAGE = 1 << 20, 1 << 16  # Windows maps files at multiples of 64 KiB
-# By slot. Other operands that shapes depend on have an element an axis, and so are small.
-_LONG_OPERANDS = {"Split": 1, "SplitToSequence": 1, "Pad": 1, "OneHot": 0}
-_LARGEST_READ = 1 << 24  # bytes
 
 
 class Skeleton(Writer):
@@ -64,7 +62,7 @@ class Skeleton(Writer):
         if tensor.dtype not in (DataType.DT_INT32, DataType.DT_INT64):
             return False
         if self._read_for_shapes is None:
-            self._read_for_shapes = _read_for_shapes(self._model)
+            self._read_for_shapes = read_for_shapes(self._model)
         return tensor in self._read_for_shapes
 
     @property
@@ -143,25 +141,6 @@ class Skeleton(Writer):
             "The model is past protobuf's limit of 2 GB even without its weights: strings and "
             "sparse tensors cannot be external data."
         )
-
-
-def _read_for_shapes(model: Model) -> set[Tensor]:
-    """The long operands that shapes depend on, and all that a function might use as one."""
-    found: set[Tensor] = set()
-    for graph in model.graphs():
-        for node in graph.nodes:
-            operands: Sequence[Value | None] = ()
-            if model.function_of(node) is not None:
-                operands = node.inputs
-                found.update(a for a in node.attributes.values() if isinstance(a, Tensor))
-            elif node.op_type in _LONG_OPERANDS:
-                operands = [node.input(_LONG_OPERANDS[node.op_type])]
-            for value in operands:
-                while value and value.producer and value.producer.op_type == "Identity":
-                    value = value.producer.input(0)
-                if value and value.graph:
-                    found.update(filter(None, [value.tensor, value.graph.initializers.get(value)]))
-    return {tensor for tensor in found if tensor.nbytes <= _LARGEST_READ}
 
 
 def _fill(tensor: Tensor, proto: TensorProto) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import onnx
 from google.protobuf import json_format, text_format
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 from onnx import ModelProto
 
 from graphwright._errors import GraphError, GraphWarning
@@ -59,17 +59,21 @@ def _bracket_depth(text: str) -> int:
 
 def to_text(proto: ModelProto, form: str) -> bytes:
     """Refuses text that could not be opened again, and warns of what the form leaves out."""
-    text: bytes = onnx.serialization.registry.get(form).serialize_proto(proto)
+    _require_text(proto)
+    try:
+        text: bytes = onnx.serialization.registry.get(form).serialize_proto(proto)
+        if form == "onnxtxt":
+            onnx.parser.parse_model(text.decode())
+    except _PARSE_ERRORS:
+        if form != "onnxtxt":
+            raise
+        raise GraphError(
+            "onnx's text syntax cannot hold this model: save it as .onnx, .json or .textproto."
+        ) from None
     size = proto.ByteSize()
     proto.DiscardUnknownFields()
     lost = ["fields newer than the installed onnx"] if proto.ByteSize() != size else []
     if form == "onnxtxt":
-        try:
-            onnx.parser.parse_model(text.decode())
-        except _PARSE_ERRORS:
-            raise GraphError(
-                "onnx's text syntax cannot hold this model: save it as .onnx, .json or .textproto."
-            ) from None
         graph = proto.graph
         parts: list[Any] = [graph, *graph.node, *graph.input, *graph.output, *graph.value_info]
         held = {
@@ -84,3 +88,16 @@ def to_text(proto: ModelProto, form: str) -> bytes:
     if lost:
         warnings.warn(f"The {form} form leaves out {', '.join(lost)}.", GraphWarning, stacklevel=4)
     return text
+
+
+def _require_text(proto: Message) -> None:
+    for field, value in proto.ListFields():
+        if field.type in (field.TYPE_STRING, field.TYPE_MESSAGE):
+            for item in [value] if isinstance(value, str | bytes | Message) else value:
+                if isinstance(item, Message):
+                    _require_text(item)
+                elif isinstance(item, bytes):
+                    raise GraphError(
+                        f"The {field.name} {item!r:.80} is not UTF-8, so no text form can hold it: "
+                        "save the model as .onnx."
+                    )

@@ -31,6 +31,7 @@ from graphwright._ir import (
 )
 from graphwright._ir.attributes import write_attribute
 from graphwright._ir.layout import Layout, Repeat
+from graphwright._ir.notes import Sharding
 from graphwright._ir.type_protos import type_to_proto
 from graphwright._serde.batches import Batch
 from graphwright._serde.control_edges import write_control_edges
@@ -39,6 +40,7 @@ from graphwright._serde.fragments import STALE_KEYS, write_notes
 from graphwright._serde.opsets import ir_version_of_dtype, ir_version_of_type, write_opsets
 from graphwright._serde.references import rename_in_training, write_quantization
 from graphwright._serde.shadows import Shadows
+from graphwright._serde.sharding import IR_WITH_DEVICES, add_configurations, write_sharding
 from graphwright._serde.written_types import declared_proto, merged_proto
 
 # Metadata to write beside a graph's, node's or value's own.
@@ -60,6 +62,7 @@ class Writer:
         self._infos: dict[tuple[Type, int], bytes] = {}
         self._shadows = Shadows()
         self._with_constants: list[tuple[Graph, GraphProto]] = []
+        self._sharded: list[tuple[Sharding, NodeProto]] = []
         self.needed_ir_version = 3  # rises with what is written
 
     def model(self, outputs: Sequence[Value] | None = None) -> ModelProto:
@@ -78,6 +81,8 @@ class Writer:
             self._write_function(function, proto.functions.add())
             if function.body.layout is None:
                 opsets = opsets | function.body.opsets | opsets
+        if self._sharded and add_configurations(proto, self._sharded):
+            self._needs(IR_WITH_DEVICES)
         self._needs(write_opsets(opsets, model.graph, proto))
         if self._with_constants and not model.ir_version:
             self._needs(_IR_WITH_CONSTANTS)
@@ -268,6 +273,9 @@ class Writer:
         proto.output.extend(["" if value is None else value.name for value in node.outputs])
         if node.notes or node in self._annotations:
             self._write_notes(node, proto)
+            if node.notes and (sharding := node.notes.sharding):
+                write_sharding(node, sharding, proto)
+                self._sharded.append((sharding, proto))
         if node.name:  # after the notes, which may hold the empty name that it came with
             proto.name = node.name
         if node.domain:

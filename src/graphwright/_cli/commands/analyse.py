@@ -71,9 +71,9 @@ def report(
 
 
 def _read_budget(text: str) -> int:
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", text.lower())
+    found = re.fullmatch(r"(\d{1,30}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", text.lower())
     if found is None:
-        raise GraphError(f"A budget is a number of bytes, such as 500MB or 2GiB, not {text!r}.")
+        raise GraphError(f"A budget is a number of bytes, such as 500MB or 2GiB, not {text!r:.80}.")
     number, prefix, is_binary = found.groups()
     unit: int = (1024 if is_binary else 1000) ** " kmgt".index(prefix or " ")
     return int(float(number) * unit)

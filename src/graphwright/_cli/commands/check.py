@@ -7,15 +7,18 @@ from graphwright._errors import printable
 @app.command()
 def check(model: ModelPath) -> None:
     """List every fault of a model, with its node. The exit status is 1 if there is any."""
+    from graphwright._serde.conformance import breaches
     from graphwright._serde.faults import find_faults, unchecked_operators
-    from graphwright._serde.loading import read_file
+    from graphwright._serde.loading import about, read_file
 
-    reader = read_file(model)
-    for defect in reader.defects:
-        complain("error", defect.message)
-    faults = find_faults(reader)
+    with about(model):
+        reader = read_file(model)
+        for defect in reader.defects:
+            complain("error", f"{model}: {defect.message}")
+        faults = [fault.message for fault in find_faults(reader)]
+    faults += breaches(reader.model)
     for fault in faults:
-        typer.echo("\n".join(map(printable, fault.message.split("\n"))))
+        typer.echo("\n".join(map(printable, fault.split("\n"))))
     if faults:
         count = len(faults) + len(reader.defects)
         typer.echo(printable(f"{model}: {count} fault{'s' * (count > 1)}."))

@@ -86,6 +86,7 @@ def optimize(
 
     from graphwright._builder import load
     from graphwright._builder.comparison import compare as compare_builders
+    from graphwright._passes.optimize.catalogue import misspelt_operator
     from graphwright._runtime.array_files import read_feeds
 
     if (feed or dim) and not verify:
@@ -94,6 +95,8 @@ def optimize(
         )
     chosen = _choose_rules(rule_files or [], only, extra or [], exclude or [])
     builder = load(model)
+    if mistake := misspelt_operator(no_fold or (), builder._model):
+        raise GraphError(f"--no-fold: {mistake}")
     feeds, sizes = read_feeds(builder._graph, feed) if feed else None, read_sizes(dim)
     if opset is not None:
         original = builder.copy() if verify else None

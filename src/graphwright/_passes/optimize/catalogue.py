@@ -7,10 +7,15 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
+from onnx import defs
+
 import graphwright._passes.optimize.rules as families
 from graphwright._errors import GraphError, did_you_mean
+from graphwright._ir import Model
 from graphwright._passes.optimize.steps import STEPS
 from graphwright._rewrite.rule import Rule
+from graphwright._schemas.catalogue import history
+from graphwright._schemas.onnxruntime import CALLS
 
 
 @cache
@@ -41,6 +46,16 @@ def select_rules(
     chosen = dict.fromkeys(map(find_rule, [*_listed(extra), *base]))
     excluded = {find_rule(rule, chosen) for rule in _listed(exclude)}
     return [rule for rule in chosen if rule not in excluded]
+
+
+def misspelt_operator(names: Iterable[str], model: Model) -> str:
+    """What to say of a name that neither the model nor onnx has as an operator, if there is one."""
+    if unknown := [name for name in names if not history("", name)]:
+        known = {node.op_type for graph in model.graphs() for node in graph.nodes}
+        known.update((schema.name for schema in defs.get_all_schemas()), *CALLS.values())
+        for name in sorted(set(unknown) - known):
+            return f"There is no operator {name!r}.{did_you_mean(name, sorted(known))}"
+    return ""
 
 
 def _listed(rules: Iterable[Rule | str]) -> list[Rule | str]:

@@ -1,0 +1,72 @@
+"""Every command on damaged models: no traceback, no hang, and what `check` passes is accepted.
+
+GRAPHWRIGHT_SEEDS=20000 tries more seeds, and GRAPHWRIGHT_SEEDS=70:71 just one.
+"""
+
+import os
+import random
+import shutil
+from pathlib import Path
+
+from capped_commands import Worker
+from damaged_files import write_case
+
+SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "60").split(":")))
+REPORT_EVERY = 4  # its charts take three times as long as all the other commands together
+AFTER_CHECK = ("show", "inspect", "infer")  # these must accept whatever `check` passes
+
+
+def commands(seed, model):
+    """Every command that takes a model, with options by chance."""
+    dice = random.Random(seed)
+
+    def maybe(*options):
+        return dice.choice([[], *(option.split() for option in options)])
+
+    pair = dice.sample([model, "valid.onnx"], 2)
+    out = dice.choice(["out.onnx"] * 5 + ["out.json", "out.textproto", "out.onnxtxt"])
+    return [
+        ["check", model],
+        ["show", model, *maybe("--tags --releases --inplace")],
+        ["inspect", model, *maybe("--json")],
+        ["infer", model, "-o", "out.onnx"],
+        ["optimize", model, "-o", out, *maybe("", "--verify", "--opset 23")],
+        ["edit", model, "-o", out, *maybe("--inline", "--inline", "--opset 13", "--dim n=2")],
+        ["cut", model, "-o", out, *maybe("--to a", "--from a")],
+        ["join", *pair, "-o", out, *maybe("--connect x=y", "--connect x=y --no-inline")],
+        ["run", model, *maybe("-o out.npz", "--provider reference")],
+        ["compare", *pair],
+        *[["report", model, "-o", "out.html"]] * (seed % REPORT_EVERY == 0),
+    ]
+
+
+def problems(seed, worker):
+    """Writes the case in the current folder."""
+    passes = False
+    for command in commands(seed, write_case(seed, Path.cwd()).name):
+        status, out, err = worker.run(*command)
+        passes |= command[0] == "check" and status == 0
+        said = f"seed {seed}: {' '.join(command)}"
+        if status not in (0, 1):
+            yield f"{said}: status {status}\n{err}"
+        elif status and passes and command[0] in AFTER_CHECK:
+            yield f"{said}: refused, though `check` passes it\n{err}"
+        elif status and not (out or err):
+            yield f"{said}: failed without a word"
+        elif "\x1b" in out + err:
+            yield f"{said}: wrote a control character"
+
+
+def test_damaged_models(tmp_path, monkeypatch):
+    worker, found = Worker(), []
+    try:
+        for seed in SEEDS:
+            (folder := tmp_path / str(seed)).mkdir()
+            monkeypatch.chdir(folder)
+            if seen := list(problems(seed, worker)):
+                found += seen
+            else:
+                shutil.rmtree(folder)
+    finally:
+        worker.stop()
+    assert not found, "\n".join(found[:10])

@@ -1,0 +1,80 @@
+"""Batches of serialised fields, and streaming, give what protobuf's own interface gives."""
+
+import warnings
+
+import numpy as np
+import onnx
+import pytest
+from damaged_files import full_model
+from onnx import ValueInfoProto
+from random_graphs import random_builder, random_model
+
+import graphwright as gw
+from graphwright._builder.plan_metadata import annotations_for
+from graphwright._ir.attributes import read_attribute
+from graphwright._serde import Writer
+
+
+class OneByOne:
+    """In place of `Batch`: it leaves every node to the plain writer."""
+
+    def __init__(self, proto):
+        self._proto = proto
+
+    def add_node(self, node, metadata):
+        return False
+
+    def add_info(self, name, rest):
+        self._proto.value_info.append(ValueInfoProto.FromString(rest))
+        self._proto.value_info[-1].name = name
+
+    def flush(self):
+        pass
+
+
+def corners():
+    """Lengths at which a prefix grows, settings that Python takes for equal, and many batches."""
+    b = gw.GraphBuilder(opset=21)
+    y = b.create_input(name="x", shape=["n", 2])
+    settings = [1, 1.0, 0, 0.0, -0.0, float("nan"), 1e-50, -(2**63), "1", "é", "", b"\xff"]
+    settings += [[1], [1.0], [1, 2], [1, 2.5], ["a"], np.float32([1])]
+    for length, setting in zip([1, 63, 64, 127, 128, 8192, *range(2, 14)], settings, strict=True):
+        (name,) = b.make_node("Neg", [y], outputs=["é" * length], name="n" * length)
+        y = b.value(name)
+        y._value.producer.attributes = {"a": as_attribute(setting)}
+    for count in (63, 64, 65):
+        y = b.op.Clip(b.op.Sum(*[y] * count), None, np.float32(1))
+    for _ in range(2100):
+        y = -y
+    b.set_output(y)
+    return b
+
+
+def as_attribute(setting):
+    if isinstance(setting, np.ndarray):
+        setting = onnx.numpy_helper.from_array(setting)
+    return read_attribute(onnx.helper.make_attribute("a", setting))
+
+
+BUILDERS = {"corners": corners, "full": lambda: gw.GraphBuilder(full_model())}
+BUILDERS |= {f"built {seed}": lambda seed=seed: random_builder(seed) for seed in range(20)}
+BUILDERS |= {f"opened {s}": lambda s=s: gw.GraphBuilder(random_model(s)) for s in range(20, 40)}
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+def test_fast_and_plain_writers_agree(name, tmp_path, monkeypatch):
+    b, path = BUILDERS[name](), tmp_path / "m.onnx"
+    monkeypatch.setattr("graphwright._serde.streaming.SMALLEST_EXTERNAL", 1)
+    monkeypatch.setattr("graphwright._serde.loading._SMALLEST_LAZY_FILE", 1)
+    monkeypatch.setattr("graphwright._serde.loading._SMALLEST_LAZY_TENSOR", 1)
+    for annotate in (True, False):
+        with monkeypatch.context() as patch:
+            patch.setattr("graphwright._serde.writer.Batch", OneByOne)
+            notes = annotations_for(b._model) if annotate else None
+            plain = Writer(b._model, notes).model().SerializeToString()
+        assert b.to_onnx(annotate=annotate).SerializeToString() == plain
+        b.save(path, annotate=annotate)
+        assert path.read_bytes() == plain
+    with warnings.catch_warnings(action="ignore", category=gw.GraphWarning):
+        lazy, whole = gw.load(path, strict=False), gw.GraphBuilder(onnx.load(path), strict=False)
+    assert lazy.to_onnx().SerializeToString() == whole.to_onnx().SerializeToString()
