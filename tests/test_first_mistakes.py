@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 import graphwright as gw
-from graphwright import pattern as p
+from graphwright import op, pattern as p
 from graphwright._cli import load_commands
 
 
@@ -18,6 +18,56 @@ def x():
 def test_weights_of_another_type(x):
     with pytest.raises(gw.DTypeError, match="astype"):
         x * np.ones(3, ml_dtypes.bfloat16)
+
+
+@pytest.mark.parametrize(
+    ("call", "spelling"),
+    [
+        (lambda b, x: b.create_input("y"), "create_input(name='y')"),
+        (lambda b, x: b.create_input("y", shape=[2]), "create_input(name='y', shape=...)"),
+        (lambda b, x: b.create_input([2, 3]), "create_input(shape=[2, 3])"),
+        (
+            lambda b, x: b.create_input(1, "y", np.int8, [2]),
+            "(1, name='y', data_type=..., shape=[2])",
+        ),
+        (lambda b, x: b.create_input(dtype=np.int8), "'data_type'"),
+        (lambda b, x: b.create_input(shape=3), "[3]"),
+        (lambda b, x: b.create_const("w", np.ones(2)), "name="),
+        (lambda b, x: b.create_const(np.ones(2), "weights"), "name="),
+        (lambda b, x: b.set_output(x, "y"), "name='y'"),
+        (lambda b, x: b.set_output([x, x]), "a call of its own"),
+        (lambda b, x: op.Softmax(x, -1), "op.Softmax(input, axis=-1)"),
+        (lambda b, x: op.Softmax(x, dim=-1), "'axis'"),
+        (lambda b, x: op.Concat([x, x], 1), "op.Concat(..., axis=1)"),
+        (lambda b, x: op.Concat(x, x), "op.Concat(..., axis=...)"),
+        (lambda b, x: op.Einsum("ij->i", x), "op.Einsum(..., equation='ij->i')"),
+        (lambda b, x: op.Cast(x, np.int32), "op.Cast(input, to=np.int32)"),
+        (lambda b, x: op.Cast(x, dtype=np.int32), "'to'"),
+        (lambda b, x: op.LeakyRelu(x, 0.1), "op.LeakyRelu(X, alpha=0.1)"),
+        (lambda b, x: op.Transpose(x, 1, 0), "op.Transpose(data, perm=[1, 0])"),
+        (lambda b, x: op.Reshape(x, -1, 3), "op.Reshape(data, [-1, 3])"),
+        (lambda b, x: op.ReduceSum(x, 1, True), "op.ReduceSum(data, axes, keepdims=True)"),
+        (lambda b, x: op.Gemm(x, x, None, 2.0), "alpha=..., beta=..."),
+        (lambda b, x: op.Max(x, axis=1), "op.ReduceMax"),
+    ],
+)
+def test_the_right_spelling_is_given(x, call, spelling):
+    with pytest.raises(TypeError) as caught:
+        call(x.get_owner_builder(), x)
+    assert spelling in str(caught.value)
+
+
+def test_transposing_as_in_pytorch(x):
+    with pytest.warns(gw.GraphWarning, match=r"x\.T"):
+        assert x.transpose(-2, -1).shape == x.shape
+    with pytest.raises(gw.ShapeError, match=r"transpose\(0, 2, 1\)"):
+        x[None].transpose(-2, -1)
+
+
+def test_a_path_in_place_of_a_name(x, tmp_path):
+    x.get_owner_builder().save(path := tmp_path / "model.onnx")
+    with pytest.warns(gw.GraphWarning, match=r"load\(path\)"):
+        gw.GraphBuilder(str(path))
 
 
 def test_a_misspelt_attribute_in_a_pattern():

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import sys
+import warnings
 from collections.abc import Iterable
 
 
@@ -39,7 +42,15 @@ class UnknownOperatorError(SchemaError):
 
 
 class GraphWarning(UserWarning):
-    """Something in an opened model that was corrected or could not be checked."""
+    """Something that was corrected or could not be checked, or a call that is seldom meant."""
+
+
+def warn(message: str) -> None:
+    """A `GraphWarning` at the user's line, however deep in this package it arises."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, GraphWarning, stacklevel=level)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -47,6 +47,7 @@ def test_a_literal_that_cannot_be_held_raises(b, refused, dtype, literal):
         (np.float16, 65504),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The float")
 def test_a_literal_takes_the_other_operand_s_type(b, dtype, literal):
     got = run(b.create_input(name="x", data_type=dtype) + literal, x=np.zeros((), dtype))
     np.testing.assert_array_equal(got, np.array(literal, dtype), strict=True)

@@ -45,7 +45,7 @@ def test_holders_hash_but_have_no_truth_and_no_end(b):
     for misuse, message in [
         (bool, "gw.cond"),
         (list, "not iterable"),
-        (lambda v: v == 0, "op.Equal"),
+        (lambda v: bool(v == 0), "op.Equal"),
     ]:
         with pytest.raises(TypeError, match=message):
             misuse(x)
@@ -140,8 +140,8 @@ def test_a_computed_value_may_be_sharpened_but_not_contradicted(b, refused):
     assert later.shape == (1, 2)
 
 
-def test_a_constant_keeps_its_type(b, refused):
-    weight = b.create_const([1.0, 2.0])
+def test_a_constant_keeps_its_elements(b, refused):
+    weight = b.create_const([1.0, 2.5])
     assert weight.set_shape([2]).set_data_type(DataType.DT_FLOAT).set_format(NCHW).format is NCHW
     with refused(b, gw.DTypeError):
         weight.set_data_type(DataType.DT_INT32)
@@ -238,3 +238,24 @@ def test_axes_from_the_back_follow_a_change_of_rank(expression):
     x.set_shape([4, 3, 2])
     array = np.arange(24, dtype=np.float32).reshape(4, 3, 2)
     assert b.run({x: array})["y"].tolist() == expression(array).tolist()
+
+
+@pytest.mark.parametrize(
+    "make", [gw.GraphBuilder.create_const, lambda b, w: b.op.Constant(value=w)]
+)
+def test_a_constant_is_reshaped_and_converted(b, refused, make):
+    constant = make(b, np.arange(6, dtype=np.float32))
+    b.set_output(y := op.Neg(constant), name="y")
+    assert constant.set_shape([2, 3]).set_shape([-1, -1]).shape == y.shape == (2, 3)
+    constant.set_shape([-1, 2]).set_data_type(DataType.DT_INT32)
+    wanted = -np.arange(6, dtype=np.int32).reshape(3, 2)
+    np.testing.assert_array_equal(judge(b.to_onnx(), {})["y"], wanted, strict=True)
+    half = make(b, np.array([0.5], np.float32))
+    for error, call in [
+        (gw.ShapeError, lambda: constant.set_shape([4, -1])),
+        (gw.ShapeError, lambda: constant.set_shape([-1, -1, 1])),
+        (gw.DTypeError, lambda: constant.set_data_type(DataType.DT_UINT8)),  # Neg takes none
+        (gw.DTypeError, lambda: half.set_data_type(DataType.DT_INT32)),
+    ]:
+        with refused(b, error):
+            call()

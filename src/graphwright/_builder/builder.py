@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 
-from onnx import ModelProto, defs
+from onnx import GraphProto, ModelProto, NodeProto, defs, helper
 
 from graphwright._builder.analysis import Analysing
 from graphwright._builder.bounds import Bounding
@@ -19,8 +20,9 @@ from graphwright._builder.structure import Structure
 from graphwright._builder.weights import Storing
 from graphwright._eager import Workspace
 from graphwright._eager.workspace import DEFAULT_OPSET
-from graphwright._errors import GraphError, SchemaError
+from graphwright._errors import GraphError, SchemaError, warn
 from graphwright._ir import Model, canonical_domain
+from graphwright._schemas import first_use_version
 from graphwright._serde import PathLike, load_model, read_model
 
 
@@ -46,24 +48,28 @@ class GraphBuilder(
 ):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
-    `opset` is a number or `{domain: version}`; an opened model keeps its own. With
-    `strict=False`, a model with a faulty node opens with a warning instead of an error.
+    `opset` is a number or `{domain: version}`; an opened model keeps its own, and a `GraphProto`
+    has none. With `strict=False`, a faulty node opens with a warning instead of an error.
     """
 
     def __init__(
         self,
-        name: str | ModelProto = "graph",
+        name: str | ModelProto | GraphProto = "graph",
         *,
         opset: int | Mapping[str, int] = DEFAULT_OPSET,
         strict: bool = True,
     ) -> None:
         if isinstance(name, ModelProto):
             model = read_model(name, strict=strict)
+        elif isinstance(name, GraphProto):
+            model = read_model(_model_around(name, _read_opsets(opset)), strict=strict)
         elif isinstance(name, str):
+            if name.lower().endswith(".onnx") and os.path.isfile(name):
+                warn(f"This is an empty graph named {name!r}. load(path) opens the file.")
             model = Model(name or "graph", _read_opsets(opset))
         else:
             raise TypeError(
-                f"GraphBuilder takes a name or a ModelProto, not {name!r:.80}. "
+                f"GraphBuilder takes a name, a ModelProto or a GraphProto, not {name!r:.80}. "
                 "load(path) opens a file."
             )
         self._start(Workspace(model.graph))
@@ -93,6 +99,29 @@ def _read_opsets(opset: int | Mapping[str, int]) -> dict[str, int]:
         if not isinstance(version, int) or not 1 <= version <= newest:
             raise SchemaError(f"{domain or 'ai.onnx'} has opsets 1 to {newest}, not {version!r}.")
     return opsets
+
+
+def _model_around(graph: GraphProto, opsets: dict[str, int]) -> ModelProto:
+    """A domain that `opsets` lacks gets the version that calls of its operators would bring."""
+    used: dict[str, int] = {}
+    for node in _all_nodes(graph):
+        domain = canonical_domain(node.domain)
+        used[domain] = max(used.get(domain, 1), first_use_version(domain, node.op_type) or 1)
+    imports = [helper.make_opsetid(*pair) for pair in (opsets | used | opsets).items()]
+    # Before IR version 4, an initializer that is listed as an input is no default.
+    ir_version = max(helper.find_min_ir_version_for(imports, ignore_unknown=True), 4)
+    return ModelProto(
+        ir_version=ir_version, producer_name="graphwright", opset_import=imports, graph=graph
+    )
+
+
+def _all_nodes(graph: GraphProto) -> Iterator[NodeProto]:
+    graphs = [graph]
+    for each in graphs:
+        for node in each.node:
+            yield node
+            for attribute in node.attribute:
+                graphs += [attribute.g] if attribute.HasField("g") else attribute.graphs
 
 
 def builder_of(model: Model) -> GraphBuilder:

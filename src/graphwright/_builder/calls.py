@@ -14,14 +14,17 @@ from graphwright._builder.bodies import Nesting
 from graphwright._builder.state import Slots
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
-from graphwright._eager.holder import LITERALS, gather, held
+from graphwright._eager.comparison import Comparison
+from graphwright._eager.holder import held
 from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.gathering import LITERALS, gather
 from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._eager.ops.namespace import count_outputs
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.sizes import emit_operands
+from graphwright._eager.ops.spellings import diagnosed, of_create_input
 from graphwright._eager.subgraphs.bodies import is_body
-from graphwright._errors import DTypeError, GraphError, ShapeError
+from graphwright._errors import DTypeError, GraphError, OperandTypeError, ShapeError
 from graphwright._inference.declared import sharpen
 from graphwright._inference.formats import check_format, store_format
 from graphwright._inference.graphs import type_input
@@ -58,6 +61,7 @@ class Writing(Nesting):
         """Reserves a name that has never been used, for one later input, constant or output."""
         return self._model.unique_name(prefix)
 
+    @diagnosed(of_create_input)
     def create_input(
         self,
         index: int | None = None,
@@ -92,8 +96,8 @@ class Writing(Nesting):
         return [self.create_input() for _ in range(n)]
 
     def _read_shape(self, shape: ShapeLike) -> Shape | None:
-        if isinstance(shape, (str, bytes)):
-            raise TypeError(f"A shape is a list of sizes, not {shape!r}.")
+        if isinstance(shape, (str, bytes, int, Dim)):
+            raise TypeError(f"A shape is a list of sizes, such as [{shape!r}], not {shape!r}.")
         return None if shape is None else tuple(map(self._read_size, shape))
 
     def _read_size(self, size: int | str | Dim | None) -> Size:
@@ -113,7 +117,11 @@ class Writing(Nesting):
         """From a scalar, a nested list or an array. An array is borrowed: do not change it."""
         array = np.asarray(value) if is_array(value) else read_literal(value)
         own = as_data_type(array.dtype) if is_array(value) else natural_dtype(array)
-        dtype = own if data_type is None else as_data_type(data_type)
+        try:
+            dtype = own if data_type is None else as_data_type(data_type)
+        except DTypeError as error:
+            hint = "a constant's elements come first, and its name last: create_const(w, name='w')."
+            raise OperandTypeError(error.message[:160], hint=hint) from None
         if not is_array(value) or dtype is not own:
             try:
                 array = hold_exactly(array, dtype, may_vanish=is_array(value))
@@ -166,8 +174,15 @@ class Writing(Nesting):
     ) -> None:
         """Makes the value an output, at the next free index by default."""
         self._check_own_interface("output")
+        if isinstance(index, (str, TensorHolder)) or isinstance(value, (list, tuple)):
+            raise TypeError("Each output has a call of its own, such as set_output(y, name='y').")
         index = _free_index(self._outputs, index)
-        output = self._value_of(value)
+        if isinstance(value, Comparison):  # its nodes must go again if the name is refused
+            with self._space.transaction():
+                return self._add_output(self._value_of(value), index, name)
+        return self._add_output(self._value_of(value), index, name)
+
+    def _add_output(self, output: Value, index: int, name: str | None) -> None:
         renamed = name is not None and name != output.name
         if name is not None and renamed:
             self._space.check_new_name(name)
@@ -256,6 +271,8 @@ class Writing(Nesting):
         if attributes is not None and not isinstance(attributes, (dict, Mapping)):
             attributes = {p.name: read_attribute(p, read_graph=lambda g: g) for p in attributes}
         outputs = [outputs] if isinstance(outputs, str) else outputs
+        if isinstance(outputs, Sequence) and not outputs:
+            outputs = None
         if domain or (attributes and any(map(is_body, attributes.values()))):
             node = self._add_nested(domain, op_type, values, attributes or {}, outputs, name)
         else:

@@ -6,8 +6,8 @@ from bisect import bisect_left
 from typing import TypeAlias
 
 from graphwright._eager import TensorHolder, Workspace
-from graphwright._eager.holder import gather
 from graphwright._eager.node import Node as NodeView
+from graphwright._eager.ops.gathering import gather
 from graphwright._eager.subgraphs.bodies import BuiltApart
 from graphwright._errors import GraphError, did_you_mean
 from graphwright._ir import Graph, Model, Node, Value

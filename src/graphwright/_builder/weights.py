@@ -23,6 +23,7 @@ from graphwright._ir import (
     TensorType,
     Value,
 )
+from graphwright._ir.snapshots import snapshot
 from graphwright._serde import PathLike
 from graphwright._serde.safetensors import read_safetensors
 
@@ -125,7 +126,7 @@ class Storing(State):
 def _tensor_of(given: npt.ArrayLike, dtype: DataType | None) -> Tensor:
     """An array keeps its type; a literal takes the one asked for."""
     if is_array(given):
-        return ArrayTensor(np.asarray(given))
+        return ArrayTensor(snapshot(given))
     literal = read_literal(given)
     try:
         return ArrayTensor(hold_exactly(literal, dtype or natural_dtype(literal)))

@@ -6,8 +6,8 @@ import operator as python
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from graphwright._eager.holder import gather
 from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.sizes import emit_operands
 from graphwright._eager.subgraphs.bodies import BuiltApart, add_with_bodies, as_body, is_body

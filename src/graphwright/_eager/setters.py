@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import AbstractContextManager
 from typing import Any
 
-import numpy as np
 from onnx import TensorProto
 
 from graphwright._dims import VARIES
@@ -17,6 +17,7 @@ from graphwright._inference.formats import ND, axes_of, format_of, store_format
 from graphwright._inference.inputs import require_default_fits, retype_input
 from graphwright._ir import (
     UNKNOWN,
+    Array,
     ArrayTensor,
     DataType,
     Format,
@@ -28,17 +29,50 @@ from graphwright._ir import (
     Value,
 )
 from graphwright._ir.dtypes import UNDEFINED
+from graphwright._ir.snapshots import snapshot
+from graphwright._ir.tensors import HIGHEST_RANK
 
 
 def set_type(value: Value, dtype: DataType = UNDEFINED, shape: Shape | None = None) -> None:
-    """An input is retyped, any other value declared. What is left out stays as it is."""
+    """An input is retyped, a constant converted, any other value declared."""
     if value.type is not UNKNOWN and not isinstance(value.type, TensorType):
         raise DTypeError(f"{value.name!r} is {value.type}, not a tensor.")
+    if value.tensor is not None:
+        if (array := _converted(value.name, value.tensor, dtype, shape)) is not None:
+            set_constant(value, array)
+        return
     with _changing(value, "retype"):
         if _is_input(value):
             _retype_input(value, dtype, shape)
         else:
             _assert_type(value, dtype, shape)
+
+
+def _converted(name: str, tensor: Tensor, dtype: DataType, shape: Shape | None) -> Array | None:
+    """The same elements in that type and shape. None if the tensor has them."""
+    sizes = tensor.shape if shape is None else _fitted(name, tensor, shape)
+    if dtype in (UNDEFINED, tensor.dtype):
+        return None if sizes == tensor.shape else tensor.numpy().reshape(sizes)
+    try:
+        return hold_exactly(tensor.numpy(), dtype, may_vanish=True).reshape(sizes)
+    except DTypeError as error:
+        raise type(error)(f"The constant {name!r} {error.message}") from None
+
+
+def _fitted(name: str, tensor: Tensor, shape: Shape) -> tuple[int, ...]:
+    """One size that is left open takes up the rest; several stay as they are."""
+    pairs = zip(shape, tensor.shape, strict=False)
+    if len(shape) == len(tensor.shape) and all(new is VARIES or new == old for new, old in pairs):
+        return tensor.shape
+    known = [size for size in shape if isinstance(size, int)]
+    rest = tensor.size // max(math.prod(known), 1)
+    sizes = tuple(size if isinstance(size, int) else rest for size in shape)
+    if len(shape) > min(len(known) + 1, HIGHEST_RANK) or math.prod(sizes) != tensor.size:
+        wanted = [size if isinstance(size, int) else -1 for size in shape]
+        raise ShapeError(
+            f"The constant {name!r} has {tensor.size:,} elements, which do not fill {wanted!r:.80}."
+        )
+    return sizes
 
 
 def _changing(value: Value, verb: str) -> AbstractContextManager[object]:
@@ -64,8 +98,7 @@ def _assert_type(value: Value, dtype: DataType, shape: Shape | None) -> None:
     value.set_type(sharper, value.content)
     if isinstance(stated, TensorType):
         dtype, shape = dtype or stated.dtype, _sharper(shape, stated.shape)
-    if value.tensor is None:
-        value.noted().asserted = TensorType(dtype, shape)
+    value.noted().asserted = TensorType(dtype, shape)
 
 
 def _sharper(new: Shape | None, old: Shape | None) -> Shape | None:
@@ -127,8 +160,7 @@ def set_constant(value: Value, given: Any) -> None:
 def _tensor_like(old: Tensor, given: Any) -> Tensor:
     """An array keeps its element type, and a literal takes the old one's."""
     if is_array(given):
-        array = np.asarray(given)
-        tensor = ArrayTensor(array.copy() if array.flags.writeable else array)
+        tensor = ArrayTensor(snapshot(given))
     else:
         try:
             tensor = ArrayTensor(hold_exactly(read_literal(given), old.dtype))

@@ -150,7 +150,7 @@ def _touch_callers(model: Model, edit: Edit) -> None:
     pending = [function for function in model.functions.values() if function.body in roots]
     for function in pending:
         model.journal.set(function, "operator", None)
-        model.journal.set(function, "fingerprint", "")
+        model.forget_fingerprint(function)
         for node in (node for node, called in calls if called is function):
             assert node.graph is not None
             edit.note_node(node)

@@ -62,6 +62,7 @@ class Model(Noted):
         self.data_files: list[Path] = []  # and its external data
         self.weight_files: frozenset[Path] = frozenset()  # the safetensors files that were opened
         self.functions: dict[FunctionKey, Function] = {}
+        self.variants: dict[FunctionKey, Any] = {}  # an index of those that are named like each
         self.symbols = SymbolTable(self.journal.record)
         # Every value name ever handed out, in any graph, and whether a value has had it yet.
         self.names: dict[str, bool] = {}
@@ -109,6 +110,11 @@ class Model(Noted):
 
     def pinned_values(self) -> set[Value]:
         return self.graph.pinned_values().union(*(g.pinned_values() for g in self.annotated))
+
+    def forget_fingerprint(self, function: Function) -> None:
+        """For a function that has been changed."""
+        self.journal.set(function, "fingerprint", "")
+        self.journal.set(self, "variants", {})
 
     def function_of(self, node: Node) -> Function | None:
         return self.functions.get((node.domain, node.op_type, node.overload))

@@ -10,7 +10,7 @@ import numpy as np
 
 from graphwright._builder import GraphBuilder
 from graphwright._eager import TensorHolder
-from graphwright._eager.holder import gather
+from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.namespace import Outputs
 from graphwright._eager.ops.operators import MlOperators, Operators
 from graphwright._eager.subgraphs.bodies import Draft

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
 import graphwright._rewrite.guards as guards
 from graphwright._eager import TensorHolder, Workspace
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.formats import format_of
 from graphwright._ir import ArrayTensor, Node, TensorType, Value
+from graphwright._ir.snapshots import snapshot
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.patterns import Match, matches
 from graphwright._rewrite.rule import Declined, Rule
@@ -141,7 +140,7 @@ def _as_value(space: Workspace, old: Value, given: Any) -> Value:
         return given._value
     if not is_array(given) and isinstance(old.type, TensorType):
         given = hold_exactly(read_literal(given), old.type.dtype)
-    return space.add_constant(ArrayTensor(np.asarray(given)))
+    return space.add_constant(ArrayTensor(snapshot(given)))
 
 
 def _commit(driver: Driver, root: Node, edit: _Edit) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from onnx import AttributeProto, SparseTensorProto, TensorProto, TypeProto
 
+from graphwright._dims import Formula
 from graphwright._errors import SchemaError
 from graphwright._ir import (
     ArrayTensor,
@@ -21,6 +22,7 @@ from graphwright._ir import (
     as_data_type,
 )
 from graphwright._ir.attributes import ITEM_OF, LIST_OF, EmptyList, kind_name, kind_of
+from graphwright._ir.snapshots import snapshot
 from graphwright._ir.tensors import decode
 from graphwright._ir.type_protos import type_from_proto
 
@@ -44,6 +46,8 @@ def convert_attribute(name: str, kind: int, given: Any) -> Any:
     if isinstance(given, AttributeRef):
         return given
     try:
+        if isinstance(given, Formula) and given.operation in ("==", "!="):
+            given = bool(given)  # an attribute is fixed now, so it is what Python takes it for
         if kind == _A.INT and isinstance(given, str) and (name == "to" or name.endswith("type")):
             given = np.dtype(given)
         if isinstance(given, Iterable) and not isinstance(given, str | bytes | np.ndarray | tuple):
@@ -93,7 +97,7 @@ def _convert(kind: int, given: Any) -> Any:
         case _A.TENSOR, Tensor() if not isinstance(given, SparseTensor):
             return given
         case _A.TENSOR, np.ndarray() | np.generic():
-            return ArrayTensor(np.asarray(given))
+            return ArrayTensor(snapshot(given))
         case _A.TENSOR, int() | float() | str() | list() | tuple():
             array = np.asarray(given)
             return ArrayTensor(array.astype(np.float32) if array.dtype == np.float64 else array)

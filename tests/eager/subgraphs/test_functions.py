@@ -225,3 +225,20 @@ def test_variadic_inputs_and_outputs():
 def test_a_faulty_definition_is_refused(change):
     with pytest.raises(gw.SchemaError):
         gw.define_operator("Bad", **{"domain": "test", "inputs": ["x"], "shape": abs} | change)
+
+
+def test_variants_are_found_again_after_an_undo_or_an_edit():
+    b = gw.GraphBuilder()
+    x = b.create_input(shape=[2])
+    leaky = gw.function(name="leaky")(lambda a, alpha: op.LeakyRelu(a, alpha=alpha))
+
+    def names(*alphas):
+        return [leaky(x, alpha).producer.op_type for alpha in alphas]
+
+    assert names(1, 2, 1) == ["leaky", "leaky_1", "leaky"]
+    with pytest.raises(KeyError), b.transaction():
+        assert names(3, 4, 3) == ["leaky_2", "leaky_3", "leaky_2"]
+        raise KeyError
+    assert names(4, 2, 4) == ["leaky_2", "leaky_1", "leaky_2"]
+    b.functions["leaky_1"].nodes[0].set_attribute("alpha", 5)
+    assert names(2, 5) == ["leaky_3", "leaky_1"]

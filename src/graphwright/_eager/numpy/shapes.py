@@ -10,7 +10,7 @@ from graphwright._dims import Dim, Formula, lower
 from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.sizes import tensor_of
-from graphwright._errors import OperandTypeError
+from graphwright._errors import OperandTypeError, ShapeError, warn
 from graphwright._ir import DataType, Value
 from graphwright._ir.dtypes import BOOL, INT64, INTEGERS
 
@@ -33,7 +33,21 @@ def reshape(emit: Emitter, x: Value, sizes: list[Any]) -> Value:
 
 def transpose(emit: Emitter, x: Value, axes: list[Any]) -> Value:
     perm = None if all(axis is None for axis in axes) else _axes(x, _spread(axes))
+    if perm is not None and len(axes) == 2:  # PyTorch's transpose(a, b) swaps two axes
+        _check_not_a_swap(emit, x, perm)
     return emit("Transpose", x, perm=perm or None)
+
+
+def _check_not_a_swap(emit: Emitter, x: Value, pair: list[int]) -> None:
+    rank = len(shape_of(x) or ())
+    if rank > 2 and pair[0] != pair[1] and all(0 <= axis < rank for axis in pair):
+        swapped = [pair[axis == pair[0]] if axis in pair else axis for axis in range(rank)]
+        raise ShapeError(
+            f"transpose takes the new order of all axes, as in NumPy, but {x} has {rank}.",
+            hint=f"transpose{tuple(swapped)} swaps these two.",
+        )
+    if rank == 2 and pair == [0, 1] and not emit.space.is_for_rules:
+        warn("transpose takes the new order of the axes, so this changes nothing. x.T swaps them.")
 
 
 def total(emit: Emitter, x: Value, axis: Any, keepdims: bool, dtype: DataType | None) -> Value:

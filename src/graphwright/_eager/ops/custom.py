@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.ops.definitions import (
     Formals,
     check_identifier,
@@ -17,7 +17,9 @@ from graphwright._eager.ops.definitions import (
     read_formals,
     read_shape_rule,
 )
+from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.namespace import Outputs, named_outputs
+from graphwright._eager.ops.variadics import spread
 from graphwright._eager.subgraphs.functions import trace_function
 from graphwright._eager.subgraphs.imports import import_function
 from graphwright._eager.subgraphs.structures import leaves
@@ -141,7 +143,7 @@ class CustomOperator:
             given.pop()
         space = gather(None, given)[0]
         with space.transaction():
-            inputs = as_values(space, self._operator(space), given)
+            inputs = as_values(space, self._operator(space), spread(signature, given, None))
             node = self._add_node(space, inputs, attributes, outputs, name)
         holders = [hold(space, value) for value in node.outputs if value is not None]
         if signature.outputs[-1].variadic:

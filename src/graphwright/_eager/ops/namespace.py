@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import inspect
 from collections import namedtuple
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, wraps
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from graphwright._eager.holder import LITERALS, TensorHolder, gather, held, hold
+from graphwright._eager.holder import TensorHolder, held, hold
 from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.gathering import LITERALS, gather
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.sizes import emit_operands
-from graphwright._eager.ops.versions import fit_call, fit_split
+from graphwright._eager.ops.spellings import diagnosed, of_operator
+from graphwright._eager.ops.variadics import spread
+from graphwright._eager.ops.versions import fit_call, fit_split, newest
 from graphwright._eager.subgraphs.bodies import add_with_bodies
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError, did_you_mean
@@ -31,27 +34,6 @@ class UnknownOperatorName(SchemaError, AttributeError):
     """Both, so that `hasattr(op, name)` works and a misspelt operator is a schema error."""
 
 
-class UnknownAttributeName(SchemaError, TypeError):
-    """Both: it is a misspelt attribute, and a keyword that the function does not take."""
-
-
-def _checking_keywords(method: Callable[..., Any]) -> Callable[..., Any]:
-    """A `**keywords` in the method itself would hide the misspelling from type checkers."""
-
-    @wraps(method)
-    def checked(*operands: Any, **keywords: Any) -> Any:
-        try:
-            return method(*operands, **keywords)
-        except TypeError:
-            known = list(inspect.signature(method).parameters)[1:]
-            if (unknown := next((key for key in keywords if key not in known), None)) is None:
-                raise
-        offer = did_you_mean(unknown, known) or f" It takes: {', '.join(known)}."
-        raise UnknownAttributeName(f"{method.__name__} has no attribute {unknown!r}.{offer}")
-
-    return checked
-
-
 def no_such_operator(name: str, known: Sequence[str]) -> UnknownOperatorName:
     return UnknownOperatorName(f"There is no operator {name!r}.{did_you_mean(name, known)}")
 
@@ -65,8 +47,9 @@ class Namespace:
     def __init_subclass__(cls) -> None:
         for name, method in list(vars(cls).items()):
             # Without attributes there is little to misspell, and those calls are the most frequent.
-            if name[0].isupper() and method.__code__.co_kwonlyargcount > 1:
-                setattr(cls, name, _checking_keywords(method))
+            code = method.__code__ if name[0].isupper() else None
+            if code and (code.co_kwonlyargcount > 1 or code.co_flags & inspect.CO_VARARGS):
+                setattr(cls, name, diagnosed(of_operator)(method))
 
     def __init__(self, space: Workspace | None = None) -> None:
         self._space = space
@@ -83,6 +66,9 @@ class Namespace:
         """One holder if `result` is None, and otherwise a tuple of that class."""
         space, inputs, others = gather(self._space, operands)
         operator = space.operator(self._domain, op_type)
+        if others and (apart := spread(operator.signature, operands, attributes)) is not operands:
+            operands = apart
+            _, inputs, others = gather(space, operands)
         if others > LITERALS:
             with space.transaction():
                 operands = held(space, emit_operands(Emitter(space), operator, inputs))
@@ -116,8 +102,9 @@ class Namespace:
         outputs: int | None,
     ) -> Any:
         """For the operators that have graph attributes, all of which give any number of outputs."""
-        space, inputs, _ = gather(self._space, operands)
+        space = gather(self._space, operands)[0]
         operator = space.operator(self._domain, op_type)
+        inputs = gather(space, spread(newest(operator.signature), operands, attributes))[1]
         attributes = {key: given for key, given in attributes.items() if given is not None}
         with space.transaction():
             inputs = emit_operands(Emitter(space), operator, inputs)

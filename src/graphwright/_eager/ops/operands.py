@@ -9,13 +9,17 @@ import numpy as np
 
 from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._eager.workspace import Workspace
-from graphwright._errors import DTypeError
+from graphwright._errors import DTypeError, warn
 from graphwright._inference import Operator, explain
 from graphwright._ir import Array, ArrayTensor, DataType, SequenceType, TensorType, Value
-from graphwright._ir.dtypes import FLOAT, FLOATS, INT64
+from graphwright._ir.dtypes import FLOAT, FLOATS, INT64, INTEGERS
+from graphwright._ir.snapshots import snapshot
 from graphwright._schemas import Signature
 
-_LARGEST_COPIED = 256  # bytes; a larger array is borrowed
+_LARGEST_SHARED = 256  # bytes; equal arrays up to this size are one initializer
+_ARITHMETIC = frozenset(["Add", "Sub", "Mul", "Div", "Mod", "Sum"])
+_ELEMENTWISE = _ARITHMETIC | {"Equal", "Less", "Greater", "Max", "Min", "Clip", "Where"}
+_TO_FLOAT = "x.astype(np.float32) makes a float of a holder."
 _VECTORS = frozenset(["K", "axes", "ends", "starts", "steps"])
 
 
@@ -56,17 +60,33 @@ def _with_literals(
     for slot, literal in literals.items():
         if not literal.ndim and takes_vector(operator.signature, slot):
             literal = literal.reshape(1)
+        is_lost = dtypes[slot] in INTEGERS and literal.size and natural_dtype(literal) is FLOAT
         try:
             literals[slot] = hold_exactly(literal, dtypes[slot])
         except DTypeError as error:
             name = operator.signature.input_name(slot)
-            raise explain(
-                type(error)(f"{error.message[:-1]}, for {name}."), operator, values
-            ) from None
+            hint = _TO_FLOAT if is_lost and operator.signature.op_type in _ELEMENTWISE else ""
+            fault = type(error)(f"{error.message[:-1]}, for {name}.", hint=hint)
+            raise explain(fault, operator, values) from None
+        if is_lost:
+            key = None  # so that each such call is looked at
+            _warn_of_lost_float(space, operator.signature, literal, dtypes[slot])
         values[slot] = constant_value(space, literals[slot])
     if key is not None and literals:
         memo[key] = literals
     return values
+
+
+def _warn_of_lost_float(
+    space: Workspace, signature: Signature, literal: Array, dtype: DataType
+) -> None:
+    """Who writes `image - 128.0` expects a float, as in NumPy, not a result that wraps round."""
+    if signature.op_type in _ARITHMETIC and not signature.domain and not space.is_for_rules:
+        warn(
+            f"The float {literal.tolist()!r:.40} is taken as {dtype.label}, like the other "
+            "operand, and so is the result. Write x.astype(np.float32) to get a float, or an int "
+            "to keep the type."
+        )
 
 
 def _literals_key(operator: Operator, operands: Sequence[Any]) -> tuple[object, ...] | None:
@@ -92,10 +112,11 @@ def takes_vector(signature: Signature, slot: int) -> bool:
     return not signature.domain and signature.input(slot).name in _VECTORS
 
 
-def constant_value(space: Workspace, given: Array | np.generic) -> Value:
-    array = np.asarray(given)
-    is_small = array.nbytes <= _LARGEST_COPIED and not array.dtype.hasobject
-    # The value keeps a borrowed array alive, so its id stays its own.
+def constant_value(space: Workspace, given: Array | np.generic, borrows: bool = False) -> Value:
+    """Has the elements that the array has now, unless it `borrows`."""
+    is_small = given.nbytes <= _LARGEST_SHARED and not given.dtype.hasobject
+    array = np.asarray(given) if is_small or borrows else snapshot(given)
+    # The entry keeps a large array alive, so its id stays its own.
     key = (array.dtype, array.shape, array.tobytes() if is_small else id(array))
     value, tensor = space.literals.get(key, (None, None))
     is_intact = value is not None and value.tensor is tensor

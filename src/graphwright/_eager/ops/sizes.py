@@ -12,6 +12,7 @@ from graphwright._dims.dim import as_factor, from_factor, from_terms, terms_of
 from graphwright._dims.factors import Opaque
 from graphwright._dims.formulas import kind_of
 from graphwright._dims.linear import as_linear
+from graphwright._eager.handle import Handle
 from graphwright._eager.numpy.arithmetic import floor_divide, remainder
 from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
 from graphwright._eager.ops.formulas import emit_formula, formula_key
@@ -40,7 +41,19 @@ def is_computed(given: Any) -> bool:
     """Whether it takes nodes to make a tensor of this operand."""
     if isinstance(given, Value):
         return False
-    return any(isinstance(x, (Symbolic, Value)) for x in leaves(given))
+    return any(isinstance(x, (Symbolic, Value, Handle)) for x in leaves(given))
+
+
+def has_float(given: Any) -> bool:
+    """Whether a Python float, or a formula that gives one, is in it."""
+    return any(kind_of(leaf) is float for leaf in leaves(given))
+
+
+def undeferred(given: Any) -> Any:
+    """With a value for each holder that `gather` has left closed. This adds their nodes."""
+    if isinstance(given, Handle):
+        return given._value
+    return list(map(undeferred, given)) if isinstance(given, list | tuple) else given
 
 
 def emit_operands(emit: Emitter, operator: Operator, operands: Sequence[Any]) -> list[Any]:
@@ -48,6 +61,7 @@ def emit_operands(emit: Emitter, operator: Operator, operands: Sequence[Any]) ->
     signature = operator.signature
     if len(newest(signature).inputs) != len(signature.inputs):
         signature = newest(signature)
+    operands = [undeferred(given) if is_computed(given) else given for given in operands]
     typed: list[Value | None] = []
     literals = {}
     for slot, given in enumerate(operands):

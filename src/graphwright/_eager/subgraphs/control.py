@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from graphwright._dims import VARIES, Size, equal, symbols_of
 from graphwright._eager.blocks import Block, opened
-from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.operators import Operators
 from graphwright._eager.subgraphs.bodies import (
     LOOP_PARAMETERS,

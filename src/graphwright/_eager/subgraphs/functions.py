@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast, overload
 import numpy as np
 
 from graphwright._dims import Facts
-from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.holder import TensorHolder, hold
+from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.operands import constant_value
 from graphwright._eager.subgraphs.imports import import_function
 from graphwright._eager.subgraphs.structures import leaves, map_leaves, rebuild
@@ -107,7 +108,7 @@ def _call(
             made = import_function(space, source, [*body.inputs, *captures, *weights])
         finally:
             release(body)
-        inputs += [*captures, *(constant_value(space, array) for array in weights.values())]
+        inputs += [*captures, *(constant_value(space, w, borrows=True) for w in weights.values())]
         node = space.add_node(space.operator(*made.key), inputs, None, len(formats))
         add_control_edges(node, list(body.waits_for))
     for output, format_ in zip(node.outputs, formats, strict=True):

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import count
 from typing import Any
 
 from graphwright._eager.subgraphs.loop_types import (
@@ -23,12 +22,14 @@ from graphwright._ir import (
     Copier,
     Function,
     Graph,
+    Model,
     Node,
     Notes,
     Tensor,
     Value,
     sorted_nodes,
 )
+from graphwright._ir.model import FunctionKey
 from graphwright._ir.rewiring import make_own_outputs
 from graphwright._schemas import signature_at
 
@@ -64,12 +65,12 @@ def import_function(
         return source
     inputs = source.body.inputs if inputs is None else inputs
     fingerprint = _fingerprint(source, inputs)
-    for name in _names_like(source.name):
-        known = model.functions.get((source.domain, name, source.overload))
-        if known is None:
-            break
-        if _fingerprint(known, known.body.inputs) == fingerprint:
-            return known
+    variants: _Variants = model.variants.setdefault(source.key, _Variants(source.key))
+    name = variants.read(model)
+    known = variants.by_fingerprint.get(fingerprint)
+    is_present = known is not None and model.functions.get(known.key) is known
+    if known and is_present and _fingerprint(known, known.body.inputs) == fingerprint:
+        return known
 
     callees = _import_operators(space, source.body)
     body = Graph(model, name, opsets={})
@@ -89,9 +90,25 @@ def import_function(
     return function
 
 
-def _names_like(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name}_{number}" for number in count(1))
+class _Variants:
+    """The functions `name`, `name_1` and so on, each read once however many calls there are."""
+
+    def __init__(self, key: FunctionKey) -> None:
+        self.key = key
+        self.found: list[Function] = []
+        self.by_fingerprint: dict[str, Function] = {}
+
+    def read(self, model: Model) -> str:
+        """Catches up with the model, and gives the next free name."""
+        (domain, stem, overload), found = self.key, self.found
+        while found and model.functions.get(found[-1].key) is not found[-1]:
+            found.pop()
+        while True:
+            name = f"{stem}_{len(found)}" if found else stem
+            if (function := model.functions.get((domain, name, overload))) is None:
+                return name
+            found.append(function)
+            self.by_fingerprint[_fingerprint(function, function.body.inputs)] = function
 
 
 def _all_nodes(graph: Graph) -> list[Node]:

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from graphwright._dims import VARIES, Facts, Size, Symbolic
-from graphwright._eager.holder import TensorHolder, gather, hold
+from graphwright._eager.comparison import Comparison
+from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._eager.ops.operands import constant_value, operand_values
 from graphwright._eager.ops.sizes import emit_operands
@@ -72,7 +74,8 @@ def inside(space: Workspace, body: Graph) -> Iterator[None]:
 
 def run_step(space: Workspace, body: Graph, step: Step) -> Sequence[Any]:
     with inside(space, body):
-        return step([hold(space, value) for value in body.inputs])
+        results = step([hold(space, value) for value in body.inputs])
+        return [hold(x._space, x._value) if isinstance(x, Comparison) else x for x in results]
 
 
 def as_value(space: Workspace, given: Any, like: Type | None = None) -> Value:
@@ -81,7 +84,8 @@ def as_value(space: Workspace, given: Any, like: Type | None = None) -> Value:
         raise TypeError("A tensor is needed here, not None.")
     value: Value | None
     if isinstance(given, TensorHolder):
-        value = gather(space, [given])[1][0]
+        gather(space, [given])
+        value = given._value
     elif isinstance(like, TensorType) and like.dtype and _is_plain(given):
         try:
             value = constant_value(space, hold_exactly(read_literal(given), like.dtype))

@@ -40,7 +40,7 @@ def convert_model(model: Model, target: int) -> None:
     for graph in [model.graph, *(function.body for function in model.functions.values())]:
         convert_graph(graph, target)
     for function in model.functions.values():
-        model.journal.set(function, "fingerprint", "")
+        model.forget_fingerprint(function)
     needed = helper.find_min_ir_version_for([helper.make_opsetid("", target)], ignore_unknown=True)
     if 0 < model.ir_version < needed:
         if model.ir_version < 4:  # a constant that stayed listed would become a default

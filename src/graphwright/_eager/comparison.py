@@ -1,0 +1,136 @@
+"""`x == y`: a tensor where one is wanted, and to Python whether the two are the same value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from numbers import Number
+from typing import Any, TypeVar
+
+import numpy as np
+
+from graphwright._dims import Symbolic
+from graphwright._eager.handle import require_open
+from graphwright._eager.holder import TensorHolder, combine, hold
+from graphwright._eager.numpy import arithmetic
+from graphwright._errors import printable
+from graphwright._ir import Format, Shape, Value
+from graphwright._ir.snapshots import snapshot
+from graphwright._ir.tensors import HIGHEST_RANK
+
+_T = TypeVar("_T")
+_ELEMENTS = (Number, np.ndarray, np.bool_, Symbolic)
+_CONTAINERS = (str, bytes, list, tuple, range)
+
+
+class Comparison(TensorHolder):
+    """Looking a holder up in a list or a dict compares it, so this adds no node until it is used.
+
+    For the same reason, operands that do not fit are refused only then.
+    """
+
+    __slots__ = ("_is_negated", "_left", "_made", "_right")
+    _is_deferred = True
+    _is_negated: bool
+    _left: TensorHolder
+    _right: Any
+    _made: Value | None
+
+    @property
+    def _value(self) -> Value:  # type: ignore[override]
+        """Made anew if the last use was taken back, or was in a body that has ended."""
+        space, made = self._space, self._made
+        if made is None or made.graph is None or not space.graph.sees(made.graph):
+            require_open(space)
+            function = arithmetic.not_equal if self._is_negated else arithmetic.equal
+            made = combine(function, "Equal", self._left, self._right)._value
+            space.model.journal.set(self, "_made", made)
+        return made
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(np.bool_)
+
+    @property
+    def shape(self) -> Shape | None:
+        return self._on_trial(lambda holder: holder.shape)
+
+    @property
+    def format(self) -> Format:
+        return self._on_trial(lambda holder: holder.format)
+
+    @property
+    def constant(self) -> None:
+        return None
+
+    def _on_trial(self, read: Callable[[TensorHolder], _T]) -> _T:
+        with self._space.transaction() as journal:
+            found = read(hold(self._space, self._value))
+            journal.undo()
+        return found
+
+    def _truth(self) -> bool | None:
+        left, right = self._left, self._right
+        if isinstance(right, TensorHolder):
+            is_same = _identity(left) is _identity(right)
+        elif isinstance(left, Comparison) and type(right) is bool:
+            if (inner := left._truth()) is None:
+                return None
+            is_same = inner is right
+        elif isinstance(right, _CONTAINERS):
+            is_same = False
+        else:
+            return None
+        return is_same is not self._is_negated
+
+    def __bool__(self) -> bool:
+        if (truth := self._truth()) is None:
+            raise TypeError(
+                "A tensor's elements are not known while the graph is built. Like op.Equal, this "
+                "comparison is for op.Where or gw.cond."
+            )
+        return truth
+
+    def __int__(self) -> int:
+        return int(bool(self))
+
+    __hash__ = object.__hash__
+
+    def __repr__(self) -> str:
+        sign = "!=" if self._is_negated else "=="
+        return printable(f"<TensorHolder {_text(self._left)} {sign} {_text(self._right)}>")
+
+    def __str__(self) -> str:
+        return repr(self if (truth := self._truth()) is None else truth)
+
+    def _repr_html_(self) -> str:
+        return self._on_trial(TensorHolder._repr_html_)
+
+
+def compare(left: TensorHolder, right: object, is_negated: bool) -> TensorHolder:
+    if not hasattr(right, "__array__") and not isinstance(right, _ELEMENTS + _CONTAINERS):
+        return NotImplemented  # type: ignore[no-any-return]
+    made = object.__new__(Comparison)
+    made._space, made._is_negated, made._made = left._space, is_negated, None
+    made._left, made._right = _as_it_is(left), _as_it_is(right)
+    if isinstance(right, TensorHolder) and not left._space.graph.sees(right._space.graph):
+        made._space = right._space  # a body's, which reads the values around it
+    return made
+
+
+def _as_it_is(given: Any, depth: int = 0) -> Any:
+    """What later changes to the operand do not reach."""
+    if type(given) is TensorHolder:
+        return hold(given._space, given._value)
+    if isinstance(given, np.ndarray):
+        return snapshot(given)
+    if isinstance(given, list | tuple) and depth <= HIGHEST_RANK:
+        return [_as_it_is(item, depth + 1) for item in given]
+    return given
+
+
+def _identity(holder: TensorHolder) -> object:
+    return (holder._made or holder) if isinstance(holder, Comparison) else holder._value
+
+
+def _text(operand: Any) -> str:
+    return operand.value_name if type(operand) is TensorHolder else f"{operand!r:.80}"

@@ -1,0 +1,85 @@
+"""An array as it is now, whatever its owner does with it later."""
+
+from __future__ import annotations
+
+import sys
+import weakref
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from graphwright._ir.tensors import Array
+
+# By the id of the array that was copied. Neither it nor its copy is kept alive.
+_copies: dict[int, tuple[weakref.ref[Array], weakref.ref[Array]]] = {}
+
+
+def snapshot(given: Any) -> Array:
+    """The array itself if nothing can write to it, and otherwise a read-only copy.
+
+    An array that has not changed since it was last copied gets the same copy.
+    """
+    if not isinstance(given, np.ndarray):
+        return np.asarray(given)
+    is_fixed = not given.flags.writeable and _is_fixed(given)
+    if is_fixed and type(given) is np.ndarray:
+        return given
+    key, array = id(given), np.asarray(given)  # for a memmap, say, another object each time
+    if (known := _copies.get(key)) is not None and known[0]() is given:
+        copy = known[1]()
+        if copy is not None and _is_current(copy, array, is_fixed):
+            return copy
+    copy = array if is_fixed else _copied(array)
+    _copies[key] = weakref.ref(given, partial(_copies.pop, key)), weakref.ref(copy)
+    return copy
+
+
+def _references_to_base(view: Array) -> int:
+    return sys.getrefcount(view.base)
+
+
+_OF_VIEW_ALONE = _references_to_base(np.empty(1)[:])
+
+
+def _is_fixed(array: Array) -> bool:
+    """A read-only view changes with its base, unless the view alone refers to that."""
+    if array.flags.writeable:
+        return False
+    while isinstance(array.base, np.ndarray):
+        if array.base.flags.writeable and _references_to_base(array) > _OF_VIEW_ALONE:
+            return False
+        array = array.base
+    owner = array.base
+    if isinstance(inner := getattr(owner, "base", None), np.ndarray):  # as `as_strided` has it
+        return _is_fixed(inner)
+    try:
+        return memoryview(owner.obj if isinstance(owner, memoryview) else owner).readonly  # type: ignore[arg-type]
+    except TypeError:
+        return True  # no owner, or one that has lent its memory as read-only
+
+
+def _unrepeated(array: Array) -> Array:
+    """Without the repeats of a broadcast, which take no memory."""
+    if 0 not in array.strides:
+        return array
+    return array[(*(slice(None) if stride else slice(1) for stride in array.strides), ...)]
+
+
+def _copied(array: Array) -> Array:
+    copy = _unrepeated(array).copy()
+    copy.setflags(write=False)
+    return copy if copy.shape == array.shape else np.broadcast_to(copy, array.shape)
+
+
+def _is_current(a: Array, b: Array, is_fixed: bool) -> bool:
+    """By bits: `==` would tell NaN from itself, and not 0.0 from -0.0."""
+    if a.shape != b.shape or a.dtype != b.dtype:
+        return False
+    if np.may_share_memory(a, b):
+        return is_fixed
+    a, b = _unrepeated(a), _unrepeated(b)
+    if not a.dtype.hasobject and a.itemsize:
+        bits = f"{'u' if a.itemsize in (1, 2, 4, 8) else 'V'}{a.itemsize}"
+        a, b = a.view(bits), b.view(bits)
+    return bool(np.array_equal(a, b))
