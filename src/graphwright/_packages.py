@@ -29,6 +29,9 @@ class _Finder:
             return None
         # They lie apart from `ge` itself if that is installed in editable mode, or elsewhere.
         folders = [*(path or ()), *(os.path.join(root, "ge", "es") for root in sys.path)]
+        # An installed package `math` goes before our module of that name, wherever the two lie.
+        stem = name.rpartition(".")[2]
+        folders.sort(key=lambda f: not os.path.isfile(os.path.join(f, stem, "__init__.py")))
         spec = PathFinder.find_spec(name, list(filter(os.path.isdir, folders)))
         if spec is None or spec.origin is None:  # a folder left behind is no package
             return None

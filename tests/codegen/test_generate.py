@@ -20,11 +20,12 @@ import numpy as np
 from ge.es import GraphBuilder, TensorHolder
 from ge.es.demo import ScaledAdd
 from ge.es.few import Relu
+from ge.es.math import Div, Twice
 
 builder = GraphBuilder("g")
 x, y = builder.create_inputs(2)
 z: TensorHolder = ScaledAdd(x, y, alpha=0.5)
-builder.set_output(Relu(z), 0, name="z")
+builder.set_output(Div(Twice(Relu(z)), 2), 0, name="z")
 print(builder.run({"input_0": np.float32(1), "input_1": np.float32(4)})["z"])
 """
 
@@ -39,6 +40,11 @@ def test_wheels_install_in_a_scratch_environment_and_work(tmp_path):
     made = run(sys.executable, "-m", "graphwright", *arguments)
     wheel = tmp_path / "whl/es_demo-1.0.0-py3-none-any.whl"
     assert str(wheel) in made.stdout.splitlines(), made.stderr
+    (more := tmp_path / "more.py").write_text(
+        "import graphwright as gw\nfrom ge.es.math import Add\n"
+        "Twice = gw.define_operator('Twice', domain='more', inputs=['x'], body=lambda x: Add(x, x))"
+    )
+    math = write_wheel(read_package(str(more), "math"), tmp_path)
     few = write_wheel(read_package("Relu,Binarizer", "few"), tmp_path)
 
     # Graphwright is reached through a path file, as in an editable install.
@@ -47,7 +53,7 @@ def test_wheels_install_in_a_scratch_environment_and_work(tmp_path):
     (packages,) = tmp_path.glob("env/lib/*/site-packages")
     (packages / "outer.pth").write_text("\n".join([str(ROOT / "src"), *site.getsitepackages()]))
     plain = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
-    installed = run(python, "-m", "pip", "install", "--no-index", wheel, few, env=plain)
+    installed = run(python, "-m", "pip", "install", "--no-index", wheel, few, math, env=plain)
     assert installed.returncode == 0, installed.stderr
     used = run(python, "-c", PROGRAM, env=plain)
     assert used.stdout == "3.0\n", used.stderr
@@ -93,13 +99,24 @@ def test_a_list_of_standard_operators_as_an_editor_saves_it(tmp_path):
         ("x = 1", "ours", "has no operators"),
         ("\n1 / 0", "ours", r"ops.py:2: ZeroDivisionError"),
         ("", "../up", "letters, digits"),
-        ("", "math", "comes with Graphwright"),
     ],
 )
 def test_bad_definitions_are_refused(tmp_path, source, name, message):
     (tmp_path / "ops.py").write_text(source)
     with pytest.raises(gw.GraphError, match=message):
         read_package(str(tmp_path / "ops.py"), name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_a_list_in_another_encoding_is_refused_by_name(tmp_path, encoding):
+    (path := tmp_path / "ops.txt").write_text("Relu\n# opérateurs\n", encoding)
+    with pytest.raises(gw.GraphError, match=r"ops\.txt is not UTF-8"):
+        read_package(str(path), "ours")
+
+
+def test_a_python_file_named_in_upper_case(tmp_path):
+    (path := tmp_path / "OPS.PY").write_text("from graphwright.op import Relu")
+    assert [e.signature.op_type for e in read_package(str(path), "ours").entries] == ["Relu"]
 
 
 def test_a_misspelt_standard_operator_is_refused():

@@ -7,13 +7,14 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from graphwright import op
 from graphwright._codegen.catalogue import Entry, entry
 from graphwright._codegen.families import FAMILIES
 from graphwright._eager.ops.custom import CustomOperator
 from graphwright._eager.ops.namespace import Namespace
-from graphwright._errors import GraphError
+from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._user_files import run_file
 
 PACKAGE_VERSION = "1.0.0"
@@ -35,17 +36,9 @@ def read_package(definitions: str, name: str) -> Package:
         raise GraphError(
             f"A package's name has letters, digits and single underscores, unlike {name!r}."
         )
-    if name.lower() in FAMILIES:
-        raise GraphError(f"ge.es.{name.lower()} comes with Graphwright: choose another name.")
     path = Path(definitions)
-    source = path.read_bytes() if path.suffix == ".py" else None
-    if source is not None:
-        found = run_file(path)
-    else:
-        is_list = re.fullmatch(r"[\w,\s]+", definitions) and not os.path.isfile(path)
-        text = definitions if is_list else path.read_text(encoding="utf-8-sig")
-        words = re.findall(r"[^\s,]+", re.sub(r"#.*", "", text))
-        found = {word: getattr(op.ml if word in op.ml.__all__ else op, word) for word in words}
+    source = path.read_bytes() if path.suffix.lower() == ".py" else None
+    found = _standard_operators(definitions) if source is None else run_file(path)
 
     domains: dict[str, str] = {}
     variables = {}
@@ -64,5 +57,25 @@ def read_package(definitions: str, name: str) -> Package:
             f"{definitions} has no operators.",
             hint="assign each result of define_operator to a name at the top level.",
         )
+    # Installed, ge.es.math or ge.es.nn stands in for ours, so it keeps all that ours has.
+    domains = dict.fromkeys(FAMILIES.get(name, ()), "") | domains
     entries = [entry(domain, op_type) for op_type, domain in sorted(domains.items())]
     return Package(name, entries, source, variables)
+
+
+def _standard_operators(given: str) -> dict[str, Any]:
+    """By their names, which are given or are in the file that is given."""
+    text, where = given, ""
+    if not re.fullmatch(r"[\w,\s]+", given) or os.path.isfile(given):
+        try:
+            text, where = Path(given).read_text(encoding="utf-8-sig"), f"{given}: "
+        except UnicodeDecodeError as error:
+            raise GraphError(f"{given} is not UTF-8 text: {error}.") from None
+    known = {name: getattr(home, name) for home in (op, op.ml) for name in home.__all__}
+    del known["ml"]
+    words = re.findall(r"[^\s,]+", re.sub(r"#.*", "", text))
+    for word in words:
+        if word not in known:
+            offer = did_you_mean(word[:80], known)
+            raise SchemaError(f"{where}There is no operator {word[:80]!r}.{offer}")
+    return {word: known[word] for word in words}

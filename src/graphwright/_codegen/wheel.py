@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 from graphwright._codegen.catalogue import Entry
+from graphwright._codegen.families import FAMILIES
 from graphwright._codegen.namespace import call_forms, describe, outputs_fields, parameters
 from graphwright._codegen.package import PACKAGE_VERSION, Package
 from graphwright._files import replacing
@@ -73,13 +74,19 @@ def _exports(package: Package) -> str:
 
 
 def _module(package: Package) -> str:
-    lines = [_HEADER] if package.source is None else [_HEADER, "from . import _definitions"]
-    for entry in package.entries:
-        name = entry.signature.op_type
-        if name in package.variables:
-            lines.append(f"{name} = getattr(_definitions, {package.variables[name]!r})")
-        else:
-            lines.append(_standard_import(entry))
+    """The standard operators come first: the definitions of `math` may import them from it."""
+    family = FAMILIES.get(package.name, ())
+    lines = [_HEADER]
+    lines += [
+        _standard_import(entry)
+        for entry in package.entries
+        if entry.signature.op_type not in package.variables
+    ]
+    replaced = [name for name in package.variables if name in family]
+    lines += [f"from graphwright.op import {name}" for name in replaced]
+    if package.source is not None:
+        lines.append("from . import _definitions")
+    lines += [f"{name} = getattr(_definitions, {v!r})" for name, v in package.variables.items()]
     return "\n".join([*lines, _exports(package)])
 
 

@@ -54,7 +54,7 @@ class TensorHolder(Handle):
         return binary("Mul", self, other)
 
     def div(self, other: TensorLike) -> TensorHolder:
-        return _divide(self, other)
+        return divide(self, other)
 
     __add__, __sub__, __mul__, __truediv__ = add, sub, mul, div
 
@@ -71,7 +71,7 @@ class TensorHolder(Handle):
         return binary("Mul", other, self)
 
     def __rtruediv__(self, other: TensorLike) -> TensorHolder:
-        return _divide(other, self)
+        return divide(other, self)
 
     def __rmatmul__(self, other: TensorLike) -> TensorHolder:
         return binary("MatMul", other, self)
@@ -227,7 +227,7 @@ def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
     return hold(space, space.add_node(operator, inputs, depth=2).output)
 
 
-def _divide(left: TensorLike, right: TensorLike) -> TensorHolder:
+def divide(left: TensorLike, right: TensorLike) -> TensorHolder:
     """ONNX's Div, unless it would take a Python float for an integer."""
     holder, other = (left, right) if type(left) is TensorHolder else (right, left)
     if type(holder) is TensorHolder and (

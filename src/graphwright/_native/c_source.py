@@ -52,7 +52,9 @@ def types_header() -> str:
         f"    switch ((int)data_type) {{\n{sizes}    default: return 0;\n    }}\n}}\n",
         "#ifdef __cplusplus\nnamespace ge {",
         constants("DataType", DataType),
-        constants("Format", Format) + "}  // namespace ge\n#endif",
+        constants("Format", Format) + "}  // namespace ge\n#endif\n",
+        "/* The builder's functions come with this header, unless it is they that include it. */",
+        '#ifndef GRAPHWRIGHT_ES_VALUES_H\n#include "ge/esb_funcs.h"\n#endif',
     ]
     return header("c_types.h", "Element types, formats and statuses.", ["<stddef.h>"], body)
 
@@ -90,7 +92,7 @@ def c_files(family: str, functions: list[Function], definitions: str | None) -> 
         "#ifdef __cplusplus\n}\n#endif",
     ]
     purpose = f"The {family} operators for C99, in libes_{family}."
-    return header(name, purpose, ['"ge/esb_funcs.h"'], body), "\n".join(source)
+    return header(name, purpose, ['"ge/esb_funcs.h"'], body, functions), "\n".join(source)
 
 
 def _variants(function: Function) -> list[tuple[str, list[str], list[str]]]:

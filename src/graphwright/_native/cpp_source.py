@@ -26,7 +26,8 @@ def cpp_header(family: str, functions: list[Function]) -> str:
         body.append(once(function, "CPP", _definitions(function)))
     body.append("}  // namespace ge::es")
     includes = [f'"es_{family}_ops_c.h"', '"ge/es_graph_builder.h"']
-    return header(f"es_{family}_ops.h", f"The {family} operators for C++17.", includes, body)
+    purpose = f"The {family} operators for C++17."
+    return header(f"es_{family}_ops.h", purpose, includes, body, functions)
 
 
 def _definitions(function: Function) -> list[str]:

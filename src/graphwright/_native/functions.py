@@ -186,6 +186,23 @@ class Functions:
     def serialize(self, graph: Graph) -> bytes:
         return graph.to_onnx().SerializeToString()
 
+    def serialize_graph(self, graph: Graph) -> bytes:
+        return graph.to_onnx("graph").SerializeToString()
+
+    def serialize_function(self, graph: Graph, domain: str | None) -> bytes:
+        return graph.to_onnx("function", domain=domain or "local").SerializeToString()
+
+    def peak_memory(self, graph: Graph, sizes: dict[str, Any]) -> int:
+        plan = graph.plan_memory(sizes)
+        if plan.unknown:
+            raise GraphError(f"The peak has no figure: the size of {plan.unknown[0]!r} is unknown.")
+        if plan.peak_bytes >= 2**63:
+            raise GraphError(f"The peak of {plan.peak_bytes:,} bytes does not fit an int64_t.")
+        return plan.peak_bytes
+
+    def peak_memory_text(self, graph: Graph) -> str:
+        return str(graph.peak_memory())
+
     def graph_text(self, graph: Graph) -> str:
         return str(graph)
 

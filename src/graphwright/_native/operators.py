@@ -10,6 +10,7 @@ import numpy as np
 
 from graphwright._builder import GraphBuilder
 from graphwright._eager import TensorHolder
+from graphwright._eager.holder import divide
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.namespace import Outputs
 from graphwright._eager.ops.operators import MlOperators, Operators
@@ -43,6 +44,8 @@ def call_operator(
     home = next((body.outer for body in bodies if isinstance(body, Draft)), None)
     space = gather(home if builder is None else builder._space, operands)[0]
 
+    if op_type == "/" and len(operands) == 2:  # C++'s operator, which is Python's
+        return divide(*operands)
     if domain not in _NAMESPACES:
         owner: GraphBuilder = space.builder()
         # `make_node` takes bare text for a value's name.

@@ -20,6 +20,7 @@ static void literals() {
     EsGraphBuilder b;
     auto x = b.CreateInput("x", {2}, DT_UINT8);
     CHECK((2 * x + 1.0 - x / size_t{2}).GetDataType() == DT_UINT8);
+    CHECK((x / 255.0).GetDataType() == DT_FLOAT && (0.5f / x).GetDataType() == DT_FLOAT);
     THROWS(x + 300, "cannot hold 300 as uint8");
     THROWS(x + 0.5, "cannot hold 0.5");
     THROWS(x + UINT64_MAX, "must fit int64");
@@ -59,6 +60,10 @@ static void lifetimes() {
     THROWS(y.GetValues<float>(), "another element type");
     graph->Save(std::filesystem::path("square.onnx"));
     CHECK(std::filesystem::file_size("square.onnx") == graph->Serialize().size());
+    CHECK(graph->GetPeakMemory() == 8 && graph->GetPeakMemory({{"n", 3}}) == 8);
+    CHECK(graph->GetPeakMemoryText() == "8");
+    CHECK(graph->Serialize().find(graph->SerializeAsGraph()) != std::string::npos);
+    CHECK(graph->SerializeAsFunction("my.domain").find("my.domain") != std::string::npos);
     CHECK(EsGraphBuilder::Load("square.onnx").FindValue("y").GetTypeText() == "int32[2]");
 }
 

@@ -261,11 +261,33 @@ int EsSaveGraph(const EsGraph *graph, const char *path) {
     RETURN_STATUS("save", GRAPH(graph), PATH(path));
 }
 
+#define RETURN_BYTES(...)              \
+    FETCH(data && size, __VA_ARGS__);  \
+    *data = result.pointer;            \
+    *size = (size_t)result.integer;    \
+    return ES_OK
+
 int EsSerializeGraph(const EsGraph *graph, const void **data, size_t *size) {
-    FETCH(data && size, "serialize", GRAPH(graph));
-    *data = result.pointer;
-    *size = (size_t)result.integer;
+    RETURN_BYTES("serialize", GRAPH(graph));
+}
+
+int EsSerializeAsGraph(const EsGraph *graph, const void **data, size_t *size) {
+    RETURN_BYTES("serialize_graph", GRAPH(graph));
+}
+
+int EsSerializeAsFunction(const EsGraph *graph, const char *domain, const void **data,
+                          size_t *size) {
+    RETURN_BYTES("serialize_function", GRAPH(graph), TEXT(domain));
+}
+
+int EsGetPeakMemory(const EsGraph *graph, const EsValue *sizes, int64_t count, int64_t *bytes) {
+    FETCH(bytes, "peak_memory", GRAPH(graph), TAGGED(NAMED_VALUES, sizes, count));
+    *bytes = result.integer;
     return ES_OK;
+}
+
+const char *EsGetPeakMemoryText(const EsGraph *graph) {
+    RETURN_TEXT("peak_memory_text", GRAPH(graph));
 }
 
 const char *EsGetGraphText(const EsGraph *graph) { RETURN_TEXT("graph_text", GRAPH(graph)); }

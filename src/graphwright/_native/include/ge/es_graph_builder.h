@@ -29,6 +29,37 @@ public:
         return std::string(static_cast<const char *>(data), size);
     }
 
+    // The bytes of an onnx.GraphProto.
+    std::string SerializeAsGraph() const {
+        const void *data = nullptr;
+        size_t size = 0;
+        es::detail::Check(EsSerializeAsGraph(graph_.get(), &data, &size));
+        return std::string(static_cast<const char *>(data), size);
+    }
+
+    // The bytes of an onnx.FunctionProto.
+    std::string SerializeAsFunction(const std::string &domain = "local") const {
+        using namespace es::detail;
+        const void *data = nullptr;
+        size_t size = 0;
+        Check(EsSerializeAsFunction(graph_.get(), Text(domain), &data, &size));
+        return std::string(static_cast<const char *>(data), size);
+    }
+
+    // The most bytes that computed values take at once: `GetPeakMemory({{"batch", 8}})`.
+    int64_t GetPeakMemory(const es::EsAttributes &sizes = {}) const {
+        using namespace es::detail;
+        const auto named = Named(sizes);
+        int64_t bytes = 0;
+        Check(EsGetPeakMemory(graph_.get(), named.data(), Count(named), &bytes));
+        return bytes;
+    }
+
+    // The same as an expression, such as "512 * batch".
+    std::string GetPeakMemoryText() const {
+        return es::detail::Check(EsGetPeakMemoryText(graph_.get()));
+    }
+
     std::string GetText() const { return es::detail::Check(EsGetGraphText(graph_.get())); }
 
     std::map<std::string, Tensor> Run(const std::map<std::string, Tensor> &feeds) const {

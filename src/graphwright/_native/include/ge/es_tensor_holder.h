@@ -298,7 +298,7 @@ inline EsTensorHolder detail::Call(EsCGraphBuilder *builder, const char *domain,
 ES_DEFINE_OPERATOR(+, "Add")
 ES_DEFINE_OPERATOR(-, "Sub")
 ES_DEFINE_OPERATOR(*, "Mul")
-ES_DEFINE_OPERATOR(/, "Div")
+ES_DEFINE_OPERATOR(/, "/")  // Div; an integer holder beside a floating literal becomes float32
 #undef ES_DEFINE_OPERATOR
 
 inline EsTensorHolder operator-(const EsTensorHolder &x) {

@@ -78,7 +78,8 @@ EsCTensorHolder *EsCreateScalarInt32(EsCGraphBuilder *builder, int32_t value);
 EsCTensorHolder *EsCreateScalarInt64(EsCGraphBuilder *builder, int64_t value);
 EsCTensorHolder *EsCreateScalarBool(EsCGraphBuilder *builder, int value);
 
-/* Holders. On an input a setter retypes all that follows; on a computed value it declares. */
+/* Holders. On an input a setter retypes all that follows; on a computed value it declares.
+ * A constant keeps its elements, in the new type or shape. */
 
 int EsSetDataType(EsCTensorHolder *holder, C_DataType data_type);
 int EsSetFormat(EsCTensorHolder *holder, C_Format format);
@@ -128,7 +129,7 @@ int EsEndBlock(EsCGraphBuilder *builder);
 typedef struct EsOperatorCall {
     EsValue builder;    /* EsBuilderValue(...), or EsNoValue() to take it from the operands */
     const char *domain; /* NULL for the standard operators */
-    const char *op_type;
+    const char *op_type; /* or "/", for division as Python's operator does it */
     const EsValue *inputs; /* holders, tensors, or literals, which take the type that fits */
     int64_t input_num;
     const EsValue *attributes; /* each from EsNamed */
@@ -154,6 +155,15 @@ int EsOptimizeGraph(EsGraph *graph);
 int EsSaveGraph(const EsGraph *graph, const char *path);
 /* An onnx.ModelProto. The bytes belong to the graph, until it is serialised again. */
 int EsSerializeGraph(const EsGraph *graph, const void **data, size_t *size);
+/* Likewise an onnx.GraphProto, and an onnx.FunctionProto in `domain`, where NULL means "local". */
+int EsSerializeAsGraph(const EsGraph *graph, const void **data, size_t *size);
+int EsSerializeAsFunction(const EsGraph *graph, const char *domain, const void **data,
+                          size_t *size);
+/* The most bytes that computed values take at once, without weights and inputs. Each symbol needs
+ * a size, such as EsNamed("batch", EsIntValue(8)). It fails if a value's size depends on data. */
+int EsGetPeakMemory(const EsGraph *graph, const EsValue *sizes, int64_t count, int64_t *bytes);
+/* The same as an expression, such as "512 * batch". */
+const char *EsGetPeakMemoryText(const EsGraph *graph);
 /* The graph as a listing, one node a line. */
 const char *EsGetGraphText(const EsGraph *graph);
 void EsDestroyGraph(EsGraph *graph);
