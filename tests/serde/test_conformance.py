@@ -25,6 +25,7 @@ HARMS = {
     "no element type": lambda m: (m.graph.input[0].type.tensor_type, "elem_type", 0),
     "imports opset 999 of ai.onnx": lambda m: (m.opset_import[0], "version", 999),
     "imports opset 0 of ai.onnx.ml": lambda m: (m.opset_import[2], "version", 0),
+    "imports opset -1 of ai.onnx,": lambda m: (m.opset_import[0], "version", -1),
     "IR version is 99": lambda m: (m, "ir_version", 99),
     "default": lambda m: (m.graph.input[4].type.tensor_type.shape.dim[0], "dim_value", 5),
     "of another kind": lambda m: (m.graph.node[2].attribute[0], "i", 1),

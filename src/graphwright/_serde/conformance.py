@@ -45,10 +45,10 @@ def breaches(model: Model) -> Iterator[str]:
 def _of_opsets(opsets: dict[str, int], importer: str) -> Iterator[str]:
     known = defs.C.schema_version_map() | {MICROSOFT: (1, 1)}
     for domain, version in opsets.items():
-        if domain in known and not 1 <= version <= (newest := known[domain][1]):
+        if domain in known and not 1 <= version <= known[domain][1]:
             yield (
                 f"{importer} imports opset {version} of {domain or 'ai.onnx'}, "
-                f"which has opsets 1 to {newest}."
+                f"which has opsets 1 to {known[domain][1]}."
             )
 
 
