@@ -44,6 +44,7 @@ def test_costs_by_node_operator_and_scope():
         ([7, 2, 3], lambda x: op.Einsum(x, ones(3, 5), equation="...ij,jk->...ik"), 7 * 30 * 2),
         ([1, 2, 5, 4], lambda x: op.Attention(x, x, x), 2 * 2 * 5 * 5 * 4 * 2),
         ([5, 2, 3], lambda x: op.RNN(x, ones(1, 4, 3), ones(1, 4, 4), hidden_size=4), 10 * 28 * 2),
+        (["n", 3], lambda x: op.Einsum(x, x, equation="ij,ij->i"), 6 * gw.dim("n")),
         ([2, 3], op.Transpose, 0),
     ],
 )

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from graphwright._analysis.lifetimes import Lifetimes
 from graphwright._analysis.plan import Usage, input_bytes, require_known
-from graphwright._analysis.sizes import Binding, ImpossibleSizes, Sizes
+from graphwright._analysis.sizes import Binding, EnormousSizes, ImpossibleSizes, Sizes
 from graphwright._analysis.weights import weight_bytes
-from graphwright._dims import as_symbol
+from graphwright._dims import LARGEST_SIZE, as_symbol
 from graphwright._errors import GraphError, did_you_mean
 from graphwright._ir import Model
-
-_LARGEST_SIZE = 2**63 - 1
 
 
 def largest_size(
@@ -30,12 +28,14 @@ def largest_size(
             inputs, unknown = (0, []) if peak_only else input_bytes(model, binding)
         except ImpossibleSizes:
             return None
+        except EnormousSizes:
+            return False
         require_known(unknown + usage.unknown, "A budget")
         return usage.peak + (0 if peak_only else weights + inputs) <= budget
 
     if isinstance(fixed := model.graph.facts.resolve(known), int):
         return fixed if fits(fixed) else None
-    lowest, highest = int(max(symbol.low, 0)), int(min(symbol.high, _LARGEST_SIZE))
+    lowest, highest = int(max(symbol.low, 0)), int(min(symbol.high, LARGEST_SIZE))
     best: int | None = None
     below, above, stride = lowest - 1, highest + 1, 1
     while above - below > 1:  # strides double until one is too far; from then on this bisects
@@ -45,6 +45,6 @@ def largest_size(
             above = size
         else:
             below, stride, best = size, stride * 2, size if answer else None
-    if best == _LARGEST_SIZE:
+    if best == LARGEST_SIZE:
         raise GraphError(f"Every size of {name} fits: the memory does not grow with it.")
     return best

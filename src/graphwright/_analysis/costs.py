@@ -10,16 +10,17 @@ from graphwright._analysis.contrib_flops import CONTRIB_RULES
 from graphwright._analysis.flops import STANDARD_RULES, shape_of
 from graphwright._analysis.packing import parameter_count
 from graphwright._analysis.plan import node_name
-from graphwright._analysis.sizes import Binding, total
+from graphwright._analysis.sizes import Binding
 from graphwright._analysis.tags import SHAPE, WEIGHT, value_tags
 from graphwright._analysis.weights import all_weights
-from graphwright._dims import Size, maximum
+from graphwright._dims import Size, maximum, total
 from graphwright._inference.call import is_data
 from graphwright._ir import Graph, Model, Node, sorted_nodes
 from graphwright._ir.types import UnknownRank
 from graphwright._schemas import MICROSOFT
 
 _RULES = {"": STANDARD_RULES, MICROSOFT: CONTRIB_RULES}
+_MOST_FLOPS = 2**256  # of one node; loops within loops multiply their trips
 
 
 class Cost(NamedTuple):
@@ -92,7 +93,7 @@ class _Counter:
             parameters += sum(body.parameters for body in bodies)
             once = maximum(*(body.flops for body in bodies))
             repeats = self._settle(node, _repeats(node), 1)
-            return Cost(1, parameters, once * repeats)
+            return Cost(1, parameters, self._within_limit(node, once * repeats, once))
         if node.outputs and node.outputs[0] and self.tags[node.output] == SHAPE:
             return Cost(1, parameters, 0)
         return Cost(1, parameters, self._settle(node, _flops(node), 0))
@@ -105,9 +106,13 @@ class _Counter:
         if size is not None:
             size = node.graph.facts.resolve(size)
             size = size if self._binding is None else self._binding.evaluate(size)
-        if size is None:
+        return self._within_limit(node, size, otherwise)
+
+    def _within_limit(self, node: Node, size: Size | None, otherwise: Size) -> Size:
+        if size is None or (isinstance(size, int) and abs(size) > _MOST_FLOPS):
             self.uncounted[node] = None
-        return otherwise if size is None else size
+            return otherwise
+        return size
 
 
 def _is_sound(node: Node) -> bool:

@@ -132,7 +132,7 @@ def _einsum(node: Node) -> Size:
         for label, extent in zip(labels, shape, strict=True):
             if extents.get(label, 1) == 1:
                 extents[label] = extent
-    sums = product(extents.values()) != count_of(node.output)
+    sums = bool(product(extents.values()) != count_of(node.output))
     return product(extents.values()) * (len(terms) - 1 + sums)
 
 

@@ -6,8 +6,8 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from graphwright._analysis.lifetimes import Lifetimes
-from graphwright._analysis.sizes import Footprint, Footprints, total
-from graphwright._dims import Size
+from graphwright._analysis.sizes import Footprint, Footprints
+from graphwright._dims import Size, length, total
 from graphwright._dims.dim import from_terms, terms_of, unpruned_maximum
 from graphwright._ir import Graph, Type, Value
 
@@ -19,6 +19,7 @@ Parts: TypeAlias = tuple[Footprint, ...]
 # this many terms, and some more for each node, no expression is given.
 _MOST_TERMS = 200_000
 _TERMS_PER_NODE = 20
+_LONGEST_EXPRESSION = 4_000_000  # characters
 _MOST_RIVALS = 100  # a step is compared with this many larger ones; keeping it is never wrong
 
 
@@ -75,6 +76,8 @@ class _Candidates:
         for load in sorted(chain(*self._runs.values()), key=lambda load: -sum(load.values())):
             if not any(_covers(other, load) for other in islice(kept, _MOST_RIVALS)):
                 _extend(kept, load)
+        if sum(length(unit) for load in kept for unit in load) > _LONGEST_EXPRESSION:
+            return None
         cases = [total(unit * count for unit, count in load.items()) for load in kept]
         return unpruned_maximum(cases or [0])
 

@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from numbers import Integral
 from typing import TypeAlias
 
-from graphwright._dims import VARIES, Dim, Kind, Size, as_symbol, evaluate, product, symbols_of
-from graphwright._dims.dim import from_terms, terms_of
-from graphwright._dims.factors import Terms
+from graphwright._dims import (
+    LARGEST_SIZE,
+    VARIES,
+    Dim,
+    Kind,
+    Size,
+    as_symbol,
+    evaluate,
+    product,
+    symbols_of,
+    total,
+)
+from graphwright._dims.factors import number_text
 from graphwright._errors import GraphError, ShapeError
 from graphwright._ir import Graph, Model, SequenceType, TensorType, Type
 
 ALIGNMENT = 64  # a cache line, and the widest vector register
+_MOST_BYTES = 2**80  # of one value
 
 Sizes: TypeAlias = Mapping[str, int] | Mapping[Dim, int]
 
@@ -24,13 +35,8 @@ class ImpossibleSizes(ShapeError):
     """At these sizes some value would have a negative extent, so the model cannot run."""
 
 
-def total(sizes: Iterable[Size]) -> Size:
-    """`sum`, in linear time however many different terms there are."""
-    terms: Terms = {}
-    for size in sizes:
-        for monomial, coefficient in terms_of(size).items():
-            terms[monomial] = terms.get(monomial, 0) + coefficient
-    return from_terms(terms)
+class EnormousSizes(ShapeError):
+    """At these sizes some value would take more bytes than can be addressed."""
 
 
 class Footprints(dict[Type, Footprint | None]):
@@ -101,6 +107,8 @@ class Binding:
     def _bind(self, name: str, size: object) -> None:
         if not isinstance(size, Integral) or isinstance(size, bool):
             raise TypeError(f"The size of {name} must be an int, not {size!r:.80}.")
+        if abs(int(size)) > LARGEST_SIZE:
+            raise ShapeError(f"A size is from 0 to 2**63 - 1, but that of {name} is not.")
         known = self._model.symbols.get(name)
         symbol = None if known is None else as_symbol(known)
         if int(size) < 0:
@@ -118,7 +126,8 @@ class Binding:
             if (other := as_symbol(same)) is not None:
                 self.sizes.setdefault(other.name, size)
             if (needed := self.evaluate(same)) not in (None, size):
-                shown = same if isinstance(same, int) else f"{same}, which is {needed}"
+                assert needed is not None
+                shown = same if isinstance(same, int) else f"{same}, which is {number_text(needed)}"
                 raise ShapeError(f"The model needs {name} to be {shown}, but it is {size}.")
 
     def evaluate(self, size: Size) -> int | None:
@@ -131,8 +140,12 @@ class Binding:
             raise self.impossible(f"{size} divides by zero") from None
 
     def impossible(self, reason: str) -> ImpossibleSizes:
+        return ImpossibleSizes(f"The model cannot run{self.where}: {reason}.")
+
+    @property
+    def where(self) -> str:
         given = ", ".join(f"{name}={size}" for name, size in self.sizes.items())
-        return ImpossibleSizes(f"The model cannot run at {given}: {reason}.")
+        return given and f" at {given}"
 
     def bytes_in(self, graph: Graph) -> Mapping[Type, int | None]:
         """The bytes of each type in that graph; None where they are not known."""
@@ -152,11 +165,15 @@ class _Bytes(dict[Type, int | None]):
             if self._graph.parent is None:
                 raise
             found = 1, 0  # a body that cannot run at these sizes is one that does not
-        self[type_] = found[1] if found is not None and found[0] == 1 else None
-        return self[type_]
+        size = found[1] if found is not None and found[0] == 1 else None
+        if size is not None and size > _MOST_BYTES:
+            where = self._binding.where
+            raise EnormousSizes(f"{type_!s:.200} is past the limit of 2**80 bytes{where}.")
+        self[type_] = size
+        return size
 
     def _extent(self, size: Size) -> Size:
         number = self._binding.evaluate(self._graph.facts.resolve(size))
         if number is not None and number < 0:
-            raise self._binding.impossible(f"the size {size} would be {number}")
+            raise self._binding.impossible(f"the size {size} would be {number_text(number)}")
         return VARIES if number is None else number

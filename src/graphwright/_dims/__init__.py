@@ -9,22 +9,25 @@ from graphwright._dims.dim import (
     equal,
     evaluate,
     exact_quotient,
+    length,
     lower,
     maximum,
     minimum,
     product,
-    substitute,
     symbol,
     symbols_of,
+    total,
     upper,
 )
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.facts import Facts
 from graphwright._dims.formulas import Formula, Symbolic, UndecidedError
 from graphwright._dims.parse import parse
-from graphwright._dims.table import VARIES, SymbolTable, is_invented
+from graphwright._dims.substitution import substitute
+from graphwright._dims.table import LARGEST_SIZE, VARIES, SymbolTable, is_invented
 
 __all__ = [
+    "LARGEST_SIZE",
     "VARIES",
     "Dim",
     "Facts",
@@ -42,6 +45,7 @@ __all__ = [
     "evaluate",
     "exact_quotient",
     "is_invented",
+    "length",
     "lower",
     "maximum",
     "minimum",
@@ -51,5 +55,6 @@ __all__ = [
     "substitute",
     "symbol",
     "symbols_of",
+    "total",
     "upper",
 ]

@@ -13,12 +13,13 @@ from graphwright._dims.dim import (
     lower,
     maximum,
     minimum,
-    substitute,
     terms_of,
 )
 from graphwright._dims.factors import Factor, Opaque
+from graphwright._dims.substitution import substitute
 
 _MOST_CASES = 16
+_MOST_TRIED = 1024  # in the search for them, which branches at each division, min and max
 
 
 @lru_cache(1 << 12)
@@ -54,7 +55,7 @@ def _members(size: Dim) -> list[Size]:
 @lru_cache(1 << 12)
 def one_only_with(size: Size, other: Size) -> bool:
     """Whether `size` provably cannot be 1 unless `other` is too."""
-    cases = _cases(size, 1)
+    cases = _cases(size, 1, _MOST_TRIED)
     try:
         return cases is not None and all(
             substitute(other, case) == 1 or equal(substitute(size, case), 1) is False
@@ -64,36 +65,39 @@ def one_only_with(size: Size, other: Size) -> bool:
         return False  # the case makes a divisor zero, so it proves nothing
 
 
-def _cases(size: Size, target: int) -> list[dict[Dim, Size]] | None:
+def _cases(size: Size, target: int, room: int) -> list[dict[Dim, Size]] | None:
     """Assignments, one of which holds whenever `size == target`; None if they cannot be listed."""
     if equal(size, target) is False:
         return []
     if isinstance(size, int):
         return [{}]
     if (factor := as_factor(size)) is not None:
-        return _factor_cases(factor, target)
+        return _factor_cases(factor, target, room)
     terms = {m: c for m, c in terms_of(size).items() if m}
     target -= terms_of(size).get((), 0)
     if len(terms) != 1:
         return None
     ((monomial, coefficient),) = terms.items()
     if len(monomial) == 1:
-        return _factor_cases(monomial[0], target // coefficient)
+        return _factor_cases(monomial[0], target // coefficient, room)
     if target == coefficient and all(factor.low >= 0 for factor in monomial):
         return [{from_factor(factor): 1 for factor in monomial}]
     return None
 
 
-def _factor_cases(factor: Factor, target: int) -> list[dict[Dim, Size]] | None:
+def _factor_cases(factor: Factor, target: int, room: int) -> list[dict[Dim, Size]] | None:
     itself: list[dict[Dim, Size]] = [{from_factor(factor): target}]
     if not isinstance(factor, Opaque):
         return itself
     top, bottom = factor.arguments[:2]
     if factor.operation in ("min", "max"):
-        options = [_cases(argument, target) for argument in factor.arguments]
+        branches = [(argument, target) for argument in factor.arguments]
     elif factor.operation == "//" and isinstance(bottom, int) and bottom <= _MOST_CASES:
-        options = [_cases(top, target * bottom + rest) for rest in range(bottom)]
+        branches = [(top, target * bottom + rest) for rest in range(bottom)]
     else:
         return itself
+    if len(branches) > room:
+        return itself
+    options = [_cases(*branch, room // len(branches)) for branch in branches]
     cases = [case for option in options for case in option or ()]
     return itself if None in options or len(cases) > _MOST_CASES else cases

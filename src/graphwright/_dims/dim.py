@@ -17,11 +17,11 @@ from typing import Any, Protocol, TypeAlias, overload
 from graphwright._dims.factors import (
     Factor,
     Kind,
-    Monomial,
     Opaque,
     Symbol,
     Terms,
     format_terms,
+    number_text,
     term_order,
 )
 from graphwright._dims.formulas import (
@@ -34,9 +34,15 @@ from graphwright._dims.formulas import (
     formula,
 )
 from graphwright._dims.interning import InternTable
+from graphwright._dims.terms import common_factor, divided, interval_low, multiplied, near, without
 
 _CACHE = 1 << 14
 _HIGHEST_POWER = 4  # that is multiplied out
+# Past these a size is as exact, but is less simplified and less is proven of it.
+_LONGEST_EXPANSION = 8192  # characters of a product of sums that is multiplied out
+_MOST_COMPARED = 16  # arguments of a min or max that are compared in pairs
+_LONGEST_ANALYSED = 1024  # characters of a size whose bounds get all the reasoning
+_MOST_CASES = 64  # in that reasoning
 
 
 class _Arithmetic(Protocol):
@@ -157,7 +163,6 @@ Size: TypeAlias = int | Dim
 
 _dims: InternTable[Dim] = InternTable()
 _factors: InternTable[Factor] = InternTable()
-_by_text = operator.attrgetter("text")
 
 
 def _compared(kind: type[Formula], size: Dim, other: object) -> bool:
@@ -254,18 +259,20 @@ def as_symbol(size: Size) -> Symbol | None:
 
 def expression_text(size: Size) -> str:
     if not isinstance(size, Dim):
-        return str(size)
+        return number_text(size)
     if size._text is None:
         size._text = format_terms(size._terms)
     return size._text
 
 
+def length(size: Size) -> int:
+    """Of its text, which measures the cost of working with it."""
+    return len(expression_text(size))
+
+
 @lru_cache(_CACHE)
 def _add(a: Size, b: Size) -> Size:
-    terms = dict(terms_of(a))
-    for monomial, coefficient in terms_of(b).items():
-        terms[monomial] = terms.get(monomial, 0) + coefficient
-    return _rejoined(from_terms(terms))
+    return total((a, b))
 
 
 def _lone(size: Size, operation: str) -> list[tuple[Opaque, int]]:
@@ -279,7 +286,9 @@ def _lone(size: Size, operation: str) -> list[tuple[Opaque, int]]:
 
 def _rejoined(size: Size) -> Size:
     """The two parts of a cut, such as `min(n, 3) + max(n - 3, 0)`, make up the whole."""
-    for (low, c), (high, d) in itertools.product(_lone(size, "min"), _lone(size, "max")):
+    lows = _lone(size, "min")[:_MOST_COMPARED]
+    highs = _lone(size, "max")[:_MOST_COMPARED] if lows else ()
+    for (low, c), (high, d) in itertools.product(lows, highs):
         if c == d and len(low.arguments) == len(high.arguments) == 2:
             a, b = low.arguments
             for p, q in itertools.permutations(high.arguments):
@@ -295,12 +304,25 @@ def _subtract(a: Size, b: Size) -> Size:
 
 @lru_cache(_CACHE)
 def _multiply(a: Size, b: Size) -> Size:
+    if isinstance(a, Dim) and isinstance(b, Dim):
+        m, n = len(a._terms), len(b._terms)
+        if m + n > 2 and length(a) * n + length(b) * m > _LONGEST_EXPANSION:
+            a, b = _bracketed(a), _bracketed(b)
+    return from_terms(multiplied(terms_of(a), terms_of(b)))
+
+
+def _bracketed(size: Dim) -> Size:
+    """A sum as one factor, which products leave whole. To all else it is a division by 1."""
+    return size if len(size._terms) == 1 else _opaque("//", (size, 1), lower(size), upper(size))
+
+
+def total(sizes: Iterable[Size]) -> Size:
+    """`sum`, in linear time however many different terms there are."""
     terms: Terms = {}
-    for left, c in terms_of(a).items():
-        for right, d in terms_of(b).items():
-            monomial = tuple(sorted(left + right, key=_by_text))
-            terms[monomial] = terms.get(monomial, 0) + c * d
-    return from_terms(terms)
+    for size in sizes:
+        for monomial, coefficient in terms_of(size).items():
+            terms[monomial] = terms.get(monomial, 0) + coefficient
+    return _rejoined(from_terms(terms))
 
 
 def product(sizes: Iterable[Size]) -> Size:
@@ -314,27 +336,10 @@ def _sum_of_products(*terms: Iterable[Size]) -> Size:
     return sum(map(product, terms))
 
 
-def _without(monomial: Monomial, divisor: Monomial) -> Monomial | None:
-    rest = list(monomial)
-    for factor in divisor:
-        if factor not in rest:
-            return None
-        rest.remove(factor)
-    return tuple(rest)
-
-
 def exact_quotient(a: Size, b: Size) -> Size | None:
-    """The polynomial `q` with `q * b == a`, if there is one. `b` is not zero."""
-    lead, lead_coefficient = next(iter(terms_of(b).items()))
-    quotient: Size = 0
-    while a != 0:
-        monomial, coefficient = next(iter(terms_of(a).items()))
-        rest = _without(monomial, lead)
-        if rest is None or coefficient % lead_coefficient:
-            return None
-        step = from_terms({rest: coefficient // lead_coefficient})
-        quotient, a = quotient + step, a - step * b
-    return quotient
+    """The polynomial `q` with `q * b == a`, if one is found. `b` is not zero."""
+    quotient = divided(terms_of(a), terms_of(b))
+    return None if quotient is None else from_terms(quotient)
 
 
 def _opaque(operation: str, arguments: tuple[Size, ...], low: float, high: float) -> Size:
@@ -344,11 +349,14 @@ def _opaque(operation: str, arguments: tuple[Size, ...], low: float, high: float
     found = _factors.get(key)
     if found is None:
         made = Opaque()
-        made.operation, made.arguments, made.low, made.high = operation, arguments, low, high
+        made.operation, made.arguments = operation, arguments
+        made.low, made.high = near(low, high)
         made.symbols = frozenset().union(*map(symbols_of, arguments))
         texts = [expression_text(argument) for argument in arguments]
         if operation in ("min", "max"):
             made.text = f"{operation}({', '.join(texts)})"
+        elif arguments[1] == 1:
+            made.text = f"({texts[0]})"
         else:
             made.text = f" {operation} ".join(t if " " not in t else f"({t})" for t in texts)
         found = _factors.add(key, made)
@@ -367,22 +375,13 @@ def _floor_divide(a: Size, b: Size) -> Size:
         return _divide_by_constant(a, b) if b > 0 else _floor_divide(-a, -b)
     if (quotient := exact_quotient(a, b)) is not None:
         return quotient
-    if (common := _common_factor(a, b)) != 1:
+    if (common := from_terms(common_factor(terms_of(a), terms_of(b)))) != 1:
         return _floor_divide(a // common, b // common)
     if lower(a) < 0 or lower(b) < 0:
         return _opaque("//", (a, b), -math.inf, math.inf)
     if at_least(b - a, 1):
         return 0
     return _opaque("//", (a, b), 0, _floor(upper(a), int(max(lower(b), 1))))
-
-
-def _common_factor(a: Size, b: Size) -> Size:
-    terms = [*terms_of(a).items(), *terms_of(b).items()]
-    shared: Monomial = ()
-    for factor in terms[0][0]:
-        if all(_without(monomial, (*shared, factor)) is not None for monomial, _ in terms):
-            shared += (factor,)
-    return from_terms({shared: math.gcd(*(c for _, c in terms))})
 
 
 def _divide_by_constant(a: Dim, k: int) -> Size:
@@ -447,9 +446,13 @@ def _extreme(operation: str, sizes: tuple[Size, ...]) -> Size:
         factor = as_factor(size)
         nested = isinstance(factor, Opaque) and factor.operation == operation
         flat.update(factor.arguments if nested else [size])  # type: ignore[union-attr]
+    if len(numbers := {size for size in flat if isinstance(size, int)}) > 1:
+        flat = (flat - numbers) | {pick(numbers)}
     kept: list[Size] = []
     for size in sorted(flat, key=lambda s: (isinstance(s, int), expression_text(s))):
-        if not any(lower((other - size) * sign) >= 0 for other in kept):
+        if len(flat) > _MOST_COMPARED:
+            kept.append(size)
+        elif not any(lower((other - size) * sign) >= 0 for other in kept):
             kept = [other for other in kept if lower((size - other) * sign) < 0]
             kept.append(size)
     if len(kept) == 1:
@@ -482,7 +485,7 @@ OPERATIONS: Mapping[str, Callable[..., Size]] = {
 
 def lower(size: Size) -> float:
     """An int that the size is never below, or minus infinity."""
-    return _lower(size, 4) if isinstance(size, Dim) else size
+    return _lower(size, 4, _MOST_CASES) if isinstance(size, Dim) else size
 
 
 def upper(size: Size) -> float:
@@ -513,75 +516,57 @@ def equal(a: Size, b: Size) -> bool | None:
 
 
 def _interval_low(size: Size) -> float:
-    total: float = 0
-    for monomial, coefficient in terms_of(size).items():
-        low: float = coefficient
-        high = low
-        for factor in monomial:
-            ends = [x * y if x and y else 0 for x in (low, high) for y in (factor.low, factor.high)]
-            low, high = min(ends), max(ends)
-        total += low
-    return total
+    return interval_low(terms_of(size))
 
 
 @lru_cache(_CACHE * 4)
-def _lower(size: Size, depth: int) -> float:
-    """Interval arithmetic, sharpened by reasoning on one factor at each of `depth` levels."""
+def _lower(size: Size, depth: int, cases: int) -> float:
+    """Interval arithmetic, sharpened by reasoning on one factor at each of `depth` levels.
+
+    The arguments of a min or max share the `cases` that may still be told apart.
+    """
     best = _interval_low(size)
     if depth == 0 or not isinstance(size, Dim) or len(size._terms) - (() in size._terms) == 1:
         return best
     factors = dict.fromkeys(factor for monomial in size._terms for factor in monomial)
     if len(factors) == sum(map(len, size._terms)) and not any(type(f) is Opaque for f in factors):
         return best  # no symbol occurs twice, so the interval is exact
+    if length(size) > _LONGEST_ANALYSED:
+        if length(size) > _LONGEST_EXPANSION:
+            return best
+        depth, cases = 1, min(cases, 4)
     # Outer expressions first: opening them may cancel the inner ones.
     for factor in sorted(factors, key=lambda f: (type(f) is Symbol, -len(f.text))):
-        parts = {m: _without(m, (factor,)) for m in size._terms}
+        parts = {m: without(m, (factor,)) for m in size._terms}
         weight = from_terms({p: size._terms[m] for m, p in parts.items() if p is not None})
         rising = _interval_low(weight) >= 0
         if rising or _interval_low(-weight) >= 0:
             rest = size - weight * from_factor(factor)
-            return max([best, *_bounds_through(factor, weight, rest, rising, depth - 1)])
+            return max([best, *_bounds_through(factor, weight, rest, rising, depth - 1, cases)])
     return best
 
 
 def _bounds_through(
-    factor: Factor, weight: Size, rest: Size, rising: bool, depth: int
+    factor: Factor, weight: Size, rest: Size, rising: bool, depth: int, cases: int
 ) -> Iterable[float]:
     """Lower bounds of `weight * factor + rest`, where the weight keeps one sign."""
     end = factor.low if rising else factor.high
     if end not in (math.inf, -math.inf):
-        yield _lower(weight * int(end) + rest, depth)
+        yield _lower(weight * int(end) + rest, depth, cases)
     if not isinstance(factor, Opaque):
         return
     top, bottom = factor.arguments[:2]
     if factor.operation in ("min", "max"):
-        cases = [_lower(weight * argument + rest, depth) for argument in factor.arguments]
-        yield min(cases) if (factor.operation == "min") == rising else max(cases)
+        if share := cases // len(factor.arguments):
+            each = [_lower(weight * argument + rest, depth, share) for argument in factor.arguments]
+            yield min(each) if (factor.operation == "min") == rising else max(each)
     elif factor.operation == "//" and isinstance(bottom, int):
         scaled = weight * (top - (bottom - 1) * rising) + rest * bottom
-        yield -_floor(-_lower(scaled, depth), bottom)
+        yield -_floor(-_lower(scaled, depth, cases), bottom)
     elif isinstance(bottom, int):
-        yield _lower(weight * (top - top // bottom * bottom) + rest, depth)
+        yield _lower(weight * (top - top // bottom * bottom) + rest, depth, cases)
     elif not rising and lower(top) >= 0 and lower(bottom) >= 0:
-        yield _lower(weight * top + rest, depth)
-
-
-def substitute(size: Size, replacements: Mapping[Dim, Size]) -> Size:
-    """Replaces symbols, opaque factors and whole arguments, all at once."""
-    if not isinstance(size, Dim):
-        return size
-    if size in replacements:
-        return replacements[size]
-
-    def replace(factor: Factor) -> Size:
-        whole = from_factor(factor)
-        if isinstance(factor, Opaque) and whole not in replacements:
-            arguments = tuple(substitute(a, replacements) for a in factor.arguments)
-            if arguments != factor.arguments:
-                return OPERATIONS[factor.operation](*arguments)
-        return replacements.get(whole, whole)
-
-    return sum(product(map(replace, m)) * c for m, c in size._terms.items())
+        yield _lower(weight * top + rest, depth, cases)
 
 
 def evaluate(size: Size, sizes: Mapping[str, int]) -> int:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, TypeAlias
 if TYPE_CHECKING:
     from graphwright._dims.dim import Size
 
+_LARGEST_DECIMAL = 10**600
+
 
 class Kind(IntEnum):
     """Where a symbol comes from. Of two equal symbols, the lower kind is the better name."""
@@ -57,6 +59,11 @@ def term_order(monomial: Monomial) -> tuple[int, list[str]]:
     return -len(monomial), [factor.text for factor in monomial]
 
 
+def number_text(number: int) -> str:
+    """Python refuses to write thousands of decimal digits."""
+    return hex(number) if abs(number) > _LARGEST_DECIMAL else str(number)
+
+
 def format_terms(terms: Terms) -> str:
     text = ""
     for monomial in sorted(terms, key=lambda m: (terms[m] < 0, term_order(m))):
@@ -64,7 +71,7 @@ def format_terms(terms: Terms) -> str:
         bare = len(monomial) == 1 and (coefficient == 1 or (coefficient == -1 and bool(text)))
         parts = [f.text if bare or not _is_division(f) else f"({f.text})" for f in monomial]
         if abs(coefficient) != 1 or not monomial:
-            parts.insert(0, str(abs(coefficient)))
+            parts.insert(0, number_text(abs(coefficient)))
         if text:
             text += " - " if coefficient < 0 else " + "
         elif coefficient < 0:
@@ -74,4 +81,6 @@ def format_terms(terms: Terms) -> str:
 
 
 def _is_division(factor: Factor) -> bool:
-    return isinstance(factor, Opaque) and factor.operation in ("//", "%")
+    if not isinstance(factor, Opaque) or factor.operation not in ("//", "%"):
+        return False
+    return bool(factor.arguments[1] != 1)  # a bracketed sum has its brackets

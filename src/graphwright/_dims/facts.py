@@ -16,15 +16,17 @@ from graphwright._dims.dim import (
     expression_text,
     from_factor,
     from_terms,
+    length,
     lower,
-    substitute,
     symbols_of,
     terms_of,
 )
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.recording import Recorder, unrecorded
+from graphwright._dims.substitution import substitute
 
 _MOST_SUBSTITUTIONS = 16
+_LONGEST_RESOLVED = 1024  # characters; each substitution may multiply them
 _HIGHEST_FLOOR = 64
 
 
@@ -63,9 +65,10 @@ class Facts:
         if size not in self._resolved:
             result: Size = size
             for _ in range(_MOST_SUBSTITUTIONS):
-                previous, result = result, substitute(result, self.equalities)
-                if result == previous:
+                following = _substituted(result, self.equalities)
+                if following == result or length(following) > max(length(size), _LONGEST_RESOLVED):
                     break
+                result = following
             self._resolved[size] = result
         return self._resolved[size]
 
@@ -163,7 +166,14 @@ class Facts:
 def raised(size: Size, floors: Mapping[Symbol, int]) -> Size:
     """Takes every value that the size takes while no symbol is below its floor."""
     shifts = {from_factor(s): max(floor - int(s.low), 0) for s, floor in floors.items()}
-    return substitute(size, {alone: alone + shift for alone, shift in shifts.items()})
+    return _substituted(size, {alone: alone + shift for alone, shift in shifts.items()})
+
+
+def _substituted(size: Size, replacements: Mapping[Dim, Size]) -> Size:
+    try:
+        return substitute(size, replacements)
+    except ZeroDivisionError:
+        return size  # no run gets as far as this size, so anything holds of it
 
 
 def plainness(size: Size) -> tuple[int, int]:
@@ -178,6 +188,13 @@ def plainness(size: Size) -> tuple[int, int]:
     return kind, int(as_symbol(size) is not None)
 
 
+def _occurs(factor: Dim, size: Size) -> bool:
+    try:
+        return bool(substitute(size, {factor: 0 if lower(factor) < 0 else 1}) != size)
+    except ZeroDivisionError:
+        return True
+
+
 def _solve(old: Size, new: Size) -> tuple[Dim, Size] | None:
     """`old == new` as a replacement that ends, and that makes no size less known."""
     if not isinstance(old, Dim) or plainness(new) > plainness(old):
@@ -187,7 +204,7 @@ def _solve(old: Size, new: Size) -> tuple[Dim, Size] | None:
         if (quotient := exact_quotient(new, coefficient)) is not None:
             old, new = from_terms({monomial: 1}), quotient
     assert isinstance(old, Dim)
-    if as_factor(old) is not None and substitute(new, {old: 0 if lower(old) < 0 else 1}) != new:
+    if as_factor(old) is not None and _occurs(old, new):
         return None
     is_data = any(s.kind is Kind.DATA for s in symbols_of(new))
     return None if is_data else (old, new)

@@ -6,11 +6,14 @@ import keyword
 import math
 import re
 
-from graphwright._dims.dim import Dim, Size, from_factor, substitute, symbol, symbols_of
+from graphwright._dims.dim import Dim, Size, from_factor, symbol, symbols_of
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.parse import parse
 from graphwright._dims.recording import Recorder, unrecorded
+from graphwright._dims.substitution import substitute
 from graphwright._errors import ShapeError
+
+LARGEST_SIZE = 2**63 - 1
 
 # Stands for "some size" where a symbol would claim too much: in a declared type, or in the element
 # type of a sequence whose items differ. It is never part of a tensor value's shape.
@@ -50,6 +53,8 @@ class SymbolTable:
         self, name: str, low: float = 0, high: float = math.inf, *, kind: Kind = Kind.INPUT
     ) -> Dim:
         """Makes the name mean a symbol with these bounds from now on."""
+        # Bounds beyond any size say nothing, and would grow with each product.
+        low, high = min(low, LARGEST_SIZE), high if high <= LARGEST_SIZE else math.inf
         identifier = re.sub(r"\W", "_", name, flags=re.ASCII)
         if identifier[0].isdigit():
             identifier = f"_{identifier}"

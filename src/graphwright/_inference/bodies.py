@@ -13,14 +13,14 @@ from graphwright._dims import (
     Symbol,
     as_symbol,
     equal,
+    length,
     lower,
     substitute,
     symbols_of,
 )
 from graphwright._errors import GraphError, SchemaError
-from graphwright._inference.call import Call
-from graphwright._inference.effort import shared_effort
-from graphwright._inference.engine import LONGEST_SIZE
+from graphwright._inference.call import LONGEST_SIZE, Call
+from graphwright._inference.effort import node_count, shared_effort
 from graphwright._inference.graphs import infer_graph
 from graphwright._inference.merging import merge, shapeless, unwrapped
 from graphwright._ir import Graph, Node, OptionalType, SequenceType, TensorType, Type
@@ -122,7 +122,7 @@ class Iteration:
             while True:
                 if effort.is_spent:
                     state = list(map(shapeless, state))
-                effort.nodes += len(body.nodes)
+                effort.nodes += node_count(body)
                 infer_graph(body, [*before, *map(self._with_length, state), *after])
                 self._results = output_types(body)
                 wider = list(map(self._widen, state, self._results))
@@ -199,7 +199,7 @@ class Iteration:
 
     def _plain(self, size: Size, given: dict[Dim, Size]) -> Size:
         size = _substituted(size, given)
-        is_short = self._outside.knows(size) and len(str(size)) <= LONGEST_SIZE
+        is_short = self._outside.knows(size) and length(size) <= LONGEST_SIZE
         return size if is_short and lower(size) < 2**63 else VARIES
 
     def scanned(self) -> list[Type]:

@@ -13,17 +13,24 @@ from graphwright._dims import (
     as_symbol,
     broadcast,
     equal,
+    length,
     lower,
     maximum,
     one_only_with,
+    product,
     symbols_of,
     upper,
 )
 from graphwright._errors import ShapeError
 from graphwright._inference.operators import Operator, operator_of
 from graphwright._ir import Content, Element, Graph, Node, Shape, TensorType, Type, Value
+from graphwright._ir.tensors import HIGHEST_RANK
 
-_LONGEST_OPERAND = 1 << 16  # elements read from a constant, such as the sizes of a Split
+# A size whose text is longer becomes a symbol, so that expressions cannot grow without end.
+LONGEST_SIZE = 240
+_LONGEST_OPERAND = 1 << 16  # elements read from a constant, such as the condition of a Compress
+_MOST_SIZES = 4096  # that one operand gives, unless there is an output for each
+_MOST_UNKNOWN_SIZES = 256
 
 
 def is_data(element: Element | None) -> bool:
@@ -126,17 +133,23 @@ class Call:
     def sizes(self, which: str | int) -> Shape | None:
         """An integer input's elements as ints and dims, one for each even where it is not known.
 
-        None only if their number is not known. They may be negative: see `size`.
+        None only if their number is not known, or is too great. They may be negative: see `size`.
         """
+        count = self.count(which)
+        if count is not None and count > max(_MOST_SIZES, self.output_count):
+            return None
         known = self.elements(which)
         if known is not None:
             if any(isinstance(x, float) and not math.isfinite(x) for x in known):
                 raise ShapeError(f"needs finite numbers for a size, but has {list(known)}.")
             return tuple(int(x) if isinstance(x, float) else x for x in known)
-        count = self.count(which)
-        if count is None or count > _LONGEST_OPERAND:
+        if count is None or count > max(_MOST_UNKNOWN_SIZES, self.output_count):
             return None
         return tuple(self.graph.model.symbols.datum() for _ in range(count))
+
+    def shape(self, which: str | int) -> Shape | None:
+        """`sizes`, for an input that has one for each axis."""
+        return None if (self.count(which) or 0) > HIGHEST_RANK else self.sizes(which)
 
     def count(self, which: str | int) -> int | None:
         """The number of elements of an input or attribute; None unless it is given and fixed."""
@@ -144,15 +157,17 @@ class Call:
         if value is None:
             given = self.elements(which)
             return None if given is None else len(given)
-        count = value.type.size if isinstance(value.type, TensorType) else None
-        return count if isinstance(count, int) else None
+        shape = value.type.shape if isinstance(value.type, TensorType) else None
+        if shape is None or len(shape) > HIGHEST_RANK:
+            return None
+        return count if isinstance(count := product(shape), int) else None
 
     def ints(
         self, which: str | int, default: tuple[int, ...] | None = None
     ) -> tuple[int, ...] | None:
         """Like `elements`, but None unless each is a plain number."""
         known = self.elements(which, default)
-        if known is None or any(isinstance(x, Dim) for x in known):
+        if known is None or len(known) > _MOST_SIZES or any(isinstance(x, Dim) for x in known):
             return None
         return tuple(int(x) for x in known)  # type: ignore[arg-type]
 
@@ -191,6 +206,10 @@ class Call:
             named = self.facts.share(size, self.fresh(max(lower(size), 0), upper(size)))
         return self.facts.resolve(named)
 
+    def brief(self, size: Size) -> Size:
+        """A size that is not negative, or a symbol for it if its text is long."""
+        return self.name_size(size) if type(size) is Dim and length(size) > LONGEST_SIZE else size
+
     def clamp(self, size: Size) -> Size:
         """`max(size, 0)`, using all that is known."""
         return size if self.facts.is_non_negative(size) else maximum(size, 0)
@@ -208,7 +227,9 @@ class Call:
 
     def broadcast(self, shapes: Iterable[Shape]) -> Shape:
         result: Shape = ()
-        for shape in shapes:
+        for count, shape in enumerate(shapes):
+            if count > 2:  # each operand may double the text of a size
+                result = tuple(map(self.brief, result))
             if shape == result or not result:
                 result = shape
                 continue

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from graphwright._dims import Dim
+from graphwright._dims import Dim, length
 from graphwright._inference.call import Call
 from graphwright._ir import Array, Content, TensorType, Type
 from graphwright._ir.dtypes import BOOL, INT32, INT64, INTEGERS
@@ -20,6 +20,9 @@ Result: TypeAlias = tuple[tuple[Type, Content | None], ...]
 # An unknown integer vector this short may be a shape, so its elements get symbols to travel under.
 _LONGEST_NAMED = 8
 _LONGEST_ELEMENT = 480
+# NumPy iterates over no more axes, and may allocate along those of an empty array.
+_HIGHEST_RANK = 32
+_LARGEST_EMPTY = 1 << 16
 
 
 def object_array(elements: Sequence[object], shape: tuple[int, ...]) -> Array:
@@ -48,7 +51,9 @@ def _count(type_: Type) -> int | None:
     if not isinstance(type_, TensorType) or (shape := type_.static_shape) is None:
         return None
     count = math.prod(shape)
-    return count if count <= LARGEST_CONTENT else None
+    if count > LARGEST_CONTENT or len(shape) > _HIGHEST_RANK:
+        return None
+    return count if count or math.prod(filter(None, shape)) <= _LARGEST_EMPTY else None
 
 
 def _apply_rule(call: Call, types: list[Type | None]) -> Sequence[Any]:
@@ -58,8 +63,9 @@ def _apply_rule(call: Call, types: list[Type | None]) -> Sequence[Any]:
     operands: list[Any] = list(types)
     if rule.needs_contents:
         call.read_contents = True
-        if any(value is not None and value.content is None for value in call.inputs):
-            return ()
+        for value in call.inputs:
+            if value is not None and (value.content is None or _count(value.type) is None):
+                return ()
         for slot, type_ in enumerate(types):
             if isinstance(type_, TensorType):
                 operands[slot] = object_array(call.elements(slot) or (), type_.static_shape or ())
@@ -79,7 +85,7 @@ def _settle(call: Call, type_: Type, count: int, given: Any) -> Content | None:
     elements = list(given) if isinstance(given, list | tuple) else np.ravel(given).tolist()
     assert len(elements) == count, f"{call.op_type} gave {len(elements)} elements for {type_}"
     for index, element in enumerate(elements):
-        if element is None or (isinstance(element, Dim) and len(str(element)) > _LONGEST_ELEMENT):
+        if element is None or (isinstance(element, Dim) and length(element) > _LONGEST_ELEMENT):
             if type_.dtype not in INTEGERS and type_.dtype is not BOOL:
                 return None
             elements[index] = call.graph.model.symbols.datum()

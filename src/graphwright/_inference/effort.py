@@ -7,11 +7,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from graphwright._ir import Graph, Type
+from graphwright._ir import Graph, Model, Type
 from graphwright._ir.model import DEEPEST_CALLS
 
 # For one outermost call. Past this, or `DEEPEST_CALLS`, shapes are left unknown.
 MOST_NODES = 100_000
+# What the calls of a model that is inferred whole share, and how much more for each of its nodes.
+_SHARED_NODES, _PER_NODE = 30_000, 20
+_FEWEST_NODES = 200  # for a call when the others have taken all
 
 
 @dataclass(slots=True)
@@ -29,14 +32,35 @@ class Effort:
 
 
 _current: ContextVar[Effort] = ContextVar("effort")
+_whole: ContextVar[Effort] = ContextVar("effort of the model")
+
+
+def node_count(body: Graph) -> int:
+    return sum(len(graph.nodes) for graph in body.walk())
 
 
 @contextmanager
 def shared_effort(most_nodes: int = MOST_NODES) -> Iterator[Effort]:
     """The effort of the enclosing call, or a new one."""
-    effort = _current.get(None) or Effort(most_nodes)
+    if (enclosing := _current.get(None)) is not None:
+        yield enclosing
+        return
+    whole = _whole.get(Effort(most_nodes))
+    effort = Effort(min(most_nodes, max(whole.most_nodes - whole.nodes, _FEWEST_NODES)))
     token = _current.set(effort)
     try:
         yield effort
     finally:
         _current.reset(token)
+        whole.nodes += effort.nodes
+
+
+@contextmanager
+def model_effort(model: Model) -> Iterator[None]:
+    """Within the block, all outermost calls draw on one allowance."""
+    count = len(model.graph.nodes) + sum(len(f.body.nodes) for f in model.functions.values())
+    token = _whole.set(_whole.get(Effort(_SHARED_NODES + _PER_NODE * count)))
+    try:
+        yield
+    finally:
+        _whole.reset(token)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, cast
 
-from graphwright._dims import VARIES, Dim, Size, lower
-from graphwright._errors import GraphError
-from graphwright._inference.call import Call, is_data
+from graphwright._dims import LARGEST_SIZE, VARIES, Dim, Size, length, lower
+from graphwright._errors import GraphError, ShapeError
+from graphwright._inference.call import LONGEST_SIZE, Call, is_data
 from graphwright._inference.contents import Result as Result, with_contents
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
 from graphwright._inference.numbering import Numbering
-from graphwright._inference.operand_forms import check_forms
+from graphwright._inference.operand_forms import STEERED, check_forms
 from graphwright._inference.operators import Operator
 from graphwright._ir import (
     ANY_TENSOR,
@@ -27,11 +28,9 @@ from graphwright._ir import (
     Value,
 )
 from graphwright._ir.dtypes import UNDEFINED
+from graphwright._ir.tensors import HIGHEST_RANK
 from graphwright._ir.types import ForeignType, UnknownRank
 from graphwright._schemas import Formal
-
-# A size whose text is longer becomes a symbol, so that expressions cannot grow without end.
-LONGEST_SIZE = 240
 
 # In the memo, in place of a result: this key says too little, try the next.
 _TOO_COARSE: Result = ((UNKNOWN, ()),)
@@ -106,12 +105,12 @@ def _infer(call: Call) -> Result:
     dtypes = signature.check_call(types, call.attributes, call.output_count)
     if facts.has_equalities:
         types = [type_ and type_.map_sizes(facts.resolve) for type_ in types]
-    types = [UNKNOWN if type(type_) is ForeignType else type_ for type_ in types]
-    if UNKNOWN in types:
-        types = [
-            _blank(signature.input(slot)) if type_ is UNKNOWN else type_
-            for slot, type_ in enumerate(types)
-        ]
+    for slot, type_ in enumerate(types):
+        if type(type_) is TensorType:
+            if type_.shape and len(type_.shape) > HIGHEST_RANK:
+                types[slot] = TensorType(type_.dtype, None)
+        elif type_ is UNKNOWN or type(type_) is ForeignType:
+            types[slot] = _blank(signature.input(slot))
 
     is_generic = AttributeRef in map(type, call.attributes.values())
     given = [] if is_generic else _apply_rule(call, types)
@@ -119,7 +118,9 @@ def _infer(call: Call) -> Result:
         type_ = given[slot] if slot < len(given) else None
         if isinstance(type_, TensorType):
             type_ = TensorType(type_.dtype, type_.shape and _settle_shape(call, type_.shape))
-        elif not isinstance(type_, Type):
+        elif isinstance(type_, Type):
+            type_ = type_.map_sizes(_brief_or_open)
+        else:
             if signature.attributes is None and slot < len(given) and types:
                 dtype = types[0].dtype if isinstance(types[0], TensorType) else UNDEFINED
             if type_ is None and not dtype:
@@ -135,7 +136,8 @@ def _apply_rule(call: Call, types: list[Type | None]) -> list[Any]:
     rule = call.operator.rule
     if rule is None:
         return ask_onnx(call, types)
-    check_forms(call, types)
+    if call.operator.signature.op_type in STEERED:
+        check_forms(call, types)
     try:
         given = rule(call, types)
     except UnknownRank:
@@ -149,18 +151,29 @@ def _blank(formal: Formal) -> Type:
     return ANY_TENSOR if allowed and all(t.startswith("tensor") for t in allowed) else UNKNOWN
 
 
-def _settle_shape(call: Call, shape: Sequence[Any]) -> Shape:
+def _settle_shape(call: Call, shape: Sequence[Any]) -> Shape | None:
+    if len(shape) > HIGHEST_RANK:
+        return None
+    count = 1
     for size in shape:
-        if not (size >= 0 if type(size) is int else type(size) is Dim and _is_settled(size)):
-            return tuple([_settle(call, size) for size in shape])
-    return tuple(shape)
+        if type(size) is int and size >= 0:
+            count *= size or 1
+        elif type(size) is not Dim or not _is_settled(size):
+            break
+    else:
+        if count <= LARGEST_SIZE:
+            return tuple(shape)
+    settled = tuple([_settle(call, size) for size in shape])
+    if not any(type(size) is Dim for size in settled) and math.prod(settled) > LARGEST_SIZE:
+        raise ShapeError(f"would give the shape {list(settled)}; the limit is 2**63 - 1 elements.")
+    return settled
 
 
 @lru_cache(maxsize=1 << 12)
 def _is_settled(size: Dim) -> bool:
     """Whether `_settle` would leave it as it is, and learn nothing from it."""
     is_plain = size is not VARIES and lower(size) >= 0 and not is_data(size)
-    return is_plain and len(str(size)) <= LONGEST_SIZE
+    return is_plain and length(size) <= LONGEST_SIZE
 
 
 def _settle(call: Call, size: Size | None) -> Size:
@@ -169,6 +182,12 @@ def _settle(call: Call, size: Size | None) -> Size:
         return call.fresh()
     if lower(size) < 0 or is_data(size):
         size = call.size(size)
-    if isinstance(size, Dim) and len(str(size)) > LONGEST_SIZE:
-        return call.name_size(size)
-    return size
+    if not isinstance(size, Dim) and size > LARGEST_SIZE:
+        raise ShapeError("would give a size that is past the limit of 2**63 - 1.")
+    return call.brief(size)
+
+
+def _brief_or_open(size: Size) -> Size:
+    """For the length of a sequence and the sizes of its items, which may be left open."""
+    is_brief = length(size) <= LONGEST_SIZE if isinstance(size, Dim) else size <= LARGEST_SIZE
+    return size if is_brief else VARIES

@@ -6,7 +6,7 @@ from copy import copy
 
 from graphwright._errors import UnknownOperatorError
 from graphwright._inference.call import Call
-from graphwright._inference.effort import shared_effort
+from graphwright._inference.effort import node_count, shared_effort
 from graphwright._inference.graphs import infer_node
 from graphwright._inference.numbering import Numbering
 from graphwright._ir import UNKNOWN, Copier, Function, Graph, Type, Value
@@ -21,7 +21,7 @@ def call_function(*types: Type | None, call: Call) -> list[Type]:
         if effort.is_spent:
             call.read_constants = True  # so that the answer is not remembered
             return [UNKNOWN] * call.output_count
-        effort.nodes += len(function.body.nodes)
+        effort.nodes += node_count(function.body)
         effort.depth += 1
         body = _scratch_graph(function, call.graph)
         try:

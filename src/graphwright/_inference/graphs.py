@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 
 from graphwright._dims import VARIES, Facts, Size, lower
@@ -15,7 +15,7 @@ from graphwright._inference.declared import (
     sharpen,
     with_declared,
 )
-from graphwright._inference.effort import MOST_NODES, shared_effort
+from graphwright._inference.effort import MOST_NODES, model_effort, shared_effort
 from graphwright._inference.engine import Result, infer_call
 from graphwright._inference.operators import find_operator
 from graphwright._inference.revision import revise_bodies, revise_for_facts, revise_outputs
@@ -53,6 +53,11 @@ def doubting_declarations(model: Model) -> Iterator[None]:
 
 
 def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None:
+    with model_effort(graph.model) if graph is graph.model.graph else nullcontext():
+        _infer_graph(graph, input_types)
+
+
+def _infer_graph(graph: Graph, input_types: Sequence[Type] | None) -> None:
     journal, record = graph.journal, graph.model.journal.record
     earlier, edit = graph.facts, graph.model.edit
     facts, proofs = Facts(graph.parent and graph.parent.facts, record), Proofs()

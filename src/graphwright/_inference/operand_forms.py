@@ -138,13 +138,14 @@ _MICROSOFT_AT_LOADING: _Conditional = {
     "QLinearAveragePool": (_per_tensor("x", "y", form=SCALAR), _always),
 }
 _AT_LOADING = {"": _STANDARD_AT_LOADING, MICROSOFT: _MICROSOFT_AT_LOADING}
+STEERED = frozenset([*_STANDARD, *_MICROSOFT, *_STANDARD_AT_LOADING, *_MICROSOFT_AT_LOADING])
 
 
 def check_forms(call: Call, types: Sequence[Type | None]) -> None:
     signature = call.operator.signature
     forms = _FORMS.get(signature.domain, {}).get(signature.op_type)
     at_loading = _AT_LOADING.get(signature.domain, {}).get(signature.op_type)
-    if (forms is None and at_loading is None) or call.operator.function is not None:
+    if call.operator.function is not None:
         return
     for slot, (formal, type_) in enumerate(zip(signature.inputs, types, strict=False)):
         if not isinstance(type_, TensorType) or (shape := type_.shape) is None:

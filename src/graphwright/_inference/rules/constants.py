@@ -42,7 +42,7 @@ def constant_of_shape(shape: TensorType, *, value: Tensor | None, call: Call) ->
         raise ShapeError(f"needs a value of one element, but it has {value.size}.")
     if shape.shape is not None:
         require_rank(shape, "input", 1)
-    sizes = call.sizes(0)
+    sizes = call.shape(0)
     return TensorType(value.dtype if value else FLOAT, sizes and tuple(map(call.size, sizes)))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim, Facts, Size, equal, exact_quotient, maximum, minimum
+from graphwright._dims import Dim, Facts, Size, equal, exact_quotient, maximum, minimum, total
 from graphwright._inference.call import Call, is_data
 from graphwright._inference.contents import object_array
 from graphwright._inference.elements import (
@@ -49,6 +49,10 @@ def _compute(call: Call, operation: Callable[..., Element | None], *operands: Ar
     return _each(call, partial(computed, operation, _result(call)[0], call.facts), *operands)
 
 
+def _sum(*elements: Any) -> Any:
+    return total(elements) if len(elements) > 2 else reduce(operator.add, elements)
+
+
 def _least(*elements: Any) -> Any:
     return minimum(*elements) if any(isinstance(x, Dim) for x in elements) else min(elements)
 
@@ -57,11 +61,9 @@ def _greatest(*elements: Any) -> Any:
     return maximum(*elements) if any(isinstance(x, Dim) for x in elements) else max(elements)
 
 
-_FOLDS: dict[str, Callable[[Any, Any], Any]] = {
-    "Add": operator.add,
-    "Sum": operator.add,
-    "Mul": operator.mul,
-    "Prod": operator.mul,
+_FOLDS: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(["Add", "Sum"], _sum),
+    **dict.fromkeys(["Mul", "Prod"], lambda *elements: reduce(operator.mul, elements)),
     "Min": _least,
     "Max": _greatest,
 }
@@ -72,7 +74,7 @@ def combined(*operands: Array, call: Call) -> Elements:
     if call.op_type == "Sum" and len(operands) > 2:
         return None  # the order of rounding is not fixed
     fold = _FOLDS[call.op_type]
-    return _compute(call, lambda *row: keep_sign(call.facts, reduce(fold, row), *row), *operands)
+    return _compute(call, lambda *row: keep_sign(call.facts, fold(*row), *row), *operands)
 
 
 @content_rule("Sub")
@@ -304,16 +306,16 @@ def reduced(data: Array, *, noop_with_empty_axes: int = 0, call: Call) -> Array 
     kept = [axis for axis in range(data.ndim) if axis not in axes]
     rows = data.transpose(*kept, *axes).reshape(math.prod(_result(call)[1]), count)
 
-    def total(*row: Any) -> Any:
+    def folded(*row: Any) -> Any:
         if not row:
             return {"Sum": 0, "Prod": 1}.get(kind)
-        result = keep_sign(call.facts, reduce(_FOLDS[kind], row), *row)
+        result = keep_sign(call.facts, _FOLDS[kind](*row), *row)
         # Kernels may add integers up in doubles, and saturate instead of wrapping round.
         limit = min(whole_range(dtype)[1], EXACT_IN_DOUBLE)
         is_large = any(isinstance(n, int) and abs(n) > limit for n in (result, *row))
         return None if is_large else result
 
-    return [computed(total, dtype, call.facts, *row) for row in rows]
+    return [computed(folded, dtype, call.facts, *row) for row in rows]
 
 
 @content_rule("CumSum")
@@ -323,6 +325,6 @@ def accumulated(x: Array, axis: Array, *, exclusive: int, reverse: int, call: Ca
         return None
     ordered = x[::-1] if reverse else x
     sums = [
-        stored(sum(ordered[: i + 1 - bool(exclusive)]), dtype, call.facts) for i in range(len(x))
+        stored(total(ordered[: i + 1 - bool(exclusive)]), dtype, call.facts) for i in range(len(x))
     ]
     return sums[::-1] if reverse else sums

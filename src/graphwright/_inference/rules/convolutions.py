@@ -158,7 +158,7 @@ def causal_convolution(
 @shape_rule("Col2Im")
 def columns_to_image(x: TensorType, *, call: Call) -> Shape | None:
     batch, rows, _ = dims_of(call, x, "input", 3)
-    image, block = call.sizes("image_shape"), call.sizes("block_shape")
+    image, block = call.shape("image_shape"), call.shape("block_shape")
     if image is None or block is None:
         return None
     require_length("block_shape", block, len(image))

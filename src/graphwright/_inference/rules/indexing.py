@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._dims import Size, at_least, lower, maximum, minimum, one_only_with, upper
+from graphwright._dims import Size, at_least, lower, maximum, minimum, one_only_with, total, upper
 from graphwright._errors import ShapeError
 from graphwright._inference.call import Call, conflict, is_data, normalize_axes, normalize_axis
 from graphwright._inference.checks import require_few_axes
@@ -25,10 +25,9 @@ def concat(*parts: TensorType, axis: int = 1, call: Call) -> Shape | None:
         names = call.name(first), call.name(slot)
         call.unify(len(sizes), len(shape), "ranks", names)
         for i, size in enumerate(shape):
-            if i == axis:
-                sizes[i] += size
-            elif size != sizes[i]:
+            if i != axis and size != sizes[i]:
                 sizes[i] = call.unify(sizes[i], size, f"sizes on axis {i}", names)
+    sizes[axis] = total(shape[axis] for _, shape in known)
     if len(known) < len(parts):
         sizes[axis] += call.fresh()
     return tuple(map(call.facts.resolve, sizes))

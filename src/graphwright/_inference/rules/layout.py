@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Size, upper
+from graphwright._dims import Size, total, upper
 from graphwright._errors import SchemaError, ShapeError
 from graphwright._inference.call import (
     Call,
@@ -53,7 +53,7 @@ def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) 
         parts = (None,) * count
     elif given:
         parts = sizes = tuple(map(call.size, given))
-        call.unify(size, sum(sizes), f"totals on axis {axis}", ("input", "split"))
+        call.unify(size, total(sizes), f"totals on axis {axis}", ("input", "split"))
     elif num_outputs is None:
         require_multiple(f"axis {axis}", size, "the number of outputs", count)
         parts = (size // count,) * count

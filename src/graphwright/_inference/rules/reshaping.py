@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import itertools
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import floordiv
 
 from graphwright._dims import (
-    Dim,
     Facts,
     Size,
+    Symbol,
     equal,
     exact_quotient,
+    length,
     lower,
     minimum,
     product,
@@ -35,6 +36,7 @@ from graphwright._ir import Shape, TensorType
 Unsure = tuple[Size | None, ...]
 
 _SMALL_SIZES = 17  # a size such as `h // 16` or `n - 3` is 0 for a small symbol
+_MOST_SYMBOLS = 8  # of one size, that are tried at each of those
 
 
 @shape_rule("Reshape")
@@ -43,7 +45,7 @@ def reshape(
 ) -> Unsure | None:
     if shape is not None and shape.shape is not None:
         require_rank(shape, "shape", 1)
-    target = call.sizes("shape")
+    target = call.shape("shape")
     if target is None:
         return None
     if target.count(-1) > 1 or any(upper(size) < -1 for size in target):
@@ -83,7 +85,7 @@ def _rest(count: Size, others: list[tuple[Size, Size]]) -> Size:
         # Where a 0 copies another size there are no elements, so the rest is 0.
         copying = [element for element, size in zip(asked, sizes, strict=True) if element != size]
         spellings.append(plain * minimum(*copying, 1))
-    return min(spellings, key=lambda size: len(str(size)))
+    return min(spellings, key=length)
 
 
 def _target_size(
@@ -115,14 +117,15 @@ def _target_size(
 def _may_copy_another_size(facts: Facts, shape: Shape, target: Shape, axis: int) -> bool:
     """Whether a run can succeed in which this 0 copies a size that is not 0."""
     size = target[axis]
+    if len(symbols_of(size)) > _MOST_SYMBOLS:
+        return True
     for symbol, small in itertools.product(symbols_of(size), range(_SMALL_SIZES)):
         if small > symbol.high or facts.is_non_negative(from_factor(symbol) - small - 1):
             continue
-        case: dict[Dim, Size] = {from_factor(symbol): small}
         try:
-            if substitute(size, case) != 0:
+            if _at((size,), symbol, small) != (0,):
                 continue
-            given, wanted = ([substitute(s, case) for s in sizes] for sizes in (shape, target))
+            given, wanted = _at(shape, symbol, small), _at(target, symbol, small)
         except ZeroDivisionError:
             continue  # no run gets this far with that size
         if given[axis] != 0 and 0 not in wanted[len(given) :]:
@@ -130,6 +133,12 @@ def _may_copy_another_size(facts: Facts, shape: Shape, target: Shape, axis: int)
             if -1 in result or (0 in result) == (0 in given):
                 return True
     return False
+
+
+@lru_cache(1 << 10)
+def _at(shape: Shape, symbol: Symbol, number: int) -> Shape:
+    case = {from_factor(symbol): number}
+    return tuple(substitute(size, case) if symbol in symbols_of(size) else size for size in shape)
 
 
 @shape_rule("Flatten")
@@ -170,7 +179,7 @@ def unsqueeze(x: TensorType, *, call: Call) -> Unsure | None:
         count = call.sizes("axes")
         return None if count is None else (None,) * (x.rank + len(count))
     rank = x.rank + len(axes)
-    added, rest = normalize_axes(axes, rank), iter(x.dims)
+    added, rest = set(normalize_axes(axes, rank)), iter(x.dims)
     return tuple(1 if axis in added else next(rest) for axis in range(rank))
 
 
@@ -190,5 +199,5 @@ def transpose(x: TensorType, *, perm: tuple[int, ...] | None) -> Unsure:
 def expand(x: TensorType, shape: TensorType, *, call: Call) -> Shape | None:
     if shape.shape is not None:
         require_rank(shape, "shape", 0, 1)
-    target = call.sizes("shape")
+    target = call.shape("shape")
     return None if target is None else call.broadcast([x.dims, tuple(map(call.size, target))])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._dims import VARIES, Dim, Size, at_least, minimum
+from graphwright._dims import VARIES, Dim, Size, at_least, minimum, total
 from graphwright._errors import SchemaError, ShapeError
 from graphwright._inference.bodies import Outside, check_body, output_types, own_sizes
 from graphwright._inference.call import Call, conflict, is_data, normalize_axis, require_rank
@@ -94,13 +94,13 @@ def split(x: TensorType, parts: TensorType | None, *, axis: int, keepdims: int, 
     if x.shape is None:
         return SequenceType(x)
     axis = normalize_axis(axis, x.rank)
-    total = x.shape[axis]
+    whole = x.shape[axis]
 
     def piece(*size: Size) -> TensorType:
         return TensorType(x.dtype, (*x.dims[:axis], *size, *x.dims[axis + 1 :]))
 
     if parts is None:
-        return SequenceType(piece(1) if keepdims else piece(), total)
+        return SequenceType(piece(1) if keepdims else piece(), whole)
     if not keepdims and not parts.shape:
         # The specification keeps the axis when a length is given, but onnxruntime drops it.
         return SequenceType(shapeless(x))
@@ -109,18 +109,18 @@ def split(x: TensorType, parts: TensorType | None, *, axis: int, keepdims: int, 
         return SequenceType(piece(VARIES), parts.shape[0] if parts.shape else None)
     if require_rank(parts, "split", 0, 1):
         sizes = tuple(map(call.size, sizes))
-        call.unify(total, sum(sizes), "totals", (f"axis {axis}", "split"))
+        call.unify(whole, total(sizes), "totals", (f"axis {axis}", "split"))
         return sequence_of(map(piece, sizes), piece(VARIES))
     (step,) = sizes
     if at_least(0, step):
         raise conflict(f"needs a split above 0, but it is {step}.", step)
     if is_data(step):
         return SequenceType(piece(VARIES))
-    count = call.size(-(-total // step))
+    count = call.size(-(-whole // step))
     if isinstance(count, int) and count <= MOST_ITEMS:
-        pieces = [piece(call.size(minimum(step, total - i * step))) for i in range(count)]
+        pieces = [piece(call.size(minimum(step, whole - i * step))) for i in range(count)]
         return sequence_of(pieces, piece(VARIES))
-    return SequenceType(piece(step if total % step == 0 else VARIES), count)
+    return SequenceType(piece(step if whole % step == 0 else VARIES), count)
 
 
 @shape_rule("ConcatFromSequence")
@@ -137,7 +137,7 @@ def concat(given: Type, *, axis: int, new_axis: int, call: Call) -> Type:
         call.unify(first.rank, len(own_sizes(item)), "ranks", names)
         for i, size in enumerate(own_sizes(item)):
             if i == axis and not new_axis:
-                sizes[i] = VARIES if VARIES in (size, sizes[i]) else sizes[i] + size
+                sizes[i] = VARIES if VARIES in (size, sizes[i]) else call.brief(sizes[i] + size)
             elif VARIES not in (size, sizes[i]):
                 sizes[i] = call.unify(sizes[i], size, f"sizes on axis {i}", names)
     length = VARIES if sequence.length is None else sequence.length

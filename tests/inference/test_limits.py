@@ -1,0 +1,119 @@
+"""Models in which something runs away are answered soon: by less precision, or by a refusal.
+
+Without its limit, each would take hours or all memory.
+"""
+
+import contextlib
+import math
+
+import numpy as np
+import pytest
+from runaway_models import MODELS, node
+from support import dims
+
+import graphwright as gw
+from graphwright import op
+from graphwright._inference import effort, graphs
+
+pytestmark = pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+
+IMPOSSIBLE = ("squared_number", "enormous_constant")
+
+
+@pytest.fixture(autouse=True)
+def _less_patience(monkeypatch):
+    monkeypatch.setattr(effort, "_SHARED_NODES", 0)
+    monkeypatch.setattr(effort, "_PER_NODE", 10)
+    monkeypatch.setattr(effort, "_FEWEST_NODES", 50)
+    monkeypatch.setattr(graphs, "MOST_NODES", 1000)
+
+
+def opened(name):
+    return gw.GraphBuilder(MODELS[name]())
+
+
+def last(name):
+    return opened(name).outputs[0]
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in IMPOSSIBLE])
+def test_a_model_is_shown_measured_and_written(name):
+    b = opened(name)
+    b.costs()
+    b.weight_statistics()
+    with contextlib.suppress(gw.GraphError):
+        b.peak_memory()
+    assert len(b.listing()) < 1_000_000
+    assert b.to_onnx().ByteSize() < 1_000_000
+
+
+@pytest.mark.parametrize("name", IMPOSSIBLE)
+def test_more_elements_than_any_runtime_counts_are_refused(name):
+    with pytest.raises(gw.ShapeError, match=r"limit (is|of) 2\*\*63 - 1"):
+        opened(name)
+
+
+def test_a_product_of_sums_is_a_symbol_in_a_shape_and_exact_in_costs():
+    b = opened("flattened_sums")
+    assert dims(b.value("y")) == (1, "flatten_0")
+    sizes = {f"{stem}{i}": 1 for stem in "abc" for i in range(16)}
+    assert b.costs().flops.evaluate(sizes) == b.costs(sizes).flops == 3**16
+    assert b.plan_memory(sizes).value_bytes["t"] == 4 * 3**16
+
+
+def test_the_peak_of_a_product_of_sums_is_exact():
+    b = gw.GraphBuilder()
+    b.set_output(-b.create_input(shape=[f"a{i} + b{i}" for i in range(20)]))
+    sizes = {f"{stem}{i}": i % 3 + 1 for stem in "ab" for i in range(20)}
+    assert b.peak_memory().evaluate(sizes) == 4 * math.prod(2 * (i % 3 + 1) for i in range(20))
+
+
+def test_a_rank_is_followed_up_to_64():
+    b = opened("doubled_rank")
+    assert [b.value(f"x_{i}").rank for i in (4, 5, 6)] == [17, 33, None]
+    x = gw.GraphBuilder().create_input(shape=[1] * 63)
+    assert op.Unsqueeze(x, [0]).rank == 64
+    assert op.Unsqueeze(x, [0, 1]).shape is None
+
+
+def test_an_empty_tensor_keeps_its_enormous_shape():
+    assert last("enormous_and_empty").shape == (2**40, 0, 2**40)
+
+
+def test_a_sequence_keeps_its_length_while_that_is_a_size():
+    b = opened("squared_sequence")
+    lengths = [b.value(f"l{i}")._value.content[0] for i in range(20)]
+    assert lengths[:4] == [2, 6, 42, 1806]
+    assert isinstance(lengths[-1], gw.Dim)
+
+
+def test_trips_beyond_counting_are_named():
+    costs = opened("nested_loops_of_many_trips").costs()
+    assert costs.uncounted
+    assert costs.flops <= 2**256
+
+
+def test_a_small_call_is_inferred_after_others_have_taken_all_effort():
+    proto = MODELS["many_calls_of_doubling_functions"]()
+    proto.graph.node.append(node("f2", ["x0"], ["z"], domain="l"))
+    proto.graph.output.add(name="z")
+    b = gw.GraphBuilder(proto)
+    assert (b.value("y19").shape, dims(b.value("z"))) == (None, ("n0 + 4",))
+
+
+def test_sizes_beyond_any_memory_are_refused_by_the_plan():
+    b = gw.GraphBuilder()
+    b.set_output(-b.create_input(shape=["n", "n", "n"]))
+    with pytest.raises(gw.ShapeError, match=r"2\*\*63 - 1"):
+        b.plan_memory({"n": 10**400})
+    with pytest.raises(gw.ShapeError, match=r"2\*\*80 bytes at n=1099511627776"):
+        b.plan_memory({"n": 2**40})
+    assert b.largest_size("n", 1e300, peak_only=True) == 2**26
+
+
+def test_many_operands_cost_no_more_each():
+    b = gw.GraphBuilder()
+    parts = [b.create_input(shape=[f"n{i}"]) for i in range(2000)]
+    assert op.Concat(*parts, axis=0).rank == 1
+    sizes = np.ones(5000, np.int64)
+    assert op.Split(b.create_input(shape=[5000]), sizes)[-1].shape == (1,)
