@@ -1,11 +1,13 @@
 """Seeded random models made of `motifs`, with all that a rewrite has to respect."""
 
 import random
+import re
 from contextlib import contextmanager, suppress
 
 import numpy as np
 import onnx
 from motifs import MOTIFS, TYPES, Unfit, need
+from rare_motifs import RARE
 
 import graphwright as gw
 from graphwright import op
@@ -20,7 +22,7 @@ class Dice(random.Random):
     """Random choices, and the values that a motif may use."""
 
     def start(self, builder):
-        self.builder, self.pool, self.depth = builder, [], 0
+        self.builder, self.pool, self.depth, self.motifs = builder, [], 0, MOTIFS
 
     def coin(self, chance=0.5):
         return self.random() < chance
@@ -71,7 +73,7 @@ class Dice(random.Random):
         try:
             for _ in range(6 if self.depth <= DEEPEST else 0):
                 with suppress(gw.GraphError, Unfit):
-                    y = self.choice(MOTIFS)(self, x)
+                    y = self.choice(self.motifs)(self, x)
                     need(y.dtype is not None and (y.rank or 0) <= HIGHEST_RANK)
                     self.pool.append(y)
                     return y
@@ -80,7 +82,8 @@ class Dice(random.Random):
             self.depth -= 1
 
 
-def random_builder(seed):
+def random_builder(seed, rare=False):
+    """With `rare`, it has those motifs too, and two inputs for their sizes, bounds and axes."""
     d = Dice(seed)
     d.opset = d.choice(OPSETS)
     builder = gw.GraphBuilder(opset=d.opset)
@@ -90,6 +93,9 @@ def random_builder(seed):
     for _ in range(d.randint(1, 3)):
         shape = [d.near(size, d.choice(sizes)) for size in shape]
         d.pool.append(builder.create_input(shape=shape, data_type=dtype))
+    if rare:
+        d.knobs = [builder.create_input(shape=[1], data_type=np.int64) for _ in range(2)]
+        d.motifs = [*MOTIFS, *RARE]
     for _ in range(d.randint(1, 6)):
         last = d.grow(d.pool[-1] if d.coin(0.7) else d.choice(d.pool))
     _add_output(builder, op.Identity(last) if d.coin(0.2) else last)
@@ -114,10 +120,10 @@ def _add_output(builder, x):
     builder.set_output(x if x.rank is not None else op.Reshape(x, [-1]))
 
 
-def random_model(seed):
+def random_model(seed, rare=False):
     """As another tool might have saved it."""
     d = Dice(seed)
-    model = random_builder(seed).to_onnx(annotate=False)
+    model = random_builder(seed, rare).to_onnx(annotate=False)
     graph = model.graph
     model.doc_string, graph.doc_string = "the model", "the graph"
     model.metadata_props.add(key="author", value="dice")
@@ -142,3 +148,34 @@ def random_model(seed):
         note = graph.quantization_annotation.add(tensor_name=d.choice(graph.node).output[0])
         note.quant_parameter_tensor_names.add(key="SCALE_TENSOR", value="scale")
     return model
+
+
+def misdeclare(d, model):
+    """Declares sizes that hold for one run at best, as an exporter that traces does."""
+    guesses = {}
+
+    def guess(info):
+        for dim in info.type.tensor_type.shape.dim:
+            if set(re.findall(r"[a-z]\w*", dim.dim_param)) - {"n", "m", "k", "min", "max"}:
+                size = guesses.setdefault(dim.dim_param, d.choice([1, 1, 2, 3, 4, 6, *"nmk", "r"]))
+                setattr(dim, "dim_param" if isinstance(size, str) else "dim_value", size)
+
+    pending = [model.graph]
+    for graph in pending:
+        pending += [a.g for node in graph.node for a in node.attribute if a.HasField("g")]
+        for info in [*graph.value_info, *(graph.output if graph is model.graph else ())]:
+            guess(info)
+
+    types = {info.name: info.type for info in (*model.graph.input, *model.graph.value_info)}
+    functions = {f.name: f for f in model.functions if f.domain != "unknown" and not f.value_info}
+    for node in model.graph.node:
+        if (function := functions.pop(node.op_type, None)) is not None:
+            names = zip(
+                [*function.input, *function.output], [*node.input, *node.output], strict=True
+            )
+            of_this_call = {inner: types[outer] for inner, outer in names if outer in types}
+            if function.node[-1].op_type == "Identity" and function.output[0] in of_this_call:
+                of_this_call[function.node[-1].input[0]] = of_this_call.pop(function.output[0])
+            for name, type_ in of_this_call.items():
+                function.value_info.add(name=name, type=type_)
+            model.ir_version = max(model.ir_version, 10)

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import onnx
 from onnxruntime.capi import onnxruntime_pybind11_state as ort_errors
-from support import judge, parse
+from support import parse, session_of
 
 import graphwright as gw
 
@@ -39,20 +39,22 @@ def size_choices(model):
     ]
 
 
-def assert_same_results(before, after, rtol=1e-4, atol=1e-5, never_empty=()):
+def assert_same_results(before, after, rtol=2e-6, atol=2e-6, never_empty=()):
     """Wherever the first model runs, the second gives the same."""
     onnx.checker.check_model(after, full_check=True)
+    first, second = session_of(before), session_of(after)
+    names = [output.name for output in first.get_outputs()]
+    assert [output.name for output in second.get_outputs()] == names
     rng, compared = np.random.default_rng(0), 0
     for sizes in size_choices(before):
         if any(sizes.get(name) == 0 for name in never_empty):
             continue
         feeds = feeds_for(before, sizes, rng)
         try:
-            expected = judge(before, feeds)
+            expected = dict(zip(names, first.run(names, feeds), strict=True))
         except RUNTIME_FAILURES:
             continue  # these sizes are outside what the model accepts
-        found = judge(after, feeds)
-        assert list(found) == list(expected)
+        found = dict(zip(names, second.run(names, feeds), strict=True))
         for name, array in expected.items():
             assert (found[name].dtype, found[name].shape) == (array.dtype, array.shape), (
                 name,

@@ -12,6 +12,7 @@ import graphwright as gw
 
 ROOT = Path(__file__).parents[1]
 TRAPS = Path(__file__).parent / "traps"
+NEWEST_RUNNABLE = 28  # opset, in onnxruntime
 
 
 def unavailable(reason):

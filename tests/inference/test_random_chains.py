@@ -1,6 +1,5 @@
 """Random operator chains, with targets made from other values' shapes, against onnxruntime."""
 
-import contextlib
 import random
 import warnings
 
@@ -8,6 +7,7 @@ import numpy as np
 import onnxruntime.capi.onnxruntime_pybind11_state as ort
 import pytest
 from shape_truth import judge_shapes, real_shapes, without_declared_shapes
+from support import judge
 
 import graphwright as gw
 from graphwright import op
@@ -69,14 +69,33 @@ def chain(rng):
     b = gw.GraphBuilder(opset=21)
     shapes = {name: rng.choices([*"nmk", 1, 3], k=rng.randrange(1, 4)) for name in "xy"}
     pool = [b.create_input(name=name, shape=shape) for name, shape in shapes.items()]
+    refused = []
     while len(pool) < 7:
-        with contextlib.suppress(gw.ShapeError):
-            made = step(rng, b, rng.choice(pool[-2:]), rng.choice(pool))
-            if len(made.shape) < 5:
-                pool.append(made)
+        operands, seed = (rng.choice(pool[-2:]), rng.choice(pool)), rng.random()
+        try:
+            made = step(random.Random(seed), b, *operands)
+        except gw.ShapeError:
+            refused.append((seed, [x.value_name for x in operands]))
+            continue
+        if len(made.shape) < 5:
+            pool.append(made)
     for holder in pool[2:]:
         b.set_output(holder)
-    return b.to_onnx(annotate=False), shapes
+    return b.to_onnx(annotate=False), shapes, refused
+
+
+def assert_fails_to_run(seed, shapes):
+    """A step that was refused, built again on sizes of which nothing is known."""
+    b = gw.GraphBuilder(opset=21)
+    inputs = [b.create_input(shape=[-1] * len(shape)) for shape in shapes]
+    try:
+        b.set_output(step(random.Random(seed), b, *inputs))
+    except gw.ShapeError as error:
+        assert "rank" in str(error)
+        return
+    feeds = {x.value_name: np.ones(s, np.float32) for x, s in zip(inputs, shapes, strict=True)}
+    with pytest.raises(REFUSED):
+        judge(b.to_onnx(annotate=False), feeds)
 
 
 def is_assumed_away(model, real, sizes):
@@ -96,7 +115,7 @@ def is_assumed_away(model, real, sizes):
 def check_chain(seed):
     """Returns how many runs onnxruntime accepted."""
     rng = random.Random(seed)
-    eager, shapes = chain(rng)
+    eager, shapes, refused = chain(rng)
     bare = without_declared_shapes(eager)
     with warnings.catch_warnings(action="error"):
         inferred = [eager, gw.infer_shapes(bare), gw.infer_shapes(eager)]
@@ -107,13 +126,19 @@ def check_chain(seed):
             name: np.ones([sizes.get(size, size) for size in shape], np.float32)
             for name, shape in shapes.items()
         }
-        with contextlib.suppress(*REFUSED):
+        try:
             truths = real_shapes(bare, [feeds])
-            if is_assumed_away(bare, truths[0], sizes):
-                continue
-            accepted += 1
-            for model in inferred:
-                assert not judge_shapes(model, truths).wrong, f"seed {seed} at {sizes}"
+        except REFUSED:
+            continue
+        if is_assumed_away(bare, truths[0], sizes):
+            continue
+        accepted += 1
+        for model in inferred:
+            assert not judge_shapes(model, truths).wrong, f"seed {seed} at {sizes}"
+        for step_seed, names in refused:
+            operands = [truths[0][name] for name in names]
+            if all(map(all, operands)):  # onnxruntime checks less of an empty operand
+                assert_fails_to_run(step_seed, operands)
     return accepted
 
 

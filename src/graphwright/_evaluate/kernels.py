@@ -45,12 +45,17 @@ _UFUNCS: dict[str, Callable[..., Array]] = {
 }
 
 
+def has_kernel(op_type: str, opset: int) -> bool:
+    from graphwright._evaluate import reference
+
+    return op_type in _OWN_KERNELS or op_type in _UFUNCS or reference.has_kernel(op_type, opset)
+
+
 def evaluate(call: Call, inputs: list[Any]) -> list[Array | None]:
     """The outputs of a standard operator. Raises `Refusal` unless runtimes are sure to agree."""
     from graphwright._evaluate import reference
 
-    is_own = call.op_type in _OWN_KERNELS or call.op_type in _UFUNCS
-    if not is_own and not reference.has_kernel(call):
+    if not has_kernel(call.op_type, call.opset):
         raise Refusal(f"there is no kernel for {call.op_type}")
     with np.errstate(all="ignore"):
         try:
@@ -120,6 +125,8 @@ def _cast(call: Call, x: Array, *_: Array) -> Array | None:
         wide, limits = np.trunc(x.astype(np.float64)), np.iinfo(dtype)
         if not (wide.min() >= limits.min and wide.max() < float(limits.max + 1)):
             raise Refusal("a cast out of range is undefined")
+    if dtype.kind == "b" and x.dtype.name.startswith("float8"):
+        raise Refusal("runtimes differ on whether a float8 of -0.0 is true")
     # The small float types round and saturate by rules of their own.
     return x.astype(dtype) if dtype.isbuiltin == 1 or dtype.name == "bfloat16" else None
 

@@ -10,10 +10,13 @@ import onnx
 
 from graphwright._errors import Refusal
 from graphwright._evaluate.call import Call
-from graphwright._ir import Array
+from graphwright._evaluate.doubts import HALVES, doubt_about_call, doubt_about_numbers
+from graphwright._ir import Array, TensorType, Type
 from graphwright._ir.attributes import write_attribute
 
 # By the first opset that is right. It computes older versions as if they were the newest.
+# Left out on purpose: RegexFullMatch and StringSplit, which follow Python's idea of text;
+# TfIdfVectorizer, which mixes up its weights; and the QLinear operators, which round otherwise.
 _SINCE = {
     **dict.fromkeys(
         """Acos Acosh AffineGrid ArgMax ArgMin Asin Asinh Atan Atanh Attention BitCast BitShift
@@ -23,12 +26,11 @@ _SINCE = {
         GlobalAveragePool GlobalLpPool GlobalMaxPool GroupedMatMul HammingWindow HannWindow
         HardSigmoid HardSwish InstanceNormalization IsInf IsNaN LayerNormalization LeakyRelu
         LinearAttention Log1p LogCumSumExp LpNormalization MatMulInteger Mean MelWeightMatrix Mish
-        Mod NegativeLogLikelihoodLoss NonZero PRelu Pack Pad Pow QLinearConv QLinearMatMul
-        QuantizeLinear RMSNormalization ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax
-        ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare RegexFullMatch ReverseSequence
-        RotaryEmbedding Round ScatterElements ScatterND Selu Shrink Sigmoid Sign Sinh
-        SoftmaxCrossEntropyLoss Softplus Softsign SpaceToDepth StringConcat StringSplit Sum SwiGLU
-        Swish Tan TensorScatter TfIdfVectorizer ThresholdedRelu Trilu Unique Unpack
+        Mod NegativeLogLikelihoodLoss NonZero PRelu Pack Pad Pow QuantizeLinear RMSNormalization
+        ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd
+        ReduceSum ReduceSumSquare ReverseSequence RotaryEmbedding Round ScatterElements ScatterND
+        Selu Shrink Sigmoid Sign Sinh SoftmaxCrossEntropyLoss Softplus Softsign SpaceToDepth
+        StringConcat Sum SwiGLU Swish Tan TensorScatter ThresholdedRelu Trilu Unique Unpack
         """.split(),  # noqa: SIM905
         7,
     ),
@@ -39,53 +41,36 @@ _SINCE = {
     "GroupNormalization": 21,
     "DFT": 20,
 }
-# Runtimes differ on what these make of NaN and the infinities.
-_NEED_FINITE = frozenset(
-    """ArgMax ArgMin Clip DFT DynamicQuantizeLinear GlobalMaxPool Hardmax LayerNormalization
-    LogSoftmax OneHot QuantizeLinear ReduceLogSumExp ScatterElements ScatterND
-    SoftmaxCrossEntropyLoss TopK Unique""".split()  # noqa: SIM905
-)
-# NumPy adds half floats up as half floats, so that a sum of ones stops at 2048.
-_ACCUMULATE = ("Reduce", "GlobalAveragePool", "GlobalLpPool", "LpNormalization")
-_HALVES = ("float16", "bfloat16")
+# The others get half floats as float32: in NumPy's own, a sum of ones stops at 2048.
+_READ_THE_TYPE = frozenset(["BitCast", "Cast", "CastLike", "EyeLike", "Pack", "QuantizeLinear"])
 
 
-def has_kernel(call: Call) -> bool:
-    return call.op_type in _SINCE and call.opset >= _SINCE[call.op_type]
+def has_kernel(op_type: str, opset: int) -> bool:
+    return op_type in _SINCE and opset >= _SINCE[op_type]
 
 
 def evaluate(call: Call, inputs: list[Any]) -> list[Any]:
-    if doubt := _doubt(call, *inputs):
+    _refuse(call, doubt_about_numbers(call, inputs) or doubt_about_call(call, *inputs))
+    is_half = [array is not None and array.dtype.name in HALVES for array in inputs]
+    if call.op_type in _READ_THE_TYPE or not any(is_half):
+        results = _run(call, inputs)
+    else:
+        wide = [
+            x.astype(np.float32) if half else x for x, half in zip(inputs, is_half, strict=True)
+        ]
+        results = list(map(_narrowed, _run(call, wide), call.output_types))
+    _refuse(call, doubt_about_numbers(call, results))
+    return results
+
+
+def _refuse(call: Call, doubt: str) -> None:
+    if doubt:
         raise Refusal(f"runtimes differ on {call.op_type} of {doubt}")
-    if call.op_type.startswith(_ACCUMULATE) and inputs[0].dtype.name in _HALVES:
-        (wide,) = _run(call, [inputs[0].astype(np.float32), *inputs[1:]])
-        return [np.asarray(wide).astype(inputs[0].dtype)]
-    return _run(call, inputs)
 
 
-def _doubt(call: Call, x: Array, *others: Any) -> str:
-    """What about the inputs leaves the result open, if anything does."""
-    floats = [a for a in (x, *others) if a is not None and a.dtype.kind == "f"]
-    if call.op_type in _NEED_FINITE and not all(np.isfinite(a).all() for a in floats):
-        return "NaN or an infinity"
-    match call.op_type:
-        case "Attention" if not all(np.isfinite(a).all() for a in (x, *others[:2])):
-            return "NaN or an infinity"
-        case "ReduceMax" | "ReduceMin" if floats and np.isnan(x).any():
-            return "NaN"
-        case "QuantizeLinear" if x.size and abs(x).max() >= 2.0**30 * float(abs(others[0]).min()):
-            return "numbers beyond int32"
-        case "ReduceMean" if not x.size:
-            return "nothing"
-        case "OneHot" if (x != np.trunc(x)).any():
-            return "fractions"
-        case "Mod" if x.dtype.kind in "iu" and not others[0].all():
-            return "a zero divisor"
-        case "Pow" if x.dtype.kind in "iu":
-            exact = min(np.iinfo(x.dtype).max, 2**53)
-            if not (abs(np.power(x.astype(np.float64), others[0])) <= exact).all():
-                return "integers that overflow"
-    return ""
+def _narrowed(array: Array, type_: Type) -> Array:
+    dtype = type_.dtype.numpy if isinstance(type_, TensorType) else array.dtype
+    return array.astype(dtype) if dtype.name in HALVES else array
 
 
 def _run(call: Call, inputs: list[Any]) -> list[Any]:
@@ -110,6 +95,7 @@ def _run(call: Call, inputs: list[Any]) -> list[Any]:
     )
     try:
         with warnings.catch_warnings(action="ignore"):
-            return list(ReferenceEvaluator(graph, {"": call.opset}).run(None, feeds))
+            results = ReferenceEvaluator(graph, {"": call.opset}).run(None, feeds)
+            return list(map(np.asarray, results))
     except Exception as error:  # it raises many kinds; the node stays and the report says why
         raise Refusal(f"onnx's kernel of {call.op_type} failed: {type(error).__name__}") from None

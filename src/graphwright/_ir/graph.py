@@ -126,6 +126,11 @@ class Graph(Noted):
     def may_run(self) -> bool:
         return not self.never_runs and (self.parent is None or self.parent.may_run)
 
+    @property
+    def is_doomed(self) -> bool:
+        """A body that fails if it runs. A runtime refuses the whole model once it can see that."""
+        return self.parent is not None and bool(self.faults)
+
     def walk(self) -> Iterator[Graph]:
         """This graph and all that are nested in it, outer ones first."""
         pending = [self]

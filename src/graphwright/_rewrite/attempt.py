@@ -96,6 +96,8 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | No
         taken.add(new)
     nodes = _newest(graph.nodes, counts[0])
     constants = _newest(graph.initializers, counts[1])
+    if nodes:
+        driver.check_replacement(rule, [node for node, _ in match.nodes], nodes)
     added = set(nested_nodes(nodes))
     departing, is_blocked = guards.departing_nodes(match.nodes, replacements, added)
     if is_blocked and built:

@@ -53,9 +53,10 @@ class Options:
 class RuleSpace(Workspace):
     """Follows the driver: whatever a rule builds goes to the graph of the node that it matched."""
 
-    __slots__ = ()
+    __slots__ = ("findings",)
 
     is_for_rules = True
+    findings: dict[Value, bool]  # for a rule that looks far ahead; emptied at each round
 
     def of(self, graph: Graph) -> Workspace:
         return self
@@ -68,6 +69,7 @@ class Driver:
 
     def __init__(self, model: Model, options: Options) -> None:
         self.space, self.options = RuleSpace(model.graph), options
+        self.space.findings = {}
         self.report = OptimizationReport(count_operators(model))
         self.report.rules = {rule.name: RuleStatistics() for rule in options.rules}
         self.fired: list[str] = []  # the rule behind each edit
@@ -81,6 +83,12 @@ class Driver:
 
     def begin_round(self, is_first: bool) -> None:
         """For a pass that keeps records of its own."""
+
+    def may_visit(self, node: Node) -> bool:
+        return is_plain(node)
+
+    def check_replacement(self, rule: Rule, matched: Sequence[Node], new: Sequence[Node]) -> None:
+        """For a pass that has reasons of its own to raise `Refusal`."""
 
     def settle_constant(self, value: Value) -> None:
         """For each initializer that an edit has made, once the edit is complete."""
@@ -96,6 +104,7 @@ class Driver:
         # A rule may look further than its pattern, and so further than an edit is followed up.
         # Usually the second round only confirms that nothing is left.
         for round_ in range(_MOST_ROUNDS):
+            self.space.findings.clear()
             self.begin_round(is_first=not round_)
             edits = len(self.fired)
             removed += self._drain(removes_dead)
@@ -117,7 +126,7 @@ class Driver:
         while len(self.fired) != most and (node := self.pending.pop()) is not None:
             if removes_dead and self.editor.is_dead(node):
                 removed += self.editor.erase([node])
-            elif is_plain(node):
+            elif self.may_visit(node):
                 self._visit(node)
             if progress is not None:
                 progress(self.pending.done, self.pending.total)

@@ -18,6 +18,7 @@ from onnx import (
 
 from graphwright import __version__
 from graphwright._errors import GraphError
+from graphwright._inference.merging import shapeless
 from graphwright._ir import (
     Function,
     Graph,
@@ -54,7 +55,9 @@ class Writer:
     def __init__(
         self, model: Model, annotations: Annotations | None = None, all_types: bool = True
     ) -> None:
-        self._all_types = all_types  # or only those of values that have notes or annotations
+        self._hides_shapes = any(graph.is_doomed for graph in model.graphs())
+        # Otherwise only those of values that have notes or annotations.
+        self._all_types = all_types and not self._hides_shapes
         self._model = model
         self._annotations = annotations or {}
         self._types: dict[Type, TypeProto | None] = {}
@@ -308,7 +311,8 @@ class Writer:
     ) -> ValueInfoProto:
         self._write_notes(value, proto)
         proto.name = value.name
-        type_ = self._type(value.type)
+        is_hidden = self._hides_shapes and value.producer is not None and not value.is_output
+        type_ = self._type(shapeless(value.type) if is_hidden else value.type)
         if value.notes is not None and value.notes.declared is not None:
             type_ = merged_proto(value, keep_names, self._all_types or value.is_output)
             type_ = type_ if type_.ByteSize() else None

@@ -4,105 +4,117 @@ GRAPHWRIGHT_SEEDS=5000 tries more seeds, and GRAPHWRIGHT_SEEDS=70:71 just one.
 """
 
 import os
+import re
 from contextlib import suppress
 
 import numpy as np
 import onnx
 import pytest
-from random_graphs import random_builder, random_model
+from random_edits import EDITS, REFUSALS
+from random_graphs import Dice, misdeclare, random_builder, random_model
 from rewriting import RUNTIME_FAILURES, UNRUNNABLE
+from rounding import is_rounding, is_within
+from shape_truth import real_shapes, without_declared_shapes
 from support import session_of
 
 import graphwright as gw
+from graphwright._dims import symbols_of
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "300").split(":")))
 SIZES = [(2, 3, 4), (4, 4, 4), (1, 1, 1), (1, 3, 2), (3, 1, 1), (0, 2, 3), (2, 0, 1), (1, 2, 0)]
 EVERY_RULE = gw.builtin_rules()
 
 
-def all_nodes(model):
-    pending = [model.graph, *model.functions]
-    while pending:
-        for node in pending.pop().node:
-            pending.extend(a.g for a in node.attribute if a.HasField("g"))
-            yield node
-
-
-def random_feeds(model, sizes, rng):
-    """Some inputs that have a default are given too, unless IR 3 makes them constants."""
-    defaults, feeds = {tensor.name for tensor in model.graph.initializer}, {}
-    for value in model.graph.input:
-        if value.name in defaults and (model.ir_version < 4 or rng.random() < 0.5):
+def random_feeds(builder, sizes, rng):
+    """Some inputs that have a default are given too. None if the sizes are out of bounds."""
+    feeds, defaults = {}, builder.initializers
+    for x in builder.inputs:
+        if x.dtype is None or x.shape is None:
+            return None
+        if x in defaults and (x.dtype.kind != "f" or rng.random() < 0.5):
             continue
-        tensor = value.type.tensor_type
-        shape = [sizes[d.dim_param] if d.dim_param else d.dim_value for d in tensor.shape.dim]
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
-        if value.name in defaults and dtype.kind != "f":
-            continue
-        data = rng.normal(size=shape) if dtype.kind == "f" else rng.integers(-3, 4, shape)
-        feeds[value.name] = np.asarray(data, dtype)
+        shape = [s if isinstance(s, int) else size_at(s, sizes) for s in x.shape]
+        if None in shape:
+            return None
+        low = 0 if shape == [1] else -3  # it may be a size or an axis
+        data = rng.normal(size=shape) if x.dtype.kind == "f" else rng.integers(low, 4, shape)
+        feeds[x.value_name] = np.asarray(data).astype(x.dtype)
     return feeds
 
 
-def is_close(found, expected, tolerance):
-    if (found.dtype, found.shape) != (expected.dtype, expected.shape):
-        return False
-    if expected.dtype.kind != "f":
-        return np.array_equal(found, expected)
-    largest = np.abs(expected[np.isfinite(expected)]).max(initial=1)
-    return np.allclose(found, expected, 0, tolerance * float(largest), equal_nan=True)
+def size_at(dim, sizes):
+    """A cut may have made an input of a value whose size depends on data."""
+    given = {symbol: sizes.get(symbol.name, 2) for symbol in symbols_of(dim)}
+    if all(symbol.low <= size <= symbol.high for symbol, size in given.items()):
+        with suppress(ZeroDivisionError):
+            size = dim.evaluate({symbol.name: size for symbol, size in given.items()})
+            return size if size >= 0 else None
+    return None
 
 
-def runs_of(model):
-    """The sizes at which the model runs, each with feeds and results."""
+def runs_of(model, builder):
+    """The feeds on which the model runs, each with its results."""
     rng, runs = np.random.default_rng(0), []
     with suppress(*UNRUNNABLE):  # onnxruntime may lack a kernel for one of the types
         session = session_of(model)
         for sizes in SIZES:
-            feeds = random_feeds(model, dict(zip("nmk", sizes, strict=True)), rng)
+            feeds = random_feeds(builder, dict(zip("nmk", sizes, strict=True)), rng)
             with suppress(*UNRUNNABLE):
-                runs.append((sizes, feeds, session.run(None, feeds)))
+                runs += [] if feeds is None else [(feeds, session.run(None, feeds))]
     return runs
 
 
+def joins_misfits(model, feeds):
+    """onnxruntime lets an empty operand of Concat have any shape, and leaves its part unwritten."""
+    (real,) = real_shapes(model, [feeds])
+    for node in model.graph.node:
+        if node.op_type == "Concat":
+            parts = [real[name] for name in node.input if name in real]
+            if len({tuple(np.delete(shape, node.attribute[0].i)) for shape in parts}) > 1:
+                return True
+    return False
+
+
 def compare(before, after, runs):
-    """Asserts the same results. False if the first model turns out to be undefined."""
-    try:
-        second = session_of(after)
-    except RUNTIME_FAILURES as error:
-        if "Invalid Target shape product of 0" in str(error):
-            return False  # -1 beside a size of 0 is undefined, but refused only where that is plain
-        raise
-    has_half = b"float16" in onnx.printer.to_text(before).encode() or any(
-        node.op_type == "Cast" and node.attribute[-1].i == onnx.TensorProto.FLOAT16
-        for node in all_nodes(before)
-    )
-    has_attention = any(node.op_type == "Attention" for node in all_nodes(after))
-    for sizes, feeds, expected in runs:
+    """Asserts the same results. Gives back the runs on which Attention refuses empty operands."""
+    session, empty = session_of(after), []
+    for feeds, expected in runs:
         try:
-            found = second.run(None, feeds)
+            found = session.run(None, feeds)
         except RUNTIME_FAILURES as error:
-            if has_attention and "Attention" in str(error) and (0 in sizes or is_empty(expected)):
-                continue  # onnxruntime's takes no empty batch or sequence
-            raise
-        for value, ours, theirs in zip(before.graph.output, found, expected, strict=True):
-            assert is_close(ours, theirs, 3e-2 if has_half else 2e-4), (value.name, sizes)
-    return True
+            if not re.search("running Attention node.*(must be|greater than) ", str(error)):
+                raise
+            empty.append((feeds, expected))
+            continue
+        for slot, pair in enumerate(zip(found, expected, strict=True)):
+            if not is_within(*pair) and not joins_misfits(before, feeds):
+                assert is_rounding(before, feeds, slot, *pair), (slot, *pair)
+    return empty
 
 
-def is_empty(arrays):
-    return any(not array.size for array in arrays)
+def check(model, is_honest):
+    onnx.checker.check_model(model, full_check=is_honest)
+    if not is_honest:
+        bare = without_declared_shapes(model)
+        for function in bare.functions:
+            del function.value_info[:]
+        onnx.shape_inference.infer_shapes(bare, check_type=True, strict_mode=True)
 
 
-def passes_checker(model):
+def passes_checker(model, is_honest):
     try:
-        onnx.checker.check_model(model, full_check=True)
+        check(model, is_honest)
     except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
         return False
     return True
 
 
-def assert_same_interface(before, after):
+def is_made_up(dim):
+    """Inference numbers its own symbols anew each time."""
+    return not dim.HasField("dim_value") and bool(re.search(r"^$|_\d", dim.dim_param))
+
+
+def assert_same_interface(before, after, is_honest):
     constants = {t.name for t in before.graph.initializer} if before.ir_version < 4 else set()
     inputs = [value for value in before.graph.input if value.name not in constants]
     assert list(after.graph.input[: len(inputs)]) == inputs
@@ -110,9 +122,11 @@ def assert_same_interface(before, after):
         assert (new.name, new.metadata_props) == (old.name, old.metadata_props)
         was, is_now = old.type.tensor_type, new.type.tensor_type
         assert is_now.elem_type == was.elem_type
-        pairs = list(zip(was.shape.dim, is_now.shape.dim, strict=True))
-        # A size that only a dead node had fixed is free again, which corrects the declaration.
-        assert was == is_now or any(not a.dim_param and b.dim_param for a, b in pairs)
+        if was.HasField("shape") and is_honest:  # an untrue size may be found out
+            pairs = list(zip(was.shape.dim, is_now.shape.dim, strict=True))
+            # A size that only a removed node had fixed is free again, which corrects the output.
+            is_freed = any(a.HasField("dim_value") > b.HasField("dim_value") for a, b in pairs)
+            assert is_freed or all(a == b or is_made_up(a) for a, b in pairs), (old, new)
     assert after.graph.quantization_annotation == before.graph.quantization_annotation
     names = {name for node in after.graph.node for name in node.output}
     names |= {value.name for value in (*after.graph.initializer, *after.graph.input)}
@@ -132,20 +146,48 @@ def opened(model):
     return gw.GraphBuilder(shown), hidden
 
 
+def saved(builder, hidden):
+    model = builder.to_onnx(annotate=False)
+    model.functions.extend(hidden)
+    return model
+
+
+def random_case(seed):
+    """A builder, the functions that it is not shown, and the model that it stands for."""
+    d, rare = Dice(seed), seed % 3 == 1
+    if seed % 4 == 0:  # optimised where it was built
+        builder, hidden = random_builder(seed, rare), []
+        model = saved(builder, hidden)
+    else:
+        model = random_model(seed, rare)
+        if seed % 3 != 2:
+            misdeclare(d, model)
+        builder, hidden = opened(model)
+    if seed % 5 < 2:
+        d.start(builder)
+        for _ in range(d.randint(1, 4)):
+            d.opset = builder.opsets[""]
+            with suppress(*REFUSALS):
+                d.choice(EDITS)(d, builder)()
+        model = saved(builder, hidden)
+    return builder, hidden, model
+
+
 def check_seed(seed):
     """The names of the rules that fired; None if the random model runs at no size."""
-    written = random_builder(seed) if seed % 4 == 0 else None  # optimised where it was built
-    before = random_model(seed) if written is None else written.to_onnx(annotate=False)
-    if not (runs := runs_of(before)):
+    builder, hidden, before = random_case(seed)
+    is_honest = seed % 3 == 2
+    if not (runs := runs_of(before, builder)):
         return None
-    builder, hidden = opened(before) if written is None else (written, [])
+    untouched = builder.copy()
     fired = rules_fired(builder)
-    after = builder.to_onnx(annotate=False)
-    reopened = gw.GraphBuilder(after)
-    after.functions.extend(hidden)
-    assert_same_interface(before, after)
-    if compare(before, after, runs) and passes_checker(before):
-        onnx.checker.check_model(after, full_check=True)
+    after, reopened = saved(builder, hidden), gw.GraphBuilder(saved(builder, []))
+    assert_same_interface(saved(untouched, hidden), after, is_honest)
+    if empty := compare(before, after, runs):  # the one exception, and then for that rule alone
+        untouched.optimize(EVERY_RULE, exclude=["fuse_attention"])
+        assert not compare(before, saved(untouched, hidden), empty)
+    if passes_checker(before, is_honest):
+        check(after, is_honest)
     assert not (again := rules_fired(builder)), f"a second pass: {again}"
     assert not (again := rules_fired(reopened)), f"a second pass, after saving: {again}"
     return fired

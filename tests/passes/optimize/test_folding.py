@@ -1,18 +1,25 @@
-"""Folding, against onnx's own cases and against onnxruntime."""
+"""Folding, against onnx's own cases and against onnxruntime.
 
-# ruff: noqa: E501  (a case to a line)
+GRAPHWRIGHT_SEEDS=500 tries more random calls of each operator.
+"""
+
+import itertools
+import os
+
 import numpy as np
 import onnx
 import pytest
 from onnx_cases import tensor_cases
+from random_calls import ODD_CALLS, as_node, known_calls, model_of, random_call
 from rewriting import UNRUNNABLE
 from support import judge
 
 import graphwright as gw
-from graphwright import op
 
-SCHEMAS = onnx.defs.get_all_schemas_with_history()
-NEWEST_RUNNABLE = 24
+SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "8").split(":")))
+# On doubles, the specification or onnxruntime still takes a step of these in float32.
+IN_SINGLE = """Attention BlackmanWindow DFT GroupNormalization HammingWindow HannWindow
+    LayerNormalization RMSNormalization Shrink SoftmaxCrossEntropyLoss""".split()  # noqa: SIM905
 
 
 def with_constant_inputs(case):
@@ -59,136 +66,67 @@ def test_onnx_cases_fold_and_none_wrongly():
     assert complete >= 0.8 * len(tensor_cases())
 
 
-def older_opsets(node):
-    """The first opset of each version of the operator that onnxruntime may have."""
-    versions = {s.since_version for s in SCHEMAS if (s.domain, s.name) == ("", node.op_type)}
-    return sorted({max(version, 7) for version in versions if version <= NEWEST_RUNNABLE})
+def agrees_closely(found, expected, name):
+    """Within a few roundings of the largest result. Integers and text must be the same."""
+    if expected.dtype.kind != "f" or found.shape != expected.shape:
+        return agrees(found, expected, 0, 0)
+    dtype = np.float32 if name in IN_SINGLE and expected.dtype == np.float64 else expected.dtype
+    largest = float(np.abs(expected[np.isfinite(expected)]).max(initial=1))
+    roundings = 2 if dtype == np.float16 else 32  # half floats are computed as floats
+    return found.dtype == expected.dtype and np.allclose(
+        found, expected, 0, roundings * float(np.finfo(dtype).eps) * largest, equal_nan=True
+    )
 
 
-def odd_inputs(arrays):
-    """As they are; signed, tied and on halves; with NaN and infinities; as integers; empty."""
-    rng, (first, *rest) = np.random.default_rng(0), arrays
-    yield "plain", arrays
-    if first.dtype.kind == "f" and first.dtype.isbuiltin == 1:
-        halves = np.asarray(rng.integers(-6, 7, first.shape) / 2, first.dtype)
-        yield "halves", [halves, *rest]
-        special = rng.choice([np.nan, np.inf, -np.inf, 0, 1, -1, 90, -90], first.shape)
-        yield "special", [np.asarray(special, first.dtype), *rest]
-        whole = [np.asarray(a * 3, np.int32) if a.dtype == first.dtype else a for a in rest]
-        yield "integers", [np.asarray(halves * 2, np.int32), *whole]
-    elif first.dtype.kind in "iu":
-        limits = np.iinfo(first.dtype)
-        yield "limits", [rng.integers(limits.min, limits.max, first.shape, first.dtype), *rest]
-    if first.ndim:
-        yield "empty", [first[:0], *rest]
-
-
-def variants(case):
-    """One-node models that read constants, at every opset and with odd inputs."""
-    node, *others = case.model.graph.node
-    if others or node.domain or not case.inputs or sum(a.size for a in case.inputs) > 2000:
-        return
-    for opset in older_opsets(node):
-        for kind, arrays in odd_inputs(case.inputs):
-            constants = map(onnx.numpy_helper.from_array, arrays, case.feeds)
-            outputs = map(onnx.helper.make_empty_tensor_value_info, filter(None, node.output))
-            graph = onnx.helper.make_graph([node], "g", [], list(outputs), list(constants))
-            imports = [onnx.helper.make_opsetid("", opset)]
-            yield opset, kind, onnx.helper.make_model(graph, opset_imports=imports, ir_version=10)
-
-
-def disagrees(model):
-    """Whether it folds to something else than onnxruntime computes."""
+def is_valid(model):
     try:
-        found = folded(model)
-        expected = judge(model, {}) if found else {}
-    except (gw.GraphError, *UNRUNNABLE):
-        return False  # not valid at this opset or with these inputs
-    return not all(agrees(found[name], array, 1e-3, 1e-3) for name, array in expected.items())
+        onnx.checker.check_model(onnx.shape_inference.infer_shapes(model, True, True))
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
+
+
+def check_call(model):
+    """Whether it was folded and onnxruntime could judge the result."""
+    name = model.graph.node[0].op_type
+    try:
+        found, refusal = folded(model), None
+    except gw.GraphError as error:
+        found, refusal = {}, error
+    if found is None or (refusal and not is_valid(model)):
+        return False  # onnxruntime aborts on some invalid calls
+    for output in model.graph.output:  # onnxruntime hands out only NumPy's own types
+        if output.name in found and found[output.name].dtype.isbuiltin != 1:
+            found[wide := f"{output.name}_wide"] = found[output.name].astype(np.float32)
+            model.graph.node.append(onnx.helper.make_node("Cast", [output.name], [wide], to=1))
+            output.name = wide
+    try:
+        expected = judge(model, {})
+    except UNRUNNABLE:
+        return False
+    if refusal and not any(array.size for array in expected.values()):
+        return False  # onnxruntime does not check a call that has nothing to compute
+    assert refusal is None, "onnxruntime runs it"
+    for output, array in expected.items():
+        assert agrees_closely(found[output], array, name), (found[output], array)
+    return True
 
 
 @pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
-def test_kernels_agree_with_onnxruntime_at_older_opsets_and_on_odd_inputs():
+def test_kernels_agree_with_onnxruntime_at_other_opsets_types_and_values():
     """The cases' own values mostly come from onnx's reference, so they cannot vouch for it."""
-    by_operator = {}
-    for case in tensor_cases():
-        if all(array.dtype.isbuiltin == 1 for array in (*case.inputs, *case.outputs)):
-            by_operator.setdefault(case.model.graph.node[0].op_type, []).append(case)
-    wrong = [
-        (case.name, opset, kind)
-        for cases in by_operator.values()
-        for case in cases[:: len(cases) // 4 + 1]
-        for opset, kind, model in variants(case)
-        if disagrees(model)
-    ]
-    assert not wrong
-
-
-def data(*shape, dtype=np.float32):
-    return np.asarray(np.random.default_rng(shape).integers(-4, 5, shape), dtype)
-
-
-def whole(*numbers):
-    return np.array(numbers, np.int64)
-
-
-IMAGE = data(2, 4, 5, 6)
-# What onnx's cases leave out: operator, inputs, attributes.
-ODD_CALLS = [
-    *(("Conv", [IMAGE, data(4, 2, 2, 3)], {"group": 2, "strides": [2, 3], "auto_pad": mode}) for mode in ("SAME_UPPER", "SAME_LOWER", "VALID")),
-    ("Conv", [IMAGE, data(4, 1, 2, 2), data(4)], {"group": 4, "dilations": [2, 1], "pads": [0, 1, 2, 0]}),
-    ("Conv", [IMAGE, data(1, 4, 1, 1), data(1)], {"strides": [3, 3], "auto_pad": "SAME_UPPER"}),
-    ("ConvInteger", [IMAGE.astype(np.uint8), data(2, 4, 2, 2, dtype=np.uint8), np.uint8(3)], {"pads": [1, 0, 0, 1]}),
-    *(("Pad", [IMAGE, pads], {"mode": mode}) for mode in ("constant", "edge", "reflect", "wrap") for pads in (whole(0, 0, -1, 2, 0, 0, 2, -2), whole(0, 1, 2, 0, 0, 0, 1, 3))),
-    *((name, [data(3, 4, dtype=np.int32), whole(1)], {}) for name in ("ReduceMean", "ReduceL2", "ReduceProd", "ReduceLogSumExp")),
-    *((name, [IMAGE, whole()], {"noop_with_empty_axes": 1}) for name in ("ReduceL1", "ReduceL2", "ReduceSumSquare", "ReduceLogSum", "ReduceLogSumExp")),
-    ("ReduceMax", [np.full((2, 3), -np.inf, np.float32), whole(0)], {}),
-    ("ReduceMin", [np.full((2, 3), np.inf, np.float32), whole(1)], {}),
-    ("ReduceSum", [np.ones((4000, 2), np.float16), whole(0)], {}),
-    ("ReduceMean", [np.full((4000, 2), 60, np.float16), whole(0)], {}),
-    *(("TopK", [IMAGE.astype(dtype), whole(3)], {"axis": 1, "largest": largest}) for largest in (0, 1) for dtype in (np.float32, np.int64)),
-    *(("Unique", [data(7, 2) // 3], {"sorted": order} | axis) for order in (0, 1) for axis in ({}, {"axis": 0}, {"axis": -1})),
-    *(("Mod", [data(9, dtype=np.int64) + 2**60, whole(-7)], {"fmod": fmod}) for fmod in (0, 1)),
-    *(("LpNormalization", [IMAGE], {"p": p, "axis": 1}) for p in (1, 2)),
-    ("GlobalLpPool", [IMAGE], {"p": 3}),
-    ("GlobalMaxPool", [data(2, 3, 4)], {}),
-    ("GlobalMaxPool", [data(2, 3, 4, 2, 2)], {}),
-    ("GlobalAveragePool", [data(2, 3, 4)], {}),
-    ("PRelu", [data(3, 3, 3), data(3)], {}),
-    ("PRelu", [data(2, 3, 3), data(3, 1)], {}),
-    ("Mean", [data(3), data(2, 1), data(1)], {}),
-    ("Gemm", [data(2, 3), data(3, 2), np.full(2, np.inf, np.float32)], {"beta": 0.0}),
-    ("GatherND", [IMAGE, whole(-1, 0, 2, -3).reshape(2, 2, 1)], {"batch_dims": 1}),
-    ("GatherElements", [data(3, 4), whole(-1, 0, 2, 1).reshape(2, 2)], {"axis": 1}),
-    ("ScatterElements", [data(3, 4), whole(-1, 0, 2, 1).reshape(2, 2), data(2, 2)], {"axis": 1}),
-    ("Compress", [data(3, 4), np.array([True, False])], {"axis": 1}),
-    ("CumSum", [IMAGE, np.int64(-2)], {"exclusive": 1, "reverse": 1}),
-    ("OneHot", [whole(-9, -1, 3, 9), np.int64(4), whole(2, 5)], {"axis": 0}),
-    ("ReverseSequence", [data(3, 4), whole(0, 4, 2)], {"batch_axis": 0, "time_axis": 1}),
-    ("Einsum", [data(2, 3), data(3, 4)], {"equation": "ca,ab"}),
-    ("LayerNormalization", [IMAGE, data(5, 1), data(6)], {"axis": 2}),
-    ("BatchNormalization", [data(3, 2), *[abs(data(2)) + 1] * 4], {"momentum": 0.5}),
-    ("QuantizeLinear", [data(9) * 1e10, np.float32(2), np.int8(1)], {}),
-    ("DynamicQuantizeLinear", [np.zeros(3, np.float32)], {}),
-    ("Clip", [data(9), np.float32(2), np.float32(-2)], {}),
-    ("Pow", [data(9, dtype=np.int64), np.float32(0.5)], {}),
-    ("Pow", [abs(data(9, dtype=np.int64)) + 1, np.int64(-1)], {}),
-    ("Softplus", [data(9) * 100], {}),
-    ("Mish", [data(9) * 100], {}),
-    ("Cast", [data(9, dtype=np.int64) * 100], {"to": np.int8}),
-    ("Cast", [data(9) / 3], {"to": np.int32}),
-    ("Range", [np.float32(0), np.float32(0.9), np.float32(0.3)], {}),
-    ("Range", [np.float32(1), np.float32(1.3), np.float32(0.1)], {}),
-]  # fmt: skip
+    compared = 0
+    for name, seed in itertools.product(known_calls(), SEEDS):
+        try:
+            compared += check_call(random_call(name, seed))
+        except AssertionError as error:
+            raise AssertionError(f"{name}, seed {seed}") from error
+    assert compared > 0.5 * len(known_calls()) * len(SEEDS)
 
 
 @pytest.mark.parametrize("call", ODD_CALLS, ids=lambda call: call[0])
 def test_an_odd_call_is_not_folded_wrongly(call):
-    name, arrays, attributes = call
-    builder = gw.GraphBuilder(opset=21)
-    results = getattr(op, name)(*map(builder.create_const, arrays), **attributes)
-    for result in results if isinstance(results, tuple) else [results]:
-        builder.set_output(result)
-    model = builder.to_onnx()
+    node = as_node(*call)
+    model = model_of(node, dict(zip(node.input, map(np.asarray, call[1]), strict=True)), 21)
     expected, found = judge(model, {}), folded(model)
-    assert found is None or all(map(agrees, found.values(), expected.values()))
+    assert found is None or all(agrees_closely(found[k], expected[k], call[0]) for k in expected)

@@ -1,12 +1,13 @@
 """For each fusion, a block as exporters spell it, and a near miss that must stay."""
 
 # ruff: noqa: E501  (a case to a line)
+import itertools
 import math
 
 import numpy as np
 import pytest
-from rewriting import assert_same_results, operators
-from support import judge
+from rewriting import UNRUNNABLE, assert_same_results, operators
+from support import NEWEST_RUNNABLE, judge, session_of
 
 import graphwright as gw
 from graphwright import op
@@ -94,9 +95,9 @@ CASES = [
 ]  # fmt: skip
 
 
-def build(shapes, block, opset=24):
+def build(shapes, block, opset=24, dtype=np.float32):
     builder = gw.GraphBuilder(opset=opset)
-    results = block(*(builder.create_input(shape=shape) for shape in shapes))
+    results = block(*(builder.create_input(shape=shape, data_type=dtype) for shape in shapes))
     for result in results if isinstance(results, tuple) else [results]:
         builder.set_output(result)
     return builder
@@ -123,6 +124,29 @@ def test_a_near_miss_is_not_fused(case):
     count = builder.optimize(extra=[rule]).rules[rule].count
     assert count == 0
     assert_same_results(before, builder.to_onnx(annotate=False), never_empty="bst")
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
+def test_onnxruntime_loads_a_fusion_at_every_opset_and_type(case, monkeypatch):
+    rule, shapes, block, *_ = case
+    loaded, floats = 0, weights
+    for dtype, opset in itertools.product("fed", range(9, NEWEST_RUNNABLE + 1)):
+        monkeypatch.setitem(globals(), "weights", lambda *s, dtype=dtype: floats(*s).astype(dtype))
+        try:
+            builder = build(shapes, block, opset, np.dtype(dtype))
+        except gw.GraphError:
+            continue  # the block cannot be spelt so
+        source = builder.to_onnx()
+        if builder.optimize().rules[rule].count and loads(source):
+            loaded += bool(session_of(builder.to_onnx()))
+    assert loaded
+
+
+def loads(model):
+    try:
+        return bool(session_of(model))
+    except UNRUNNABLE:
+        return False
 
 
 def test_every_fusion_has_both_cases():

@@ -11,7 +11,16 @@ from graphwright._errors import Refusal
 from graphwright._evaluate import evaluate
 from graphwright._inference.call import call_of
 from graphwright._inference.declared import disproves
-from graphwright._ir import Array, ArrayTensor, Node, SparseTensor, Tensor, TensorType, Value
+from graphwright._ir import (
+    UNKNOWN,
+    Array,
+    ArrayTensor,
+    Node,
+    SparseTensor,
+    Tensor,
+    TensorType,
+    Value,
+)
 from graphwright._ir.dtypes import BOOL, INTEGERS
 
 # Folding these would store quantised weights as floats.
@@ -65,7 +74,7 @@ def _compute(node: Node) -> list[Array | None]:
     if node.domain:
         raise Refusal(f"there is no kernel for {node.op_type}")
     call = call_of(node)
-    call.output_types = [value.type for value in node.outputs if value is not None]
+    call.output_types = [UNKNOWN if value is None else value.type for value in node.outputs]
     return evaluate(
         call, [value and value.tensor and value.tensor.numpy() for value in node.inputs]
     )

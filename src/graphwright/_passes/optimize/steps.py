@@ -10,6 +10,10 @@ from graphwright._inference.randomness import chance_in
 from graphwright._ir import Graph, Model, Node, SparseTensor, Tensor, Value
 from graphwright._passes.optimize.duplicates import Computations, Constants
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
+from graphwright._passes.optimize.runtimes import (
+    require_kernel,
+    require_loadable_constant,
+)
 from graphwright._rewrite import REMOVE_DEAD, Driver, Options, apply_rules
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.guards import has_edges, is_marked, private_attributes
@@ -71,6 +75,8 @@ def _replace_by_constants(driver: Optimizer, node: Node, tensors: Sequence[Tenso
     _check_removable(node)
     pairs = [(v, t) for v, t in zip(node.outputs, tensors, strict=True) if v and t]
     for value, tensor in pairs:
+        require_loadable_constant(value, tensor)
+    for value, tensor in pairs:
         driver.editor.make_constant(value, tensor)
     driver.editor.erase([node])
     for value, _ in pairs:
@@ -92,9 +98,16 @@ def _replace_by_twins(driver: Optimizer, node: Node, twins: Mapping[Value, Value
     stays = [old for old in twins if driver.editor.must_stay(old)]
     if node.op_type == "Identity" and stays:
         return False
+    for old in stays:
+        identity = driver.space.operator("", "Identity")
+        if not identity.signature.input(0).may_take(old.type):
+            raise Refusal(f"an output would need an Identity, which takes no {old.type}")
+        require_kernel(node.graph, "Identity", old.type)
     for old, new in twins.items():
+        if driver.space.findings.get(new) is False and driver.space.findings.get(old) is not False:
+            driver.space.findings.clear()  # they did not reckon with these readers
         if old in stays:
-            copy = driver.space.add_node(driver.space.operator("", "Identity"), [new])
+            copy = driver.space.add_node(identity, [new])
             inherit(node, [copy], private_attributes(node))
             driver.editor.take_over(old, copy.output)
             driver.pending.push(copy)
@@ -186,6 +199,16 @@ class Optimizer(Driver):
         self.computations = Computations()
         if is_first:
             prepare_constants(self)
+
+    def may_visit(self, node: Node) -> bool:
+        return node.graph is not None and not node.graph.is_doomed and super().may_visit(node)
+
+    def check_replacement(self, rule: Rule, matched: Sequence[Node], new: Sequence[Node]) -> None:
+        if not rule._function.__module__.startswith(__package__) or matched[0].bodies:
+            return  # a user's rule may aim at any runtime, and a body's nodes only move
+        for node in new:
+            if all(node.op_type != old.op_type for old in matched) and (first := node.input(0)):
+                require_kernel(self.space.graph, node.op_type, first.type)
 
     def settle_constant(self, value: Value) -> None:
         merge_initializers(self, value)

@@ -11,20 +11,14 @@ import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import Array
+from graphwright._passes.optimize.zeros import sign_of_zero_shows
+from graphwright._rewrite.driver import RuleSpace
 from graphwright._rewrite.queries import (
-    readers_beyond,
     same_shape,
     same_value,
 )
 from graphwright._rewrite.rule import Declined, rewrite
 
-# A zero keeps its sign through these, and the sign shows in the result of the others.
-_KEEP_ZERO_SIGN = frozenset(
-    """Add Cast Concat Div Expand Flatten Gather Identity Max Min Mul Neg Relu Reshape Slice Split
-    Sqrt Squeeze Sub Tanh Transpose Unsqueeze Where""".split()  # noqa: SIM905
-)
-_SHOW_ZERO_SIGN = frozenset([("Div", 1), ("Reciprocal", 0), ("Pow", 0), ("BitCast", 0)])
-_WHOLE = (np.int32, np.int64)
 _TAME = 2.0**20  # factors within this range overflow no input that a network sees
 
 
@@ -45,11 +39,11 @@ def remove_neutral(x: TensorHolder) -> TensorHolder:
 
 @rewrite(p.Add("x", 0))
 def remove_added_zero(x: TensorHolder, root: Node) -> TensorHolder | Declined:
-    """Adding 0 goes, unless the sum is a divisor: it is what turns -0.0 into 0.0."""
-    readers = readers_beyond(root.output, _KEEP_ZERO_SIGN)
-    if root.output.dtype not in _WHOLE and any(
-        (n.op_type, i) in _SHOW_ZERO_SIGN for n, i in readers
-    ):
+    """Adding 0 goes, unless the sum leads to a divisor: it is what turns -0.0 into 0.0."""
+    total, space = root.output, x._space
+    assert isinstance(space, RuleSpace)
+    is_whole = total.dtype is not None and total.dtype.kind in "iu"
+    if not is_whole and sign_of_zero_shows(total._value, space.findings):
         return Declined("the sign of a zero shows in the result")
     return x
 

@@ -27,6 +27,7 @@ from graphwright._rewrite.rule import rewrite
 
 _LOWEST = np.finfo(np.float32).min
 _NEARLY_LOWEST = np.nextafter(_LOWEST, np.float32(0))
+_WIDEST_TRACE = 256  # values
 # With other attributes, such as a window, a cache shifts what each query sees.
 _IGNORE_POSITIONS = frozenset(["is_causal", "scale", "softcap", "softmax_precision"])
 
@@ -37,7 +38,7 @@ def _scaled(value: p.Pattern | str, name: str) -> p.Pattern:
 
 _SCORES = _scaled(p.MatMul("q", "turned_k").named("product"), "score")
 _SOFTMAX = p.Softmax(p.any_of(p.Add(_SCORES, "mask"), _SCORES)).named("softmax")
-_WEIGHTS = p.any_of(_SOFTMAX, p.Where(p.IsNaN(_SOFTMAX), 0, _SOFTMAX))
+_WEIGHTS = p.any_of(_SOFTMAX, p.Where(p.IsNaN(_SOFTMAX), 0, _SOFTMAX).named("guard"))
 
 
 @rewrite(p.MatMul(_WEIGHTS, "v"), since=23)
@@ -50,6 +51,7 @@ def fuse_attention(
     score_divisor: TensorHolder | None,
     product: Node,
     softmax: Node,
+    guard: Node | None,
 ) -> TensorHolder | None:
     """`softmax(q @ k.T * scale + mask) @ v` is an Attention."""
     scores = product.output
@@ -57,6 +59,8 @@ def fuse_attention(
         return None
     if not _share_batch_and_heads(q, turned_k, v) or not same_shape(scores, softmax.output):
         return None
+    if 0 in (*(q.shape or ()), *(v.shape or ())):
+        return None  # onnxruntime's kernel refuses them
     factor, divisor = (1 if x is None else scalar(x, q) for x in (score_factor, score_divisor))
     if not factor or not divisor:
         return None
@@ -65,7 +69,27 @@ def fuse_attention(
     if not 1e-30 < scale < 1e30:  # the operator takes its root
         return None
     k = op.Transpose(turned_k, perm=[0, 1, 3, 2])
-    return op.Attention(q, k, v, None if mask is None else _fitted_mask(mask, scores), scale=scale)
+    y = op.Attention(q, k, v, None if mask is None else _fitted_mask(mask, scores), scale=scale)
+    if guard is None or (mask is not None and not _is_fed(q) and not _is_fed(mask)):
+        return y  # the guard is there for a row that is masked whole, which gives zeros as it is
+    # Weights that were NaN counted as 0, which still hands on what is not finite in v.
+    return op.Where(op.IsNaN(y), op.ReduceSum(op.Mul(v, 0), [2]), y)
+
+
+def _is_fed(x: TensorHolder) -> bool:
+    """Whether it may hold floats as the caller gave them, with no product in between."""
+    pending, seen = [x], {x}
+    for value in pending:
+        if is_constant(value) or (value.dtype is not None and value.dtype.kind in "iub"):
+            continue
+        node = value.producer
+        if node is None or node.subgraphs or len(pending) > _WIDEST_TRACE:
+            return True
+        if not any(word in node.op_type for word in ("MatMul", "Gemm", "Conv", "Einsum")):
+            parts = [part for part in node.inputs if part is not None and part not in seen]
+            pending += parts
+            seen.update(parts)
+    return False
 
 
 def _share_batch_and_heads(*operands: TensorHolder) -> bool:
@@ -126,11 +150,10 @@ def fuse_grouped_heads(
         found = (*copies[:2], *copies[3:], merged[0], *merged[2:])
         if not isinstance(heads, int) or not all(map(partial(same_size, x), wanted, found)):
             return None
-    return (
-        rebuilt(root, [q, k, v, mask][: 3 + (mask is not None)])
-        if k.shape[1] == v.shape[1]
-        else None
-    )
+    if k.shape[1] != v.shape[1]:
+        return None
+    stated = {"kv_num_heads": k.shape[1]} if "kv_num_heads" in root.attributes else {}
+    return rebuilt(root, [q, k, v, mask][: 3 + (mask is not None)], **stated)
 
 
 def _cached(name: str) -> p.Pattern:

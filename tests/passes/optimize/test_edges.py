@@ -1,0 +1,145 @@
+"""Rewrites at the edges: signed zeros, numbers that are not finite, rare attributes and types."""
+
+# ruff: noqa: E501  (a case to a line)
+import numpy as np
+import pytest
+from support import judge, parse, session_of
+
+import graphwright as gw
+from graphwright import op
+
+HEADER = '<ir_version: 10, opset_import: ["" : 21, "l" : 1]>\n'
+BODY = '<domain: "l", opset_import: ["" : 21]>\n'
+
+
+def wave(*shape):
+    return np.sin(np.arange(np.prod(shape), dtype=np.float32) + 1).reshape(shape)
+
+
+def optimized(source, feeds):
+    """The operators that are left, once the results are seen to be the same."""
+    builder = gw.GraphBuilder(source)
+    left = builder.optimize().after
+    found = judge(builder.to_onnx(), feeds)
+    for name, array in judge(source, feeds).items():
+        np.testing.assert_allclose(found[name], array, 1e-6, 1e-6, strict=True)
+    return left
+
+
+def long_way(x):
+    for _ in range(100):
+        x = op.Sin(x)
+    return x
+
+
+def in_a_loop(x):
+    return op.Loop(2, True, x * x + 1, x, body=lambda _, go, a, b: (go, b, 1 / a))[1]
+
+
+@pytest.mark.parametrize(
+    ("rest", "stays"),
+    [
+        *((lambda x, f=f: 1 / f(x), True) for f in (op.Floor, op.Round, op.Erf, long_way)),
+        (lambda x: op.Pow(op.Ceil(x), -1.0), True),
+        (lambda x: 1 / op.Pow(x, 3.0), True),
+        (lambda x: 1 / gw.cond(op.Size(x) > 1, lambda: x, lambda: x * 2), True),
+        (lambda x: 1 / op.SequenceAt(op.SplitToSequence(x), np.int64(0)), True),
+        (gw.function(lambda x: 1 / x, name="inverse"), True),
+        (in_a_loop, True),
+        (long_way, False),
+        (lambda x: x / op.Sqrt(op.Pow(x, 2.0) * 3 - 1e-5), False),
+        (lambda x: x / op.Exp(x), False),
+        (lambda x: 1 / (x > 0).astype(np.float32), False),
+    ],
+)  # fmt: skip
+def test_an_added_zero_stays_where_its_sign_shows(rest, stays):
+    builder = gw.GraphBuilder(opset=21)
+    builder.set_output(rest(builder.create_input(name="x", shape=["n"]) + 0.0))
+    optimized(builder.to_onnx(), {"x": np.float32([-0.0, 0.0, 2])})
+    assert builder.optimize().rules["remove_added_zero"].count == (not stays)
+
+
+def test_an_added_zero_stays_in_a_function_whose_caller_may_divide():
+    text = "g (float[2] x) => (y) { t = l.F(x) y = Reciprocal(t) }"
+    body = "F (x) => (y) { z = Constant<value_float = 0.0>() y = Add(x, z) }"
+    assert optimized(parse(HEADER + text + BODY + body), {"x": np.float32([-0.0, 1])})["Add"] == 1
+
+
+GUARDED = """g (float[1,1,2,2] q, float[1,1,2,2] k, float[1,1,2,2] v, float[2,2] m) => (y) <float z = {0}> {
+    p = MatMul(q, k) s = %s w = Softmax(s) n = IsNaN(w) u = Where(n, z, w) y = MatMul(u, v) }"""
+
+
+@pytest.mark.parametrize("scores", ["Identity(p)", "Add(p, m)"])
+@pytest.mark.parametrize("spoilt", "qkvm")
+@pytest.mark.parametrize("number", [np.inf, -np.inf, np.nan])
+def test_attention_keeps_a_guard_against_nan(scores, spoilt, number):
+    feeds = {name: wave(1, 1, 2, 2) for name in "qkv"} | {"m": wave(2, 2)}
+    feeds[spoilt][..., 0, :] = number
+    assert optimized(parse(GUARDED % scores, 23), feeds)["Attention"] == 1
+
+
+def test_attention_absorbs_the_guard_that_an_exporter_puts_behind_a_mask():
+    source = parse("""g (float[1,1,2,2] x, bool[2,2] seen) => (y) <float z = {0}, float low = {-inf}, float[2,2] w = {1,2,3,4}> {
+        q = MatMul(x, w) p = MatMul(q, x) m = Where(seen, z, low) s = Add(p, m)
+        a = Softmax(s) n = IsNaN(a) u = Where(n, z, a) y = MatMul(u, x) }""", 23)  # fmt: skip
+    left = optimized(source, {"x": wave(1, 1, 2, 2), "seen": np.tri(2, k=-1, dtype=bool)})
+    assert left["Attention"] == 1 and "IsNaN" not in left
+
+
+def test_attention_is_not_fused_over_an_axis_that_is_empty():
+    text = "g (float[1,1,0,2] q, float[1,1,2,2] k) => (y) { s = MatMul(q, k) w = Softmax(s) y = MatMul(w, k) }"
+    assert "Attention" not in optimized(parse(text, 23), {"q": wave(1, 1, 0, 2), "k": wave(1, 1, 2, 2)})  # fmt: skip
+
+
+@pytest.mark.parametrize("settings", ["q_num_heads = 4, kv_num_heads = 4", "is_causal = 1, softcap = 2.0"])  # fmt: skip
+def test_grouped_heads_keep_the_attributes_true(settings):
+    source = parse("""g (float[1,4,3,8] q, float[1,2,3,8] k) => (y) <int64[1] two = {2}, int64[5] e = {1,2,2,3,8}, int64[4] r = {1,4,3,8}> {
+        a = Unsqueeze(k, two) b = Expand(a, e) kr = Reshape(b, r) y = Attention<%s>(q, kr, kr) }""" % settings, 23)  # noqa: UP031  # fmt: skip
+    assert optimized(source, {"q": wave(1, 4, 3, 8), "k": wave(1, 2, 3, 8)}) == {"Attention": 1}
+
+
+@pytest.mark.parametrize(("split", "rank"), [("int64 s = {1}", None), ("int64[2] s = {1, 3}", 2)])
+def test_keepdims_beside_a_split(split, rank):
+    source = parse(f"g (float[4,3] x) => (y) <{split}, int64 i = {{0}}> {{ q = SplitToSequence<keepdims = 0>(x, s) y = SequenceAt(q, i) }}")  # fmt: skip
+    assert gw.GraphBuilder(source).value("y").rank == rank
+    assert ("Slice" in optimized(source, {"x": wave(4, 3)})) is (rank is not None)
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "n = Cast<to = 17>(x) a = Reshape(n, flat) b = Reshape(a, tall) y = Cast<to = 1>(b)",
+        "n = Cast<to = 22>(x) a = Transpose(n) b = Transpose<perm = [0, 1]>(a) y = Cast<to = 1>(b)",
+        "n = Cast<to = 22>(x) y = Transpose<perm = [0, 1]>(n) z = Cast<to = 22>(x)",
+    ],
+)
+def test_narrow_types_get_no_operator_that_has_no_kernel_for_them(nodes):
+    outputs = "y, z, n" if "z =" in nodes else "y"
+    source = parse(f"g (float[1,4] x) => ({outputs}) <int64[1] flat = {{4}}, int64[3] tall = {{1,4,1}}> {{ {nodes} }}")  # fmt: skip
+    builder = gw.GraphBuilder(source)
+    builder.optimize()
+    assert len(session_of(builder.to_onnx()).get_outputs()) == len(session_of(source).get_outputs())
+
+
+def test_equal_outputs_stay_apart_where_no_identity_can_copy_them():
+    text = "g (float[2] x) => (y, z) { y = SequenceConstruct(x) z = SequenceConstruct(x) }"
+    assert gw.GraphBuilder(parse(text, 13)).optimize().after == {"SequenceConstruct": 2}
+
+
+@pytest.mark.parametrize("is_inside", [True, False])
+@pytest.mark.parametrize(
+    ("size", "rest"),
+    [
+        ("z = Sub(a, a)", "u = Div(i, z)"),
+        ("z = Sub(a, a)", "u = Mod(i, z)"),
+        ("z = Sub(a, a)", "u = Slice(i, z, a, z, z)"),
+        ("z = Add(a, a)", "u = Squeeze(i, z)"),
+        ("z = Add(a, a)", "e = Tile(i, z) u = Add(e, i)"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+def test_a_model_still_loads_whose_other_branch_would_fail(size, rest, is_inside):
+    outside, inside = ("", size) if is_inside else (size, "")
+    source = parse(f"""g (int64[2] i, bool c) => (y) <int64[1] a = {{3}}> {{ {outside}
+        y = If(c) <then_branch = t () => (u) {{ {inside} {rest} }}, else_branch = e () => (v) {{ v = Neg(i) }}> }}""")  # fmt: skip
+    assert optimized(source, {"i": np.array([1, 2]), "c": np.array(False)})["If"] == 1
