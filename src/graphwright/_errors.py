@@ -6,6 +6,9 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable
+from types import FrameType
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
 
 
 class GraphError(ValueError):
@@ -45,10 +48,14 @@ class GraphWarning(UserWarning):
     """Something that was corrected or could not be checked, or a call that is seldom meant."""
 
 
+def is_ours(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(_PACKAGE)
+
+
 def warn(message: str) -> None:
     """A `GraphWarning` at the user's line, however deep in this package it arises."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
+    while frame.f_back and is_ours(frame):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, GraphWarning, stacklevel=level)
 

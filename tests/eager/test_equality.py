@@ -117,6 +117,14 @@ def test_it_is_made_once_and_again_where_that_is_out_of_sight(b, xy):
         np.testing.assert_array_equal(got, A != B)
 
 
+def test_as_the_new_input_of_a_node_in_a_body(b, xy):
+    x, y = xy
+    b.set_output(chosen := gw.cond(y[0] == 0, lambda: op.Not(x > y), lambda: x < y), name="out")
+    later = x * 1
+    chosen.producer.subgraphs["then_branch"].nodes[-1].set_input(0, later == y)
+    np.testing.assert_array_equal(b.run({"x": A, "y": B})["out"], A != B)
+
+
 def test_it_keeps_the_elements_that_it_was_given(b, xy):
     array, numbers = B.copy(), [0, 4, 9]
     by_array, by_list = xy[0] == array, xy[0] == numbers

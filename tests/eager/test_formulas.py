@@ -13,6 +13,7 @@ from graphwright import op
 PROGRAMS = [
     lambda x, n, m: x * m**-0.5,
     lambda x, n, m: x / (n / 2),
+    lambda x, n, m: x / np.sqrt(m) + np.ceil(n / 2) * np.floor(np.float32(1.5) * m),
     lambda x, n, m: x * (1 / n) + 0.5 * m,
     lambda x, n, m: x * (n == 3) - x * (m != n),
     lambda x, n, m: x * (2.0 * (n == 3) + 1),
@@ -92,6 +93,7 @@ def test_to_python_equality_is_that_of_expressions(b):
     assert [3, m, n].index(n) == 2 and {n: 1, m: 2}[m + 0] == 2
     assert sum(size == 1 for size in x.shape) == 1 and ("a", "b")[n != 3] == "b"
     assert [size == 1 for size in x.shape] == [False, False, True] and f"{n == 3}" == "False"
+    assert np.all([n != m]) and not np.any(n == m) and np.int64(2) * n is n + n
     assert not b.nodes
 
 
@@ -121,6 +123,8 @@ def test_a_formula_is_computed_once_and_in_float32(b):
         (lambda x, n: n > 3, "op.Greater"),
         (lambda x, n: min(n, 3), "op.Min"),
         (lambda x, n: np.arange(3) == n, "op.Equal"),
+        (lambda x, n: np.where(n == 3, 1, 2), "op.Where"),
+        (lambda x, n: np.maximum(n, 1), "op.Max"),
         (lambda x, n: x.reshape(n / 2, 2), "//"),
         (lambda x, n: x[: n / 2], "//"),
         (lambda x, n: x[n * 0.5], "//"),

@@ -23,7 +23,7 @@ def test_an_integer_divided_by_a_float(b, dtype):
     data = np.array([1, 7, 200], dtype)
     for program, got in zip(programs, judge(b.to_onnx(), {"x": data}).values(), strict=True):
         np.testing.assert_allclose(got, program(data).astype(np.float32), rtol=1e-6, strict=True)
-    assert (x / 2).dtype == (x // 2).dtype == (x / x.shape[0]).dtype == dtype
+    assert x.div(2).dtype == (x // 2).dtype == dtype
 
 
 def test_a_fraction_beside_an_integer_names_the_way(b, refused):
@@ -51,6 +51,50 @@ def test_a_float_that_is_taken_for_an_integer_warns_at_its_line(b):
         assert caught[0].filename == __file__
 
 
+def test_a_fraction_that_is_cut_off_warns(b):
+    x = b.create_input(data_type=np.int32, shape=["n"])
+    for call in [lambda: x / 255, lambda: x.sum() / x.shape[0], lambda: op.Pow(x, 0.5)] * 2:
+        with pytest.warns(gw.GraphWarning, match="cuts off"):
+            assert call().dtype.kind == "i"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, y: gw.cond(x.shape == (3,), lambda: x, lambda: -x),
+        lambda x, y: gw.cond(x.shape[0] in (3, 4), lambda: x, lambda: -x),
+        lambda x, y: op.Where(not (x == y), x, y),  # noqa: SIM201
+        lambda x, y: x * (x.shape != y.shape),
+        lambda x, y: gw.while_loop(lambda s: s.shape != (8,), lambda s: s[1:], x),
+    ],
+)
+def test_a_comparison_that_python_has_decided_warns_as_a_condition(b, call):
+    with pytest.warns(gw.GraphWarning, match="Python has decided"):
+        call(b.create_input(shape=["n"]), b.create_input(shape=["m"]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_is_meant_does_not_warn(b):
+    x, whole = b.create_input(shape=["n", 3]), b.create_input(data_type=np.int64)
+    gw.cond(x.shape == (-x).shape, lambda: x, lambda: op.Where(x.shape[1] == 4, x, x / 2))
+    assert {(whole // 2).dtype, op.Div(whole, 2).dtype, whole.div(2).dtype} == {whole.dtype}
+
+
+def test_a_mask_in_arithmetic_names_the_way(b, refused):
+    x = b.create_input()
+    with refused(b, gw.DTypeError, "astype"):
+        x * (x == 0)
+
+
+def test_numbers_as_tensor_attributes(b, refused):
+    x = b.create_input(name="x", shape=["n"])
+    filled = [b.op.ConstantOfShape(x.shape, value=value) for value in (7, np.float16(7))]
+    assert [got.tolist() for got in b.run({"x": [0, 0]}, filled).values()] == [[7, 7]] * 2
+    for value in ([1e300], [1, "a"]):
+        with refused(b, gw.SchemaError, "needs tensor"):
+            b.op.Constant(value=value)
+
+
 def test_a_list_serves_for_variadic_inputs(b):
     x, y = (b.create_input(name=name, shape=[2, 2]) for name in "xy")
     A, B = np.array([[[1, 2], [3, 4]], [[5, 0], [2, 9]]], np.float32)
@@ -63,6 +107,7 @@ def test_a_list_serves_for_variadic_inputs(b):
         (op.Concat(op.Split(x, outputs=2)[::-1], axis=0), A[::-1]),
         (b.op.Concat([A, B], axis=0), np.vstack([A, B])),
         (op.Max([x, y, 3]), np.maximum(A, B).clip(3)),
+        (b.op.Max([x.shape[0], 5]), 5),
         (op.Einsum([x, y], equation="ij,jk->ik"), A @ B),
         (op.SequenceAt(op.SequenceConstruct([x, y]), 1), B),
         (op.Loop(2, None, [x, y], body=lambda i, c, u, v: (c, u + v, v))[0], A + 2 * B),

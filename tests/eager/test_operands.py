@@ -109,6 +109,7 @@ def test_literals_in_slots_with_a_type_of_their_own(b):
     assert (np.ones(4, np.float16) - half).shape == (4,)
 
 
+@pytest.mark.filterwarnings("ignore:Between integers")
 def test_division_of_integers_is_onnx_s(b):
     x = b.create_input(name="x", data_type=np.int64, shape=[2])
     assert run(x / 2, x=np.array([7, -7])).tolist() == [3, -3]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
+from graphwright._dims.assumptions import note_truth
 from graphwright._errors import GraphError
 
 MOST_OPERATIONS = 200
@@ -39,6 +40,27 @@ _IN_PYTHON: dict[str, Callable[..., Any]] = {
     "trunc": math.trunc,
     "round": round,
 }
+_UFUNCS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "floor_divide": operator.floordiv,
+    "remainder": operator.mod,
+    "power": operator.pow,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
+    "bitwise_xor": operator.xor,
+    "sqrt": lambda x: x**0.5,
+    "floor": math.floor,
+    "ceil": math.ceil,
+}
 
 
 class UndecidedError(TypeError):
@@ -49,11 +71,21 @@ class Symbolic:
     """A number that is known only when the model runs: a dim, or a formula of dims."""
 
     __slots__ = ()
-    __array_ufunc__ = None  # NumPy scalars defer to the reflected operators
     _kind: type = int  # or bool, or float
     # What Python takes it for: `n == 3` is False, since they are different expressions.
     _in_python: float | None = None
     _operations = 0
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *given: Any, **keywords: Any) -> Any:
+        """Serves `np.sqrt(n)`, and a NumPy scalar on the left of an operator."""
+        function, operands = _UFUNCS.get(ufunc.__name__), list(map(as_operand, given))
+        is_plain = method == "__call__" and not keywords and all(x is not None for x in operands)
+        if function is not None and is_plain:
+            return function(*operands)
+        raise TypeError(
+            f"NumPy's {ufunc.__name__} cannot do this with {self!r}, which is not known until the "
+            "model runs. Give it to an operator, such as builder.op.Mul, op.Equal or op.Max."
+        )
 
     def __truediv__(self, other: float | Symbolic) -> Formula:
         return formula("/", self, other)
@@ -80,7 +112,7 @@ class Symbolic:
             raise UndecidedError(
                 f"{self!r} is not known until the model runs, so Python cannot use it. Give it "
                 "to an operator as it is: `n ** 0.5` for math.sqrt(n), `n // 2` or math.floor "
-                "for int(), op.Range for range(), op.ConstantOfShape for np.zeros, and gw.cond "
+                "for int(), op.Range for np.arange, op.ConstantOfShape for np.zeros, and gw.cond "
                 "for `if`."
             )
         return self._in_python
@@ -122,7 +154,15 @@ class Formula(Symbolic):
         return id(self) if self._in_python is None else hash(self._in_python)
 
     def __bool__(self) -> bool:
-        return bool(self._now())
+        truth = bool(self._now())
+        note_truth()
+        return truth
+
+    def __array_function__(self, function: Any, types: Any, given: Any, keywords: Any) -> Any:
+        if function.__name__ == "where":
+            raise TypeError(f"NumPy's where would decide {self!r} now: write builder.op.Where.")
+        numbers = [x._now() if isinstance(x, Formula) else x for x in given]
+        return function.__wrapped__(*numbers, **keywords)
 
     def __neg__(self) -> Formula:
         return formula("*", -1, self)
@@ -170,17 +210,15 @@ class _Computed(Formula):
     __slots__ = ("_in_python", "_kind", "_operations", "operation")
 
 
-# Inference compares sizes all the time, so these two have little to set and a truth that is free.
+# Inference compares sizes all the time, so these two have little to set.
 class Equal(Formula):
     __slots__ = ()
     operation, _kind, _in_python, _operations = "==", bool, False, 1
-    __bool__ = False.__bool__
 
 
 class Unequal(Formula):
     __slots__ = ()
     operation, _kind, _in_python, _operations = "!=", bool, True, 1
-    __bool__ = True.__bool__
 
 
 def kind_of(operand: float | Symbolic) -> type:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphwright._dims import Symbolic
+from graphwright._dims.assumptions import note_truth
 from graphwright._eager.handle import require_open
 from graphwright._eager.holder import TensorHolder, combine, hold
 from graphwright._eager.numpy import arithmetic
@@ -42,8 +43,12 @@ class Comparison(TensorHolder):
         if made is None or made.graph is None or not space.graph.sees(made.graph):
             require_open(space)
             function = arithmetic.not_equal if self._is_negated else arithmetic.equal
-            made = combine(function, "Equal", self._left, self._right)._value
-            space.model.journal.set(self, "_made", made)
+            # While a node in a body is edited, only the body's own workspace keeps the order.
+            is_moved = space.graph.owner is not None and not space.is_for_rules
+            with space.transaction() as journal:
+                left = hold(space.of(space.graph) if is_moved else space, self._left._value)
+                made = combine(function, "Equal", left, self._right)._value
+                journal.set(self, "_made", made)
         return made
 
     @property
@@ -88,7 +93,12 @@ class Comparison(TensorHolder):
                 "A tensor's elements are not known while the graph is built. Like op.Equal, this "
                 "comparison is for op.Where or gw.cond."
             )
+        if truth is self._is_negated and isinstance(self._right, TensorHolder):
+            note_truth()
         return truth
+
+    def __copy__(self) -> Comparison:
+        return self
 
     def __int__(self) -> int:
         return int(bool(self))
@@ -112,8 +122,9 @@ def compare(left: TensorHolder, right: object, is_negated: bool) -> TensorHolder
     made = object.__new__(Comparison)
     made._space, made._is_negated, made._made = left._space, is_negated, None
     made._left, made._right = _as_it_is(left), _as_it_is(right)
-    if isinstance(right, TensorHolder) and not left._space.graph.sees(right._space.graph):
-        made._space = right._space  # a body's, which reads the values around it
+    other = right._space if isinstance(right, TensorHolder) else left._space
+    if other.model is left._space.model and not left._space.graph.sees(other.graph):
+        made._space = other  # a body's, which reads the values around it
     return made
 
 

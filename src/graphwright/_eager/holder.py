@@ -18,6 +18,7 @@ from graphwright._eager.ops.gathering import LITERALS, PLAIN, gather
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.sizes import emit_operands, has_float, undeferred
 from graphwright._eager.workspace import Workspace
+from graphwright._errors import warn
 from graphwright._inference import formats
 from graphwright._ir import Array, DTypeLike, Format, Value, as_data_type
 from graphwright._ir.dtypes import FLOAT, INTEGERS
@@ -56,7 +57,10 @@ class TensorHolder(Handle):
     def div(self, other: TensorLike) -> TensorHolder:
         return divide(self, other)
 
-    __add__, __sub__, __mul__, __truediv__ = add, sub, mul, div
+    __add__, __sub__, __mul__ = add, sub, mul
+
+    def __truediv__(self, other: TensorLike) -> TensorHolder:
+        return divide(self, other, warns=True)
 
     def __matmul__(self, other: TensorLike) -> TensorHolder:
         return binary("MatMul", self, other)
@@ -71,7 +75,7 @@ class TensorHolder(Handle):
         return binary("Mul", other, self)
 
     def __rtruediv__(self, other: TensorLike) -> TensorHolder:
-        return divide(other, self)
+        return divide(other, self, warns=True)
 
     def __rmatmul__(self, other: TensorLike) -> TensorHolder:
         return binary("MatMul", other, self)
@@ -227,23 +231,27 @@ def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
     return hold(space, space.add_node(operator, inputs, depth=2).output)
 
 
-def divide(left: TensorLike, right: TensorLike) -> TensorHolder:
+def divide(left: TensorLike, right: TensorLike, warns: bool = False) -> TensorHolder:
     """ONNX's Div, unless it would take a Python float for an integer."""
-    holder, other = (left, right) if type(left) is TensorHolder else (right, left)
-    if type(holder) is TensorHolder and (
-        type(other) in (TensorHolder, int) or dtype_of(holder._value) not in INTEGERS
-    ):
+    holder = left if type(left) is TensorHolder else right
+    if type(holder) is TensorHolder and dtype_of(holder._value) not in INTEGERS:
         return binary("Div", left, right)
-    return _compute(_true_divide, left, right)
+    return _compute(partial(_divide_integers, warns), left, right)
 
 
-def _true_divide(emit: Emitter, *operands: Any) -> Value:
-    if any(map(has_float, operands)):
-        operands = tuple(
+def _divide_integers(warns: bool, emit: Emitter, *pair: Any) -> Value:
+    if any(map(has_float, pair)):
+        pair = tuple(
             emit.cast(x, FLOAT) if isinstance(x, Value) and dtype_of(x) in INTEGERS else x
-            for x in operands
+            for x in pair
         )
-    return emit("Div", *_typed(emit, "Div", operands))
+    quotient = emit("Div", *_typed(emit, "Div", pair))
+    if warns and dtype_of(quotient) in INTEGERS and not emit.space.is_for_rules:
+        warn(
+            "Between integers, / is ONNX's Div, which cuts off the fraction. For a float, divide "
+            "by a float or use x.astype(np.float32); for an integer, write // or op.Div."
+        )
+    return quotient
 
 
 def _emit(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:

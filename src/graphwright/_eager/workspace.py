@@ -13,7 +13,7 @@ from graphwright._inference.formats import ND, result_format, store_format
 from graphwright._inference.operators import operator_at
 from graphwright._inference.registry import SHAPE_RULES, resolved
 from graphwright._inference.rules.constants import constant_tensor
-from graphwright._ir import NO_ATTRIBUTES, Format, Graph, Node, Tensor, Value
+from graphwright._ir import NO_ATTRIBUTES, ArrayTensor, Format, Graph, Node, Tensor, Value
 from graphwright._ir.journal import Journal
 from graphwright._ir.nodes import caller
 from graphwright._ir.order import pull_producer
@@ -338,8 +338,16 @@ def _reaches(body: Graph, target: Graph) -> bool:
     return target in found
 
 
+def _as_vector(setting: Any) -> Any:
+    """Runtimes refuse a scalar where the specification asks for one element."""
+    is_scalar = isinstance(setting, Tensor) and not setting.shape
+    return ArrayTensor(setting.numpy().reshape(1)) if is_scalar else setting
+
+
 def converted(signature: Signature, attributes: Mapping[str, Any]) -> dict[str, Any]:
     settings = {}
     for key, given in attributes.items():
         settings[key] = convert_attribute(key, signature.attribute(key).kind, given)
+        if key == "value" and signature.op_type == "ConstantOfShape" and not signature.domain:
+            settings[key] = _as_vector(settings[key])
     return settings

@@ -121,7 +121,7 @@ def type_input(graph: Graph, value: Value, type_: Type) -> None:
     """Gives an input its type, with a symbol for each size that the type leaves open."""
     symbols, content = graph.model.symbols, None
     if isinstance(type_, TensorType):
-        if type_.shape is not None and VARIES in type_.shape:
+        if type_.shape is not None and VARIES in set(type_.shape):  # no `==` is called
             type_ = type_.map_sizes(lambda size: symbols.invent("size") if size is VARIES else size)
         for size in type_.shape or ():
             if lower(size) < 0:

@@ -16,7 +16,7 @@ def name_open_sizes(value: Value, type_: Type) -> Type:
     """
     if (opened := with_open_items(type_)) != type_:
         value.noted().declared = type_
-    if not isinstance(type_, TensorType) or type_.shape is None or VARIES not in type_.shape:
+    if not isinstance(type_, TensorType) or type_.shape is None or VARIES not in set(type_.shape):
         return opened
     graph = value.graph
     assert graph is not None

@@ -88,7 +88,7 @@ def as_pattern(given: PatternLike) -> Pattern:
         return given
     if isinstance(given, str):
         return Capture(given)
-    return Absent() if given is None else Literal(read_literal(given))
+    return Absent() if given is None else Literal(read_literal(given).copy())
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from onnx import AttributeProto, SparseTensorProto, TensorProto, TypeProto
 from graphwright._dims import Formula
 from graphwright._errors import SchemaError
 from graphwright._ir import (
+    Array,
     ArrayTensor,
     AttributeRef,
     Graph,
@@ -80,6 +81,17 @@ def _natural_kind(given: Any) -> int:
     raise TypeError(given)
 
 
+def _from_literal(given: Any) -> Array:
+    array = np.asarray(given)
+    if array.dtype.kind in "SU":
+        return np.asarray(given, object)  # in which a number is refused, and not made text
+    if array.dtype != np.float64:
+        return array
+    if (np.isfinite(array) & (abs(array) > _LARGEST_FLOAT * 1.0000001)).any():
+        raise ValueError("too large for float32")
+    return array.astype(np.float32)
+
+
 def _convert(kind: int, given: Any) -> Any:
     match kind, given:
         case _A.INT, np.dtype() | type():
@@ -99,8 +111,7 @@ def _convert(kind: int, given: Any) -> Any:
         case _A.TENSOR, np.ndarray() | np.generic():
             return ArrayTensor(snapshot(given))
         case _A.TENSOR, int() | float() | str() | list() | tuple():
-            array = np.asarray(given)
-            return ArrayTensor(array.astype(np.float32) if array.dtype == np.float64 else array)
+            return ArrayTensor(_from_literal(given))
         case _A.SPARSE_TENSOR, SparseTensorProto():
             return SparseTensor(given)
         case _A.TYPE_PROTO, TypeProto():

@@ -180,9 +180,11 @@ class Signature:
                 continue
             formal, constraint = self.input(slot), type_.constraint
             if not formal.may_take(type_):
+                is_tensor = (constraint or "").startswith("tensor")
                 raise DTypeError(
                     f"needs {self.input_name(slot)} to be one of {formal.describe_allowed()}, "
-                    f"but it is {_element_label(type_)}."
+                    f"but it is {_element_label(type_)}.",
+                    hint="`astype` or Cast converts it." if is_tensor and formal.dtypes else "",
                 )
             if constraint is None:
                 continue

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,8 @@ def gather(space: Workspace | None, operands: Sequence[Any]) -> tuple[Workspace,
                 others |= COMPUTED if is_computed(operand) else 0
         opened.append(operand)
     if space is None:
+        if any(isinstance(operand, Iterator) for operand in operands):
+            raise TypeError("An operand cannot be an iterator: make a list of it.")
         raise TypeError("No operand says which builder this call is for: use builder.op.<Type>.")
     if space.is_closed:
         require_open(space)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from graphwright._dims.assumptions import check_bool
 from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, warn
@@ -19,6 +20,7 @@ from graphwright._schemas import Signature
 _LARGEST_SHARED = 256  # bytes; equal arrays up to this size are one initializer
 _ARITHMETIC = frozenset(["Add", "Sub", "Mul", "Div", "Mod", "Sum"])
 _ELEMENTWISE = _ARITHMETIC | {"Equal", "Less", "Greater", "Max", "Min", "Clip", "Where"}
+_DECIDING = frozenset(["Where", "If", "And", "Or", "Xor", "Mul"])
 _TO_FLOAT = "x.astype(np.float32) makes a float of a holder."
 _VECTORS = frozenset(["K", "axes", "ends", "starts", "steps"])
 
@@ -52,6 +54,8 @@ def _with_literals(
         if is_array(given):
             given = constant_value(space, given)
         elif given is not None and not isinstance(given, Value):
+            if type(given) is bool and operator.signature.op_type in _DECIDING:
+                check_bool(given)
             literals[slot], given = read_literal(given), None
         values.append(given)
     if literals and not operator.signature.inputs:
@@ -68,6 +72,11 @@ def _with_literals(
             hint = _TO_FLOAT if is_lost and operator.signature.op_type in _ELEMENTWISE else ""
             fault = type(error)(f"{error.message[:-1]}, for {name}.", hint=hint)
             raise explain(fault, operator, values) from None
+        if slot == 1 and operator.signature.op_type == "Pow" and dtypes[1] in FLOATS:
+            base = values[0] and _elements(values[0])
+            if base in INTEGERS and not space.is_for_rules:
+                key = None
+                warn(f"Pow gives its base's element type, and so cuts off fractions. {_TO_FLOAT}")
         if is_lost:
             key = None  # so that each such call is looked at
             _warn_of_lost_float(space, operator.signature, literal, dtypes[slot])

@@ -13,6 +13,8 @@ from graphwright._eager.handle import Handle
 from graphwright._eager.subgraphs.bodies import BuiltApart
 from graphwright._schemas import Signature
 
+_IDLE_ON_ONE = frozenset(["Max", "Mean", "Min", "Sum"])  # so a list of numbers is several, too
+
 
 def spread(
     signature: Signature, operands: Sequence[Any], attributes: Mapping[str, Any] | None
@@ -27,7 +29,10 @@ def spread(
     *first, items = operands
     if not isinstance(items, list | tuple):
         return operands
-    if not any(isinstance(item, Handle | np.ndarray) for item in items):
+    has_tensor = any(isinstance(item, Handle | np.ndarray) for item in items)
+    if not has_tensor and not (
+        items and signature.op_type in _IDLE_ON_ONE and not signature.domain
+    ):
         return operands
     apart = [*first, *items]
     return apart if signature.domain or _fit(signature, items, len(apart), attributes) else operands

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from graphwright._dims import VARIES, Size, equal, symbols_of
+from graphwright._dims.assumptions import check_bool
 from graphwright._eager.blocks import Block, opened
 from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.ops.emitter import Emitter
@@ -42,6 +43,8 @@ def cond(
 
     Both may use outer values, and give one tensor or tuples, lists or dicts of them.
     """
+    if not callable(then_fn) or not callable(else_fn):
+        raise TypeError("cond takes a function for each branch: cond(pred, lambda: a, lambda: b).")
     space = _find_space(builder, pred, then_fn, else_fn)
     template = None
 
@@ -79,7 +82,7 @@ def while_loop(
 
     def going_on(state: Sequence[Value]) -> Value:
         holders = rebuild(init, [hold(space, value) for value in state])
-        return _condition(space, _apply(cond_fn, holders), "cond_fn's result")
+        return _condition(space, _apply(cond_fn, holders), "cond_fn's result", cond_fn)
 
     def step(holders: list[TensorHolder]) -> list[Any]:
         given = _apply(body_fn, _as_state(init, first, holders[2:]))
@@ -214,8 +217,10 @@ def _add(
     return [hold(space, value) for value in node.outputs if value is not None]
 
 
-def _condition(space: Workspace, given: Any, what: str) -> Value:
+def _condition(space: Workspace, given: Any, what: str, giver: object = None) -> Value:
     """A bool with one element, as a scalar."""
+    if type(given) is bool:
+        check_bool(given, getattr(giver, "__code__", None))
     value = as_value(space, given)
     type_ = value.type
     if type_.constraint not in (None, TensorType(BOOL, None).constraint):
