@@ -143,7 +143,12 @@ def opened(model):
     hidden = [function for function in model.functions if function.domain == "unknown"]
     for function in hidden:
         shown.functions.remove(function)
-    return gw.GraphBuilder(shown), hidden
+    try:
+        return gw.GraphBuilder(shown), hidden
+    except gw.GraphError:  # a later node may have proven an earlier one wrong
+        builder = gw.GraphBuilder(shown, strict=False)
+        assert not runs_of(model, builder), "it is refused, but it runs"
+        return builder, hidden
 
 
 def saved(builder, hidden):
