@@ -92,7 +92,10 @@ class Reader:
         link_training(model.graph, proto.training_info)
         seen: dict[object, FunctionProto] = {}
         for function in proto.functions:
+            defects = len(self.defects)
             made = self._function(function)
+            if len(self.defects) > defects:
+                continue  # its calls cannot be inferred
             if (first := seen.setdefault(made.key, function)) is not function and first != function:
                 self._defect(f"The function {function.name!r} is defined twice.")
             model.functions[made.key] = made
