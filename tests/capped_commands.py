@@ -73,7 +73,7 @@ def _serve(pipe, parents_end, last_words):
     parents_end.close()
     os.dup2(last_words.fileno(), 2)
     faulthandler.enable(last_words, all_threads=False)
-    faulthandler.register(signal.SIGPROF, last_words, all_threads=False, chain=True)
+    faulthandler.register(signal.SIGPROF, last_words, chain=True)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if (sizes := Path("/proc/self/statm")).exists():
         used = int(sizes.read_text().split()[5]) * resource.getpagesize()

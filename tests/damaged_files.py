@@ -335,6 +335,13 @@ _HARMS += ["encoding", "name", "rank", "operator", "wiring", "opset", "metadata"
 _UNSUITED = (IndexError, KeyError, TypeError, ValueError, DecodeError, onnx.defs.SchemaError)
 
 
+@cache
+def _ballast():
+    """A weight that makes a file large enough to be opened lazily. Protobuf merges the two."""
+    weight = numpy_helper.from_array(np.zeros(1 << 19), "ballast")
+    return onnx.ModelProto(graph={"initializer": [weight]}).SerializeToString()
+
+
 def write_case(seed, folder):
     """Writes a valid model as valid.onnx, and returns the path of its damaged copy."""
     dice = Damage(seed)
@@ -356,5 +363,6 @@ def write_case(seed, folder):
         with suppress(Exception):  # onnx cannot print all that is damaged
             data = forms.get(forms.get_format_from_file_extension(suffix)).serialize_proto(model)
             path = path.with_suffix(suffix)
-    path.write_bytes(dice.to_bytes(data) if is_garbled else data)
+    data = dice.to_bytes(data) if is_garbled else data
+    path.write_bytes(_ballast() + data if path.suffix == ".onnx" and dice.random() < 0.02 else data)
     return path

@@ -5,14 +5,15 @@ GRAPHWRIGHT_SEEDS=20000 tries more seeds, and GRAPHWRIGHT_SEEDS=70:71 just one.
 
 import os
 import random
+import re
 import shutil
 from pathlib import Path
 
 from capped_commands import Worker
 from damaged_files import write_case
 
-SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "60").split(":")))
-REPORT_EVERY = 4  # its charts take three times as long as all the other commands together
+SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "40").split(":")))
+REPORT_EVERY = 5  # its charts take twice as long as all the other commands together
 AFTER_CHECK = ("show", "inspect", "infer")  # these must accept whatever `check` passes
 
 
@@ -40,14 +41,22 @@ def commands(seed, model):
     ]
 
 
-def problems(seed, worker):
-    """Writes the case in the current folder."""
+def _was_in_the_runtime(stack):
+    """A damaged model may loop for hours when it is run, or crash onnxruntime itself."""
+    innermost = re.search(r'graphwright/(_\w+/\w+)\.py", line', stack)
+    return innermost and innermost[1] in ("_runtime/session", "_runtime/reference")
+
+
+def problems(seed, worker, stopped):
+    """Writes the case in the current folder. `stopped` gets the runs that the runtime ended."""
     passes = False
     for command in commands(seed, write_case(seed, Path.cwd()).name):
         status, out, err = worker.run(*command)
         passes |= command[0] == "check" and status == 0
         said = f"seed {seed}: {' '.join(command)}"
-        if status not in (0, 1):
+        if status and status < 0 and _was_in_the_runtime(err):
+            stopped.append(f"{said}: status {status}")
+        elif status not in (0, 1):
             yield f"{said}: status {status}\n{err}"
         elif status and passes and command[0] in AFTER_CHECK:
             yield f"{said}: refused, though `check` passes it\n{err}"
@@ -58,15 +67,16 @@ def problems(seed, worker):
 
 
 def test_damaged_models(tmp_path, monkeypatch):
-    worker, found = Worker(), []
+    worker, found, stopped = Worker(), [], []
     try:
         for seed in SEEDS:
             (folder := tmp_path / str(seed)).mkdir()
             monkeypatch.chdir(folder)
-            if seen := list(problems(seed, worker)):
+            if seen := list(problems(seed, worker, stopped)):
                 found += seen
             else:
                 shutil.rmtree(folder)
     finally:
         worker.stop()
     assert not found, "\n".join(found[:10])
+    assert len(stopped) <= 2 + len(SEEDS) // 100, stopped

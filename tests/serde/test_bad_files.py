@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -114,3 +116,31 @@ def test_run_takes_files_or_sizes(tmp_path, command, monkeypatch):
     assert np.load("out.npz")["y"].shape == (11,)
     assert "no size named 'm'" in command("run", "m.onnx", "--dim", "m=1")[2]
     assert "not a whole .npy" in command("run", "m.onnx", "m.onnx")[2]
+
+
+def test_a_malformed_function_is_listed_with_the_other_faults(tmp_path, command):
+    (path := tmp_path / "m.onnx").write_bytes(with_functions(1, lambda _: "c = Neg(a)"))
+    assert command("check", path)[::2] == (
+        1,
+        f"error: {path}: An output of 'F0' is 'b', which nothing defines.\n",
+    )
+
+
+def test_a_needed_output_without_a_name_is_a_fault(tmp_path, command):
+    model = parse("g (float[1] x) => (float[1] y) { a = Abs(x)  y = Neg(x) }")
+    model.graph.node[0].output[0] = ""
+    onnx.save(model, path := tmp_path / "m.onnx")
+    assert "needs a name for its output Y" in command("check", path)[1]
+    assert command("inspect", path)[0] == 0
+
+
+@pytest.mark.parametrize("size", ["n - 999", f"n * {2**60}"])
+def test_inspect_shows_a_model_that_fits_none_of_the_assumed_sizes(size, tmp_path, command):
+    model = parse("g (float[3] x, float[n,n] v) => (y, z) { y = Neg(x)  z = Neg(v) }")
+    for dim in model.graph.input[1].type.tensor_type.shape.dim:
+        dim.dim_param = size
+    onnx.save(model, path := tmp_path / "m.onnx")
+    summary = json.loads(command("inspect", path, "--json")[1])
+    assert "at n=1" in summary["misfit"]
+    assert (summary["memory"]["peak_bytes"], summary["memory"]["unknown"]) == (12, ["v", "z"])
+    assert command("inspect", path, "--dim", "n=2")[0] == 1

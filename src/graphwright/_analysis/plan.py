@@ -126,10 +126,12 @@ def node_name(node: Node) -> str:
     return node.name or next((value.name for value in node.outputs if value), node.op_type)
 
 
-def plan_memory(model: Model, sizes: Sizes | None, alignment: int) -> MemoryPlan:
+def plan_memory(
+    model: Model, sizes: Sizes | None, alignment: int, lenient: bool = False
+) -> MemoryPlan:
     if not isinstance(alignment, int) or alignment < 1:
         raise GraphError(f"The alignment is a number of bytes from 1 up, not {alignment!r}.")
-    binding = Binding(model, sizes)
+    binding = Binding(model, sizes, lenient)
     usage = Usage(Lifetimes(model.graph), binding)
     inputs, unknown_inputs = input_bytes(model, binding)
     arena_bytes = usage.place(alignment)

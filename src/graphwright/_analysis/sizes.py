@@ -90,12 +90,16 @@ def input_symbols(model: Model) -> list[str]:
 
 
 class Binding:
-    """Sizes for a model's symbols, checked against what the model says of them."""
+    """Sizes for a model's symbols, checked against what the model says of them.
 
-    def __init__(self, model: Model, sizes: Sizes | None) -> None:
+    With `lenient`, what cannot be at these sizes is no error, but of unknown size.
+    """
+
+    def __init__(self, model: Model, sizes: Sizes | None, lenient: bool = False) -> None:
         if sizes is not None and not isinstance(sizes, Mapping):
             raise TypeError(f"sizes maps symbols to ints, as {{'batch': 8}} does: {sizes!r:.80}.")
         self.sizes: dict[str, int] = {}
+        self.lenient = lenient
         self._model = model
         self._bytes: dict[Graph, _Bytes] = {}
         for name, size in (sizes or {}).items():
@@ -125,7 +129,7 @@ class Binding:
             same = facts.resolve(self._model.symbols.by_name[name])
             if (other := as_symbol(same)) is not None:
                 self.sizes.setdefault(other.name, size)
-            if (needed := self.evaluate(same)) not in (None, size):
+            if (needed := self.evaluate(same)) not in (None, size) and not self.lenient:
                 assert needed is not None
                 shown = same if isinstance(same, int) else f"{same}, which is {number_text(needed)}"
                 raise ShapeError(f"The model needs {name} to be {shown}, but it is {size}.")
@@ -137,6 +141,8 @@ class Binding:
         try:
             return evaluate(size, self.sizes)
         except ZeroDivisionError:
+            if self.lenient:
+                return None
             raise self.impossible(f"{size} divides by zero") from None
 
     def impossible(self, reason: str) -> ImpossibleSizes:
@@ -167,13 +173,17 @@ class _Bytes(dict[Type, int | None]):
             found = 1, 0  # a body that cannot run at these sizes is one that does not
         size = found[1] if found is not None and found[0] == 1 else None
         if size is not None and size > _MOST_BYTES:
-            where = self._binding.where
-            raise EnormousSizes(f"{type_!s:.200} is past the limit of 2**80 bytes{where}.")
+            if not self._binding.lenient:
+                where = self._binding.where
+                raise EnormousSizes(f"{type_!s:.200} is past the limit of 2**80 bytes{where}.")
+            size = None
         self[type_] = size
         return size
 
     def _extent(self, size: Size) -> Size:
         number = self._binding.evaluate(self._graph.facts.resolve(size))
         if number is not None and number < 0:
+            if self._binding.lenient:
+                return VARIES
             raise self._binding.impossible(f"the size {size} would be {number_text(number)}")
         return VARIES if number is None else number

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -10,11 +9,11 @@ from graphwright._analysis.costs import Cost, Costs, model_costs
 from graphwright._analysis.lifetimes import Lifetimes
 from graphwright._analysis.peak import symbolic_peaks
 from graphwright._analysis.plan import MemoryPlan, plan_memory
-from graphwright._analysis.sizes import ALIGNMENT, Binding, ImpossibleSizes, Sizes, input_symbols
+from graphwright._analysis.sizes import ALIGNMENT, Binding, Sizes, input_symbols
 from graphwright._analysis.weights import WeightStatistics, all_weights, weight_statistics
 from graphwright._dims import lower, upper
 from graphwright._dims.dim import expression_text
-from graphwright._errors import GraphError, did_you_mean
+from graphwright._errors import GraphError, ShapeError, did_you_mean
 from graphwright._ir import Model, Value
 
 _BINS = 32
@@ -31,6 +30,7 @@ class Summary:
     peak_expression: str | None
     flops_expression: str
     weights: list[WeightStatistics]  # largest first
+    misfit: str  # why the model cannot run at the assumed sizes, if so
 
     def as_json(self) -> dict[str, Any]:
         graph, plan, costs = self.model.graph, self.plan, self.costs
@@ -49,6 +49,7 @@ class Summary:
             "outputs": typed(graph.outputs),
             "sizes": plan.sizes,
             "assumed": self.assumed,
+            "misfit": self.misfit or None,
             "memory": {key: value for key, value in vars(plan).items() if key != "sizes"}
             | {
                 "total_bytes": plan.total_bytes,
@@ -77,27 +78,35 @@ def summarise(model: Model, sizes: Sizes | None) -> Summary:
         given[str(symbol)] = size
     tied = {str(model.graph.facts.resolve(model.symbols.by_name[name])) for name in given}
     assumed = [name for name in input_symbols(model) if name not in {*given, *tied}]
-    plan = _plan(model, given, assumed)
+    plan, misfit = _plan(model, given, assumed)
     peak = symbolic_peaks(Lifetimes(model.graph))[model.graph].bytes
     weights = [weight_statistics(value.name, tensor, _BINS) for value, tensor in all_weights(model)]
     return Summary(
         model,
         assumed,
         plan,
-        model_costs(model, Binding(model, plan.sizes)),
+        model_costs(model, Binding(model, plan.sizes, lenient=bool(misfit))),
         None if peak is None else expression_text(peak),
         expression_text(model_costs(model, None).flops),
         sorted(weights, key=lambda weight: -weight.bytes),
+        misfit,
     )
 
 
-def _plan(model: Model, given: dict[str, int], assumed: list[str]) -> MemoryPlan:
-    def at(size: int) -> MemoryPlan:
+def _plan(model: Model, given: dict[str, int], assumed: list[str]) -> tuple[MemoryPlan, str]:
+    """With why the model cannot run at the plan's sizes. That is an error if any were given."""
+
+    def at(size: int, lenient: bool = False) -> MemoryPlan:
         symbols = {name: model.symbols.by_name[name] for name in assumed}
         chosen = {name: int(min(max(size, lower(s)), upper(s))) for name, s in symbols.items()}
-        return plan_memory(model, given | chosen, ALIGNMENT)
+        return plan_memory(model, given | chosen, ALIGNMENT, lenient)
 
-    for size in _ASSUMED_SIZES[:-1]:
-        with suppress(ImpossibleSizes):
-            return at(size)
-    return at(_ASSUMED_SIZES[-1])
+    errors = []
+    for size in _ASSUMED_SIZES if assumed else _ASSUMED_SIZES[:1]:
+        try:
+            return at(size), ""
+        except ShapeError as error:
+            errors.append(error)
+    if given:
+        raise errors[-1]
+    return at(_ASSUMED_SIZES[0], lenient=True), errors[0].message

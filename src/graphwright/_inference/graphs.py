@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from itertools import islice
 
 from graphwright._dims import VARIES, Facts, Size, lower
-from graphwright._errors import GraphError, ShapeError
+from graphwright._errors import GraphError, SchemaError, ShapeError
 from graphwright._inference.declared import (
     credible,
     leans_on_declarations,
@@ -17,7 +17,7 @@ from graphwright._inference.declared import (
 )
 from graphwright._inference.effort import MOST_NODES, model_effort, shared_effort
 from graphwright._inference.engine import Result, infer_call
-from graphwright._inference.operators import find_operator
+from graphwright._inference.operators import Operator, find_operator
 from graphwright._inference.revision import revise_bodies, revise_for_facts, revise_outputs
 from graphwright._inference.rules.constants import constant_tensor
 from graphwright._ir import UNKNOWN, Graph, Model, Node, TensorType, Type, Value, sorted_nodes
@@ -171,6 +171,8 @@ def _infer_with_bodies(graph: Graph, node: Node) -> tuple[Result, GraphError | N
     try:
         operator = find_operator(graph, node.domain, node.op_type, node.overload)
         result = infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
+        if None in node.outputs and operator.function is None:
+            _require_outputs(node, operator)
         is_constant = node.op_type == "Constant" and not node.domain
         if is_constant and (output := node.outputs[0]) and output.tensor is None:
             output.set_tensor(constant_tensor(node.attributes))
@@ -182,3 +184,9 @@ def _infer_with_bodies(graph: Graph, node: Node) -> tuple[Result, GraphError | N
         if body.facts is earlier_facts:  # no rule has inferred it
             infer_graph(body, [UNKNOWN] * len(body.inputs))
     return result, fault
+
+
+def _require_outputs(node: Node, operator: Operator) -> None:
+    for formal, value in zip(operator.signature.outputs, node.outputs, strict=False):
+        if value is None and not formal.optional and not formal.variadic:
+            raise SchemaError(f"{operator.title} needs a name for its output {formal.name}.")

@@ -116,19 +116,24 @@ class FileTensor(Tensor):
         return self._field
 
     def numpy(self) -> Array:
-        return unpack(self.file.read(self._offset, self._length), self.dtype, self.shape)
+        return self._unpack(self.file.read(self._offset, self._length), self.shape)
 
     def pieces(self) -> Iterator[Array]:
         dtype, size = self.dtype, self.size
         for start in range(0, size, PIECE):
             count = min(PIECE, size - start)
             offset = self._offset + packed_length(start, dtype)
-            yield unpack(self.file.read(offset, packed_length(count, dtype)), dtype, (count,))
+            yield self._unpack(self.file.read(offset, packed_length(count, dtype)), (count,))
 
     def head(self, count: int) -> Array:
         count = min(count, self.size)
         stored = self.file.read(self._offset, packed_length(count, self.dtype))
-        return unpack(stored, self.dtype, (count,))
+        return self._unpack(stored, (count,))
+
+    def _unpack(self, stored: bytes, shape: tuple[int, ...]) -> Array:
+        if not self.dtype:
+            raise GraphError(f"The tensor {self._header.name!r} is of an unknown type.")
+        return unpack(stored, self.dtype, shape)
 
     def chunks(self) -> Iterator[bytes]:
         for start in range(0, self._length, _CHUNK):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from graphwright._analysis import Lifetimes, value_tags
-from graphwright._errors import printable
+from graphwright._errors import GraphError, printable
 from graphwright._ir import AttributeRef, Function, Graph, Node, Tensor, Value, sorted_nodes
 
 _INDENT = "  "
@@ -100,7 +101,8 @@ def _attribute(value: object) -> str:
         case AttributeRef(name=name):
             return f"@{name}"
         case Tensor() if value.size <= _MOST_ELEMENTS:
-            return _attribute(value.numpy().tolist())
+            with suppress(GraphError):  # its elements cannot be read, but its type can be shown
+                return _attribute(value.numpy().tolist())
         case tuple() | list():
             more = [f"... {len(value)} in all"] if len(value) > _MOST_ITEMS else []
             return f"[{', '.join([*map(_attribute, value[:_MOST_ITEMS]), *more])}]"

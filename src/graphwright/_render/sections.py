@@ -60,7 +60,8 @@ def notes(summary: Summary) -> list[str]:
         "Nodes whose FLOPs are not known": summary.costs.uncounted,
         "Weights with NaN or infinity": broken,
     }
-    return [f"{remark}: {some_of(names)}." for remark, names in found.items() if names]
+    remarks = [f"{remark}: {some_of(names)}." for remark, names in found.items() if names]
+    return [printable(summary.misfit), *remarks] if summary.misfit else remarks
 
 
 def peak_place(summary: Summary) -> str:
