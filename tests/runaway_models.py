@@ -1,7 +1,7 @@
 """Small models in which something doubles, squares or branches at every step."""
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import AttributeProto, TensorProto, helper, numpy_helper
 
 FLOAT, INT64, BOOL = TensorProto.FLOAT, TensorProto.INT64, TensorProto.BOOL
 node = helper.make_node
@@ -330,6 +330,9 @@ def many_calls_of_doubling_functions():
     return model(nodes, {f"x{i}": [f"n{i}"] for i in range(20)}, functions)
 
 
+MODELS["fewer_graph_attributes"] = lambda: doubling_graph_attributes(20)
+
+
 def _sparse(name, shape, value=np.float32(1)):  # noqa: B008
     values = numpy_helper.from_array(np.array([value]), name)
     return helper.make_sparse_tensor(values, numpy_helper.from_array(np.array([2**20 + 5])), shape)
@@ -370,3 +373,123 @@ def sparse_strings():
     values = helper.make_tensor("s", TensorProto.STRING, [1], [b"a"])
     sparse = helper.make_sparse_tensor(values, numpy_helper.from_array(np.array([5])), [2**39])
     return model([node("Identity", ["s"], ["y"])], {}, sparse=[sparse])
+
+
+@runaway
+def summed_outer_product():
+    einsum = node("Einsum", ["c"] * 8, ["y"], equation="a,b,c,d,e,f,g,h->")
+    return model([einsum], {}, c=np.ones(50, np.float32))
+
+
+@runaway
+def padded_image():
+    far = {"pads": [0, 0, 2**14, 2**14], "strides": [2**15] * 2}
+    return model([node("Conv", ["c", "c"], ["y"], **far)], {}, c=np.ones([1] * 4, np.float32))
+
+
+@runaway
+def empty_batches():
+    nodes = [node("Expand", ["c", "s"], ["t"]), node("Hardmax", ["t"], ["y"], axis=0)]
+    return model(nodes, {}, c=np.ones(1, np.float32), s=[2**39, 2**9, 0])
+
+
+@runaway
+def deep_scopes():
+    return model([node("Neg", ["x"], ["y"], name="a/" * 50_000)], {"x": [1]})
+
+
+@runaway
+def alike_names():
+    shapes = {f"x{i}": [chr(0x4E00 + i) + "?"] for i in range(3000)}
+    return model([node("Neg", ["x0"], ["y"])], shapes)
+
+
+@runaway
+def nested_maps_and_scans():
+    body = [node("Concat", ["v0", "v0"], ["w0"], axis=0)]
+    for i in range(12):
+        graph = helper.make_graph(body, "each", untyped(f"v{i}"), untyped(f"w{i}"))
+        mapped = [
+            node("SplitToSequence", [f"u{i}"], [f"q{i}"]),
+            node("SequenceMap", [f"q{i}"], [f"p{i}"], body=graph),
+            node("ConcatFromSequence", [f"p{i}"], [f"r{i}"], axis=0),
+            node("Identity", [f"row{i}"], [f"same{i}"]),
+        ]
+        graph = helper.make_graph(
+            mapped, "step", untyped(f"u{i}", f"row{i}"), untyped(f"r{i}", f"same{i}")
+        )
+        body = [
+            node(
+                "Scan", [f"v{i + 1}", "x"], [f"w{i + 1}", f"rows{i}"], body=graph, num_scan_inputs=1
+            )
+        ]
+    return model(body, {"v12": ["n", 2], "x": ["m", 2]})
+
+
+@runaway
+def rewritten_calls():
+    """What the optimiser does before each call has it inferred again."""
+    proto = many_calls_of_doubling_functions()
+    calls = list(proto.graph.node)
+    del proto.graph.node[:]
+    for i, call in enumerate(calls):
+        call.input[0] = f"c{i}"
+        proto.graph.node.extend(
+            [node("Neg", [f"x{i}"], [f"b{i}"]), node("Neg", [f"b{i}"], [f"c{i}"]), call]
+        )
+    proto.graph.output.extend(untyped(*(f"y{i}" for i in range(19))))
+    return proto
+
+
+@runaway
+def rewritten_nested_loops():
+    body = [node("Concat", ["v0", "v0"], ["w0"], axis=0)]
+    for i in range(25):
+        twice = [node("Neg", [f"v{i + 1}"], [f"a{i}"]), node("Neg", [f"a{i}"], [f"b{i}"])]
+        body = [*twice, _loop(body, "many", f"b{i}", f"w{i + 1}", i)]
+    return model([_loop(body, "many", "x", "y", 25)], {"x": ["n"]}, many=3)
+
+
+@runaway
+def nested_constant_branches():
+    nodes = [node("Neg", ["x"], ["r0"])]
+    for i in range(28):
+        other = helper.make_graph([node("Abs", ["x"], [f"e{i}"])], "e", [], untyped(f"e{i}"))
+        then = helper.make_graph(nodes, "t", [], untyped(f"r{i}"))
+        nodes = [node("If", ["yes"], [f"r{i + 1}"], then_branch=then, else_branch=other)]
+    return model(nodes, {"x": ["n"]})
+
+
+@runaway
+def doubling_graph_attributes(count=30):
+    """Each function runs the graph that it is given twice, in a graph that it passes on."""
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("l", 1)]
+
+    def twice(result):
+        branch = node("If", ["k"], [result])
+        for name in ("then_branch", "else_branch"):
+            branch.attribute.add(name=name, ref_attr_name="g", type=AttributeProto.GRAPH)
+        return [node("Constant", [], ["k"], value=numpy_helper.from_array(np.array(True))), branch]
+
+    functions = [helper.make_function("l", "f0", [], ["b"], twice("b"), opsets, ["g"])]
+    for i in range(1, count):
+        graph = helper.make_graph(twice("r"), "both", [], untyped("r"))
+        call = node(f"f{i - 1}", [], ["b"], domain="l", g=graph)
+        functions.append(helper.make_function("l", f"f{i}", [], ["b"], [call], opsets, ["g"]))
+    leaf = helper.make_graph([node("Neg", ["x"], ["z"])], "leaf", [], untyped("z"))
+    return model([node(f"f{count - 1}", [], ["y"], domain="l", g=leaf)], {"x": [1]}, functions)
+
+
+@runaway
+def deepest_calls():
+    """Functions and loops within each other, as deep as they may be."""
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("l", 1)]
+    inner, functions = node("Neg", ["v0"], ["w0"]), []
+    for i in range(4):
+        for j in range(15 * i, 15 * i + 15):
+            inner = _loop([inner], "", f"v{j + 1}", f"w{j + 1}", j)
+        yes = node("Constant", [], ["yes"], value=numpy_helper.from_array(np.array(True)))
+        ends = [f"v{j + 1}"], [f"w{j + 1}"]
+        functions.append(helper.make_function("l", f"f{i}", *ends, [yes, inner], opsets))
+        inner = node(f"f{i}", *ends, domain="l")
+    return model([inner], {"v60": ["n"]}, functions)

@@ -8,6 +8,7 @@ import warnings
 
 import numpy as np
 import pytest
+from support import ROOT
 
 import graphwright as gw
 from graphwright._dims import (
@@ -90,3 +91,17 @@ def test_a_fact_that_makes_a_divisor_zero_is_not_followed():
     facts.equate(n, m // (n - 1))
     facts.replace(n, 1)
     assert facts.resolve(m % (n - 1)) == m % (n - 1)
+
+
+def test_many_names_that_differ_only_in_punctuation_stay_apart():
+    b = gw.GraphBuilder()
+    sizes = [b.create_input(shape=[chr(0x4E00 + i) + "?"]).shape[0] for i in range(100)]
+    texts = {str(size + 1) for size in sizes}
+    assert len(texts) == 100
+    assert max(map(len, texts)) < 40
+
+
+def test_nothing_sets_and_restores_the_filters_of_warnings():
+    """They are the whole process's, so two threads that do so leave them changed."""
+    sources = (ROOT / "src").rglob("*.py")
+    assert [path.name for path in sources if "catch_warnings" in path.read_text("utf-8")] == []

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 import pytest
-from runaway_models import MODELS, node
+from runaway_models import MODELS, doubling_graph_attributes, node
 from support import dims
 
 import graphwright as gw
@@ -17,7 +17,11 @@ from graphwright._inference import effort, graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
 
-IMPOSSIBLE = ("squared_number", "enormous_constant")
+IMPOSSIBLE = {
+    "squared_number": r"2\*\*63 - 1 elements",
+    "enormous_constant": r"2\*\*63 - 1 elements",
+    "doubling_graph_attributes": "10,000,000 nodes",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -37,19 +41,20 @@ def last(name):
 
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name not in IMPOSSIBLE])
-def test_a_model_is_shown_measured_and_written(name):
+def test_a_model_is_shown_measured_optimised_and_written(name):
     b = opened(name)
     b.costs()
     b.weight_statistics()
     with contextlib.suppress(gw.GraphError):
         b.peak_memory()
     assert len(b.listing()) < 1_000_000
+    b.optimize()
     assert b.to_onnx().ByteSize() < 1_000_000
 
 
 @pytest.mark.parametrize("name", IMPOSSIBLE)
-def test_more_elements_than_any_runtime_counts_are_refused(name):
-    with pytest.raises(gw.ShapeError, match=r"limit (is|of) 2\*\*63 - 1"):
+def test_what_no_runtime_could_hold_is_refused(name):
+    with pytest.raises(gw.GraphError, match=IMPOSSIBLE[name]):
         opened(name)
 
 
@@ -99,6 +104,26 @@ def test_a_small_call_is_inferred_after_others_have_taken_all_effort():
     proto.graph.output.add(name="z")
     b = gw.GraphBuilder(proto)
     assert (b.value("y19").shape, dims(b.value("z"))) == (None, ("n0 + 4",))
+
+
+def test_a_graph_that_is_passed_on_keeps_its_callers_references(monkeypatch):
+    monkeypatch.undo()
+    assert gw.GraphBuilder(doubling_graph_attributes(2)).outputs[0].shape == (1,)
+
+
+@pytest.mark.parametrize("name", ["expanded_string", "padded_image", "summed_outer_product"])
+def test_a_fold_out_of_all_proportion_is_left_to_the_runtime(name):
+    b = opened(name)
+    b.optimize()
+    assert len(b.nodes) == 1
+
+
+def test_a_vast_sparse_weight_is_not_made_dense():
+    b = opened("sparse_filters")
+    b.optimize()
+    assert len(b.to_onnx().graph.sparse_initializer) == 1
+    with pytest.raises(gw.GraphError, match=r"making one dense is 2\*\*28"):
+        _ = opened("sparse_operands").value("s").constant
 
 
 def test_sizes_beyond_any_memory_are_refused_by_the_plan():

@@ -20,6 +20,7 @@ from graphwright._ir.types import UnknownRank
 from graphwright._schemas import MICROSOFT
 
 _RULES = {"": STANDARD_RULES, MICROSOFT: CONTRIB_RULES}
+_DEEPEST_SCOPE = 32
 _MOST_FLOPS = 2**256  # of one node; loops within loops multiply their trips
 
 
@@ -55,7 +56,7 @@ def model_costs(model: Model, binding: Binding | None) -> Costs:
 
 
 def _scopes(node: Node) -> list[str]:
-    parts = node.name.strip("/").split("/")[:-1]
+    parts = node.name.strip("/").split("/", _DEEPEST_SCOPE)[:-1]
     return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
 
 
@@ -96,7 +97,7 @@ class _Counter:
             return Cost(1, parameters, self._within_limit(node, once * repeats, once))
         if node.outputs and node.outputs[0] and self.tags[node.output] == SHAPE:
             return Cost(1, parameters, 0)
-        return Cost(1, parameters, self._settle(node, _flops(node), 0))
+        return Cost(1, parameters, self._settle(node, node_flops(node), 0))
 
     def _graph(self, graph: Graph) -> Cost:
         return _sum([self.node(node) for node in sorted_nodes(graph)])
@@ -121,7 +122,7 @@ def _is_sound(node: Node) -> bool:
     return graph is not None and node not in graph.faults and not graph.model.function_of(node)
 
 
-def _flops(node: Node) -> Size | None:
+def node_flops(node: Node) -> Size | None:
     """None where there is no rule for the operator, or a shape that it needs is not known."""
     rule = _RULES.get(node.domain, {}).get(node.op_type)
     try:

@@ -21,6 +21,7 @@ VARIES = symbol("?", identifier="unknown", kind=Kind.INVENTED)
 
 # Exporters write one of these for any number of different sizes.
 _PLACEHOLDERS = frozenset(["", "?", "*", "-1", "_", "none", "unk", "unknown", "dyn", "dynamic"])
+_MOST_UNDERSCORES = 32  # that tell apart names which differ only in their punctuation
 _HYPHENATED = re.compile(r"[A-Za-z_]\w*(-[A-Za-z_]\w*)+")
 
 
@@ -58,6 +59,10 @@ class SymbolTable:
         identifier = re.sub(r"\W", "_", name, flags=re.ASCII)
         if identifier[0].isdigit():
             identifier = f"_{identifier}"
+        if (earlier := self.by_name.get(name)) is not None:
+            (identifier,) = (known.text for known in symbols_of(earlier))
+        elif identifier + "_" * _MOST_UNDERSCORES in self._by_identifier:
+            identifier = f"{identifier}{len(self.by_name)}"
         while (
             keyword.iskeyword(identifier)
             or identifier in ("min", "max")
@@ -65,8 +70,7 @@ class SymbolTable:
         ):
             identifier += "_"
         made = symbol(name, low, high, kind=kind, identifier=identifier)
-        earlier = self.by_name.get(name), identifier, self._by_identifier.get(identifier)
-        self._record(self._restore, name, *earlier)
+        self._record(self._restore, name, earlier, identifier, self._by_identifier.get(identifier))
         self.by_name[name] = self._by_identifier[identifier] = made
         return made
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -94,8 +93,7 @@ def _run(call: Call, inputs: list[Any]) -> list[Any]:
         [onnx.helper.make_empty_tensor_value_info(name) for name in outputs],
     )
     try:
-        with warnings.catch_warnings(action="ignore"):
-            results = ReferenceEvaluator(graph, {"": call.opset}).run(None, feeds)
-            return list(map(np.asarray, results))
+        results = ReferenceEvaluator(graph, {"": call.opset}).run(None, feeds)
+        return list(map(np.asarray, results))
     except Exception as error:  # it raises many kinds; the node stays and the report says why
         raise Refusal(f"onnx's kernel of {call.op_type} failed: {type(error).__name__}") from None

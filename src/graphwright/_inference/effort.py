@@ -57,9 +57,9 @@ def shared_effort(most_nodes: int = MOST_NODES) -> Iterator[Effort]:
 
 @contextmanager
 def model_effort(model: Model) -> Iterator[None]:
-    """Within the block, all outermost calls draw on one allowance."""
+    """Within the block, all outermost calls draw on one new allowance."""
     count = len(model.graph.nodes) + sum(len(f.body.nodes) for f in model.functions.values())
-    token = _whole.set(_whole.get(Effort(_SHARED_NODES + _PER_NODE * count)))
+    token = _whole.set(Effort(_SHARED_NODES + _PER_NODE * count))
     try:
         yield
     finally:

@@ -9,8 +9,11 @@ from graphwright._inference.call import Call
 from graphwright._inference.effort import node_count, shared_effort
 from graphwright._inference.graphs import infer_node
 from graphwright._inference.numbering import Numbering
-from graphwright._ir import UNKNOWN, Copier, Function, Graph, Type, Value
+from graphwright._ir import UNKNOWN, AttributeRef, Copier, Function, Graph, Type, Value
+from graphwright._ir.graph import graphs_in
 from graphwright._ir.journal import Journal
+
+_CALL_COST = 5  # the copy of a body takes as long to make as this many nodes to infer
 
 
 def call_function(*types: Type | None, call: Call) -> list[Type]:
@@ -18,10 +21,11 @@ def call_function(*types: Type | None, call: Call) -> list[Type]:
     assert function is not None
     call.read_contents = True
     with shared_effort() as effort:
+        effort.nodes += _passed_nodes(function, call) * _CALL_COST
         if effort.is_spent:
             call.read_constants = True  # so that the answer is not remembered
             return [UNKNOWN] * call.output_count
-        effort.nodes += node_count(function.body)
+        effort.nodes += node_count(function.body) + _CALL_COST
         effort.depth += 1
         body = _scratch_graph(function, call.graph)
         try:
@@ -29,6 +33,20 @@ def call_function(*types: Type | None, call: Call) -> list[Type]:
         finally:
             effort.depth -= 1
             body.clear()  # a graph passed as an attribute may read the caller's values
+
+
+def _passed_nodes(function: Function, call: Call) -> int:
+    """Those of the graphs among the call's attributes, which are copied for each reference."""
+    counts = {
+        name: sum(map(node_count, graphs))
+        for name in function.attributes
+        if (graphs := graphs_in(call.attribute(name)))
+    }
+    if not counts:
+        return 0
+    nodes = (node for graph in function.body.walk() for node in graph.nodes)
+    settings = (setting for node in nodes for setting in node.attributes.values())
+    return sum(counts.get(s.name, 0) for s in settings if isinstance(s, AttributeRef))
 
 
 def _scratch_graph(function: Function, caller: Graph) -> Graph:

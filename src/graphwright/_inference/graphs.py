@@ -53,11 +53,6 @@ def doubting_declarations(model: Model) -> Iterator[None]:
 
 
 def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None:
-    with model_effort(graph.model) if graph is graph.model.graph else nullcontext():
-        _infer_graph(graph, input_types)
-
-
-def _infer_graph(graph: Graph, input_types: Sequence[Type] | None) -> None:
     journal, record = graph.journal, graph.model.journal.record
     earlier, edit = graph.facts, graph.model.edit
     facts, proofs = Facts(graph.parent and graph.parent.facts, record), Proofs()
@@ -68,22 +63,23 @@ def _infer_graph(graph: Graph, input_types: Sequence[Type] | None) -> None:
         type_input(graph, value, value.type if input_types is None else input_types[slot])
     nodes = list(sorted_nodes(graph))
     unneeded = _unneeded(nodes)
-    for node in nodes:
-        if node not in unneeded:
-            proven = facts.count
-            infer_node(graph, node)
-            if facts.count != proven:
-                proofs.nodes[node] = None
-    proofs.count, proofs.idle = facts.count, unneeded if facts.count else ()
-    if unneeded:
-        # A runtime or an edit may drop these nodes, so what they prove stays among them.
-        graph.facts = Facts(facts, record)
-        try:
-            for node in reversed(unneeded):
+    with model_effort(graph.model) if graph is graph.model.graph else nullcontext():
+        for node in nodes:
+            if node not in unneeded:
+                proven = facts.count
                 infer_node(graph, node)
-            proofs.count = None if graph.facts.count else facts.count
-        finally:
-            graph.facts = facts
+                if facts.count != proven:
+                    proofs.nodes[node] = None
+        proofs.count, proofs.idle = facts.count, unneeded if facts.count else ()
+        if unneeded:
+            # A runtime or an edit may drop these nodes, so what they prove stays among them.
+            graph.facts = Facts(facts, record)
+            try:
+                for node in reversed(unneeded):
+                    infer_node(graph, node)
+                proofs.count = None if graph.facts.count else facts.count
+            finally:
+                graph.facts = facts
     if edit and not edit.keeps_meaning and earlier.has_equalities:
         revise_for_facts(graph, earlier)
 

@@ -91,8 +91,12 @@ class Copier:
         return copy
 
     def _attribute(self, value: Any, target: Graph) -> Any:
-        if isinstance(value, AttributeRef) and self._arguments is not None:
-            value = self._arguments.get(value.name)
+        if isinstance(value, AttributeRef) and (arguments := self._arguments) is not None:
+            self._arguments = None  # references within an argument are those of the caller
+            try:
+                return self._attribute(arguments.get(value.name), target)
+            finally:
+                self._arguments = arguments
         if isinstance(value, Graph):
             return self.copy_body(value, target)
         if isinstance(value, tuple) and value and isinstance(value[0], Graph):

@@ -366,3 +366,10 @@ class Graph(Noted):
 
     def __repr__(self) -> str:
         return f"<graph {self.name!r}>"
+
+
+def graphs_in(setting: object) -> tuple[Graph, ...]:
+    """Those that an attribute's value holds."""
+    if isinstance(setting, tuple):
+        return setting if setting and isinstance(setting[0], Graph) else ()
+    return (setting,) if isinstance(setting, Graph) else ()

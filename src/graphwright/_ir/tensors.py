@@ -236,6 +236,11 @@ class SparseTensor(Tensor):
         strides = [math.prod(self.shape[axis + 1 :]) for axis in range(len(self.shape))]
         self._places: Array = indices if indices.ndim == 1 else indices @ np.array(strides, int)
 
+    @property
+    def is_vast(self) -> bool:
+        """Whether the dense form is out of all proportion to what is stored."""
+        return self.size > max(1 << 22, 64 * self._values.size)
+
     def stored(self) -> Array:
         """The elements that have an index, in order. All others are zero."""
         # Of two values for one place the later one counts, as in `numpy`.

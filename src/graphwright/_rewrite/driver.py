@@ -12,6 +12,7 @@ from graphwright._collector import collector_paused
 from graphwright._eager import Workspace
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.editing import forget_first_states, require_editable
+from graphwright._inference.effort import model_effort
 from graphwright._inference.graphs import doubting_declarations
 from graphwright._ir import Graph, Model, Node, Value
 from graphwright._rewrite.attempt import attempt
@@ -178,7 +179,7 @@ class Driver:
 @contextmanager
 def _rewriting(model: Model) -> Iterator[None]:
     require_editable(model, "run rules")
-    with model.journal.transaction():
+    with model.journal.transaction(), model_effort(model):
         model.is_rewriting = True
         try:
             yield

@@ -10,6 +10,7 @@ from graphwright._eager import Workspace, hold
 from graphwright._eager.node import Node, view, views
 from graphwright._errors import did_you_mean
 from graphwright._rewrite.patterns import AsArray, Match as Attempt, Pattern, matches, roots_of
+from graphwright._rewrite.queries import array_of
 
 
 class Match(Mapping[str, Any]):
@@ -52,7 +53,7 @@ def as_given(space: Workspace, found: _ir.Value | _ir.Node | AsArray | None) -> 
     if isinstance(found, _ir.Node):
         return view(space, found)
     if isinstance(found, AsArray):
-        return hold(space, found.value).constant
+        return array_of(hold(space, found.value))
     return found and hold(space, found)
 
 

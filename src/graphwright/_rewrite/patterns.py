@@ -13,7 +13,7 @@ import numpy as np
 from graphwright._eager.ops.literals import hold_exactly, read_literal
 from graphwright._errors import DTypeError
 from graphwright._inference.call import call_of
-from graphwright._ir import Array, AttributeRef, DataType, Node, TensorType, Value
+from graphwright._ir import Array, AttributeRef, DataType, Node, SparseTensor, TensorType, Value
 
 OLDEST_OPSET = 7  # before it, operators broadcast and behaved in other ways
 ANY = "*"  # in place of an operator's name
@@ -152,7 +152,10 @@ class Literal(Pattern):
             return tensor.numpy().tobytes() == exact
         if tensor.head(1).tobytes() != exact or (tensor.shape and _widens(value, reader)):
             return False
-        return all(piece.tobytes() == exact * piece.size for piece in tensor.pieces())
+        pieces = tensor.pieces()
+        if isinstance(tensor, SparseTensor) and (stored := tensor.stored()).size < tensor.size:
+            pieces = iter([stored, np.zeros(1, stored.dtype)])
+        return all(piece.tobytes() == exact * piece.size for piece in pieces)
 
 
 def _widens(constant: Value, reader: Node) -> bool:

@@ -11,8 +11,9 @@ from graphwright import _ir
 from graphwright._dims import Dim, Size, broadcast, equal
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node, view
+from graphwright._errors import Refusal
 from graphwright._inference.call import is_data
-from graphwright._ir import Shape
+from graphwright._ir import Array, Shape, SparseTensor
 from graphwright._rewrite.patterns import is_plain
 
 _WIDEST_SEARCH = 32
@@ -21,6 +22,13 @@ _WIDEST_SEARCH = 32
 def is_constant(x: TensorHolder | None) -> bool:
     """Unlike `x.constant`, this reads nothing."""
     return x is not None and x._value.tensor is not None
+
+
+def array_of(x: TensorHolder) -> Array | None:
+    """`x.constant`, for one that may be large."""
+    if isinstance(tensor := x._value.tensor, SparseTensor) and tensor.is_vast:
+        raise Refusal("sparse weights stay sparse")
+    return x.constant
 
 
 def sizes(x: TensorHolder) -> Shape | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import operator
 from collections.abc import Collection
 
 import numpy as np
@@ -26,6 +28,10 @@ from graphwright._ir.dtypes import BOOL, INTEGERS
 # Folding these would store quantised weights as floats.
 _DEQUANTIZERS = frozenset(["DequantizeLinear", "DequantizePacked"])
 _MOST_SHARERS = 16
+# The work of these is not in proportion to their operands, nor as quick as that of a MatMul.
+_COSTLY = frozenset(["Attention", "CausalConvWithState", "Conv", "ConvInteger", "Einsum"])
+_LEAST_WORK, _WORK_PER_ELEMENT = 1 << 24, 256  # FLOPs that a fold may take
+_LARGEST_EMPTY = 1 << 20
 
 
 def known_tensor(value: Value) -> Tensor | None:
@@ -59,6 +65,8 @@ def fold(node: Node, allowance: int, kept_operators: Collection[str]) -> list[Te
     room = allowance + _released_bytes(node)
     if sum(_expected_bytes(value) for value in node.outputs if value is not None) > room:
         raise Refusal("it would grow the file")
+    if _is_too_much_work(node):
+        raise Refusal("it would take too long")
     tensors: list[Tensor | None] = [
         None if array is None else ArrayTensor(array) for array in _compute(node)
     ]
@@ -84,7 +92,31 @@ def _expected_bytes(value: Value) -> int:
     type_ = value.type
     if not isinstance(type_, TensorType):
         raise Refusal("only tensors can be constants")
-    return type_.size * type_.dtype.bits // 8 if isinstance(type_.size, int) else 0
+    if type_.static_shape is None:
+        return 0
+    return math.prod(type_.static_shape) * (type_.dtype.bits or 8) // 8  # a string takes a byte
+
+
+def _is_too_much_work(node: Node) -> bool:
+    """Whether small constants ask for a kernel's time or memory out of all proportion."""
+    values = [value for value in (*node.inputs, *node.outputs) if value is not None]
+    shapes = [v.type.static_shape or () for v in values if isinstance(v.type, TensorType)]
+    most = _LEAST_WORK + _WORK_PER_ELEMENT * sum(map(math.prod, shapes))
+    # Kernels loop and allocate along the other axes of an empty array.
+    if any(0 in shape and math.prod(filter(None, shape)) > _LARGEST_EMPTY for shape in shapes):
+        return True
+    if node.domain or node.op_type not in _COSTLY:
+        return False
+    from graphwright._analysis.costs import node_flops
+
+    work = node_flops(node)
+    if not isinstance(work, int) or work > most:
+        return True
+    pads = node.attributes.get("pads") or ()
+    padding = [before + after for before, after in zip(pads, pads[len(pads) // 2 :], strict=False)]
+    spread = math.prod(node.attributes.get("dilations") or ())
+    padded = map(operator.add, shapes[0][2:], padding)
+    return work * spread > most or math.prod(shapes[0][:2]) * math.prod(padded) > most
 
 
 def _released_bytes(node: Node) -> int:

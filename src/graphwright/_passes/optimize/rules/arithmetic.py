@@ -14,6 +14,7 @@ from graphwright._ir import Array
 from graphwright._passes.optimize.zeros import sign_of_zero_shows
 from graphwright._rewrite.driver import RuleSpace
 from graphwright._rewrite.queries import (
+    array_of,
     same_shape,
     same_value,
 )
@@ -122,7 +123,7 @@ def decided_where(
     condition: TensorHolder, a: TensorHolder, b: TensorHolder, root: Node
 ) -> TensorHolder | None:
     """A Where with a constant condition, or with one value on both sides, is that value."""
-    known = np.array(True) if same_value(a, b) else condition.constant
+    known = np.array(True) if same_value(a, b) else array_of(condition)
     if known is None or known.all() != known.any():
         return None
     chosen = a if known.all() else b

@@ -13,6 +13,7 @@ import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._rewrite.queries import (
+    array_of,
     is_constant,
     operand,
     producer,
@@ -114,7 +115,7 @@ def _fitted_mask(mask: TensorHolder, scores: TensorHolder) -> TensorHolder:
     # The next float up swamps every score just as well.
     where = producer(mask, "Where")
     if where is not None and all(map(is_constant, where.inputs[1:])):
-        sides: list[Any] = [operand(where, slot).constant for slot in (1, 2)]
+        sides: list[Any] = [array_of(operand(where, slot)) for slot in (1, 2)]
         lifted = [np.where(side == _LOWEST, _NEARLY_LOWEST, side) for side in sides]
         mask = op.Where(operand(where, 0), *lifted)
     else:

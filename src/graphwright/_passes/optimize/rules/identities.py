@@ -7,7 +7,7 @@ import numpy as np
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._rewrite.queries import same_shape, use_count
+from graphwright._rewrite.queries import array_of, same_shape, use_count
 from graphwright._rewrite.rule import rewrite
 
 
@@ -43,7 +43,7 @@ def remove_empty_pad(x: TensorHolder, root: Node) -> TensorHolder | None:
 @rewrite(p.Gather("x", "indices"))
 def remove_whole_gather(x: TensorHolder, indices: TensorHolder, root: Node) -> TensorHolder | None:
     """A Gather of every index in order goes."""
-    if indices.rank != 1 or not same_shape(x, root.output) or (order := indices.constant) is None:
+    if indices.rank != 1 or not same_shape(x, root.output) or (order := array_of(indices)) is None:
         return None
     return x if np.array_equal(order, np.arange(order.size)) else None
 

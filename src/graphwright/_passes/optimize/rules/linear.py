@@ -14,6 +14,7 @@ from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._passes.optimize.rules.parts import constant_padding
 from graphwright._rewrite.queries import (
+    array_of,
     is_constant,
     operand,
     rebuilt,
@@ -42,12 +43,12 @@ def _rescaled(
         return None
     is_gemm = linear.op_type == "Gemm"
     new_w: Any = w
-    new_bias: Any = None if bias is None else bias.constant
+    new_bias: Any = None if bias is None else array_of(bias)
     if is_gemm and new_bias is not None:
         new_bias = new_bias.astype(np.float64) * linear.attribute("beta")
     with np.errstate(all="ignore"):
         if scale is not None:
-            if (weights := w.constant) is None:
+            if (weights := array_of(w)) is None:
                 return None
             new_w = _scaled_weights(linear, weights, scale.astype(w.dtype))
             new_bias = None if new_bias is None else new_bias * scale
@@ -81,7 +82,7 @@ def _by_channel(constant: TensorHolder, result: TensorHolder) -> Array | None:
     padded = (1,) * (len(shape) - len(own)) + own
     if any(size != 1 for size in padded[:1] + padded[2:]) or padded[1] not in (1, shape[1]):
         return None
-    array = constant.constant
+    array = array_of(constant)
     return None if array is None else np.broadcast_to(array.ravel(), shape[1]).astype(np.float64)
 
 

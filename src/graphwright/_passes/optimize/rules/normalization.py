@@ -14,6 +14,7 @@ from graphwright._eager.node import Node
 from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
 from graphwright._ir import Array
 from graphwright._rewrite.queries import (
+    array_of,
     operand,
     readers_beyond,
     rebuilt,
@@ -138,7 +139,7 @@ def _like_scale(parameter: TensorHolder, norm: Node) -> TensorHolder | Array | N
     shape, wanted = parameter.shape, scale.shape
     if not shape or not wanted or shape != (1,) * (len(shape) - len(wanted)) + wanted:
         return None
-    array = parameter.constant
+    array = array_of(parameter)
     return None if array is None else array.reshape(array.shape[-len(wanted) :])
 
 

@@ -10,6 +10,7 @@ from graphwright._dims import Size
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._rewrite.queries import (
+    array_of,
     operand,
     producer,
     same_shape,
@@ -65,7 +66,7 @@ def _repeats_its_half(table: TensorHolder, width: int) -> bool:
     for _ in range(_DEEPEST_TRACE):
         if not table.shape or table.shape[-1] != width:
             return False
-        if (array := table.constant) is not None:
+        if (array := array_of(table)) is not None:
             return np.array_equal(array[..., : width // 2], array[..., width // 2 :])
         node = producer(table)
         if node is None or not node.inputs:

@@ -13,6 +13,7 @@ from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
 from graphwright._passes.optimize.rules.layout import permutation
 from graphwright._passes.optimize.rules.parts import constant_padding
 from graphwright._rewrite.queries import (
+    array_of,
     is_constant,
     is_local,
     operand,
@@ -58,7 +59,7 @@ class _Region:
         """The value as the last Transpose would give it."""
         if x is None or x.rank == 0:
             return x
-        if (array := x.constant) is not None:
+        if (array := array_of(x)) is not None:
             return array[(None,) * (len(self._perm) - array.ndim)].transpose(self._perm).copy()
         if x not in self._turned:
             self._turned[x] = self.sources[x] if x in self.sources else self._built(self.nodes[x])
