@@ -18,6 +18,13 @@ def read_only(array):
     return array
 
 
+class Foreign:
+    """Lends its memory as another library's tensor does."""
+
+    def __init__(self, buffer):
+        self.kept, self.__array_interface__ = buffer, buffer.__array_interface__
+
+
 def with_input(b, x, w):
     (y := x + x).producer.set_input(1, w)
     return y
@@ -61,6 +68,7 @@ USES = [
 VIEWS = [
     lambda buffer: buffer,
     lambda buffer: read_only(buffer[:]),
+    lambda buffer: np.broadcast_to(np.asarray(Foreign(buffer)), SIZE),
     lambda buffer: np.broadcast_to(buffer[:1], SIZE),
     lambda buffer: np.lib.stride_tricks.sliding_window_view(buffer, SIZE)[0],
     lambda buffer: np.frombuffer(buffer.data.toreadonly(), np.float32),

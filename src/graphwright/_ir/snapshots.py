@@ -56,7 +56,7 @@ def _is_fixed(array: Array) -> bool:
     try:
         return memoryview(owner.obj if isinstance(owner, memoryview) else owner).readonly  # type: ignore[arg-type]
     except TypeError:
-        return True  # no owner, or one that has lent its memory as read-only
+        return owner is None or not array.flags.writeable  # such as another library's tensor
 
 
 def _unrepeated(array: Array) -> Array:
