@@ -183,6 +183,8 @@ def _infer_with_bodies(graph: Graph, node: Node) -> tuple[Result, GraphError | N
 
 
 def _require_outputs(node: Node, operator: Operator) -> None:
-    for formal, value in zip(operator.signature.outputs, node.outputs, strict=False):
+    """Of a signature that is known in part, only the first is known to be required."""
+    formals = operator.signature.outputs[: 1 if operator.signature.is_partial else None]
+    for formal, value in zip(formals, node.outputs, strict=False):
         if value is None and not formal.optional and not formal.variadic:
             raise SchemaError(f"{operator.title} needs a name for its output {formal.name}.")
