@@ -54,9 +54,10 @@ def dynamo(module: Flat, args: tuple, inputs: Axes, outputs: Axes, file: Path, *
         output_names=list(outputs),
         dynamic_shapes=(tuple(inputs.values()),),
         dynamo=True,
+        optimize=False,
         external_data=False,
         verbose=False,
-        **{"optimize": False} | options,
+        **options,
     )
 
 

@@ -32,7 +32,7 @@ _PUBLIC = {
     "graphwright._ir": ["DataType", "Format", "TensorType"],
     "graphwright._passes.optimize": ["builtin_rules"],
     "graphwright._rewrite": ["Declined", "Match", "OptimizationReport", "Rule", "rewrite"],
-    "graphwright._verify": ["Comparison"],
+    "graphwright._verify": ["Comparison", "Deviation"],
     "graphwright.op": ["op"],
     "graphwright.pattern": ["pattern"],
 }
@@ -83,7 +83,7 @@ if TYPE_CHECKING:  # the same, spelt out for type checkers
         Rule as Rule,
         rewrite as rewrite,
     )
-    from graphwright._verify import Comparison as Comparison
+    from graphwright._verify import Comparison as Comparison, Deviation as Deviation
 else:
     _HOMES = {name: home for home, names in _PUBLIC.items() for name in names}
     __all__ = sorted(_HOMES)

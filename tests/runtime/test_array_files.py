@@ -127,7 +127,7 @@ def test_several_results_do_not_go_into_one_array(folder):
 
 
 def test_a_feed_is_not_overwritten():
-    with pytest.raises(gw.GraphError, match="overwrite a feed"):
+    with pytest.raises(gw.GraphError, match="overwrite an input"):
         run("a=feeds.npz", "-o", "feeds.npz")
     assert read("feeds.npz") == BOTH
 

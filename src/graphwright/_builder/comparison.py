@@ -2,23 +2,48 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
-from graphwright._builder.builder import Graph, GraphBuilder
-from graphwright._verify import Comparison, Tolerance, compare_models, feeds_to_try
+from onnx import ModelProto
+
+from graphwright._builder.builder import Graph, GraphBuilder, builder_of
+from graphwright._runtime.needed import needs_a_faulty_node
+from graphwright._serde import PathLike, load_model, read_model
+from graphwright._verify import Comparison, Tolerance, compare_models
+
+Comparable: TypeAlias = GraphBuilder | Graph | ModelProto | PathLike
 
 
 def compare(
-    first: GraphBuilder | Graph,
-    second: GraphBuilder | Graph,
+    first: Comparable,
+    second: Comparable,
     *,
-    feeds: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
+    feeds: Mapping[Any, Any] | Sequence[Mapping[Any, Any]] | None = None,
     sizes: Mapping[str, int] | None = None,
     rtol: float = Tolerance.rtol,
     atol: float = Tolerance.atol,
 ) -> Comparison:
-    """Runs both models on the feeds, or on made-up ones at two sizes, and compares the outputs."""
-    model = first._settled()
-    tried = feeds_to_try(model.graph, feeds, sizes)
-    return compare_models(model, second._settled(), tried, Tolerance(rtol, atol))
+    """Runs both models on the feeds, or on made-up ones, and compares the outputs.
+
+    A model is a builder, a `Graph`, a `ModelProto` or a path. The first is the reference. The
+    result is true only if a difference would have been seen, and has each output's error.
+    """
+    if not (rtol >= 0 and atol >= 0):
+        raise ValueError(f"A tolerance is 0 or more, but rtol is {rtol} and atol is {atol}.")
+    reference, candidate = opened(first), opened(second)
+    if feeds is not None:
+        feeds = list(map(reference._by_name, [feeds] if isinstance(feeds, Mapping) else feeds))
+    models = reference._settled(), candidate._settled()
+    return compare_models(*models, feeds, sizes, Tolerance(rtol, atol))
+
+
+def opened(model: Comparable) -> GraphBuilder | Graph:
+    if isinstance(model, GraphBuilder | Graph):
+        return model
+    if isinstance(model, ModelProto):
+        return builder_of(read_model(model, strict=needs_a_faulty_node))
+    if isinstance(model, str | os.PathLike):
+        return builder_of(load_model(model, strict=needs_a_faulty_node))
+    raise TypeError(f"compare takes builders, ModelProtos or paths, not {model!r:.80}.")

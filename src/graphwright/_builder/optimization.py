@@ -35,7 +35,8 @@ class Optimizing(State):
         `max_growth` is how many bytes of constants one edit may add beyond those that it frees.
         `no_fold` lists operators that are never folded. `progress` is told nodes done and in all.
         `verify` first tries it all on a copy, runs both as `compare` does with these `feeds` and
-        `sizes`, and on a mismatch raises an error that names the rule, changing nothing.
+        `sizes`, and on a mismatch raises an error that names the rule, changing nothing. If it
+        cannot be told whether the results match, it warns.
         """
         from graphwright._passes.optimize import optimize, select_rules
         from graphwright._passes.optimize.catalogue import misspelt_operator
@@ -51,10 +52,12 @@ class Optimizing(State):
         verification = ""
         if verify or feeds is not None:
             from graphwright._passes.optimize.verification import verify_optimization
-            from graphwright._verify import Tolerance, feeds_to_try
+            from graphwright._verify import summary
 
-            tried = feeds_to_try(model.graph, feeds, sizes)
-            verification = str(verify_optimization(model, options, kept, tried, Tolerance()))
+            comparison = verify_optimization(model, options, kept, feeds, sizes)
+            if not comparison:
+                warnings.warn(summary(comparison), GraphWarning, stacklevel=2)
+            verification = str(comparison)
         report = optimize(model, options, kept).report
         report.verification = verification
         return report

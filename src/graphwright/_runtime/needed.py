@@ -33,6 +33,13 @@ def needed_inputs(model: Model, outputs: Iterable[Value] | None = None) -> set[s
     return {value.name for value in needed_part(model, outputs).graph.inputs}
 
 
+def needs_a_faulty_node(model: Model, names: Iterable[str] | None = None) -> bool:
+    """For opening a model that is only to be run, for its outputs or the values of these names."""
+    values = model.graph.values
+    outputs = None if names is None else [values[name] for name in names if name in values]
+    return bool(needed_part(model, outputs).graph.faults)
+
+
 def prune(model: Model) -> None:
     """In place, and without inferring anything."""
     pruner, graph = _Pruner(model), model.graph

@@ -76,6 +76,8 @@ class Session:
         options.intra_op_num_threads = threads
         if not optimize:
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            # Such sessions take turns, and the idle ones would spin on the others' cores.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # onnx stamps a model with its newest IR version, which the runtime may not accept yet.
         proto = skeleton.proto
         needed = max(4, skeleton.needed_ir_version, ir_version_of_opsets(proto.opset_import))

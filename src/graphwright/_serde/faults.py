@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from onnx import ModelProto, TensorProto
 
@@ -17,6 +18,9 @@ from graphwright._serde.limits import check_calls
 from graphwright._serde.reader import Reader
 
 _MOST_WARNINGS = 5
+
+# A function is asked only once a node is proven faulty, and is given the inferred model.
+Strict: TypeAlias = bool | Callable[[Model], bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,7 @@ class Fault:
 def read_model(
     proto: ModelProto,
     read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor.of_caller,
-    strict: bool = True,
+    strict: Strict = True,
 ) -> Model:
     """The proto as IR, inferred. The proto is never changed."""
     if not proto.HasField("graph"):
@@ -46,12 +50,15 @@ def read_model(
         return accept(Reader(proto, read_tensor), strict)
 
 
-def accept(reader: Reader, strict: bool) -> Model:
+def accept(reader: Reader, strict: Strict) -> Model:
     """With `strict`, a node of the main graph that is proven faulty raises; others only warn."""
     reader.require_sound()
     remarks: dict[str, None] = {}
     for fault in find_faults(reader):
-        if strict and fault.is_proven and fault.graph is reader.model.graph:
+        is_grave = fault.is_proven and fault.graph is reader.model.graph
+        if is_grave and callable(strict):
+            strict = strict(reader.model)
+        if is_grave and strict:
             assert fault.error is not None
             hint = f"{fault.error.hint} strict=False opens the model as it is.".lstrip()
             raise type(fault.error)(fault.message, hint=hint)

@@ -17,7 +17,7 @@ from graphwright._files import PathLike
 from graphwright._ir import DataFile, FileTensor, Model, ProtoTensor, SparseTensor, Tensor
 from graphwright._serde import wire
 from graphwright._serde.external import ExternalData, refuse_lfs_pointer
-from graphwright._serde.faults import accept
+from graphwright._serde.faults import Strict, accept
 from graphwright._serde.limits import LARGEST_PROTO, too_deep
 from graphwright._serde.reader import Reader
 from graphwright._serde.text_forms import parse_text, text_form
@@ -32,7 +32,7 @@ _PLAIN_FIELDS = (
 )
 
 
-def load_model(path: PathLike, strict: bool = True) -> Model:
+def load_model(path: PathLike, strict: Strict = True) -> Model:
     with collector_paused(), about(path):
         return accept(read_file(path), strict)
 

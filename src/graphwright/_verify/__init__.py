@@ -1,6 +1,8 @@
 """Whether two models give the same results, and where they first part."""
 
-from graphwright._verify.comparison import Comparison, compare_models, feeds_to_try
+from graphwright._verify.comparison import compare_models
+from graphwright._verify.deviation import Deviation, deviation
 from graphwright._verify.difference import Tolerance
+from graphwright._verify.verdict import Comparison, summary
 
-__all__ = ["Comparison", "Tolerance", "compare_models", "feeds_to_try"]
+__all__ = ["Comparison", "Deviation", "Tolerance", "compare_models", "deviation", "summary"]

@@ -1,63 +1,179 @@
 """Compares two models one step at a time, so that rounding has no way to add up.
 
-Every value that the two have in common is computed by the second from the first's own values.
+Each value that the second computes otherwise is computed from the first's own values.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from graphwright._inference.randomness import Chance, chance_in
-from graphwright._ir import Graph, Model, Node, TensorType, Value, sorted_nodes
+import numpy as np
+
+from graphwright._dims import VARIES
+from graphwright._ir import Model, Tensor, TensorType, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.rewiring import Rewirer
-from graphwright._runtime import Session
+from graphwright._runtime import needed_part
+from graphwright._runtime.needed import prune
+from graphwright._verify.difference import (
+    Tolerance,
+    apart,
+    difference,
+    is_inexact,
+    rounding_tolerance,
+    widened,
+)
+from graphwright._verify.draws import Repeatable
+from graphwright._verify.pairing import Pairing
+from graphwright._verify.rounding import Noisy
+
+_NOISY_RUNS = 8
+_NOISE_MARGIN = 8
+_SAME_CONSTANT = Tolerance(1e-4, 0)
 
 
-def is_random(node: Node) -> bool:
-    return chance_in(node) is Chance.RANDOM
+@dataclass(frozen=True)
+class Step:
+    """A changed value, as each model computes it from the same operands."""
+
+    name: str
+    expected: Any
+    found: Any
 
 
-def _computed(graph: Graph) -> dict[str, Value]:
-    return {
-        value.name: value
-        for node in sorted_nodes(graph)
-        for value in filter(None, node.outputs)
-        if value.tensor is None and isinstance(value.type, TensorType) and value.type.dtype
-    }
+class _Cut:
+    """A model whose changed steps stand apart: each reads inputs in place of shared values."""
+
+    def __init__(self, pairing: Pairing, model: Model) -> None:
+        self.model = copy_model(model)
+        graph = self.model.graph
+        sources: dict[Value, str] = {}
+        for value, counterpart in pairing.counterparts(model).items():
+            assert isinstance(value.type, TensorType)
+            type_ = value.type.map_sizes(lambda size: size if isinstance(size, int) else VARIES)
+            stand_in = graph.add_input(Value(self.model.unique_name("given"), type_))
+            Rewirer(()).redirect(graph.values[value.name], stand_in)
+            sources[stand_in] = counterpart.name
+        graph.set_outputs([graph.values[name] for name in pairing.changed])
+        prune(self.model)
+        self.sources = {value.name: sources[value] for value in graph.inputs if value in sources}
+
+    def feeds(self, feeds: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
+        return {**feeds, **{name: known[source] for name, source in self.sources.items()}}
 
 
-def _drawn(graph: Graph, common: Mapping[str, Value]) -> set[str]:
-    """The values that a random node reaches without passing one that is in common."""
-    drawn: set[str] = set()
-    for node in sorted_nodes(graph):
-        if is_random(node) or any(v.name in drawn and v.name not in common for v in node.reads()):
-            drawn.update(value.name for value in filter(None, node.outputs))
-    return drawn
+class Stepper:
+    def __init__(self, pairing: Pairing) -> None:
+        self._pairing = pairing
+        self._cuts = _Cut(pairing, pairing.first), _Cut(pairing, pairing.second)
+
+    @cached_property
+    def _sessions(self) -> tuple[Repeatable, Repeatable]:
+        first = self._pairing.first
+        names = [*self._pairing.changed, *(n for cut in self._cuts for n in cut.sources.values())]
+        exposed = needed_part(first, [first.graph.values[name] for name in names])
+        return Repeatable(exposed), Repeatable(self._cuts[1].model)
+
+    def run(self, feeds: Mapping[str, Any]) -> Steps:
+        reference, candidate = self._sessions
+        known = reference.run(feeds)
+        given = [(cut.model, cut.feeds(feeds, known)) for cut in self._cuts]
+        found = candidate.run(given[1][1])
+        steps = {name: Step(name, known[name], found[name]) for name in self._pairing.changed}
+        return Steps(self._pairing, steps, given)
 
 
-def steps(first: Model, second: Model, feeds: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
-    """Each common value's name and its two results, in running order; a random draw has None."""
-    forced = copy_model(second)
-    graph, ours, theirs = forced.graph, _computed(first.graph), _computed(forced.graph)
-    common = {name: value for name, value in theirs.items() if name in ours}
-    if not common:
-        return
-    expected = Session(first, [ours[name] for name in common], optimize=False).run(feeds)
-    drawn = _drawn(first.graph, common) | _drawn(graph, common)
-    given = dict(feeds)
-    for name, value in common.items():
-        type_, array = value.type, expected[name]
-        assert isinstance(type_, TensorType)
-        # One of another type stays as the second model makes it, and shows as a difference.
-        if (
-            type_.dtype.numpy == array.dtype
-            and type_.shape is not None
-            and type_.rank == array.ndim
-        ):
-            stand_in = graph.add_input(Value(forced.unique_name("given"), type_))
-            Rewirer(()).redirect(value, stand_in)
-            given[stand_in.name] = array
-    found = Session(forced, list(common.values()), optimize=False).run(given)
-    yield from ((name, expected[name], None if name in drawn else found[name]) for name in common)
+@dataclass(frozen=True)
+class Steps:
+    """The changed steps of one run, in running order."""
+
+    pairing: Pairing
+    by_name: dict[str, Step]
+    cuts: list[tuple[Model, dict[str, Any]]]  # each model's steps, with their feeds
+
+    def judge(self, names: Sequence[str]) -> Iterator[tuple[Step, str | None]]:
+        """Those that are not plainly equal, each with how it differs; None if noise explains it."""
+        doubtful: list[Step] = []
+        certain: list[tuple[Step, str | None]] = []
+        for step in (self.by_name[name] for name in names):
+            is_retuned = _is_retuned(self.pairing, step.name)
+            tolerance = Tolerance(0, 0) if is_retuned else rounding_tolerance(step.expected)
+            if (detail := difference(step.expected, step.found, tolerance)) is None:
+                continue
+            if is_retuned or not _may_be_rounding(step.expected, step.found):
+                certain.append((step, detail))
+                break
+            doubtful.append(step)
+        # The first one is most often a true difference, and then the others need no measuring.
+        for group in filter(None, [doubtful[:1], doubtful[1:]]):
+            leeway = self._leeway(group)
+            for step in group:
+                tolerance = rounding_tolerance(step.expected)
+                yield step, difference(step.expected, step.found, tolerance, leeway[step.name])
+        yield from certain
+
+    def _leeway(self, steps: list[Step]) -> dict[str, Any]:
+        """By element: how far noise within the step moves it, in either model."""
+        leeway: dict[str, Any] = dict.fromkeys([step.name for step in steps], 0)
+
+        def unexplained() -> int:
+            return sum(
+                apart(s.expected, s.found, rounding_tolerance(s.expected), leeway[s.name]).sum()
+                for s in steps
+            )
+
+        left = unexplained()
+        for side, (model, feeds) in enumerate(self.cuts):
+            part = needed_part(model, [model.graph.values[name] for name in leeway])
+            inner = [name for name, value in part.graph.values.items() if value.tensor is None]
+            for results in Noisy(part, inner).runs(feeds, _NOISY_RUNS):
+                for step in steps:
+                    plain, noisy = (step.expected, step.found)[side], results[step.name]
+                    if noisy.shape == plain.shape:
+                        with np.errstate(all="ignore"):
+                            moved = _NOISE_MARGIN * np.abs(widened(noisy) - widened(plain))
+                        leeway[step.name] = np.fmax(leeway[step.name], moved)
+                before, left = left, unexplained()
+                if not left:
+                    return leeway
+                if left > max(before // 2, _NOISY_RUNS):  # more runs would not explain the rest
+                    break
+        return leeway
+
+
+def _may_be_rounding(expected: Any, found: Any) -> bool:
+    if not (isinstance(expected, np.ndarray) and isinstance(found, np.ndarray)):
+        return False
+    return is_inexact(expected) and (expected.dtype, expected.shape) == (found.dtype, found.shape)
+
+
+def _is_retuned(pairing: Pairing, name: str) -> bool:
+    """Whether it is one operation on the same operands, with another constant or attribute.
+
+    Then no difference in its result is rounding, however small: an epsilon, for example.
+    """
+    ours, theirs = (model.graph.values[name].producer for model in (pairing.first, pairing.second))
+    if ours is None or theirs is None or ours.op_type != theirs.op_type:
+        return False
+    if len(ours.inputs) != len(theirs.inputs) or ours.attributes.keys() != theirs.attributes.keys():
+        return False
+    numbers = pairing.numbers(pairing.first), pairing.numbers(pairing.second)
+    settings = [(setting, theirs.attributes[key]) for key, setting in ours.attributes.items()]
+    if any(a != b for a, b in settings if not isinstance(a, float)):
+        return False
+    pairs = [(np.array(a), np.array(b)) for a, b in settings if isinstance(a, float)]
+    for a, b in zip(ours.inputs, theirs.inputs, strict=True):
+        if (a and numbers[0][a]) == (b and numbers[1][b]):
+            continue
+        if not (a and b and a.type == b.type and _is_setting(a.tensor) and _is_setting(b.tensor)):
+            return False
+        assert a.tensor is not None and b.tensor is not None
+        pairs.append((a.tensor.numpy(), b.tensor.numpy()))
+    return any(is_inexact(a) and apart(a, b, _SAME_CONSTANT).any() for a, b in pairs)
+
+
+def _is_setting(tensor: Tensor | None) -> bool:
+    return tensor is not None and tensor.size == 1

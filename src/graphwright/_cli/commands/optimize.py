@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, read_sizes
+from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, complain, read_sizes
 from graphwright._errors import GraphError
 from graphwright._user_files import blaming, run_file
 
@@ -11,7 +11,7 @@ Names = list[str] | None
 FeedOptions = Annotated[
     Names,
     typer.Option(
-        "--feed", "--input", "-i", metavar="FILE", help="FILE.npz, FILE.npy or NAME=FILE.npy."
+        "--feed", "--input", "-i", metavar="FILE", help="FILE.npz, or [NAME=]FILE.npy or .pb."
     ),
 ]
 
@@ -88,6 +88,7 @@ def optimize(
     from graphwright._builder.comparison import compare as compare_builders
     from graphwright._passes.optimize.catalogue import misspelt_operator
     from graphwright._runtime.array_files import read_feeds
+    from graphwright._verify import summary
 
     if (feed or dim) and not verify:
         raise GraphError(
@@ -101,10 +102,12 @@ def optimize(
     if opset is not None:
         original = builder.copy() if verify else None
         builder.convert_opset(opset)
-        if original is not None and not (
-            found := compare_builders(original, builder, feeds=feeds, sizes=sizes)
-        ):
-            raise GraphError(f"{found} Converting to opset {opset} is behind it.")
+        if original is not None:
+            found = compare_builders(original, builder, feeds=feeds, sizes=sizes)
+            if found.value is not None:
+                raise GraphError(f"{summary(found)} Converting to opset {opset} is behind it.")
+            if not found:
+                complain("warning", f"After converting to opset {opset}: {summary(found)}")
     console = Console(stderr=True)
     bar = Progress(console=console, transient=True, disable=not console.is_terminal)
     with bar, blaming(rule_files or []):
@@ -131,15 +134,14 @@ def compare(
     rtol: Annotated[float, typer.Option(min=0, help="The relative tolerance.")] = 1e-3,
     atol: Annotated[float, typer.Option(min=0, help="The absolute tolerance.")] = 1e-4,
 ) -> None:
-    """Run two models on the same feeds, and name the first value that differs."""
-    from graphwright._builder import load
-    from graphwright._builder.comparison import compare as compare_builders
+    """Run two models on the same feeds: each output's error, and the first value that differs."""
+    from graphwright._builder.comparison import compare as compare_builders, opened
     from graphwright._runtime.array_files import read_feeds
 
-    reference = load(first)
+    reference = opened(first)
     feeds = read_feeds(reference._graph, feed) if feed else None
     comparison = compare_builders(
-        reference, load(second), feeds=feeds, sizes=read_sizes(dim), rtol=rtol, atol=atol
+        reference, second, feeds=feeds, sizes=read_sizes(dim), rtol=rtol, atol=atol
     )
     typer.echo(comparison)
     raise typer.Exit(0 if comparison else 1)

@@ -29,17 +29,17 @@ def run(
     ] = None,
 ) -> None:
     """Run a model on feeds from files, or on random ones."""
-    from graphwright import _files
-    from graphwright._builder import load
+    from graphwright._builder.builder import builder_of
     from graphwright._runtime import needed_inputs, random_feeds
-    from graphwright._runtime.array_files import feed_files, read_feeds, require_room, write_results
-    from graphwright._serde import require_other_file
+    from graphwright._runtime.array_files import read_feeds, require_room, write_results
+    from graphwright._runtime.needed import needs_a_faulty_node
+    from graphwright._serde import load_model, require_other_file
 
-    builder, sources = load(model), [*(feeds or ()), *(inputs or ())]
+    builder = builder_of(load_model(model, lambda m: needs_a_faulty_node(m, value or None)))
+    sources = [*(feeds or ()), *(inputs or ())]
     wanted = builder._wanted(value or None)
     if output is not None:
         require_other_file(builder._model, output)
-        _files.require_other_file(output, [path for _, path in feed_files(sources)], "a feed")
         require_room(output, [result.name for result in wanted])
     given = read_feeds(builder._graph, sources)
     needed = needed_inputs(builder._model, wanted)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from graphwright._errors import GraphError
@@ -11,35 +11,43 @@ from graphwright._ir import Model
 from graphwright._ir.copies import copy_model
 from graphwright._passes.optimize.steps import optimize
 from graphwright._rewrite import Options
-from graphwright._verify.comparison import Comparison, Feeds, compare_models
-from graphwright._verify.difference import Tolerance
+from graphwright._verify import Comparison, Tolerance, compare_models, summary
+from graphwright._verify.judge import Feeds
 
 
 def verify_optimization(
     model: Model,
     options: Options,
     kept_operators: Collection[str],
-    feeds: Sequence[Feeds],
-    tolerance: Tolerance,
+    feeds: Feeds | Sequence[Feeds] | None,
+    sizes: Mapping[str, int] | None,
 ) -> Comparison:
-    """Raises if the results would change. The model itself is left as it is."""
+    """Raises if any value is seen to change. The model itself is left as it is."""
 
     def attempt(most_edits: int | None) -> tuple[Comparison, list[str]]:
         trial = copy_model(model)
         limited = replace(options, most_edits=most_edits, progress=None)
         rules = optimize(trial, limited, kept_operators).fired
         try:
-            return compare_models(model, trial, feeds, tolerance), rules
+            return compare_models(model, trial, feeds, sizes, Tolerance()), rules
         except GraphError as error:
-            raise GraphError(f"The optimisation cannot be verified: {error.message}") from None
+            message = f"The optimisation cannot be verified: {error.message}"
+            raise type(error)(message, hint=error.hint) from None
 
     comparison, rules = attempt(None)
-    if comparison:
+    if comparison.value is None:
         return comparison
-    guilty = bisect_left(range(1, len(rules)), True, key=lambda count: not attempt(count)[0])
     if not rules:
-        raise GraphError(f"{comparison} No rule fired, so nothing was changed.")
+        raise GraphError(f"{summary(comparison)} No rule fired, so nothing was changed.")
+    failures = {len(rules): comparison}
+
+    def fails(count: int) -> bool:
+        failures[count] = attempt(count)[0]
+        return failures[count].value is not None
+
+    guilty = bisect_left(range(1, len(rules)), True, key=fails)
     raise GraphError(
-        f"{attempt(guilty + 1)[0]} The rule behind it is {rules[guilty]}; nothing was changed.",
+        f"{summary(failures[guilty + 1])} The rule behind it is {rules[guilty]}; nothing was "
+        "changed.",
         hint=f"exclude the rule {rules[guilty]}.",
     )

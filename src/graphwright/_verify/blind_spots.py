@@ -1,0 +1,209 @@
+"""After runs that agree: the places where a difference would not have been seen.
+
+Each check first tries further feeds. What both models compute in the very same way hides nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from graphwright._errors import GraphError
+from graphwright._ir import Model, TensorType, Value
+from graphwright._ir.copies import copy_model
+from graphwright._ir.rewiring import Rewirer
+from graphwright._runtime import needed_part
+from graphwright._verify.branches import Branch, Coverage, forced_models, watched_branches
+from graphwright._verify.constants import Altered
+from graphwright._verify.difference import Tolerance, difference
+from graphwright._verify.draws import Repeatable
+from graphwright._verify.feed_plan import Variation
+from graphwright._verify.judge import Difference, Feeds
+from graphwright._verify.sources import Sources
+from graphwright._verify.trial import Trial
+
+_MOST_FORCED = 32
+_MOST_CONSTANTS = 4
+
+
+@dataclass(frozen=True)
+class BlindSpot:
+    text: str
+    difference: Difference | None = None  # one that lies there, though no output has shown it
+    is_branch: bool = False
+
+
+def blind_spots(trial: Trial) -> list[BlindSpot]:
+    """Further feeds may show a difference meanwhile, which is then the trial's."""
+    search = _Search(trial)
+    spots = [
+        BlindSpot(f"rounding alone moves {name!r} as far as the models are apart")
+        for name in trial.unsteady
+    ]
+    for check in search.outputs, search.branches, search.constants, search.defaults:
+        if trial.difference is None:
+            spots += check()
+    return spots
+
+
+def is_always_empty(value: Value) -> bool:
+    return isinstance(value.type, TensorType) and any(
+        isinstance(size, int) and not size for size in value.type.shape or ()
+    )
+
+
+class _Search:
+    def __init__(self, trial: Trial) -> None:
+        self._trial, self._pairing = trial, trial.pairing
+        self._models = trial.pairing.first, trial.pairing.second
+        self._sources = {model: Sources(model) for model in self._models}
+        self._inner: dict[tuple[str, ...], Trial | None] = {}
+
+    def _feeds(self) -> Iterator[Feeds]:
+        """Those that were tried, and only when they are used up, further ones."""
+        trial, used = self._trial, len(self._trial.tried)
+        yield from trial.tried[:used]
+        trial.run_further()
+        if trial.difference is None:
+            yield from trial.tried[used:]
+
+    def _should_vary(self, name: str) -> bool:
+        is_fed = any(m.graph.values[name] in self._sources[m].fed for m in self._models)
+        return is_fed and not self._trial.sets.are_given
+
+    def _flaw(self, trial: Trial, name: str) -> str | None:
+        if all(is_always_empty(model.graph.values[name]) for model in self._models):
+            return None
+        flaw = trial.evidence[name].flaw(self._should_vary(name))
+        return flaw and f"{name!r} {flaw} on all the feeds"
+
+    def outputs(self) -> Iterator[BlindSpot]:
+        trial, values = self._trial, self._pairing.second.graph.values
+        weak = [
+            name
+            for name, evidence in trial.evidence.items()
+            if self._pairing.is_affected(values[name])
+            if self._flaw(trial, name) or (evidence.is_coarse and self._should_vary(name))
+        ]
+        if weak or trial.is_near:
+            trial.run_further()
+        for name in weak if trial.difference is None else ():
+            flaw = self._flaw(trial, name)
+            if name in self._pairing.changed:
+                yield from [BlindSpot(flaw)] if flaw else []
+            elif spot := self._before([values[name]], flaw or f"{name!r} takes few values"):
+                yield from [spot] if flaw or spot.difference else []
+
+    def _before(self, values: Sequence[Value], reason: str) -> BlindSpot | None:
+        """None if the changed values that these come from are seen to agree themselves."""
+        names = tuple(self._pairing.changed_before(values, nearest=True))
+        if not names:  # a default differs, and the runs have used it
+            return BlindSpot(reason)
+        if names not in self._inner:
+            first, second = (
+                needed_part(m, [m.graph.values[n] for n in names]) for m in self._models
+            )
+            self._inner[names] = self._compared(first, second, self._trial.tried)
+        inner = self._inner[names]
+        if inner is not None and (found := inner.difference) is not None:
+            return BlindSpot(f"{reason}, but {found.value!r} {found.detail}", found)
+        if inner is None or any(self._flaw(inner, name) for name in names):
+            return BlindSpot(reason)
+        return None
+
+    def _compared(self, first: Model, second: Model, feeds: Sequence[Feeds]) -> Trial | None:
+        """None if they do not run."""
+        try:
+            trial = Trial(first, second, self._trial.sets, self._trial.tolerance)
+        except GraphError:
+            return None
+        trial.run_variations(Variation("", given, True, True) for given in feeds)
+        return trial if trial.tried else None
+
+    def branches(self) -> Iterator[BlindSpot]:
+        looked_at: set[tuple[str, bool]] = set()  # the models often have the same ones
+        for model in self._models:
+            untaken, reported = self._untaken(model), set()
+            for branch in untaken if self._trial.difference is None else ():
+                key = branch.node.output.name, branch.side
+                if branch.outer in reported:
+                    reported.add(branch)
+                elif key not in looked_at and not self._hides_nothing(model, branch):
+                    looked_at.add(key)
+                    if spot := self._forced(model, branch, len(looked_at) <= _MOST_FORCED):
+                        reported.add(branch)
+                        yield replace(spot, is_branch=True)
+
+    def _untaken(self, model: Model) -> list[Branch]:
+        if not (watched := watched_branches(self._pairing, model, self._sources[model])):
+            return []
+        try:
+            coverage = Coverage(model, watched)
+            for feeds in self._feeds():
+                coverage.note(feeds)
+                if not coverage.untaken:
+                    break
+        except GraphError:  # the runtime refuses the counters, so nothing is known to be taken
+            return watched
+        return coverage.untaken
+
+    def _hides_nothing(self, model: Model, branch: Branch) -> bool:
+        """Whether both models have its node, and the changed values before it are seen to agree."""
+        pairing, results = self._pairing, list(filter(None, branch.top.outputs))
+        if any(v.name in pairing.changed or not pairing.is_shared(model, v) for v in results):
+            return False
+        return model is pairing.first or self._before(branch.top.reads(), "") is None
+
+    def _forced(self, model: Model, branch: Branch, may_force: bool) -> BlindSpot | None:
+        reason = f"no feed takes {branch}"
+        may_force &= not self._trial.sets.are_given
+        if not may_force or (models := forced_models(self._pairing, model, branch)) is None:
+            return BlindSpot(reason)
+        inner = self._compared(*models, self._trial.tried)
+        if inner is not None and (found := inner.difference) is not None:
+            return BlindSpot(
+                f"{reason}, and when it is forced, {found.value!r} {found.detail}", found
+            )
+        is_seen = inner and not any(e.flaw(should_vary=False) for e in inner.evidence.values())
+        return None if is_seen else BlindSpot(reason)
+
+    def constants(self) -> Iterator[BlindSpot]:
+        """Those that differ in the fewest places are the likeliest to go unseen."""
+        if self._trial.sets.are_given:
+            return
+        by_share = sorted(self._trial.altered, key=lambda a: a.count / a.other.size)
+        for altered in by_share[:_MOST_CONSTANTS]:
+            # Two uses of one constant may make up for each other, and one alone then shows it.
+            ways = (False, True)[: len(altered.value.uses)]
+            if not any(self._leaves_a_trace(altered, at_one_use) for at_one_use in ways):
+                place = f" at {altered.first}" * bool(altered.first)
+                yield BlindSpot(
+                    f"the constant {altered.value.name!r} differs{place}, and no feed carries that "
+                    "to an output"
+                )
+
+    def _leaves_a_trace(self, altered: Altered, at_one_use: bool) -> bool:
+        """Whether the first model's results move at all when it has the second's constant."""
+        first, graph = self._pairing.first, altered.value.graph
+        swapped = copy_model(first)
+        copies = dict(zip(first.graphs(), swapped.graphs(), strict=True))
+        assert graph is not None
+        value = copies[graph].values[altered.value.name]
+        assert value.graph is not None
+        other = value.graph.add_initializer(Value.constant(altered.other, swapped.unique_name("k")))
+        Rewirer(()).redirect(value, other, list(value.uses)[: 1 if at_one_use else None])
+        try:
+            session = Repeatable(swapped)
+            return any(
+                difference(expected[name], result, Tolerance(0, 0))
+                for feeds in self._feeds()
+                if (expected := self._trial.expected(feeds))
+                for name, result in session.run(feeds).items()
+            )
+        except GraphError:  # that is a trace too
+            return True
+
+    def defaults(self) -> Iterator[BlindSpot]:
+        for name in self._trial.variations.defaults:
+            if not any(name in feeds for feeds in self._trial.tried):
+                yield BlindSpot(f"no value but its default was found for {name!r}")

@@ -1,0 +1,225 @@
+"""Finds the branches that no run has taken, and forces them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from graphwright._ir import Function, Graph, Model, Node, TensorType, Value, sorted_nodes
+from graphwright._ir.copies import copy_model
+from graphwright._ir.dtypes import FLOAT
+from graphwright._runtime.needed import carried_count, is_regular
+from graphwright._verify.draws import Repeatable
+from graphwright._verify.pairing import Pairing
+from graphwright._verify.probes import emit, emit_constant, new_value
+from graphwright._verify.sources import Sources
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A side of an If or a Where, or the body of a Loop or Scan."""
+
+    node: Node
+    side: bool
+    outer: Branch | None  # the one that it is in
+    top: Node  # of the main graph
+
+    def __str__(self) -> str:
+        which = "body" if self.node.op_type in ("Loop", "Scan") else f"{self.name} branch"
+        return f"the {which} of the {self.node.label}"
+
+    @property
+    def name(self) -> str:
+        return "then" if self.side else "else"
+
+    @property
+    def content(self) -> Graph | Value:
+        node = self.node
+        if node.op_type == "Where":
+            return node.inputs[2 - self.side] or node.output
+        body: Graph = node.attributes[f"{self.name}_branch" if node.op_type == "If" else "body"]
+        return body
+
+    def path(self) -> list[Branch]:
+        return [*(self.outer.path() if self.outer else ()), self]
+
+
+def branches_of(model: Model) -> list[Branch]:
+    """In running order, so a copy of the model has the same ones in the same places."""
+    entered: set[Function] = set()
+
+    def walk(graph: Graph, outer: Branch | None, top: Node | None) -> Iterator[Branch]:
+        for node in sorted_nodes(graph):
+            if (function := model.function_of(node)) is not None:
+                if function not in entered:
+                    entered.add(function)
+                    yield from walk(function.body, outer, top or node)
+            elif is_regular(node) or (node.op_type == "Where" and not node.domain):
+                for side in (True, False) if node.op_type in ("If", "Where") else (True,):
+                    yield (branch := Branch(node, side, outer, top or node))
+                    if isinstance(body := branch.content, Graph):
+                        yield from walk(body, branch, top or node)
+
+    return list(walk(model.graph, None, None))
+
+
+def watched_branches(pairing: Pairing, model: Model, sources: Sources) -> list[Branch]:
+    """Those that could hide a difference between the models."""
+
+    def may_hide(branch: Branch) -> bool:
+        node, content, condition = branch.node, branch.content, branch.node.inputs[0]
+        if isinstance(content, Graph):
+            deciding = node.inputs[: {"If": 1, "Loop": 2}.get(node.op_type)]
+            # What no input decides is the same on every run: if it is not taken, it never is.
+            if not content.may_run or (
+                branch.outer is None and sources.variable.isdisjoint(deciding)
+            ):
+                return False
+            if node.op_type == "Loop" and any(v and v.content == (0,) for v in deciding):
+                return False
+            operands = [*content.captures(), *node.inputs]
+        else:
+            assert condition is not None and node.graph is not None
+            is_guard = condition.producer and condition.producer.op_type in ("IsNaN", "IsInf")
+            if is_guard or condition not in sources.fed or not node.graph.may_run:
+                return False
+            operands = [content, condition]
+        if node is not branch.top:
+            operands += branch.top.reads()
+        return not pairing.is_shared(model, content) or any(
+            pairing.is_affected(value) or not pairing.is_shared(model, value)
+            for value in filter(None, operands)
+        )
+
+    return [branch for branch in branches_of(model) if may_hide(branch)]
+
+
+class Coverage:
+    """Counts the times that each of some branches is taken, in a copy of the model."""
+
+    def __init__(self, model: Model, watched: Sequence[Branch]) -> None:
+        self._watched, self.untaken = watched, list(watched)
+        probe = copy_model(model)
+        copies = dict(zip(branches_of(model), branches_of(probe), strict=True))
+        counter = _Counter({(copies[b].node, b.side): slot for slot, b in enumerate(watched)})
+        probe.graph.set_outputs([counter.total(probe.graph) or counter.zeros(probe.graph)])
+        self._session = Repeatable(probe)
+
+    def note(self, feeds: Mapping[str, Any]) -> None:
+        (counts,) = self._session.run(feeds).values()
+        taken = {branch for branch, count in zip(self._watched, counts, strict=True) if count}
+        self.untaken = [branch for branch in self.untaken if branch not in taken]
+
+
+class _Counter:
+    """Hands a vector of counts out of each body and function that has any."""
+
+    def __init__(self, slots: Mapping[tuple[Node, bool], int]) -> None:
+        self._slots = slots
+        self._type = TensorType(FLOAT, (len(slots),))
+        self._counting: dict[Function, bool] = {}
+
+    def zeros(self, graph: Graph) -> Value:
+        return emit_constant(graph, np.zeros(len(self._slots), np.float32))
+
+    def total(self, graph: Graph, *more: Value | None) -> Value | None:
+        parts = [*more, *[self._of_node(graph, node) for node in list(sorted_nodes(graph))]]
+        found = [part for part in parts if part is not None]
+        return emit(graph, "Sum", *found, type_=self._type) if found else None
+
+    def _mark(self, graph: Graph, node: Node, side: bool) -> Value | None:
+        if (slot := self._slots.get((node, side))) is None:
+            return None
+        return emit_constant(graph, (np.arange(len(self._slots)) == slot).astype(np.float32))
+
+    def _of_node(self, graph: Graph, node: Node) -> Value | None:
+        if (function := graph.model.function_of(node)) is not None:
+            if function not in self._counting:
+                if (counts := self.total(function.body)) is not None:
+                    function.body.add_output(counts)
+                self._counting[function] = counts is not None
+            return self._add_output(node, len(node.outputs)) if self._counting[function] else None
+        if node.op_type == "Where":
+            sides = [self._of_where(graph, node, side) for side in (True, False)]
+            return emit(graph, "Sum", *filter(None, sides)) if any(sides) else None
+        if not is_regular(node):
+            return None
+        return self._of_if(node) if node.op_type == "If" else self._of_loop(graph, node)
+
+    def _of_where(self, graph: Graph, node: Node, side: bool) -> Value | None:
+        if (mark := self._mark(graph, node, side)) is None:
+            return None
+        condition = node.inputs[0]
+        assert condition is not None
+        chosen = emit(graph, "Cast", condition if side else emit(graph, "Not", condition), to=1)
+        return emit(graph, "Mul", mark, emit(graph, "ReduceSum", chosen, keepdims=0))
+
+    def _of_if(self, node: Node) -> Value | None:
+        bodies = {True: node.attributes["then_branch"], False: node.attributes["else_branch"]}
+        totals = {b: self.total(b, self._mark(b, node, side)) for side, b in bodies.items()}
+        if not any(totals.values()):
+            return None
+        for body, counts in totals.items():
+            body.add_output(counts or self.zeros(body))
+        return self._add_output(node, len(node.outputs))
+
+    def _of_loop(self, graph: Graph, node: Node) -> Value | None:
+        body, slot, is_loop = node.bodies[0], carried_count(node), node.op_type == "Loop"
+        if (counts := self.total(body, self._mark(body, node, True))) is None:
+            return None
+        place = slot + 2 * is_loop
+        earlier = body.add_input(new_value(body, self._type), place)
+        body.add_output(emit(body, "Add", earlier, counts, type_=self._type), slot + is_loop)
+        node.set_inputs([*node.inputs[:place], self.zeros(graph), *node.inputs[place:]])
+        return self._add_output(node, slot)
+
+    def _add_output(self, node: Node, slot: int) -> Value:
+        assert node.graph is not None
+        counts = node.graph.define(new_value(node.graph, self._type))
+        node.set_outputs([*node.outputs[:slot], counts, *node.outputs[slot:]])
+        return counts
+
+
+def forced_models(pairing: Pairing, model: Model, branch: Branch) -> tuple[Model, Model] | None:
+    """Both models, made to take the branch; None unless each has it, under the same conditions."""
+    other = pairing.second if model is pairing.first else pairing.first
+    own, others = branches_of(model), branches_of(other)
+    path = [step for step in branch.path() if step.node.op_type in ("If", "Where")]
+    twins = [_twin(step, own, others) for step in path]
+    if branch not in path:
+        return None
+    for step, twin in zip(path, twins, strict=True):
+        conditions = step.node.inputs[0], twin and twin.node.inputs[0]
+        if not conditions[0] or not conditions[1]:
+            return None
+        if pairing.numbers(model)[conditions[0]] != pairing.numbers(other)[conditions[1]]:
+            return None
+    forced = {model: _forced(model, path), other: _forced(other, list(filter(None, twins)))}
+    return forced[pairing.first], forced[pairing.second]
+
+
+def _twin(branch: Branch, own: list[Branch], others: list[Branch]) -> Branch | None:
+    """By the name of its result, or else by its place."""
+    ours, theirs = (
+        [b for b in listed if (b.node.op_type, b.side) == (branch.node.op_type, branch.side)]
+        for listed in (own, others)
+    )
+    named = [b for b in theirs if b.node.output.name == branch.node.output.name]
+    if len(named) == 1:
+        return named[0]
+    return theirs[ours.index(branch)] if len(ours) == len(theirs) else None
+
+
+def _forced(model: Model, path: list[Branch]) -> Model:
+    copy = copy_model(model)
+    copies = dict(zip(branches_of(model), branches_of(copy), strict=True))
+    for branch in path:
+        node = copies[branch].node
+        graph, condition = node.graph, node.inputs[0]
+        assert graph is not None and condition is not None
+        both = condition, emit(graph, "Not", condition)  # which keeps its shape
+        node.set_input(0, emit(graph, "Or" if branch.side else "And", *both, type_=condition.type))
+    return copy

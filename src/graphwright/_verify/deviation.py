@@ -1,0 +1,92 @@
+"""How far one result is from another, in figures."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from graphwright._ir import Array
+from graphwright._ir.tensors import PIECE
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """The error of a result. Elements that are the same NaN or infinity in both are left out.
+
+    Another shape, or a NaN or infinity in one result alone, is an infinite error with no cosine.
+    """
+
+    max_abs: float = 0.0  # the largest absolute difference
+    relative_l2: float = 0.0  # the norm of the difference over that of the expected result
+    cosine: float = 1.0  # of the angle between the two
+
+    def __str__(self) -> str:
+        return (
+            f"largest error {self.max_abs:.3g}, relative L2 {self.relative_l2:.3g}, "
+            f"cosine {self.cosine:.8g}"
+        )
+
+
+BOUNDLESS = Deviation(math.inf, math.inf, math.nan)
+
+
+def worst(deviations: Iterable[Deviation]) -> Deviation:
+    """Each figure at its worst."""
+    figures = np.array([(d.max_abs, d.relative_l2, -d.cosine) for d in [Deviation(), *deviations]])
+    largest, relative, negated = map(float, figures.max(0))
+    return Deviation(largest, relative, -negated)
+
+
+def tensors_of(result: Any) -> list[Array]:
+    """Of a tensor, sequence, optional or map. A map gives its sorted keys, and its values."""
+    if isinstance(result, dict):
+        keys = sorted(result)
+        return [np.array(keys, object), np.array([result[key] for key in keys])]
+    if isinstance(result, list):
+        return [tensor for item in result for tensor in tensors_of(item)]
+    return [] if result is None else [np.asarray(result)]
+
+
+def deviation(expected: Any, found: Any) -> Deviation:
+    """Over all elements of a result. The element types may differ; strings have to be equal."""
+    ours, theirs = tensors_of(expected), tensors_of(found)
+    if [a.shape for a in ours] != [b.shape for b in theirs]:
+        return BOUNDLESS
+    pairs = list(zip(ours, theirs, strict=True))
+    if any(not np.array_equal(a, b) for a, b in pairs if _is_text(a) or _is_text(b)):
+        return BOUNDLESS
+    largest, scale, sums = 0.0, 0.0, np.zeros(4)
+    for a, b in _pieces((a, b) for a, b in pairs if not _is_text(a)):
+        if not (finite := np.isfinite(a) & np.isfinite(b)).all():
+            if not np.array_equal(a[~finite], b[~finite], equal_nan=True):
+                return BOUNDLESS
+            a, b = a[finite], b[finite]
+        # Squares are taken in units of the largest number so far, so that they stay in range.
+        if (size := max(np.abs(a).max(initial=0), np.abs(b).max(initial=0))) > scale:
+            sums, scale = sums * (scale / size) ** 2, size
+        if scale:
+            with np.errstate(over="ignore"):
+                largest = max(largest, float(np.abs(a - b).max(initial=0)))
+            a, b = a / scale, b / scale
+            sums += [(x.conj() * y).real.sum() for x, y in [(a, a), (b, b), (a, b), (a - b,) * 2]]
+    if not largest:
+        return Deviation()
+    own, other, shared, apart = map(float, sums)
+    cosine = shared / math.sqrt(own * other) if own * other else 0.0
+    return Deviation(largest, math.sqrt(apart / own) if own else math.inf, min(cosine, 1.0))
+
+
+def _is_text(array: Array) -> bool:
+    return array.dtype.kind in "OSUT"
+
+
+def _pieces(pairs: Iterable[tuple[Array, Array]]) -> Iterator[tuple[Array, Array]]:
+    for a, b in pairs:
+        wide = np.complex128 if "c" in (a.dtype.kind, b.dtype.kind) else np.float64
+        a, b = a.reshape(-1), b.reshape(-1)
+        for start in range(0, a.size, PIECE):
+            yield a[start : start + PIECE].astype(wide), b[start : start + PIECE].astype(wide)

@@ -1,0 +1,210 @@
+"""Finds what two models have in common, and so the values at which they part.
+
+Equal computations get equal numbers, whatever they are called. A value that the second model
+computes otherwise than its namesake in the first is *changed*. It takes the namesake's number, so
+that what follows from it pairs up again. All else that one model lacks lies within a changed step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from graphwright._errors import UnknownOperatorError
+from graphwright._inference import operator_of
+from graphwright._ir import Function, Graph, Model, Node, Tensor, TensorType, Value, sorted_nodes
+from graphwright._verify.constants import TensorKeys
+
+
+class Pairing:
+    """For two models with outputs of the same names."""
+
+    def __init__(self, first: Model, second: Model) -> None:
+        self.first, self.second = first, second
+        table, tensors = _Table(), TensorKeys()
+        self._ours, self._theirs = _Numbering(table, tensors), _Numbering(table, tensors)
+        self._ours.number_inputs(first.graph)
+        for node in sorted_nodes(first.graph):
+            self._ours.number_node(node, depth=0)
+        self._own_numbers = self._ours.all_numbers()
+        self._changed: dict[Value, Value] = {}  # the first model's, by the second's
+        self._number_second()
+        self.shared = self._own_numbers & self._theirs.all_numbers()
+        own = set(self._changed.values())
+        # Their names, in running order.
+        self.changed = {value.name: None for value in self._ours.values if value in own}.keys()
+        self._affected = self._spread(first, self._changed.values())
+        self._affected |= self._spread(second, self._changed)
+
+    def _number_second(self) -> None:
+        graph, numbering = self.second.graph, self._theirs
+        numbering.number_inputs(graph)
+        for value in [*graph.inputs, *graph.initializers]:
+            self._pair_by_name(value)
+        for node in sorted_nodes(graph):
+            numbering.number_node(node, depth=0)
+            for value in filter(None, node.outputs):
+                self._pair_by_name(value)
+
+    def _pair_by_name(self, value: Value) -> None:
+        namesake, number = self.first.graph.values.get(value.name), self._theirs.values[value]
+        if namesake is None or self._ours.values[namesake] == number:
+            return
+        if not value.is_output:
+            # Names that a tool has counted up are shifted by any change; structure is not.
+            is_shifted = number in self._own_numbers and _is_computed(value)
+            are_given = all(v.tensor or not v.producer for v in (value, namesake))
+            if is_shifted or are_given or not _are_alike(value, namesake):
+                return
+        self._changed[value] = namesake
+        if _are_alike(value, namesake):
+            self._theirs.values[value] = self._ours.values[namesake]
+
+    def _spread(self, model: Model, changed: Iterable[Value]) -> set[Value]:
+        affected = {*changed, *self.unshared(model)}
+        for node in sorted_nodes(model.graph):
+            if not affected.isdisjoint(node.reads()):
+                affected.update(filter(None, node.outputs))
+        return affected
+
+    def numbers(self, model: Model) -> dict[Value, int]:
+        """Of its values, in bodies and functions too."""
+        return (self._ours if model is self.first else self._theirs).values
+
+    def is_shared(self, model: Model, item: Value | Graph) -> bool:
+        """Whether the other model has this value or body too, given the changed values."""
+        numbering = self._ours if model is self.first else self._theirs
+        number = numbering.values[item] if isinstance(item, Value) else numbering.bodies[item]
+        return number in self.shared
+
+    def unshared(self, model: Model) -> list[Value]:
+        """The values of its main graph that the other model lacks."""
+        return [v for v in model.graph.values.values() if not self.is_shared(model, v)]
+
+    def is_affected(self, value: Value) -> bool:
+        """False for a value of a main graph that both models compute in the very same way."""
+        return value in self._affected
+
+    def counterparts(self, model: Model) -> dict[Value, Value]:
+        """For each tensor that it computes and shares, the first model's."""
+        ours = self._ours.values
+        by_number = {ours[v]: v for v in self.first.graph.values.values() if _is_computed(v)}
+        found = {
+            value: twin
+            for value in model.graph.values.values()
+            if _is_computed(value) and self.is_shared(model, value)
+            if (twin := by_number.get(self.numbers(model)[value])) is not None
+        }
+        for theirs, own in self._changed.items():
+            found.pop(value := own if model is self.first else theirs, None)
+            if _are_alike(theirs, own):
+                found[value] = own
+        return {value: twin for value, twin in found.items() if _are_alike(value, twin)}
+
+    def changed_before(self, values: Iterable[Value], nearest: bool = False) -> list[str]:
+        """The changed values that these values of the second model are, or come from."""
+        seen, pending = set(), list(values)
+        while pending:
+            if (value := pending.pop()) not in seen and value in self._affected:
+                seen.add(value)
+                if value.producer and not (nearest and value in self._changed):
+                    pending += value.producer.reads()
+        names = {value.name for value in seen if value in self._changed}
+        return [name for name in self.changed if name in names]
+
+
+def _is_computed(value: Value) -> bool:
+    node = value.producer
+    return node is not None and value.tensor is None and not _is_identity(node)
+
+
+def _is_identity(node: Node) -> bool:
+    return node.op_type == "Identity" and not node.domain and node.input(0) is not None
+
+
+def _are_alike(one: Value, other: Value) -> bool:
+    """Whether they are tensors that may stand in for each other."""
+    a, b = one.type, other.type
+    if not (isinstance(a, TensorType) and isinstance(b, TensorType)):
+        return False
+    if not a.dtype or a.dtype is not b.dtype:
+        return False
+    if a.shape is None or b.shape is None:
+        return True
+    sizes = zip(a.shape, b.shape, strict=False)
+    return a.rank == b.rank and all(x == y for x, y in sizes if type(x) is type(y) is int)
+
+
+class _Table(dict[Hashable, int]):
+    def __missing__(self, key: Hashable) -> int:
+        return self.setdefault(key, len(self))
+
+
+class _Numbering:
+    """Of one model."""
+
+    def __init__(self, table: _Table, tensors: TensorKeys) -> None:
+        self._table, self._tensors = table, tensors
+        self._functions: dict[Function, Hashable] = {}
+        self.values: dict[Value, int] = {}
+        self.bodies: dict[Graph, int] = {}
+
+    def all_numbers(self) -> set[int]:
+        return {*self.values.values(), *self.bodies.values()}
+
+    def number_inputs(self, graph: Graph, depth: int = 0) -> None:
+        """Those of the main graph go by name and default, those of a body by place."""
+        for value, tensor in graph.initializers.items():
+            self.values[value] = self._table["constant", self._tensors.key(tensor)]
+        for slot, value in enumerate(graph.inputs):
+            place = (depth, slot) if depth else value.name
+            self.values[value] = self._table["input", place, self.values.get(value)]
+
+    def number_node(self, node: Node, depth: int) -> None:
+        inputs = tuple([value and self.values[value] for value in node.inputs])
+        settings = self._settings(node.attributes, depth)
+        call = self._table[self._operator(node), settings, inputs, len(node.outputs)]
+        for slot, value in enumerate(node.outputs):
+            if value is None:
+                continue
+            if value.tensor is not None:
+                self.values[value] = self._table["constant", self._tensors.key(value.tensor)]
+            elif _is_identity(node) and inputs[0] is not None:
+                self.values[value] = inputs[0]
+            else:
+                self.values[value] = self._table[call, slot]
+
+    def _operator(self, node: Node) -> Hashable:
+        assert node.graph is not None
+        if (function := node.graph.model.function_of(node)) is not None:
+            if function not in self._functions:
+                defaults = self._settings(function.attributes, 0)
+                self._functions[function] = self._body(function.body, 1), defaults
+            return self._functions[function]
+        try:
+            signature = operator_of(node).signature
+        except UnknownOperatorError:
+            signature = None
+        version = signature.since if signature else node.graph.opsets.get(node.domain)
+        return node.domain, node.op_type, version
+
+    def _body(self, body: Graph, depth: int) -> int:
+        if body not in self.bodies:
+            self.number_inputs(body, depth)
+            for node in sorted_nodes(body):
+                self.number_node(node, depth)
+            results = tuple([self.values[value] for value in body.outputs])
+            self.bodies[body] = self._table["body", len(body.inputs), results]
+        return self.bodies[body]
+
+    def _settings(self, attributes: Any, depth: int) -> Hashable:
+        return frozenset((name, self._setting(x, depth)) for name, x in attributes.items())
+
+    def _setting(self, setting: Any, depth: int) -> Hashable:
+        if isinstance(setting, Graph):
+            return "body", self._body(setting, depth + 1)
+        if isinstance(setting, Tensor):
+            return self._tensors.key(setting)
+        if isinstance(setting, tuple):
+            return tuple([self._setting(item, depth) for item in setting])
+        return (setting.hex(),) if isinstance(setting, float) else setting  # -0.0 is not 0.0

@@ -1,0 +1,46 @@
+"""What a comparison has found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphwright._errors import printable
+from graphwright._verify.deviation import Deviation
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """From `compare`. It is true if the models match: no difference was seen, and one would be."""
+
+    matches: bool
+    runs: int  # the sets of feeds that were tried, up to one on which the models differ
+    value: str | None = None  # the first that differs
+    detail: str = ""  # how it differs
+    remark: str = ""  # that the model is random or amplifies rounding, for example
+    untold: tuple[str, ...] = ()  # where a difference would not have been seen
+    variations: int = 0  # of the made-up feeds, tried beyond the sets
+    # For each output, at its worst over the sets of feeds and the feeds on which the models differ.
+    errors: Mapping[str, Deviation] = field(default_factory=dict, compare=False)
+    feeds: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)  # those feeds
+
+    def __bool__(self) -> bool:
+        return self.matches
+
+    def __str__(self) -> str:
+        figures = [printable(f"  {name}: {error}") for name, error in self.errors.items()]
+        return "\n".join([summary(self), *figures])
+
+
+def summary(comparison: Comparison) -> str:
+    """One line, without the figures."""
+    runs, variations = comparison.runs, comparison.variations
+    if comparison.untold:
+        verdict = f"Whether the results match cannot be told: {'; '.join(comparison.untold)}."
+    elif comparison.matches:
+        more = f" and {variations} variation{'s' * (variations != 1)}" * bool(variations)
+        verdict = f"The results match on {runs} set{'s' * (runs != 1)} of feeds{more}."
+    else:
+        verdict = f"The results differ: {comparison.value!r} {comparison.detail}."
+    return printable(f"{verdict} {comparison.remark}".rstrip())
