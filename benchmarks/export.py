@@ -54,10 +54,9 @@ def dynamo(module: Flat, args: tuple, inputs: Axes, outputs: Axes, file: Path, *
         output_names=list(outputs),
         dynamic_shapes=(tuple(inputs.values()),),
         dynamo=True,
-        optimize=False,
         external_data=False,
         verbose=False,
-        **options,
+        **{"optimize": False} | options,
     )
 
 

@@ -26,7 +26,7 @@ def path(name: str) -> Path:
         return Path(hf_hub_download(*_HUB[name]))
     file = Path.home() / ".cache" / "graphwright" / "models" / f"{name}.onnx"
     if not file.exists():
-        _export(name, file.parent)
+        run_exporter("export.py", name, file.parent)
     return file
 
 
@@ -97,11 +97,11 @@ def _check(name: str) -> None:
         raise ValueError(f"unknown model {name!r}; choose from {', '.join(known)}")
 
 
-def _export(name: str, directory: Path) -> None:
-    # A separate interpreter keeps torch out of the environment being measured.
+def run_exporter(script: str, name: str, directory: Path) -> None:
+    """Run it in a separate interpreter, which keeps torch out of the one being measured."""
     default = _HERE.parent / ".venv-peers" / "bin" / "python"
     python = os.environ.get("GRAPHWRIGHT_PEERS_PYTHON") or default
-    command = [python, _HERE / "export.py", directory, name]
+    command = [python, _HERE / script, directory, name]
     try:
         done = subprocess.run(command, capture_output=True, text=True)
     except FileNotFoundError:

@@ -132,11 +132,11 @@ def test_listed_initializers_are_constants_below_ir_4():
     assert [holder.name for holder in builder.inputs] == ["x"]
     assert builder.to_onnx(annotate=False) == parse(OLD)
     builder.set_output(builder.value("y") + 1)
-    for annotate, inputs in [(False, 3), (True, 1)]:
-        model = builder.to_onnx(annotate=annotate)
+    for annotate, ir_version, inputs in [(False, None, 3), (True, None, 3), (True, 4, 1)]:
+        model = builder.to_onnx(annotate=annotate, ir_version=ir_version)
         onnx.checker.check_model(model, full_check=True)
         assert len(model.graph.input) == inputs
-        assert (model.ir_version == 3) != annotate
+        assert model.ir_version == (ir_version or 3)
 
 
 def test_unsorted_nodes_and_the_long_domain_name():

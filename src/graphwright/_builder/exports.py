@@ -19,7 +19,13 @@ from graphwright._serde import PathLike, Skeleton, Writer, save_model, whole_pro
 
 class Exporting(State):
     @overload
-    def to_onnx(self, kind: Literal["model"] = "model", *, annotate: bool = True) -> ModelProto: ...
+    def to_onnx(
+        self,
+        kind: Literal["model"] = "model",
+        *,
+        annotate: bool = True,
+        ir_version: int | None = None,
+    ) -> ModelProto: ...
     @overload
     def to_onnx(self, kind: Literal["graph"], *, annotate: bool = True) -> GraphProto: ...
     @overload
@@ -28,17 +34,27 @@ class Exporting(State):
     ) -> FunctionProto: ...
     @collector_paused()
     def to_onnx(
-        self, kind: str = "model", *, annotate: bool = True, domain: str = "local"
+        self,
+        kind: str = "model",
+        *,
+        annotate: bool = True,
+        domain: str = "local",
+        ir_version: int | None = None,
     ) -> ModelProto | GraphProto | FunctionProto:
-        """The proto, with inferred types. `annotate` adds the memory plan as metadata."""
+        """The proto, with inferred types. `annotate` adds the memory plan as metadata.
+
+        `ir_version` is as in `save`.
+        """
         if kind not in ("model", "graph", "function"):
             raise GraphError(f"kind is 'model', 'graph' or 'function', not {kind!r}.")
+        if ir_version is not None and kind != "model":
+            raise GraphError(f"Only a model has an IR version, not a {kind}.")
         model = self._settled()
         if kind == "function":
             model = _with_own_outputs(model)
         annotations = annotations_for(model) if annotate else None
         if kind == "model":
-            return whole_proto(model, annotations)
+            return whole_proto(model, annotations, ir_version)
         if kind == "graph":
             return whole_proto(model, annotations).graph
         Skeleton(model).require_fits_inline()
@@ -52,16 +68,17 @@ class Exporting(State):
         annotate: bool = True,
         external_data: bool | None = None,
         all_types: bool = True,
+        ir_version: int | None = None,
     ) -> None:
         """Writes the file, in the form that its extension names, or leaves the old one as it was.
 
         External data goes to `NAME.data`; by default if the source had any, or past 2 GB.
         Without `all_types`, an inner value is written with just the type that it came with.
+        `ir_version` sets the file's IR version, or raises and names what needs a higher one.
         """
         model = self._settled()
-        save_model(
-            model, path, annotations_for(model) if annotate else None, external_data, all_types
-        )
+        annotations = annotations_for(model) if annotate else None
+        save_model(model, path, annotations, external_data, all_types, ir_version)
 
     def run(
         self,

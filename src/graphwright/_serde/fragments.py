@@ -68,8 +68,8 @@ def _copy_of(proto: Any, fields: Mapping[str, Any]) -> bytes:
     return bytes(copy.SerializeToString())
 
 
-def write_notes(proto: Any, notes: Notes | None, more: Mapping[str, str] | None = None) -> bool:
-    """Call it before filling in the other fields. Returns whether any metadata was written."""
+def write_notes(proto: Any, notes: Notes | None, more: Mapping[str, str] | None = None) -> None:
+    """Call it before filling in the other fields."""
     metadata = more or {}
     if notes is not None:
         if notes.extra:
@@ -80,4 +80,3 @@ def write_notes(proto: Any, notes: Notes | None, more: Mapping[str, str] | None 
             metadata = {**notes.metadata, **metadata}
     for key, value in metadata.items():
         proto.metadata_props.add(key=key, value=value)
-    return bool(metadata)

@@ -30,13 +30,15 @@ def save_model(
     annotations: Annotations | None,
     external_data: bool | None,
     all_types: bool,
+    ir_version: int | None = None,
 ) -> None:
     path = Path(path)
     _require_replaceable(path)
     require_other_than_weights(model, path)
     form = text_form(path)
     # onnx's own syntax has no place for annotations.
-    skeleton = Skeleton(model, None if form == "onnxtxt" else annotations, all_types=all_types)
+    annotations = None if form == "onnxtxt" else annotations
+    skeleton = Skeleton(model, annotations, all_types=all_types, ir_version=ir_version)
     if skeleton.unloaded is not None:
         raise skeleton.unloaded
     if external_data is None:

@@ -47,10 +47,9 @@ def write_sharding(node: Node, sharding: Sharding, proto: NodeProto) -> None:
             del configuration.sharding_spec[index]
 
 
-def add_configurations(model: ModelProto, sharded: list[tuple[Sharding, NodeProto]]) -> bool:
-    """Those of nodes that came from other models. Returns whether there were any."""
+def add_configurations(model: ModelProto, sharded: list[tuple[Sharding, NodeProto]]) -> None:
+    """Those of nodes that came from other models."""
     names = {c.SerializeToString(): c.name for c in model.configuration}
-    count = len(model.configuration)
     for sharding, proto in sharded:
         for held, use in zip(sharding.configurations, proto.device_configurations, strict=True):
             if held is not None and held not in names:
@@ -61,4 +60,3 @@ def add_configurations(model: ModelProto, sharded: list[tuple[Sharding, NodeProt
                 names[held] = added.name
             if held is not None and use.configuration_id != names[held]:
                 use.configuration_id = names[held]
-    return len(model.configuration) > count

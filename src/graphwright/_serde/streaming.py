@@ -35,13 +35,14 @@ class Skeleton(Writer):
         outputs: Sequence[Value] | None = None,
         all_types: bool = True,
         to_be_filled: bool = False,
+        ir_version: int | None = None,
     ) -> None:
         super().__init__(model, annotations, all_types)
         self._to_be_filled = to_be_filled
         self._weights: list[tuple[Tensor, TensorProto]] = []
         self._read_for_shapes: set[Tensor] | None = None
         self.unloaded: GraphError | None = None
-        self.proto = self.model(outputs)
+        self.proto = self.model(outputs, ir_version)
 
     def write_tensor(self, tensor: Tensor, proto: TensorProto) -> None:
         if isinstance(tensor, ProtoTensor) and not tensor.is_readable:
@@ -52,8 +53,7 @@ class Skeleton(Writer):
             tensor.write(proto)
         else:
             # `filled` writes the header anew, and that of a proto costs a copy of its data.
-            needs_own = not isinstance(tensor, ProtoTensor) or tensor.proto.metadata_props
-            if needs_own or not self._to_be_filled:
+            if not (self._to_be_filled and isinstance(tensor, ProtoTensor)):
                 tensor.write_header(proto)
             self._weights.append((tensor, proto))
 
@@ -158,7 +158,9 @@ def _too_large_inline() -> GraphError:
     )
 
 
-def whole_proto(model: Model, annotations: Annotations | None) -> ModelProto:
-    skeleton = Skeleton(model, annotations, to_be_filled=True)
+def whole_proto(
+    model: Model, annotations: Annotations | None, ir_version: int | None = None
+) -> ModelProto:
+    skeleton = Skeleton(model, annotations, to_be_filled=True, ir_version=ir_version)
     skeleton.require_fits_inline()
     return skeleton.filled()

@@ -26,6 +26,7 @@ from graphwright._ir import (
     Node,
     SparseTensor,
     Tensor,
+    TensorType,
     Type,
     Value,
     sorted_nodes,
@@ -38,6 +39,12 @@ from graphwright._serde.batches import Batch
 from graphwright._serde.control_edges import write_control_edges
 from graphwright._serde.dim_labels import write_bounds
 from graphwright._serde.fragments import STALE_KEYS, write_notes
+from graphwright._serde.ir_versions import (
+    IR_WITH_CONSTANTS,
+    OLDEST_IR,
+    require_content_fits,
+    require_ir_version,
+)
 from graphwright._serde.opsets import ir_version_of_dtype, ir_version_of_type, write_opsets
 from graphwright._serde.references import rename_in_training, write_quantization
 from graphwright._serde.shadows import Shadows
@@ -46,9 +53,6 @@ from graphwright._serde.written_types import declared_proto, merged_proto
 
 # Metadata to write beside a graph's, node's or value's own.
 Annotations: TypeAlias = Mapping[object, Mapping[str, str]]
-
-_IR_WITH_CONSTANTS = 4  # before it, every initializer is listed as an input
-_IR_WITH_METADATA = 10
 
 
 class Writer:
@@ -66,10 +70,16 @@ class Writer:
         self._shadows = Shadows()
         self._with_constants: list[tuple[Graph, GraphProto]] = []
         self._sharded: list[tuple[Sharding, NodeProto]] = []
-        self.needed_ir_version = 3  # rises with what is written
+        self.needed_ir_version = OLDEST_IR  # rises with what is written
+        # By kind of content: the IR version that it needs, and its first instance.
+        self.content: dict[str, tuple[int, str]] = {}
 
-    def model(self, outputs: Sequence[Value] | None = None) -> ModelProto:
+    def model(
+        self, outputs: Sequence[Value] | None = None, ir_version: int | None = None
+    ) -> ModelProto:
         """`outputs` stands in for the main graph's own."""
+        if ir_version is not None:
+            require_ir_version(ir_version)
         model, proto = self._model, ModelProto()
         write_notes(proto, model.notes, self._annotations.get(model))
         write_bounds(model, proto)
@@ -77,20 +87,24 @@ class Writer:
             proto.producer_name, proto.producer_version = "graphwright", __version__
         self._write_graph(model.graph, proto.graph, outputs)
         if proto.training_info:
-            self._needs(7)
+            self._needs(7, "training_info")
             rename_in_training(model.graph.trained, proto.training_info)
         opsets = dict(model.opsets)
         for function in model.functions.values():
             self._write_function(function, proto.functions.add())
             if function.body.layout is None:
                 opsets = opsets | function.body.opsets | opsets
-        if self._sharded and add_configurations(proto, self._sharded):
-            self._needs(IR_WITH_DEVICES)
+        if self._sharded:
+            add_configurations(proto, self._sharded)
+        if proto.configuration:
+            self._needs(IR_WITH_DEVICES, "the device configuration", proto.configuration[0].name)
         self._needs(write_opsets(opsets, model.graph, proto))
         if self._with_constants and not model.ir_version:
-            self._needs(_IR_WITH_CONSTANTS)
-        proto.ir_version = max(model.ir_version, self.needed_ir_version)
-        if proto.ir_version < _IR_WITH_CONSTANTS:
+            self._needs(IR_WITH_CONSTANTS)
+        if ir_version is not None:
+            require_content_fits(model, self.content, ir_version)
+        proto.ir_version = ir_version or max(model.ir_version, self.needed_ir_version)
+        if proto.ir_version < IR_WITH_CONSTANTS:
             for graph, graph_proto in self._with_constants:
                 self._list_constants(graph, graph_proto)
         return proto
@@ -103,19 +117,24 @@ class Writer:
     def write_tensor(self, tensor: Tensor, proto: TensorProto) -> None:
         tensor.write(proto)
 
-    def _needs(self, ir_version: int) -> None:
+    def _needs(self, ir_version: int, kind: str = "", name: str = "") -> None:
+        """Without a `kind`, it is a default that the caller of `model` may overrule."""
         self.needed_ir_version = max(self.needed_ir_version, ir_version)
+        if kind and kind not in self.content:
+            self.content[kind] = ir_version, f"{kind} {name!r}" if name else kind
 
     def _write_notes(self, owner: Graph | Node | Value, proto: Any) -> None:
         added = self._annotations.get(owner)
-        if (owner.notes or added) and write_notes(proto, owner.notes, added):
-            self._needs(_IR_WITH_METADATA)
+        if owner.notes or added:
+            write_notes(proto, owner.notes, added)
 
-    def _write_dense(self, tensor: Tensor, proto: TensorProto) -> None:
+    def _write_dense(self, tensor: Tensor, proto: TensorProto, name: str = "") -> None:
         self.write_tensor(tensor, proto)
-        self._needs(ir_version_of_dtype(tensor.dtype))
-        if proto.metadata_props:
-            self._needs(_IR_WITH_METADATA)
+        self._needs_dtype_of(tensor, name)
+
+    def _needs_dtype_of(self, tensor: Tensor, name: str) -> None:
+        if needed := ir_version_of_dtype(tensor.dtype):
+            self._needs(needed, f"the {tensor.dtype.label} tensor", name)
 
     def _write_graph(
         self, graph: Graph, proto: GraphProto, outputs: Sequence[Value] | None = None
@@ -144,19 +163,21 @@ class Writer:
         self._write_nodes(graph, proto, {*graph.inputs, *outputs}, described)
         write_quantization(graph, proto)
         if proto.quantization_annotation:
-            self._needs(5)
+            self._needs(5, "a quantisation annotation")
 
     def _write_initializers(self, graph: Graph, proto: GraphProto) -> None:
         for value, tensor in graph.initializers.items():
             if isinstance(tensor, SparseTensor):
-                self._needs(max(6, ir_version_of_dtype(tensor.dtype)))
+                self._needs(6, "the sparse initializer", value.name)
+                self._needs_dtype_of(tensor, value.name)
                 proto.sparse_initializer.append(tensor.proto)
                 proto.sparse_initializer[-1].values.name = value.name
             else:
-                self._write_dense(tensor, initializer := proto.initializer.add())
+                self._write_dense(tensor, initializer := proto.initializer.add(), value.name)
                 initializer.name = value.name
-        if any(value.tensor is None for value in graph.initializers):
-            self._needs(_IR_WITH_CONSTANTS)  # below it, a default would read as a constant
+        if default := next((value for value in graph.initializers if value.tensor is None), None):
+            # Below that version, it would read as a constant.
+            self._needs(IR_WITH_CONSTANTS, "the default of the input", default.name)
         elif graph.initializers:
             self._with_constants.append((graph, proto))
 
@@ -181,11 +202,11 @@ class Writer:
 
     def _write_function(self, function: Function, proto: FunctionProto) -> None:
         body = function.body
-        self._needs(8)
+        self._needs(8, "the local function", function.name)
         self._write_notes(body, proto)
         proto.name, proto.domain = function.name, function.domain
         if function.overload:
-            self._needs(10)
+            self._needs(10, "the overload of", function.name)
             proto.overload = function.overload
         proto.input.extend(value.name for value in body.inputs)
         proto.output.extend(value.name for value in body.outputs)
@@ -193,7 +214,7 @@ class Writer:
             if default is None:
                 proto.attribute.append(name)
             else:
-                self._needs(9)
+                self._needs(9, "the default of a function's attribute", name)
                 self._write_attribute(body, name, default, proto.attribute_proto.add(name=name))
         self._needs(write_opsets(body.opsets, body, proto))
         for value, tensor in body.initializers.items():
@@ -206,8 +227,6 @@ class Writer:
         skipped = {value for value in body.values.values() if not value.notes}
         marked = [v for v in body.initializers if v.notes and (v.notes.metadata or v.notes.doc)]
         self._write_nodes(body, proto, skipped, [*body.inputs, *marked])
-        if proto.value_info:
-            self._needs(10)
 
     def _write_nodes(
         self, graph: Graph, proto: Any, skipped: set[Value], described: Iterable[Value]
@@ -232,11 +251,9 @@ class Writer:
             if value not in skipped:
                 describe(value)
         for node in sorted_nodes(graph):
-            if not batch.add_node(node, metadata := annotations.get(node)):
+            if not batch.add_node(node, annotations.get(node)):
                 batch.flush()
                 self._write_node(node, proto.node.add())
-            elif metadata and self.needed_ir_version < _IR_WITH_METADATA:
-                self._needs(_IR_WITH_METADATA)
             for output in node.outputs:
                 if output is not None and output not in skipped:
                     describe(output)
@@ -284,13 +301,12 @@ class Writer:
         if node.domain:
             proto.domain = node.domain
         if node.overload:
-            self._needs(10)
+            self._needs(10, "the overload of", node.op_type)
             proto.overload = node.overload
         for name, value in node.attributes.items():
             self._write_attribute(node, name, value, proto.attribute.add(name=name))
         if node.after:
             write_control_edges(node, proto)
-            self._needs(_IR_WITH_METADATA)
 
     def _write_attribute(
         self, owner: Node | Graph, name: str, value: Any, proto: AttributeProto
@@ -299,10 +315,11 @@ class Writer:
             proto.MergeFromString(owner.notes.attribute_extras[name])
         write_attribute(proto, value, self._write_dense, self._write_graph)
 
-    def _type(self, type_: Type) -> TypeProto | None:
+    def _type(self, type_: Type, name: str) -> TypeProto | None:
         if type_ not in self._types:
             proto = type_to_proto(type_)
-            self._needs(ir_version_of_type(proto))
+            if needed := ir_version_of_type(proto):
+                self._needs(needed, f"the {_kind_of(type_)} value", name)
             self._types[type_] = proto if proto.ByteSize() else None
         return self._types[type_]
 
@@ -312,13 +329,17 @@ class Writer:
         self._write_notes(value, proto)
         proto.name = value.name
         is_hidden = self._hides_shapes and value.producer is not None and not value.is_output
-        type_ = self._type(shapeless(value.type) if is_hidden else value.type)
+        type_ = self._type(shapeless(value.type) if is_hidden else value.type, value.name)
         if value.notes is not None and value.notes.declared is not None:
             type_ = merged_proto(value, keep_names, self._all_types or value.is_output)
             type_ = type_ if type_.ByteSize() else None
         if type_ is not None:
             proto.type.CopyFrom(type_)
         return proto
+
+
+def _kind_of(type_: Type) -> str:
+    return type_.dtype.label if isinstance(type_, TensorType) else str(shapeless(type_))
 
 
 def _still_holds(repeat: Repeat, graph: Graph) -> bool:

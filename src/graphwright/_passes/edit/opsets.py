@@ -27,6 +27,7 @@ from graphwright._ir.order import take_place
 from graphwright._ir.rewiring import Rewirer
 from graphwright._ir.type_protos import type_to_proto
 from graphwright._schemas import missing_operator, signature_at
+from graphwright._serde.ir_versions import follow_opsets
 
 _LARGEST_SHOWN = 64  # elements: enough for axes, pads and bounds
 _SOFTMAXES = ("Softmax", "LogSoftmax", "Hardmax")
@@ -37,16 +38,12 @@ def convert_model(model: Model, target: int) -> None:
     newest = defs.onnx_opset_version()
     if type(target) is not int or not 1 <= target <= newest:
         raise SchemaError(f"ai.onnx has opsets 1 to {newest}, not {target!r}.")
+    source = model.opsets.get("", target)
     for graph in [model.graph, *(function.body for function in model.functions.values())]:
         convert_graph(graph, target)
     for function in model.functions.values():
         model.forget_fingerprint(function)
-    needed = helper.find_min_ir_version_for([helper.make_opsetid("", target)], ignore_unknown=True)
-    if 0 < model.ir_version < needed:
-        if model.ir_version < 4:  # a constant that stayed listed would become a default
-            for layout in filter(None, (graph.layout for graph in model.graphs())):
-                model.journal.set(layout, "inputs", [])
-        model.journal.set(model, "ir_version", needed)
+    follow_opsets(model, may_fall=target < source)
 
 
 def convert_graph(root: Graph, target: int) -> None:
