@@ -40,6 +40,8 @@ def doubt_about_call(call: Call, x: Array, *others: Any) -> str:
     """What about the operands or attributes leaves the result open. Empty if nothing does."""
     if x.dtype.kind in "iu" and not _integers_fit(call, x, *others):
         return "integers that overflow"
+    if call.attributes.get("keepdims", 1) not in (0, 1):
+        return "a keepdims other than 0 and 1"
     match call.op_type:
         case "QuantizeLinear" if x.size and abs(x).max() >= 2.0**30 * float(abs(others[0]).min()):
             return "numbers beyond int32"

@@ -143,3 +143,18 @@ def test_a_model_still_loads_whose_other_branch_would_fail(size, rest, is_inside
     source = parse(f"""g (int64[2] i, bool c) => (y) <int64[1] a = {{3}}> {{ {outside}
         y = If(c) <then_branch = t () => (u) {{ {inside} {rest} }}, else_branch = e () => (v) {{ v = Neg(i) }}> }}""")  # fmt: skip
     assert optimized(source, {"i": np.array([1, 2]), "c": np.array(False)})["If"] == 1
+
+
+@pytest.mark.parametrize("keepdims", [7, -1])
+def test_a_keepdims_that_runtimes_read_differently_is_not_folded(keepdims):
+    body = f"s = ReduceSum<keepdims={keepdims}>(c) y = Add(x, s)"
+    source = parse(HEADER + f"g (float[3] x) => (y) <float[1,2] c = {{1, 2}}> {{ {body} }}")
+    assert "ReduceSum" in optimized(source, {"x": wave(3)})
+
+
+def test_padding_stays_before_a_window_that_is_larger_than_all():
+    body = "t = Pad(x, p) y = AveragePool<kernel_shape=[3], strides=[2]>(t)"
+    source = parse(
+        HEADER + f"g (float[1,1,1] x) => (y) <int64[6] p = {{0,0,0,0,0,1}}> {{ {body} }}"
+    )
+    assert "Pad" in optimized(source, {"x": wave(1, 1, 1)})

@@ -161,6 +161,9 @@ def fold_pool_padding(x: TensorHolder, pad: Node, root: Node) -> TensorHolder | 
         return None  # onnxruntime pools no empty axis, even with padding
     if any(amount >= size for amount, size in zip(pads, kernel * 2, strict=True)):
         return None  # runtimes refuse a window of padding alone
+    padded = zip(pad.output.shape[2:], kernel, strict=True) if pad.output.shape else ()
+    if any(isinstance(size, int) and size < window for size, window in padded):
+        return None  # what a window counts beyond the edge is left open
     return rebuilt(root, [x], pads=pads, auto_pad="NOTSET", count_include_pad=1)
 
 
