@@ -14,6 +14,7 @@ _PUBLIC = {
     "graphwright._analysis.weights": ["WeightStatistics"],
     "graphwright._builder": ["Graph", "GraphBuilder", "infer_shapes", "load"],
     "graphwright._builder.comparison": ["compare"],
+    "graphwright._builder.tracing": ["trace"],
     "graphwright._dims": ["Dim", "UndecidedError"],
     "graphwright._dims.bounds": ["dim"],
     "graphwright._eager": ["TensorHolder", "TensorLike"],
@@ -52,6 +53,7 @@ if TYPE_CHECKING:  # the same, spelt out for type checkers
         load as load,
     )
     from graphwright._builder.comparison import compare as compare
+    from graphwright._builder.tracing import trace as trace
     from graphwright._dims import Dim as Dim, UndecidedError as UndecidedError
     from graphwright._dims.bounds import dim as dim
     from graphwright._eager import TensorHolder as TensorHolder, TensorLike as TensorLike

@@ -13,6 +13,7 @@ from graphwright._builder.calls import Writing
 from graphwright._builder.descriptions import Describing
 from graphwright._builder.display import Showing
 from graphwright._builder.edits import Editing
+from graphwright._builder.examples import Valuing
 from graphwright._builder.exports import Exporting
 from graphwright._builder.marks import Marking
 from graphwright._builder.optimization import Optimizing
@@ -26,7 +27,7 @@ from graphwright._schemas import first_use_version
 from graphwright._serde import PathLike, load_model, read_model
 
 
-class Graph(Structure, Analysing, Showing, Exporting, Optimizing):
+class Graph(Structure, Analysing, Showing, Exporting, Optimizing, Valuing):
     """A finished graph, from `GraphBuilder.build_and_reset`. It reads as a builder does."""
 
     def __init__(self) -> None:

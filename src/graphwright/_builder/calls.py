@@ -8,9 +8,11 @@ from itertools import count, islice
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from onnx import AttributeProto, TypeProto
 
 from graphwright._builder.bodies import Nesting
+from graphwright._builder.examples import Valuing
 from graphwright._builder.state import Slots
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
@@ -47,7 +49,7 @@ from graphwright._ir.type_protos import type_from_proto
 ShapeLike: TypeAlias = Sequence[int | str | Dim | None] | None
 
 
-class Writing(Nesting):
+class Writing(Nesting, Valuing):
     @property
     def op(self) -> Operators:
         """The operators, bound to this builder: for calls in which no operand is a holder."""
@@ -70,11 +72,20 @@ class Writing(Nesting):
         data_type: DTypeLike = DataType.DT_FLOAT,
         format: Format = Format.FORMAT_ND,
         shape: ShapeLike = (),
+        example: ArrayLike | None = None,
     ) -> TensorHolder:
         """A dim is an int, a name, an expression, or None or -1 for an unknown size.
 
-        With no shape the input is a scalar; `shape=None` leaves its rank unknown.
+        With no shape the input is a scalar; `shape=None` leaves its rank unknown. An `example`
+        must fit the type, and is what each holder's `example` is computed from.
         """
+        if example is not None:
+            with self._space.transaction():
+                made = self.create_input(
+                    index, name=name, data_type=data_type, format=format, shape=shape
+                )
+                self.set_examples({made: example})
+            return made
         self._check_own_interface("input")
         index = _free_index(self._inputs, index)
         name = f"input_{index}" if name is None else name

@@ -47,6 +47,8 @@ class Editing(State):
 
         made = copy(self)
         made._start(Workspace(copy_model(self._settled()).graph))
+        if (examples := self._model.examples) is not None:
+            made._model.examples = examples.for_copy(made._model)
         return made
 
     def __deepcopy__(self: _Self, memo: dict[int, object]) -> _Self:

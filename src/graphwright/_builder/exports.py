@@ -110,14 +110,6 @@ class Exporting(State):
         checker = FeedChecker(self._graph, session.inputs)
         return lambda feeds: session.run(checker.check(self._by_name(feeds)))
 
-    def _by_name(self, feeds: Mapping[Any, Any]) -> dict[str, Any]:
-        if not isinstance(feeds, Mapping):
-            raise TypeError(f"feeds is a dict of input name to array, not {feeds!r:.80}.")
-        return {
-            self._value_of(key).name if isinstance(key, TensorHolder) else key: feed
-            for key, feed in feeds.items()
-        }
-
     def _wanted(self, outputs: Sequence[str | TensorHolder] | None) -> list[Value]:
         if isinstance(outputs, str | TensorHolder):
             outputs = [outputs]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from typing import TypeAlias
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
 from graphwright._eager import TensorHolder, Workspace
 from graphwright._eager.node import Node as NodeView
@@ -107,6 +108,14 @@ class State(BuiltApart):
         value = self._own(given)
         self._space.check_visible(value)
         return value
+
+    def _by_name(self, feeds: Mapping[Any, Any]) -> dict[str, Any]:
+        if not isinstance(feeds, Mapping):
+            raise TypeError(f"feeds is a dict of input name to array, not {feeds!r:.80}.")
+        return {
+            self._value_of(key).name if isinstance(key, TensorHolder) else key: feed
+            for key, feed in feeds.items()
+        }
 
     def _own(self, given: TensorHolder) -> Value:
         """A holder's value, which may be in any graph of this model."""

@@ -112,6 +112,7 @@ class Storing(State):
         value = self._value_of(input)
         if value not in self._graph.inputs:
             raise GraphError(f"Only an input has a default, and {value.name!r} is none.")
+        self._model.edits += 1  # what was computed from the old default is out of date
         if default is None:
             self._graph.set_default(value, None)
         else:

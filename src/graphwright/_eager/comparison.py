@@ -10,11 +10,11 @@ import numpy as np
 
 from graphwright._dims import Symbolic
 from graphwright._dims.assumptions import note_truth
-from graphwright._eager.handle import require_open
+from graphwright._eager.handle import SeldomNone, require_open
 from graphwright._eager.holder import TensorHolder, combine, hold
 from graphwright._eager.numpy import arithmetic
 from graphwright._errors import printable
-from graphwright._ir import Format, Shape, Value
+from graphwright._ir import Array, Format, Shape, Value
 from graphwright._ir.snapshots import snapshot
 from graphwright._ir.tensors import HIGHEST_RANK
 
@@ -56,7 +56,7 @@ class Comparison(TensorHolder):
         return np.dtype(np.bool_)
 
     @property
-    def shape(self) -> Shape | None:
+    def shape(self) -> Shape | SeldomNone:
         return self._on_trial(lambda holder: holder.shape)
 
     @property
@@ -66,6 +66,10 @@ class Comparison(TensorHolder):
     @property
     def constant(self) -> None:
         return None
+
+    @property
+    def example(self) -> Array:
+        return self._on_trial(lambda holder: holder.example)
 
     def _on_trial(self, read: Callable[[TensorHolder], _T]) -> _T:
         with self._space.transaction() as journal:

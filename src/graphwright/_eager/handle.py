@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
 from graphwright._dims import VARIES
 from graphwright._eager import setters
+from graphwright._eager.glimpses import glimpse
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.private import PrivateValue, read_private, set_private
 from graphwright._eager.workspace import Workspace
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from graphwright._builder import GraphBuilder
     from graphwright._eager.holder import TensorLike
     from graphwright._eager.node import Node as NodeView
+
+# In place of None, which a type checker would have each `x.shape[0]` test for.
+SeldomNone: TypeAlias = Any
 
 
 class Handle:
@@ -41,19 +45,19 @@ class Handle:
         return self._value.name
 
     @property
-    def dtype(self) -> np.dtype[Any] | None:
+    def dtype(self) -> np.dtype[Any] | SeldomNone:
         """None where it is not known, or the value is not a tensor."""
         type_ = self._value.type
         return type_.dtype.numpy if isinstance(type_, TensorType) and type_.dtype else None
 
     @property
-    def shape(self) -> Shape | None:
+    def shape(self) -> Shape | SeldomNone:
         """Ints and dims. None where the rank is not known, or the value is not a tensor."""
         type_ = self._value.type
         return type_.shape if isinstance(type_, TensorType) else None
 
     @property
-    def rank(self) -> int | None:
+    def rank(self) -> int | SeldomNone:
         shape = self.shape
         return None if shape is None else len(shape)
 
@@ -65,6 +69,16 @@ class Handle:
         array = self._value.tensor.numpy().view()
         array.flags.writeable = False
         return array
+
+    @property
+    def example(self) -> Array:
+        """Its elements for the inputs' examples, read-only. They are computed once, when asked for.
+
+        In a loop's body they are those of the first iteration. A sequence gives a list.
+        """
+        value = self._present()
+        example: Array = self.get_owner_builder()._examples().of(value)
+        return example
 
     def set_constant(self, array: TensorLike) -> Self:
         """Gives a constant other elements, or an input another default, and retypes what follows.
@@ -180,7 +194,9 @@ class Handle:
         return node
 
     def __repr__(self) -> str:
-        return printable(f"<TensorHolder {self._value}>")
+        lines = glimpse(self._value)
+        example = (" = " if len(lines) == 1 else " =\n") + "\n".join(lines) if lines else ""
+        return f"<TensorHolder {printable(str(self._value))}{example}>"
 
     def _repr_html_(self) -> str:
         from html import escape
@@ -188,7 +204,8 @@ class Handle:
         value = self._value
         origin = f" from {value.producer.op_type}" if value.producer else ""
         name, type_, origin = (escape(printable(str(x))) for x in (value.name, value.type, origin))
-        return f"<code><b>{name}</b>: {type_}</code>{origin}"
+        example = escape("\n".join(glimpse(value)))
+        return f"<code><b>{name}</b>: {type_}</code>{origin}{example and f'<pre>{example}</pre>'}"
 
 
 def require_open(space: Workspace) -> None:

@@ -45,6 +45,11 @@ _UFUNCS: dict[str, Callable[..., Array]] = {
 }
 
 
+def has_quick_kernel(op_type: str, opset: int) -> bool:
+    """Whether NumPy does it at any size. Before opset 7, attributes said how to broadcast."""
+    return opset >= 7 and (op_type in _OWN_KERNELS or op_type in _UFUNCS)
+
+
 def has_kernel(op_type: str, opset: int) -> bool:
     from graphwright._evaluate import reference
 

@@ -46,7 +46,7 @@ class Copier:
                 target.add_initializer(self._value(value, Value.constant(tensor)))
             elif self.graphs.get(source) is target:
                 target.set_default(self.copy_of(value), tensor)
-        copies = {node: self._node(node, target) for node in list(sorted_nodes(source))}
+        copies = {node: self.copy_node(node, target) for node in list(sorted_nodes(source))}
         for node, made in copies.items():
             for earlier in node.after:
                 made.run_after(copies[earlier])
@@ -79,7 +79,8 @@ class Copier:
         self.values[value] = copy
         return copy
 
-    def _node(self, node: Node, target: Graph) -> Node:
+    def copy_node(self, node: Node, target: Graph) -> Node:
+        """Appends one node, without its control edges."""
         inputs = [value and self.values.get(value, value) for value in node.inputs]
         bound = {name: self._attribute(value, target) for name, value in node.attributes.items()}
         attributes = {name: value for name, value in bound.items() if value is not None}

@@ -51,7 +51,7 @@ class Model(Noted):
     def __init__(self, name: str, opsets: dict[str, int]) -> None:
         self.journal = Journal()
         self.edit: Edit | None = None  # the one that is being made
-        self.edits = 0  # how many have been begun
+        self.edits = 0  # how many have been begun, runs of rules included
         self.transaction: Transaction | None = None  # the user's innermost
         self.is_rewriting = False  # rules are running
         self.doubts_declared = False  # so that inference takes no size that is only declared
@@ -71,6 +71,7 @@ class Model(Noted):
         self.positions = 0
         self.annotated: dict[Graph, None] = {}  # the graphs that have had quantisation annotations
         self.block: Any = None  # what the builder's open `with` blocks give to new nodes
+        self.examples: Any = None  # the values for example inputs, once some are asked for
         self.notes = None
         self.graph = Graph(self, name)
 

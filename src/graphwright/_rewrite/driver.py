@@ -185,6 +185,7 @@ def _rewriting(model: Model) -> Iterator[None]:
             yield
         finally:
             model.is_rewriting = False
+            model.edits += 1
 
 
 def apply_rules(model: Model, make_driver: Callable[[], Driver]) -> Driver:

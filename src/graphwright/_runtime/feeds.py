@@ -21,7 +21,10 @@ class FeedChecker:
     With `needed`, the names of some inputs, the others may be left without a feed.
     """
 
-    def __init__(self, graph: Graph, needed: Collection[str] | None = None) -> None:
+    def __init__(
+        self, graph: Graph, needed: Collection[str] | None = None, noun: str = "feed"
+    ) -> None:
+        self._noun = noun
         self._inputs = {value.name: Value(value.name, value.type) for value in graph.inputs}
         self._required = [
             value.name
@@ -44,13 +47,13 @@ class FeedChecker:
         for name, given in feeds.items():
             value = inputs[name]
             if isinstance(value.type, TensorType):
-                array = checked[name] = _as_array(value, value.type, given)
-                fed_sizes += _symbolic_sizes(value, value.type, array)
+                array = checked[name] = _as_array(value, value.type, given, self._noun)
+                fed_sizes += _symbolic_sizes(value, value.type, array, self._noun)
         _check_symbols(fed_sizes)
         return checked
 
 
-def _as_array(value: Value, type_: TensorType, given: Any) -> Array:
+def _as_array(value: Value, type_: TensorType, given: Any, noun: str) -> Array:
     if not is_array(given) and type_.dtype:
         try:
             return hold_exactly(read_literal(given), type_.dtype)
@@ -59,16 +62,16 @@ def _as_array(value: Value, type_: TensorType, given: Any) -> Array:
     array = np.asarray(given)
     dtype = as_data_type(array.dtype)
     if type_.dtype and dtype is not type_.dtype:
-        raise DTypeError(f"The input {value.name!r} is {type_}, but its feed is {dtype.label}.")
+        raise DTypeError(f"The input {value.name!r} is {type_}, but its {noun} is {dtype.label}.")
     return array if dtype is STRING else array.astype(dtype.numpy, copy=False)
 
 
 def _symbolic_sizes(
-    value: Value, type_: TensorType, array: Array
+    value: Value, type_: TensorType, array: Array, noun: str
 ) -> list[tuple[Value, int, Dim, int]]:
     if type_.shape is None:
         return []
-    problem = f"The input {value.name!r} is {type_}, but its feed has shape {list(array.shape)}"
+    problem = f"The input {value.name!r} is {type_}, but its {noun} has shape {list(array.shape)}"
     if len(type_.shape) != array.ndim:
         raise ShapeError(f"{problem}: rank {array.ndim} instead of {len(type_.shape)}.")
     pairs = list(enumerate(zip(type_.shape, array.shape, strict=True)))

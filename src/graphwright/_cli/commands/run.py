@@ -1,10 +1,13 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from graphwright._cli.app import DimOptions, ModelPath, app, read_sizes
 from graphwright._errors import printable
+
+if TYPE_CHECKING:
+    from graphwright._ir import Model
 
 _FEEDS = "FILE.npz, [NAME=]FILE.npy or [NAME=]FILE.pb. Other inputs get random feeds."
 _MOST_SHOWN = 8
@@ -27,10 +30,16 @@ def run(
         Path | None,
         typer.Option("--output", "-o", help="A .npz, .npy or .pb file for the results."),
     ] = None,
+    find_nonfinite: Annotated[
+        bool,
+        typer.Option(
+            "--find-nonfinite", help="Name the first node that makes NaN or an infinity, and fail."
+        ),
+    ] = False,
 ) -> None:
     """Run a model on feeds from files, or on random ones."""
     from graphwright._builder.builder import builder_of
-    from graphwright._runtime import needed_inputs, random_feeds
+    from graphwright._runtime import needed_inputs, needed_part, random_feeds
     from graphwright._runtime.array_files import read_feeds, require_room, write_results
     from graphwright._runtime.needed import needs_a_faulty_node
     from graphwright._serde import load_model, require_other_file
@@ -52,6 +61,31 @@ def run(
         typer.echo(printable(f"{name}: {_type_of(result)}  {_elements_of(result)}".rstrip()))
     if output is not None:
         write_results(results, output)
+    if find_nonfinite:
+        _report_nonfinite(needed_part(builder._model, wanted), fed, results)
+
+
+def _report_nonfinite(model: "Model", feeds: dict[str, Any], results: dict[str, Any]) -> None:
+    from graphwright._runtime.nonfinite import find_nonfinite, is_finite
+
+    if (origin := find_nonfinite(model, feeds)) is None:
+        typer.echo("No node makes NaN or an infinity from finite operands.")
+        if not is_finite(results):
+            typer.echo("Those in the results go back to one in a feed or a constant.")
+        return
+    node, places = origin.node, "".join(f", in {place}" for place in origin.within)
+    lines = [f"The first NaN or infinity is made by the {node.label}{places}."]
+    for verb, values, data in (
+        ("reads", node.inputs, origin.operands),
+        ("gives", node.outputs, origin.results),
+    ):
+        lines += [
+            f"  {verb} {value.name}: {_type_of(datum)}  {_elements_of(datum)}".rstrip()
+            for value, datum in zip(values, data, strict=True)
+            if value is not None
+        ]
+    typer.echo("\n".join(map(printable, lines)))
+    raise typer.Exit(1)
 
 
 def _type_of(result: Any) -> str:
@@ -68,5 +102,8 @@ def _elements_of(result: Any) -> str:
     if result.size <= _MOST_SHOWN or result.dtype.kind in "OUc":
         first = ", ".join(map(str, result.ravel()[:_MOST_SHOWN]))
         return f"[{first}{', ...' * (result.size > _MOST_SHOWN)}]"
+    import numpy as np
+
     numbers = result.astype(float)
-    return f"min {numbers.min():.6g}, mean {numbers.mean():.6g}, max {numbers.max():.6g}"
+    with np.errstate(all="ignore"):  # infinities of both signs have no mean
+        return f"min {numbers.min():.6g}, mean {numbers.mean():.6g}, max {numbers.max():.6g}"

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
-from graphwright._dims import VARIES, Size, equal, symbols_of
+import numpy as np
+
+from graphwright._dims import VARIES, Size, Symbolic, equal, symbols_of
 from graphwright._dims.assumptions import check_bool
 from graphwright._eager.blocks import Block, opened
 from graphwright._eager.holder import TensorHolder, hold
@@ -25,15 +27,46 @@ from graphwright._eager.subgraphs.traces import Step, as_value, trace_carried, t
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference.formats import ND, format_of, store_format
-from graphwright._ir import Graph, TensorType, Value
+from graphwright._ir import Array, Graph, TensorType, Value
 from graphwright._ir.dtypes import BOOL, FLOATS
 
 if TYPE_CHECKING:
     from graphwright._builder import GraphBuilder
 
 
+_Condition: TypeAlias = TensorHolder | Symbolic | bool | np.bool_
+_Tensor: TypeAlias = TensorHolder | Symbolic | float | np.generic | Array
+_Holders = TypeVar(
+    "_Holders", bound=tuple[TensorHolder, ...] | list[TensorHolder] | dict[str, TensorHolder]
+)
+
+
+@overload
 def cond(
-    pred: TensorHolder | bool,
+    pred: _Condition,
+    then_fn: Callable[[], _Tensor],
+    else_fn: Callable[[], _Tensor],
+    *,
+    builder: GraphBuilder | None = None,
+) -> TensorHolder: ...
+@overload
+def cond(
+    pred: _Condition,
+    then_fn: Callable[[], _Holders],
+    else_fn: Callable[[], _Holders],
+    *,
+    builder: GraphBuilder | None = None,
+) -> _Holders: ...
+@overload
+def cond(
+    pred: _Condition,
+    then_fn: Callable[[], object],
+    else_fn: Callable[[], object],
+    *,
+    builder: GraphBuilder | None = None,
+) -> Any: ...
+def cond(
+    pred: _Condition,
     then_fn: Callable[[], Any],
     else_fn: Callable[[], Any],
     *,
@@ -65,6 +98,30 @@ def cond(
     return rebuild(template, results)
 
 
+@overload
+def while_loop(
+    cond_fn: Callable[..., Any],
+    body_fn: Callable[..., Any],
+    init: _Tensor,
+    *,
+    builder: GraphBuilder | None = None,
+) -> TensorHolder: ...
+@overload
+def while_loop(
+    cond_fn: Callable[..., Any],
+    body_fn: Callable[..., Any],
+    init: _Holders,
+    *,
+    builder: GraphBuilder | None = None,
+) -> _Holders: ...
+@overload
+def while_loop(
+    cond_fn: Callable[..., Any],
+    body_fn: Callable[..., Any],
+    init: object,
+    *,
+    builder: GraphBuilder | None = None,
+) -> Any: ...
 def while_loop(
     cond_fn: Callable[..., Any],
     body_fn: Callable[..., Any],
@@ -85,6 +142,7 @@ def while_loop(
         return _condition(space, _apply(cond_fn, holders), "cond_fn's result", cond_fn)
 
     def step(holders: list[TensorHolder]) -> list[Any]:
+        _stand_in(space, holders[2:], first)
         given = _apply(body_fn, _as_state(init, first, holders[2:]))
         results = _next_state(init, first, given)
         state = [as_value(space, x, v.type) for x, v in zip(results, first, strict=True)]
@@ -115,6 +173,8 @@ def scan(
 
     def step(holders: list[TensorHolder]) -> list[Any]:
         nonlocal y_template
+        _stand_in(space, holders[:count], first)
+        _stand_in(space, holders[count:], scanned, axis=0)
         given = _apply(
             body_fn, _as_state(init, first, holders[:count]), rebuild(xs, holders[count:])
         )
@@ -143,6 +203,14 @@ def scan(
         else:
             results = _scan_by_loop(space, first, scanned, traced[:count], step)
     return _as_state(init, first, results[:count]), rebuild(y_template, results[count:])
+
+
+def _stand_in(
+    space: Workspace, inputs: list[TensorHolder], first: list[Value], axis: int | None = None
+) -> None:
+    """So that a body has the examples of its first iteration while it is written."""
+    if (examples := space.model.examples) is not None:
+        examples.stand_in([holder._value for holder in inputs], first, axis)
 
 
 def _as_state(init: Any, first: Sequence[Value], holders: Sequence[TensorHolder]) -> Any:

@@ -137,6 +137,8 @@ def trace_function(
                 if value is not None:
                     formal.set_type(value.type.map_sizes(resolve), value.content)
                     store_format(formal, format_of(value))
+            if model.examples is not None:
+                model.examples.stand_in(body.inputs, actual)
             set_results(space, body, run_step(space, body, step))
     finally:
         model.block = block

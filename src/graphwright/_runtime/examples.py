@@ -1,0 +1,198 @@
+"""The values of a model for example inputs: computed when they are asked for, and kept."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from graphwright._errors import GraphError
+from graphwright._ir import Graph, Model, Node, OptionalType, Value
+from graphwright._ir.snapshots import snapshot
+from graphwright._runtime.feeds import FeedChecker
+from graphwright._runtime.needed import carried_count, is_regular
+from graphwright._runtime.single_nodes import Datum, NodeRunner, loaded
+
+
+@dataclass(slots=True)
+class _Run:
+    recipe: list[object]  # all that the results rest on, compared by identity
+    results: list[Any]
+
+
+@dataclass(frozen=True, slots=True)
+class _Start:
+    """What an input of a body is at first: a value from outside, or its first item on an axis."""
+
+    source: Value
+    axis: int | None = None
+    index: int = 0
+
+
+class Examples:
+    """Adding a node changes no earlier value. After an edit each is checked, not computed, anew."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.feeds: dict[Value, Any] = {}
+        self._runner = NodeRunner()
+        self._runs: dict[Node, _Run] = {}
+        self._starts: dict[Value, _Start] = {}  # of the bodies that are being traced
+        self._current: dict[Value, Datum] = {}
+        self._edits: int | None = None  # the model's count, when `_current` was begun
+
+    def give(self, feeds: Mapping[str, Any]) -> None:
+        """Adds examples, which must fit their inputs and the examples that stay."""
+        graph = self._model.graph
+        checked = self._checked(self.by_name() | dict(feeds))
+        given = {graph.values[name]: _kept(checked[name]) for name in feeds}
+        if not self._current.keys().isdisjoint(given):
+            self._doubt()
+        self._model.journal.record(self._doubt)
+        self._model.journal.set(self, "feeds", self.feeds | given)
+
+    def by_name(self) -> dict[str, Any]:
+        return {v.name: self.feeds[v] for v in self._model.graph.inputs if v in self.feeds}
+
+    def for_copy(self, model: Model) -> Examples:
+        made = Examples(model)
+        made.feeds = {model.graph.values[name]: feed for name, feed in self.by_name().items()}
+        return made
+
+    def stand_in(
+        self, formals: Iterable[Value], actuals: Iterable[Value | None], axis: int | None = None
+    ) -> None:
+        """For a body that has no node yet. With `axis`, its inputs are items of those values."""
+        for formal, actual in zip(formals, actuals, strict=True):
+            if actual is not None:
+                self._starts[formal] = _Start(actual, axis)
+
+    def of(self, value: Value) -> Any:
+        if self._edits != self._model.edits or self._model.is_rewriting:
+            self._begin()
+        current, pending = self._current, [value]
+        while pending:
+            top = pending[-1]
+            if top not in current:
+                if missing := [v for v in self._sources(top) if v not in current]:
+                    pending += missing
+                    continue
+                self._settle(top)
+            pending.pop()
+        return _read_only(loaded(current[value]))
+
+    def _checked(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
+        return FeedChecker(self._model.graph, needed=(), noun="example").check(feeds)
+
+    def _doubt(self) -> None:
+        self._edits = None
+
+    def _begin(self) -> None:
+        try:
+            self._checked(self.by_name())
+        except GraphError as error:
+            hint = "the inputs have been edited: set_examples gives new ones."
+            raise type(error)(error.message, hint=hint) from None
+        self._current = {}
+        self._runs = {node: run for node, run in self._runs.items() if node.graph}
+        self._starts = {value: start for value, start in self._starts.items() if value.graph}
+        self._edits = self._model.edits
+        self._model.journal.record(self._doubt)  # the edit may yet be taken back
+
+    def _sources(self, value: Value) -> list[Value]:
+        if value.tensor is not None:
+            return []
+        if value.producer is not None:
+            return value.producer.reads()
+        start = self._start_of(value)
+        return [start.source] if isinstance(start, _Start) else []
+
+    def _settle(self, value: Value) -> None:
+        """Its sources are current."""
+        current, node = self._current, value.producer
+        if value.tensor is not None:
+            current[value] = value.tensor
+        elif node is not None:
+            recipe = [*_recipe(node), *(current[source] for source in node.reads())]
+            run = self._runs.get(node)
+            if run is None or list(map(id, run.recipe)) != list(map(id, recipe)):
+                run = self._runs[node] = _Run(recipe, self._runner.run(node, current))
+            current.update((v, x) for v, x in zip(node.outputs, run.results, strict=True) if v)
+        elif not isinstance(start := self._start_of(value), _Start):
+            current[value] = start
+        elif start.axis is None:
+            current[value] = current[start.source]
+        elif (items := loaded(current[start.source])).shape[start.axis]:
+            current[value] = np.asarray(items.take(start.index, start.axis))
+        else:
+            raise GraphError(f"The example of {start.source.name!r} has no item to scan.")
+
+    def _start_of(self, value: Value) -> _Start | Datum:
+        """For an input of any graph."""
+        graph = value.graph
+        assert graph is not None
+        if value in self.feeds:
+            return self.feeds[value]
+        if graph.owner is not None and is_regular(graph.owner):
+            return _first_iteration(graph.owner, value)
+        if value in self._starts:
+            return self._starts[value]
+        if value in graph.initializers:
+            return graph.initializers[value]
+        if graph is not self._model.graph:
+            raise GraphError(
+                f"{value.name!r} is an input of the body {graph.name!r}, and has no one value."
+            )
+        if isinstance(value.type, OptionalType):
+            return None
+        raise GraphError(
+            f"The input {value.name!r} has no example.",
+            hint="create_input(..., example=array) or set_examples(feeds) gives one.",
+        )
+
+
+def _first_iteration(owner: Node, value: Value) -> _Start | Datum:
+    slot, settings = owner.bodies[0].inputs.index(value), owner.attributes
+    source = owner.inputs[slot]
+    if source is None or (owner.op_type == "Loop" and slot == 0):
+        return np.full(getattr(value.type, "static_shape", None) or (), True if slot else 0)
+    if owner.op_type == "Loop" or (item := slot - carried_count(owner)) < 0:
+        return _Start(source)
+    axes, directions = (settings.get(f"scan_input_{key}") for key in ("axes", "directions"))
+    return _Start(source, axes[item] if axes else 0, -directions[item] if directions else 0)
+
+
+def _recipe(node: Node) -> Iterator[object]:
+    """What the node does, as objects of which an edit replaces one or more."""
+    assert node.graph is not None
+    yield from (node.op_type, node.attributes, node.graph.opsets.get(node.domain))
+    yield from (value is None for value in node.inputs)
+    yield from node.outputs
+    graphs: list[Graph] = list(node.bodies)
+    called = {None: None, (function := node.graph.model.function_of(node)): None}
+    graphs += [function.body] if function else []
+    for graph in graphs:
+        yield from (*graph.inputs, *graph.outputs, *graph.initializers.values())
+        for inner in graph.nodes:
+            yield from (inner.op_type, inner.attributes, *inner.inputs, *inner.outputs)
+            graphs += inner.bodies
+            if (function := graph.model.function_of(inner)) and function not in called:
+                called[function] = None
+                graphs.append(function.body)
+
+
+def _kept(feed: Any) -> Any:
+    if isinstance(feed, list):
+        return list(map(_kept, feed))
+    return snapshot(feed) if isinstance(feed, np.ndarray) else feed
+
+
+def _read_only(result: Any) -> Any:
+    if isinstance(result, list):
+        return list(map(_read_only, result))
+    if isinstance(result, np.ndarray):
+        result = result.view()
+        result.flags.writeable = False
+    return result

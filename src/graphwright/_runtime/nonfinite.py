@@ -1,0 +1,165 @@
+"""Finds where NaN or an infinity first arises, by running one node at a time."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from graphwright._ir import AttributeRef, Function, Graph, Model, Node, Value, sorted_nodes
+from graphwright._runtime.needed import carried_count, is_regular
+from graphwright._runtime.single_nodes import Arguments, Datum, NodeRunner, loaded
+
+Scope = ChainMap[Value, Datum]
+
+
+@dataclass
+class Origin(Exception):
+    """The node, with its operands and results. It ends the search from any depth."""
+
+    node: Node
+    operands: list[Any]
+    results: list[Any]
+    within: list[str] = field(default_factory=list)  # the calls and iterations, innermost first
+
+
+def find_nonfinite(model: Model, feeds: Mapping[str, Any]) -> Origin | None:
+    """The feeds have been checked. An input without one has a default, is optional or is unread."""
+    graph = model.graph
+    given = {v: feeds.get(v.name, graph.initializers.get(v)) for v in graph.inputs}
+    try:
+        _Search().run_graph(graph, ChainMap(given), None)
+    except Origin as origin:
+        return origin
+    return None
+
+
+def is_finite(datum: Datum) -> bool:
+    datum = loaded(datum)
+    if isinstance(datum, list | tuple | dict):
+        return all(map(is_finite, datum.values() if isinstance(datum, dict) else datum))
+    is_array = isinstance(datum, np.ndarray) and datum.dtype.kind not in "OSU"
+    return bool(np.isfinite(datum).all()) if is_array or isinstance(datum, float) else True
+
+
+class _Search:
+    def __init__(self) -> None:
+        self._runner = NodeRunner()
+        self._last_readers: dict[Graph, dict[Value, Node]] = {}
+
+    def run_graph(self, graph: Graph, scope: Scope, arguments: Arguments | None) -> list[Any]:
+        """The scope has the graph's inputs. A value is dropped once nothing is left to read it."""
+        nodes = list(sorted_nodes(graph))
+        if (last := self._last_readers.get(graph)) is None:
+            last = self._last_readers[graph] = {v: node for node in nodes for v in node.reads()}
+        for value, tensor in graph.initializers.items():
+            scope.setdefault(value, tensor)
+        for node in nodes:
+            results = self._run_node(node, scope, arguments)
+            scope.update((v, x) for v, x in zip(node.outputs, results, strict=False) if v)
+            for value in filter(None, (*node.reads(), *node.outputs)):
+                if not value.is_output and last.get(value, node) is node:
+                    scope.maps[0].pop(value, None)
+        return [loaded(scope.get(value)) for value in graph.outputs]
+
+    def _run_node(self, node: Node, scope: Scope, arguments: Arguments | None) -> list[Any]:
+        assert node.graph is not None
+        if node.outputs and node.outputs[0] and (tensor := node.outputs[0].tensor):
+            return [tensor]
+        settings = _bound(node, arguments)
+        if (function := node.graph.model.function_of(node)) is not None:
+            return self._call(node, function, scope, settings)
+        operands = [scope.get(value) if value else None for value in node.inputs]
+        if is_regular(node):
+            follow = {"If": self._branch, "Loop": self._loop, "Scan": self._scan}[node.op_type]
+            if (results := follow(node, list(map(loaded, operands)), scope, arguments)) is not None:
+                return results
+        results = self._runner.run(node, scope, arguments)
+        given = [*(scope.get(value) for value in node.reads()), *settings.values()]
+        if not is_finite(results) and is_finite(given):
+            raise Origin(node, list(map(loaded, operands)), results)
+        return results
+
+    def _run_body(
+        self, body: Graph, scope: Scope, arguments: Arguments | None, place: str
+    ) -> list[Any]:
+        try:
+            return self.run_graph(body, scope, arguments)
+        except Origin as origin:
+            origin.within.append(place)
+            raise
+
+    def _call(self, node: Node, function: Function, scope: Scope, settings: Arguments) -> list[Any]:
+        pairs = zip(function.body.inputs, node.inputs, strict=False)
+        given = {formal: scope[actual] for formal, actual in pairs if actual and actual in scope}
+        arguments = {**function.attributes, **settings}
+        return self._run_body(function.body, ChainMap(given), arguments, f"the {node.label}")
+
+    def _branch(
+        self, node: Node, operands: list[Any], scope: Scope, arguments: Arguments | None
+    ) -> list[Any] | None:
+        key = "then_branch" if operands[0].item() else "else_branch"
+        place = f"the {key} of the {node.label}"
+        return self._run_body(node.attributes[key], scope.new_child(), arguments, place)
+
+    def _iterate(
+        self, node: Node, turn: int, inputs: list[Any], scope: Scope, arguments: Arguments | None
+    ) -> list[Any]:
+        (body,) = node.bodies
+        inner = scope.new_child(dict(zip(body.inputs, inputs, strict=True)))
+        return self._run_body(body, inner, arguments, f"iteration {turn} of the {node.label}")
+
+    def _loop(
+        self, node: Node, operands: list[Any], scope: Scope, arguments: Arguments | None
+    ) -> list[Any] | None:
+        """None if there is no iteration: the shapes of what is stacked are then the runtime's."""
+        most, going, *state = operands
+        shapes = [getattr(v.type, "static_shape", None) or () for v in node.bodies[0].inputs[:2]]
+        rows: list[Sequence[Any]] = []
+        for turn in count() if most is None else range(most.item()):
+            if going is not None and not going.item():
+                break
+            inputs = [np.full(shapes[0], turn, np.int64), np.full(shapes[1], True), *state]
+            going, *results = self._iterate(node, turn, inputs, scope, arguments)
+            state, row = results[: len(state)], results[len(state) :]
+            rows.append(row)
+        return [*state, *map(np.stack, zip(*rows, strict=True))] if rows else None
+
+    def _scan(
+        self, node: Node, operands: list[Any], scope: Scope, arguments: Arguments | None
+    ) -> list[Any] | None:
+        settings, carried = _bound(node, arguments), carried_count(node)
+
+        def layout(side: str, slot: int) -> tuple[int, int]:
+            axes, turned = (settings.get(f"scan_{side}_{key}") for key in ("axes", "directions"))
+            return axes[slot] if axes else 0, -1 if turned and turned[slot] else 1
+
+        state, scanned = operands[:carried], []
+        for slot, operand in enumerate(operands[carried:]):
+            axis, step = layout("input", slot)
+            scanned.append(np.moveaxis(operand, axis, 0)[::step])
+        if len(set(map(len, scanned))) != 1 or not len(scanned[0]):
+            return None
+        rows = []
+        for turn, items in enumerate(zip(*scanned, strict=True)):
+            inputs = [*state, *(np.array(item, order="C") for item in items)]
+            results = self._iterate(node, turn, inputs, scope, arguments)
+            state = results[:carried]
+            rows.append(results[carried:])
+        for slot, column in enumerate(zip(*rows, strict=True)):
+            axis, step = layout("output", slot)
+            state.append(np.stack(column[::step], axis))
+        return state
+
+
+def _bound(node: Node, arguments: Arguments | None) -> dict[str, Any]:
+    """Its attributes, with what the function's caller has given."""
+    settings = {
+        name: (arguments or {}).get(setting.name) if isinstance(setting, AttributeRef) else setting
+        for name, setting in node.attributes.items()
+    }
+    return {name: setting for name, setting in settings.items() if setting is not None}
