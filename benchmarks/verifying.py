@@ -4,20 +4,21 @@ import argparse
 import sys
 from collections import Counter
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
 import graphwright as gw
-from benchmarks import faults, models
+from benchmarks import faults, models, trained
 
 
-def own_model(path):
-    """Its feeds are beside it, as NAME.0.npz and so on."""
-    builder = gw.load(path)
-    names = [x.value_name for x in builder.inputs]
-    archives = map(np.load, sorted(path.parent.glob(f"{path.stem}.*.npz")))
-    return builder, [{name: archive[name] for name in names} for archive in archives]
+# Those that run in well under a second, since each fault takes many runs.
+MODELS = ["minilm", "minilm-q", "llama", "bert", *models.OTHER_MODELS, "whisper_dy"]
+
+
+def opened(name):
+    """The model, and two sets of its real feeds."""
+    shelf = trained if name in trained.NAMES else models
+    return gw.load(shelf.path(name)), [shelf.feeds(name, case) for case in (0, 1)]
 
 
 def campaign(name, original, feed_sets, count, seed):
@@ -56,20 +57,15 @@ def outcomes(tally, kind=None):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", nargs="*", default=[*models.PEER_MODELS, *models.OTHER_MODELS])
-    parser.add_argument("--files", nargs="*", type=Path, default=[], help=own_model.__doc__)
+    parser.add_argument("--models", nargs="*", default=MODELS)
     parser.add_argument("--faults", type=int, default=12, help="in each form of each model")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     print("| | faults | told to differ | cannot be told | missed | false alarms | caught |")
     print("|---" * 7 + "|")
     total = Counter()
-    for name in [*options.models, *options.files]:
-        if isinstance(name, Path):
-            name, (builder, feed_sets) = name.stem, own_model(name)
-        else:
-            builder, feed_sets = gw.load(models.path(name)), [models.feeds(name, s) for s in (0, 1)]
-        total += (tally := campaign(name, builder, feed_sets, options.faults, options.seed))
+    for name in options.models:
+        total += (tally := campaign(name, *opened(name), options.faults, options.seed))
         row(name, outcomes(tally))
     for kind in faults.KINDS:
         row(kind.__name__.replace("_", " "), outcomes(total, kind.__name__))
