@@ -10,7 +10,6 @@ import numpy as np
 import graphwright as gw
 from benchmarks import faults, models, trained
 
-
 # Those that run in well under a second, since each fault takes many runs.
 MODELS = ["minilm", "minilm-q", "llama", "bert", *models.OTHER_MODELS, "whisper_dy"]
 
