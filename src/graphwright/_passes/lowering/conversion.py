@@ -1,0 +1,189 @@
+"""Lowers a whole model: all of it, or none of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from time import perf_counter
+
+from onnx import defs
+
+from graphwright._eager.workspace import DEFAULT_OPSET
+from graphwright._errors import Refusal, SchemaError
+from graphwright._inference import infer_model
+from graphwright._inference.editing import editing
+from graphwright._ir import Function, Model, Node
+from graphwright._passes.edit.inlining import inline_functions
+from graphwright._passes.lowering.engine import Goal, Lowerer, loose_ends
+from graphwright._passes.lowering.report import Blocker, LoweringReport, refusal
+from graphwright._passes.optimize import find_rule
+from graphwright._passes.optimize.steps import Optimizer
+from graphwright._rewrite import Options, Rule, apply_rules
+from graphwright._rewrite.editor import Editor
+from graphwright._rewrite.report import count_operators
+from graphwright._serde.ir_versions import follow_opsets
+
+# The optimiser's rules that read no weights, and bring in no operator that was written out.
+_TIDYING = (
+    "share_shapes",
+    "merge_duplicates",
+    "remove_identity",
+    "remove_same_shape",
+    "remove_whole_slice",
+    "remove_empty_pad",
+    "remove_single_part",
+    "remove_same_cast",
+    "merge_casts",
+    "merge_transposes",
+    "remove_idle_transpose",
+    "merge_views",
+    "constant_reshape_target",
+    "decided_where",
+)
+
+
+class _Blocked(Exception):
+    """Undoes an attempt. `functions` might do if each call had its own copy."""
+
+    def __init__(self, blockers: list[Blocker], functions: set[Function]) -> None:
+        self.blockers, self.functions = blockers, functions
+
+
+def convert_model(model: Model, opset: int) -> LoweringReport:
+    newest = defs.onnx_opset_version()
+    if type(opset) is not int or not 1 <= opset <= newest:
+        raise SchemaError(f"ai.onnx has opsets 1 to {newest}, not {opset!r}.")
+    return lower_model(model, Goal(opset), f"convert to opset {opset}")
+
+
+def lower_model(model: Model, goal: Goal, action: str) -> LoweringReport:
+    """Raises a `LoweringError` that lists every blocker. `action` is for it: "lower to X"."""
+    start = perf_counter()
+    source = model.opsets.get("")
+    report = LoweringReport(source, goal.opset or source, count_operators(model))
+    roots = [model.graph, *(function.body for function in model.functions.values())]
+    with model.journal.transaction():
+        if goal.lacks or any(root.opsets.get("") != goal.opset for root in roots):
+            _lower_with_inlining(model, goal, action, report)
+        if goal.opset is not None:
+            follow_opsets(model, may_fall=goal.opset < (source or 0))
+    report.after, report.seconds = count_operators(model), perf_counter() - start
+    return report
+
+
+def align_functions(model: Model) -> None:
+    """Brings the functions to the main graph's opset, so that their nodes can move there."""
+    opsets = {function.body.opsets.get("") for function in model.functions.values()} - {None}
+    target = model.opsets.get("") or max(filter(None, opsets), default=None)
+    if opsets - {target}:
+        try:
+            _attempt(model, Goal(target))
+        except _Blocked as blocked:
+            raise refusal(f"bring the functions to opset {target}", blocked.blockers) from None
+
+
+def _lower_with_inlining(model: Model, goal: Goal, action: str, report: LoweringReport) -> None:
+    while True:
+        try:
+            lowerer = _attempt(model, goal)
+            break
+        except _Blocked as blocked:
+            functions = _with_callers(model, blocked.functions)
+            if not functions:
+                raise refusal(action, blocked.blockers) from None
+        report.inlined += sorted(function.name for function in functions)
+        align_functions(model)
+        with editing(model, action, keeps_meaning=True):
+            inline_functions(model, functions)
+    report.respelled, report.expanded = lowerer.respelled, lowerer.expanded
+
+
+def _with_callers(model: Model, functions: Collection[Function]) -> set[Function]:
+    """Those that the main graph reaches, and all on the way there."""
+    callees = {
+        owner: {model.function_of(node) for graph in root.walk() for node in graph.nodes}
+        for owner, root in [(None, model.graph), *((f, f.body) for f in model.functions.values())]
+    }
+    found: set[Function | None] = set(functions)
+    while more := {owner for owner, called in callees.items() if called & found} - found:
+        found |= more
+    return set(filter(None, found)) if None in found else set()
+
+
+def _attempt(model: Model, goal: Goal) -> Lowerer:
+    with model.journal.transaction():
+        originals = {node for graph in model.graphs() for node in graph.nodes}
+        lowerer = apply_rules(model, lambda: _Conversion(model, goal))
+        assert isinstance(lowerer, Lowerer)
+        if any(node not in originals for graph in model.graphs() for node in graph.nodes):
+            apply_rules(model, lambda: _Tidier(model, goal, originals))
+    return lowerer
+
+
+class _Conversion(Lowerer):
+    """Sets the opsets when the nodes are done, and has inference confirm every one."""
+
+    def __init__(self, model: Model, goal: Goal) -> None:
+        self._roots = [model.graph, *(function.body for function in model.functions.values())]
+        self._lent = [root for root in self._roots if "" not in root.opsets]
+        for root in self._lent:
+            opset = goal.opset or model.opsets.get("", DEFAULT_OPSET)
+            model.journal.put(root.opsets, "", opset)
+        super().__init__(model, goal)
+
+    def run(self) -> None:
+        model = self.space.model
+        were_faulty = {node for graph in model.graphs() for node in graph.faults}
+        super().run()
+        self._require_none(self.blocked)
+        for root in self._roots:
+            if self.goal.opset is not None:
+                model.journal.put(root.opsets, "", self.goal.opset)
+            elif root in self._lent and all(n.domain for g in root.walk() for n in g.nodes):
+                model.journal.drop(root.opsets, "")
+        for function in model.functions.values():
+            model.forget_fingerprint(function)
+            model.journal.set(function, "operator", None)
+        infer_model(model)
+        self._require_none(
+            {
+                node: error.message.partition("\n")[0].rstrip(".")
+                for graph in model.graphs()
+                for node, error in graph.faults.items()
+                if node not in were_faulty and graph.may_run
+            }
+        )
+
+    def _require_none(self, blocked: dict[Node, str]) -> None:
+        if not blocked:
+            return
+        model = self.space.model
+        owners = {function.body: function for function in model.functions.values()}
+        functions = {owners.get(node.graph.root) for node in blocked if node.graph}
+        functions.update(map(model.function_of, blocked))
+        blockers = [
+            Blocker(node.op_type, node.domain, _name_of(node), reason)
+            for node, reason in blocked.items()
+        ]
+        raise _Blocked(blockers, set(filter(None, functions)))
+
+
+def _name_of(node: Node) -> str:
+    return node.name or next((value.name for value in node.outputs if value is not None), "")
+
+
+class _Tidier(Optimizer):
+    """The optimiser, on the nodes that lowerings have made."""
+
+    def __init__(self, model: Model, goal: Goal, originals: Collection[Node]) -> None:
+        super().__init__(model, Options([find_rule(name) for name in _TIDYING]), ())
+        self.editor = Editor(self.pending, loose_ends(model))
+        self._goal, self._originals = goal, originals
+
+    def may_visit(self, node: Node) -> bool:
+        return node not in self._originals and super().may_visit(node)
+
+    def check_replacement(self, rule: Rule, matched: Sequence[Node], new: Sequence[Node]) -> None:
+        super().check_replacement(rule, matched, new)
+        for node in new:
+            if self._goal.lacks and (objection := self._goal.lacks(node)):
+                raise Refusal(objection)

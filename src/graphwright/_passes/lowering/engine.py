@@ -1,0 +1,351 @@
+"""Takes each node to its destination: kept, respelled, or replaced by nodes that are taken too."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+from graphwright._dims import VARIES
+from graphwright._eager.node import view
+from graphwright._errors import GraphError, Refusal
+from graphwright._inference.declared import disproves
+from graphwright._inference.randomness import chance_in
+from graphwright._ir import UNKNOWN, AttributeRef, DataType, Model, Node, Value
+from graphwright._passes.lowering.definitions import expand_definition, has_definition
+from graphwright._passes.lowering.registry import lowerings_of
+from graphwright._passes.lowering.shortcuts import folded, shortcut
+from graphwright._passes.lowering.space import NEWEST, LoweringSpace, as_value
+from graphwright._passes.lowering.versions import Site, Step, route, version_at
+from graphwright._passes.lowering.widening import widen, widenings
+from graphwright._rewrite import Driver, Options, Rule
+from graphwright._rewrite.attempt import _newest
+from graphwright._rewrite.editor import Editor, inherit
+from graphwright._rewrite.guards import private_attributes
+from graphwright._rewrite.types import sharpen_outputs
+from graphwright._rewrite.worklist import nested_nodes
+from graphwright._schemas import Signature
+
+_DEEPEST = 12  # replacements within replacements
+_LAYER_NORMALIZATION = 17  # onnxruntime writes the operator into earlier opsets too
+_LARGEST_FOLD = 1 << 20  # bytes, for a node that has no other form
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`lacks` sees each node as the opset spells it, and says why it cannot stay, or ""."""
+
+    opset: int | None = None  # None keeps the model's
+    lacks: Callable[[Node], str] | None = None
+
+
+def lower_node(driver: Lowerer, node: Node) -> bool:
+    """A node that the destination cannot take is respelled or written out."""
+    return driver.take(node)
+
+
+_LOWER_NODE = Rule(lower_node)
+
+
+def loose_ends(model: Model) -> set[Value]:
+    """What stays though nothing reads it: a model may still be being built."""
+    ends = model.pinned_values()
+    for graph in model.graphs():
+        for node in graph.nodes:
+            if not any(v and (v.uses or v.is_output) for v in node.outputs):
+                ends.update(filter(None, node.outputs))
+    return ends
+
+
+class Lowerer(Driver):
+    """Leaves the graphs' opsets as they were: when it is done, its caller sets them."""
+
+    steps = (_LOWER_NODE,)
+    space: LoweringSpace
+
+    def __init__(self, model: Model, goal: Goal) -> None:
+        super().__init__(model, Options(self.steps))
+        self.space, self.goal = LoweringSpace(model.graph), goal
+        self.editor = Editor(self.pending, loose_ends(model))
+        self.blocked: dict[Node, str] = {}
+        self.respelled: Counter[str] = Counter()
+        self.expanded: Counter[str] = Counter()
+        self.waiting = {node: g.opsets[""] for g in model.graphs() for node in g.nodes}
+        self.space.opsets.update(self.waiting)
+        self._target = 0
+        self._made: list[Node] = []  # by the replacement that was built last
+
+    def run(self) -> None:
+        self._drain(removes_dead=False)
+
+    def may_visit(self, node: Node) -> bool:
+        if node.graph is not self.space.graph:
+            self.space.literals.clear()  # runtimes infer shapes only from a body's own constants
+        return node in self.waiting
+
+    def take(self, node: Node) -> bool:
+        """For a node of the model as it came. Returns whether it has changed."""
+        source = self.waiting.pop(node)
+        self._target = self.goal.opset or source
+        if node.op_type == "LayerNormalization" and not node.domain:
+            self.space.opsets[node] = max(source, _LAYER_NORMALIZATION)
+        if source == self._target and not self._objection(node):
+            return False
+        name = f"{node.domain}.{node.op_type}" if node.domain else node.op_type
+        before = list(node.inputs), node.attributes
+        try:
+            self._lower(node, ())
+        except (Refusal, GraphError) as error:
+            self.blocked[node] = _reason(error)
+            return False
+        finally:
+            self.editor.sharpened.intersection_update(self.waiting)
+        if node.graph is None:
+            self.expanded[name] += 1
+        elif before == (node.inputs, node.attributes):
+            return False
+        elif name != "Constant":
+            self.respelled[name] += 1
+        return True
+
+    def _objection(self, node: Node) -> str:
+        if self.goal.lacks is None or self.space.model.function_of(node) is not None:
+            return ""
+        with self.space.reading(self._target):
+            return self.goal.lacks(node)
+
+    def _lower(self, node: Node, within: tuple[str, ...]) -> None:
+        """Succeeds, or raises and changes nothing. `within` has the operators that led to it."""
+        space = self.space
+        try:
+            with space.transaction():
+                return self._respell(node, within)
+        except (Refusal, GraphError) as error:
+            reasons = [_reason(error)]
+        if within.count(node.op_type) < 2 and len(within) < _DEEPEST:
+            for way in self._ways(node, (*within, node.op_type)):
+                try:
+                    with space.transaction() as journal:
+                        if way():
+                            return None
+                        journal.undo()
+                except (Refusal, GraphError) as error:
+                    reasons.append(_reason(error))
+        raise Refusal(", and ".join(dict.fromkeys(reasons[:2])))
+
+    def _ways(self, node: Node, within: tuple[str, ...]) -> Iterator[Callable[[], bool]]:
+        for lowering in lowerings_of(node.domain, node.op_type):
+            yield partial(self._expand, node, within, partial(self._apply, lowering, node))
+        signature = None if node.domain else version_at(node.op_type, self.space.opsets[node])
+        if signature is None:
+            return
+        if version_at(node.op_type, self._target) is not None:
+            for variable, wide in widenings(node, signature):
+                yield partial(self._widen, node, within, signature, variable, wide)
+        newest = version_at(node.op_type, NEWEST)
+        if newest is not None and has_definition(newest):
+            define = partial(expand_definition, self.space, node, newest)
+            yield partial(self._expand, node, within, define)
+        if not chance_in(node):
+            yield partial(self._fold, node, within)
+
+    def _apply(self, lowering: Callable[[Any], Any], node: Node) -> Any:
+        return lowering(view(self.space, node))
+
+    def _expand(self, node: Node, within: tuple[str, ...], build: Callable[[], Any]) -> bool:
+        for name, setting in node.attributes.items():
+            if isinstance(setting, AttributeRef):
+                raise Refusal(f"its {name} comes from its function's caller")
+        is_standard = not node.domain and version_at(node.op_type, self.space.opsets[node])
+        if is_standard and self._move(node, NEWEST, within):
+            return True
+        return self._replace(node, self._build(node, build), within)
+
+    def _widen(
+        self, node: Node, within: tuple[str, ...], old: Signature, variable: str, wide: DataType
+    ) -> bool:
+        with suppress(Refusal, GraphError):  # the first reason says more than why this failed too
+            build = partial(widen, self.space, node, old, variable, wide)
+            wider, results = self._build(node, build)
+            return self._replace(node, results, within, only_respelled=wider)
+        return False
+
+    def _fold(self, node: Node, within: tuple[str, ...]) -> bool:
+        with self.space.reading(self.space.opsets[node]):
+            results = folded(node, _LARGEST_FOLD)
+        return self._replace(node, self._build(node, lambda: results), within)
+
+    def _respell(self, node: Node, within: tuple[str, ...]) -> None:
+        if not node.domain and self.space.model.function_of(node) is None:
+            source, target = self.space.opsets[node], self._target
+            if self._move(node, target, within):
+                return
+            signature = version_at(node.op_type, target)
+            if signature is not None and signature is not version_at(node.op_type, source):
+                _check(node, signature, target)
+        if objection := self._objection(node):
+            raise Refusal(objection)
+
+    def _move(self, node: Node, opset: int, within: tuple[str, ...]) -> bool:
+        """Steps the node to that opset. Returns whether a step has replaced it instead."""
+        for step in route(node.op_type, self.space.opsets[node], opset):
+            if self._step(node, step, (*within, f"{node.op_type}-{step.here.since}")):
+                return True
+        self.space.set_opset(node, opset)
+        return False
+
+    def _step(self, node: Node, step: Step, within: tuple[str, ...]) -> bool:
+        site = Site(self.space, node, step, [self._is_needed(value) for value in node.outputs])
+        made: list[Node] = []
+        if step.rule is not None:
+            if len(within) > 2 * _DEEPEST:
+                raise Refusal("its rules keep repeating one another")
+            if self._replace(node, self._build(node, partial(step.rule, site)), within):
+                return True
+            made = self._made
+        site.fit()
+        dropped = list(node.inputs)
+        inputs = [None if given is None else as_value(self.space, given) for given in site.inputs]
+        if inputs != dropped:
+            node.set_inputs(inputs)
+        if site.attributes != node.attributes:
+            node.set_attributes(site.attributes)
+        if len(site.outputs) != len(node.outputs):
+            node.set_outputs(node.outputs[: len(site.outputs)])
+        self.editor.erase_values(value for value in dropped if value not in inputs)
+        self._follow(made, within)
+        return False
+
+    def _is_needed(self, value: Value | None) -> bool:
+        return value is not None and (bool(value.uses) or self.editor.must_stay(value))
+
+    def _build(self, node: Node, build: Callable[[], Any]) -> Any:
+        """Calls a rule, and puts the nodes that it makes in the node's place."""
+        space, graph = self.space, self.space.graph
+        known = len(graph.nodes)
+        with space.reading(NEWEST):
+            results = build()
+        self._made = _newest(graph.nodes, known)
+        self._place(node, self._made)
+        return results
+
+    def _place(self, node: Node, made: Sequence[Node]) -> None:
+        added = list(nested_nodes(made))
+        inherit(node, added, private_attributes(node))
+        for each in added:
+            if each not in self.space.opsets:
+                self.space.set_opset(each, NEWEST)
+            for value in each.inputs:
+                source = value and value.producer
+                if source and source.graph is node.graph and source.position > node.position:
+                    raise Refusal("its replacement reads a value that comes later")
+        for each in made:
+            for earlier in node.after:
+                each.run_after(earlier)
+
+    def _replace(
+        self, node: Node, results: Any, within: tuple[str, ...], only_respelled: Node | None = None
+    ) -> bool:
+        """Commits what `_build` has just given, unless that is None."""
+        if results is None:
+            return False
+        space, editor, made = self.space, self.editor, self._made
+        results = results if isinstance(results, tuple | list) else (results,)
+        fresh = {value for each in made for value in each.outputs}
+        pairs: dict[Value, Value] = {}
+        for slot, (old, given) in enumerate(zip_longest(node.outputs, results)):
+            if old is None or not self._is_needed(old):
+                continue
+            if given is None:
+                raise Refusal(f"its output {slot} cannot be computed without it")
+            pairs[old] = new = as_value(space, given)
+            if not node.bodies and disproves(
+                new.type.map_sizes(_fixed), old.type.map_sizes(_fixed)
+            ):
+                raise Refusal(f"its replacement would give {new.type}, not {old.type}")
+            keeps_name = editor.must_stay(old) or bool(private_attributes(old))
+            if new in fresh:
+                fresh.remove(new)
+            elif keeps_name or (new.producer in made):
+                if node.op_type == "Identity" and editor.can_rename(new, space.graph):
+                    continue
+                with space.reading(NEWEST):
+                    made.append(space.add_node(space.operator("", "Identity"), [new]))
+                self._place(node, made[-1:])
+                pairs[old] = made[-1].output
+            else:
+                editor.redirect(old, pairs.pop(old))
+        later = list(node.before or ())
+        read = node.reads()
+        for old, new in pairs.items():
+            if old.type is UNKNOWN:
+                old.set_type(new.type, new.content)
+                editor.sharpened.update(old.users)
+            editor.take_over(old, new)
+        heir = next((old.producer for old in pairs if old.producer in made), None)
+        space.graph.remove(node)
+        editor.erase(made)
+        editor.erase_values(read)
+        for each in (each for each in made if each.graph is not None):
+            for successor in later:
+                successor.run_after(each)
+        if heir is not None and node.name:
+            space.graph.rename_node(heir, node.name)
+            if space.model.node_names.get(node.name) is node:
+                space.model.journal.put(space.model.node_names, node.name, heir)
+        self._follow(made, within, only_respelled)
+        return True
+
+    def _follow(
+        self, made: Sequence[Node], within: tuple[str, ...], only_respelled: Node | None = None
+    ) -> None:
+        """Takes new nodes to the destination too, but for those that turn out to be idle."""
+        space, graph = self.space, self.space.graph
+        self.editor.erase(made)
+        for node in made:
+            if node.graph is None:
+                continue
+            if node is only_respelled:
+                self._respell(node, within)
+                continue
+            with space.reading(space.opsets[node]):
+                if node in self.editor.sharpened:
+                    for value in sharpen_outputs(node):
+                        self.editor.sharpened.update(value.users)
+                build = shortcut(space, node, self.editor.must_stay)
+            if build is not None and self._replace(node, self._build(node, build), within):
+                continue
+            try:
+                for body in node.bodies:
+                    space.graph = body
+                    self._follow(list(body.nodes), within)
+            finally:
+                space.graph = graph
+            try:
+                self._lower(node, within)
+            except Refusal as refusal:
+                raise Refusal(f"it would take {node.op_type} ({refusal})") from None
+
+
+def _fixed(size: Any) -> Any:
+    return size if isinstance(size, int) else VARIES
+
+
+def _check(node: Node, signature: Signature, opset: int) -> None:
+    try:
+        types = [value and value.type for value in node.inputs]
+        signature.check_call(types, node.attributes, len(node.outputs))
+        for slot, value in enumerate(node.outputs):
+            if value is not None:
+                signature.check_output(slot, value.type)
+    except GraphError as error:
+        raise Refusal(f"at opset {opset} it {_reason(error)}") from None
+
+
+def _reason(error: Refusal | GraphError) -> str:
+    text = error.message if isinstance(error, GraphError) else str(error)
+    return text.partition("\n")[0].rstrip(".")

@@ -1,0 +1,1 @@
+"""Operators written out in others, a file per family. Every file here is loaded."""

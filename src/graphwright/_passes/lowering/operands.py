@@ -1,0 +1,112 @@
+"""What lowerings ask of their operands, and how they handle sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import groupby
+from typing import Any, TypeAlias
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._eager import TensorHolder, hold
+from graphwright._eager.node import Node
+from graphwright._errors import Refusal
+from graphwright._passes.lowering.space import as_value
+
+# A size: a number, or a vector of one int64. A dim would do, but may be read off a later value.
+Extent: TypeAlias = int | TensorHolder
+END = 2**63 - 1  # of a Slice
+
+
+def inputs_of(node: Node, count: int) -> list[Any]:
+    """The first inputs, with None for those that are left out."""
+    return [*node.inputs, *[None] * count][:count]
+
+
+def gives(node: Node, slot: int) -> bool:
+    return slot < len(node.outputs) and node.outputs[slot] is not None
+
+
+def dtype_of(x: TensorHolder) -> np.dtype[Any]:
+    if x.dtype is None:
+        raise Refusal("the element type of an operand is not known")
+    return x.dtype
+
+
+def rank_of(x: TensorHolder) -> int:
+    if x.rank is None:
+        raise Refusal("the rank of an operand is not known")
+    return x.rank
+
+
+def is_float(x: TensorHolder) -> bool:
+    return dtype_of(x).name.startswith(("float", "bfloat"))
+
+
+def constant(beside: TensorHolder, given: Any, dtype: Any = None) -> TensorHolder:
+    """Of the other value's element type, unless one is given. It may round to 0 or infinity."""
+    with np.errstate(over="ignore"):
+        array = np.asarray(given).astype(dtype_of(beside) if dtype is None else dtype)
+    return hold(beside._space, as_value(beside._space, array))
+
+
+def cast(x: TensorHolder, dtype: Any) -> TensorHolder:
+    return x if x.dtype is not None and x.dtype == dtype else op.Cast(x, to=dtype)
+
+
+def size_of(x: TensorHolder, axis: int) -> Extent:
+    if x.shape is not None and isinstance(size := x.shape[axis], int):
+        return size
+    return op.Gather(op.Shape(x), [axis if x.rank is None else axis % x.rank])
+
+
+def sizes_of(x: TensorHolder) -> list[Extent]:
+    return [size_of(x, axis) for axis in range(rank_of(x))]
+
+
+def fixed_size(x: TensorHolder, axis: int, what: str) -> int:
+    if x.shape is None or not isinstance(size := x.shape[axis], int):
+        raise Refusal(f"{what} is not fixed")
+    return size
+
+
+def product(sizes: Sequence[Extent]) -> Extent:
+    fixed = int(np.prod([size for size in sizes if isinstance(size, int)]))
+    computed: list[Extent] = [size for size in sizes if not isinstance(size, int)]
+    return reduce(lambda a, b: a * b, computed + [fixed] * (fixed != 1 or not computed))
+
+
+def vector(beside: TensorHolder, sizes: Sequence[Extent]) -> TensorHolder:
+    """The sizes end to end."""
+    parts: list[Any] = []
+    for is_fixed, run in groupby(sizes, lambda size: isinstance(size, int)):
+        items = list(run)
+        parts += [constant(beside, items, np.int64)] if is_fixed else items
+    if len(parts) > 1:
+        return op.Concat(*parts, axis=0)
+    return parts[0] if parts else constant(beside, [], np.int64)
+
+
+def reshaped(x: TensorHolder, sizes: Sequence[Extent]) -> TensorHolder:
+    """Where a size of 0 means 0."""
+    return op.Reshape(x, vector(x, sizes), allowzero=1)
+
+
+def sliced(x: TensorHolder, axis: int, start: Extent, end: Extent, step: int = 1) -> TensorHolder:
+    steps = None if step == 1 else [step]
+    return op.Slice(x, vector(x, [start]), vector(x, [end]), [axis], steps)
+
+
+def counting(beside: TensorHolder, count: Extent) -> TensorHolder:
+    """0, 1, ... as int64."""
+    limit = constant(beside, count, np.int64) if isinstance(count, int) else op.Squeeze(count, [0])
+    return op.Range(0, limit, 1)
+
+
+def moved(x: TensorHolder, source: int, destination: int) -> TensorHolder:
+    """With one axis in another place."""
+    order = list(range(rank := rank_of(x)))
+    order.insert(destination % rank, order.pop(source))
+    return x if order == sorted(order) else op.Transpose(x, perm=order)

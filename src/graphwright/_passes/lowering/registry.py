@@ -1,0 +1,45 @@
+"""The ways in which an operator can be written out in others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any, TypeVar
+
+from graphwright._eager.node import Node
+
+Lowering = Callable[[Node], Any]
+_L = TypeVar("_L", bound=Lowering)
+
+_LOWERINGS: dict[tuple[str, str], list[Lowering]] = {}
+
+
+def lowering(*op_types: str, domain: str = "") -> Callable[[_L], _L]:
+    """Registers a function that takes a node and returns what replaces its outputs.
+
+    That is a holder or an array, or a tuple with None for an output that it cannot give. It raises
+    `Refusal` to say why it cannot be done, or returns None where it does not apply. Both the node
+    and the `op` calls mean what they do in the newest opset, whatever the model's: what it builds
+    is lowered in turn. An operator's lowerings are tried in order, and then its function body.
+    """
+
+    def register(function: _L) -> _L:
+        for op_type in op_types:
+            _LOWERINGS.setdefault((domain, op_type), []).append(function)
+        return function
+
+    return register
+
+
+def lowerings_of(domain: str, op_type: str) -> list[Lowering]:
+    load_families("expansions")
+    return _LOWERINGS.get((domain, op_type), [])
+
+
+@cache
+def load_families(folder: str) -> None:
+    package = import_module(f"{__package__}.{folder}")
+    for module in iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")

@@ -1,0 +1,82 @@
+"""What a conversion did, or what stood in its way."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from textwrap import fill
+
+from graphwright._errors import SchemaError, printable
+from graphwright._rewrite.report import _table
+
+
+@dataclass
+class LoweringReport:
+    """From `convert_opset` and `lower`. Counts are by operator, over all graphs and functions."""
+
+    opset_before: int | None
+    opset_after: int | None
+    before: Counter[str]  # Constant aside
+    after: Counter[str] = field(default_factory=Counter)
+    respelled: Counter[str] = field(default_factory=Counter)  # now with other inputs or attributes
+    expanded: Counter[str] = field(default_factory=Counter)  # replaced by other nodes
+    inlined: list[str] = field(default_factory=list)  # functions whose calls had to be told apart
+    seconds: float = 0.0
+
+    @property
+    def nodes_before(self) -> int:
+        return self.before.total()
+
+    @property
+    def nodes_after(self) -> int:
+        return self.after.total()
+
+    def __str__(self) -> str:
+        opsets = f"Opset {self.opset_before} to {self.opset_after}: "
+        headline = (
+            f"{opsets if self.opset_before not in (None, self.opset_after) else ''}"
+            f"{self.nodes_before:,} nodes before, {self.nodes_after:,} after ({self.seconds:.2f} s)"
+        )
+        changed = (self.expanded + self.respelled).most_common()
+        rows: list[tuple[object, ...]] = [
+            (name, self.respelled[name] or "-", self.expanded[name] or "-") for name, _ in changed
+        ]
+        table = _table(("operator", " respelled", " expanded"), rows)
+        added = ", ".join(sorted(self.after.keys() - self.before.keys()))
+        notes = [
+            added and f"New operators: {added}",
+            self.inlined and f"Inlined functions: {', '.join(self.inlined)}",
+        ]
+        ending = "\n".join(fill(printable(note), 100) for note in notes if note)
+        return "\n\n".join(filter(None, [headline, table, ending]))
+
+
+@dataclass(frozen=True)
+class Blocker:
+    """A node that has no exact form where the model is to go."""
+
+    op_type: str
+    domain: str
+    node: str  # its name, or else that of its first output: `builder.node` takes either
+    reason: str
+
+
+class LoweringError(SchemaError):
+    """A refused conversion. `blockers` has every node that stands in its way."""
+
+    blockers: Sequence[Blocker] = ()
+
+
+def refusal(action: str, blockers: Sequence[Blocker]) -> LoweringError:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for blocker in blockers:
+        operator = f"{blocker.domain}.{blocker.op_type}" if blocker.domain else blocker.op_type
+        groups.setdefault((operator, blocker.reason), []).append(repr(blocker.node))
+    count = "1 node has" if len(blockers) == 1 else f"{len(blockers):,} nodes have"
+    lines = [f"Cannot {action}: {count} no exact form there. Nothing was changed."]
+    for (operator, reason), nodes in groups.items():
+        lines += [printable(f"  {operator}: {reason}."), f"    at {', '.join(nodes)}"]
+    error = LoweringError("\n".join(lines))
+    error.blockers = tuple(blockers)
+    return error

@@ -1,0 +1,64 @@
+"""Where lowerings build. Until a pass ends, the nodes of one graph are of several opsets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from onnx import defs
+
+from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager.ops.operands import constant_value
+from graphwright._inference.operators import NEWEST_KNOWN_OPSET, operator_at
+from graphwright._ir import Graph, Node, Value
+from graphwright._rewrite.driver import RuleSpace
+
+NEWEST = min(NEWEST_KNOWN_OPSET, defs.onnx_opset_version())  # what `op` calls mean in a lowering
+
+
+class LoweringSpace(RuleSpace):
+    __slots__ = ("opsets",)
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self.findings = {}
+        self.opsets: dict[Node, int] = {}  # under which each is to be read
+
+    def set_opset(self, node: Node, opset: int) -> None:
+        self.model.journal.put(self.opsets, node, opset)
+
+    @contextmanager
+    def reading(self, opset: int) -> Iterator[None]:
+        """Within the block, the current graph's nodes are read and made as of that opset."""
+        opsets = self.graph.opsets
+        earlier, opsets[""] = opsets[""], opset
+        try:
+            yield
+        finally:
+            opsets[""] = earlier
+
+
+def as_value(space: Workspace, given: Any) -> Value:
+    """Of a holder or an array."""
+    if isinstance(given, TensorHolder):
+        return given._value
+    value = constant_value(space, np.asarray(given))
+    return space.adopt(value) if value.graph is None else value
+
+
+def call_at(
+    space: Workspace,
+    opset: int,
+    op_type: str,
+    inputs: Sequence[Any],
+    attributes: Mapping[str, Any],
+    outputs: int = 1,
+) -> tuple[TensorHolder, ...]:
+    """Adds a node that is spelt and meant as in that opset."""
+    assert isinstance(space, LoweringSpace)
+    values = [None if given is None else as_value(space, given) for given in inputs]
+    node = space.add_node(operator_at("", op_type, opset), values, attributes, outputs)
+    space.set_opset(node, opset)
+    return tuple(hold(space, value) for value in node.outputs if value is not None)

@@ -1,0 +1,1 @@
+"""What changes between two versions of an operator, a file per family. All are loaded."""

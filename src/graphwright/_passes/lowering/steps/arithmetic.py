@@ -1,0 +1,200 @@
+"""Operators that compute element by element, products, and changes of element type."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._eager import TensorHolder
+from graphwright._errors import Refusal
+from graphwright._ir import DataType
+from graphwright._passes.lowering.operands import cast, constant, dtype_of, is_float
+from graphwright._passes.lowering.space import call_at
+from graphwright._passes.lowering.steps.shapes import as_float_attribute
+from graphwright._passes.lowering.versions import Site, down, up
+
+_HAMMING = {"alpha": float(np.float32(25 / 46)), "beta": float(np.float32(21 / 46))}
+
+
+@up(11, "Clip")
+def bounds_to_inputs(site: Site) -> None:
+    """A missing bound is the largest float32 before, and the largest of the type after."""
+    is_double = site.x.dtype is None or site.x.dtype == np.float64
+    stated = [name in site.attributes or is_double for name in ("min", "max")]
+    bounds = [site.take("min"), site.take("max")]
+    site.inputs[1:] = [
+        constant(site.x, bound) if is_stated else None
+        for bound, is_stated in zip(bounds, stated, strict=True)
+    ]
+
+
+@down(11, "Clip")
+def bounds_to_attributes(site: Site) -> None:
+    for slot, name, none in ((1, "min", -math.inf), (2, "max", math.inf)):
+        if bound := site.numbers(slot):
+            site.attributes[name] = as_float_attribute(bound[0])
+        elif dtype_of(site.x) == np.float64:
+            site.attributes[name] = none
+    del site.inputs[1:]
+
+
+@down(12, "Pow")
+def power_in_one_type(site: Site) -> TensorHolder | None:
+    base, exponent = site.inputs
+    if not is_float(base):
+        # Doubles are how runtimes compute it too.
+        return cast(op.Pow(cast(base, np.float64), cast(exponent, np.float64)), dtype_of(base))
+    if dtype_of(exponent) != dtype_of(base):
+        given = exponent.constant
+        if given is None or not np.array_equal(given.astype(base.dtype), given):
+            return cast(op.Pow(cast(base, np.float64), cast(exponent, np.float64)), base.dtype)
+        site.inputs[1] = cast(exponent, base.dtype)
+    return None
+
+
+@down(28, "Mod")
+def floored_remainder(site: Site) -> TensorHolder | None:
+    """Only since opset 28 do floats have the remainder with the divisor's sign."""
+    if site.attribute("fmod") or not is_float(site.x):
+        return None
+    x, y = site.inputs
+    rest = op.Mod(x, y, fmod=1)
+    rest = op.Where(op.Xor(rest < 0, y < 0) & (op.Abs(rest) > 0), rest + y, rest)
+    return op.Abs(rest) * op.Sign(y)  # which gives a zero its sign too
+
+
+@down(28, "BitShift")
+def guard_long_shifts(site: Site) -> TensorHolder | None:
+    """Only since opset 28 is a shift by all the bits, or more, defined."""
+    x, count = site.inputs
+    dtype = dtype_of(x)
+    if dtype.kind != "u":
+        raise site.needs_later("a signed operand")
+    bits = 8 * dtype.itemsize
+    if count.constant is not None and (count.constant < bits).all():
+        return None
+    wide = cast(count, np.float32)
+    is_short = op.Cast(wide < bits, to=np.int64)
+    count = cast(cast(count, np.int64) * is_short, dtype)
+    (shifted,) = call_at(site.space, site.there.since, "BitShift", [x, count], site.attributes)
+    return cast(cast(shifted, np.int64) * is_short, dtype)
+
+
+@down(11, "Gemm")
+def state_bias(site: Site) -> None:
+    if site.input(2) is None:
+        site.inputs[2:] = [constant(site.x, [0])]
+
+
+@down(29, "Gemm")
+def require_matrix(site: Site) -> None:
+    if site.x.rank != 2:
+        raise site.needs_later("an A that is not known to be a matrix")
+    if not site.attribute("beta"):  # then not even a NaN in C counts
+        del site.inputs[2:]
+
+
+@down(19, "Cast CastLike")
+def drop_saturation(site: Site) -> None:
+    site.take("saturate")  # it is for the float8 types, which the older version refuses
+
+
+@down(24, "Cast CastLike")
+def drop_rounding(site: Site) -> None:
+    site.take("round_mode")  # likewise, for float8e8m0
+
+
+@down(27, "Range")
+def drop_stash_type(site: Site) -> None:
+    site.take("stash_type")  # for the 16-bit floats, which are then widened
+
+
+@up(29, "HammingWindow")
+def state_old_coefficients(site: Site) -> None:
+    site.attributes |= _HAMMING
+
+
+@down(29, "HammingWindow")
+def require_old_coefficients(site: Site) -> None:
+    if {name: site.take(name) for name in _HAMMING} != _HAMMING:
+        raise site.needs_later("a window with these coefficients")
+
+
+@down(13, "DequantizeLinear QuantizeLinear")
+def require_one_scale(site: Site) -> None:
+    site.take("axis")
+    for slot in (1, 2):
+        if (given := site.input(slot)) is not None and given.shape != ():
+            if given.shape != (1,):
+                raise site.needs_later("a scale for each index of an axis")
+            site.inputs[slot] = op.Squeeze(given, [0])
+
+
+@down(19, "QuantizeLinear")
+def quantize_float32(site: Site) -> None:
+    site.take("saturate")
+    if dtype_of(scale := site.input(1)) != np.float32:
+        raise site.needs_later(f"a {dtype_of(scale).name} scale")
+
+
+@down(19, "DequantizeLinear")
+def dequantize_to_float32(site: Site) -> TensorHolder | None:
+    x, scale, *rest = site.inputs
+    if dtype_of(scale) == np.float32:
+        return None
+    return cast(site.again([x, cast(scale, np.float32), *rest])[0], scale.dtype)
+
+
+@down(21, "QuantizeLinear")
+def state_zero_point(site: Site) -> None:
+    """Before opset 21 the zero point alone gives the result's type."""
+    wanted = site.take("output_dtype")
+    if site.input(2) is None and wanted not in (0, DataType.DT_UINT8):
+        scale, dtype = site.input(1), DataType(wanted).numpy
+        shape: Any = scale.shape
+        if shape is None or not all(isinstance(size, int) for size in shape):
+            raise Refusal("the shape of its scale is not fixed")
+        site.inputs[2:] = [np.zeros(shape, dtype)]
+
+
+@down(23, "QuantizeLinear")
+def divide_in_one_type(site: Site) -> None:
+    x, scale = site.inputs[:2]
+    precision = site.take("precision")
+    dtype = DataType(precision).numpy if precision else dtype_of(scale)
+    site.inputs[:2] = cast(x, dtype), cast(scale, dtype)
+
+
+@down(23, "DequantizeLinear")
+def scale_in_result_type(site: Site) -> None:
+    if wanted := site.take("output_dtype"):  # it is the precision of the product too
+        site.inputs[1] = cast(site.input(1), DataType(wanted).numpy)
+
+
+@up(12, "Dropout")
+def ratio_to_input(site: Site) -> None:
+    if "ratio" in site.attributes:
+        site.inputs[1:] = [np.array(site.take("ratio"), np.float32)]
+
+
+@down(12, "Dropout")
+def require_inference(site: Site) -> None:
+    if any(site.numbers(2) or ()):
+        raise site.needs_later("training")
+    if any(site.needed[1:]):
+        raise site.needs_later("a mask that is defined outside training")
+    site.take("seed")
+    if (ratio := site.known(1)) and isinstance(ratio[0], float):
+        site.attributes["ratio"] = ratio[0]
+    del site.inputs[1:]
+
+
+@up(10, "Dropout")
+@down(10, "Dropout")
+def drop_mask(site: Site) -> None:
+    if any(site.needed[1:]):
+        raise Refusal("its mask has another element type from opset 10 on")
+    del site.outputs[1:]

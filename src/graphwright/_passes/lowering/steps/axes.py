@@ -1,0 +1,185 @@
+"""Axes: counted from the end since opset 11, and inputs since 13 or 18."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._eager import TensorHolder
+from graphwright._errors import Refusal
+from graphwright._passes.lowering.operands import rank_of, size_of, vector
+from graphwright._passes.lowering.versions import Site, down, up
+
+_REDUCTIONS = """ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin
+    ReduceProd ReduceSumSquare"""
+_SOFTMAXES = "Hardmax LogSoftmax Softmax"
+
+
+def from_front(x: TensorHolder, axis: int, added: int = 0) -> int:
+    return axis if axis >= 0 else axis + rank_of(x) + added
+
+
+@down(11, f"ArgMax ArgMin Compress Concat Flatten Gather Split {_SOFTMAXES}")
+def count_axis_from_front(site: Site) -> None:
+    if (axis := site.attribute("axis")) is not None and axis < 0:
+        site.attributes["axis"] = from_front(site.x, axis)
+
+
+@down(11, f"{_REDUCTIONS} ReduceSum Squeeze Unsqueeze")
+def count_axes_from_front(site: Site) -> None:
+    axes = site.attribute("axes")
+    if axes and min(axes) < 0:
+        added = len(axes) if site.op_type == "Unsqueeze" else 0
+        site.attributes["axes"] = tuple(sorted(from_front(site.x, a, added) for a in axes))
+
+
+@up(13, "ReduceSum Squeeze Unsqueeze")
+@up(18, _REDUCTIONS)
+def axes_to_input(site: Site) -> None:
+    if (axes := site.take("axes")) or site.op_type == "Unsqueeze":
+        site.inputs[1:] = [np.array(axes, np.int64)]
+
+
+@down(13, "Squeeze Unsqueeze")
+def axes_to_attribute(site: Site) -> TensorHolder | None:
+    axes = site.numbers(1)
+    if axes == () and site.op_type == "Unsqueeze":
+        return site.x
+    if axes == () and (site.x.shape is None or not all(_above_one(n) for n in site.x.shape)):
+        raise Refusal("runtimes disagree on what it does with an empty list of axes")
+    del site.inputs[1:]
+    if axes:
+        site.attributes["axes"] = axes
+    return None
+
+
+def _above_one(size: object) -> bool:
+    return isinstance(size, int) and size != 1
+
+
+@down(13, "ReduceSum")
+@down(18, _REDUCTIONS)
+def reduced_axes_to_attribute(site: Site) -> TensorHolder | None:
+    axes = site.numbers(1)
+    if site.take("noop_with_empty_axes") and not axes:
+        # It still does what comes before and after the sum, which an axis of one element shows.
+        is_idle = site.op_type[6:] in ("Max", "Mean", "Min", "Prod", "Sum")
+        alone = np.zeros(1, np.int64)
+        return site.x if is_idle else site.again([op.Unsqueeze(site.x, [0]), alone], keepdims=0)[0]
+    del site.inputs[1:]
+    if axes:
+        site.attributes["axes"] = axes
+    return None
+
+
+def _is_last(x: TensorHolder, axis: int) -> bool:
+    """Whether nothing but sizes of 1 comes after it."""
+    return axis == -1 or (x.shape is not None and set(x.shape[axis:][1:]) <= {1})
+
+
+@up(13, _SOFTMAXES)
+def softmax_on_one_axis(site: Site) -> TensorHolder | None:
+    """Below opset 13 these work on all axes from `axis` on; from 13, on that axis alone."""
+    x, axis = site.x, site.attribute("axis")
+    if _is_last(x, axis):
+        return None
+    (rows,) = site.again([op.Flatten(x, axis=axis)], axis=-1)
+    return op.Reshape(rows, op.Shape(x), allowzero=1)
+
+
+@down(13, _SOFTMAXES)
+def softmax_on_last_axis(site: Site) -> TensorHolder | None:
+    x, axis = site.x, site.attribute("axis")
+    if _is_last(x, axis):
+        site.attributes["axis"] = axis if x.rank is None else axis % x.rank
+        return None
+    order = list(range(rank_of(x)))
+    order[axis], order[-1] = order[-1], order[axis]
+    return op.Transpose(site.again([op.Transpose(x, perm=order)], axis=-1)[0], perm=order)
+
+
+@up(13, "Split")
+def split_sizes_to_input(site: Site) -> None:
+    if sizes := site.take("split"):
+        site.inputs[1:] = [np.array(sizes, np.int64)]
+
+
+@down(13, "Split")
+def split_sizes_to_attribute(site: Site) -> None:
+    if sizes := site.numbers(1):
+        site.attributes["split"] = sizes
+    del site.inputs[1:]
+
+
+@up(18, "Split")
+def count_parts(site: Site) -> None:
+    if site.input(1) is None:
+        site.attributes["num_outputs"] = len(site.outputs)
+
+
+@down(18, "Split")
+def size_uneven_parts(site: Site) -> None:
+    """Since opset 18 the last of a number of parts may be smaller."""
+    count, x, axis = site.take("num_outputs"), site.x, site.attribute("axis")
+    if site.input(1) is not None or count is None:
+        return
+    if x.shape is not None and isinstance(rest := x.shape[axis] % count, int) and not rest:
+        return
+    total = size_of(x, axis)
+    part = (total + (count - 1)) // count if isinstance(total, int) else _ceil(total, count)
+    site.inputs[1:] = [vector(x, [*[part] * (count - 1), total - part * (count - 1)])]
+
+
+def _ceil(total: TensorHolder, count: int) -> TensorHolder:
+    return op.Div(total + (count - 1), count)
+
+
+@up(10, "Slice")
+def slice_bounds_to_inputs(site: Site) -> None:
+    given = [site.take(name) for name in ("starts", "ends", "axes")]
+    site.inputs[1:] = [None if each is None else np.array(each, np.int64) for each in given]
+
+
+@down(10, "Slice")
+def slice_bounds_to_attributes(site: Site) -> None:
+    if set(site.numbers(4) or ()) - {1}:
+        raise site.needs_later("a step other than 1")
+    for slot, name in enumerate(("starts", "ends", "axes"), 1):
+        if (numbers := site.numbers(slot)) is not None:
+            site.attributes[name] = numbers
+    del site.inputs[1:]
+
+
+@down(11, "Slice")
+def count_sliced_axes_from_front(site: Site) -> None:
+    axes: Any = site.numbers(3)
+    if axes and min(axes) < 0:
+        site.inputs[3] = np.array([from_front(site.x, a) for a in axes], site.inputs[3].dtype)
+
+
+@up(20, "DFT")
+def transformed_axis_to_input(site: Site) -> None:
+    site.inputs[1:] = [site.input(1), np.array(site.take("axis"), np.int64)]
+
+
+@down(20, "DFT")
+def transformed_axis_to_attribute(site: Site) -> None:
+    (axis,) = site.numbers(2) or (-2,)
+    site.attributes["axis"] = axis if site.x.rank is None else from_front(site.x, axis)
+    del site.inputs[2:]
+
+
+@down(11, "Scan")
+def count_scanned_axes_from_front(site: Site) -> None:
+    scanned: dict[str, Any] = {"scan_input_axes": site.inputs, "scan_output_axes": site.outputs}
+    for name, values in scanned.items():
+        if axes := site.attribute(name):
+            site.attributes[name] = tuple(map(from_front, values[-len(axes) :], axes))
+
+
+@up(9, "Scan")
+@down(9, "Scan")
+def refuse_batched_scan(site: Site) -> None:
+    raise Refusal("in opset 8 it scans each item of a batch, and from opset 9 the first axis")

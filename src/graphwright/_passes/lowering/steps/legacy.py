@@ -1,0 +1,132 @@
+"""Opsets 1 to 7, from before operators broadcast as NumPy does."""
+
+from __future__ import annotations
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._errors import Refusal
+from graphwright._ir import DataType
+from graphwright._passes.lowering.operands import rank_of
+from graphwright._passes.lowering.versions import Site, down, up
+from graphwright._rewrite.queries import same_shape, same_size
+
+_BINARY = "Add And Div Equal Greater Less Mul Or Pow Sub Xor"
+
+
+@up(7, _BINARY)
+def align_at_the_end(site: Site) -> None:
+    is_broadcast, axis = site.take("broadcast"), site.take("axis")
+    a, b = site.inputs
+    if is_broadcast and axis is not None and (rank := rank_of(b)):
+        missing = rank_of(a) - axis % rank_of(a) - rank
+        if missing > 0:
+            site.inputs[1] = op.Unsqueeze(b, list(range(rank, rank + missing)))
+
+
+@down(7, _BINARY)
+def state_broadcast(site: Site) -> None:
+    a, b = site.inputs
+    if same_shape(a, b):
+        return
+    pairs = zip((a.shape or ())[::-1], (b.shape or ())[::-1], strict=False)
+    is_suffix = all(same_size(a, ours, theirs) for ours, theirs in pairs)
+    if rank_of(b) > rank_of(a) or not (is_suffix or set(b.shape) <= {1}):
+        raise site.needs_later("this broadcast")
+    site.attributes["broadcast"] = 1
+
+
+@up(7, "BatchNormalization Dropout GRU Gemm LSTM RNN")
+def drop_flags(site: Site) -> None:
+    """The operands and outputs say as much."""
+    for name in ("broadcast", "is_test", "output_sequence"):
+        site.take(name)
+
+
+@down(7, "BatchNormalization Dropout GRU Gemm LSTM RNN")
+def state_flags(site: Site) -> None:
+    if site.op_type == "Gemm":
+        site.attributes["broadcast"] = 1
+    elif site.op_type in ("BatchNormalization", "Dropout"):
+        site.attributes["is_test"] = int(site.op_type == "Dropout" or len(site.outputs) == 1)
+    elif site.outputs[0] is not None:
+        site.attributes["output_sequence"] = 1
+
+
+@up(7, "PRelu")
+def align_slope_with_channels(site: Site) -> None:
+    x, slope = site.inputs
+    if rank_of(slope) == 1 and slope.shape != (1,) and (rank := rank_of(x)) > 2:
+        site.inputs[1] = op.Unsqueeze(slope, list(range(1, rank - 1)))
+
+
+@down(7, "PRelu")
+def require_plain_slope(site: Site) -> None:
+    x, slope = site.inputs
+    if not same_shape(x, slope) and (slope.shape is None or set(slope.shape) - {1}):
+        raise site.needs_later("a slope that is broadcast")
+
+
+@up(7, "Upsample")
+def scale_every_axis(site: Site) -> None:
+    site.attributes["scales"] = (1.0, 1.0, site.take("height_scale"), site.take("width_scale"))
+    if site.attribute("mode") == "bilinear":
+        site.attributes["mode"] = "linear"
+
+
+@up(6, "Cast")
+def number_the_type(site: Site) -> None:
+    name = f"DT_{site.attribute('to')}".upper()
+    if name not in DataType.__members__:
+        raise Refusal(f"{site.attribute('to')!r} is no element type")
+    site.attributes["to"] = int(DataType[name])
+
+
+@up(5, "Reshape")
+def shape_to_input(site: Site) -> None:
+    site.inputs[1:] = [np.array(site.take("shape") or (), np.int64)]
+
+
+@down(5, "Reshape")
+def shape_to_attribute(site: Site) -> None:
+    site.attributes["shape"] = site.numbers(1)
+    del site.inputs[1:]
+
+
+@up(4, "Concat")
+def state_axis(site: Site) -> None:
+    site.attributes.setdefault("axis", 1)
+
+
+@up(2, "Pad")
+def rename_paddings(site: Site) -> None:
+    site.attributes["pads"] = site.take("paddings")
+
+
+@up(2, "GlobalLpPool LpPool")
+def whole_exponent(site: Site) -> None:
+    if (p := site.attribute("p")) % 1:
+        raise Refusal(f"its p={p} ended with opset 1")
+    site.attributes["p"] = int(p)
+
+
+@up(2, "Split")
+def split_by_attribute(site: Site) -> None:
+    if sizes := site.numbers(1):
+        site.attributes["split"] = tuple(map(int, sizes))
+    del site.inputs[1:]
+
+
+@up(6, "Tile")
+def tile_every_axis(site: Site) -> None:
+    (count,), (axis,) = site.numbers(1) or (), site.numbers(2) or ()
+    repeats = np.ones(rank_of(site.x), np.int64)
+    repeats[int(axis)] = count
+    site.inputs[1:] = [repeats]
+
+
+@down(2, "GlobalLpPool LpPool Pad")
+@down(6, "Cast Tile")
+@down(7, "Upsample")
+def refuse_first_spelling(site: Site) -> None:
+    raise Refusal(f"its spelling before opset {site.here.since} is read, but not written")

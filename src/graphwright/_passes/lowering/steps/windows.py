@@ -1,0 +1,260 @@
+"""Pooling and resampling."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._eager import TensorHolder
+from graphwright._errors import Refusal
+from graphwright._passes.lowering.operands import constant, rank_of, sizes_of, vector
+from graphwright._passes.lowering.space import call_at
+from graphwright._passes.lowering.versions import Site, down, up
+
+_SAMPLING = {"bilinear": "linear", "bicubic": "cubic"}
+
+
+def _window(site: Site) -> tuple[list[int], list[int], list[int]]:
+    """Its extent with dilations, its strides and its pads."""
+    kernel = site.attribute("kernel_shape")
+    ones = [1] * len(kernel)
+    dilations = site.attribute("dilations") or ones
+    extent = [(size - 1) * step + 1 for size, step in zip(kernel, dilations, strict=True)]
+    pads = site.attribute("pads") or [0] * (2 * len(kernel))
+    return extent, list(site.attribute("strides") or ones), list(pads)
+
+
+def _without_ceil_mode(site: Site) -> TensorHolder | None:
+    """Rounding up is padding the end, by less than a stride and less than a window."""
+    if not site.take("ceil_mode") or site.attribute("auto_pad").startswith("SAME"):
+        return None
+    extent, strides, pads = _window(site)
+    rank, shape = len(extent), site.x.shape
+    ends = []
+    for axis, (size, stride, end) in enumerate(zip(extent, strides, pads[rank:], strict=True)):
+        most = max(end, min(end + stride - 1, size - 1))
+        if shape is not None and isinstance(length := shape[axis + 2], int):
+            most = max(end, most - (length + pads[axis] + most - size) % stride)
+        ends.append(most)
+    if ends == pads[rank:]:
+        return None
+    site.take("auto_pad")
+    if site.attribute("count_include_pad") and any(pads):  # what rounding adds is not counted
+        site.inputs[0] = op.Pad(site.x, [0, 0, *pads[:rank], 0, 0, *pads[rank:]])
+        ends, pads = [a - b for a, b in zip(ends, pads[rank:], strict=True)], [0] * (2 * rank)
+    site.take("count_include_pad")
+    if any(end >= size for end, size in zip(ends, site.attribute("kernel_shape"), strict=True)):
+        raise site.needs_later("ceil_mode with these dilations")  # runtimes refuse such pads
+    site.attributes["pads"] = (*pads[:rank], *ends)
+    return None
+
+
+def _drop_idle_dilations(site: Site) -> None:
+    if set(site.attribute("dilations") or ()) <= {1}:
+        site.take("dilations")
+
+
+@down(22, "AveragePool MaxPool")
+def drop_window_in_padding(site: Site) -> None:
+    """Only since opset 22 is it said that no window starts in the padding at the end."""
+    if not site.attribute("ceil_mode"):
+        return
+    extent, strides, pads = _window(site)
+    rank, shape = len(extent), site.x.shape
+    for axis, (size, stride, end) in enumerate(zip(extent, strides, pads[rank:], strict=True)):
+        overhang = stride - 1
+        if shape is not None and isinstance(length := shape[axis + 2], int):
+            overhang = (size - length - pads[axis] - end) % stride
+        if end + overhang >= size:
+            _without_ceil_mode(site)
+            return
+
+
+@down(19, "AveragePool")
+def average_without_dilations(site: Site) -> None:
+    _drop_idle_dilations(site)
+    if site.attribute("count_include_pad"):  # older runtimes also count what rounding up adds
+        _without_ceil_mode(site)
+
+
+@down(10, "AveragePool MaxPool")
+@down(18, "LpPool")
+def pool_rounding_down(site: Site) -> None:
+    _drop_idle_dilations(site)
+    _without_ceil_mode(site)
+
+
+@down(8, "MaxPool")
+def drop_storage_order(site: Site) -> None:
+    site.take("storage_order")  # it is for the indices, which the older version does not give
+
+
+@up(16, "RoiAlign")
+def state_old_coordinates(site: Site) -> None:
+    site.attributes["coordinate_transformation_mode"] = "output_half_pixel"
+
+
+@down(16, "RoiAlign")
+def require_old_coordinates(site: Site) -> None:
+    if site.take("coordinate_transformation_mode") != "output_half_pixel":
+        raise site.needs_later("its coordinate_transformation_mode='half_pixel'")
+
+
+@up(20, "GridSample")
+def name_modes_for_any_rank(site: Site) -> None:
+    mode = site.attribute("mode")
+    site.attributes["mode"] = _SAMPLING.get(mode, mode)
+
+
+@down(20, "GridSample")
+def name_modes_for_images(site: Site) -> None:
+    if rank_of(site.x) != 4:
+        raise site.needs_later("a rank other than 4")
+    mode = site.attribute("mode")
+    site.attributes["mode"] = {new: old for old, new in _SAMPLING.items()}.get(mode, mode)
+
+
+@up(9, "Upsample")
+def scales_to_input(site: Site) -> None:
+    site.inputs[1:] = [np.array(site.take("scales"), np.float32)]
+
+
+@down(9, "Upsample")
+def scales_to_attribute(site: Site) -> None:
+    site.attributes["scales"] = site.numbers(1)
+    del site.inputs[1:]
+
+
+@up(10, "Upsample")
+def upsample_by_resize(site: Site) -> Any:
+    mode = _SAMPLING.get(site.attribute("mode"), site.attribute("mode"))
+    if site.input(1).constant is None:  # the scales are at least 1, which Resize cannot tell
+        return op.Resize(site.x, None, site.input(1), mode=mode, **_OLD_COORDINATES)
+    return call_at(site.space, 10, "Resize", site.inputs, {"mode": mode})
+
+
+_OLD_COORDINATES: dict[str, Any] = {
+    "coordinate_transformation_mode": "asymmetric",
+    "nearest_mode": "floor",
+}
+
+
+@up(11, "Resize")
+def state_old_resizing(site: Site) -> TensorHolder | None:
+    """Resize 10 rounds down on an axis that grows, and up on one that shrinks."""
+    x, scales = site.inputs
+    site.attributes |= _OLD_COORDINATES
+    known = scales.constant
+    if site.attribute("mode") == "nearest" and (known is None or (known < 1).any()):
+        site.attributes["nearest_mode"] = "ceil"
+        if known is None or (known > 1).any():
+            grown = op.Resize(x, None, op.Max(scales, 1.0), mode="nearest", **_OLD_COORDINATES)
+            return op.Resize(grown, None, op.Min(scales, 1.0), **site.attributes)
+    site.inputs[1:] = [np.zeros(0, np.float32), scales]
+    return None
+
+
+@down(11, "Resize")
+def require_old_resizing(site: Site) -> None:
+    mode, coordinates = site.attribute("mode"), site.take("coordinate_transformation_mode")
+    rounding, scales = site.take("nearest_mode"), _scales(site)
+    if mode == "cubic":
+        raise site.needs_later("its mode='cubic'")
+    if mode == "linear":
+        is_same = coordinates == "asymmetric"
+    elif (known := scales.constant) is None:
+        is_same = False
+    elif coordinates == "asymmetric":
+        is_same = (known == 1).all() or bool(
+            (rounding == "floor" and (known >= 1).all())
+            or (rounding == "ceil" and (known <= 1).all())
+        )
+    else:  # whole factors repeat each element, if the nearest centre is taken
+        is_centred = coordinates in ("half_pixel", "pytorch_half_pixel")
+        is_same = is_centred and rounding.startswith("round") and not (known % 1).any()
+    if not is_same:
+        raise site.needs_later(f"{mode} resizing with {coordinates} coordinates")
+    for name in ("cubic_coeff_a", "exclude_outside", "extrapolation_value"):
+        site.take(name)
+    site.inputs[1:] = [scales]
+
+
+def _scales(site: Site) -> TensorHolder:
+    if not _is_given(site.input(3)):
+        scales: TensorHolder = site.input(2)
+        return scales
+    sizes, shape = site.numbers(3) or (), site.x.shape
+    if shape is None or not all(isinstance(size, int) and size for size in shape):
+        raise site.needs_later("resizing an input of open size to given sizes")
+    lengths = np.array(shape, np.float32)
+    ratios = np.array(sizes, np.float32) / lengths
+    if (ratios.astype(np.float64) * lengths != sizes).any():
+        raise site.needs_later("resizing to sizes that no float scale gives exactly")
+    return constant(site.x, ratios, np.float32)
+
+
+def _is_given(operand: TensorHolder | None) -> bool:
+    return operand is not None and operand.shape != (0,)
+
+
+@up(13, "Resize")
+def leave_out_empty_operands(site: Site) -> None:
+    if site.attribute("coordinate_transformation_mode") == "tf_half_pixel_for_nn":
+        raise Refusal("its coordinate_transformation_mode='tf_half_pixel_for_nn' ended in opset 12")
+    site.inputs[1:] = [x if _is_given(x) else None for x in site.inputs[1:]]
+
+
+@down(13, "Resize")
+def give_empty_operands(site: Site) -> None:
+    empty = np.zeros(0, np.float32)
+    site.inputs[1:3] = [empty if site.input(slot) is None else site.input(slot) for slot in (1, 2)]
+
+
+@down(18, "Resize")
+def resize_every_axis(site: Site) -> None:
+    x, axes = site.x, site.take("axes")
+    roi, scales, sizes = (site.input(i) if _is_given(site.input(i)) else None for i in (1, 2, 3))
+    policy = site.take("keep_aspect_ratio_policy")
+    if site.attribute("mode") == "nearest":
+        site.take("antialias")
+    if sizes is not None and policy != "stretch":
+        if site.attribute("mode") != "nearest" or x.shape is None:
+            raise site.needs_later(f"its keep_aspect_ratio_policy={policy!r}")
+        sizes, scales = None, _common_scale(site, axes or range(rank_of(x)), policy)
+    if axes is not None:
+        rank, count = rank_of(x), len(axes)
+        places = {axis % rank: index for index, axis in enumerate(axes)}
+        picks = [places.get(axis, count + axis) for axis in range(rank)]
+
+        def spread(given: TensorHolder, others: Any) -> TensorHolder:
+            return op.Gather(op.Concat(given, others, axis=0), picks)
+
+        if sizes is not None:
+            sizes = spread(sizes, vector(x, sizes_of(x)))
+        if scales is not None:
+            scales = spread(scales, np.ones(rank, np.float32))
+        if roi is not None:
+            starts = spread(roi[:count], constant(roi, np.zeros(rank)))
+            roi = op.Concat(starts, spread(roi[count:], constant(roi, np.ones(rank))), axis=0)
+    site.inputs[1:] = [roi, scales, sizes]
+
+
+def _common_scale(site: Site, axes: Any, policy: str) -> TensorHolder:
+    """The one factor that keeps the aspect ratio, if rounding it down gives the same sizes."""
+    shape: Any = site.x.shape
+    lengths = [shape[axis] for axis in axes]
+    if all(isinstance(length, int) and length for length in lengths):
+        ratios = np.array(site.numbers(3), np.float32) / np.array(lengths, np.float32)
+        scale = ratios.min() if policy == "not_larger" else ratios.max()
+        if all(math.floor(scale * n + 0.5) == math.floor(float(scale) * n) for n in lengths):
+            return constant(site.x, [scale] * len(lengths), np.float32)
+    raise site.needs_later(f"its keep_aspect_ratio_policy={policy!r}")
+
+
+@down(19, "Resize")
+def refuse_symmetric_coordinates(site: Site) -> None:
+    if site.attribute("coordinate_transformation_mode") == "half_pixel_symmetric":
+        raise site.needs_later("its coordinate_transformation_mode='half_pixel_symmetric'")

@@ -1,0 +1,201 @@
+"""The steps from one version of an operator to the next, and a node that is taking one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from graphwright._eager import TensorHolder, hold
+from graphwright._errors import Refusal
+from graphwright._inference.call import Call
+from graphwright._inference.operators import Operator
+from graphwright._ir import AttributeRef, Node, Tensor
+from graphwright._passes.lowering.registry import load_families
+from graphwright._passes.lowering.space import LoweringSpace, call_at
+from graphwright._schemas import Signature, history
+
+StepRule = Callable[["Site"], Any]
+_R = TypeVar("_R", bound=StepRule)
+
+# By operator, the opset that has the later version, and whether the step is towards it.
+_RULES: dict[tuple[str, int, bool], StepRule] = {}
+_EXTENSIONS: set[tuple[str, int]] = set()
+
+
+def extended(since: int, op_types: str) -> None:
+    """These versions only add: types, or attributes and operands that may be left out.
+
+    So does one with a rule for one direction, as far as the other direction is concerned.
+    """
+    _EXTENSIONS.update((op_type, since) for op_type in op_types.split())
+
+
+def _step(since: int, op_types: str, is_up: bool) -> Callable[[_R], _R]:
+    def register(rule: _R) -> _R:
+        for op_type in op_types.split():
+            assert _RULES.setdefault((op_type, since, is_up), rule) is rule, (op_type, since)
+        return rule
+
+    return register
+
+
+def up(since: int, op_types: str) -> Callable[[_R], _R]:
+    """Registers the rule for the step to the version that this opset brought.
+
+    It changes its site's inputs and attributes, or returns a replacement as a lowering does. If
+    it raises `Refusal`, the operator's lowerings are tried.
+    """
+    return _step(since, op_types, True)
+
+
+def down(since: int, op_types: str) -> Callable[[_R], _R]:
+    """As `up`, for the step back. What the older version lacks must then be at its default."""
+    return _step(since, op_types, False)
+
+
+def is_classified(op_type: str, since: int) -> bool:
+    load_families("steps")
+    keys = (op_type, since, True), (op_type, since, False)
+    return (op_type, since) in _EXTENSIONS or any(key in _RULES for key in keys)
+
+
+@dataclass(frozen=True)
+class Step:
+    here: Signature
+    there: Signature
+    rule: StepRule | None
+
+
+@cache
+def version_at(op_type: str, opset: int) -> Signature | None:
+    """How a node of that opset is read. One that has been withdrawn is read as it last was."""
+    known = [s for s in history("", op_type) if s.since <= opset]
+    return next((s for s in reversed(known) if not s.deprecated), known[-1] if known else None)
+
+
+@cache
+def route(op_type: str, source: int, target: int) -> tuple[Step, ...]:
+    """The steps on the way that may have something to do."""
+    versions, start = history("", op_type), version_at(op_type, source)
+    if start is None:
+        raise Refusal(f"opset {source} does not define it, so its meaning is not known")
+    end = next((s for s in reversed(versions) if s.since <= target), None)
+    if end is None or (end.deprecated and end.since < start.since):
+        raise Refusal(f"opset {target} lacks it")
+    first, last = versions.index(start), versions.index(end)
+    way = versions[first : last + 1] if first <= last else versions[last : first + 1][::-1]
+    steps = []
+    for here, there in pairwise(way):
+        since = max(here.since, there.since)
+        if not is_classified(op_type, since):
+            raise Refusal(f"what opset {since} changed in it is not known to this release")
+        rule = _RULES.get((op_type, since, there.since == since))
+        if rule is not None or _form(here) != _form(there):
+            steps.append(Step(here, there, rule))
+    return tuple(steps)
+
+
+def _form(signature: Signature) -> object:
+    defaults = {name: spec.default for name, spec in (signature.attributes or {}).items()}
+    return len(signature.inputs), len(signature.outputs), defaults
+
+
+class Site:
+    """A node between two versions. A rule changes `inputs` and `attributes`; the node follows."""
+
+    def __init__(self, space: LoweringSpace, node: Node, step: Step, needed: Sequence[bool]):
+        self.space, self.node, self.op_type = space, node, node.op_type
+        self.here, self.there = step.here, step.there
+        self.inputs: list[Any] = [value and hold(space, value) for value in node.inputs]
+        self.attributes = dict(node.attributes)
+        self.outputs = [value and hold(space, value) for value in node.outputs]
+        self.needed = needed  # for each output, whether anything reads it
+
+    @property
+    def x(self) -> TensorHolder:
+        first: TensorHolder = self.input(0)
+        if first is None:
+            raise Refusal("its first input is left out")
+        return first
+
+    def input(self, slot: int) -> Any:
+        return self.inputs[slot] if slot < len(self.inputs) else None
+
+    def attribute(self, name: str) -> Any:
+        """As set, else the default of the version that it is leaving, else None."""
+        spec = (self.here.attributes or {}).get(name)
+        setting = self.attributes.get(name, spec and spec.default)
+        if isinstance(setting, AttributeRef):
+            raise Refusal(f"its {name} comes from its function's caller")
+        return setting
+
+    def take(self, name: str) -> Any:
+        """The attribute, which it then no longer has."""
+        setting = self.attribute(name)
+        self.attributes.pop(name, None)
+        return setting
+
+    def known(self, slot: int) -> tuple[Any, ...] | None:
+        """An input's elements as numbers and dims, if they are known and few."""
+        if (given := self.input(slot)) is None:
+            return None
+        if given.shape == (0,):
+            return ()
+        operator = Operator(self.here, self.here.since)
+        return Call(self.space.graph, operator, [given._value], {}, 1).elements(0)
+
+    def numbers(self, slot: int) -> tuple[Any, ...] | None:
+        """The elements of an input that must be known before the run; None if it is left out."""
+        if self.input(slot) is None:
+            return None
+        known = self.known(slot)
+        if known is None or not all(isinstance(x, int | float) for x in known):
+            raise Refusal(
+                f"its input {self.here.input_name(slot)} is computed at run time, which needs "
+                f"opset {self.here.since}"
+            )
+        return known
+
+    def again(self, inputs: Sequence[Any], **changes: Any) -> tuple[TensorHolder, ...]:
+        """The outputs of a node like this one, which will take the same step. None unsets."""
+        settings = {k: v for k, v in (self.attributes | changes).items() if v is not None}
+        for name in settings:
+            self.attribute(name)
+        count = len(self.outputs)
+        return call_at(self.space, self.here.since, self.op_type, inputs, settings, count)
+
+    def needs_later(self, what: str) -> Refusal:
+        return Refusal(f"{what} needs opset {self.here.since}")
+
+    def fit(self) -> None:
+        """Leaves out what the next version lacks, which must be idle, and states old defaults."""
+        ours, theirs = self.here.attributes or {}, self.there.attributes or {}
+        for name in list(self._surplus()):
+            setting = self.take(name)
+            if name != "consumed_inputs" and setting != ours[name].default:
+                raise self.needs_later(f"its {name}={_shown(setting)}")
+        for name in ours.keys() & theirs.keys() - self.attributes.keys():
+            if ours[name].default not in (None, theirs[name].default):
+                self.attributes[name] = ours[name].default
+        while self.inputs and self.inputs[-1] is None and not self.there.inputs[-1].variadic:
+            self.inputs.pop()
+        if self.there.inputs and not self.there.inputs[-1].variadic:
+            for slot in range(len(self.there.inputs), len(self.inputs)):
+                raise self.needs_later(f"its input {self.here.input_name(slot)}")
+        if not self.there.outputs[-1].variadic:
+            for slot in range(len(self.there.outputs), len(self.outputs)):
+                if self.needed[slot]:
+                    name = self.here.output(slot).name
+                    raise Refusal(f"opset {self.there.since} lacks its output {name}")
+            del self.outputs[len(self.there.outputs) :]
+
+    def _surplus(self) -> Iterator[str]:
+        ours, theirs = self.here.attributes or {}, self.there.attributes or {}
+        return (name for name in self.attributes if name in ours and name not in theirs)
+
+
+def _shown(setting: object) -> str:
+    return "..." if isinstance(setting, Tensor) else f"{setting!r:.40}"
