@@ -84,7 +84,7 @@ def weight_row(b, node, rng, feeds):
     if node.op_type == "Gather":  # most rows of a table change nothing on any one text
         ids = [feed.ravel() for feed in feeds.values() if feed.dtype.kind == "i"]
         row = pick(rng, pick(rng, [*ids, np.arange(max(map(len, ids), default=1))])) % len(array)
-    array[row] = array[row] * (factor := pick(rng, FACTORS[1:]))
+    array[row] = array[row] * np.float32(factor := pick(rng, FACTORS[1:]))
     weight.set_constant(array)
     return f"row {row} of {weight.value_name} by {factor}"
 
