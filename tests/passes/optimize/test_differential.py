@@ -98,6 +98,10 @@ def check(model, is_honest):
         bare = without_declared_shapes(model)
         for function in bare.functions:
             del function.value_info[:]
+        # onnx takes a constant for absent if it is also an output that states no shape.
+        constants = {tensor.name for tensor in bare.graph.initializer}
+        for output in [output for output in bare.graph.output if output.name in constants]:
+            bare.graph.output.remove(output)
         onnx.shape_inference.infer_shapes(bare, check_type=True, strict_mode=True)
 
 
