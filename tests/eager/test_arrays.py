@@ -154,15 +154,9 @@ def test_an_array_on_the_left(b, name):
 @pytest.mark.parametrize(
     ("call", "way"),
     [
-        (lambda x, w: np.dot(x, w), "a @ b"),
         (lambda x, w: w.dot(x), "no array"),
-        (lambda x, w: np.tanh(x), "op.Tanh"),
-        (lambda x, w: np.arcsin(x), "op.Asin"),
-        (lambda x, w: np.maximum(w, x), "op.Max"),
-        (lambda x, w: np.where(x == 0, w, w), "op.Where"),
-        (lambda x, w: np.concatenate([w, x]), "op.Concat"),
-        (lambda x, w: np.flip(x), r"x\[::-1\]"),
-        (lambda x, w: np.add.reduce(x), "add.reduce"),
+        (lambda x, w: np.linalg.inv(x), "linalg.inv does not take a holder"),
+        (lambda x, w: np.add.reduceat(x, [0]), "add.reduceat"),
         (lambda x, w: np.array([x, x]), "list of holders"),
         (lambda x, w: w[x], "op.Gather"),
         (lambda x, w: operator.iadd(w, x), "a = a"),

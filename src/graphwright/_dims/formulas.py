@@ -82,6 +82,8 @@ class Symbolic:
         is_plain = method == "__call__" and not keywords and all(x is not None for x in operands)
         if function is not None and is_plain:
             return function(*operands)
+        if any(map(_is_tensor, given)):
+            return NotImplemented
         raise TypeError(
             f"NumPy's {ufunc.__name__} cannot do this with {self!r}, which is not known until the "
             "model runs. Give it to an operator, such as builder.op.Mul, op.Equal or op.Max."
@@ -159,6 +161,8 @@ class Formula(Symbolic):
         return truth
 
     def __array_function__(self, function: Any, types: Any, given: Any, keywords: Any) -> Any:
+        if any(map(_is_tensor, given)):
+            return NotImplemented
         if function.__name__ == "where":
             raise TypeError(f"NumPy's where would decide {self!r} now: write builder.op.Where.")
         numbers = [x._now() if isinstance(x, Formula) else x for x in given]
@@ -219,6 +223,11 @@ class Equal(Formula):
 class Unequal(Formula):
     __slots__ = ()
     operation, _kind, _in_python, _operations = "!=", bool, True, 1
+
+
+def _is_tensor(given: object) -> bool:
+    """Whether it is a holder, whose turn it then is to serve NumPy's call."""
+    return hasattr(given, "get_owner_builder")
 
 
 def kind_of(operand: float | Symbolic) -> type:

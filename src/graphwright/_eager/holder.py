@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from types import EllipsisType
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from graphwright._dims import Symbolic
-from graphwright._eager.handle import Handle
-from graphwright._eager.numpy import arithmetic, dispatch, shapes
+from graphwright._eager.numpy import arithmetic, shapes
 from graphwright._eager.numpy.indices import index
+from graphwright._eager.numpy.methods import ArrayMethods
 from graphwright._eager.ops.emitter import Emitter, dtype_of
 from graphwright._eager.ops.gathering import LITERALS, PLAIN, gather
 from graphwright._eager.ops.operands import operand_values
@@ -30,7 +30,7 @@ Index: TypeAlias = "TensorLike | slice | EllipsisType | None"
 Axes: TypeAlias = int | Sequence[int] | None
 
 
-class TensorHolder(Handle):
+class TensorHolder(ArrayMethods):
     """A value in a builder's graph. Its type and shape are known as soon as it exists."""
 
     __slots__ = ()
@@ -180,21 +180,6 @@ class TensorHolder(Handle):
 
     def __bool__(self) -> bool:
         raise TypeError("A tensor has no truth value while the graph is built: use gw.cond.")
-
-    def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
-        raise dispatch.not_an_array()
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
-        return dispatch.call_ufunc(ufunc, method, operands, keywords)
-
-    def __array_function__(
-        self,
-        function: Callable[..., Any],
-        types: Iterable[type],
-        arguments: Sequence[Any],
-        keywords: Mapping[str, Any],
-    ) -> Any:
-        return dispatch.call_function(function, arguments, keywords)
 
 
 def hold(space: Workspace, value: Value) -> TensorHolder:

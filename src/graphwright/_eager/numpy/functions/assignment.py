@@ -1,0 +1,138 @@
+"""Assignment"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import minimum
+from graphwright._eager.numpy import basics
+from graphwright._eager.numpy.basics import along, count_up, flat, reshape, with_axes
+from graphwright._eager.numpy.functions.joining import resize
+from graphwright._eager.numpy.functions.layout import broadcast_to
+from graphwright._eager.numpy.functions.selection import as_places, spread_over
+from graphwright._eager.numpy.functions.sorting import flatnonzero
+from graphwright._eager.numpy.kernels import NotCovered
+from graphwright._eager.numpy.registry import covers
+from graphwright._eager.numpy.terms import Term, promoted
+
+
+def _fitted(value: Term, dtype: Any, shape: Any) -> Term:
+    """Converted and broadcast as NumPy does on assignment, which drops leading axes of size 1."""
+    while value.ndim > len(shape) and value.shape[0] == 1:
+        value = value[0]
+    return broadcast_to(value.astype(dtype), shape)
+
+
+def _is_whole(item: Any) -> bool:
+    return item is ... or (
+        isinstance(item, slice) and item.start is None and item.stop is None and item.step is None
+    )
+
+
+def _lone_item(x: Term, items: tuple[Any, ...]) -> tuple[int, Any] | None:
+    """The axis and the item, for a key that has one item besides `:` and `...`."""
+    places = [place for place, item in enumerate(items) if not _is_whole(item)]
+    dots = [place for place, item in enumerate(items) if item is ...]
+    if len(places) != 1 or len(dots) > 1 or (item := items[places[0]]) is None:
+        return None
+    if not isinstance(item, slice):
+        item = x.of(item)
+    width = item.ndim if isinstance(item, Term) and item.dtype == bool else 1
+    spare = x.ndim - (len(items) - len(dots) - 1 + width)
+    if spare < 0 or not width:
+        return None
+    return places[0] + (spare - 1 if dots and dots[0] < places[0] else 0), item
+
+
+@covers("ndarray.__setitem__", in_place=True)
+def assigned(x: Term, key: Any, value: Term) -> Term:
+    items = key if isinstance(key, tuple) else (key,)
+    if all(map(_is_whole, items)):
+        return _fitted(value, x.dtype, x[items].shape)
+    if (lone := _lone_item(x, items)) is not None:
+        axis, item = lone
+        is_mask = isinstance(item, Term) and item.dtype == bool
+        if is_mask and value.ndim <= (after := x.ndim - axis - item.ndim):
+            for own, masked in zip(x.shape[axis:], item.shape, strict=False):
+                basics.require_equal(own, masked, "The sizes of a mask and of the axis it covers")
+            value = value.astype(x.dtype)
+            value = _fitted(value, x.dtype, x.shape[x.ndim - after :]) if value.ndim else value
+            return basics.where(with_axes(item, range(item.ndim, item.ndim + after)), value, x)
+        if isinstance(item, slice) or item.ndim <= 1:
+            return _along_one_axis(x, axis, item, value)
+    return _scattered(x, items, value)
+
+
+def _along_one_axis(x: Term, axis: int, item: Any, value: Term) -> Term:
+    places = count_up(x, x.shape[axis])[item]
+    value = _fitted(value, x.dtype, [*x.shape[:axis], *places.shape, *x.shape[axis + 1 :]])
+    value = value if places.ndim else with_axes(value, [axis])
+    places = with_axes(flat(places), range(1, x.ndim - axis))
+    return x.op("ScatterElements", basics.expand(places, value.shape), value, axis=axis)
+
+
+def _scattered(x: Term, key: Any, value: Term, reduction: str | None = None) -> Term:
+    """Any key: it is applied to the elements' own numbers. Of repeated places the last counts."""
+    places = reshape(count_up(x, x.size), x.shape)[key]
+    values = flat(_fitted(value, x.dtype, places.shape))
+    return reshape(
+        flat(x).op("ScatterElements", flat(places), values, reduction=reduction), x.shape
+    )
+
+
+def _at(ufunc: np.ufunc, reduction: str, a: Term, indices: Any, b: Term) -> Term:
+    x, b = promoted(a, b)
+    x, b = x.widened(), -b if ufunc is np.subtract else b
+    result = _scattered(x.astype(np.uint8) if x.dtype == bool else x, indices, b, reduction)
+    return result.astype(a.dtype)
+
+
+for _ufunc, _reduction in ((np.add, "add"), (np.subtract, "add"), (np.multiply, "mul")):
+    covers(f"{_ufunc.__name__}.at", in_place=True, family=__name__)(
+        partial(_at, _ufunc, _reduction)
+    )
+
+
+@covers(in_place=True)
+def put(a: Term, ind: Term, v: Term, mode: str = "raise") -> Term:
+    places = flat(as_places(ind, a.size, mode))
+    return reshape(assigned(flat(a), places, resize(v, places.shape)), a.shape)
+
+
+@covers(in_place=True)
+def put_along_axis(arr: Term, indices: Term, values: Term, axis: int | None) -> Term:
+    x, at = along(arr, axis)
+    places = spread_over(x, indices, at)
+    result = x.op("ScatterElements", places, _fitted(values, x.dtype, places.shape), axis=at)
+    return reshape(result, arr.shape)
+
+
+@covers(in_place=True)
+def putmask(a: Term, /, mask: Term, values: Term) -> Term:
+    values = values.astype(a.dtype)
+    cycled = resize(values, a.shape) if values.ndim else values
+    return basics.where(reshape(mask.astype(bool), a.shape), cycled, a)
+
+
+@covers(in_place=True)
+def place(arr: Term, mask: Term, vals: Term) -> Term:
+    return put(arr, flatnonzero(mask), vals)
+
+
+@covers(in_place=True)
+def copyto(dst: Term, src: Term, casting: Any = "same_kind", where: Term | None = None) -> Term:
+    sample = src.source if src.array is not None and src.is_weak else np.zeros(1, src.dtype)
+    np.copyto(np.zeros(1, dst.dtype), sample, casting)  # which refuses what cannot be cast
+    new = _fitted(src, dst.dtype, dst.shape)
+    return new if where is None else basics.where(where, new, dst)
+
+
+@covers(in_place=True)
+def fill_diagonal(a: Term, val: Term) -> Term:
+    if a.ndim != 2:
+        raise NotCovered(f" of shape {a.shape}: it covers matrices")
+    rows, columns = a.shape
+    return put(a, count_up(a, minimum(rows, columns)) * (columns + 1), val)

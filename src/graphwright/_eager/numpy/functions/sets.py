@@ -1,0 +1,184 @@
+"""Sets and counts"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphwright._eager.numpy.basics import (
+    as_size,
+    choice,
+    count_up,
+    expand,
+    flat,
+    is_nan,
+    joined,
+    maximum,
+    reshape,
+    where,
+)
+from graphwright._eager.numpy.functions.reductions import some
+from graphwright._eager.numpy.functions.sorting import (
+    argsort,
+    flatnonzero,
+    searchsorted,
+    sort,
+    unsorted,
+)
+from graphwright._eager.numpy.kernels import NotCovered
+from graphwright._eager.numpy.registry import covers
+from graphwright._eager.numpy.terms import Term, common
+from graphwright._errors import ShapeError
+
+_MOST_COMPARED = 32  # candidates that each element is compared with, rather than sorted among
+
+
+class UniqueAllResult(NamedTuple):
+    values: Any
+    indices: Any
+    inverse_indices: Any
+    counts: Any
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Any
+    counts: Any
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Any
+    inverse_indices: Any
+
+
+@covers()
+def unique(
+    ar: Term,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> Any:
+    """By sorting, since onnxruntime's Unique has few types and no place for NaN."""
+    choice("axis", axis, None, *((0, -1) if ar.ndim == 1 else ()))
+    order = argsort(x := flat(ar))
+    ranked, places = x[order], count_up(x, x.size)
+    before = ranked[places - 1]
+    is_new = ranked != before
+    if equal_nan and x.is_float:
+        is_new = is_new & ~is_nan(before)
+    starts = flatnonzero(is_new := is_new | (places == 0))
+    results = [ranked[starts]]
+    if return_index:
+        results.append(order[starts])
+    if return_inverse:
+        results.append(
+            reshape(unsorted(is_new.astype(np.int64).op("CumSum", 0) - 1, order), ar.shape)
+        )
+    if return_counts:
+        results.append(joined([starts, x.of([x.size])])[1:] - starts)
+    return tuple(results) if len(results) > 1 else results[0]
+
+
+@covers()
+def unique_values(x: Term) -> Any:
+    return unique(x, equal_nan=False)
+
+
+@covers()
+def unique_counts(x: Term) -> UniqueCountsResult:
+    return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
+
+
+@covers()
+def unique_inverse(x: Term) -> UniqueInverseResult:
+    return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
+
+
+@covers()
+def unique_all(x: Term) -> UniqueAllResult:
+    return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
+
+
+@covers()
+def isin(
+    element: Term,
+    test_elements: Term,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: Any = None,
+) -> Term:
+    x, known = common(element, flat(test_elements))
+    if isinstance(known.size, int) and known.size <= _MOST_COMPARED:
+        found = some(x[..., None] == known, -1)
+    else:
+        places = searchsorted(known, x)
+        found = (places < known.size) & (
+            joined([sort(known), x.of(np.zeros(1, x.dtype))])[places] == x
+        )
+    return ~found if invert else found
+
+
+@covers()
+def union1d(ar1: Term, ar2: Term) -> Any:
+    return unique(joined(common(flat(ar1), flat(ar2))))
+
+
+@covers()
+def intersect1d(ar1: Term, ar2: Term, assume_unique: bool = False) -> Any:
+    a, b = common(ar1, ar2)
+    return (values := unique(a))[isin(values, b)]
+
+
+@covers()
+def setdiff1d(ar1: Term, ar2: Term, assume_unique: bool = False) -> Any:
+    values = flat(ar1) if assume_unique else unique(ar1)
+    return values[isin(values, ar2, invert=True)]
+
+
+@covers()
+def setxor1d(ar1: Term, ar2: Term, assume_unique: bool = False) -> Term:
+    return sort(joined(common(setdiff1d(ar1, ar2), setdiff1d(ar2, ar1))))
+
+
+def _tally(places: Term, weights: Term, count: Any) -> Term:
+    zeros = expand(weights.of(0).astype(weights.dtype), [count])
+    return zeros.op("ScatterElements", places, expand(weights, places.shape), reduction="add")
+
+
+@covers()
+def bincount(x: Term, /, weights: Term | None = None, minlength: Any = 0) -> Term:
+    if x.ndim != 1 or not np.can_cast(x.dtype, np.int64, "same_kind"):
+        raise ShapeError(f"What is counted is a vector of integers, not {x.dtype}{list(x.shape)}.")
+    places = x.astype(np.int64)
+    highest = joined([places, x.of([-1])]).op("ReduceMax", keepdims=0)
+    weights = x.of(np.int64(1)) if weights is None else weights.astype(np.float64)
+    return _tally(places, weights, maximum(highest + 1, as_size(x, minlength)))
+
+
+@covers()
+def histogram(
+    a: Term,
+    bins: Any = 10,
+    range: Any = None,
+    density: bool = False,
+    weights: Term | None = None,
+) -> tuple[Term, Term]:
+    edges, x = a.of(bins), flat(a)
+    if not edges.ndim:
+        if range is None or edges.dtype.kind not in "iu":
+            raise NotCovered(" with bins that depend on the data: give their edges, or a range")
+        edges = a.of(np.histogram_bin_edges(np.zeros(0, a.dtype), edges.__index__(), range))
+    # The first and last places take what falls outside. The last edge belongs to the last bin.
+    places = where(x == edges[-1], edges.size - 1, searchsorted(edges, x, "right"))
+    amounts = x.of(np.int64(1)) if weights is None else flat(weights)
+    counts = _tally(places, amounts.widened(), edges.size + 1)[1:-1].astype(amounts.dtype)
+    if density:
+        shares = counts.astype(np.float64)
+        widths = (edges[1:] - edges[:-1]).astype(np.float64)
+        counts = shares / widths / shares.op("ReduceSum", keepdims=0)
+    return counts, edges

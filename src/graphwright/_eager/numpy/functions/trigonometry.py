@@ -1,0 +1,114 @@
+"""Trigonometry"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import wraps
+
+import numpy as np
+
+from graphwright._eager.numpy.basics import lesser, maximum, where
+from graphwright._eager.numpy.functions.algebra import copysign, signbit
+from graphwright._eager.numpy.functions.exponentials import LN2, expm1, log1p
+from graphwright._eager.numpy.registry import covers
+from graphwright._eager.numpy.terms import Term
+from graphwright._eager.numpy.ufuncs import one_node, ufunc
+
+_Unary = Callable[[Term], Term]
+_HUGE = 1e8  # from here on, 1 is lost beside a square
+
+one_node(__name__, sin="Sin", cos="Cos", tanh="Tanh")
+
+
+def _in_float64(op_type: str) -> Callable[[_Unary], _Unary]:
+    """onnxruntime has this operator only for float32. The formula serves for float64."""
+
+    def register(formula: _Unary) -> _Unary:
+        @wraps(formula)
+        def kernel(x: Term) -> Term:
+            return formula(x) if x.dtype == np.float64 else x.op(op_type)
+
+        return ufunc(widens=False)(kernel)
+
+    return register
+
+
+@_in_float64("Tan")
+def tan(x: Term) -> Term:
+    return x.op("Sin") / x.op("Cos")
+
+
+@_in_float64("Atan")
+def arctan(x: Term) -> Term:
+    """The angle in float32, plus the tangent of what is missing."""
+    x = lesser(maximum(x, -1e30), 1e30)
+    rough = x.astype(np.float32).op("Atan").astype(np.float64)
+    sine, cosine = rough.op("Sin"), rough.op("Cos")
+    return rough + (x * cosine - sine) / (cosine + x * sine)
+
+
+@_in_float64("Asin")
+def arcsin(x: Term) -> Term:
+    return arctan(x / ((1 - x) * (1 + x)).op("Sqrt"))
+
+
+@_in_float64("Acos")
+def arccos(x: Term) -> Term:
+    return 2 * arctan(((1 - x) / (1 + x)).op("Sqrt"))
+
+
+@_in_float64("Sinh")
+def sinh(x: Term) -> Term:
+    size = abs(x)
+    grown, root = expm1(size), (size / 2).op("Exp")
+    return where(size < 20, (grown + grown / (grown + 1)) / 2, root / 2 * root) * x.op("Sign")
+
+
+@_in_float64("Cosh")
+def cosh(x: Term) -> Term:
+    root = (abs(x) / 2).op("Exp")  # exp(x) itself overflows too early
+    return root / 2 * root + 0.5 / (root * root)
+
+
+@_in_float64("Asinh")
+def arcsinh(x: Term) -> Term:
+    size, square = abs(x), x * x
+    near = log1p(size + square / (1 + (1 + square).op("Sqrt")))
+    return where(size < _HUGE, near, size.op("Log") + LN2) * x.op("Sign")
+
+
+@_in_float64("Acosh")
+def arccosh(x: Term) -> Term:
+    near = log1p((above := x - 1) + above.op("Sqrt") * (x + 1).op("Sqrt"))
+    return where(x < _HUGE, near, x.op("Log") + LN2)
+
+
+@_in_float64("Atanh")
+def arctanh(x: Term) -> Term:
+    return (log1p(x) - log1p(-x)) / 2
+
+
+@ufunc()
+def arctan2(y: Term, x: Term) -> Term:
+    rise, run = abs(y), abs(x)
+    angle = arctan(where(rise == run, rise.op("Sign"), rise / run))
+    return copysign(where(signbit(x), math.pi - angle, angle), y)
+
+
+@ufunc("radians")
+@ufunc()
+def deg2rad(x: Term) -> Term:
+    return x * (math.pi / 180)
+
+
+@ufunc("degrees")
+@ufunc()
+def rad2deg(x: Term) -> Term:
+    return x * (180 / math.pi)
+
+
+@covers()
+def sinc(x: Term) -> Term:
+    angle = x * math.pi
+    return where(angle == 0, 1, angle.op("Sin") / angle)

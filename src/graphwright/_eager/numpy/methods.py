@@ -1,0 +1,149 @@
+"""The members that a holder has because an ndarray has them. Each calls NumPy's function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar
+
+from graphwright._dims import Size, UndecidedError, product
+from graphwright._eager.handle import Handle
+from graphwright._eager.numpy import dispatch
+from graphwright._errors import DTypeError
+
+_H = TypeVar("_H")
+
+
+class _Method(Protocol):
+    def __get__(self, holder: _H, owner: Any = None) -> Callable[..., _H]: ...
+
+
+def _method(name: str, function: str = "") -> _Method:
+    def method(self: Handle, *arguments: Any, **keywords: Any) -> Any:
+        return dispatch.call_named(self._space, function or name, (self, *arguments), keywords)
+
+    method.__name__ = method.__qualname__ = name
+    method.__doc__ = f"`np.{function or name}` of this holder, with the same arguments."
+    return method
+
+
+def _strict(name: str, is_reflected: bool = False) -> Callable[[_H, Any], _H]:
+    def method(self: Any, other: Any) -> Any:
+        if (dtype := getattr(other, "dtype", self.dtype)) != self.dtype:
+            raise DTypeError(
+                f"An operator needs one element type, but has {self.dtype} and {dtype}.",
+                hint=f"np.{name} promotes them.",
+            )
+        pair = (other, self) if is_reflected else (self, other)
+        return dispatch.call_named(self._space, name, pair, {})
+
+    return method
+
+
+class ArrayMethods(Handle):
+    __slots__ = ()
+
+    @property
+    def ndim(self) -> int | None:
+        """The rank; None where it is not known."""
+        return self.rank
+
+    @property
+    def size(self) -> Size | None:
+        """The number of elements, an int or a dim; None where the rank is not known."""
+        return None if (shape := self.shape) is None else product(shape)
+
+    @property
+    def device(self) -> str:
+        """Always "cpu", as in NumPy. The runtime chooses where a model runs."""
+        return "cpu"
+
+    def to_device(self, device: str, /, *, stream: None = None) -> Self:
+        """This holder, for the one device that there is."""
+        if device != "cpu" or stream is not None:
+            raise ValueError(f'The only device is "cpu", without streams, not {device!r:.80}.')
+        return self
+
+    @property
+    def mT(self) -> Self:
+        """With the last two axes swapped."""
+        return self.swapaxes(-1, -2)
+
+    all = _method("all")
+    any = _method("any")
+    argmax = _method("argmax")
+    argmin = _method("argmin")
+    argpartition = _method("argpartition")
+    argsort = _method("argsort")
+    clip = _method("clip")
+    copy = _method("copy")
+    cumprod = _method("cumprod")
+    cumsum = _method("cumsum")
+    diagonal = _method("diagonal")
+    dot = _method("dot")
+    flatten = _method("flatten", "ravel")
+    max = _method("max")
+    min = _method("min")
+    prod = _method("prod")
+    ravel = _method("ravel")
+    repeat = _method("repeat")
+    round = _method("round")
+    searchsorted = _method("searchsorted")
+    squeeze = _method("squeeze")
+    std = _method("std")
+    swapaxes = _method("swapaxes")
+    take = _method("take")
+    trace = _method("trace")
+    var = _method("var")
+
+    def nonzero(self) -> tuple[Self, ...]:
+        """For each axis, the indices of the elements that are not 0."""
+        return tuple(dispatch.call_named(self._space, "nonzero", [self], {}))
+
+    def sort(self, *arguments: Any, **keywords: Any) -> None:
+        """Makes this holder stand for `np.sort` of it."""
+        dispatch.call_named(self._space, "sort", (self, *arguments), {**keywords, "out": self})
+
+    def fill(self, value: Any) -> None:
+        """`x[...] = value`."""
+        self[...] = value
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        """This holder then stands for the updated value. What was computed from it is unchanged."""
+        dispatch.call_named(self._space, "ndarray.__setitem__", (self, key, value), {})
+
+    def __len__(self) -> int:
+        if not (shape := self.shape):
+            raise TypeError(f"{self!r} has no first axis, or none that is known.")
+        if not isinstance(shape[0], int):
+            raise UndecidedError(f"len needs an int, but the size is {shape[0]}: use x.shape[0].")
+        return shape[0]
+
+    __lshift__, __rlshift__ = _strict("left_shift"), _strict("left_shift", True)
+    __rshift__, __rrshift__ = _strict("right_shift"), _strict("right_shift", True)
+
+    def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
+        raise dispatch.not_an_array()
+
+    if TYPE_CHECKING:
+
+        def __array_ufunc__(
+            self, ufunc: Any, method: Any, /, *operands: Any, **keywords: Any
+        ) -> Any: ...
+
+    else:
+        __array_ufunc__ = dispatch.UfuncHook()
+
+    def __array_function__(
+        self,
+        function: Callable[..., Any],
+        types: Iterable[type],
+        arguments: Sequence[Any],
+        keywords: Mapping[str, Any],
+    ) -> Any:
+        return dispatch.call_named(self._space, dispatch.name_of(function), arguments, keywords)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+        """The Python array API, whose creators add to this holder's builder."""
+        from graphwright._eager.numpy.array_api import namespace
+
+        return namespace(self._space, api_version)

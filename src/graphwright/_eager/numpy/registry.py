@@ -1,0 +1,189 @@
+"""NumPy's covered functions by name, and how a call's arguments reach them as terms."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from graphwright._eager.handle import Handle
+from graphwright._eager.holder import TensorHolder, hold
+from graphwright._eager.numpy.kernels import NotCovered
+from graphwright._eager.numpy.terms import Term, is_computable
+from graphwright._eager.ops.emitter import Emitter, dtype_of
+from graphwright._eager.ops.gathering import gather
+from graphwright._eager.workspace import Workspace
+from graphwright._errors import GraphError, SchemaError, ShapeError
+from graphwright._ir import Value, as_data_type
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+_ANYTHING = (True, False, None)
+# Keywords that change nothing about a value when they are one of these.
+_NEUTRAL: dict[str, tuple[object, ...]] = {
+    "casting": ("same_kind",),
+    "copy": _ANYTHING,
+    "device": (None, "cpu"),
+    "order": (None, "C", "K"),
+    "overwrite_input": _ANYTHING,
+    "subok": _ANYTHING,
+    "where": (True,),
+}
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """A parameter of `function` that is annotated as a `Term` gets one, whatever was given."""
+
+    function: Callable[..., Any]
+    family: str
+    is_in_place: bool = False  # the result is what the first argument stands for from then on
+
+
+IMPLEMENTATIONS: dict[str, Implementation] = {}
+
+
+def covers(*names: str, in_place: bool = False, family: str = "") -> Callable[[_F], _F]:
+    """Registers a function under NumPy's names for it; by default under its own."""
+
+    def register(function: _F) -> _F:
+        entry = Implementation(function, family or function.__module__, in_place)
+        IMPLEMENTATIONS.update(dict.fromkeys(names or [function.__name__], entry))
+        return function
+
+    return register
+
+
+def call(
+    name: str,
+    implementation: Implementation,
+    space: Workspace,
+    arguments: Sequence[Any],
+    keywords: Mapping[str, Any],
+) -> Any:
+    """Adds the function's nodes, or raises and adds none."""
+    space = gather(space, [*arguments, *keywords.values()])[0]
+    try:
+        with space.transaction():
+            return _call(implementation, Term(Emitter(space), 0), arguments, dict(keywords))
+    except NotCovered as refusal:
+        raise TypeError(f"NumPy's {name} does not take a holder{refusal}.") from None
+    except SchemaError as error:
+        raise SchemaError(
+            f"NumPy's {name} cannot be built at this opset: {error.message}",
+            hint="convert_opset raises a model's opset.",
+        ) from None
+    except GraphError as error:
+        error.add_note(f"  in NumPy's {name}")
+        raise
+
+
+def _call(
+    implementation: Implementation, like: Term, arguments: Sequence[Any], keywords: dict[str, Any]
+) -> Any:
+    signature = _signature(implementation.function)
+    for key, given in list(keywords.items()):
+        is_plain = given is None or isinstance(given, bool | str)
+        if given is np._NoValue or (
+            key not in signature.parameters and is_plain and given in _NEUTRAL.get(key, ())
+        ):
+            del keywords[key]
+    out = None if "out" in signature.parameters else keywords.pop("out", None)
+    if "like" in signature.parameters:
+        keywords["like"] = like
+    try:
+        bound = signature.bind(*arguments, **keywords)
+    except TypeError as error:
+        raise NotCovered(f" in this way: {error}") from None
+    out = bound.arguments.get("out", out)
+    first = next(iter(bound.arguments.values()), None)
+    for key, given in bound.arguments.items():
+        bound.arguments[key] = _converted(like, signature.parameters[key], _opened(like, given))
+    result = implementation.function(*bound.args, **bound.kwargs)
+    if implementation.is_in_place:
+        return _store(first, result)
+    if out is None:
+        return _held(result)
+    _store(out, result)
+    return out
+
+
+_signature = cache(inspect.signature)
+
+
+def _opened(like: Term, given: Any) -> Any:
+    if isinstance(given, Handle):
+        if not is_computable(dtype := dtype_of(given._live())):
+            raise NotCovered(f" of {dtype.label}: onnxruntime does not compute in it")
+        return like.of(given._value)
+    if isinstance(given, slice):
+        return slice(*_opened(like, [given.start, given.stop, given.step]))
+    if isinstance(given, list | tuple):
+        items = [_opened(like, item) for item in given]
+        return tuple(items) if isinstance(given, tuple) else items
+    return given
+
+
+def _converted(like: Term, parameter: inspect.Parameter, given: Any) -> Any:
+    annotation = parameter.annotation
+    if annotation == "Sequence[Term]" and isinstance(given, Term):
+        if not given.ndim or not isinstance(count := given.shape[0], int):
+            raise NotCovered(f" like {given.source} for a sequence: its length is not known")
+        return [given[row] for row in range(count)]
+    if annotation == "Sequence[Term]" or (
+        annotation == "Term" and parameter.kind is parameter.VAR_POSITIONAL
+    ):
+        return tuple(_operand(like, item) for item in given)
+    if annotation == "Term" or (annotation == "Term | None" and given is not None):
+        return _operand(like, given)
+    return given
+
+
+def _operand(like: Term, given: Any) -> Term:
+    term = like.of(given)
+    if isinstance(term.source, np.ndarray) and not is_computable(as_data_type(term.dtype)):
+        raise NotCovered(f" beside an array of {term.dtype}: onnxruntime does not compute in it")
+    return term
+
+
+def _placed(term: Term) -> Value:
+    value = term.value
+    return term.emit.space.adopt(value) if value.graph is None else value
+
+
+def _held(result: Any) -> Any:
+    if isinstance(result, Term):
+        return hold(result.emit.space, _placed(result))
+    if isinstance(result, list | tuple):
+        items = list(map(_held, result))
+        return type(result)(*items) if hasattr(result, "_fields") else type(result)(items)
+    return result
+
+
+def _store(target: Any, result: Term) -> None:
+    """Makes the holder stand for the result."""
+    if not isinstance(target, TensorHolder):
+        raise TypeError(
+            "An array cannot take in a holder: for `a += x`, write `a = a + x`. "
+            "np.asarray(a, like=x) makes a holder of it."
+        )
+    space, old = result.emit.space, result.of(target._value)
+    if not np.can_cast(result.dtype, old.dtype, "same_kind"):
+        raise TypeError(f"A result of {result.dtype} cannot be stored in {target._value}.")
+    if old.ndim != result.ndim or any(
+        type(a) is int and type(b) is int and a != b
+        for a, b in zip(old.shape, result.shape, strict=True)
+    ):
+        raise ShapeError(f"A result of shape {result.shape} cannot be stored in {target._value}.")
+    if target._value.graph is not space.graph and space.graph.owner is None:
+        raise GraphError(
+            f"A branch, a loop's body or a function cannot assign to {target.value_name!r}, which "
+            "is from outside it.",
+            hint="assign to x.copy(), and return that.",
+        )
+    field = "_made" if target._is_deferred else "_value"
+    space.model.journal.set(target, field, _placed(result.astype(old.dtype)))

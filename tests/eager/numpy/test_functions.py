@@ -1,0 +1,28 @@
+"""NumPy's functions give on holders what they give on arrays."""
+
+import re
+
+import numpy as np
+import pytest
+from numpy_differences import PROGRAMS, trial
+
+from graphwright._eager.numpy import dispatch
+
+SHARES = 8
+
+
+@pytest.mark.parametrize("share", range(SHARES))
+def test_a_program_gives_what_numpy_gives(share):
+    """Each gets one draw of types and an opset here. `numpy_differences.py` makes more."""
+    for place, program in list(enumerate(PROGRAMS))[share::SHARES]:
+        seeds = range(place % 60, place % 60 + 60)
+        assert any(trial(program, seed, is_quick=True) for seed in seeds), program
+
+
+def test_each_function_is_in_a_program():
+    called = set(re.findall(r"np\.([\w.]+)\(", " ".join(PROGRAMS)))
+    missing = {name for name in dispatch.implementations() if name not in called}
+    # All ufuncs share the code of these two methods.
+    missing = {name for name in missing if not name.endswith((".outer", ".accumulate"))}
+    missing = {name for name in missing if hasattr(np, name.partition(".")[0])}
+    assert missing == {"ndarray.__setitem__"}
