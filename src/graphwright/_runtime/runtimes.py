@@ -55,11 +55,17 @@ class RuntimeFailure(GraphError):
         self.kind, self.stage, self.why = kind, stage, why
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModelFile:
+    """One that was written for the runtime is removed when this is let go of."""
+
+    runtime: Runtime
     path: Path
     inputs: list[str]
     outputs: list[str]
+
+    def run(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
+        return self.runtime.run(self, feeds)
 
 
 class Runtime:
@@ -102,18 +108,17 @@ class Runtime:
         self._process = self._loaded = None
 
     def prepare(self, model: Model | PathLike) -> ModelFile:
-        """For many runs. A path is given to the runtime as it is; a model is written out.
-
-        What is written lasts until the next model is.
-        """
+        """For many runs. A path is given to the runtime as it is; a model is written out."""
         if isinstance(model, Model):
-            self._loaded = None
             graph, path = model.graph, self._write(model)
         else:
             with about(path := Path(model)):
                 graph = read_file(path).model.graph
         inputs, outputs = ([value.name for value in v] for v in (graph.inputs, graph.outputs))
-        return ModelFile(path.absolute(), inputs, outputs)
+        file = ModelFile(self, path.absolute(), inputs, outputs)
+        if isinstance(model, Model):
+            weakref.finalize(file, shutil.rmtree, path.parent, True)
+        return file
 
     def _write(self, model: Model) -> Path:
         skeleton = Skeleton(model, all_types=False)
@@ -123,9 +128,6 @@ class Runtime:
             proto = skeleton.proto
             needed = max(4, skeleton.needed_ir_version, ir_version_of_opsets(proto.opset_import))
             proto.ir_version = min(proto.ir_version, needed)
-        # Under new names: the runtime may still have the last ones mapped.
-        for earlier in self._folder.iterdir():
-            shutil.rmtree(earlier, ignore_errors=True)
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         if skeleton.fits_inline:
             files = {"model.onnx": skeleton.inline()}

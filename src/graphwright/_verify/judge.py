@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from graphwright._errors import GraphError
 from graphwright._ir import Model
-from graphwright._verify.deviation import Deviation, deviation, worst
+from graphwright._verify.deviation import deviation
 from graphwright._verify.difference import Tolerance, difference
 from graphwright._verify.draws import Repeatable
 from graphwright._verify.pairing import Pairing
@@ -19,8 +19,6 @@ from graphwright._verify.stepwise import Stepper
 Feeds: TypeAlias = Mapping[str, Any]
 Results: TypeAlias = dict[str, Any]
 
-_NOISY_RUNS = 6
-_NOISE_MARGIN = 4
 _LOST_IN_NOISE = 1e-2  # relative L2
 
 
@@ -70,7 +68,7 @@ class Judge:
 
         def beyond_noise() -> list[str]:
             errors = {name: deviation(expected[name], found[name]) for name in apart}
-            return self._beyond_noise(feeds, expected, errors)
+            return self._noisy.unexplained(feeds, expected, errors)
 
         if not apart:
             return Finding()
@@ -103,22 +101,3 @@ class Judge:
         except GraphError:  # the second's steps do not take the first's values: they differ
             return Finding(Difference(outputs[0], apart[outputs[0]]))
         return finding
-
-    def _beyond_noise(
-        self, feeds: Feeds, expected: Results, errors: Mapping[str, Deviation]
-    ) -> list[str]:
-        """The outputs with more error than noise in the first model's changed steps gives them."""
-        noise = dict.fromkeys(errors, Deviation())
-        for results in self._noisy.runs(feeds, _NOISY_RUNS):
-            noise = {n: worst([noise[n], deviation(expected[n], results[n])]) for n in noise}
-            noise = {n: moved for n, moved in noise.items() if _exceeds(errors[n], moved)}
-            if not noise:
-                break
-        return list(noise)
-
-
-def _exceeds(error: Deviation, noise: Deviation) -> bool:
-    return (
-        error.max_abs > _NOISE_MARGIN * noise.max_abs
-        or error.relative_l2 > _NOISE_MARGIN * noise.relative_l2
-    )

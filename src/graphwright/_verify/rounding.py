@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,22 @@ from graphwright._ir import DataType, Graph, Model, TensorType, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
 from graphwright._ir.rewiring import Rewirer
+from graphwright._verify.deviation import Deviation, deviation, worst
 from graphwright._verify.draws import Repeatable
 from graphwright._verify.probes import emit, emit_constant, new_value
 
 # A few units in the last place. Doubles often have constants that were written as floats.
 _NOISE = {FLOAT: 1e-6, DataType.DT_DOUBLE: 1e-6, DataType.DT_FLOAT16: 2e-3}
+_RUNS = 6
+_MARGIN = 4
 
 
 class Noisy:
-    """A model with noise in the values of these names."""
+    """A model with noise in the values of these names. `start` gives what has its `run`."""
 
-    def __init__(self, model: Model, names: Iterable[str]) -> None:
+    def __init__(
+        self, model: Model, names: Iterable[str], start: Callable[[Model], Any] = Repeatable
+    ) -> None:
         noisy = copy_model(model)
         graph = noisy.graph
         shaker = _Shaker(graph)
@@ -32,7 +37,7 @@ class Noisy:
         self._key = shaker.key.name
         self._outputs = {value.name: shaken.get(value, value).name for value in graph.outputs}
         graph.set_outputs([graph.values[name] for name in self._outputs.values()])
-        self._session = Repeatable(noisy) if shaken else None
+        self._session = start(noisy) if shaken else None
 
     def runs(self, feeds: Mapping[str, Any], count: int) -> Iterator[dict[str, Any]]:
         """The outputs, each time with other noise. A run that fails gives nothing."""
@@ -44,6 +49,24 @@ class Noisy:
             except GraphError:  # the noise has reached a size or an index
                 continue
             yield {name: results[shaken] for name, shaken in self._outputs.items()}
+
+    def unexplained(
+        self, feeds: Mapping[str, Any], expected: Mapping[str, Any], errors: Mapping[str, Deviation]
+    ) -> list[str]:
+        """The outputs with more error than the noise gives them."""
+        noise = dict.fromkeys(errors, Deviation())
+        for results in self.runs(feeds, _RUNS):
+            noise = {n: worst([noise[n], deviation(expected[n], results[n])]) for n in noise}
+            noise = {n: moved for n, moved in noise.items() if _exceeds(errors[n], moved)}
+            if not noise:
+                break
+        return list(noise)
+
+
+def _exceeds(error: Deviation, noise: Deviation) -> bool:
+    return (
+        error.max_abs > _MARGIN * noise.max_abs or error.relative_l2 > _MARGIN * noise.relative_l2
+    )
 
 
 class _Shaker:
