@@ -176,7 +176,7 @@ def mark(d, builder):
 @edit(2)
 def change_model(d, builder):
     def convert():
-        builder.convert_opset(min(builder.opsets[""] + d.choice([-1, 1, 4]), 24))
+        builder.convert_opset(min(max(builder.opsets[""] + d.choice([-14, -1, 1, 4]), 7), 24))
 
     return d.choice([builder.optimize, builder.inline_functions, convert])
 

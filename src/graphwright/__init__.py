@@ -31,6 +31,7 @@ _PUBLIC = {
     ],
     "graphwright._inference": ["shape_rule"],
     "graphwright._ir": ["DataType", "Format", "TensorType"],
+    "graphwright._passes.lowering": ["Blocker", "LoweringError", "LoweringReport"],
     "graphwright._passes.optimize": ["builtin_rules"],
     "graphwright._rewrite": ["Declined", "Match", "OptimizationReport", "Rule", "rewrite"],
     "graphwright._verify": ["Comparison", "Deviation"],
@@ -77,6 +78,11 @@ if TYPE_CHECKING:  # the same, spelt out for type checkers
     )
     from graphwright._inference import shape_rule as shape_rule
     from graphwright._ir import DataType as DataType, Format as Format, TensorType as TensorType
+    from graphwright._passes.lowering import (
+        Blocker as Blocker,
+        LoweringError as LoweringError,
+        LoweringReport as LoweringReport,
+    )
     from graphwright._passes.optimize import builtin_rules as builtin_rules
     from graphwright._rewrite import (
         Declined as Declined,

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
-from typing import TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from onnx import ModelProto
 
@@ -17,6 +17,9 @@ from graphwright._errors import GraphError
 from graphwright._inference.editing import editing, transaction
 from graphwright._ir import Graph, Model, Value
 from graphwright._serde import load_model, read_model
+
+if TYPE_CHECKING:
+    from graphwright._passes.lowering import LoweringReport
 
 ModelLike: TypeAlias = State | ModelProto | str | os.PathLike[str]
 Arguments: TypeAlias = Sequence[Named] | Mapping[str, Named] | Named
@@ -33,9 +36,12 @@ class Editing(State):
 
     def _editing(self, action: str, **options: bool) -> AbstractContextManager[None]:
         """For an edit of the whole model."""
+        return editing(self._whole_model(action), action, **options)
+
+    def _whole_model(self, action: str) -> Model:
         if self._graph is not self._model.graph:
             raise GraphError(f"Cannot {action} from within a body: edit the main graph.")
-        return editing(self._settled(), action, **options)
+        return self._settled()
 
     def _values_of(self, given: Sequence[Named] | Named) -> list[Value]:
         items = [given] if isinstance(given, str | TensorHolder) else given
@@ -54,12 +60,15 @@ class Editing(State):
     def __deepcopy__(self: _Self, memo: dict[int, object]) -> _Self:
         return self.copy()
 
-    def convert_opset(self, version: int) -> None:
-        """Moves the model and its functions to another version of the standard operators."""
-        from graphwright._passes.edit import opsets
+    def convert_opset(self, version: int) -> LoweringReport:
+        """Moves the model and its functions to another version of the standard operators.
 
-        with self._editing(f"convert to opset {version}", keeps_meaning=True):
-            opsets.convert_model(self._model, version)
+        Each node is kept, respelled, or written out in operators that the version has. If some have
+        no exact form there, a `LoweringError` lists them all, and nothing is changed.
+        """
+        from graphwright._passes.lowering import convert_model
+
+        return convert_model(self._whole_model(f"convert to opset {version}"), version)
 
     def cut(
         self, inputs: Sequence[Named] | Named = (), outputs: Sequence[Named] | Named | None = None
@@ -169,7 +178,7 @@ class Editing(State):
 
         `inputs` are in that model's order, or by its names. Returns its outputs.
         """
-        from graphwright._passes.edit import composition
+        from graphwright._passes.edit import composition, inlining
 
         guest = _own_copy(model)
         if isinstance(inputs, Mapping):
@@ -194,7 +203,7 @@ class Editing(State):
             outputs = [value for value in call.outputs if value is not None]
             if inline:
                 with editing(self._model, f"call {name!r}"):
-                    composition.inline_call(call)
+                    inlining.inline_call(call)
                 self._model.journal.drop(self._model.functions, (call.domain, call.op_type, ""))
                 if not had_domain and "local" not in guest.opsets:
                     self._model.journal.drop(self._graph.opsets, "local")
@@ -202,10 +211,14 @@ class Editing(State):
 
     def inline_functions(self) -> None:
         """Replaces every call of a local function by its body, and drops the functions."""
-        from graphwright._passes.edit import composition
+        from graphwright._passes.edit import inlining
+        from graphwright._passes.lowering.conversion import align_functions
 
-        with self._editing("inline the functions", keeps_meaning=True):
-            composition.inline_functions(self._model)
+        model = self._whole_model(action := "inline the functions")
+        with model.journal.transaction():
+            align_functions(model)
+            with editing(model, action, keeps_meaning=True):
+                inlining.inline_functions(model)
 
 
 def _own_copy(model: ModelLike) -> Model:

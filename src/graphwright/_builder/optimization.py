@@ -26,6 +26,7 @@ class Optimizing(State):
         feeds: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
         sizes: Mapping[str, int] | None = None,
         progress: Callable[[int, int], None] | None = None,
+        opset: int | None = None,
     ) -> OptimizationReport:
         """Rewrites the model in place, without changing a result, and says what was done.
 
@@ -37,6 +38,8 @@ class Optimizing(State):
         `verify` first tries it all on a copy, runs both as `compare` does with these `feeds` and
         `sizes`, and on a mismatch raises an error that names the rule, changing nothing. If it
         cannot be told whether the results match, it warns.
+        `opset` first converts the model as `convert_opset` does, so that the fused operators of
+        that opset can be used, and no others.
         """
         from graphwright._passes.optimize import optimize, select_rules
         from graphwright._passes.optimize.catalogue import misspelt_operator
@@ -49,16 +52,26 @@ class Optimizing(State):
         if mistake := misspelt_operator(kept, model):
             warnings.warn(f"no_fold: {mistake}", GraphWarning, stacklevel=2)
         options = Options(select_rules(rules, extra, exclude), max_growth, progress)
-        verification = ""
-        if verify or feeds is not None:
-            from graphwright._passes.optimize.verification import verify_optimization
-            from graphwright._verify import summary
+        verify = verify or feeds is not None
+        with model.journal.transaction():
+            if opset is not None and verify:
+                from graphwright._passes.lowering.verification import convert_verified
 
-            comparison = verify_optimization(model, options, kept, feeds, sizes)
-            if not comparison:
-                warnings.warn(summary(comparison), GraphWarning, stacklevel=2)
-            verification = str(comparison)
-        report = optimize(model, options, kept).report
+                convert_verified(model, opset, feeds, sizes)
+            elif opset is not None:
+                from graphwright._passes.lowering import convert_model
+
+                convert_model(model, opset)
+            verification = ""
+            if verify:
+                from graphwright._passes.optimize.verification import verify_optimization
+                from graphwright._verify import summary
+
+                comparison = verify_optimization(model, options, kept, feeds, sizes)
+                if not comparison:
+                    warnings.warn(summary(comparison), GraphWarning, stacklevel=2)
+                verification = str(comparison)
+            report = optimize(model, options, kept).report
         report.verification = verification
         return report
 

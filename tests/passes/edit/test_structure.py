@@ -40,9 +40,11 @@ def test_conversion_keeps_metadata_and_control_edges():
 
 
 def test_a_conversion_that_cannot_be_done_changes_nothing():
-    b = open_text("g (float[2,4] x) => (float[2,4] y) { s = Softmax <axis=0> (x) y = Gelu(s) }")
+    b = open_text(
+        "g (float[2,4] x) => (int32[2,4] y) { s = Softmax <axis=0> (x) y = BitCast <to=6> (s) }", 26
+    )
     before = b.to_onnx()
-    with pytest.raises(gw.SchemaError, match="Gelu"):
+    with pytest.raises(gw.SchemaError, match="BitCast"):
         b.convert_opset(11)
     assert b.to_onnx() == before
 

@@ -52,7 +52,7 @@ def edit(
     if inline:
         builder.inline_functions()
     if opset is not None:
-        builder.convert_opset(opset)
+        typer.echo(builder.convert_opset(opset))
     for old, new in read_pairs(replace).items():
         builder.replace_value(old, new)
     if expose:

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, complain, read_sizes
+from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, read_sizes
 from graphwright._errors import GraphError
 from graphwright._user_files import blaming, run_file
 
@@ -85,10 +85,8 @@ def optimize(
     from rich.progress import Progress
 
     from graphwright._builder import load
-    from graphwright._builder.comparison import compare as compare_builders
     from graphwright._passes.optimize.catalogue import misspelt_operator
     from graphwright._runtime.array_files import read_feeds
-    from graphwright._verify import summary
 
     if (feed or dim) and not verify:
         raise GraphError(
@@ -99,15 +97,6 @@ def optimize(
     if mistake := misspelt_operator(no_fold or (), builder._model):
         raise GraphError(f"--no-fold: {mistake}")
     feeds, sizes = read_feeds(builder._graph, feed) if feed else None, read_sizes(dim)
-    if opset is not None:
-        original = builder.copy() if verify else None
-        builder.convert_opset(opset)
-        if original is not None:
-            found = compare_builders(original, builder, feeds=feeds, sizes=sizes)
-            if found.value is not None:
-                raise GraphError(f"{summary(found)} Converting to opset {opset} is behind it.")
-            if not found:
-                complain("warning", f"After converting to opset {opset}: {summary(found)}")
     console = Console(stderr=True)
     bar = Progress(console=console, transient=True, disable=not console.is_terminal)
     with bar, blaming(rule_files or []):
@@ -120,6 +109,7 @@ def optimize(
             feeds=feeds,
             sizes=sizes,
             progress=lambda done, total: bar.update(task, completed=done, total=total),
+            opset=opset,
         )
     builder.save(output, annotate=False, all_types=all_types)
     typer.echo(report)

@@ -10,7 +10,7 @@ from onnx import defs
 from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import Refusal, SchemaError
 from graphwright._inference import infer_model
-from graphwright._inference.editing import editing
+from graphwright._inference.editing import editing, require_editable
 from graphwright._ir import Function, Model, Node
 from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.lowering.engine import Goal, Lowerer, loose_ends
@@ -57,6 +57,7 @@ def convert_model(model: Model, opset: int) -> LoweringReport:
 
 def lower_model(model: Model, goal: Goal, action: str) -> LoweringReport:
     """Raises a `LoweringError` that lists every blocker. `action` is for it: "lower to X"."""
+    require_editable(model, action)
     start = perf_counter()
     source = model.opsets.get("")
     report = LoweringReport(source, goal.opset or source, count_operators(model))

@@ -76,7 +76,6 @@ class Lowerer(Driver):
         self.expanded: Counter[str] = Counter()
         self.waiting = {node: g.opsets[""] for g in model.graphs() for node in g.nodes}
         self.space.opsets.update(self.waiting)
-        self._target = 0
         self._made: list[Node] = []  # by the replacement that was built last
 
     def run(self) -> None:
@@ -90,10 +89,10 @@ class Lowerer(Driver):
     def take(self, node: Node) -> bool:
         """For a node of the model as it came. Returns whether it has changed."""
         source = self.waiting.pop(node)
-        self._target = self.goal.opset or source
+        self.space.target = self.goal.opset or source
         if node.op_type == "LayerNormalization" and not node.domain:
             self.space.opsets[node] = max(source, _LAYER_NORMALIZATION)
-        if source == self._target and not self._objection(node):
+        if source == self.space.target and not self._objection(node):
             return False
         name = f"{node.domain}.{node.op_type}" if node.domain else node.op_type
         before = list(node.inputs), node.attributes
@@ -115,7 +114,7 @@ class Lowerer(Driver):
     def _objection(self, node: Node) -> str:
         if self.goal.lacks is None or self.space.model.function_of(node) is not None:
             return ""
-        with self.space.reading(self._target):
+        with self.space.reading(self.space.target):
             return self.goal.lacks(node)
 
     def _lower(self, node: Node, within: tuple[str, ...]) -> None:
@@ -143,7 +142,7 @@ class Lowerer(Driver):
         signature = None if node.domain else version_at(node.op_type, self.space.opsets[node])
         if signature is None:
             return
-        if version_at(node.op_type, self._target) is not None:
+        if version_at(node.op_type, self.space.target) is not None:
             for variable, wide in widenings(node, signature):
                 yield partial(self._widen, node, within, signature, variable, wide)
         newest = version_at(node.op_type, NEWEST)
@@ -181,7 +180,7 @@ class Lowerer(Driver):
 
     def _respell(self, node: Node, within: tuple[str, ...]) -> None:
         if not node.domain and self.space.model.function_of(node) is None:
-            source, target = self.space.opsets[node], self._target
+            source, target = self.space.opsets[node], self.space.target
             if self._move(node, target, within):
                 return
             signature = version_at(node.op_type, target)

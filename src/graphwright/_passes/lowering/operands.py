@@ -101,8 +101,7 @@ def sliced(x: TensorHolder, axis: int, start: Extent, end: Extent, step: int = 1
 
 def counting(beside: TensorHolder, count: Extent) -> TensorHolder:
     """0, 1, ... as int64."""
-    limit = constant(beside, count, np.int64) if isinstance(count, int) else op.Squeeze(count, [0])
-    return op.Range(0, limit, 1)
+    return op.Range(0, scalar(beside, count), 1)
 
 
 def moved(x: TensorHolder, source: int, destination: int) -> TensorHolder:
@@ -110,3 +109,23 @@ def moved(x: TensorHolder, source: int, destination: int) -> TensorHolder:
     order = list(range(rank := rank_of(x)))
     order.insert(destination % rank, order.pop(source))
     return x if order == sorted(order) else op.Transpose(x, perm=order)
+
+
+def scalar(beside: TensorHolder, size: Extent) -> TensorHolder:
+    return constant(beside, size, np.int64) if isinstance(size, int) else op.Squeeze(size, [0])
+
+
+def quotient(a: Extent, b: Extent) -> Extent:
+    """Of sizes, rounded down."""
+    return a // b if isinstance(a, int) and isinstance(b, int) else op.Div(a, b)
+
+
+def at_least_float32(x: TensorHolder) -> TensorHolder:
+    return cast(x, np.float32) if dtype_of(x).itemsize < 4 else x
+
+
+def numbers(node: Node, name: str) -> tuple[int, ...]:
+    """An operand that must be known before the run. It is empty if it is left out."""
+    if (known := node.ints(name, ())) is None:
+        raise Refusal(f"its input {name} is computed at run time")
+    return known

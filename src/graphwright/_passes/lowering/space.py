@@ -10,6 +10,7 @@ import numpy as np
 from onnx import defs
 
 from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager.node import Node as NodeView
 from graphwright._eager.ops.operands import constant_value
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, operator_at
 from graphwright._ir import Graph, Node, Value
@@ -19,12 +20,13 @@ NEWEST = min(NEWEST_KNOWN_OPSET, defs.onnx_opset_version())  # what `op` calls m
 
 
 class LoweringSpace(RuleSpace):
-    __slots__ = ("opsets",)
+    __slots__ = ("opsets", "target")
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self.findings = {}
         self.opsets: dict[Node, int] = {}  # under which each is to be read
+        self.target = 0  # the opset that they are going to
 
     def set_opset(self, node: Node, opset: int) -> None:
         self.model.journal.put(self.opsets, node, opset)
@@ -38,6 +40,12 @@ class LoweringSpace(RuleSpace):
             yield
         finally:
             opsets[""] = earlier
+
+
+def destination(node: NodeView) -> int:
+    """The opset that the node is going to, for a lowering into an operator that has since ended."""
+    assert isinstance(node._space, LoweringSpace)
+    return node._space.target
 
 
 def as_value(space: Workspace, given: Any) -> Value:

@@ -11,11 +11,13 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import (
+    at_least_float32,
     cast,
     constant,
     dtype_of,
     inputs_of,
     product,
+    quotient,
     rank_of,
     reshaped,
     size_of,
@@ -82,21 +84,16 @@ def group_normalization(node: Node) -> TensorHolder:
     x, scale, bias = inputs_of(node, 3)
     groups, wide = node.attribute("num_groups"), _stashed(node, x)
     batch, _, *rest = sizes = sizes_of(x)
-    channels = size_of(scale, 0) if not isinstance(sizes[1], int) else sizes[1]
-    members = channels // groups if isinstance(channels, int) else op.Div(channels, groups)
+    members = quotient(sizes[1] if isinstance(sizes[1], int) else size_of(scale, 0), groups)
     grouped = reshaped(wide, [batch, groups, product([members, *rest])])
     y = reshaped(standardized(grouped, [2], _epsilon(node, wide))[0], sizes)
     return cast(y, dtype_of(x)) * _by_channel(x, scale) + _by_channel(x, bias)
 
 
-def _at_least_float32(x: TensorHolder) -> TensorHolder:
-    return cast(x, np.float32) if dtype_of(x).itemsize < 4 else x
-
-
 @lowering("InstanceNormalization")
 def instance_normalization(node: Node) -> TensorHolder:
     x, scale, bias = inputs_of(node, 3)
-    wide = _at_least_float32(x)
+    wide = at_least_float32(x)
     y = standardized(wide, _axes_from(x, 2), _epsilon(node, wide))[0]
     return cast(y, dtype_of(x)) * _by_channel(x, scale) + _by_channel(x, bias)
 
@@ -104,7 +101,7 @@ def instance_normalization(node: Node) -> TensorHolder:
 @lowering("BatchNormalization")
 def batch_normalization(node: Node) -> Any:
     x, scale, bias, mean, variance = inputs_of(node, 5)
-    wide, running = _at_least_float32(x), []
+    wide, running = at_least_float32(x), []
     if node.attribute("training_mode"):
         axes, momentum = [0, *_axes_from(x, 2)], node.attribute("momentum")
         own_mean = op.ReduceMean(wide, axes, keepdims=0)

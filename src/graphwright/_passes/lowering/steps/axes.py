@@ -9,7 +9,7 @@ import numpy as np
 import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._errors import Refusal
-from graphwright._passes.lowering.operands import rank_of, size_of, vector
+from graphwright._passes.lowering.operands import quotient, rank_of, size_of, vector
 from graphwright._passes.lowering.versions import Site, down, up
 
 _REDUCTIONS = """ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin
@@ -128,12 +128,8 @@ def size_uneven_parts(site: Site) -> None:
     if x.shape is not None and isinstance(rest := x.shape[axis] % count, int) and not rest:
         return
     total = size_of(x, axis)
-    part = (total + (count - 1)) // count if isinstance(total, int) else _ceil(total, count)
+    part = quotient(total + (count - 1), count)
     site.inputs[1:] = [vector(x, [*[part] * (count - 1), total - part * (count - 1)])]
-
-
-def _ceil(total: TensorHolder, count: int) -> TensorHolder:
-    return op.Div(total + (count - 1), count)
 
 
 @up(10, "Slice")

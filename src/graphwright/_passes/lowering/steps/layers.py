@@ -13,6 +13,7 @@ from graphwright._passes.lowering.operands import (
     Extent,
     constant,
     dtype_of,
+    quotient,
     rank_of,
     size_of,
     vector,
@@ -50,8 +51,7 @@ def require_running_statistics(site: Site) -> None:
 def scale_each_channel(site: Site) -> None:
     """Opset 18 has a scale and a bias for each group."""
     x, groups = site.x, site.attribute("num_groups")
-    channels = size_of(x, 1)
-    size = channels // groups if isinstance(channels, int) else op.Div(channels, groups)
+    size = quotient(size_of(x, 1), groups)
     for slot in (1, 2):
         repeated = op.Expand(op.Unsqueeze(site.input(slot), [1]), vector(x, [groups, size]))
         site.inputs[slot] = op.Reshape(repeated, [-1])

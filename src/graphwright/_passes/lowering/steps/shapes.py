@@ -20,6 +20,7 @@ from graphwright._passes.lowering.operands import (
     dtype_of,
     is_float,
     rank_of,
+    scalar,
     size_of,
     sliced,
     vector,
@@ -197,7 +198,7 @@ def search_from_end(site: Site) -> TensorHolder | None:
         return None
     x, axis = site.x, site.attribute("axis")
     (index,) = site.again([sliced(x, axis, -1, -END, -1)])
-    return op.Sub(op.Squeeze(vector(x, [size_of(x, axis) - 1]), [0]), index)
+    return op.Sub(scalar(x, size_of(x, axis) - 1), index)
 
 
 @down(8, "Max Mean Min Sum")

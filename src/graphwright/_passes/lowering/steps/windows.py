@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -27,20 +26,27 @@ def _window(site: Site) -> tuple[list[int], list[int], list[int]]:
     return extent, list(site.attribute("strides") or ones), list(pads)
 
 
-def _without_ceil_mode(site: Site) -> TensorHolder | None:
-    """Rounding up is padding the end, by less than a stride and less than a window."""
-    if not site.take("ceil_mode") or site.attribute("auto_pad").startswith("SAME"):
-        return None
-    extent, strides, pads = _window(site)
-    rank, shape = len(extent), site.x.shape
+def rounding_pads(
+    x: TensorHolder, extents: list[int], strides: list[int], pads: list[int]
+) -> list[int]:
+    """The pads at the end that stand for `ceil_mode`: less than a stride more, within a window."""
     ends = []
-    for axis, (size, stride, end) in enumerate(zip(extent, strides, pads[rank:], strict=True)):
-        most = max(end, min(end + stride - 1, size - 1))
-        if shape is not None and isinstance(length := shape[axis + 2], int):
-            most = max(end, most - (length + pads[axis] + most - size) % stride)
-        ends.append(most)
+    for axis, (extent, stride) in enumerate(zip(extents, strides, strict=True)):
+        end = pads[len(extents) + axis]
+        most = min(end + stride - 1, extent - 1)
+        if x.shape is not None and isinstance(length := x.shape[axis + 2], int):
+            most -= (length + pads[axis] + most - extent) % stride
+        ends.append(max(end, most))
+    return ends
+
+
+def _without_ceil_mode(site: Site) -> None:
+    if not site.take("ceil_mode") or site.attribute("auto_pad").startswith("SAME"):
+        return
+    extent, strides, pads = _window(site)
+    rank, ends = len(extent), rounding_pads(site.x, extent, strides, pads)
     if ends == pads[rank:]:
-        return None
+        return
     site.take("auto_pad")
     if site.attribute("count_include_pad") and any(pads):  # what rounding adds is not counted
         site.inputs[0] = op.Pad(site.x, [0, 0, *pads[:rank], 0, 0, *pads[rank:]])
@@ -49,7 +55,6 @@ def _without_ceil_mode(site: Site) -> TensorHolder | None:
     if any(end >= size for end, size in zip(ends, site.attribute("kernel_shape"), strict=True)):
         raise site.needs_later("ceil_mode with these dilations")  # runtimes refuse such pads
     site.attributes["pads"] = (*pads[:rank], *ends)
-    return None
 
 
 def _drop_idle_dilations(site: Site) -> None:
@@ -221,9 +226,7 @@ def resize_every_axis(site: Site) -> None:
     if site.attribute("mode") == "nearest":
         site.take("antialias")
     if sizes is not None and policy != "stretch":
-        if site.attribute("mode") != "nearest" or x.shape is None:
-            raise site.needs_later(f"its keep_aspect_ratio_policy={policy!r}")
-        sizes, scales = None, _common_scale(site, axes or range(rank_of(x)), policy)
+        raise site.needs_later(f"its keep_aspect_ratio_policy={policy!r}")
     if axes is not None:
         rank, count = rank_of(x), len(axes)
         places = {axis % rank: index for index, axis in enumerate(axes)}
@@ -240,18 +243,6 @@ def resize_every_axis(site: Site) -> None:
             starts = spread(roi[:count], constant(roi, np.zeros(rank)))
             roi = op.Concat(starts, spread(roi[count:], constant(roi, np.ones(rank))), axis=0)
     site.inputs[1:] = [roi, scales, sizes]
-
-
-def _common_scale(site: Site, axes: Any, policy: str) -> TensorHolder:
-    """The one factor that keeps the aspect ratio, if rounding it down gives the same sizes."""
-    shape: Any = site.x.shape
-    lengths = [shape[axis] for axis in axes]
-    if all(isinstance(length, int) and length for length in lengths):
-        ratios = np.array(site.numbers(3), np.float32) / np.array(lengths, np.float32)
-        scale = ratios.min() if policy == "not_larger" else ratios.max()
-        if all(math.floor(scale * n + 0.5) == math.floor(float(scale) * n) for n in lengths):
-            return constant(site.x, [scale] * len(lengths), np.float32)
-    raise site.needs_later(f"its keep_aspect_ratio_policy={policy!r}")
 
 
 @down(19, "Resize")

@@ -1,0 +1,124 @@
+"""onnx's operator cases taken to an older opset, beside its converter: python -m benchmarks.opsets
+
+The cases are those of one node that the opset lacks or spells otherwise, on float32, int32, int64
+and bool, with nothing random. Scalars and short vectors are constants. A result is right if it is
+valid and gives the case's outputs, on onnxruntime or, where that lacks a kernel, on onnx's
+reference evaluator. An argument is the opset (13), and `-v` names the cases that are not right.
+"""
+
+import sys
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import version_converter
+from onnx.reference import ReferenceEvaluator
+from onnxruntime.capi.onnxruntime_pybind11_state import InvalidArgument, NotImplemented as NoKernel
+
+import graphwright as gw
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from onnx_cases import prepare, tensor_cases
+from support import session_of
+
+DTYPES = {onnx.TensorProto.DataType.Value(name) for name in ("FLOAT", "INT32", "INT64", "BOOL")}
+RANDOM = ("bernoulli", "training_dropout")
+
+
+def cases_for(opset, dtypes=DTYPES):
+    def is_changed(model):
+        (node,), (imported,) = model.graph.node, model.opset_import
+        if not onnx.defs.has(node.op_type, opset):
+            return True
+        old, new = (onnx.defs.get_schema(node.op_type, v) for v in (imported.version, opset))
+        return old.since_version != new.since_version or new.deprecated
+
+    return [
+        case
+        for case in tensor_cases()
+        if len((graph := case.model.graph).node) == 1
+        and [imported.domain for imported in case.model.opset_import] == [""]
+        and all(v.type.tensor_type.elem_type in dtypes for v in (*graph.input, *graph.output))
+        and not any(word in case.name for word in RANDOM)
+        and is_changed(case.model)
+    ]
+
+
+def prepared(case, symbolic=False):
+    model, _ = prepare(case, symbolic)
+    for output, stated in zip(model.graph.output, case.model.graph.output, strict=True):
+        output.type.CopyFrom(stated.type)
+        for dim in output.type.tensor_type.shape.dim:
+            dim.Clear()
+    return model
+
+
+def ours(model, opset):
+    builder = gw.GraphBuilder(model)
+    try:
+        builder.convert_opset(opset)
+    except gw.LoweringError as error:
+        return str(error.blockers[0].reason)
+    return builder.to_onnx(annotate=False)
+
+
+def theirs(model, opset):
+    try:
+        return version_converter.convert_version(model, opset)
+    except (RuntimeError, version_converter.ConvertError, onnx.shape_inference.InferenceError):
+        return "refused"
+
+
+def run(model, case):
+    feeds = {value.name: case.feeds[value.name] for value in model.graph.input}
+    try:
+        return session_of(model).run(None, feeds)
+    except NoKernel:
+        return ReferenceEvaluator(model).run(None, feeds)
+    except InvalidArgument as error:
+        if "Unsupported" not in str(error):  # such as a MaxUnpool of four axes
+            raise
+        return ReferenceEvaluator(model).run(None, feeds)
+
+
+def judge(case, converted):
+    """The verdict, which is right, refused or wrong, and why."""
+    if isinstance(converted, str):
+        return "refused", converted
+    converted.ir_version = min(converted.ir_version, 13)  # the cases' own is too new to be run
+    try:
+        onnx.checker.check_model(converted, full_check=True)
+        for found, expected in zip(run(converted, case), case.outputs, strict=True):
+            assert (found.dtype, found.shape) == (expected.dtype, expected.shape), found.shape
+            if found.dtype.kind in "iubO":
+                np.testing.assert_array_equal(found, expected)
+            else:
+                np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-5)
+    except Exception as error:  # whatever a runtime or the checker raises, the model is wrong
+        return "wrong", " ".join(str(error).split())[:300]
+    return "right", ""
+
+
+def main():
+    warnings.simplefilter("ignore")
+    opset = next((int(word) for word in sys.argv[1:] if word.isdecimal()), 13)
+    cases = cases_for(opset)
+    print(f"| {len(cases)} cases to opset {opset} | Right | Refused | Wrong or invalid |")
+    print("|---|---|---|---|")
+    remarks = []
+    for name, convert in (("Graphwright", ours), ("onnx.version_converter", theirs)):
+        counts = Counter()
+        for case in cases:
+            verdict, why = judge(case, convert(prepared(case), opset))
+            counts[verdict] += 1
+            if why and convert is ours and "-v" in sys.argv:
+                remarks.append(f"{verdict}: {case.name}: {why}")
+        share = int(1000 * counts["right"] / len(cases)) / 10
+        print(f"| {name} | {share:g}% | {counts['refused']} | {counts['wrong']} |", flush=True)
+    print(*sorted(remarks), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

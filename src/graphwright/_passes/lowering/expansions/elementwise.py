@@ -1,0 +1,150 @@
+"""Activations, comparisons and other functions of each element."""
+
+from __future__ import annotations
+
+import math
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._eager.node import Node
+from graphwright._passes.lowering.operands import (
+    at_least_float32,
+    cast,
+    constant,
+    dtype_of,
+    inputs_of,
+    is_float,
+)
+from graphwright._passes.lowering.registry import lowering
+
+
+@lowering("Gelu")
+def gelu(node: Node) -> Any:
+    """In the forms that runtimes fuse again."""
+    (x,) = inputs_of(node, 1)
+    number = partial(constant, x)
+    if node.attribute("approximate") == "tanh":
+        cubic = x + op.Pow(x, number(3)) * number(0.044715)
+        return x * number(0.5) * (op.Tanh(cubic * number(math.sqrt(2 / math.pi))) + number(1))
+    return x * (op.Erf(x / number(math.sqrt(2))) + number(1)) * number(0.5)
+
+
+@lowering("Softplus")
+def softplus(node: Node) -> Any:
+    (x,) = inputs_of(node, 1)
+    return op.Relu(x) + op.Log1p(op.Exp(-op.Abs(x)))
+
+
+@lowering("Log1p")
+def log1p(node: Node) -> Any:
+    """The quotient undoes the rounding of 1 + x."""
+    (given,) = inputs_of(node, 1)
+    x = at_least_float32(given)
+    rounded = x + 1
+    step, plain = rounded - 1, op.Log(rounded)
+    near = op.Where(op.Abs(step) > 0, plain * (x / step), x)
+    return cast(op.Where(op.Abs(x) < 1, near, plain), dtype_of(given))
+
+
+@lowering("Expm1")
+def expm1(node: Node) -> Any:
+    """The quotient undoes the rounding of exp(x)."""
+    (given,) = inputs_of(node, 1)
+    x = at_least_float32(given)
+    rounded = op.Exp(x)
+    plain = rounded - 1
+    near = op.Where(op.Abs(plain) > 0, plain * (x / op.Log(rounded)), x)
+    return cast(op.Where(op.Abs(x) < 1, near, plain), dtype_of(given))
+
+
+@lowering("Relu")
+def relu(node: Node) -> Any:
+    (x,) = inputs_of(node, 1)
+    return op.Max(x, constant(x, 0))
+
+
+@lowering("Clip")
+def clip(node: Node) -> Any:
+    x, low, high = inputs_of(node, 3)
+    x = x if low is None else op.Max(x, low)
+    return x if high is None else op.Min(x, high)
+
+
+@lowering("Max", "Min")
+def extreme_of_integers(node: Node) -> Any:
+    operands = inputs_of(node, len(node.inputs))
+    if is_float(operands[0]):
+        return None  # a comparison would lose a NaN
+    wins = op.Greater if node.op_type == "Max" else op.Less
+    return reduce(lambda a, b: op.Where(wins(a, b), a, b), operands)
+
+
+@lowering("ReduceMax", "ReduceMin")
+def extreme_of_flags(node: Node) -> Any:
+    x, axes = inputs_of(node, 2)
+    if dtype_of(x) != np.bool_:
+        return None
+    return getattr(op, node.op_type)(cast(x, np.float32), axes, **node.attributes) > 0
+
+
+@lowering("Sum", "Mean")
+def sum_in_turn(node: Node) -> Any:
+    total = reduce(op.Add, inputs_of(node, len(node.inputs)))
+    return total if node.op_type == "Sum" else total / len(node.inputs)
+
+
+@lowering("Equal")
+def equal_floats(node: Node) -> Any:
+    a, b = inputs_of(node, 2)
+    return ~((a < b) | (a > b) | op.IsNaN(a) | op.IsNaN(b)) if is_float(a) else None
+
+
+@lowering("GreaterOrEqual", "LessOrEqual")
+def ordered_integers(node: Node) -> Any:
+    a, b = inputs_of(node, 2)
+    if is_float(a):
+        return None
+    return ~(a < b) if node.op_type == "GreaterOrEqual" else ~(a > b)
+
+
+@lowering("IsNaN")
+def is_nan(node: Node) -> Any:
+    x = at_least_float32(*inputs_of(node, 1))
+    return ~((x > 0) | (x < 1))
+
+
+@lowering("IsInf")
+def is_infinite(node: Node) -> Any:
+    x = at_least_float32(*inputs_of(node, 1))
+    largest = constant(x, np.finfo(dtype_of(x)).max)
+    if node.attribute("detect_negative"):
+        return (op.Abs(x) if node.attribute("detect_positive") else -x) > largest
+    return x > (largest if node.attribute("detect_positive") else constant(x, np.inf))
+
+
+@lowering("Round")
+def round_half_to_even(node: Node) -> Any:
+    (x,) = inputs_of(node, 1)
+    low = op.Floor(x)
+    rest, is_odd = x - low, low > op.Floor(low * 0.5) * 2
+    return low + cast((rest > 0.5) | (is_odd & ~(rest < 0.5)), dtype_of(x))
+
+
+@lowering("Mod")
+def remainder_of_integers(node: Node) -> Any:
+    a, b = inputs_of(node, 2)
+    if is_float(a):
+        return None
+    rest = a - op.Div(a, b) * b
+    if node.attribute("fmod") or dtype_of(a).kind == "u":
+        return rest
+    return rest + b * cast(((rest < 0) & (b > 0)) | ((rest > 0) & (b < 0)), dtype_of(a))
+
+
+@lowering("CastLike")
+def cast_like(node: Node) -> Any:
+    x, like = inputs_of(node, 2)
+    return op.Cast(x, to=dtype_of(like), **node.attributes)

@@ -1,0 +1,169 @@
+"""Operators that make, move or pick elements."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
+from graphwright._passes.lowering.operands import (
+    END,
+    Extent,
+    at_least_float32,
+    cast,
+    constant,
+    counting,
+    dtype_of,
+    fixed_size,
+    inputs_of,
+    is_float,
+    moved,
+    numbers,
+    quotient,
+    rank_of,
+    scalar,
+    size_of,
+    sizes_of,
+    sliced,
+    vector,
+)
+from graphwright._passes.lowering.registry import lowering
+
+
+@lowering("Constant")
+def constant_as_initializer(node: Node) -> Any:
+    """Before opset 9 a Constant holds only floats."""
+    return node.output.constant
+
+
+@lowering("Identity")
+def identity(node: Node) -> Any:
+    return node.inputs[0]
+
+
+@lowering("OptionalGetElement", "OptionalHasElement")
+def optional_of_plain_value(node: Node) -> Any:
+    (x,) = inputs_of(node, 1)
+    if x is not None and (x._value.type.constraint or "optional").startswith("optional"):
+        return None
+    return x if node.op_type == "OptionalGetElement" else np.array(x is not None)
+
+
+@lowering("ConstantOfShape")
+def expanded_constant(node: Node) -> Any:
+    value = node.attribute("value")
+    return op.Expand(np.float32(0) if value is None else value.reshape(()), *inputs_of(node, 1))
+
+
+@lowering("Expand")
+def expand_by_tiling(node: Node) -> Any:
+    x, target = inputs_of(node, 2)
+    length = fixed_size(target, 0, "the rank of its result")
+    if (missing := length - rank_of(x)) > 0:
+        x = op.Unsqueeze(x, list(range(missing)))
+    target = vector(x, [*[1] * -missing, target])
+    # A size of 1 is repeated as often as is asked for, and any other once.
+    is_one = op.Cast(op.Equal(op.Shape(x), 1), to=np.int64)
+    return op.Tile(x, (target - 1) * is_one + 1)
+
+
+@lowering("Range")
+def range_by_nonzero(node: Node) -> Any:
+    given = inputs_of(node, 3)
+    dtype = dtype_of(given[0])
+    start, limit, delta = (at_least_float32(x) if is_float(x) else cast(x, np.int64) for x in given)
+    count = op.Relu(op.Ceil(cast(limit - start, np.float64) / cast(delta, np.float64)))
+    ones = op.ConstantOfShape(op.Reshape(cast(count, np.int64), [1]), value=np.ones(1, np.float32))
+    steps = op.Squeeze(op.NonZero(ones), [0])
+    return cast(cast(steps, dtype_of(start)) * delta + start, dtype)
+
+
+@lowering("Trilu")
+def triangle(node: Node) -> Any:
+    x, diagonal = inputs_of(node, 2)
+    rows, columns = op.Unsqueeze(counting(x, size_of(x, -2)), [1]), counting(x, size_of(x, -1))
+    if diagonal is not None:
+        rows = rows + diagonal
+    is_dropped = columns < rows if node.attribute("upper") else columns > rows
+    if dtype_of(x) == np.bool_:  # for which runtimes have no Where
+        return x & ~is_dropped
+    return op.Where(is_dropped, constant(x, "" if dtype_of(x).kind in "OT" else 0), x)
+
+
+@lowering("Pad")
+def wrap_around(node: Node) -> Any:
+    x, pads = inputs_of(node, 2)
+    if node.attribute("mode") != "wrap":
+        return None
+    axes, known = numbers(node, "axes") or range(rank_of(x)), node.ints("pads")
+    for index, axis in enumerate(axes):
+        before, after = (
+            op.Gather(pads, [i]) if known is None else known[i] for i in (index, index + len(axes))
+        )
+        if known is not None and not before and not after:
+            continue
+        if known is None or min(known) < 0:  # what is cropped is not wrapped round
+            cropped = [op.Max(-vector(x, [each]), 0) for each in (before, after)]
+            x = sliced(x, axis, cropped[0], size_of(x, axis) - cropped[1])
+            before, after = cropped[0] + before, cropped[1] + after
+        size = size_of(x, axis)
+        x = op.Gather(x, op.Mod(counting(x, size + before + after) - before, size), axis=axis)
+    return x
+
+
+@lowering("Slice")
+def slice_with_steps(node: Node) -> Any:
+    """Before opset 10 a Slice has no steps, and its bounds are attributes."""
+    x, starts, ends = inputs_of(node, 3)
+    count = fixed_size(starts, 0, "the number of its axes")
+    axes, steps = numbers(node, "axes") or range(count), numbers(node, "steps") or [1] * count
+    for index, (axis, step) in enumerate(zip(axes, steps, strict=True)):
+        size = scalar(x, size_of(x, axis))
+        first, last = (op.Gather(cast(bounds, np.int64), index) for bounds in (starts, ends))
+        first, last = (bound + size * cast(bound < 0, np.int64) for bound in (first, last))
+        high = size if step > 0 else size - 1
+        first, last = op.Clip(first, 0, high), op.Clip(last, 0 if step > 0 else -1, high)
+        x = op.Gather(x, op.Range(first, last, step), axis=axis)
+    return x
+
+
+@lowering("Split")
+def split_by_slicing(node: Node) -> Any:
+    x, sizes = inputs_of(node, 2)
+    axis, count, known = node.attribute("axis"), len(node.outputs), node.ints("split")
+    parts: Sequence[Extent]
+    if sizes is None:
+        parts = [quotient(size_of(x, axis) + (count - 1), count)] * count
+    else:
+        parts = known or [op.Gather(sizes, [index]) for index in range(count)]
+    ends = list(accumulate(parts))
+    return [sliced(x, axis, start, end) for start, end in pairwise([0, *ends])]
+
+
+@lowering("CumSum", "CumProd")
+def accumulate_by_scanning(node: Node) -> Any:
+    (x,), (axis,) = inputs_of(node, 1), numbers(node, "axis")
+    combine, neutral = (op.Add, 0) if node.op_type == "CumSum" else (op.Mul, 1)
+    is_exclusive, direction = node.attribute("exclusive"), node.attribute("reverse")
+    # A row in front keeps the Scan from being empty, which runtimes refuse.
+    rows = moved(x, axis, 0)
+    first = op.Expand(constant(x, neutral), vector(x, [1, *sizes_of(rows)[1:]]))
+
+    def step(total: TensorHolder, row: TensorHolder) -> tuple[TensorHolder, TensorHolder]:
+        return (total := combine(total, row)), op.Identity(total)
+
+    _, totals = op.Scan(
+        op.Squeeze(first, [0]),
+        op.Concat(*([rows, first] if direction else [first, rows]), axis=0),
+        body=step,
+        num_scan_inputs=1,
+        scan_input_directions=[direction],
+        scan_output_directions=[direction],
+    )
+    bounds = (1, END) if direction == is_exclusive else (0, -1)
+    return moved(sliced(totals, 0, *bounds), 0, axis)

@@ -1,0 +1,110 @@
+"""Fourier transforms, as products with the matrix of their waves."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
+from graphwright._passes.lowering.operands import (
+    Extent,
+    at_least_float32,
+    cast,
+    counting,
+    dtype_of,
+    fixed_size,
+    inputs_of,
+    moved,
+    numbers,
+    quotient,
+    rank_of,
+    scalar,
+    size_of,
+    sliced,
+    vector,
+)
+from graphwright._passes.lowering.registry import lowering
+
+
+def _waves(x: TensorHolder, rows: Extent, columns: Extent, period: Extent) -> tuple[Any, Any]:
+    """The cosine and the sine of 2π * row * column / period."""
+    quarters = op.Unsqueeze(counting(x, rows) * 4, [1]) * counting(x, columns)
+    whole = scalar(x, period)
+
+    def sine(quarters: TensorHolder) -> TensorHolder:
+        # Brought to within a right angle of 0 as integers, which loses nothing.
+        reduced = op.Abs(op.Mod(quarters + whole * 3, whole * 4) - whole * 2) - whole
+        return op.Sin(cast(reduced, dtype_of(x)) / cast(whole, dtype_of(x)) * (math.pi / 2))
+
+    return sine(quarters + whole), sine(quarters)
+
+
+def _fitted(x: TensorHolder, length: Extent) -> TensorHolder:
+    """With its last axis cut, or padded with zeros."""
+    x = sliced(x, -1, 0, length)
+    return op.Pad(x, vector(x, [*[0] * (2 * rank_of(x) - 1), length - size_of(x, -1)]))
+
+
+def _transform(parts: list[TensorHolder], length: Extent, is_half: bool, sign: int) -> list[Any]:
+    """Of the real part and perhaps the imaginary one, along their last axis."""
+    cos, sin = _waves(parts[0], length, quotient(length, 2) + 1 if is_half else length, length)
+    sin = sin if sign > 0 else -sin
+    real, imaginary = parts[0] @ cos, parts[0] @ sin
+    if len(parts) == 1:
+        return [real, imaginary]
+    return [real - parts[1] @ sin, imaginary + parts[1] @ cos]
+
+
+def _parts(x: TensorHolder) -> list[TensorHolder]:
+    count = fixed_size(x, -1, "the size of its last axis")
+    return [op.Gather(at_least_float32(x), index, axis=-1) for index in range(count)]
+
+
+def _joined(parts: Sequence[TensorHolder], like: TensorHolder) -> TensorHolder:
+    return cast(op.Concat(*(op.Unsqueeze(part, [-1]) for part in parts), axis=-1), dtype_of(like))
+
+
+def _extent(given: TensorHolder) -> Extent:
+    known = given.constant
+    return op.Reshape(cast(given, np.int64), [1]) if known is None else int(known.item())
+
+
+@lowering("DFT")
+def fourier_transform(node: Node) -> Any:
+    x, stated = inputs_of(node, 2)
+    axis = (numbers(node, "axis") or (-2,))[0] % rank_of(x)
+    is_inverse, is_half = node.attribute("inverse"), node.attribute("onesided")
+    parts, length = [moved(part, axis, -1) for part in _parts(x)], size_of(x, axis)
+    if is_inverse and is_half:
+        length = (length - 1) * 2 if stated is None else _extent(stated)
+        count = quotient(length, 2) + 1
+        cos, sin = _waves(parts[0], count, length, length)
+        # Each frequency also stands for its mirror image, unless it is its own.
+        is_own = op.Equal(op.Mod(counting(x, count) * 2, length), 0)
+        real, imaginary = (_fitted(p, count) * (2 - cast(is_own, dtype_of(p))) for p in parts)
+        parts = [real @ cos - imaginary @ sin]
+    else:
+        length = length if stated is None else _extent(stated)
+        parts = parts if stated is None else [_fitted(part, length) for part in parts]
+        parts = _transform(parts, length, is_half, 1 if is_inverse else -1)
+    if is_inverse:
+        parts = [part / cast(scalar(x, length), dtype_of(part)) for part in parts]
+    return _joined([moved(part, -1, axis) for part in parts], x)
+
+
+@lowering("STFT")
+def short_time_transform(node: Node) -> Any:
+    signal, step, window, stated = inputs_of(node, 4)
+    length = size_of(signal, 1) if stated is None else _extent(stated)
+    length, hop = length if window is None else size_of(window, 0), _extent(step)
+    starts = counting(signal, quotient(size_of(signal, 1) - length, hop) + 1) * hop
+    samples = op.Unsqueeze(starts, [1]) + counting(signal, length)
+    frames = [op.Gather(part, samples, axis=1) for part in _parts(signal)]
+    if window is not None:
+        frames = [frame * at_least_float32(window) for frame in frames]
+    return _joined(_transform(frames, length, node.attribute("onesided"), -1), signal)
