@@ -83,6 +83,11 @@ class Tensor(ABC):
         return next(self.pieces(), np.empty(0, self.dtype.numpy))[:count]
 
     @property
+    def sources(self) -> Sequence[Tensor]:
+        """The tensors that it is computed from when it is read."""
+        return ()
+
+    @property
     def type(self) -> TensorType:
         return TensorType(self.dtype, self.shape)
 

@@ -33,7 +33,9 @@ def _files_in_use(model: Model) -> Iterator[DataFile]:
     """Tensors may have come from other models."""
     for graph in model.graphs():
         constants = (value.tensor for value in graph.values.values())
-        for tensor in (*graph.initializers.values(), *constants):
+        tensors = [*graph.initializers.values(), *filter(None, constants)]
+        for tensor in tensors:
+            tensors += tensor.sources
             if isinstance(tensor, FileTensor):
                 yield tensor.file
 

@@ -1,0 +1,167 @@
+"""A change of precision from start to end: feeds, the scheme's study, the search, the report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Real
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from graphwright._analysis.weights import weight_bytes
+from graphwright._errors import GraphError
+from graphwright._inference.editing import require_editable
+from graphwright._ir import Model, Node
+from graphwright._ir.dtypes import FLOAT
+from graphwright._passes.precision.catalogue import find_scheme
+from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes, name_of
+from graphwright._passes.precision.report import PrecisionReport, counted
+from graphwright._passes.precision.scheme import Feeds, Job, Scheme
+from graphwright._passes.precision.search import Search
+from graphwright._render.words import bytes_text, some_of
+from graphwright._runtime import FeedChecker, needed_inputs
+from graphwright._verify.deviation import tensors_of
+from graphwright._verify.feed_plan import FeedSets
+
+_NOTABLE_SHARE = 0.1  # of the weights
+
+
+def convert_precision(
+    model: Model,
+    to: str,
+    *,
+    feeds: Sequence[Feeds] | None = None,
+    tolerance: float | None = None,
+    keep: Iterable[Node | str] = (),
+    keep_io: bool = True,
+    weights_only: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> PrecisionReport:
+    """All or nothing."""
+    start, kind = perf_counter(), find_scheme(to)
+    require_editable(model, f"convert to {to}")
+    if not model.graph.outputs:
+        raise GraphError("There is no output yet, so there is no error to measure.")
+    tolerance = kind.tolerance if tolerance is None else tolerance
+    if not isinstance(tolerance, Real) or not tolerance >= 0:
+        raise GraphError(f"A tolerance is a number that is 0 or more, not {tolerance!r:.80}.")
+    if weights_only and not kind.has_weights_only:
+        raise GraphError(f"`weights_only` is for float16 and bfloat16, not for {to}.")
+    size = weight_bytes(model)
+    report = PrecisionReport(to, float(tolerance), size, size, made_up_feeds=feeds is None)
+    kept = kept_nodes(model, keep, report.remarks)
+    job = Job(model, _feeds(model, feeds), feeds is None, report.tolerance, keep_io, weights_only)
+    with model.journal.transaction() as journal:
+        if not _convert(kind(job), kept, report, progress or (lambda done, total: None)):
+            journal.undo()
+    report.remarks += _remarks_on_defaults(model)
+    report.bytes_after, report.seconds = weight_bytes(model), perf_counter() - start
+    return report
+
+
+def _feeds(model: Model, given: Sequence[Feeds] | None) -> list[Feeds]:
+    needed = needed_inputs(model)
+    if given is None:
+        return list(FeedSets(model.graph, None, None, needed).sets)
+    if not given:
+        raise GraphError("The list of feeds is empty.", hint="leave it out to have some made up.")
+    checker, checked = FeedChecker(model.graph, needed), list[Feeds]()
+    for index, feeds in enumerate(given):
+        try:
+            checked.append(checker.check(feeds))
+        except GraphError as error:
+            place = f"feeds[{index}]: " * (len(given) > 1)
+            raise type(error)(place + error.message, hint=error.hint) from None
+    return checked
+
+
+def _convert(
+    scheme: Scheme, kept: set[Node], report: PrecisionReport, progress: Callable[[int, int], None]
+) -> bool:
+    """Whether there was anything to convert."""
+    job, model = scheme.job, scheme.job.model
+    inlined = [function.name for function in model.functions.values() if scheme.inlines]
+    if inlined:
+        kept = inline_keeping(model, kept)
+    names = {name_of(node) for node in kept if node.graph is not None}
+    before = set(all_nodes(model))
+    scheme.prepare()
+    kept |= {node for node in all_nodes(model) if node not in before and name_of(node) in names}
+    candidates = scheme.candidates()
+    free = [node for node in candidates if node not in kept]
+    reasons = {name_of(node): "named in `keep`" for node in candidates if node in kept}
+    expected = _expected(job, report.remarks) if free else []
+    estimates = scheme.study(free) if free else {}
+    reasons |= {name_of(node): why for node, why in scheme.kept.items() if node not in kept}
+    report.kept = reasons
+    if not estimates:
+        why = "Every node that could be converted is kept"
+        if not candidates:
+            why = f"The model is already converted, or has no float32 node that {report.to} suits"
+        report.remarks += [f"{why}, so nothing was changed.", *scheme.remarks]
+        return False
+
+    search = Search(scheme, {n: estimates[n] for n in free if n in estimates}, expected, progress)
+    guilty, outcome = search.run()
+    reasons |= {name_of(node): "needed to meet the tolerance" for node in guilty}
+    spared = set(guilty)
+    chosen = [node for node in free if node in estimates and node not in spared]
+    scheme.apply(chosen)
+    scheme.conclude(chosen)
+    model.edits += 1
+    report.errors, report.trials = outcome.errors, search.trials
+    report.converted = scheme.count(chosen)
+    if job.is_made_up:
+        report.remarks.append(
+            "The feeds were made up. Real inputs may have other ranges and errors: give some."
+        )
+    if inlined:
+        report.remarks.append(f"Local functions were inlined: {some_of(inlined)}.")
+    report.remarks += scheme.remarks
+    return True
+
+
+def _expected(job: Job, remarks: list[str]) -> list[dict[str, Any]]:
+    """The source's results. It may refuse the sizes of a made-up feed, unless that is the first."""
+    expected: list[dict[str, Any]] = []
+    runs = job.run(job.feeds)
+    try:
+        expected.extend(runs)
+    except GraphError as error:
+        if not (job.is_made_up and expected):
+            which = f"feeds[{len(expected)}]" if len(job.feeds) > 1 else "the feeds"
+            hint = "give real ones as `feeds`." if job.is_made_up else error.hint
+            which = "made-up feeds" if job.is_made_up else which
+            raise GraphError(f"The source fails on {which}: {error.message}", hint=hint) from None
+        del job.feeds[len(expected) :]
+    unseen = [
+        repr(name)
+        for name in expected[0]
+        if not any(_has_numbers(tensor) for found in expected for tensor in tensors_of(found[name]))
+    ]
+    if len(unseen) == len(expected[0]):
+        raise GraphError(
+            f"No error can be measured: on these feeds, the source gives no finite number at "
+            f"{some_of(unseen)}.",
+            hint="give feeds that are like real inputs.",
+        )
+    if unseen:
+        remarks.append(f"Not measured, as the source gives no finite number: {some_of(unseen)}.")
+    return expected
+
+
+def _has_numbers(tensor: Any) -> bool:
+    return bool(tensor.size if tensor.dtype.kind in "OSUT" else np.isfinite(tensor).any())
+
+
+def _remarks_on_defaults(model: Model) -> list[str]:
+    graph = model.graph
+    defaults = [t for v, t in graph.initializers.items() if v.tensor is None and t.dtype is FLOAT]
+    size = sum(tensor.nbytes for tensor in defaults)
+    if size <= _NOTABLE_SHARE * weight_bytes(model):
+        return []
+    return [
+        f"{bytes_text(size)} of float32 weights are the defaults of "
+        f"{counted(len(defaults), 'input')}, and so were not converted."
+    ]

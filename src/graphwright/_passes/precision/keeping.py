@@ -1,0 +1,67 @@
+"""The nodes that a user's `keep` stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from graphwright._errors import GraphError, did_you_mean
+from graphwright._inference.editing import editing
+from graphwright._ir import Model, Node, sorted_nodes
+from graphwright._passes.edit.composition import inline_functions
+from graphwright._schemas.catalogue import history
+
+_MARK = "graphwright.keep"  # in a node's metadata, which its copies inherit
+_MOST_SUGGESTED = 2000
+
+
+def all_nodes(model: Model) -> Iterator[Node]:
+    """Graph by graph, each in running order."""
+    return (node for graph in model.graphs() for node in sorted_nodes(graph))
+
+
+def name_of(node: Node) -> str:
+    return node.name or next((value.name for value in node.outputs if value is not None), "")
+
+
+def kept_nodes(model: Model, keep: Iterable[Node | str], remarks: list[str]) -> set[Node]:
+    """A name is that of a node, an operator, a value that is made, or a weight that is read.
+
+    A node is kept with all that is in its bodies or its function.
+    """
+    by_name: dict[str, list[Node]] = {}
+    for node in all_nodes(model):
+        weights = [value for value in node.inputs if value is not None and value.tensor is not None]
+        values = [value.name for value in [*node.outputs, *weights] if value is not None]
+        for name in filter(None, [node.op_type, node.name, *values]):
+            by_name.setdefault(name, []).append(node)
+    pending: list[Node] = []
+    for given in keep:
+        if isinstance(given, Node):
+            pending.append(given)
+        elif given in by_name:
+            pending += by_name[given]
+        elif history("", given):
+            remarks.append(f"`keep` names {given}, but the model has no such node.")
+        else:
+            offer = did_you_mean(given, list(by_name)[:_MOST_SUGGESTED])
+            raise GraphError(f"keep: there is no node, operator or weight named {given!r}.{offer}")
+    kept: set[Node] = set()
+    while pending:
+        if (node := pending.pop()) not in kept:
+            kept.add(node)
+            function = model.function_of(node)
+            for body in [*node.bodies, *([function.body] if function else [])]:
+                pending += body.nodes
+    return kept
+
+
+def inline_keeping(model: Model, kept: set[Node]) -> set[Node]:
+    """Inlines the local functions, and gives the nodes that now stand for the kept ones."""
+    for node in kept:
+        node.noted().metadata[_MARK] = ""
+    with editing(model, "inline the functions", keeps_meaning=True):
+        inline_functions(model)
+    heirs = {node for node in all_nodes(model) if node.notes and _MARK in node.notes.metadata}
+    for node in heirs:
+        del node.noted().metadata[_MARK]
+    return heirs
