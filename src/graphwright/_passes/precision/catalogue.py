@@ -8,7 +8,10 @@ from graphwright._errors import GraphError, did_you_mean
 from graphwright._passes.precision.scheme import Scheme
 
 # The module under this package, and the class.
-SCHEMES: dict[str, tuple[str, str]] = {}
+SCHEMES: dict[str, tuple[str, str]] = {
+    "int8": ("integers", "Int8"),
+    "int4": ("integers", "Int4"),
+}
 
 
 def find_scheme(to: str) -> type[Scheme]:

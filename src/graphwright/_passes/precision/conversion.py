@@ -86,6 +86,7 @@ def _convert(
         kept = inline_keeping(model, kept)
     names = {name_of(node) for node in kept if node.graph is not None}
     before = set(all_nodes(model))
+    job.keep = kept
     scheme.prepare()
     kept |= {node for node in all_nodes(model) if node not in before and name_of(node) in names}
     candidates = scheme.candidates()
@@ -109,6 +110,7 @@ def _convert(
     chosen = [node for node in free if node in estimates and node not in spared]
     scheme.apply(chosen)
     scheme.conclude(chosen)
+    reasons |= {name_of(node): scheme.kept[node] for node in chosen if node in scheme.kept}
     model.edits += 1
     report.errors, report.trials = outcome.errors, search.trials
     report.converted = scheme.count(chosen)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -29,6 +29,7 @@ class Job:
     tolerance: float
     keep_io: bool = True
     weights_only: bool = False
+    keep: set[Node] = field(default_factory=set)  # the nodes that the user has named
 
     @contextmanager
     def scratch(self) -> Iterator[None]:
@@ -99,6 +100,10 @@ class Scheme(ABC):
     def simulate(self, nodes: Sequence[Node]) -> None:
         """What a trial runs in place of the result of `apply`."""
         self.apply(nodes)
+
+    def isolate(self, nodes: Sequence[Node]) -> None:
+        """As `simulate`, to measure the error of these nodes alone."""
+        self.simulate(nodes)
 
     def conclude(self, nodes: Sequence[Node]) -> None:  # noqa: B027
         """After the last `apply`, which stays."""

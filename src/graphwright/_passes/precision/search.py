@@ -65,11 +65,13 @@ class Search:
             kept = self._give_back(self._shortest_prefix(blame))
         return kept, self._outcomes[frozenset(kept)]
 
-    def _trial(self, converted: Sequence[Node], feeds: Sequence[int]) -> Outcome:
+    def _trial(
+        self, converted: Sequence[Node], feeds: Sequence[int], alone: bool = False
+    ) -> Outcome:
         job, scheme = self._job, self._scheme
         self.trials += 1
         with job.scratch():
-            scheme.simulate(converted)
+            (scheme.isolate if alone else scheme.simulate)(converted)
             try:
                 runs = job.run([job.feeds[i] for i in feeds], optimize=scheme.optimizes)
                 found = {
@@ -94,7 +96,7 @@ class Search:
         """Each node's squared error, worst first: the worst group is halved, again and again."""
 
         def measured(group: Sequence[Node]) -> float:
-            return min(self._trial(group, [whole.worst_feed]).error, _HUGE) ** 2
+            return min(self._trial(group, [whole.worst_feed], alone=True).error, _HUGE) ** 2
 
         groups = {tuple(self._nodes): min(whole.error, _HUGE) ** 2}
         while self.trials < _RANKING_SHARE * self._budget:

@@ -1,0 +1,145 @@
+"""Convolutions between calibrated QuantizeLinear and DequantizeLinear pairs.
+
+A runtime computes a node on integers if all its inputs and its output pass through such pairs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+import graphwright.op as op
+import graphwright.pattern as p
+from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node as NodeView
+from graphwright._ir import Array, ArrayTensor, Node, Value, sorted_nodes
+from graphwright._ir.dtypes import DataType
+from graphwright._passes.precision.derived import DerivedTensor
+from graphwright._passes.precision.integers import grids
+from graphwright._passes.precision.integers.forms import constant_for
+from graphwright._passes.precision.integers.observing import calibrate
+from graphwright._passes.precision.integers.sites import Site, stored
+from graphwright._passes.precision.scheme import Job
+from graphwright._rewrite import Rule, rewrite
+from graphwright._rewrite.queries import operand, rebuilt
+
+_CLAMPS = ("Relu", "Clip")  # a pair's own range does their work
+_FOLLOWERS = ("Add", "Concat", "MaxPool", "AveragePool")  # on integers too, if their inputs are
+_LARGEST_BIAS = 1 << 30  # in steps
+
+
+@dataclass(frozen=True)
+class _Filter:
+    """A convolution's weights and bias as integers."""
+
+    site: Site
+    steps: Array
+    bias: Array  # in steps of the input's step times the weights'
+
+
+@dataclass
+class Convolutions:
+    """Calibrates all that may be converted, and gives the rule for any of them."""
+
+    job: Job
+    errors: dict[Node, float] = field(default_factory=dict)  # estimates, for those it can convert
+    _grids: dict[Value, tuple[np.float32, np.uint8]] = field(default_factory=dict)
+    _filters: dict[Node, _Filter] = field(default_factory=dict)
+
+    def study(self, sites: Sequence[Site]) -> None:
+        ranks = {site.x: len(site.tensor.shape) for site in sites}
+        ends = self._ends({site.node for site in sites})
+        ranges, means = calibrate(self.job, dict.fromkeys([*ranks, *ends]), ranks)
+        self._grids = {v: grids.uint8_grid(r.low, r.high) for v, r in ranges.items() if r.is_finite}
+        for value in ends:  # a maximum of integers needs no new step
+            node = value.producer
+            if node and node.op_type == "MaxPool" and (x := node.inputs[0]) and x in self._grids:
+                self._grids[value] = self._grids[x]
+        for site in sites:
+            if site.x in self._grids and _end(site.node) in self._grids:
+                self._fit(site, means[site.x])
+
+    def _fit(self, site: Site, means: Array) -> None:
+        weights, (x_step, _) = site.tensor.numpy(), self._grids[site.x]
+        source = stored(site.bias)[0]
+        bias = source.tensor.numpy() if source and source.tensor else np.zeros(len(weights))
+        if not (np.isfinite(bias).all() and np.isfinite(means).all()):
+            return
+        # Runtimes lay the input channels side by side, so an odd number of them pairs any two.
+        matrix = np.moveaxis(weights, 1, -1).reshape(len(weights), -1).T
+        steps = grids.int7_steps(matrix) if weights.shape[1] % 2 else grids.paired_steps(matrix)
+        steps = np.maximum(steps, np.abs(bias) / x_step / _LARGEST_BIAS).astype(np.float32)
+        # What rounding adds to each channel on average is taken out of its bias.
+        groups = site.node.attributes.get("group", 1)
+        lost = (matrix - grids.to_int8(matrix, steps) * steps).T
+        lost = lost.reshape(groups, len(weights) // groups, -1, weights.shape[1]).sum(axis=2)
+        bias = bias + (lost @ means.reshape(groups, -1, 1)).ravel()
+        integers = np.rint(bias.astype(float) / steps / x_step).astype(np.int32)
+        self._filters[site.node] = _Filter(site, steps, integers)
+        typical = float(np.sqrt(np.square(means, dtype=float).mean()))
+        self.errors[site.node] = float(x_step / (typical + x_step))
+
+    def rule(self, nodes: Collection[Node]) -> Rule:
+        ends = {value: None for value in self._ends(nodes) if value in self._grids}
+        makers = {*nodes, *(value.producer for value in ends)}
+        paired: dict[Value, TensorHolder] = {}
+
+        @rewrite(*(p.node(name) for name in ("Conv", *_CLAMPS, *_FOLLOWERS)))
+        def quantize_convolution(root: NodeView) -> TensorHolder | None:
+            """A Conv reads integers, and its result and those of its followers are rounded."""
+            node = root._node
+            if node not in makers:
+                return None
+            inputs: list[TensorHolder | None] = list(root.inputs)
+            if node in nodes:
+                x, source = operand(root, 0), self._filters[node].site.x
+                if source not in ends:  # its other readers go on with floats
+                    if source not in paired or paired[source]._value.graph is None:
+                        paired[source] = self._pair(x, source)
+                    x = paired[source]
+                inputs = [x, *self._weights(x, self._filters[node])]
+            y = rebuilt(root, inputs)
+            return self._pair(y, node.output) if node.output in ends else y
+
+        return quantize_convolution
+
+    def _ends(self, convolutions: Collection[Node]) -> dict[Value, None]:
+        """The results of all that will run on integers."""
+        graph = self.job.model.graph
+        ends: dict[Value, None] = {}
+        for node in sorted_nodes(graph) if convolutions else ():
+            follows = node.op_type in _FOLLOWERS and not node.domain and len(node.outputs) == 1
+            follows = follows and node not in self.job.keep
+            if node in convolutions or (follows and all(x in ends for x in node.inputs)):
+                ends[_end(node)] = None
+        return ends
+
+    def _pair(self, x: TensorHolder, like: Value) -> TensorHolder:
+        step, zero = self._grids[like]
+        return op.DequantizeLinear(op.QuantizeLinear(x, step, zero), step, zero)
+
+    def _weights(self, x: TensorHolder, found: _Filter) -> list[TensorHolder]:
+        site, steps, shape = found.site, found.steps, found.site.tensor.shape
+
+        def compute() -> Array:
+            return grids.to_int8(site.tensor.numpy().reshape(shape[0], -1).T, steps).T
+
+        weights = DerivedTensor(DataType.DT_INT8, shape, compute, [site.tensor])
+        integers = constant_for(x, site, "quantized", weights)
+        bias = constant_for(x, site, "bias", ArrayTensor(found.bias))
+        return [
+            op.DequantizeLinear(integers, steps, np.zeros(len(steps), np.int8), axis=0),
+            op.DequantizeLinear(bias, steps * self._grids[site.x][0], axis=0),
+        ]
+
+
+def _end(node: Node) -> Value:
+    """Its output, or that of a clamp that alone reads it."""
+    value = node.output
+    if len(value.uses) == 1 and not value.is_output and node.op_type != "MaxPool":
+        ((user, slot),) = value.uses
+        if user.op_type in _CLAMPS and not user.domain and not slot and user.graph is node.graph:
+            return user.output
+    return value

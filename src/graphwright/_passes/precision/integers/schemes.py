@@ -1,0 +1,256 @@
+"""int8 and int4: which nodes are converted, and with what treatment."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+
+from graphwright._errors import GraphError
+from graphwright._ir import Node, Value
+from graphwright._ir.dtypes import DataType
+from graphwright._passes.lowering import convert_model
+from graphwright._passes.optimize.rules.linear import (
+    fold_batch_normalization,
+    fold_bias,
+    fold_scale,
+)
+from graphwright._passes.precision.integers.convolutions import Convolutions
+from graphwright._passes.precision.integers.forms import Forms, Packing
+from graphwright._passes.precision.integers.observing import sample_rows
+from graphwright._passes.precision.integers.sites import Site, readers, site_of
+from graphwright._passes.precision.integers.treatments import (
+    Treatment,
+    for_int4,
+    for_int8,
+    some_columns,
+)
+from graphwright._passes.precision.keeping import all_nodes
+from graphwright._passes.precision.report import counted
+from graphwright._passes.precision.scheme import Job, Scheme
+from graphwright._rewrite import Driver, Options, apply_rules
+
+_DEEPEST = 1 << 16  # products by int8 whose sum is sure to fit int32
+_STEM_SHARE = 0.1  # of the weights
+_PER_CHANNEL_OPSET = 13
+_TABLE_ERROR, _UNSEEN_ERROR = 0.005, 0.03  # estimates, where no activation tells
+
+
+class Int8(Scheme):
+    """Products quantise their activations as they run; convolutions have calibrated ranges."""
+
+    tolerance = 0.1
+    opset: ClassVar[int] = 11
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._sites: dict[Node, Site] = {}
+        self._readers: dict[Value, list[Node]] = {}  # of each weight
+        self._counts: Counter[tuple[tuple[Value, bool], str]] = Counter()
+        self._int8: dict[Node, Packing] = {}
+        self._int4: dict[Node, Packing] = {}
+        self._convolutions = Convolutions(job)
+        self._lasting: list[str] = []  # remarks that hold only if something is converted
+
+    def prepare(self) -> None:
+        model, sites = self.job.model, self._find_sites()
+        if not sites:
+            return
+        is_convolutional = _is_convolutional(sites)
+        if is_convolutional:
+            apply_rules(model, lambda: _Folder(self.job))
+        needed = max(self.opset, _PER_CHANNEL_OPSET if is_convolutional else 0)
+        if (opset := model.graph.opsets[""]) < needed:
+            try:
+                convert_model(model, needed)
+            except GraphError as error:
+                message = f"The integer operators need opset {needed}. {error.message}"
+                raise GraphError(message, hint=error.hint) from None
+            self._lasting = [f"The opset was raised from {opset} to {needed}."]
+
+    def candidates(self) -> list[Node]:
+        self._sites = {site.node: site for site in self._find_sites()}
+        sites = self._sites.values()
+        self._readers = {weights: readers(weights) for weights in {site.weights for site in sites}}
+        self._counts = Counter((site.matrix_key, site.kind) for site in sites)
+        return list(self._sites)
+
+    def _find_sites(self) -> list[Site]:
+        """None if most weights are integers already: what is left was left for a reason."""
+        model = self.job.model
+        sites = [site for node in all_nodes(model) if (site := site_of(node))]
+        integers = sum(
+            tensor.size
+            for graph in model.graphs()
+            for tensor in graph.initializers.values()
+            if tensor.dtype
+            in (DataType.DT_INT8, DataType.DT_UINT8, DataType.DT_INT4, DataType.DT_UINT4)
+        )
+        return [] if integers > _size(sites) else sites
+
+    def study(self, nodes: Sequence[Node]) -> dict[Node, float]:
+        is_convolutional = _is_convolutional(list(self._sites.values()))
+        for node in nodes:
+            if reason := self._obstacle(self._sites[node], is_convolutional):
+                self.kept[node] = reason
+        sites = [self._sites[node] for node in nodes if node not in self.kept]
+        self._study_products([site for site in sites if site.kind == "product"])
+        self._study_tables([site for site in sites if site.kind == "lookup"])
+        convolutions = [site for site in sites if site.kind == "convolution"]
+        self._convolutions.study(convolutions)
+        estimates = {
+            node: _TABLE_ERROR
+            if self._sites[node].kind == "lookup"
+            else packing.treatment.error or _UNSEEN_ERROR
+            for node, packing in (self._int8 | self._int4).items()
+        }
+        for site in convolutions:
+            if site.node not in self._convolutions.errors:
+                self.kept[site.node] = "its values are not finite on the feeds"
+        return estimates | self._convolutions.errors
+
+    def _obstacle(self, site: Site, is_convolutional: bool) -> str:
+        if site.kind == "convolution" and not is_convolutional:
+            return "a convolution with too few of the weights to be worth a fixed range"
+        if site.kind == "convolution" and site.node.graph is not self.job.model.graph:
+            return "a convolution in a subgraph, where its ranges cannot be seen"
+        if site.kind == "product" and site.depth > _DEEPEST:
+            return "its sums could overflow int32"
+        if not all(np.isfinite(piece).all() for piece in site.tensor.pieces()):
+            return "its weights are not finite"
+        return ""
+
+    def _study_products(self, sites: Sequence[Site]) -> None:
+        """Products that read one activation treat it alike, so that it is quantised once."""
+        job = self.job
+        groups: dict[Value, list[Site]] = defaultdict(list)
+        for site in sites:
+            if site.node.graph is job.model.graph and not site.node.attributes.get("transA"):
+                groups[site.x].append(site)
+        samples = sample_rows(job, {x: group[0].depth for x, group in groups.items()})
+        # Made-up text lacks the special tokens, whose rows can be far larger than the others.
+        has_tokens = any(site.kind == "lookup" for site in self._sites.values())
+        is_typical = not (job.is_made_up and has_tokens)
+        treatments: dict[Node, tuple[Treatment, Treatment]] = {}
+        for x, sample in samples.items():
+            group = groups[x]
+            matrices = [some_columns(site.matrix()) for site in group]
+            may_smooth = all(self._sharers(site, "product") == 1 for site in group)
+            eight = four = for_int8(sample, matrices, may_smooth, is_typical)
+            if any(map(self._suits_int4, group)):
+                four = for_int4(sample, matrices, may_smooth)
+            treatments |= dict.fromkeys((site.node for site in group), (eight, four))
+        shared: dict[tuple[Value, bool], Node] = {}
+        for site in sites:
+            node, is_table = site.node, bool(self._sharers(site, "lookup"))
+            eight, four = treatments.get(node, (Treatment(), Treatment()))
+            if self._sharers(site, "product") > 1:
+                eight = replace(eight, by_row=True)
+            first = shared.setdefault(site.matrix_key, node)
+            self._int8[node] = self._int8.get(first) or Packing(site, eight, is_table=is_table)
+            if self._suits_int4(site):
+                self._int4[node] = self._int4.get(first) or Packing(site, four, bits=4)
+
+    def _study_tables(self, sites: Sequence[Site]) -> None:
+        """A table that is also a product's weights stays one tensor."""
+        shared = {p.site.matrix_key: p for p in self._int8.values()}
+        for site in sites:
+            own = Packing(site, Treatment(), is_table=True)
+            self._int8[site.node] = shared.setdefault(site.matrix_key, own)
+
+    def _sharers(self, site: Site, kind: str) -> int:
+        """How many sites of this kind read the same matrix the same way."""
+        return self._counts[site.matrix_key, kind]
+
+    def _suits_int4(self, site: Site) -> bool:
+        return False
+
+    def apply(self, nodes: Sequence[Node]) -> None:
+        """Products that suit int4 and are not among the nodes get int8."""
+        self._convert(nodes, {node: self._int8[node] for node in self._int4})
+
+    def isolate(self, nodes: Sequence[Node]) -> None:
+        self._convert(nodes, {})
+
+    def _convert(self, nodes: Sequence[Node], others: Mapping[Node, Packing]) -> None:
+        chosen = {n: self._int4.get(n) or self._int8[n] for n in nodes if n in self._int8}
+        packings = {**others, **chosen}
+        # A lookup gains nothing while the floats are stored for another node.
+        for node in [node for node in packings if self._sites[node].kind == "lookup"]:
+            if not all(reader in packings for reader in self._readers[self._sites[node].weights]):
+                del packings[node]
+        convolutions = {node for node in nodes if node not in self._int8}
+        rules = Forms(packings).rules()
+        rules += [self._convolutions.rule(convolutions)] if convolutions else []
+        model = self.job.model
+        apply_rules(model, lambda: Driver(model, Options(rules, max_growth=sys.maxsize)))
+
+    def count(self, nodes: Sequence[Node]) -> int:
+        return sum(node.graph is None for node in nodes)
+
+    def conclude(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            if node.graph is not None:
+                is_lookup = self._sites[node].kind == "lookup"
+                reason = "another node needs its table as floats" if is_lookup else ""
+                self.kept[node] = reason or "the rewrite was refused"
+        self.remarks += self._lasting
+        if calibrated := sum(node in self._convolutions.errors for node in nodes):
+            self.remarks.append(
+                f"The ranges of {counted(calibrated, 'convolution')} are those of the feeds: "
+                "larger activations will be clipped."
+            )
+
+
+class Int4(Int8):
+    """Products have blocks of int4 weights. What those do not suit, or would spoil, gets int8."""
+
+    tolerance = 0.15
+    opset = 21
+
+    def _suits_int4(self, site: Site) -> bool:
+        return not self._sharers(site, "lookup")  # Gather takes no int4
+
+    def conclude(self, nodes: Sequence[Node]) -> None:
+        super().conclude(nodes)
+        four = sum(node in self._int4 for node in nodes)
+        if four:
+            self.remarks.append(
+                f"{counted(four, 'product')} read int4 weights through DequantizeLinear, which "
+                "onnxruntime fuses with its MatMul into MatMulNBits as it loads the model."
+            )
+        if spared := len(self._int4) - four:
+            self.remarks.append(f"{counted(spared, 'product')} kept for the tolerance have int8.")
+        if eight := self.count(nodes) - four:
+            self.remarks.append(
+                f"Tables, products that share them, and convolutions have int8: "
+                f"{counted(eight, 'node')}."
+            )
+
+
+class _Folder(Driver):
+    """A constant scale or shift after a Conv would leave floats between two integer nodes."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job.model, Options([fold_batch_normalization, fold_scale, fold_bias]))
+        self._keep = job.keep
+
+    def may_visit(self, node: Node) -> bool:
+        makers = [value.producer for value in node.inputs if value and value.producer]
+        is_free = not any(each in self._keep for each in [node, *makers])
+        return is_free and any(m.op_type == "Conv" for m in makers) and super().may_visit(node)
+
+
+def _size(sites: Iterable[Site]) -> int:
+    return sum({site.weights: site.tensor.size for site in sites}.values())
+
+
+def _is_convolutional(sites: Sequence[Site]) -> bool:
+    """False if its convolutions are only the stem of a transformer."""
+    convolutions = [site for site in sites if site.kind == "convolution"]
+    is_most = 2 * len(convolutions) >= len(sites)
+    return is_most or _size(convolutions) >= _STEM_SHARE * _size(sites)

@@ -1,0 +1,105 @@
+"""The nodes whose weights can become integers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from graphwright._ir import Array, Node, SparseTensor, Tensor, Value
+from graphwright._ir.dtypes import FLOAT
+from graphwright._rewrite.patterns import is_plain
+
+# With fewer weights to a step, little is saved.
+_LEAST_DEPTH, _LEAST_TABLE_WIDTH = 8, 16
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A node with the constant behind its weights, which may be stored transposed."""
+
+    kind: Literal["product", "lookup", "convolution"]
+    node: Node
+    weights: Value
+    tensor: Tensor
+    is_transposed: bool  # stored with an output channel, or a table's entry, to a row
+
+    @property
+    def x(self) -> Value:
+        """What the weights are applied to."""
+        value = self.node.inputs[self.kind == "lookup"]
+        assert value is not None
+        return value
+
+    @property
+    def depth(self) -> int:
+        return self.tensor.shape[self.is_transposed]
+
+    @property
+    def matrix_key(self) -> tuple[Value, bool]:
+        return self.weights, self.is_transposed
+
+    @property
+    def bias(self) -> Value | None:
+        return self.node.inputs[2] if len(self.node.inputs) > 2 else None
+
+    def matrix(self) -> Array:
+        """[depth, columns]. It is read anew each time."""
+        array = self.tensor.numpy()
+        return array.T if self.is_transposed else array
+
+
+def site_of(node: Node) -> Site | None:
+    if node.domain or node.op_type not in ("MatMul", "Gemm", "Gather", "Conv"):
+        return None
+    if not is_plain(node):
+        return None
+    weights, is_transposed = stored(node.inputs[node.op_type != "Gather"])
+    tensor = None if weights is None else weights.tensor
+    if weights is None or tensor is None or tensor.dtype is not FLOAT or not tensor.size:
+        return None
+    if isinstance(tensor, SparseTensor):
+        return None
+    if node.op_type == "Conv":
+        site = Site("convolution", node, weights, tensor, is_transposed=True)
+        return site if site.bias is None or stored(site.bias)[0] is not None else None
+    if len(tensor.shape) != 2:
+        return None
+    if node.op_type == "Gather":
+        site = Site("lookup", node, weights, tensor, not is_transposed)
+        is_table = node.attributes.get("axis", 0) in (0, -2) and site.depth >= _LEAST_TABLE_WIDTH
+        return site if is_table else None
+    is_transposed ^= bool(node.attributes.get("transB"))
+    site = Site("product", node, weights, tensor, is_transposed)
+    return site if site.depth >= _LEAST_DEPTH else None
+
+
+def stored(value: Value | None) -> tuple[Value | None, bool]:
+    """The constant that the value is a copy of, if any, and whether it is a matrix transposed."""
+    is_transposed = False
+    while value is not None and value.tensor is None:
+        node = value.producer
+        if node is None or not _passes_on(node):
+            return None, False
+        is_transposed ^= node.op_type == "Transpose"
+        value = node.inputs[0]
+    if value is None or value.tensor is None or (is_transposed and len(value.tensor.shape) != 2):
+        return None, False
+    return value, is_transposed
+
+
+def readers(weights: Value) -> list[Node]:
+    """The nodes that compute with a constant, also through copies of it."""
+    found: list[Node] = []
+    pending = [weights]
+    for value in pending:
+        for node in value.users:
+            if _passes_on(node):
+                pending.append(node.output)
+            else:
+                found.append(node)
+    return found
+
+
+def _passes_on(node: Node) -> bool:
+    is_swap = node.op_type == "Transpose" and tuple(node.attributes.get("perm", (1, 0))) == (1, 0)
+    return not node.domain and (is_swap or node.op_type == "Identity")
