@@ -15,6 +15,10 @@ _PUBLIC = {
     "graphwright._builder": ["Graph", "GraphBuilder", "infer_shapes", "load"],
     "graphwright._builder.comparison": ["compare"],
     "graphwright._builder.tracing": ["trace"],
+    "graphwright._builder.differences": ["diff"],
+    "graphwright._builder.runtimes": ["Reduction", "compare_runtimes", "reduce"],
+    "graphwright._debug.diff.changes": ["Change", "Diff"],
+    "graphwright._debug.reduce.comparison": ["RuntimeComparison"],
     "graphwright._dims": ["Dim", "UndecidedError"],
     "graphwright._dims.bounds": ["dim"],
     "graphwright._eager": ["TensorHolder", "TensorLike"],
@@ -54,7 +58,15 @@ if TYPE_CHECKING:  # the same, spelt out for type checkers
         load as load,
     )
     from graphwright._builder.comparison import compare as compare
+    from graphwright._builder.differences import diff as diff
+    from graphwright._builder.runtimes import (
+        Reduction as Reduction,
+        compare_runtimes as compare_runtimes,
+        reduce as reduce,
+    )
     from graphwright._builder.tracing import trace as trace
+    from graphwright._debug.diff.changes import Change as Change, Diff as Diff
+    from graphwright._debug.reduce.comparison import RuntimeComparison as RuntimeComparison
     from graphwright._dims import Dim as Dim, UndecidedError as UndecidedError
     from graphwright._dims.bounds import dim as dim
     from graphwright._eager import TensorHolder as TensorHolder, TensorLike as TensorLike

@@ -11,6 +11,7 @@ from onnx import ModelProto
 from graphwright._builder.builder import Graph, GraphBuilder, builder_of
 from graphwright._runtime.needed import needs_a_faulty_node
 from graphwright._serde import PathLike, load_model, read_model
+from graphwright._serde.faults import Strict
 from graphwright._verify import Comparison, Tolerance, compare_models
 
 Comparable: TypeAlias = GraphBuilder | Graph | ModelProto | PathLike
@@ -39,11 +40,11 @@ def compare(
     return compare_models(*models, feeds, sizes, Tolerance(rtol, atol))
 
 
-def opened(model: Comparable) -> GraphBuilder | Graph:
+def opened(model: Comparable, strict: Strict = needs_a_faulty_node) -> GraphBuilder | Graph:
     if isinstance(model, GraphBuilder | Graph):
         return model
     if isinstance(model, ModelProto):
-        return builder_of(read_model(model, strict=needs_a_faulty_node))
+        return builder_of(read_model(model, strict=strict))
     if isinstance(model, str | os.PathLike):
-        return builder_of(load_model(model, strict=needs_a_faulty_node))
-    raise TypeError(f"compare takes builders, ModelProtos or paths, not {model!r:.80}.")
+        return builder_of(load_model(model, strict=strict))
+    raise TypeError(f"Models are given as builders, ModelProtos or paths, not {model!r:.80}.")

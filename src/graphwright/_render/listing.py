@@ -30,7 +30,7 @@ def listing(
 def _heading(function: Function) -> str:
     name = _qualified(function.domain, function.name, function.overload)
     settings = [
-        key if default is None else f"{key}={_attribute(default)}"
+        key if default is None else f"{key}={attribute_text(default)}"
         for key, default in function.attributes.items()
     ]
     return f"function {name}" + (f"({', '.join(settings)})" if settings else "")
@@ -57,7 +57,7 @@ class _Lister:
             yield f"{indent}input {self._value(value)}{default}"
         for value in graph.initializers:
             if (tensor := value.tensor) is not None:
-                elements = f" = {_attribute(tensor)}" if tensor.size <= _MOST_ELEMENTS else ""
+                elements = f" = {attribute_text(tensor)}" if tensor.size <= _MOST_ELEMENTS else ""
                 yield f"{indent}const {self._value(value)}{elements}"
         for node in sorted_nodes(graph):
             yield indent + self._call(node)
@@ -75,7 +75,7 @@ class _Lister:
         results = ", ".join("_" if value is None else self._value(value) for value in node.outputs)
         arguments = ["_" if value is None else value.name for value in node.inputs]
         arguments += [
-            f"{key}={_attribute(value)}"
+            f"{key}={attribute_text(value)}"
             for key, value in node.attributes.items()
             if not _bodies(value)
         ]
@@ -96,16 +96,16 @@ def _bodies(attribute: object) -> Iterable[Graph]:
     return items if items and isinstance(items[0], Graph) else ()
 
 
-def _attribute(value: object) -> str:
+def attribute_text(value: object) -> str:
     match value:
         case AttributeRef(name=name):
             return f"@{name}"
         case Tensor() if value.size <= _MOST_ELEMENTS:
             with suppress(GraphError):  # its elements cannot be read, but its type can be shown
-                return _attribute(value.numpy().tolist())
+                return attribute_text(value.numpy().tolist())
         case tuple() | list():
             more = [f"... {len(value)} in all"] if len(value) > _MOST_ITEMS else []
-            return f"[{', '.join([*map(_attribute, value[:_MOST_ITEMS]), *more])}]"
+            return f"[{', '.join([*map(attribute_text, value[:_MOST_ITEMS]), *more])}]"
         case float():
             return repr(float(f"{value:.7g}"))  # as many digits as a float32 has
     return repr(value)

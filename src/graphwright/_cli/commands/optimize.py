@@ -113,25 +113,3 @@ def optimize(
         )
     builder.save(output, annotate=False, all_types=all_types)
     typer.echo(report)
-
-
-@app.command()
-def compare(
-    first: ModelPath,
-    second: ModelPath,
-    feed: FeedOptions = None,
-    dim: DimOptions = None,
-    rtol: Annotated[float, typer.Option(min=0, help="The relative tolerance.")] = 1e-3,
-    atol: Annotated[float, typer.Option(min=0, help="The absolute tolerance.")] = 1e-4,
-) -> None:
-    """Run two models on the same feeds: each output's error, and the first value that differs."""
-    from graphwright._builder.comparison import compare as compare_builders, opened
-    from graphwright._runtime.array_files import read_feeds
-
-    reference = opened(first)
-    feeds = read_feeds(reference._graph, feed) if feed else None
-    comparison = compare_builders(
-        reference, second, feeds=feeds, sizes=read_sizes(dim), rtol=rtol, atol=atol
-    )
-    typer.echo(comparison)
-    raise typer.Exit(0 if comparison else 1)

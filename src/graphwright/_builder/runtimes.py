@@ -1,0 +1,124 @@
+"""Comparing two runtimes on one model, and reducing the model to what shows a fault."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from graphwright._builder.builder import GraphBuilder, builder_of
+from graphwright._builder.comparison import Comparable, opened
+from graphwright._debug.reduce.cases import Rivals
+from graphwright._debug.reduce.comparison import Contest, RuntimeComparison
+from graphwright._debug.reduce.report import Report
+from graphwright._errors import GraphError
+from graphwright._inference import infer_model
+from graphwright._ir.copies import copy_model
+from graphwright._runtime.runtimes import TIMEOUT, Runtime
+from graphwright._serde import PathLike
+from graphwright._serde.text_forms import text_form
+from graphwright._verify import Tolerance
+
+FeedsLike = Mapping[Any, Any] | Sequence[Mapping[Any, Any]] | None
+
+
+class Reduction:
+    """From `reduce`: the few nodes that show a runtime's fault, as `model` with its `feeds`.
+
+    `comparison` is that of the whole model.
+    """
+
+    def __init__(self, report: Report, comparison: RuntimeComparison) -> None:
+        self._report = report
+        infer_model(model := copy_model(report.case.model))
+        self.model: GraphBuilder = builder_of(model)
+        self.feeds: dict[str, Any] = dict(report.case.feeds)
+        self.comparison = comparison
+
+    def save(self, folder: PathLike) -> None:
+        """Writes a bug report to a new or empty folder: text, model, feeds and a script."""
+        self._report.save(Path(folder))
+
+    def __str__(self) -> str:
+        return "\n".join([*self._report.findings(), "", *self._report.listing()])
+
+
+def compare_runtimes(
+    model: Comparable,
+    runtime: PathLike,
+    *,
+    against: PathLike | None = None,
+    feeds: FeedsLike = None,
+    sizes: Mapping[str, int] | None = None,
+    rtol: float = Tolerance.rtol,
+    atol: float = Tolerance.atol,
+    timeout: float = TIMEOUT,
+    progress: Callable[[int], None] | None = None,
+) -> RuntimeComparison:
+    """Runs the model on two runtimes, and names the first node that differs or fails.
+
+    A runtime is `NAME[:OPTION,...][@PYTHON]`, and has a process of its own. `against` is taken to
+    be right: by default onnxruntime without its rewrites. `timeout` is for each load and each run.
+    `progress` is told how many nodes each part has that is tried.
+    """
+    with _rivals(runtime, against, rtol, atol, timeout, progress) as rivals:
+        return _contest(model, rivals, feeds, sizes).run()
+
+
+def reduce(
+    model: Comparable,
+    runtime: PathLike = "onnxruntime",
+    *,
+    against: PathLike | None = None,
+    feeds: FeedsLike = None,
+    sizes: Mapping[str, int] | None = None,
+    rtol: float = Tolerance.rtol,
+    atol: float = Tolerance.atol,
+    timeout: float = TIMEOUT,
+    progress: Callable[[int], None] | None = None,
+) -> Reduction:
+    """The few nodes on which the runtime still fails, crashes, hangs or differs.
+
+    It takes what `compare_runtimes` takes, and raises if nothing goes wrong. The model stays as is.
+    """
+    with _rivals(runtime, against, rtol, atol, timeout, progress) as rivals:
+        contest = _contest(model, rivals, feeds, sizes)
+        comparison = contest.run()
+        if contest.least is None:
+            raise GraphError(f"There is nothing to reduce. {comparison}")
+        return Reduction(Report.of(contest.least, rivals), comparison)
+
+
+@contextmanager
+def _rivals(
+    runtime: PathLike,
+    against: PathLike | None,
+    rtol: float,
+    atol: float,
+    timeout: float,
+    progress: Callable[[int], None] | None,
+) -> Iterator[Rivals]:
+    if not (rtol >= 0 and atol >= 0):
+        raise ValueError(f"A tolerance is 0 or more, but rtol is {rtol} and atol is {atol}.")
+    if against is None:
+        against = "onnxruntime:unoptimized" if find_spec("onnxruntime") else "reference"
+    with (
+        Runtime(runtime, timeout) as candidate,
+        Runtime(against, max(timeout, TIMEOUT), lowers_ir=True) as baseline,
+    ):
+        yield Rivals(candidate, baseline, Tolerance(rtol, atol), progress)
+
+
+def _contest(
+    model: Comparable, rivals: Rivals, feeds: FeedsLike, sizes: Mapping[str, int] | None
+) -> Contest:
+    """A model with a faulty node is opened all the same: a runtime's failure on it is a result."""
+    source = Path(model) if isinstance(model, str | os.PathLike) else None
+    source = None if source and text_form(source) else source
+    model = opened(model, strict=False)
+    if feeds is not None:
+        feeds = list(map(model._by_name, [feeds] if isinstance(feeds, Mapping) else feeds))
+    return Contest(model._settled(), source, rivals, feeds, sizes)

@@ -1,0 +1,131 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from graphwright._cli.app import DimOptions, ModelPath, app, complain, read_sizes
+from graphwright._cli.commands.optimize import FeedOptions
+from graphwright._errors import GraphError, printable
+
+_RUNTIMES = (
+    "onnxruntime, reference, openvino, opencv, tract or FILE.py; then :OPTION for a provider or "
+    "device, and @PYTHON for another environment."
+)
+Against = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The runtime that is right. By default, onnxruntime:unoptimized."
+    ),
+]
+Rtol = Annotated[float, typer.Option(min=0, help="The relative tolerance.")]
+Atol = Annotated[float, typer.Option(min=0, help="The absolute tolerance.")]
+Timeout = Annotated[
+    float, typer.Option(help="Seconds for a runtime to load a model, or to run it.")
+]
+
+
+@app.command()
+def compare(
+    first: ModelPath,
+    second: Annotated[
+        Path | None, typer.Argument(help="Another model, unless --runtime is given.")
+    ] = None,
+    runtime: Annotated[str | None, typer.Option(metavar="NAME", help=_RUNTIMES)] = None,
+    against: Against = None,
+    feed: FeedOptions = None,
+    dim: DimOptions = None,
+    rtol: Rtol = 1e-3,
+    atol: Atol = 1e-4,
+    timeout: Timeout = 120,
+) -> None:
+    """Run two models, or one on two runtimes: each output's error, and where they first differ."""
+    from graphwright._builder.comparison import compare as compare_builders, opened
+    from graphwright._runtime.array_files import read_feeds
+
+    if (second is None) == (runtime is None) or (against and runtime is None):
+        raise typer.BadParameter("give two models, or one model and --runtime.")
+    if second is not None:
+        reference = opened(first)
+        feeds = read_feeds(reference._graph, feed) if feed else None
+        comparison = compare_builders(
+            reference, second, feeds=feeds, sizes=read_sizes(dim), rtol=rtol, atol=atol
+        )
+    else:
+        from graphwright._builder.runtimes import compare_runtimes
+
+        assert runtime is not None
+        with _searching(first, feed, dim) as options:
+            comparison = compare_runtimes(
+                first, runtime, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
+            )
+    typer.echo(comparison)
+    raise typer.Exit(0 if comparison else 1)
+
+
+@app.command()
+def reduce(
+    model: ModelPath,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A new folder for the bug report.")
+    ],
+    runtime: Annotated[str, typer.Option(metavar="NAME", help=_RUNTIMES)] = "onnxruntime",
+    against: Against = None,
+    feed: FeedOptions = None,
+    dim: DimOptions = None,
+    rtol: Rtol = 1e-3,
+    atol: Atol = 1e-4,
+    timeout: Timeout = 120,
+) -> None:
+    """Shrink a model that fails, crashes or differs on a runtime to a bug report."""
+    from graphwright._builder.runtimes import reduce as reduce_model
+    from graphwright._debug.reduce.report import require_vacant
+
+    require_vacant(output)
+    with _searching(model, feed, dim) as options:
+        reduction = reduce_model(
+            model, runtime, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
+        )
+    reduction.save(output)
+    typer.echo(reduction)
+    typer.echo(printable(f"\nThe report is in {output}."))
+
+
+@contextmanager
+def _searching(model: Path, feed: list[str] | None, dim: list[str] | None) -> Iterator[Any]:
+    """The feeds and sizes, and a line on a terminal that says how far it is."""
+    from rich.console import Console
+
+    from graphwright._runtime.array_files import read_feeds
+    from graphwright._serde.loading import about, read_file
+
+    feeds = None
+    if feed:
+        with about(model):
+            graph = read_file(model).model.graph
+        feeds = read_feeds(graph, feed)
+    with Console(stderr=True).status("Running the model") as status:
+        yield {
+            "feeds": feeds,
+            "sizes": read_sizes(dim),
+            "progress": lambda count: status.update(f"Trying {count:,} of its nodes"),
+        }
+
+
+@app.command()
+def diff(
+    first: Annotated[str, typer.Argument(help="The older model file.", show_default=False)],
+    second: Annotated[str, typer.Argument(help="The newer one.", show_default=False)],
+) -> None:
+    """List what has changed. The exit status is 0 for nothing, 1 for changes, 2 for trouble."""
+    from graphwright._builder.differences import diff as diff_models
+
+    try:
+        found = diff_models(first, second)
+    except (GraphError, OSError, MemoryError) as error:
+        complain("error", str(error) or "There is not enough memory.")
+        raise typer.Exit(2) from None
+    if found:
+        typer.echo(found)
+    raise typer.Exit(1 if found else 0)

@@ -1,0 +1,1 @@
+"""What has changed between two models, whatever their inner names and order."""

@@ -1,0 +1,110 @@
+"""The changes between two models, and their words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from graphwright._errors import printable
+from graphwright._ir import SparseTensor, Tensor
+from graphwright._ir.dtypes import STRING
+from graphwright._render.listing import attribute_text
+
+_SIGNS = {"added": "+", "removed": "-", "changed": "~"}
+_MOST_ELEMENTS = 8  # of a tensor that is spelt out
+_LONGEST_TEXT = 100
+
+
+@dataclass(frozen=True)
+class Change:
+    """One line of a `Diff`."""
+
+    action: str  # "added", "removed" or "changed"
+    kind: str  # "model", "input", "output", "function", "node" or "weight"
+    name: str  # in the second model, unless it is removed
+    text: str
+    place: str = ""  # the subgraph or function; "" for the main graph
+
+    def __str__(self) -> str:
+        place = f"in {self.place}: " if self.place else ""
+        return printable(f"{_SIGNS[self.action]} {place}{self.text}")
+
+
+@dataclass(frozen=True)
+class Diff:
+    """From `diff`. It is true if anything has changed."""
+
+    changes: tuple[Change, ...]
+
+    def __bool__(self) -> bool:
+        return bool(self.changes)
+
+    def __str__(self) -> str:
+        tally = Counter((change.kind, change.action) for change in self.changes)
+        counts = [
+            f"{count} {kind.replace('model', 'setting')}{'s' * (count > 1)} {action}"
+            for (kind, action), count in sorted(tally.items())
+        ]
+        return "\n".join([*map(str, self.changes), f"{', '.join(counts) or 'No changes'}."])
+
+
+def setting_text(setting: Any) -> str:
+    text = "none" if setting is None else attribute_text(setting)
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
+
+
+def setting_change(old: Any, new: Any) -> str:
+    """For two that differ."""
+    if isinstance(old, Tensor) and isinstance(new, Tensor):
+        return tensor_change(old, new)
+    before, after = setting_text(old), setting_text(new)
+    if before != after:
+        return f"{before} -> {after}"
+    if isinstance(old, tuple) and isinstance(new, tuple):
+        for slot, (a, b) in enumerate(zip(old, new, strict=False)):
+            if a != b and (a == a or b == b):  # NaN is NaN
+                return f"at [{slot}], {setting_change(a, b)}"
+    if isinstance(old, float) and isinstance(new, float):
+        return f"{np.float32(old)} -> {np.float32(new)}"
+    return f"differs past {after}"
+
+
+def tensor_change(old: Tensor, new: Tensor) -> str:
+    """Reads them a piece at a time."""
+    words = [f"{old.type} -> {new.type}"] * (old.type != new.type)
+    texts = setting_text(old), setting_text(new)
+    if max(old.size, new.size) <= _MOST_ELEMENTS and texts[0] != texts[1]:
+        words.append(" -> ".join(texts))
+    elif old.shape == new.shape and (old.dtype is STRING) == (new.dtype is STRING):
+        is_vast = any(isinstance(t, SparseTensor) and t.is_vast for t in (old, new))
+        words.append("the stored elements differ" if is_vast else _elements_change(old, new))
+    return ", ".join(words)
+
+
+def _elements_change(old: Tensor, new: Tensor) -> str:
+    count, start, first, largest, apart, own = 0, 0, None, 0.0, 0.0, 0.0
+    for a, b in zip(old.pieces(), new.pieces(), strict=True):
+        if old.dtype is STRING:
+            unequal = a != b
+        else:
+            wide = np.complex128 if "c" in (a.dtype.kind, b.dtype.kind) else np.float64
+            with np.errstate(all="ignore"):
+                x, y = a.astype(wide), b.astype(wide)
+                unequal = (a != b if a.dtype == b.dtype else x != y) & ~(np.isnan(x) & np.isnan(y))
+                errors = np.abs(x - y)[unequal]
+                largest = float(np.max(errors, initial=largest))
+                apart += float(np.square(errors).sum())
+                own += float(np.square(np.abs(x[np.isfinite(x)])).sum())
+        if first is None and unequal.any():
+            first = list(map(int, np.unravel_index(start + int(unequal.argmax()), old.shape)))
+        count, start = count + int(unequal.sum()), start + a.size
+    if not count:
+        return "equal elements" + ", stored otherwise" * (old.dtype is new.dtype)
+    text = f"{count:,} of {old.size:,} elements differ, first at {first}"
+    if old.dtype is STRING:
+        return text
+    relative = f", relative L2 {(apart / own) ** 0.5:.3g}" if own else ""
+    return f"{text}, by up to {largest:.3g}{relative}"

@@ -1,0 +1,189 @@
+"""What can be said of a graph's nodes without their names or their order."""
+
+from __future__ import annotations
+
+import copy
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from graphwright._errors import UnknownOperatorError
+from graphwright._inference import operator_of
+from graphwright._inference.randomness import Chance, chance_in
+from graphwright._ir import Function, Graph, Node, SparseTensor, Tensor, Value, sorted_nodes
+from graphwright._verify.constants import TensorKeys
+
+Numbers: TypeAlias = dict[Node, int]
+
+
+class Labels:
+    """Gives equal things equal numbers, in both models."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Hashable, int] = {}
+        self._keys = TensorKeys()
+        self._tensors: dict[Tensor, int] = {}
+        self._outlines: dict[Graph, Outline] = {}
+
+    def number(self, *key: Hashable) -> int:
+        return self._numbers.setdefault(key, len(self._numbers))
+
+    def outline(self, graph: Graph) -> Outline:
+        if graph not in self._outlines:
+            self._outlines[graph] = Outline(graph, self)
+        return self._outlines[graph]
+
+    def of_tensor(self, tensor: Tensor) -> int:
+        if tensor not in self._tensors:
+            if isinstance(tensor, SparseTensor):
+                proto = copy.copy(tensor.proto)
+                proto.values.name = proto.indices.name = ""
+                self._tensors[tensor] = self.number(proto.SerializeToString())
+            else:
+                self._tensors[tensor] = self.number(self._keys.key(tensor))
+        return self._tensors[tensor]
+
+    def of_setting(self, setting: Any) -> Hashable:
+        if isinstance(setting, Graph):
+            return "graph", self.outline(setting).fingerprint
+        if isinstance(setting, Tensor):
+            return "tensor", self.of_tensor(setting)
+        if isinstance(setting, tuple):
+            return tuple(map(self.of_setting, setting))
+        if isinstance(setting, float):  # as a file holds it; NaN is NaN, and -0.0 is not 0.0
+            with np.errstate(over="ignore"):
+                return "float", np.float32(setting).tobytes()
+        return setting.encode() if isinstance(setting, str) else setting
+
+    def of_function(self, function: Function) -> int:
+        return self.outline(function.body).fingerprint
+
+
+def called(node: Node) -> Function | None:
+    return node.graph and node.graph.model.function_of(node)
+
+
+def settings_of(node: Node) -> Mapping[str, Any]:
+    """Its attributes, with the operator's defaults. A function's own are compared with it."""
+    specs = None
+    if called(node) is None:
+        with suppress(UnknownOperatorError):
+            specs = operator_of(node).signature.attributes
+    defaults = {key: s.default for key, s in (specs or {}).items() if s.default is not None}
+    return {**defaults, **node.attributes}
+
+
+def trimmed(values: Sequence[Value | None]) -> Sequence[Value | None]:
+    end = len(values)
+    while end and values[end - 1] is None:
+        end -= 1
+    return values[:end]
+
+
+def is_constant(node: Node) -> bool:
+    """Such a node counts as a weight of the nodes that read it."""
+    return node.op_type == "Constant" and any(v and v.tensor is not None for v in node.outputs)
+
+
+class Outline:
+    """Of one graph. A node's `kind` is its operator, and its `label` all but its neighbours."""
+
+    def __init__(self, graph: Graph, labels: Labels) -> None:
+        self.graph, self._labels = graph, labels
+        self.nodes = [node for node in sorted_nodes(graph) if not is_constant(node)]
+        self.kind = {node: self._kind(node) for node in self.nodes}
+        self.label = {node: self._label(node) for node in self.nodes}
+        # What is not constant: inputs, then captures.
+        self.operands = {node: self._operands(node) for node in self.nodes}
+        self.readers: dict[Value, list[tuple[Node, int]]] = defaultdict(list)
+        for node, operands in self.operands.items():
+            for slot, value in enumerate(operands):
+                self.readers[value].append((node, slot))
+        self.fingerprint = labels.number(*sorted(self.label.values()))
+        self._places = {v: slot for slot, v in enumerate(graph.outputs)}
+        self._futures: dict[tuple[bool, int | None], Numbers] = {}
+
+    def _kind(self, node: Node) -> int:
+        return self._labels.number(*(["call"] if called(node) else [node.domain, node.op_type]))
+
+    def _label(self, node: Node) -> int:
+        labels, function = self._labels, called(node)
+        settings = frozenset((key, labels.of_setting(x)) for key, x in settings_of(node).items())
+        weights = tuple([v and v.tensor and labels.of_tensor(v.tensor) for v in node.inputs])
+        operator = labels.of_function(function) if function else node.overload
+        count = len(trimmed(node.inputs))
+        return labels.number(self.kind[node], operator, settings, weights[:count])
+
+    def _operands(self, node: Node) -> list[Value]:
+        found = [value for value in node.inputs if value is not None and value.tensor is None]
+        for key in sorted(node.attributes) if node.bodies else ():
+            if isinstance(body := node.attributes[key], Graph):
+                found += self._labels.outline(body).captures
+        return found
+
+    @cached_property
+    def captures(self) -> list[Value]:
+        read = (value for node in self.canonical for value in self.operands[node])
+        return list(dict.fromkeys(value for value in read if value.graph is not self.graph))
+
+    @cached_property
+    def canonical(self) -> list[Node]:
+        """A running order that follows from the edges alone."""
+        unread = [n for n in self.nodes if not any(v in self.readers for v in n.outputs if v)]
+        roots = [*self._makers(self.graph.outputs), *sorted(unread, key=self.label.__getitem__)]
+        done: dict[Node, None] = {}
+        for root in roots:
+            path = [] if root in done else [(root, self._makers(self.operands[root]))]
+            while path:
+                if (earlier := next((n for n in path[-1][1] if n not in done), None)) is None:
+                    done[path.pop()[0]] = None
+                else:
+                    path.append((earlier, self._makers(self.operands[earlier])))
+        return list(done)
+
+    def _makers(self, values: Sequence[Value]) -> Iterator[Node]:
+        return (v.producer for v in values if v.producer is not None and v.producer in self.kind)
+
+    def place_outputs(self, outputs: Sequence[Value]) -> None:
+        """Those that both graphs have, in one order."""
+        self._places, self._futures = {v: slot for slot, v in enumerate(outputs)}, {}
+
+    def future(self, is_exact: bool, depth: int | None = None) -> Numbers:
+        """For each node, a number for how its results are used, that far on or to the end."""
+        if (is_exact, depth) not in self._futures:
+            found: Numbers = {}
+            own = self.label if is_exact else self.kind
+            later = found if depth is None else self.future(is_exact, depth - 1) if depth else {}
+            for node in reversed(self.nodes) if depth != 0 else ():
+                uses = [
+                    (place, slot, own[reader], later.get(reader, 0))
+                    for place, value in enumerate(node.outputs)
+                    if value is not None
+                    for reader, slot in self.readers.get(value, ())
+                ]
+                places = [self._places.get(value) for value in node.outputs if value]
+                found[node] = self._labels.number(*sorted(uses), *places)
+            self._futures[is_exact, depth] = found
+        return self._futures[is_exact, depth]
+
+    @cached_property
+    def twins(self) -> dict[Value, Value]:
+        """For each result, the first that is computed in the very same way."""
+        twins: dict[Value, Value] = {}
+        first: dict[Hashable, Node] = {}
+        for node in self.nodes:
+            if node.bodies or called(node) or chance_in(node) is not Chance.NONE:
+                continue
+            operands = [value and twins.get(value, value) for value in node.inputs]
+            key = (
+                self.label[node],
+                *(value for value in operands if value is None or value.tensor is None),
+                tuple(value is None for value in node.outputs),
+            )
+            twin = first.setdefault(key, node)
+            twins |= {a: b for a, b in zip(node.outputs, twin.outputs, strict=True) if a and b}
+        return twins

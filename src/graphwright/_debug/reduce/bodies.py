@@ -1,0 +1,73 @@
+"""Brings what a function or a body does into the main graph, where it can be cut."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from graphwright._debug.reduce.parts import Specimen
+from graphwright._errors import GraphError
+from graphwright._inference.editing import editing
+from graphwright._ir import Copier, Graph, Model, Node, Value, sorted_nodes
+from graphwright._ir.copies import copy_model
+from graphwright._passes.edit.inlining import inline_functions
+from graphwright._passes.edit.interface import cut
+from graphwright._runtime.needed import carried_count, is_regular
+from graphwright._verify.probes import emit, emit_constant
+
+
+def openings(model: Model, specimen: Specimen) -> Iterator[Model]:
+    """Copies of the model with its functions inlined, or with one pass of a body for its end."""
+    if model.functions:
+        with suppress(GraphError):  # then the call is as far as it goes
+            inlined = copy_model(model)
+            with editing(inlined, "inline the functions", keeps_meaning=True, tolerant=True):
+                inline_functions(inlined)
+            yield inlined
+    for place, node in enumerate(list(sorted_nodes(model.graph))):
+        for key in _ways_in(node, specimen) if is_regular(node) else ():
+            opened = copy_model(model)
+            if _open(list(opened.graph.nodes)[place], key):
+                yield opened
+
+
+def _ways_in(node: Node, specimen: Specimen) -> list[str]:
+    """Of an If, the branch that is taken comes first. A runtime may refuse to load the other."""
+    if node.op_type != "If":
+        return ["body"]
+    branches, condition = ["then_branch", "else_branch"], node.input(0)
+    with suppress(GraphError):
+        if condition and not np.all(specimen.values([condition.name])[condition.name]):
+            branches.reverse()
+    return branches
+
+
+def _open(node: Node, key: str) -> bool:
+    graph, body = node.graph, node.attributes[key]
+    assert graph is not None
+    model = graph.model
+    with editing(model, "open a body", whole=True, tolerant=True):
+        given: dict[Value, Value | None] = dict(
+            zip(body.inputs, _first_arguments(graph, node), strict=False)
+        )
+        copier = Copier(given, lambda name: model.free_name(name) if name in graph.values else name)
+        nodes = set(copier.copy_contents(body, graph))
+        ends = [value for value in map(copier.copy_of, body.outputs) if value.producer in nodes]
+        if ends:
+            cut(graph, [], list(dict.fromkeys(ends)))
+    return bool(ends)
+
+
+def _first_arguments(graph: Graph, node: Node) -> list[Value | None]:
+    if node.op_type == "If":
+        return []
+    zero = emit_constant(graph, np.array(0, np.int64))
+    if node.op_type == "Loop":
+        return [zero, node.input(1) or emit_constant(graph, np.array(True)), *node.inputs[2:]]
+    carried = carried_count(node)
+    scanned = list(filter(None, node.inputs[carried:]))
+    axes = node.attributes.get("scan_input_axes", [0] * len(scanned))
+    slices = [emit(graph, "Gather", x, zero, axis=a) for x, a in zip(scanned, axes, strict=False)]
+    return [*node.inputs[:carried], *slices]

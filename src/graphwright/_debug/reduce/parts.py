@@ -1,0 +1,190 @@
+"""Parts of a model that run alone, on the operands that their nodes have in the whole."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+
+from graphwright._debug.reduce.cases import Rivals
+from graphwright._dims import VARIES, Kind, Size, as_symbol
+from graphwright._inference.declared import declare
+from graphwright._inference.editing import editing
+from graphwright._ir import (
+    ArrayTensor,
+    DataType,
+    Model,
+    Node,
+    TensorType,
+    Type,
+    Value,
+    as_data_type,
+    sorted_nodes,
+)
+from graphwright._ir.copies import copy_model
+from graphwright._ir.rewiring import Rewirer
+from graphwright._passes.edit.interface import cut, set_input_type
+from graphwright._runtime import needed_part
+from graphwright._runtime.needed import prune
+from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+from graphwright._verify.judge import Feeds, Results
+from graphwright._verify.sources import Sources
+
+_LONGEST_SHAPE = 8  # elements
+
+
+class Specimen:
+    """A copy of a model, with the values that it has on some feeds.
+
+    `nodes` are those that a part may have or lack. Any other goes with the nodes that read it: one
+    that makes what cannot be fed and, unless `cuts_constants`, one that computes a constant.
+    """
+
+    def __init__(self, model: Model, feeds: Feeds, rivals: Rivals, cuts_constants: bool) -> None:
+        self.model, self.feeds, self._rivals = copy_model(model), feeds, rivals
+        self._whole = model  # the copy is cut while its values are asked for
+        self._known: Results | None = None
+        graph, sources = self.model.graph, Sources(self.model)
+        self._fed = sources.fed | {n.output for n in graph.nodes if n.op_type.startswith("Random")}
+        self._joints = {
+            value: None
+            for node in sorted_nodes(graph)
+            for value in _results_of(node)
+            if _can_be_fed(value) and (cuts_constants or value in sources.variable)
+        }
+        self._names = [value.name for value in (*self._joints, *graph.outputs)]
+        self.nodes = [
+            node
+            for node in graph.nodes
+            if any(v in self._joints or v.is_output or not v.uses for v in _results_of(node))
+        ]
+
+    def values(self, names: Collection[str]) -> Results:
+        """Raises if neither runtime gets as far as them."""
+        if not names:
+            return {}
+        if self._known is None:
+            self._known = {}
+            with suppress(RuntimeFailure):  # it may still get as far as these
+                self._known = self._computed(self._names, self._rivals.baseline)
+        if missing := [name for name in names if name not in self._known]:
+            try:
+                self._known |= self._computed(missing, self._rivals.baseline)
+            except RuntimeFailure:
+                self._known |= self._computed(missing, self._rivals.candidate)
+        return {name: self._known[name] for name in names}
+
+    def _computed(self, names: Iterable[str], runtime: Runtime) -> Results:
+        values = [self._whole.graph.values[name] for name in names]
+        return runtime.run(needed_part(self._whole, values), self.feeds)
+
+    @contextmanager
+    def part(self, nodes: Collection[Node], fixes_sizes: bool) -> Iterator[Feeds]:
+        """Within the block, `model` is just these nodes. Gives its feeds."""
+        chosen, kept, pending = set(nodes), set(nodes), list(nodes)
+        starts: dict[Value, None] = {}
+        while pending:
+            for value in pending.pop().reads():
+                if value.producer is None or value.producer in kept:
+                    continue
+                if value in self._joints:
+                    starts[value] = None
+                else:
+                    kept.add(value.producer)
+                    pending.append(value.producer)
+        graph = self.model.graph
+        ends = [
+            value
+            for node in graph.nodes
+            if node in chosen
+            for value in _results_of(node)
+            if value.is_output
+            or not value.uses
+            or (value in self._joints and any(u.within(graph) not in kept for u, _ in value.uses))
+        ]
+        with self._cutting([v for v in starts if v.producer not in kept], ends, fixes_sizes) as fed:
+            yield fed
+
+    @contextmanager
+    def steps(self) -> Iterator[Feeds]:
+        """Within the block, each node of `model` stands apart and makes outputs."""
+        ends = [*self._joints, *self.model.graph.outputs]
+        with self._cutting([v for v in self._joints if v.uses], ends, True) as feeds:
+            yield feeds
+
+    @contextmanager
+    def _cutting(
+        self, starts: Sequence[Value], ends: Sequence[Value], fixes_sizes: bool
+    ) -> Iterator[Feeds]:
+        model, graph = self.model, self.model.graph
+        operands = self.values([value.name for value in starts if value.tensor is None])
+        feeds, outputs = dict(self.feeds), dict.fromkeys(ends)
+        with model.journal.transaction():
+            with editing(model, "cut the model", whole=True, tolerant=True):
+                for value in starts:
+                    self._stand_in(value, operands.get(value.name), value in outputs, feeds)
+                cut(graph, [], list(outputs))
+                if fixes_sizes:
+                    _fix_sizes(model, feeds)
+            prune(model)
+            for value in outputs:  # runtimes do not read our formulas
+                if not (value.notes and value.notes.declared):
+                    value.set_type(value.type.map_sizes(_plain), None)
+            yield {value.name: feeds[value.name] for value in graph.inputs if value.name in feeds}
+            model.journal.undo()
+
+    def _stand_in(self, value: Value, array: Any, is_end: bool, feeds: dict[str, Any]) -> None:
+        """What read the value reads an input, or a constant where runtimes may need one."""
+        model, graph = self.model, self.model.graph
+        name = value.name
+        if is_end:
+            name = model.unique_name("given")
+        else:
+            graph.rename(value, model.unique_name("unread"))
+        if value.tensor is not None or value not in self._fed or _may_be_a_shape(array):
+            made = graph.add_initializer(Value.constant(value.tensor or ArrayTensor(array), name))
+        else:
+            assert isinstance(value.type, TensorType)
+            shape = value.type.shape or (VARIES,) * array.ndim
+            made, feeds[name] = graph.add_input(Value(name)), array
+            set_input_type(made, TensorType(as_data_type(array.dtype), tuple(map(_plain, shape))))
+        Rewirer(()).redirect(value, made)
+
+
+def _results_of(node: Node) -> list[Value]:
+    """The outputs that are read; or else the first, for a runtime may fail on a dead node too."""
+    made = list(filter(None, node.outputs))
+    return [value for value in made if value.uses or value.is_output] or made[:1]
+
+
+def _can_be_fed(value: Value) -> bool:
+    """Whether it passes to and from a runtime as a NumPy array."""
+    return isinstance(value.type, TensorType) and 0 < value.type.dtype < DataType.DT_BFLOAT16
+
+
+def _may_be_a_shape(array: Any) -> bool:
+    return bool(array.dtype == np.int64 and array.ndim <= 1 and array.size <= _LONGEST_SHAPE)
+
+
+def _plain(size: Size) -> Size:
+    """A number, or the name of an input's size."""
+    symbol = as_symbol(size)
+    return size if isinstance(size, int) or (symbol and symbol.kind is Kind.INPUT) else VARIES
+
+
+def _fix_sizes(model: Model, feeds: Feeds) -> None:
+    graph = model.graph
+    for value in graph.inputs:
+        feed, has_default = feeds.get(value.name), value in graph.initializers
+        if isinstance(feed, np.ndarray) and isinstance(value.type, TensorType) and not has_default:
+            set_input_type(value, TensorType(value.type.dtype, feed.shape))
+    for value in (v for inner in graph.walk() for v in inner.values.values()):
+        is_input = value.graph is graph and value.producer is None
+        if value.notes and value.notes.declared and not is_input:
+            declare(value, _without_names(value.notes.declared))
+
+
+def _without_names(type_: Type) -> Type:
+    return type_.map_sizes(lambda size: size if isinstance(size, int) else VARIES)

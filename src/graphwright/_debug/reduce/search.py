@@ -1,0 +1,167 @@
+"""Shrinks a case to the first few nodes that show its symptom."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from graphwright._debug.reduce.bodies import openings
+from graphwright._debug.reduce.cases import Case, Mismatch, Rivals
+from graphwright._debug.reduce.parts import Specimen
+from graphwright._ir import Model, Node
+from graphwright._ir.copies import copy_model
+from graphwright._ir.order import ancestors
+from graphwright._runtime.runtimes import RuntimeFailure
+from graphwright._verify.deviation import deviation
+from graphwright._verify.difference import Tolerance
+from graphwright._verify.judge import Feeds
+
+MOST_TRIES = 500
+_MOST_SUSPECTS = 8
+_FINE = Tolerance(1e-5, 1e-7)
+_MOST_AMPLIFIED = 300  # from one node's error to that of the outputs
+
+
+class Search:
+    def __init__(self, rivals: Rivals) -> None:
+        self._rivals = rivals
+        self.tries = 0
+        self.has_seen_steps = False
+        self.others: list[Node] = []  # that differ too, given the same operands
+
+    def shrink(self, case: Case) -> Case:
+        return self._finish(_Parts(self, case, cuts_constants=False).narrowest())
+
+    def odd_node(self, model: Model, feeds: Feeds) -> Case | None:
+        """For outputs that show too little: a node that differs, given the same operands."""
+        suspicion = Case(model, feeds, Mismatch("", "", math.inf, self._rivals.tolerance))
+        found = _Parts(self, suspicion, cuts_constants=False).first_step()
+        return found and self._finish(found)
+
+    def _finish(self, case: Case) -> Case:
+        """Goes on into what computes constants, and into functions and bodies."""
+        while True:
+            case = _Parts(self, case, cuts_constants=True).fewest()
+            specimen = Specimen(case.model, case.feeds, self._rivals, True)
+            opened = (self.retry(case, m, case.feeds) for m in openings(case.model, specimen))
+            if (inner := next(filter(None, opened), None)) is None:
+                return case
+            case = _Parts(self, inner, cuts_constants=False).narrowest()
+
+    def retry(
+        self, case: Case, model: Model, feeds: Feeds, specimen: Specimen | None = None
+    ) -> Case | None:
+        """The model as a case, if it has that one's symptom."""
+        if self.tries >= MOST_TRIES:
+            return None
+        self.tries += 1
+        names = [value.name for value in model.graph.outputs]
+        expected = (lambda: specimen.values(names)) if specimen else None
+        symptom = self._rivals.recurrence(case, model, feeds, expected)
+        return None if symptom is None else Case(copy_model(model), feeds, symptom)
+
+
+class _Parts:
+    """Those of one case."""
+
+    def __init__(self, search: Search, case: Case, cuts_constants: bool) -> None:
+        self._search, self._rivals, self._case = search, search._rivals, case
+        self._specimen = Specimen(case.model, case.feeds, self._rivals, cuts_constants)
+
+    def _tried(self, nodes: Sequence[Node], fixes_sizes: bool, case: Case) -> Case | None:
+        if self._search.tries >= MOST_TRIES:
+            return None
+        specimen = self._specimen
+        try:
+            with specimen.part(nodes, fixes_sizes) as feeds:
+                return self._search.retry(case, specimen.model, feeds, specimen)
+        except RuntimeFailure:  # its operands cannot be computed
+            return None
+
+    def narrowest(self) -> Case:
+        found = self.first_step() if isinstance(self._case.symptom, Mismatch) else None
+        return found or self.fewest()
+
+    def first_step(self) -> Case | None:
+        """The first node that differs alone. One run has them all, each on the right operands."""
+        try:
+            with self._specimen.steps() as feeds:
+                suspects = self._suspects(feeds)
+        except RuntimeFailure:  # one of the runtimes does not take the nodes apart
+            return None
+        self._search.has_seen_steps = True
+        values = self._specimen.model.graph.values
+        by_node = {node: s for s in suspects if (node := values[s.value].producer) is not None}
+        for place, node in enumerate(list(by_node)[:_MOST_SUSPECTS]):
+            if found := self._tried([node], True, replace(self._case, symptom=by_node[node])):
+                self._search.others = self._search.others or list(by_node)[place + 1 :]
+                return found
+        return None
+
+    def _suspects(self, feeds: Feeds) -> list[Mismatch]:
+        """Those beyond the tolerance, or else those within it that may account for the symptom."""
+        rivals, steps, symptom = self._rivals, self._specimen.model, self._case.symptom
+        assert isinstance(symptom, Mismatch)
+        found = rivals.attempt(steps, feeds)
+        if isinstance(found, RuntimeFailure):
+            raise found
+        expected = self._specimen.values(found)
+        if plain := rivals.mismatches(steps, feeds, expected, found, rivals.tolerance):
+            return plain
+        weighty = {
+            name: result
+            for name, result in expected.items()
+            if deviation(result, found[name]).relative_l2 * _MOST_AMPLIFIED >= symptom.relative_l2
+        }
+        return rivals.mismatches(steps, feeds, weighty, found, _FINE)
+
+    def fewest(self) -> Case:
+        """With fixed sizes, if the symptom lasts."""
+        nodes, best = self._specimen.nodes, self._case
+        if not nodes:
+            return best
+        fixed = self._tried(nodes, True, best)
+        if (start := fixed or self._tried(nodes, False, best)) is None:
+            return best
+        best = start
+
+        def shows(chosen: Sequence[Node]) -> bool:
+            nonlocal best
+            found = self._tried(chosen, fixed is not None, self._case)
+            best = found or best
+            return found is not None
+
+        _minimise(nodes, shows)
+        return best
+
+
+def _minimise(nodes: list[Node], shows: Callable[[Sequence[Node]], bool]) -> None:
+    """Each set of nodes that `shows` accepts lies within the last, and the very last has none to
+    spare. It takes about 2 log(n) tries to find each of its nodes.
+    """
+    needed: list[Node] = []
+    while nodes and not (needed and shows(needed)):
+        count = _fewest_in_front(needed, nodes, shows)
+        needed.append(nodes[count - 1])
+        feeding = ancestors(needed, -math.inf)
+        nodes = sorted(nodes[: count - 1], key=lambda node: (node not in feeding, -node.position))
+    for node in list(needed) if len(needed) > 1 else ():
+        if (rest := [other for other in needed if other is not node]) and shows(rest):
+            needed = rest
+
+
+def _fewest_in_front(
+    needed: list[Node], nodes: list[Node], shows: Callable[[Sequence[Node]], bool]
+) -> int:
+    """All of them show it. Small parts are tried first, since they load quickest."""
+
+    def suffices(count: int) -> bool:
+        return shows(needed + nodes[:count])
+
+    low, high = 0, 1
+    while high < len(nodes) and not suffices(high):
+        low, high = high, 4 * high
+    high = min(high, len(nodes))
+    return bisect_left(range(high), True, lo=low + 1, key=suffices)

@@ -1,0 +1,165 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from support import open_text, parse
+
+import graphwright as gw
+from graphwright._debug.reduce.search import _minimise
+
+FAULTY = Path(__file__).with_name("faulty_runtime.py")
+LAYERS = """g (float[N,6] x) => (float[N,6] y) <float[6] w = {1, -2, 3, -4, 5, -6}> {
+    a = Mul(x, w)
+    b = Tanh(a)
+    shape = Shape(b)
+    c = Flatten<axis = 0>(b)
+    d = Sin(c)
+    e = Reshape(d, shape)
+    ["first"] f = Softmax(e)
+    g = Add(f, a)
+    h = Sin(g)
+    ["second"] i = Softmax(h)
+    k = Abs(w)
+    y = Mul(i, k)
+}"""
+NESTED = """<ir_version: 10, opset_import: ["" : 21, "local" : 1]>
+g (float[N,3] x) => (float[N,3] y) <int64 trips = {2}, float least = {-1e9}> {
+    p = Abs(x)
+    total = ReduceSum<keepdims = 0>(p)
+    c = Less(total, least)
+    q = If(c) <then_branch = t () => (float[N,3] u) { u = Cos(p) },
+               else_branch = e () => (float[N,3] v) { n = Neg(p)  v = local.F(n) }>
+    r = Loop(trips, , q) <body = l (int64 i, bool go, float[N,3] s) => (bool on, float[N,3] z) {
+        on = Identity(go)  m = Add(s, p)  z = Atan(m) }>
+    y = Scan(r) <num_scan_inputs = 1, body = s (float[3] row) => (float[3] out) {
+        j = Neg(row)  out = Exp(j) }>
+}
+<domain: "local", opset_import: ["" : 21]>
+F (i) => (o) { m = Sigmoid(i)  o = Add(m, i) }
+"""
+
+
+def operators(reduction):
+    return [node.op_type for node in reduction.model.walk()]
+
+
+def reproduced(folder):
+    return subprocess.run([sys.executable, folder / "reproduce.py"], capture_output=True, text=True)
+
+
+def test_compare_names_the_first_node_that_differs(command, tmp_path):
+    onnx.save(parse(LAYERS), path := tmp_path / "m.onnx")
+    status, output, _ = command("compare", path, "--runtime", f"{FAULTY}:1.5,Softmax")
+    assert status == 1 and "The results differ: 'y'" in output
+    assert "first node that differs is the Softmax node 'first'" in output
+    assert "Later nodes that differ: 1 Softmax." in output
+    status, output, _ = command("compare", path, "--runtime", "onnxruntime", "--dim", "N=3")
+    assert status == 0 and "The results match" in output
+    assert command("compare", path)[0] == command("compare", path, path, "--runtime", "x")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "expected"),
+    [
+        ("1.5,Sin,Add", ["Add", "Sin"]),  # as of a fusion: each node alone is right
+        ("1.5,Abs", ["Abs"]),  # of a constant
+        ("1.0009,Softmax", ["Softmax"]),  # within the tolerance until it is amplified
+        ("refuse,Reshape", ["Reshape"]),
+        ("dynamic,Tanh", ["Tanh"]),
+    ],
+)
+def test_a_fault_is_reduced_to_its_nodes(fault, expected):
+    builder = open_text(LAYERS)
+    before = builder.to_onnx()
+    reduction = gw.reduce(builder, f"{FAULTY}:{fault}")
+    assert operators(reduction) == expected and builder.to_onnx() == before
+    assert reduction.model.run(reduction.feeds)
+
+
+@pytest.mark.parametrize(
+    "fault", ["1.5,Sigmoid", "refuse,Cos", "refuse,Sigmoid", "1.5,Atan", "1.5,Exp"]
+)
+def test_it_goes_into_functions_and_bodies(fault):
+    reduction = gw.reduce(parse(NESTED), f"{FAULTY}:{fault}")
+    assert operators(reduction) == [fault.split(",")[1]] and not reduction.model.functions
+
+
+@pytest.mark.parametrize("fault", ["crash", "hang"])
+def test_a_crash_or_a_hang_is_a_result(fault):
+    model = parse("g (float[2] x) => (float[2] y) { a = Abs(x)  y = Sin(a) }")
+    found = gw.compare_runtimes(
+        model, f"{FAULTY}:{fault},Sin", timeout=60 if fault == "crash" else 1
+    )
+    assert not found and (found.failure, found.nodes) == (fault, ("y",))
+
+
+def test_the_report_reproduces_the_fault_until_it_is_mended(command, tmp_path):
+    model = parse(LAYERS)
+    for node in model.graph.node:
+        node.doc_string = "/home/someone/secret.py"
+    onnx.save(model, path := tmp_path / "m.onnx")
+    arguments = "reduce", path, "--runtime", f"{FAULTY}:1.5,Softmax", "-o", tmp_path / "report"
+    status, output, _ = command(*arguments)
+    assert status == 0 and "Softmax(e)" in output
+    folder = tmp_path / "report"
+    onnx.checker.check_model(folder / "model.onnx", full_check=True)
+    assert not any(b"secret" in file.read_bytes() for file in folder.iterdir())
+    assert "Softmax(e)" in (folder / "README.md").read_text(encoding="utf-8")
+    run = reproduced(folder)
+    assert run.returncode == 1 and "'f' differs" in run.stdout
+    (folder / "runner.py").write_text(FAULTY.read_text().replace("float(fault)", "1.0"))
+    assert reproduced(folder).returncode == 0
+    status, _, errors = command(*arguments)
+    assert status == 1 and "new or empty folder" in errors
+
+
+def test_a_report_holds_sequences_and_strings(tmp_path):
+    text = """g (seq(float[2]) s, string[2] t) => (seq(float[2]) y, string[2] u) {
+        y = SequenceErase(s)  u = Identity(t) }"""
+    feeds = {"s": [np.float32([1, np.inf])] * 2, "t": np.array(["a", "é"], object)}
+    for op_type in "SequenceErase", "Identity":
+        folder = tmp_path / op_type
+        gw.reduce(parse(text), f"{FAULTY}:refuse,{op_type}", feeds=feeds).save(folder)
+        (folder / "runner.py").write_text(FAULTY.read_text().replace('"refuse"', '""'))
+        assert "gives the expected results" in reproduced(folder).stdout
+
+
+def test_a_model_that_no_runtime_runs_is_reduced_too():
+    text = """g (float[N] x) => (float[1] y) <int64[1] i = {99}> {
+        a = Abs(x)  b = Gather(a, i)  y = Neg(b) }"""
+    reduction = gw.reduce(parse(text))
+    assert operators(reduction) == ["Gather"] and "made up" in reduction.comparison.remark
+    with pytest.raises(gw.GraphError, match="nothing to reduce"):
+        gw.reduce(parse(text), sizes={"N": 100})
+
+
+def test_outputs_that_hide_a_fault_are_no_match():
+    hidden = "g (float[N,4] x) => (int64[N,1] y) { a = Sin(x)  y = ArgMax<axis = 1>(a) }"
+    assert gw.compare_runtimes(parse(hidden), f"{FAULTY}:1.5,Sin").nodes == ("a",)
+    drawn = "g (float[N] x) => (float[N] y) { a = RandomNormalLike(x)  y = Add(a, x) }"
+    found = gw.compare_runtimes(parse(drawn), "onnxruntime")
+    assert not found and found.untold == ("'y' depends on random nodes",) and not found.nodes
+
+
+def test_amplified_rounding_is_no_difference():
+    text = """g (float[N] x) => (float[N] y) <float k = {1e5}> {
+        a = Tanh(x)  b = Mul(a, k)  y = Sin(b) }"""
+    found = gw.compare_runtimes(parse(text), f"{FAULTY}:1.0000002,Tanh")
+    assert found and "amplifies rounding" in found.remark
+    assert gw.compare_runtimes(parse(text), f"{FAULTY}:1.0000002,Tanh", rtol=0, atol=0).nodes == (
+        "a",
+    )
+
+
+def test_the_search_takes_few_tries():
+    builder = gw.GraphBuilder()
+    x = builder.create_input(name="x", shape=[1])
+    for _ in range(2000):
+        x = -x
+    nodes, tries = list(builder._graph.nodes), []
+    culprits = {nodes[3], nodes[1500], nodes[1501]}
+    _minimise(nodes, lambda chosen: tries.append(set(chosen)) or culprits <= tries[-1])
+    assert [tried for tried in tries if culprits <= tried][-1] == culprits and len(tries) < 50
