@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from graphwright._errors import GraphError, ShapeError, printable
 from graphwright._inference.operators import Operator
-from graphwright._ir import Value
+from graphwright._ir import DataType, Value
 
 _MOST_OPERANDS = 12
+_NUMPY_FLOAT = "np.sqrt(2) and the like are float64: float(...) of one fits any float type."
 
 
 def explain(error: GraphError, operator: Operator, inputs: Sequence[Value | None]) -> GraphError:
@@ -27,10 +28,18 @@ def explain(error: GraphError, operator: Operator, inputs: Sequence[Value | None
     ]
     if len(inputs) > _MOST_OPERANDS:
         lines.append(f"  and {len(inputs) - _MOST_OPERANDS} more")
-    explained = type(error)("\n".join(lines), hint=error.hint)
+    hint = error.hint
+    if hint and "one element type" in error.message and any(map(_is_numpy_float, inputs)):
+        hint += f" {_NUMPY_FLOAT}"
+    explained = type(error)("\n".join(lines), hint=hint)
     if isinstance(error, ShapeError) and isinstance(explained, ShapeError):
         explained._rests_on_symbols = error._rests_on_symbols
     return explained
+
+
+def _is_numpy_float(value: Value | None) -> bool:
+    tensor = value and value.graph is None and value.tensor
+    return bool(tensor and not tensor.shape and tensor.dtype is DataType.DT_DOUBLE)
 
 
 def origin(value: Value) -> str:

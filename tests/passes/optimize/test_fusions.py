@@ -43,6 +43,20 @@ def tanh_gelu(x):
     return 0.5 * x * (1 + op.Tanh((x + 0.044715 * op.Pow(x, 3)) * math.sqrt(2 / math.pi)))
 
 
+def softmax(x, axis=-1):
+    grown = np.exp(x - np.max(x, axis, keepdims=True))
+    return grown / grown.sum(axis, keepdims=True)
+
+
+def log_softmax(x, keepdims=True):
+    shifted = x - x.max(-1)[..., None]
+    return shifted - np.log(np.sum(np.exp(shifted), -1, keepdims=keepdims))
+
+
+def scaled_first(x, axis=-1):
+    return weights(6) * (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(axis, keepdims=True) + 1e-5)
+
+
 def rotate(x, repeated=True):
     angles = op.Range(0, x.shape[2], op.Squeeze(op.Shape(x, end=1)) * 0 + 1).astype(np.float32)
     angles = angles[:, None] * weights(2)
@@ -77,6 +91,10 @@ CASES = [
     ("fuse_instance_normalization", CUBE, lambda x: standardize(op.Pad(x, [0, 0, 1, 0, 0, 0])), "InstanceNormalization", standardize),
     ("fuse_instance_normalization", CUBE, lambda x: op.Conv(op.Relu(standardize(x)), weights(2, 3, 1)), "Conv", lambda x: standardize(x, [1])),
     ("fuse_distributed_normalization", ROW, distributed, "LayerNormalization", lambda x: distributed(x, [0])),
+    ("fuse_scaled_normalization", ROW, scaled_first, "LayerNormalization", lambda x: scaled_first(x, 0)),
+    ("fuse_softmax", ROW, softmax, "Softmax", lambda x: softmax(x, (0, 1))),
+    ("fuse_softmax", [[6, 6]], lambda x: softmax(x, 0), "Softmax", lambda x: np.exp(x) / np.exp(x).sum(1)),
+    ("fuse_log_softmax", [[6, 6]], log_softmax, "LogSoftmax", lambda x: log_softmax(x, False)),
     ("fuse_rms_normalization", ROW, over_rms, "RMSNormalization", lambda x: over_rms(x, 4)),
     ("fuse_normalization_scale", ROW, lambda x: weights(1, 6) * over_rms(x), "RMSNormalization", lambda x: over_rms(x) * x),
     ("fuse_normalization_bias", ROW, lambda x: standardize(x) * weights(6) + weights(1, 6), "LayerNormalization", lambda x: standardize(x) + weights(2, 1, 6)),
@@ -152,6 +170,32 @@ def loads(model):
 def test_every_fusion_has_both_cases():
     names = {rule.name for rule in gw.builtin_rules() if rule.name.startswith("fuse_")}
     assert names == {case[0] for case in CASES}
+
+
+SPELLINGS = {
+    "Softmax": [
+        lambda x: np.exp(x) / np.sum(np.exp(x), axis=-1, keepdims=True),
+        lambda x: (e := np.exp(x - x.max(1)[:, None])) / e.sum(-1)[:, None],
+    ],
+    "LayerNormalization": [
+        lambda x: (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5) * weights(6) + weights(6),
+        lambda x: (c := x - np.mean(x, 1, keepdims=True)) / (np.mean(c**2, -1, keepdims=True) + 1e-5) ** 0.5,
+        lambda x: scaled_first(x) + weights(6),
+    ],
+    "Gelu": [
+        lambda x: 0.5 * x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * np.power(x, 3)))),
+        lambda x: x / 2 * (1 + np.tanh(0.7978845608 * (x + 0.044715 * x * x * x))),
+        lambda x: 0.5 * x * (1 + np.tanh(x * 0.7978845608 * (1 + 0.044715 * x * x))),
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("fused", "block"), [(k, f) for k, fs in SPELLINGS.items() for f in fs])
+def test_what_is_written_in_numpy_becomes_one_node(fused, block):
+    builder, x = build(ROW, block, opset=23), weights(5, 6)
+    assert builder.optimize().after == {fused: 1}
+    (found,) = judge(builder.to_onnx(), {"input_0": x}).values()
+    np.testing.assert_allclose(found, block(x), atol=1e-5)
 
 
 def test_a_fusion_waits_for_its_opset():

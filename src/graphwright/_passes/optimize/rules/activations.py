@@ -18,17 +18,26 @@ from graphwright._rewrite.rule import rewrite
 _FUSED_TYPES = (np.float32, np.float16)  # those that runtimes have the fused kernels for
 
 
+def _half(value: p.Pattern | str) -> p.Pattern:
+    return p.any_of(p.Mul(value, 0.5), p.Div(value, 2))
+
+
 def _gelu(curve: p.Pattern) -> p.Pattern:
     """`0.5 * x * (1 + curve)`, multiplied in any order."""
     gate = p.Add(curve, 1)
-    return p.any_of(
-        p.Mul(p.Mul("x", gate), 0.5), p.Mul(p.Mul("x", 0.5), gate), p.Mul("x", p.Mul(gate, 0.5))
-    )
+    return p.any_of(_half(p.Mul("x", gate)), p.Mul(_half("x"), gate), p.Mul("x", _half(gate)))
 
 
 _ERF = p.Erf(p.any_of(p.Div("x", math.sqrt(2)), p.Mul("x", math.sqrt(0.5))))
-_CUBE = p.any_of(p.Pow("x", 3), p.Mul("x", p.Mul("x", "x")))
-_TANH = p.Tanh(p.Mul(p.Add("x", p.Mul(_CUBE, 0.044715)), math.sqrt(2 / math.pi))).named("tanh")
+_SLOPE, _BEND = math.sqrt(2 / math.pi), 0.044715
+_SQUARE = p.any_of(p.Pow("x", 2), p.Mul("x", "x"))
+_BENT_SQUARE = p.any_of(p.Mul(_SQUARE, _BEND), p.Mul(p.Mul("x", _BEND), "x"))
+_CUBE = p.any_of(p.Pow("x", 3), p.Mul("x", _SQUARE))
+_CUBIC = p.any_of(
+    p.Mul(p.Add("x", p.any_of(p.Mul(_CUBE, _BEND), p.Mul(_BENT_SQUARE, "x"))), _SLOPE),
+    p.Mul(p.Mul("x", _SLOPE), p.Add(_BENT_SQUARE, 1)),
+)
+_TANH = p.Tanh(_CUBIC).named("tanh")
 
 
 @rewrite(_gelu(p.any_of(_ERF, _TANH)), since=20)

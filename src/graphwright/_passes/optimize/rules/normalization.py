@@ -34,21 +34,24 @@ def _spread(x: p.Pattern | str) -> p.Pattern:
 
 
 def _over_root(x: p.Pattern | str, spread: p.Pattern) -> p.Pattern:
-    return p.any_of(p.Div(x, p.Sqrt(spread)), p.Mul(x, p.Pow(spread, -0.5)))
+    root = p.any_of(p.Sqrt(spread), p.Pow(spread, 0.5))
+    return p.any_of(p.Div(x, root), p.Mul(x, p.Pow(spread, -0.5)))
 
 
 _CENTRE = _mean("x", "centre")
 _CENTRED = p.Sub("x", _CENTRE).named("centred")
-_STANDARDIZED = _over_root(_CENTRED, _spread(_CENTRED))
+# `np.var` centres on a mean of its own, whose axis may be spelt otherwise.
+_VARIANCE = _spread(p.any_of(_CENTRED, p.Sub("x", _mean("x", "again"))))
+_STANDARDIZED = _over_root(_CENTRED, _VARIANCE)
 _FACTOR = _over_root("scale", _spread(_CENTRED))
 
 
-def _first_axis(x: TensorHolder, *means: Node) -> int | None:
+def _first_axis(x: TensorHolder, *means: Node | None) -> int | None:
     """Where the axes begin that all the means are taken over, if those are the last ones."""
     if x.dtype != np.float32 or not x.shape:  # the operators compute in float32
         return None
     rank = len(x.shape)
-    taken = {tuple(sorted(axis % rank for axis in mean.ints("axes") or ())) for mean in means}
+    taken = {tuple(sorted(axis % rank for axis in m.ints("axes") or ())) for m in means if m}
     axes = taken.pop()
     return axes[0] if not taken and axes and axes == tuple(range(axes[0], rank)) else None
 
@@ -62,16 +65,30 @@ def _ones_from(x: TensorHolder, axis: int | None) -> Array | None:
 
 @rewrite(_STANDARDIZED, since=17)
 def fuse_layer_normalization(
-    x: TensorHolder, centre: Node, spread: Node, epsilon: TensorHolder
+    x: TensorHolder, centre: Node, again: Node | None, spread: Node, epsilon: TensorHolder
 ) -> TensorHolder | None:
     """Standardising over the last axes is a LayerNormalization."""
-    return _standardized(x, centre, spread, epsilon)
+    return _standardized(x, epsilon, centre, again, spread)
+
+
+@rewrite(_over_root(p.Mul(_CENTRED, "scale"), _VARIANCE), since=17)
+def fuse_scaled_normalization(
+    x: TensorHolder,
+    scale: TensorHolder,
+    centre: Node,
+    again: Node | None,
+    spread: Node,
+    epsilon: TensorHolder,
+) -> TensorHolder | None:
+    """`scale * (x - mean) / deviation`, which scales first, is a LayerNormalization too."""
+    standardized = _standardized(x, epsilon, centre, again, spread)
+    return None if standardized is None else op.Mul(standardized, scale)
 
 
 def _standardized(
-    x: TensorHolder, centre: Node, spread: Node, epsilon: TensorHolder
+    x: TensorHolder, epsilon: TensorHolder, *means: Node | None
 ) -> TensorHolder | None:
-    ones, number = _ones_from(x, _first_axis(x, centre, spread)), scalar(epsilon, x)
+    ones, number = _ones_from(x, _first_axis(x, *means)), scalar(epsilon, x)
     if ones is None or number is None:
         return None
     return op.LayerNormalization(x, ones, axis=-ones.ndim, epsilon=number)
@@ -87,7 +104,7 @@ def fuse_distributed_normalization(
     epsilon: TensorHolder,
 ) -> TensorHolder | None:
     """`x * f + (bias - mean * f)`, as TensorFlow spells it, is a LayerNormalization too."""
-    standardized = _standardized(x, centre, spread, epsilon)
+    standardized = _standardized(x, epsilon, centre, spread)
     return None if standardized is None else op.Add(op.Mul(standardized, scale), bias)
 
 
@@ -95,13 +112,14 @@ def fuse_distributed_normalization(
 def fuse_instance_normalization(
     x: TensorHolder,
     centre: Node,
+    again: Node | None,
     spread: Node,
     epsilon: TensorHolder,
     root: Node,
 ) -> TensorHolder | Declined | None:
     """Standardising each channel over spatial axes of dynamic size is an InstanceNormalization."""
     number = scalar(epsilon, x)
-    if _first_axis(x, centre, spread) != 2 or number is None or x.shape is None:
+    if _first_axis(x, centre, again, spread) != 2 or number is None or x.shape is None:
         return None
     # With static spatial sizes it is a layer normalisation, which runtimes fuse further.
     if not isinstance(channels := x.shape[1], int) or _ones_from(x, 2) is not None:
