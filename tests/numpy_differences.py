@@ -1,6 +1,7 @@
 """Runs a program on arrays and, through onnxruntime, on holders.
 
-`python tests/numpy_differences.py ROUNDS [TEXT]` tries each program that has the text that often.
+`python tests/numpy_differences.py [FIRST:]SEEDS [PATTERN [quick]]` tries the programs that match,
+with that range of seeds. `quick` feeds each model three sets of data rather than fifteen.
 """
 
 import re

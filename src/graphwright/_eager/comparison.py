@@ -33,12 +33,14 @@ class Comparison(TensorHolder):
     _is_deferred = True
     _is_negated: bool
     _left: TensorHolder
-    _right: Any
+    _right: Any  # None once it has been assigned to: it then stands for `_left`
     _made: Value | None
 
     @property
     def _value(self) -> Value:  # type: ignore[override]
         """Made anew if the last use was taken back, or was in a body that has ended."""
+        if self._right is None:
+            return self._left._value
         space, made = self._space, self._made
         if made is None or made.graph is None or not space.graph.sees(made.graph):
             require_open(space)
@@ -50,6 +52,14 @@ class Comparison(TensorHolder):
                 made = combine(function, "Equal", left, self._right)._value
                 journal.set(self, "_made", made)
         return made
+
+    def _stand_for(self, value: Value) -> None:
+        for field, new in {
+            "_left": hold(self._space, value),
+            "_right": None,
+            "_made": value,
+        }.items():
+            self._space.model.journal.set(self, field, new)
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -110,6 +120,8 @@ class Comparison(TensorHolder):
     __hash__ = object.__hash__
 
     def __repr__(self) -> str:
+        if self._right is None:
+            return repr(self._left)
         sign = "!=" if self._is_negated else "=="
         return printable(f"<TensorHolder {_text(self._left)} {sign} {_text(self._right)}>")
 
@@ -136,6 +148,11 @@ def _as_it_is(given: Any, depth: int = 0) -> Any:
     """What later changes to the operand do not reach."""
     if type(given) is TensorHolder:
         return hold(given._space, given._value)
+    if isinstance(given, Comparison):
+        twin = object.__new__(Comparison)
+        for field in ("_space", *Comparison.__slots__):
+            setattr(twin, field, getattr(given, field))
+        return twin
     if isinstance(given, np.ndarray):
         return snapshot(given)
     if isinstance(given, list | tuple) and depth <= HIGHEST_RANK:
@@ -144,7 +161,8 @@ def _as_it_is(given: Any, depth: int = 0) -> Any:
 
 
 def _identity(holder: TensorHolder) -> object:
-    return (holder._made or holder) if isinstance(holder, Comparison) else holder._value
+    """Each comparison has a left holder of its own, which only its twins share."""
+    return (holder._made or holder._left) if isinstance(holder, Comparison) else holder._value
 
 
 def _text(operand: Any) -> str:

@@ -13,8 +13,8 @@ import graphwright as gw
 X = np.array([[0.5, -1, 0.5, 2], [3, 0, -0.25, 0], [1, 1.5, 7, -2]], np.float32)
 K = np.array([[1, 0, 3, 3], [2, 2, 0, 1], [0, 1, 1, 2]])
 FUNCTIONS = {name: f for name in strict.__all__ if inspect.isfunction(f := getattr(strict, name))}
-# Of array-api-strict itself, and of the standard's next version.
-OTHERS = {"broadcast_shapes", *(name for name in FUNCTIONS if "strict" in name)}
+# Of array-api-strict itself, of the standard's next version, and for complex numbers.
+OTHERS = {"broadcast_shapes", "imag", *(name for name in FUNCTIONS if "strict" in name)}
 INSPECTING = {"__array_namespace_info__", "can_cast", "finfo", "iinfo", "isdtype", "result_type"}
 
 # A function that is not here takes only `x`, or `x1` and `x2`.
@@ -29,7 +29,7 @@ CALLS = lines("""
     meshgrid(x[0, :], x[:, 0], indexing="ij") ¦ tril(x, k=1) ¦ triu(x, k=-1)
     astype(x, xp.int16, copy=False)
     broadcast_arrays(x, k[0, :]) ¦ broadcast_to(x, shape=(2, *x.shape))
-    clip(x, min=0, max=x[0, :])
+    clip(x, min=-1, max=x[0, :])
     clip(k, max=2) ¦ take(x, k[0, :], axis=1) ¦ take_along_axis(x, k) ¦ matmul(x, x.mT)
     tensordot(x, x, axes=((0,), (0,))) ¦ vecdot(x, x, axis=-2) ¦ concat([x, x], axis=None)
     expand_dims(x, axis=-1) ¦ flip(x, axis=0) ¦ moveaxis(x, 0, 1) ¦ permute_dims(x, axes=(1, 0))
@@ -46,6 +46,7 @@ CALLS = lines("""
     bitwise_invert(k) ¦ bitwise_and(k, 2) ¦ bitwise_or(k, 2) ¦ bitwise_xor(k, 2)
     unique_values(x[:, 1] * 0)
     bitwise_left_shift(k, k) ¦ bitwise_right_shift(9, k) ¦ linalg.vector_norm(x, axis=1, ord=1)
+    isin(k, k[0, :2], invert=True)
     linalg.matrix_norm(x) ¦ linalg.trace(x, offset=1) ¦ linalg.outer(x[0, :], x[1, :])
 """)
 LISTED = {call.partition("(")[0] for call in CALLS} | OTHERS | INSPECTING
@@ -66,7 +67,9 @@ def test_each_function_of_the_standard(b, x):
     def results(xp, x, k):
         for call in CALLS:
             result = eval(f"xp.{call}", {"xp": xp, "x": x, "k": k, "K": K})
-            yield from ((call, y) for y in (result if isinstance(result, tuple | list) else [result]))
+            yield from (
+                (call, y) for y in (result if isinstance(result, tuple | list) else [result])
+            )
 
     k = b.create_input(name="k", data_type=np.int64, shape=["n", 4])
     built = [gw.op.Identity(y) for _, y in results(x.__array_namespace__(), x, k)]

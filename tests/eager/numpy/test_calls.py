@@ -50,7 +50,7 @@ def test_a_function_promotes_where_its_operator_is_strict(b, x, refused, left):
         (lambda x: np.fft.fft(x), TypeError, "fft.fft does not take a holder"),
         (lambda x: np.emath.sqrt(x), TypeError, "scimath.sqrt"),
         (lambda x: np.pad(x, 1, "median"), TypeError, "pad .* mode='median'"),
-        (lambda x: np.unique(x, axis=0), TypeError, "unique .* axis=0"),
+        (lambda x: np.unique(x, axis=1), TypeError, "unique .* items of n"),
         (lambda x: np.cov(x, fweights=[1, 2, 3]), TypeError, "cov .*fweights"),
         (lambda x: np.sum(x, axis=x), TypeError, "known while building"),
         (lambda x: np.squeeze(x), TypeError, "rank would depend"),
@@ -118,6 +118,18 @@ def test_assignment_changes_one_holder_and_can_be_taken_back(b, x):
     np.testing.assert_array_equal(value_of(earlier), DATA * 2)
     np.testing.assert_array_equal(value_of(compared), DATA == 1)
     np.testing.assert_array_equal(value_of(view), DATA)
+
+
+def test_a_comparison_can_be_assigned_to(b, x):
+    mask = x == 1
+    earlier = mask != (x > 3)
+    mask[:, -1] = True
+    np.testing.assert_array_equal(value_of(mask), [[1, 0, 1], [0, 0, 1]])
+    np.testing.assert_array_equal(value_of(earlier), (DATA == 1) != (DATA > 3))
+    b.set_output(-x)
+    b.optimize()
+    with pytest.raises(gw.GraphError, match="removed"):
+        np.any(mask)
 
 
 def test_a_body_assigns_only_to_its_own_values(b, x, refused):

@@ -22,7 +22,7 @@ def test_a_program_gives_what_numpy_gives(share):
 def test_each_function_is_in_a_program():
     called = set(re.findall(r"np\.([\w.]+)\(", " ".join(PROGRAMS)))
     missing = {name for name in dispatch.implementations() if name not in called}
-    # All ufuncs share the code of these two methods.
-    missing = {name for name in missing if not name.endswith((".outer", ".accumulate"))}
+    # All ufuncs share the code of these methods.
+    missing = {name for name in missing if not name.endswith((".accumulate", ".outer", ".reduce"))}
     missing = {name for name in missing if hasattr(np, name.partition(".")[0])}
     assert missing == {"ndarray.__setitem__"}

@@ -12,7 +12,9 @@ HEAD = "| Family | Functions |\n|---|---|\n"
 def table():
     families = {"Types and sizes": [*dispatch.ON_ELEMENT_TYPES, "ndim", "shape"]}
     for name, implementation in dispatch.implementations().items():
-        is_method = name.endswith(".accumulate") or (name.endswith(".outer") and "linalg" not in name)
+        is_method = name.endswith((".accumulate", ".reduce")) or (
+            name.endswith(".outer") and "linalg" not in name
+        )
         if not is_method and not name.startswith("ndarray."):
             title = sys.modules[implementation.family].__doc__.splitlines()[0]
             families.setdefault(title, []).append(name)

@@ -32,7 +32,9 @@ def axis_of(x: Term, axis: int) -> int:
 def axes_of(x: Term, axis: Any) -> tuple[int, ...]:
     if isinstance(axis, Term):
         raise NotCovered(" for an axis, which must be known while building")
-    return tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
+    if axis is None or (not x.ndim and axis in (0, -1)):  # NumPy reduces a scalar along those too
+        return tuple(range(x.ndim))
+    return normalize_axis_tuple(axis, x.ndim)
 
 
 def may_be_zero(size: Any) -> bool:

@@ -28,6 +28,7 @@ _REFLECTED: dict[np.ufunc, str] = {
     np.divide: "__rtruediv__",
     np.floor_divide: "__rfloordiv__",
     np.remainder: "__rmod__",
+    np.divmod: "__rdivmod__",
     np.power: "__rpow__",
     np.matmul: "__rmatmul__",
     np.bitwise_and: "__rand__",

@@ -9,6 +9,7 @@ from graphwright._dims import Size, UndecidedError, product
 from graphwright._eager.handle import Handle
 from graphwright._eager.numpy import dispatch
 from graphwright._errors import DTypeError
+from graphwright._ir import Value
 
 _H = TypeVar("_H")
 
@@ -26,7 +27,7 @@ def _method(name: str, function: str = "") -> _Method:
     return method
 
 
-def _strict(name: str, is_reflected: bool = False) -> Callable[[_H, Any], _H]:
+def _strict(name: str, is_reflected: bool = False) -> Callable[[Any, Any], Any]:
     def method(self: Any, other: Any) -> Any:
         if (dtype := getattr(other, "dtype", self.dtype)) != self.dtype:
             raise DTypeError(
@@ -111,6 +112,9 @@ class ArrayMethods(Handle):
         """This holder then stands for the updated value. What was computed from it is unchanged."""
         dispatch.call_named(self._space, "ndarray.__setitem__", (self, key, value), {})
 
+    def _stand_for(self, value: Value) -> None:
+        self._space.model.journal.set(self, "_value", value)
+
     def __len__(self) -> int:
         if not (shape := self.shape):
             raise TypeError(f"{self!r} has no first axis, or none that is known.")
@@ -118,6 +122,7 @@ class ArrayMethods(Handle):
             raise UndecidedError(f"len needs an int, but the size is {shape[0]}: use x.shape[0].")
         return shape[0]
 
+    __divmod__, __rdivmod__ = _strict("divmod"), _strict("divmod", True)
     __lshift__, __rlshift__ = _strict("left_shift"), _strict("left_shift", True)
     __rshift__, __rrshift__ = _strict("right_shift"), _strict("right_shift", True)
 

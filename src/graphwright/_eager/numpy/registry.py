@@ -185,5 +185,4 @@ def _store(target: Any, result: Term) -> None:
             "is from outside it.",
             hint="assign to x.copy(), and return that.",
         )
-    field = "_made" if target._is_deferred else "_value"
-    space.model.journal.set(target, field, _placed(result.astype(old.dtype)))
+    target._stand_for(_placed(result.astype(old.dtype)))

@@ -10,7 +10,7 @@ import numpy as np
 from graphwright._dims.formulas import kind_of
 from graphwright._eager.numpy import basics
 from graphwright._eager.numpy.kernels import NotCovered
-from graphwright._eager.numpy.registry import covers
+from graphwright._eager.numpy.registry import IMPLEMENTATIONS, Implementation, covers
 from graphwright._eager.numpy.terms import Term
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -74,13 +74,25 @@ def expose(original: np.ufunc, compute: Callable[..., Any], family: str) -> None
         dtype = original.accumulate(np.ones(1, array.dtype), dtype=dtype).dtype
         return basics.scanned(compute, array.astype(dtype), basics.axis_of(array, axis))
 
+    def reduce(
+        array: Term, axis: int | None = 0, dtype: Any = None, keepdims: bool = False
+    ) -> Term:
+        if isinstance(axis, tuple):
+            raise NotCovered(" with several axes")
+        sample = original.reduce(np.ones((1, 1), array.dtype), axis, dtype)
+        x, at = basics.along(array.astype(sample.dtype), axis)
+        if original.identity is not None:
+            x = basics.joined([basics.slab(x, at, 1, np.array(original.identity)), x], at)
+        last = basics.scanned(compute, x, at)[(*[slice(None)] * at, -1)]
+        return basics.with_axes(last, basics.axes_of(array, axis) if keepdims else ())
+
     name = original.__name__
     UFUNCS[name] = compute
     covers(name, family=family)(call)
     if original.nin == 2 and original.nout == 1:
-        covers(f"{name}.outer", family=family)(outer)
-        if name not in ("add", "multiply"):  # those are cumsum and cumprod
-            covers(f"{name}.accumulate", family=family)(accumulate)
+        for method in (accumulate, outer, reduce):  # a family may have a faster one
+            entry = Implementation(method, family)
+            IMPLEMENTATIONS.setdefault(f"{name}.{method.__name__}", entry)
 
 
 def one_node(family: str, **op_types: str) -> None:

@@ -108,6 +108,19 @@ def linspace(
     return (result, where(parts > 0, step, np.nan)) if retstep else result
 
 
+@covers()
+def logspace(
+    start: Term,
+    stop: Term,
+    num: Any = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: Any = None,
+) -> Term:
+    base_, exponents = promoted(start.of(float(base)), linspace(start, stop, num, endpoint))
+    return asarray(base_.op("Pow", exponents), dtype)
+
+
 def offsets(like: Term, rows: Any, columns: Any) -> Term:
     """For each place of a matrix, the number of its diagonal."""
     return count_up(like, as_size(like, columns)) - count_up(like, as_size(like, rows))[:, None]

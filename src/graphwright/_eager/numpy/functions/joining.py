@@ -33,6 +33,7 @@ from graphwright._eager.numpy.functions.sorting import searchsorted
 from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term, common
+from graphwright._eager.ops.sizes import leaves
 from graphwright._errors import ShapeError
 
 
@@ -71,6 +72,23 @@ def dstack(tup: Sequence[Term]) -> Term:
 @covers()
 def column_stack(tup: Sequence[Term]) -> Term:
     return concatenate([with_axes(x, range(x.ndim, 2)) for x in tup], 1)
+
+
+@covers()
+def block(arrays: Any, *, like: Term) -> Term:
+    def depth(given: Any) -> int:
+        depths = set(map(depth, given)) if isinstance(given, list) else {-1}
+        if len(depths) != 1 or isinstance(given, tuple):
+            raise ShapeError("Blocks are in lists that are not empty, and all equally deep.")
+        return depths.pop() + 1
+
+    def assembled(given: Any, levels: int) -> Term:
+        if not levels:
+            return with_rank(like.of(given), rank)
+        return concatenate([assembled(item, levels - 1) for item in given], -levels)
+
+    rank = max(levels := depth(arrays), *(like.of(x).ndim for x in leaves(arrays)))
+    return assembled(arrays, levels)
 
 
 @covers()

@@ -6,22 +6,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphwright._dims import product
 from graphwright._eager.numpy.basics import (
+    along,
     as_size,
-    choice,
     count_up,
     expand,
     flat,
     is_nan,
     joined,
+    lanes,
     maximum,
+    moved,
     reshape,
     where,
 )
-from graphwright._eager.numpy.functions.reductions import some
+from graphwright._eager.numpy.functions.creation import linspace
+from graphwright._eager.numpy.functions.reductions import largest, smallest, some
 from graphwright._eager.numpy.functions.sorting import (
     argsort,
     flatnonzero,
+    lexsort,
     searchsorted,
     sort,
     unsorted,
@@ -31,7 +36,7 @@ from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term, common
 from graphwright._errors import ShapeError
 
-_MOST_COMPARED = 32  # candidates that each element is compared with, rather than sorted among
+_MOST_COMPARED = 32  # one by one: candidates for `isin`, and the elements of an item for `unique`
 
 
 class UniqueAllResult(NamedTuple):
@@ -51,6 +56,16 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: Any
 
 
+def _order_of_rows(x: Term) -> Term:
+    width = product(x.shape[1:])
+    if not isinstance(width, int) or not 0 < width <= _MOST_COMPARED:
+        raise NotCovered(
+            f" with an axis and items of {width} elements: it covers 1 to {_MOST_COMPARED}"
+        )
+    rows = lanes(x, range(1, x.ndim))
+    return lexsort([rows[:, column] for column in reversed(range(width))])
+
+
 @covers()
 def unique(
     ar: Term,
@@ -63,23 +78,25 @@ def unique(
     sorted: bool = True,
 ) -> Any:
     """By sorting, since onnxruntime's Unique has few types and no place for NaN."""
-    choice("axis", axis, None, *((0, -1) if ar.ndim == 1 else ()))
-    order = argsort(x := flat(ar))
-    ranked, places = x[order], count_up(x, x.size)
+    x, at = along(ar, axis)
+    x = moved(x, at, 0)
+    order = argsort(x) if x.ndim == 1 else _order_of_rows(x)
+    ranked, places = x[order], count_up(x, x.shape[0])
     before = ranked[places - 1]
     is_new = ranked != before
-    if equal_nan and x.is_float:
+    if x.ndim > 1:
+        is_new = some(is_new, range(1, x.ndim))
+    elif equal_nan and x.is_float:
         is_new = is_new & ~is_nan(before)
     starts = flatnonzero(is_new := is_new | (places == 0))
-    results = [ranked[starts]]
+    results = [moved(ranked[starts], 0, at)]
     if return_index:
         results.append(order[starts])
     if return_inverse:
-        results.append(
-            reshape(unsorted(is_new.astype(np.int64).op("CumSum", 0) - 1, order), ar.shape)
-        )
+        inverse = unsorted(is_new.astype(np.int64).op("CumSum", 0) - 1, order)
+        results.append(reshape(inverse, ar.shape) if axis is None else inverse)
     if return_counts:
-        results.append(joined([starts, x.of([x.size])])[1:] - starts)
+        results.append(joined([starts, x.of([places.size])])[1:] - starts)
     return tuple(results) if len(results) > 1 else results[0]
 
 
@@ -160,6 +177,15 @@ def bincount(x: Term, /, weights: Term | None = None, minlength: Any = 0) -> Ter
     return _tally(places, weights, maximum(highest + 1, as_size(x, minlength)))
 
 
+def _span(x: Term) -> tuple[Term, Term]:
+    """From the smallest element to the largest, but never of no length."""
+    is_empty = x.of(x.size) == 0
+    low = where(is_empty, 0, smallest(x, initial=x.of(np.inf)))
+    high = where(is_empty, 1, largest(x, initial=x.of(-np.inf)))
+    margin = (low == high).astype(x.dtype) / 2
+    return low - margin, high + margin
+
+
 @covers()
 def histogram(
     a: Term,
@@ -170,9 +196,12 @@ def histogram(
 ) -> tuple[Term, Term]:
     edges, x = a.of(bins), flat(a)
     if not edges.ndim:
-        if range is None or edges.dtype.kind not in "iu":
-            raise NotCovered(" with bins that depend on the data: give their edges, or a range")
-        edges = a.of(np.histogram_bin_edges(np.zeros(0, a.dtype), edges.__index__(), range))
+        if edges.dtype.kind not in "iu":
+            raise NotCovered(" with a rule for the bins: give their number or their edges")
+        count = edges.__index__()
+        edges = a.of(np.histogram_bin_edges(np.zeros(0, a.dtype), count, range))
+        if range is None:
+            edges = linspace(*_span(x.astype(edges.dtype)), count + 1)
     # The first and last places take what falls outside. The last edge belongs to the last bin.
     places = where(x == edges[-1], edges.size - 1, searchsorted(edges, x, "right"))
     amounts = x.of(np.int64(1)) if weights is None else flat(weights)
