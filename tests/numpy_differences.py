@@ -128,6 +128,8 @@ def trial(program, seed, is_quick=False):
     fixed = int(random.choice(SIZES)) if seed % 4 == 3 else None
     runs = []
     styles = range(1 if re.search(ONLY_FINITE, program) else 2 if program in SUMS else 3)
+    if re.search("quantile|percentile", program) and dtypes[names[0]].kind != "f":
+        styles = range(1)  # NumPy's difference of two large integers wraps round
     if is_quick:
         styles = [random.choice(styles[1:] or styles)]
     for n in [fixed] if fixed is not None else (0, 1, 7) if is_quick else SIZES:

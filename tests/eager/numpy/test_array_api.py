@@ -46,7 +46,7 @@ CALLS = lines("""
     bitwise_invert(k) ¦ bitwise_and(k, 2) ¦ bitwise_or(k, 2) ¦ bitwise_xor(k, 2)
     unique_values(x[:, 1] * 0)
     bitwise_left_shift(k, k) ¦ bitwise_right_shift(9, k) ¦ linalg.vector_norm(x, axis=1, ord=1)
-    isin(k, k[0, :2], invert=True)
+    isin(k, k[0, :2])
     linalg.matrix_norm(x) ¦ linalg.trace(x, offset=1) ¦ linalg.outer(x[0, :], x[1, :])
 """)
 LISTED = {call.partition("(")[0] for call in CALLS} | OTHERS | INSPECTING
