@@ -37,6 +37,7 @@ _PUBLIC = {
     "graphwright._ir": ["DataType", "Format", "TensorType"],
     "graphwright._passes.lowering": ["Blocker", "LoweringError", "LoweringReport"],
     "graphwright._passes.optimize": ["builtin_rules"],
+    "graphwright._passes.precision": ["PrecisionError", "PrecisionReport"],
     "graphwright._rewrite": ["Declined", "Match", "OptimizationReport", "Rule", "rewrite"],
     "graphwright._verify": ["Comparison", "Deviation"],
     "graphwright.op": ["op"],
@@ -96,6 +97,10 @@ if TYPE_CHECKING:  # the same, spelt out for type checkers
         LoweringReport as LoweringReport,
     )
     from graphwright._passes.optimize import builtin_rules as builtin_rules
+    from graphwright._passes.precision import (
+        PrecisionError as PrecisionError,
+        PrecisionReport as PrecisionReport,
+    )
     from graphwright._rewrite import (
         Declined as Declined,
         Match as Match,

@@ -9,6 +9,8 @@ from graphwright._passes.precision.scheme import Scheme
 
 # The module under this package, and the class.
 SCHEMES: dict[str, tuple[str, str]] = {
+    "float16": ("halves", "Float16"),
+    "bfloat16": ("halves", "BFloat16"),
     "int8": ("integers", "Int8"),
     "int4": ("integers", "Int4"),
 }

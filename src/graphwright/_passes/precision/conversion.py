@@ -15,6 +15,7 @@ from graphwright._inference.editing import require_editable
 from graphwright._ir import Model, Node
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.catalogue import find_scheme
+from graphwright._passes.precision.feed_sets import made_up_feeds
 from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes, name_of
 from graphwright._passes.precision.report import PrecisionReport, counted
 from graphwright._passes.precision.scheme import Feeds, Job, Scheme
@@ -22,7 +23,6 @@ from graphwright._passes.precision.search import Search
 from graphwright._render.words import bytes_text, some_of
 from graphwright._runtime import FeedChecker, needed_inputs
 from graphwright._verify.deviation import tensors_of
-from graphwright._verify.feed_plan import FeedSets
 
 _NOTABLE_SHARE = 0.1  # of the weights
 
@@ -63,7 +63,7 @@ def convert_precision(
 def _feeds(model: Model, given: Sequence[Feeds] | None) -> list[Feeds]:
     needed = needed_inputs(model)
     if given is None:
-        return list(FeedSets(model.graph, None, None, needed).sets)
+        return [*made_up_feeds(model.graph, needed)]
     if not given:
         raise GraphError("The list of feeds is empty.", hint="leave it out to have some made up.")
     checker, checked = FeedChecker(model.graph, needed), list[Feeds]()
