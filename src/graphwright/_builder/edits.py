@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
@@ -20,6 +20,7 @@ from graphwright._serde import load_model, read_model
 
 if TYPE_CHECKING:
     from graphwright._passes.lowering import LoweringReport
+    from graphwright._passes.targets import TargetLike
 
 ModelLike: TypeAlias = State | ModelProto | str | os.PathLike[str]
 Arguments: TypeAlias = Sequence[Named] | Mapping[str, Named] | Named
@@ -69,6 +70,24 @@ class Editing(State):
         from graphwright._passes.lowering import convert_model
 
         return convert_model(self._whole_model(f"convert to opset {version}"), version)
+
+    def lower(
+        self, *, without: Iterable[str] = (), target: TargetLike | None = None
+    ) -> LoweringReport:
+        """Rewrites what a runtime lacks into what it has, and says what was done.
+
+        `without` names operators, local functions or domains; "int64" among them narrows integers
+        to int32 wherever they are proven to fit. `target` is a shipped one's name, such as
+        "openvino", a TOML file, or the same data as a dict. If some nodes have no exact form, a
+        `LoweringError` lists them all, and nothing is changed.
+        """
+        from graphwright._passes import targets
+
+        names = [without] if isinstance(without, str) else list(without)
+        if not all(isinstance(name, str) for name in names):
+            raise TypeError(f"without is a list of operators' names, not {without!r:.80}.")
+        described = None if target is None else targets.read_target(target)
+        return targets.lower(self._whole_model("lower the model"), names, described)
 
     def cut(
         self, inputs: Sequence[Named] | Named = (), outputs: Sequence[Named] | Named | None = None

@@ -26,6 +26,12 @@ def opset_needs(model: Model) -> Iterator[tuple[int, str]]:
             yield needed, f"opset {version} of {domain or 'ai.onnx'}"
 
 
+def newest_opset(ir_version: int | None) -> int:
+    """Of the standard domain, among the ONNX releases that had at most that IR version."""
+    releases = (row for row in helper.VERSION_TABLE if row[1] <= (ir_version or row[1]))
+    return max(row[2] for row in releases)
+
+
 def follow_opsets(model: Model, may_fall: bool) -> None:
     """After a change of opsets. The writer raises the version again for content that needs it."""
     if not model.ir_version:  # built here, so it is saved with the lowest that will do

@@ -1,12 +1,18 @@
+from typing import TYPE_CHECKING
+
 import typer
 
 from graphwright._cli.app import ModelPath, app, complain
-from graphwright._errors import printable
+from graphwright._cli.commands.lower import TargetOption
+from graphwright._errors import GraphError, printable
+
+if TYPE_CHECKING:
+    from graphwright._ir import Model
 
 
 @app.command()
-def check(model: ModelPath) -> None:
-    """List every fault of a model, with its node. The exit status is 1 if there is any."""
+def check(model: ModelPath, target: TargetOption = None) -> None:
+    """List every fault of a model, and what a target lacks. The exit status is 1 if any."""
     from graphwright._serde.conformance import breaches
     from graphwright._serde.faults import find_faults, unchecked_operators
     from graphwright._serde.loading import about, read_file
@@ -28,3 +34,25 @@ def check(model: ModelPath) -> None:
         complain("warning", f"Not checked, for lack of a definition: {', '.join(unchecked)}.")
     nodes = sum(len(graph.nodes) for graph in reader.model.graphs())
     typer.echo(printable(f"{model}: no faults in {nodes:,} node{'s' * (nodes != 1)}."))
+    if target is not None:
+        _check_target(reader.model, target)
+
+
+def _check_target(model: "Model", given: str) -> None:
+    from graphwright._passes.lowering.report import grouped
+    from graphwright._passes.targets import lower, read_target, shortfalls
+
+    target = read_target(given)
+    lines, blockers = shortfalls(model, target)
+    if not lines and not blockers:
+        typer.echo(printable(f"It needs nothing that {target.name} lacks."))
+        return
+    for line in [*lines, *grouped(blockers)]:
+        typer.echo(printable(line))
+    try:
+        lower(model, (), target)
+    except GraphError as error:
+        typer.echo(f"`graphwright lower` would say:\n{error}")
+    else:
+        typer.echo("`graphwright lower` mends all of this.")
+    raise typer.Exit(1)

@@ -162,13 +162,13 @@ class _Conversion(Lowerer):
         functions = {owners.get(node.graph.root) for node in blocked if node.graph}
         functions.update(map(model.function_of, blocked))
         blockers = [
-            Blocker(node.op_type, node.domain, _name_of(node), reason)
+            Blocker(node.op_type, node.domain, name_of(node), reason)
             for node, reason in blocked.items()
         ]
         raise _Blocked(blockers, set(filter(None, functions)))
 
 
-def _name_of(node: Node) -> str:
+def name_of(node: Node) -> str:
     return node.name or next((value.name for value in node.outputs if value is not None), "")
 
 

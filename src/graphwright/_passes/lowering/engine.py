@@ -12,12 +12,14 @@ from typing import Any
 
 from graphwright._dims import VARIES
 from graphwright._eager.node import view
+from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.declared import disproves
 from graphwright._inference.randomness import chance_in
 from graphwright._ir import UNKNOWN, AttributeRef, DataType, Model, Node, Value
+from graphwright._ir.dtypes import FLOAT, FLOATS
 from graphwright._passes.lowering.definitions import expand_definition, has_definition
-from graphwright._passes.lowering.registry import lowerings_of
+from graphwright._passes.lowering.registry import Lowering, lowerings_of
 from graphwright._passes.lowering.shortcuts import folded, shortcut
 from graphwright._passes.lowering.space import NEWEST, LoweringSpace, as_value
 from graphwright._passes.lowering.versions import Site, Step, route, version_at
@@ -41,6 +43,7 @@ class Goal:
 
     opset: int | None = None  # None keeps the model's
     lacks: Callable[[Node], str] | None = None
+    ways: Sequence[Lowering] = ()  # for any operator, before its own
 
 
 def lower_node(driver: Lowerer, node: Node) -> bool:
@@ -92,11 +95,11 @@ class Lowerer(Driver):
         self.space.target = self.goal.opset or source
         if node.op_type == "LayerNormalization" and not node.domain:
             self.space.opsets[node] = max(source, _LAYER_NORMALIZATION)
-        if source == self.space.target and not self._objection(node):
-            return False
         name = f"{node.domain}.{node.op_type}" if node.domain else node.op_type
         before = list(node.inputs), node.attributes
         try:
+            if source == self.space.target and not self._objection(node):
+                return False
             self._lower(node, ())
         except (Refusal, GraphError) as error:
             self.blocked[node] = _reason(error)
@@ -137,14 +140,21 @@ class Lowerer(Driver):
         raise Refusal(", and ".join(dict.fromkeys(reasons[:2])))
 
     def _ways(self, node: Node, within: tuple[str, ...]) -> Iterator[Callable[[], bool]]:
-        for lowering in lowerings_of(node.domain, node.op_type):
-            yield partial(self._expand, node, within, partial(self._apply, lowering, node))
         signature = None if node.domain else version_at(node.op_type, self.space.opsets[node])
+        early: list[Callable[[], bool]] = []  # float32 for a half is better than other operators
+        late: list[Callable[[], bool]] = []
+        if signature is not None and version_at(node.op_type, self.space.target) is not None:
+            is_float = any(v and dtype_of(v) in FLOATS for v in node.inputs)
+            for variable, wide in widenings(node, signature):
+                way = partial(self._widen, node, within, signature, variable, wide)
+                (early if is_float and wide is FLOAT else late).append(way)
+        own: list[Callable[[], bool]] = [
+            partial(self._expand, node, within, partial(self._apply, lowering, node))
+            for lowering in [*self.goal.ways, *lowerings_of(node.domain, node.op_type)]
+        ]
+        yield from early + own + late
         if signature is None:
             return
-        if version_at(node.op_type, self.space.target) is not None:
-            for variable, wide in widenings(node, signature):
-                yield partial(self._widen, node, within, signature, variable, wide)
         newest = version_at(node.op_type, NEWEST)
         if newest is not None and has_definition(newest):
             define = partial(expand_definition, self.space, node, newest)

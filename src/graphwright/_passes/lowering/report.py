@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from textwrap import fill
 
@@ -23,6 +23,8 @@ class LoweringReport:
     expanded: Counter[str] = field(default_factory=Counter)  # replaced by other nodes
     inlined: list[str] = field(default_factory=list)  # functions whose calls had to be told apart
     seconds: float = 0.0
+    narrowed: Counter[str] = field(default_factory=Counter)  # now in int32
+    remarks: list[str] = field(default_factory=list)  # what else `lower` did, or left
 
     @property
     def nodes_before(self) -> int:
@@ -47,9 +49,15 @@ class LoweringReport:
         notes = [
             added and f"New operators: {added}",
             self.inlined and f"Inlined functions: {', '.join(self.inlined)}",
+            self.narrowed and f"Narrowed to int32: {counted(self.narrowed)}",
+            *self.remarks,
         ]
         ending = "\n".join(fill(printable(note), 100) for note in notes if note)
         return "\n\n".join(filter(None, [headline, table, ending]))
+
+
+def counted(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
 
 
 @dataclass(frozen=True)
@@ -69,14 +77,19 @@ class LoweringError(SchemaError):
 
 
 def refusal(action: str, blockers: Sequence[Blocker]) -> LoweringError:
+    count = "1 node has" if len(blockers) == 1 else f"{len(blockers):,} nodes have"
+    headline = f"Cannot {action}: {count} no exact form there. Nothing was changed."
+    error = LoweringError("\n".join([headline, *grouped(blockers)]))
+    error.blockers = tuple(blockers)
+    return error
+
+
+def grouped(blockers: Sequence[Blocker]) -> Iterator[str]:
+    """Two lines for each operator and reason."""
     groups: dict[tuple[str, str], list[str]] = {}
     for blocker in blockers:
         operator = f"{blocker.domain}.{blocker.op_type}" if blocker.domain else blocker.op_type
         groups.setdefault((operator, blocker.reason), []).append(repr(blocker.node))
-    count = "1 node has" if len(blockers) == 1 else f"{len(blockers):,} nodes have"
-    lines = [f"Cannot {action}: {count} no exact form there. Nothing was changed."]
     for (operator, reason), nodes in groups.items():
-        lines += [printable(f"  {operator}: {reason}."), f"    at {', '.join(nodes)}"]
-    error = LoweringError("\n".join(lines))
-    error.blockers = tuple(blockers)
-    return error
+        yield printable(f"  {operator}: {reason}.")
+        yield f"    at {', '.join(nodes)}"

@@ -1,0 +1,116 @@
+"""What runs rightly on each shipped target, before and after `lower`.
+
+    python -m benchmarks.targets [--cases | --others] [-v] [TARGET=RUNTIME ...]
+
+RUNTIME is as `compare --runtime` takes it, such as openvino=openvino@/path/to/venv. Without any,
+each target is tried on its runtime in this environment. The models are the eight trained exports,
+with --others the benchmarks' other models, and with --cases onnx's operator cases.
+"""
+
+import sys
+import tempfile
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import graphwright as gw
+from benchmarks import models, probes, trained
+from graphwright._passes.targets.reading import shipped_names
+from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+
+TOLERANCE = 1e-4  # relative L2 error, at every output and for every set of inputs
+OTHERS = ("minilm", "minilm-q", "llama", "bert", "gpt2", "vit", "whisper", "mobilenet")
+
+
+def fault(runtime: Runtime, path: Path, runs: list[tuple[dict, dict]]) -> str:
+    try:
+        file = runtime.prepare(path)
+        for feeds, expected in runs:
+            results = runtime.run(file, feeds)
+            for name, right in expected.items():
+                if results[name].shape != right.shape:
+                    return f"wrong shape at {name}"
+                if not np.linalg.norm(results[name] - right) <= TOLERANCE * np.linalg.norm(right):
+                    return f"wrong values at {name}"
+    except RuntimeFailure as failure:
+        return f"{failure.kind}: {failure.why}"
+    finally:
+        runtime.stop()
+    return ""
+
+
+def exports(others: bool) -> Iterator[tuple[str, Path, list[tuple[dict, dict]]]]:
+    """The trained ones with PyTorch's results, the others with the installed onnxruntime's."""
+    for name in OTHERS if others else trained.NAMES:
+        if others:
+            feeds = models.feeds(name, 0)
+            yield name, models.path(name), [(feeds, gw.load(models.path(name)).run(feeds))]
+        else:
+            runs = [(trained.feeds(name, i), trained.results(name, i)) for i in trained.cases(name)]
+            yield name, trained.path(name), runs
+
+
+def of_models(target: str, runtime: Runtime, folder: Path) -> Iterator[tuple[str, str, str]]:
+    for name, path, runs in exports("--others" in sys.argv):
+        before = fault(runtime, path, runs)
+        try:
+            (builder := gw.load(path)).lower(target=target)
+        except gw.LoweringError as error:
+            yield name, before, f"refused: {error}"
+            continue
+        builder.save(folder / "lowered.onnx")
+        yield name, before, fault(runtime, folder / "lowered.onnx", runs)
+
+
+def of_cases(target: str, runtime: Runtime, folder: Path) -> Iterator[tuple[str, str, str]]:
+    for probe in probes.operator_probes():
+        if probe.is_plain and (given := probe.with_weights().changed(lambda _: None)):
+            before, lowered = (
+                given.fault(runtime, folder),
+                given.changed(lambda b: b.lower(target=target)),
+            )
+            if lowered is None or lowered.model == given.model:
+                after = before if lowered else "refused"
+            else:
+                after = lowered.fault(runtime, folder)
+            yield probe.model.graph.name, before, after
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    given = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word)
+    measure = of_cases if "--cases" in sys.argv else of_models
+    print("| Target | Runtime | Right before | Right after | Refused | Fail after |")
+    print("|---|---|---|---|---|---|")
+    remarks = []
+    for target, spec in (
+        given or {name: name.partition("-")[0] for name in shipped_names()}
+    ).items():
+        try:
+            runtime = Runtime(spec, timeout=20 if measure is of_cases else 600)
+        except gw.GraphError as error:
+            remarks.append(f"{target} is not measured. {error}")
+            continue
+        counts = Counter()
+        with runtime, tempfile.TemporaryDirectory() as folder:
+            for name, before, after in measure(target, runtime, Path(folder)):
+                verdict = (
+                    "refused" if after.startswith("refused") else "fails" if after else "right"
+                )
+                counts.update(["all", verdict, *["before"] * (not before)])
+                if "-v" in sys.argv and (before or after):
+                    words = (" ".join(text.split())[:200] or "right" for text in (before, after))
+                    remarks.append(f"{target}, {name}: " + " -> ".join(words))
+        cells = [
+            f"{counts['before']} of {counts['all']}",
+            *(counts[k] for k in ("right", "refused", "fails")),
+        ]
+        print(f"| {target} | {runtime.description} | {' | '.join(map(str, cells))} |", flush=True)
+    print(*remarks, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

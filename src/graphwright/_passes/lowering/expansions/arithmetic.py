@@ -1,0 +1,155 @@
+"""Elementwise operators that a target may lack, in commoner ones."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+import graphwright.op as op
+from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
+from graphwright._errors import Refusal
+from graphwright._passes.lowering.operands import (
+    at_least_float32,
+    cast,
+    constant,
+    dtype_of,
+    inputs_of,
+    is_float,
+)
+from graphwright._passes.lowering.registry import lowering
+
+_HIGHEST_POWER = 16
+# Abramowitz and Stegun's 7.1.26, whose error is below 1.5e-7. Highest power first.
+_ERF_STRETCH = 0.3275911
+_ERF_TERMS = (1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592)
+# Nearer to 0 than this, that error is large beside the result, and the series is used.
+_ERF_NEAR = 0.5
+_ERF_SERIES = tuple(2 / np.pi**0.5 / n for n in (-1320, 216, -42, 10, -3, 1))
+
+
+def _operands(node: Node) -> list[Any]:
+    return inputs_of(node, len(node.inputs))
+
+
+@lowering("Reciprocal")
+def reciprocal(node: Node) -> TensorHolder:
+    return op.Div(1, *_operands(node))
+
+
+@lowering("Neg")
+def negative(node: Node) -> TensorHolder:
+    (x,) = _operands(node)
+    return op.Mul(x, -1)
+
+
+@lowering("Sub")
+def subtract(node: Node) -> TensorHolder:
+    a, b = _operands(node)
+    return op.Add(a, b * constant(b, -1))
+
+
+@lowering("Abs")
+def absolute(node: Node) -> TensorHolder:
+    (x,) = _operands(node)
+    return x if dtype_of(x).kind == "u" else op.Max(x, op.Neg(x))
+
+
+@lowering("Sign")
+def sign(node: Node) -> TensorHolder:
+    (x,) = _operands(node)
+    return op.Where(x > 0, constant(x, 1), op.Where(x < 0, constant(x, -1), x))
+
+
+@lowering("Less", "Greater")
+def mirrored(node: Node) -> TensorHolder:
+    a, b = _operands(node)
+    return op.Greater(b, a) if node.op_type == "Less" else op.Less(b, a)
+
+
+@lowering("Not", "And", "Or", "Xor")
+def logic(node: Node) -> TensorHolder:
+    """In float32, which every target has."""
+    a, *others = (cast(x, np.float32) for x in _operands(node))
+    b = others[0] if others else constant(a, 1)
+    combine = {"And": op.Mul, "Or": op.Add}.get(node.op_type, op.Sub)
+    return cast(combine(a, b), np.bool_)
+
+
+@lowering("Pow")
+def power(node: Node) -> TensorHolder:
+    x, exponent = _operands(node)
+    tensor = exponent._value.tensor
+    if tensor is None or tensor.size != 1 or len(tensor.shape) > (x.rank or 0):
+        raise Refusal("its exponent is not one constant")
+    n = float(tensor.numpy().item())
+    if abs(n) == 0.5 and is_float(x):
+        result = op.Sqrt(x)
+    elif n.is_integer() and 0 < abs(n) <= _HIGHEST_POWER and (n > 0 or is_float(x)):
+        result = x
+        for bit in f"{int(abs(n)):b}"[1:]:
+            result = result * result * x if bit == "1" else result * result
+    else:
+        raise Refusal(f"its exponent {n:g} is neither a half nor a small whole number")
+    return result if n > 0 else op.Div(1, result)
+
+
+@lowering("Ceil", "Floor")
+def other_rounding(node: Node) -> TensorHolder:
+    other = op.Floor if node.op_type == "Ceil" else op.Ceil
+    return op.Neg(other(op.Neg(*_operands(node))))
+
+
+@lowering("Sigmoid")
+def sigmoid(node: Node) -> TensorHolder:
+    (x,) = _operands(node)
+    return cast(op.Div(1, op.Exp(op.Neg(at_least_float32(x))) + 1), dtype_of(x))
+
+
+@lowering("Tanh")
+def tanh(node: Node) -> TensorHolder:
+    (x,) = _operands(node)
+    return cast(op.Sigmoid(at_least_float32(x) * 2) * 2 - 1, dtype_of(x))
+
+
+@lowering("Tan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh")
+def by_definition(node: Node) -> TensorHolder:
+    (given,) = _operands(node)
+    x = at_least_float32(given)
+    match node.op_type:
+        case "Tan":
+            y = op.Sin(x) / op.Cos(x)
+        case "Sinh" | "Cosh":
+            root = op.Exp(op.Abs(x) * 0.5)  # its square may overflow where half of that does not
+            y = root * 0.5 * root + op.Div(0.5, root) / root
+            y = y * op.Tanh(x) if node.op_type == "Sinh" else y
+        case "Asinh":  # scaled so that no square overflows
+            scale = op.Max(op.Abs(x), 1)
+            part, unit = op.Min(op.Abs(x), 1), op.Div(1, scale)
+            y = op.Sign(x) * (op.Log(scale) + op.Log(part + op.Sqrt(part * part + unit * unit)))
+        case "Acosh":
+            y = op.Log(op.Sqrt((x + 1) * 0.5) + op.Sqrt((x - 1) * 0.5)) * 2
+        case _:
+            y = op.Log((x + 1) / (1 - x)) * 0.5
+    return cast(y, dtype_of(given))
+
+
+@lowering("Erf")
+def erf(node: Node) -> TensorHolder:
+    (given,) = _operands(node)
+    if not is_float(given) or dtype_of(given).itemsize > 4:
+        raise Refusal("its approximation is only as exact as float32")
+    x = at_least_float32(given)
+    size, square = op.Abs(x), x * x
+    t = op.Div(1, size * _ERF_STRETCH + 1)
+    far = 1 - _polynomial(t, _ERF_TERMS) * t * op.Exp(op.Neg(square))
+    near = _polynomial(square, _ERF_SERIES) * x
+    return cast(op.Where(size < _ERF_NEAR, near, op.Sign(x) * far), dtype_of(given))
+
+
+def _polynomial(x: TensorHolder, terms: tuple[float, ...]) -> TensorHolder:
+    y = x * terms[0] + terms[1]
+    for term in terms[2:]:
+        y = y * x + term
+    return y

@@ -1,0 +1,196 @@
+"""`lower` and `check --target`: a model against a target, and made to fit it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from time import perf_counter
+
+from graphwright._errors import GraphError, Refusal
+from graphwright._inference.editing import editing, require_editable
+from graphwright._ir import Function, Graph, Model, Node
+from graphwright._ir.copies import copy_model
+from graphwright._passes.edit.inlining import inline_functions
+from graphwright._passes.lowering import Goal, LoweringError, LoweringReport, lower_model
+from graphwright._passes.lowering.conversion import align_functions, name_of
+from graphwright._passes.lowering.engine import loose_ends
+from graphwright._passes.lowering.report import Blocker, counted
+from graphwright._passes.optimize.steps import Optimizer
+from graphwright._passes.targets.narrowing import Narrower
+from graphwright._passes.targets.reading import exclusions, workarounds
+from graphwright._passes.targets.target import Exclusions, Target, nearest
+from graphwright._rewrite import Options, Rule, apply_rules
+from graphwright._rewrite.editor import Editor
+from graphwright._rewrite.report import count_operators
+from graphwright._schemas import history
+from graphwright._serde import Skeleton
+from graphwright._serde.ir_versions import follow_opsets, newest_opset
+
+_INT64 = "int64"  # among the names of operators
+
+
+def lower(model: Model, without: Iterable[str], target: Target | None) -> LoweringReport:
+    """All or nothing."""
+    require_editable(model, "lower the model")
+    start, names = perf_counter(), set(without)
+    if target is None and not names:
+        raise GraphError("There is nothing to lower: name a target, or operators to do without.")
+    excluded = exclusions(names - {_INT64}, [_INT64, *_names_in(model)])
+    action = f"lower to {target.name}" if target else f"do without {', '.join(sorted(names))}"
+    target = target or Target()
+    narrower = Narrower(target, is_eager=_INT64 in names)
+    before, originals, ir_version = count_operators(model), _nodes(model), model.ir_version
+
+    def lacks(node: Node) -> str:
+        objection = excluded.objection(node) or next(target.objections(node), "")
+        return objection or narrower.objection(node)
+
+    with model.journal.transaction():
+        inlined = _inline(model, _unwanted_functions(model, target, excluded), action)
+        goal = Goal(_opset_for(model, target), lacks, [narrower.narrow])
+        report = lower_model(model, goal, action)
+        rewritten = _work_around(model, target, goal)
+        _fit_imports(model, target, excluded)
+        _fit_ir_version(model, target, action)
+    report.before, report.after = before, count_operators(model)
+    report.inlined += inlined
+    report.narrowed = Counter(
+        n.op_type for n in originals if n in narrower.narrowed and not n.graph
+    )
+    report.narrowed &= report.expanded
+    report.expanded -= report.narrowed
+    left = Counter(node.op_type for node in _nodes(model) if narrower.wanted(node))
+    remarks = [
+        rewritten and f"Rules of the target: {counted(rewritten)}",
+        left and f"Still int64, for lack of a bound on a size or an input: {counted(left)}",
+        ir_version != model.ir_version and f"IR version {ir_version} to {model.ir_version}",
+    ]
+    report.remarks = [text for text in remarks if text]
+    report.seconds = perf_counter() - start
+    return report
+
+
+def shortfalls(model: Model, target: Target) -> tuple[list[str], list[Blocker]]:
+    """What the target lacks of the model as a whole, and of its nodes."""
+    lines = [*_beyond_ir_version(model, target)]
+    for domain, version in sorted({pair for root in _roots(model) for pair in root.opsets.items()}):
+        if (versions := (target.opsets or {}).get(domain)) and version not in versions:
+            lines.append(
+                f"The model has opset {version} of {domain or 'ai.onnx'}, and {target.name} takes "
+                f"{versions[0]} to {versions[-1]}."
+            )
+    if model.functions:
+        if not target.functions:
+            lines.append(f"The model has local functions, which {target.name} lacks.")
+        model = copy_model(model)  # the types in a function differ from call to call
+        _inline(model, list(model.functions.values()), "check the model's functions")
+    blockers = [
+        Blocker(node.op_type, node.domain, name_of(node), objection)
+        for node in _nodes(model)
+        for objection in target.objections(node)
+    ]
+    if own := [rule for rule in workarounds() if rule in target.rules]:
+        trial = Options(own)
+        copy = copy_model(model)
+        if fired := Counter(apply_rules(copy, lambda: Optimizer(copy, trial, ())).fired):
+            lines.append(f"The model has forms that {target.name} mishandles: {counted(fired)}.")
+    return lines, blockers
+
+
+def _nodes(model: Model) -> list[Node]:
+    return [node for graph in model.graphs() for node in graph.nodes]
+
+
+def _roots(model: Model) -> list[Graph]:
+    return [model.graph, *(function.body for function in model.functions.values())]
+
+
+def _names_in(model: Model) -> set[str]:
+    calls = {(node.domain, node.op_type) for node in _nodes(model)}
+    return {name for call in calls for name in call}.union(*(r.opsets for r in _roots(model)))
+
+
+def _unwanted_functions(model: Model, target: Target, excluded: Exclusions) -> list[Function]:
+    def is_wanted(function: Function) -> bool:
+        has_defaults = any(default is not None for default in function.attributes.values())
+        needed = 10 if function.overload else 9 if has_defaults else 8
+        if not target.functions or (target.ir_version or needed) < needed:
+            return False
+        return not any(e.has(function.domain, function.name) for e in (excluded, target.without))
+
+    return [function for function in model.functions.values() if not is_wanted(function)]
+
+
+def _inline(model: Model, functions: list[Function], action: str) -> list[str]:
+    if functions:
+        align_functions(model)
+        with editing(model, action, keeps_meaning=True):
+            inline_functions(model, set(functions))
+    return sorted(function.name for function in functions)
+
+
+def _opset_for(model: Model, target: Target) -> int | None:
+    """The nearest at which the target has the model's operators."""
+    opsets = [root.opsets[""] for root in _roots(model) if "" in root.opsets]
+    if target.opsets is None:
+        return None
+    supports = {node.op_type: target.support(node) for node in _nodes(model) if not node.domain}
+    # One that ONNX has withdrawn, such as Upsample, turns into its successor at that opset.
+    lacked = [history("", op_type) for op_type, support in supports.items() if support is None]
+    withdrawn = [versions[-1].since for versions in lacked if versions and versions[-1].deprecated]
+    limits = [support.until for support in supports.values() if support and support.until]
+    wanted = max([*opsets[:1], *withdrawn], default=target.opsets[""][-1])
+    return nearest(min(wanted, newest_opset(target.ir_version), *limits), target.opsets[""])
+
+
+class _WithinGoal(Optimizer):
+    """Rules that may bring in nothing which the goal lacks."""
+
+    def __init__(self, model: Model, rules: Sequence[Rule], goal: Goal) -> None:
+        super().__init__(model, Options(rules), ())
+        self.editor, self._goal = Editor(self.pending, loose_ends(model)), goal
+
+    def check_replacement(self, rule: Rule, matched: Sequence[Node], new: Sequence[Node]) -> None:
+        for node in new:
+            if self._goal.lacks and (objection := self._goal.lacks(node)):
+                raise Refusal(objection)
+
+
+def _work_around(model: Model, target: Target, goal: Goal) -> Counter[str]:
+    if not target.rules:
+        return Counter()
+    return Counter(apply_rules(model, lambda: _WithinGoal(model, target.rules, goal)).fired)
+
+
+def _fit_imports(model: Model, target: Target, excluded: Exclusions) -> None:
+    """A runtime may refuse an import that no node uses."""
+    local = {domain for domain, _, _ in model.functions}
+    for root in _roots(model):
+        graphs = model.graphs() if root is model.graph else root.walk()
+        used = {node.domain for graph in graphs for node in graph.nodes}
+        for domain, version in list(root.opsets.items()):
+            versions = (target.opsets or {}).get(domain)
+            is_foreign = domain in excluded.names or (target.opsets is not None and not versions)
+            if domain and is_foreign and domain not in used | local:
+                model.journal.drop(root.opsets, domain)
+            elif domain and versions and version not in versions:
+                model.journal.put(root.opsets, domain, nearest(version, versions))
+
+
+def _fit_ir_version(model: Model, target: Target, action: str) -> None:
+    if (most := target.ir_version) is not None and model.ir_version > most:
+        follow_opsets(model, may_fall=True)
+        model.journal.set(model, "ir_version", min(model.ir_version, most))
+    if lines := [*_beyond_ir_version(model, target)]:
+        raise LoweringError("\n  ".join([f"Cannot {action}. Nothing was changed.", *lines]))
+
+
+def _beyond_ir_version(model: Model, target: Target) -> Iterator[str]:
+    if (most := target.ir_version) is None:
+        return
+    written = Skeleton(model)
+    if (version := written.proto.ir_version) > most:
+        yield f"The model has IR version {version}, and {target.name} takes up to {most}."
+        for needed, what in written.content.values():
+            if needed > most:
+                yield f"IR version {needed} is needed by {what}."

@@ -1,0 +1,162 @@
+"""The least and the greatest that the elements of an integer tensor can be, on any run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import TypeAlias
+
+import numpy as np
+
+from graphwright._dims import Size, lower, upper
+from graphwright._ir import Node, Tensor, TensorType, Value
+from graphwright._ir.dtypes import BOOL, INTEGERS
+from graphwright._passes.targets.target import element_type
+
+Range: TypeAlias = tuple[int, int]
+
+_LARGEST_SIZE = 2**63 - 1
+_ANYTHING = (-(2**64), 2**64)
+# Each element of their first output is one of their first input's.
+MOVING = frozenset(
+    """Compress DepthToSpace Expand Flatten Gather GatherElements GatherND Identity Reshape
+    ReverseSequence Slice SpaceToDepth Split Squeeze Tile TopK Transpose
+    Unsqueeze""".split()  # noqa: SIM905
+)
+COMPUTING = frozenset(
+    """Abs Add Clip Concat CumSum Div Max Min Mod Mul Neg Range ReduceSum Sign Sub Trilu
+    Where""".split()  # noqa: SIM905
+)
+_COUNTING = frozenset(["ArgMax", "ArgMin", "NonZero", "Shape", "TopK"])
+
+
+class Ranges:
+    """Remembers its answers, which hold for as long as the values keep their meaning."""
+
+    def __init__(self) -> None:
+        self._known: dict[Value, Range] = {}
+
+    def of(self, value: Value) -> Range:
+        pending = [value]
+        while pending:
+            sources = [] if pending[-1] in self._known else _sources(pending[-1])
+            if unknown := [source for source in sources if source not in self._known]:
+                pending += unknown
+            elif (last := pending.pop()) not in self._known:
+                self._known[last] = self._find(last)
+        return self._known[value]
+
+    def _find(self, value: Value) -> Range:
+        least, most = whole = _of_type(value)
+        if whole is _ANYTHING:
+            return whole
+        if value.tensor is not None:
+            pieces = (piece for piece in value.tensor.pieces() if piece.size)
+            return _union((int(piece.min()), int(piece.max())) for piece in pieces)
+        low, high = whole
+        if (node := value.producer) is not None and not node.domain:
+            low, high = _made_by(node, value, [v and self._known.get(v) for v in node.inputs])
+            if low < least or high > most:  # it may wrap round
+                low, high = whole
+        if value.content and not any(isinstance(item, float) for item in value.content):
+            sizes: Sequence[Size] = value.content  # type: ignore[assignment]
+            low, high = (
+                int(max(low, min(map(lower, sizes)))),
+                int(min(high, max(map(upper, sizes)))),
+            )
+        return low, high
+
+
+def longest(value: Value | None, axes: Iterable[int] | None = None) -> int:
+    """The most that its size can be on those axes, or on any."""
+    if value is None or not isinstance(value.type, TensorType) or value.type.shape is None:
+        return _LARGEST_SIZE
+    shape = value.type.shape
+    sizes = shape if axes is None else [shape[axis] for axis in axes]
+    return int(min(max(map(upper, sizes), default=1), _LARGEST_SIZE))
+
+
+def _count(value: Value | None) -> int:
+    size = value.type.size if value is not None and isinstance(value.type, TensorType) else None
+    return _LARGEST_SIZE if size is None else int(min(upper(size), _LARGEST_SIZE))
+
+
+def _of_type(value: Value) -> Range:
+    if (dtype := element_type(value)) is BOOL:
+        return 0, 1
+    if dtype not in INTEGERS or dtype.bits < 8:
+        return _ANYTHING
+    limits = np.iinfo(dtype.numpy)
+    return limits.min, limits.max
+
+
+def _sources(value: Value) -> list[Value]:
+    node = value.producer
+    if node is None or node.domain or value.tensor is not None or _of_type(value) is _ANYTHING:
+        return []
+    if node.op_type in MOVING or node.op_type == "Cast":
+        return [*filter(None, node.inputs[:1])]
+    return [*filter(None, node.inputs)] if node.op_type in COMPUTING else []
+
+
+def _union(ranges: Iterable[Range]) -> Range:
+    ends = [end for each in ranges for end in each]
+    return min(ends, default=0), max(ends, default=0)
+
+
+def _made_by(node: Node, value: Value, given: list[Range | None]) -> Range:
+    """As if integers had no limits."""
+    op_type, first = node.op_type, node.input(0)
+    if op_type in _COUNTING and (op_type != "TopK" or value is not node.outputs[0]):
+        return 0, longest(first)
+    if op_type == "Size":
+        return 0, _count(first)
+    if op_type == "ConstantOfShape" and isinstance(fill := node.attributes.get("value"), Tensor):
+        return (number := int(fill.numpy().item())), number
+    if not given or given[0] is None:
+        return _ANYTHING
+    if op_type in MOVING or op_type == "Cast":
+        return given[0]
+    if op_type == "Clip":
+        (low, high), floor, ceiling = given[0], *[*given, None, None][1:3]
+        low, high = (low, high) if floor is None else (max(low, floor[0]), max(high, floor[1]))
+        return (low, high) if ceiling is None else (min(low, ceiling[0]), min(high, ceiling[1]))
+    if op_type in ("CumSum", "ReduceSum"):
+        count = longest(first) if op_type == "CumSum" else _count(first)
+        return min(given[0][0], 0) * count, max(given[0][1], 0) * count
+    return _computed(op_type, [each for each in given if each is not None])
+
+
+def _computed(op_type: str, given: list[Range]) -> Range:
+    (low, high), (other_low, other_high) = given[0], given[-1]
+    size, other_size = max(-low, high), max(-other_low, other_high)
+    match op_type:
+        case "Add":
+            return low + other_low, high + other_high
+        case "Sub":
+            return low - other_high, high - other_low
+        case "Mul":
+            return _union((a * other_low, a * other_high) for a in (low, high))
+        case "Div":
+            divisor = max(other_low, 1)
+            return (0 if low >= 0 and other_low >= 0 else -(size // divisor)), size // divisor
+        case "Mod":
+            return (0 if low >= 0 and other_low >= 0 else -other_size), other_size
+        case "Neg":
+            return -high, -low
+        case "Abs":
+            return 0, size
+        case "Sign":
+            return -1, 1
+        case "Max" | "Min":
+            pick = max if op_type == "Max" else min
+            return reduce(lambda a, b: (pick(a[0], b[0]), pick(a[1], b[1])), given)
+        case "Concat":
+            return _union(given)
+        case "Where":
+            return _union(given[1:])
+        case "Range":
+            return _union(given[:2])
+        case "Trilu":
+            return _union([given[0], (0, 0)])
+    return _ANYTHING

@@ -1,0 +1,43 @@
+import numpy as np
+import onnx
+import pytest
+from support import judge
+from target_calls import MICROSOFT, feeds_at, microsoft_model
+
+import graphwright as gw
+
+
+@pytest.mark.parametrize("text", MICROSOFT, ids=lambda text: text.partition("| ")[2][:70])
+def test_it_gives_what_onnxruntime_gives(text):
+    model = microsoft_model(text, opset=13)
+    b = gw.GraphBuilder(model)
+    b.lower(without="com.microsoft")
+    lowered = b.to_onnx()
+    onnx.checker.check_model(lowered, full_check=True)
+    assert "com.microsoft" not in b.opsets and b.opsets[""] == 13
+    for sizes in ({"n": 2, "h": 3, "w": 5}, {"n": 1, "h": 1, "w": 1}):
+        feeds = feeds_at(model, sizes)
+        found = judge(lowered, feeds)
+        for name, expected in judge(model, feeds).items():
+            scale = np.abs(expected).max()
+            np.testing.assert_allclose(found[name], expected, atol=1e-5 * scale, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("float[2] x | y = Gelu<novel=1>(x)", "its attribute novel is not covered"),
+        ("float[2] x | y = QuickGelu(x, x)", "its input 1 is not covered"),
+        (
+            "float[1,2,8] x, float[8,24] w | y = Attention<num_heads=2, do_rotary=1>(x, w)",
+            "its do_rotary=1 is not covered",
+        ),
+        (
+            "float[1,2,8] x, float[8] g | y, mean = SkipLayerNormalization(x, x, g)",
+            "its output 1 cannot be computed",
+        ),
+    ],
+)
+def test_what_is_not_covered_is_refused(text, reason):
+    with pytest.raises(gw.GraphError, match=reason):
+        gw.GraphBuilder(microsoft_model(text)).lower(without="com.microsoft")
