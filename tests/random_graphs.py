@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 import onnx
+from debris_motifs import DEBRIS
 from motifs import MOTIFS, TYPES, Unfit, need
 from rare_motifs import RARE
 
@@ -82,7 +83,7 @@ class Dice(random.Random):
             self.depth -= 1
 
 
-def random_builder(seed, rare=False):
+def random_builder(seed, rare=False, debris=False):
     """With `rare`, it has those motifs too, and two inputs for their sizes, bounds and axes."""
     d = Dice(seed)
     d.opset = d.choice(OPSETS)
@@ -96,6 +97,8 @@ def random_builder(seed, rare=False):
     if rare:
         d.knobs = [builder.create_input(shape=[1], data_type=np.int64) for _ in range(2)]
         d.motifs = [*MOTIFS, *RARE]
+    if debris:
+        d.motifs = [*d.motifs, *DEBRIS * 4]
     for _ in range(d.randint(1, 6)):
         last = d.grow(d.pool[-1] if d.coin(0.7) else d.choice(d.pool))
     _add_output(builder, op.Identity(last) if d.coin(0.2) else last)
@@ -120,10 +123,10 @@ def _add_output(builder, x):
     builder.set_output(x if x.rank is not None else op.Reshape(x, [-1]))
 
 
-def random_model(seed, rare=False):
+def random_model(seed, rare=False, debris=False):
     """As another tool might have saved it."""
     d = Dice(seed)
-    model = random_builder(seed, rare).to_onnx(annotate=False)
+    model = random_builder(seed, rare, debris).to_onnx(annotate=False)
     graph = model.graph
     model.doc_string, graph.doc_string = "the model", "the graph"
     model.metadata_props.add(key="author", value="dice")

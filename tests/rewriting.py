@@ -104,3 +104,26 @@ def assert_stays(rule, before, opset=21):
     """The rule must not fire."""
     builder = gw.GraphBuilder(parse(before, opset) if isinstance(before, str) else before)
     assert builder.optimize([rule, *CLEAN_UP]).rules[getattr(rule, "name", rule)].count == 0
+
+
+def weights(*shape):
+    return np.random.default_rng(shape).normal(size=shape).astype(np.float32)
+
+
+def build(shapes, block, opset=24, dtype=np.float32):
+    """A builder whose outputs are what the block makes of inputs of these shapes."""
+    builder = gw.GraphBuilder(opset=opset)
+    results = block(*(builder.create_input(shape=shape, data_type=dtype) for shape in shapes))
+    for result in results if isinstance(results, tuple) else [results]:
+        builder.set_output(result)
+    return builder
+
+
+def optimized(builder, never_empty="", **options):
+    """The report and the model, which has the same results and leaves nothing for a second pass."""
+    before = builder.to_onnx(annotate=False)
+    report = builder.optimize(**options)
+    after = builder.to_onnx(annotate=False)
+    assert_same_results(before, after, 1e-5, 1e-5, never_empty)
+    assert gw.GraphBuilder(after).optimize(**options).edits == 0
+    return report, after

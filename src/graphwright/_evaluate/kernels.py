@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._errors import Refusal
+from graphwright._evaluate import resampling
 from graphwright._evaluate.call import Call
 from graphwright._ir import Array, TensorType
 
@@ -53,7 +54,8 @@ def has_quick_kernel(op_type: str, opset: int) -> bool:
 def has_kernel(op_type: str, opset: int) -> bool:
     from graphwright._evaluate import reference
 
-    return op_type in _OWN_KERNELS or op_type in _UFUNCS or reference.has_kernel(op_type, opset)
+    is_ours = op_type in _OWN_KERNELS or op_type in _UFUNCS or op_type in resampling.KERNELS
+    return is_ours or reference.has_kernel(op_type, opset)
 
 
 def evaluate(call: Call, inputs: list[Any]) -> list[Array | None]:
@@ -89,7 +91,7 @@ def _with_numpy(call: Call, inputs: list[Any]) -> Any:
         return np.asarray(_UFUNCS[call.op_type](*inputs)).astype(
             _result(call).dtype.numpy, copy=False
         )
-    kernel = _OWN_KERNELS.get(call.op_type)
+    kernel = _OWN_KERNELS.get(call.op_type) or resampling.KERNELS.get(call.op_type)
     return kernel and kernel(call, *inputs)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
+from typing import Any, TypeVar
 
 from graphwright._collector import collector_paused
 from graphwright._eager import Workspace
@@ -34,6 +35,7 @@ from graphwright._rewrite.worklist import Worklist
 _EDITS_PER_NODE = 20
 _SPARE_EDITS = 1000
 _MOST_ROUNDS = 32
+_T = TypeVar("_T")
 
 
 def remove_dead() -> None:
@@ -54,10 +56,25 @@ class Options:
 class RuleSpace(Workspace):
     """Follows the driver: whatever a rule builds goes to the graph of the node that it matched."""
 
-    __slots__ = ("findings",)
+    __slots__ = ("_remembered", "findings", "max_growth")
 
     is_for_rules = True
-    findings: dict[Value, bool]  # for a rule that looks far ahead; emptied at each round
+
+    def __init__(self, graph: Graph, max_growth: int = 0) -> None:
+        super().__init__(graph)
+        self.max_growth = max_growth
+        self.findings: dict[Value, bool] = {}  # for a rule that looks far ahead
+        self._remembered: dict[object, Any] = {}
+
+    def remember(self, survey: Callable[[Graph], _T], graph: Graph) -> _T:
+        """For a rule that looks at a whole graph: once a round, so the answer may be stale."""
+        if (survey, graph) not in self._remembered:
+            self._remembered[survey, graph] = survey(graph)
+        return self._remembered[survey, graph]  # type: ignore[no-any-return]
+
+    def begin_round(self) -> None:
+        self.findings.clear()
+        self._remembered.clear()
 
     def of(self, graph: Graph) -> Workspace:
         return self
@@ -69,8 +86,7 @@ class Driver:
     steps: Sequence[Rule] = ()  # functions of the driver and a node, which say whether they fired
 
     def __init__(self, model: Model, options: Options) -> None:
-        self.space, self.options = RuleSpace(model.graph), options
-        self.space.findings = {}
+        self.space, self.options = RuleSpace(model.graph, options.max_growth), options
         self.report = OptimizationReport(count_operators(model))
         self.report.rules = {rule.name: RuleStatistics() for rule in options.rules}
         self.fired: list[str] = []  # the rule behind each edit
@@ -105,7 +121,7 @@ class Driver:
         # A rule may look further than its pattern, and so further than an edit is followed up.
         # Usually the second round only confirms that nothing is left.
         for round_ in range(_MOST_ROUNDS):
-            self.space.findings.clear()
+            self.space.begin_round()
             self.begin_round(is_first=not round_)
             edits = len(self.fired)
             removed += self._drain(removes_dead)

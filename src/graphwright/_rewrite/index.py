@@ -14,7 +14,8 @@ _NONE: set[str] = set()
 class RuleIndex:
     """Screens rules by a node's operator and the operators that make its inputs."""
 
-    def __init__(self, rules: Iterable[Rule]) -> None:
+    def __init__(self, rules: Iterable[Rule], heeds_opsets: bool = True) -> None:
+        self._heeds_opsets = heeds_opsets
         self._roots: list[tuple[Rule, NodePattern]] = []
         self._by_root: dict[str, list[tuple[Rule, NodePattern]]] = {}
         self._screened: dict[tuple[object, ...], list[Rule]] = {}
@@ -52,7 +53,7 @@ class RuleIndex:
             fitting = [
                 rule
                 for rule, pattern in self._by_root[node.op_type]
-                if opset >= rule.since
+                if (opset >= rule.since or not self._heeds_opsets)
                 and all((m := part._makers()) is None or m & makers for part in pattern._inputs)
             ]
             self._screened[key] = list(dict.fromkeys(fitting))

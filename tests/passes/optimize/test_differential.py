@@ -163,12 +163,12 @@ def saved(builder, hidden):
 
 def random_case(seed):
     """A builder, the functions that it is not shown, and the model that it stands for."""
-    d, rare = Dice(seed), seed % 3 == 1
+    d, rare, debris = Dice(seed), seed % 3 == 1, seed % 7 < 2
     if seed % 4 == 0:  # optimised where it was built
-        builder, hidden = random_builder(seed, rare), []
+        builder, hidden = random_builder(seed, rare, debris), []
         model = saved(builder, hidden)
     else:
-        model = random_model(seed, rare)
+        model = random_model(seed, rare, debris)
         if seed % 3 != 2:
             misdeclare(d, model)
         builder, hidden = opened(model)

@@ -4,19 +4,17 @@
 import itertools
 import math
 
+import ml_dtypes
 import numpy as np
+import onnx
 import pytest
-from rewriting import UNRUNNABLE, assert_same_results, operators
+from rewriting import UNRUNNABLE, assert_same_results, build, operators, weights
 from support import NEWEST_RUNNABLE, judge, session_of
 
 import graphwright as gw
 from graphwright import op
 
 LOWEST = float(np.finfo(np.float32).min)
-
-
-def weights(*shape):
-    return np.random.default_rng(shape).normal(size=shape).astype(np.float32)
 
 
 def standardize(x, axes=(-1,), other_axes=None):
@@ -58,7 +56,7 @@ def scaled_first(x, axis=-1):
 
 
 def rotate(x, repeated=True):
-    angles = op.Range(0, x.shape[2], op.Squeeze(op.Shape(x, end=1)) * 0 + 1).astype(np.float32)
+    angles = op.Range(0, x.shape[2], op.Squeeze(op.Shape(x, end=1)) * 0 + 1).astype(x.dtype)
     angles = angles[:, None] * weights(2)
     angles = op.Concat(angles, angles if repeated else -angles, axis=-1)
     return x * op.Cos(angles) + op.Concat(-x[..., 2:], x[..., :2], axis=-1) * op.Sin(angles)
@@ -113,14 +111,6 @@ CASES = [
 ]  # fmt: skip
 
 
-def build(shapes, block, opset=24, dtype=np.float32):
-    builder = gw.GraphBuilder(opset=opset)
-    results = block(*(builder.create_input(shape=shape, data_type=dtype) for shape in shapes))
-    for result in results if isinstance(results, tuple) else [results]:
-        builder.set_output(result)
-    return builder
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
 def test_fuses(case):
     rule, shapes, block, fused, _ = case
@@ -169,7 +159,7 @@ def loads(model):
 
 def test_every_fusion_has_both_cases():
     names = {rule.name for rule in gw.builtin_rules() if rule.name.startswith("fuse_")}
-    assert names == {case[0] for case in CASES}
+    assert names == {case[0] for case in CASES} | {"fuse_normalization_casts"}  # see below
 
 
 SPELLINGS = {
@@ -211,3 +201,71 @@ def test_a_fully_masked_row_still_weighs_all_keys_alike(masked):
     arrays = [weights(1, 2, 1, 4), v, v, np.full((1, 1, 1, 3), LOWEST, np.float32)]
     (found,) = judge(builder.to_onnx(), {f"input_{i}": a for i, a in enumerate(arrays)}).values()
     np.testing.assert_allclose(found, v.mean(2, keepdims=True), rtol=1e-5)
+
+
+# NumPy's functions take each step on bfloat16 in float32, with Casts in between.
+BY_NUMPY = ("fuse_scaled_normalization", "fuse_softmax", "fuse_log_softmax")
+IN_HALVES = [
+    *((*case[:3], np.float16) for case in CASES),
+    *((*case[:3], ml_dtypes.bfloat16) for case in CASES if case[0] not in BY_NUMPY),
+    ("fuse_softmax", ROW, lambda x: op.Exp(x) / op.ReduceSum(op.Exp(x), [1]), ml_dtypes.bfloat16),
+]
+
+
+@pytest.mark.parametrize("case", IN_HALVES, ids=lambda case: case[0])
+def test_half_floats_are_fused_too(case, monkeypatch):
+    (rule, shapes, block, dtype), floats = case, weights
+    monkeypatch.setitem(globals(), "weights", lambda *shape: floats(*shape).astype(dtype))
+    builder = build(shapes, block, dtype=dtype)
+    before = builder.to_onnx(annotate=False)
+    assert builder.optimize().rules[rule].count == 1
+    after = builder.to_onnx(annotate=False)
+    onnx.checker.check_model(after, full_check=True)
+    if dtype == np.float16:  # onnxruntime has no arithmetic in bfloat16
+        assert_same_results(before, after, 1e-2, 1e-2, never_empty="bst")
+
+
+def widened(x, back=np.float16):
+    return over_rms(x.astype(np.float32)).astype(back) * weights(6).astype(back)
+
+
+def test_the_casts_around_a_normalization_go():
+    builder = build(ROW, widened, dtype=np.float16)
+    before = builder.to_onnx()
+    assert builder.optimize().after == {"RMSNormalization": 1}
+    assert_same_results(before, builder.to_onnx(), 2e-3, 2e-3)
+    other = build(ROW, lambda x: widened(x, np.float64), dtype=np.float16)
+    assert other.optimize().rules["fuse_normalization_casts"].count == 0
+
+
+def test_attention_keeps_a_softmax_in_float32():
+    def block(q, k, v):
+        return op.Softmax((q @ k.mT).astype(np.float32)).astype(np.float16) @ v
+
+    builder = build(QKV, block, dtype=np.float16)
+    before = builder.to_onnx()
+    assert builder.optimize().after == {"Attention": 1}
+    assert builder.nodes[0].attribute("softmax_precision") == onnx.TensorProto.FLOAT
+    assert_same_results(before, builder.to_onnx(), 1e-2, 1e-2, never_empty="bst")
+
+
+@pytest.mark.parametrize(
+    ("builder", "reason"),
+    [
+        (lambda: build(ROW, gelu, opset=19), "fuse_gelu: it needs opset 20"),
+        (lambda: build(QKV, attend, opset=18), "fuse_attention: it needs opset 23"),
+        (lambda: build(ROW, standardize, dtype=np.float64), "fuse_layer_normalization: runtimes do not compute the fused operator in float64"),
+        (lambda: build([["n", "m"]], over_rms), "fuse_rms_normalization: the normalised axes have no fixed size"),
+        (lambda: build(QKV, lambda *qkv: attend(*qkv, axis=1)), "fuse_attention: the Softmax is not over the keys"),
+        (lambda: build(ROW, lambda x: x @ np.ones((6, 2), "e") * 3, dtype=np.float16), "fold_column_scale: in half floats"),
+    ],
+)  # fmt: skip
+def test_the_report_says_why_a_fusion_was_passed_over(builder, reason):
+    assert reason in str(builder().optimize())
+
+
+def test_a_layer_normalization_is_not_also_reported_as_its_second_half():
+    report = build(ROW, standardize, opset=13).optimize()
+    assert [name for name, rule in report.rules.items() if rule.skipped] == [
+        "fuse_layer_normalization"
+    ]

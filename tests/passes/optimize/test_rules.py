@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501  (a case to a line)
 import pytest
+from debris_cases import CASES as DEBRIS
 from rewriting import assert_rewrites, assert_stays
 
 import graphwright as gw
@@ -191,8 +192,9 @@ def test_does_not_fire(rule, before):
 
 
 def test_every_rule_has_both_cases():
-    """The fusions have theirs in a file of their own."""
+    """The fusions and the debris have theirs in files of their own."""
     names = {rule.name for rule in gw.builtin_rules() if not rule.name.startswith("fuse_")}
+    names -= {case[0] for case in DEBRIS}
     assert names == {case[0] for case in FIRES} == {case[0] for case in STAYS}
 
 

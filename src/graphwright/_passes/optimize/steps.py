@@ -10,6 +10,8 @@ from graphwright._inference.randomness import chance_in
 from graphwright._ir import Graph, Model, Node, SparseTensor, Tensor, Value
 from graphwright._passes.optimize.duplicates import Computations, Constants
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
+from graphwright._passes.optimize.passed_over import note_later_fusions
+from graphwright._passes.optimize.residuals import keep_residuals_apart
 from graphwright._passes.optimize.runtimes import (
     require_kernel,
     require_loadable_constant,
@@ -182,7 +184,8 @@ def merge_duplicates(driver: Optimizer, node: Node) -> bool:
 
 MERGE_INITIALIZERS = Rule(merge_initializers)
 NODE_STEPS = tuple(map(Rule, (fold_shapes, fold_constants, share_shapes, merge_duplicates)))
-STEPS = (REMOVE_DEAD, MERGE_INITIALIZERS, *NODE_STEPS)
+KEEP_RESIDUALS_APART = Rule(keep_residuals_apart)
+STEPS = (REMOVE_DEAD, MERGE_INITIALIZERS, *NODE_STEPS, KEEP_RESIDUALS_APART)
 
 
 class Optimizer(Driver):
@@ -194,6 +197,13 @@ class Optimizer(Driver):
         super().__init__(model, options)
         self.kept_operators = kept_operators  # never folded
         self.constants, self.computations = Constants(), Computations()
+
+    def run(self) -> None:
+        super().run()
+        model, rules = self.space.model, self.options.rules
+        if KEEP_RESIDUALS_APART in rules:
+            self.report.rules[KEEP_RESIDUALS_APART.name].count += keep_residuals_apart(model)
+        note_later_fusions(model, rules, self.report)
 
     def begin_round(self, is_first: bool) -> None:
         self.computations = Computations()

@@ -7,8 +7,17 @@ import numpy as np
 import graphwright.op as op
 from graphwright._dims import lower
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._ir import Shape
 from graphwright._rewrite.queries import same_size
+
+
+def permutation(transpose: Node) -> list[int] | None:
+    """A Transpose's `perm`, also where it is left to the default."""
+    perm, rank = transpose.attribute("perm"), transpose.output.rank
+    if perm is None:
+        return None if rank is None else list(reversed(range(rank)))
+    return list(perm)
 
 
 def view(x: TensorHolder, shape: Shape, original: Shape | None = None) -> TensorHolder | None:
@@ -20,6 +29,12 @@ def view(x: TensorHolder, shape: Shape, original: Shape | None = None) -> Tensor
             return op.Squeeze(x, dropped)
     target = reshape_target(x, shape, original)
     return None if target is None else op.Reshape(x, np.array(target, np.int64))
+
+
+def can_view(near: TensorHolder, own: Shape, shape: Shape, original: Shape | None) -> bool:
+    """Whether `view` will find a node for a value of the shape `own`."""
+    by_units = (_unit_axes(near, *pair) is not None for pair in ((own, shape), (shape, own)))
+    return any(by_units) or _target(near, own, shape, original) is not None
 
 
 def _unit_axes(x: TensorHolder, short: Shape, long: Shape) -> list[int] | None:
@@ -40,7 +55,10 @@ def reshape_target(x: TensorHolder, shape: Shape, original: Shape | None) -> lis
     -1 has no meaning beside a size of 0, so it is used only where the other sizes cannot be 0, or
     in the place where the original target had it.
     """
-    own = x.shape or ()
+    return _target(x, x.shape or (), shape, original)
+
+
+def _target(x: TensorHolder, own: Shape, shape: Shape, original: Shape | None) -> list[int] | None:
     spelt = []
     for axis, size in enumerate(shape):
         if isinstance(size, int) and size > 0:

@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._rewrite.queries import (
-    scalar,
-)
-from graphwright._rewrite.rule import rewrite
-
-_FUSED_TYPES = (np.float32, np.float16)  # those that runtimes have the fused kernels for
+from graphwright._passes.optimize.floats import unfit_for_fusion
+from graphwright._rewrite.queries import scalar
+from graphwright._rewrite.rule import Declined, rewrite
 
 
 def _half(value: p.Pattern | str) -> p.Pattern:
@@ -41,9 +36,9 @@ _TANH = p.Tanh(_CUBIC).named("tanh")
 
 
 @rewrite(_gelu(p.any_of(_ERF, _TANH)), since=20)
-def fuse_gelu(x: TensorHolder, tanh: Node | None) -> TensorHolder | None:
+def fuse_gelu(x: TensorHolder, tanh: Node | None) -> TensorHolder | Declined:
     """Gelu, exact or by its tanh approximation."""
-    return op.Gelu(x, approximate="tanh" if tanh else None) if x.dtype in _FUSED_TYPES else None
+    return unfit_for_fusion(x) or op.Gelu(x, approximate="tanh" if tanh else None)
 
 
 _SHIFTED = p.Add("x", 3)
@@ -55,36 +50,36 @@ def _sixth(value: p.Pattern) -> p.Pattern:
 
 
 @rewrite(_sixth(_RAMP))
-def fuse_hard_sigmoid(x: TensorHolder) -> TensorHolder | None:
+def fuse_hard_sigmoid(x: TensorHolder) -> TensorHolder | Declined:
     """`clip(x + 3, 0, 6) / 6` is a HardSigmoid."""
-    return op.HardSigmoid(x, alpha=1 / 6, beta=0.5) if x.dtype in _FUSED_TYPES else None
+    return unfit_for_fusion(x) or op.HardSigmoid(x, alpha=1 / 6, beta=0.5)
 
 
 @rewrite(_sixth(p.Mul("x", _RAMP)), p.Mul("x", p.HardSigmoid("x", alpha=1 / 6, beta=0.5)), since=14)
-def fuse_hard_swish(x: TensorHolder) -> TensorHolder | None:
+def fuse_hard_swish(x: TensorHolder) -> TensorHolder | Declined:
     """`x * clip(x + 3, 0, 6) / 6` is a HardSwish."""
-    return op.HardSwish(x) if x.dtype in _FUSED_TYPES else None
+    return unfit_for_fusion(x) or op.HardSwish(x)
 
 
 @rewrite(p.Mul("x", p.Sigmoid("x")), since=24)
-def fuse_swish(x: TensorHolder) -> TensorHolder | None:
+def fuse_swish(x: TensorHolder) -> TensorHolder | Declined:
     """`x * sigmoid(x)` is a Swish."""
-    return op.Swish(x) if x.dtype in _FUSED_TYPES else None
+    return unfit_for_fusion(x) or op.Swish(x)
 
 
 @rewrite(p.Mul("x", p.Tanh(p.Softplus("x"))), since=18)
-def fuse_mish(x: TensorHolder) -> TensorHolder | None:
+def fuse_mish(x: TensorHolder) -> TensorHolder | Declined:
     """`x * tanh(softplus(x))` is a Mish."""
-    return op.Mish(x) if x.dtype in _FUSED_TYPES else None
+    return unfit_for_fusion(x) or op.Mish(x)
 
 
 _ABOVE_ZERO = p.any_of(p.Greater("x", 0), p.GreaterOrEqual("x", 0))
 
 
 @rewrite(p.Where(_ABOVE_ZERO, "x", p.Mul("x", "slope")))
-def fuse_leaky_relu(x: TensorHolder, slope: TensorHolder) -> TensorHolder | None:
+def fuse_leaky_relu(x: TensorHolder, slope: TensorHolder) -> TensorHolder | Declined | None:
     """`where(x > 0, x, slope * x)` is a LeakyRelu."""
     alpha = scalar(slope, x)
-    if alpha is None or not math.isfinite(alpha) or x.dtype not in _FUSED_TYPES:
+    if alpha is None or not math.isfinite(alpha):
         return None
-    return op.LeakyRelu(x, alpha=alpha)
+    return unfit_for_fusion(x) or op.LeakyRelu(x, alpha=alpha)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+import ml_dtypes
 import numpy as np
 
 import graphwright.op as op
@@ -11,6 +12,7 @@ import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import Array
+from graphwright._passes.optimize.floats import FLOATS, HALVES, TAME
 from graphwright._passes.optimize.zeros import sign_of_zero_shows
 from graphwright._rewrite.driver import RuleSpace
 from graphwright._rewrite.queries import (
@@ -19,8 +21,6 @@ from graphwright._rewrite.queries import (
     same_value,
 )
 from graphwright._rewrite.rule import Declined, rewrite
-
-_TAME = 2.0**20  # factors within this range overflow no input that a network sees
 
 
 @rewrite(
@@ -75,7 +75,7 @@ def absorb_negation(x: TensorHolder, y: TensorHolder, root: Node) -> TensorHolde
 @rewrite(p.Mul("x", p.any_of(p.Reciprocal("y"), p.Div(1, "y"))))
 def multiply_by_reciprocal(x: TensorHolder, y: TensorHolder) -> TensorHolder | None:
     """Multiplying by a reciprocal is dividing."""
-    return op.Div(x, y) if x.dtype in (np.float32, np.float64) else None
+    return op.Div(x, y) if x.dtype in (*FLOATS, *HALVES) else None
 
 
 _FACTOR = p.any_of(*(p.node(name, "x", p.const("a")).named("inner") for name in ("Mul", "Div")))
@@ -92,7 +92,7 @@ def merge_factors(
         return None if any(divides) else op.Mul(x, np.asarray(np.multiply(a, b)))
     if a.dtype not in (np.float32, np.float64):
         return None
-    if not all(np.all((abs(c) <= _TAME) & (abs(c) >= 1 / _TAME)) for c in (a, b)):
+    if not all(np.all((abs(c) <= TAME) & (abs(c) >= 1 / TAME)) for c in (a, b)):
         return None
     first, second = (
         c.astype(np.float64) ** (-1 if d else 1) for c, d in zip((a, b), divides, strict=True)
@@ -154,9 +154,9 @@ _CLIP = p.any_of(p.Clip("x", ...).named("inner"), p.Relu("x").named("inner"))
 @rewrite(p.Clip(_CLIP, ...), p.Relu(p.Clip("x", ...).named("inner")), since=11)
 def merge_clips(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two Clips, or a Clip and a Relu, are one Clip if their ranges overlap."""
-    if x.dtype not in (np.float32, np.float16):
+    if x.dtype not in (np.float32, *HALVES):
         return None
-    largest = float(np.finfo(x.dtype).max)
+    largest = float(ml_dtypes.finfo(x.dtype).max)  # type: ignore[no-untyped-call]
     first, second = _limits(inner, largest), _limits(root, largest)
     if first is None or second is None:
         return None

@@ -6,12 +6,15 @@ import math
 from functools import partial
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._ir import DataType
+from graphwright._passes.optimize.floats import unfit_for_fusion
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
@@ -24,10 +27,8 @@ from graphwright._rewrite.queries import (
     scalar,
     use_count,
 )
-from graphwright._rewrite.rule import rewrite
+from graphwright._rewrite.rule import Declined, rewrite
 
-_LOWEST = np.finfo(np.float32).min
-_NEARLY_LOWEST = np.nextafter(_LOWEST, np.float32(0))
 _WIDEST_TRACE = 256  # values
 # With other attributes, such as a window, a cache shifts what each query sees.
 _IGNORE_POSITIONS = frozenset(["is_causal", "scale", "softcap", "softmax_precision"])
@@ -38,7 +39,11 @@ def _scaled(value: p.Pattern | str, name: str) -> p.Pattern:
 
 
 _SCORES = _scaled(p.MatMul("q", "turned_k").named("product"), "score")
-_SOFTMAX = p.Softmax(p.any_of(p.Add(_SCORES, "mask"), _SCORES)).named("softmax")
+_MASKED = p.any_of(p.Add(_SCORES, "mask"), _SCORES)
+# Models in half floats often take the Softmax in float32.
+_SOFTMAX = p.any_of(
+    p.Softmax(_MASKED).named("softmax"), p.Cast(p.Softmax(p.Cast(_MASKED)).named("softmax"))
+)
 _WEIGHTS = p.any_of(_SOFTMAX, p.Where(p.IsNaN(_SOFTMAX), 0, _SOFTMAX).named("guard"))
 
 
@@ -53,24 +58,32 @@ def fuse_attention(
     product: Node,
     softmax: Node,
     guard: Node | None,
-) -> TensorHolder | None:
+) -> TensorHolder | Declined:
     """`softmax(q @ k.T * scale + mask) @ v` is an Attention."""
     scores = product.output
-    if q.dtype != np.float32 or softmax.attribute("axis") not in (-1, 3):
-        return None
-    if not _share_batch_and_heads(q, turned_k, v) or not same_shape(scores, softmax.output):
-        return None
+    if unfit := unfit_for_fusion(q):
+        return unfit
+    if v.dtype != q.dtype or softmax.output.dtype not in (q.dtype, np.float32):
+        return Declined("the weights are of another type than the scores")
+    if not _share_batch_and_heads(q, turned_k, v):
+        return Declined("its operands may not be [batch, heads, length, width] with equal heads")
+    if softmax.attribute("axis") not in (-1, 3):
+        return Declined("the Softmax is not over the keys")
+    if not same_shape(scores, softmax.output):
+        return Declined("the mask may widen the scores")
     if 0 in (*(q.shape or ()), *(v.shape or ())):
-        return None  # onnxruntime's kernel refuses them
+        return Declined("onnxruntime's kernel refuses empty operands")
     factor, divisor = (1 if x is None else scalar(x, q) for x in (score_factor, score_divisor))
     if not factor or not divisor:
-        return None
+        return Declined("the scale is not one constant number")
     (q, q_scale), (turned_k, k_scale) = _without_scale(q), _without_scale(turned_k)
     scale = q_scale * k_scale * factor / divisor
     if not 1e-30 < scale < 1e30:  # the operator takes its root
-        return None
+        return Declined("the scale is not a positive number of moderate size")
     k = op.Transpose(turned_k, perm=[0, 1, 3, 2])
-    y = op.Attention(q, k, v, None if mask is None else _fitted_mask(mask, scores), scale=scale)
+    fitted = None if mask is None else _fitted_mask(mask, scores)
+    precision = None if softmax.output.dtype == q.dtype else int(DataType.DT_FLOAT)
+    y = op.Attention(q, k, v, fitted, scale=scale, softmax_precision=precision)
     if guard is None or (mask is not None and not _is_fed(q) and not _is_fed(mask)):
         return y  # the guard is there for a row that is masked whole, which gives zeros as it is
     # Weights that were NaN counted as 0, which still hands on what is not finite in v.
@@ -113,13 +126,15 @@ def _fitted_mask(mask: TensorHolder, scores: TensorHolder) -> TensorHolder:
     """The mask as onnxruntime needs it. All layers come to share the one result."""
     # It gives zeros for a row that is all the lowest float, where a Softmax weighs all keys alike.
     # The next float up swamps every score just as well.
+    lowest = np.asarray(ml_dtypes.finfo(mask.dtype).min)  # type: ignore[no-untyped-call]
+    nearly_lowest = np.asarray(np.nextafter(lowest, np.zeros_like(lowest)))
     where = producer(mask, "Where")
     if where is not None and all(map(is_constant, where.inputs[1:])):
         sides: list[Any] = [array_of(operand(where, slot)) for slot in (1, 2)]
-        lifted = [np.where(side == _LOWEST, _NEARLY_LOWEST, side) for side in sides]
+        lifted = [np.where(side == lowest, nearly_lowest, side) for side in sides]
         mask = op.Where(operand(where, 0), *lifted)
     else:
-        mask = op.Where(op.Equal(mask, _LOWEST), _NEARLY_LOWEST, mask)
+        mask = op.Where(op.Equal(mask, lowest), nearly_lowest, mask)
     assert scores.shape is not None
     return op.Expand(mask, list(scores.shape[2:]))
 

@@ -8,12 +8,9 @@ from graphwright._dims import as_symbol, lower
 from graphwright._dims.facts import raised
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._inference.rules.elementwise import BROADCASTING
-from graphwright._passes.optimize.views import view
+from graphwright._passes.optimize.views import permutation, view
 from graphwright._rewrite.queries import (
-    broadcasts_to,
     operand,
-    producer,
     rebuilt,
     same_shape,
     sizes,
@@ -21,14 +18,6 @@ from graphwright._rewrite.queries import (
 from graphwright._rewrite.rule import rewrite
 
 _VIEWS = ("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")
-
-
-def permutation(transpose: Node) -> list[int] | None:
-    """A Transpose's `perm`, also where it is left to the default."""
-    perm, rank = transpose.attribute("perm"), transpose.output.rank
-    if perm is None:
-        return None if rank is None else list(reversed(range(rank)))
-    return list(perm)
 
 
 @rewrite(p.Transpose(p.Transpose("x").named("inner").shared()))
@@ -96,24 +85,3 @@ def transpose_without_reshapes(
 
 def _last_two_swapped(rank: int) -> list[int]:
     return [*range(rank - 2), rank - 1, rank - 2]
-
-
-@rewrite(p.Expand(p.Expand("x", ...).shared(), "target"))
-def merge_expands(x: TensorHolder, target: TensorHolder, root: Node) -> TensorHolder | None:
-    """An Expand is left out where the next one reaches the same shape without it."""
-    if sizes(target) is None:
-        return None
-    merged = op.Expand(x, target)
-    return merged if same_shape(merged, root.output) else None
-
-
-@rewrite(*(p.node(name) for name in BROADCASTING), since=8)
-def broadcast_without_expand(root: Node) -> TensorHolder | None:
-    """An operator that broadcasts anyway needs no Expand before it."""
-    inputs = [x for x in root.inputs if x is not None]
-    for slot, x in enumerate(inputs):
-        if (expand := producer(x, "Expand")) is not None:
-            fewer = [*inputs[:slot], operand(expand, 0), *inputs[slot + 1 :]]
-            if broadcasts_to(root.output, *fewer):
-                return rebuilt(root, fewer)
-    return None

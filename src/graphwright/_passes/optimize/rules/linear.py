@@ -12,6 +12,7 @@ from graphwright._dims import lower
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import Array
+from graphwright._passes.optimize.floats import FLOATS, HALVES, ROUNDED_WEIGHTS
 from graphwright._passes.optimize.rules.parts import constant_padding
 from graphwright._rewrite.queries import (
     array_of,
@@ -23,7 +24,6 @@ from graphwright._rewrite.queries import (
 )
 from graphwright._rewrite.rule import Declined, rewrite
 
-_FLOATS = (np.float32, np.float64)  # in a narrower type the new weights would round visibly
 _LINEAR = p.any_of(
     *(p.node(name, "x", ...).named("linear") for name in ("Conv", "ConvTranspose", "Gemm"))
 )
@@ -35,8 +35,10 @@ def _rescaled(
     """`linear * scale + shift` as one node. Both have a number for each output channel."""
     x, w, bias = [*linear.inputs, None][:3]
     assert w is not None
-    if w.dtype not in _FLOATS or (bias is not None and not is_constant(bias)):
+    if bias is not None and not is_constant(bias):
         return None
+    if w.dtype not in FLOATS:
+        return ROUNDED_WEIGHTS if w.dtype in HALVES else None
     if use_count(linear.output) > 1:
         return Declined("a matched value has another user")
     if linear.op_type == "MatMul" and (x is None or x.rank != 2 or w.rank != 2):
@@ -174,7 +176,7 @@ def matmul_add_to_gemm(
     a: TensorHolder, b: TensorHolder, c: TensorHolder, product: Node, root: Node
 ) -> TensorHolder | None:
     """A product of two matrices plus a term is a Gemm."""
-    if a.rank != 2 or b.rank != 2 or a.dtype not in (*_FLOATS, np.float16):
+    if a.rank != 2 or b.rank != 2 or a.dtype not in (*FLOATS, *HALVES):
         return None
     if c.rank is None or not same_shape(product.output, root.output):
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from graphwright._dims import lower
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
-from graphwright._ir import Array
+from graphwright._ir import Array, DataType
+from graphwright._passes.optimize.floats import HALVES, unfit_for_fusion
 from graphwright._rewrite.queries import (
     array_of,
     operand,
@@ -28,9 +30,12 @@ def _mean(of: p.Pattern | str, name: str) -> p.NodePattern:
     return p.ReduceMean(of, ..., keepdims=1).named(name)
 
 
+def _mean_square(x: p.Pattern | str) -> p.Pattern:
+    return _mean(p.any_of(p.Pow(x, 2), p.Mul(x, x)), "spread")
+
+
 def _spread(x: p.Pattern | str) -> p.Pattern:
-    """`mean(x * x) + epsilon`."""
-    return p.Add(_mean(p.any_of(p.Pow(x, 2), p.Mul(x, x)), "spread"), "epsilon")
+    return p.Add(_mean_square(x), "epsilon")
 
 
 def _over_root(x: p.Pattern | str, spread: p.Pattern) -> p.Pattern:
@@ -40,15 +45,19 @@ def _over_root(x: p.Pattern | str, spread: p.Pattern) -> p.Pattern:
 
 _CENTRE = _mean("x", "centre")
 _CENTRED = p.Sub("x", _CENTRE).named("centred")
-# `np.var` centres on a mean of its own, whose axis may be spelt otherwise.
-_VARIANCE = _spread(p.any_of(_CENTRED, p.Sub("x", _mean("x", "again"))))
+# `np.var` centres on a mean of its own, whose axis may be spelt otherwise, and widens half floats.
+_SINGLE = p.Cast("x", to=int(DataType.DT_FLOAT)).shared()
+_VARIANCE = p.any_of(
+    _spread(p.any_of(_CENTRED, p.Sub("x", _mean("x", "again")))),
+    p.Add(p.Cast(_mean_square(p.Sub(_SINGLE, _mean(_SINGLE, "again")))), "epsilon"),
+)
 _STANDARDIZED = _over_root(_CENTRED, _VARIANCE)
 _FACTOR = _over_root("scale", _spread(_CENTRED))
 
 
 def _first_axis(x: TensorHolder, *means: Node | None) -> int | None:
     """Where the axes begin that all the means are taken over, if those are the last ones."""
-    if x.dtype != np.float32 or not x.shape:  # the operators compute in float32
+    if not x.shape:
         return None
     rank = len(x.shape)
     taken = {tuple(sorted(axis % rank for axis in m.ints("axes") or ())) for m in means if m}
@@ -60,15 +69,15 @@ def _ones_from(x: TensorHolder, axis: int | None) -> Array | None:
     """A neutral scale for the axes from this one on, if their sizes are known and not 0."""
     shape: Any = () if axis is None or x.shape is None else x.shape[axis:]
     is_known = shape and all(isinstance(size, int) and size > 0 for size in shape)
-    return np.ones(shape, np.float32) if is_known else None
+    return np.ones(shape, x.dtype) if is_known else None
 
 
 @rewrite(_STANDARDIZED, since=17)
 def fuse_layer_normalization(
     x: TensorHolder, centre: Node, again: Node | None, spread: Node, epsilon: TensorHolder
-) -> TensorHolder | None:
+) -> TensorHolder | Declined:
     """Standardising over the last axes is a LayerNormalization."""
-    return _standardized(x, epsilon, centre, again, spread)
+    return _normalized(op.LayerNormalization, x, epsilon, centre, again, spread)
 
 
 @rewrite(_over_root(p.Mul(_CENTRED, "scale"), _VARIANCE), since=17)
@@ -79,19 +88,25 @@ def fuse_scaled_normalization(
     again: Node | None,
     spread: Node,
     epsilon: TensorHolder,
-) -> TensorHolder | None:
+) -> TensorHolder | Declined:
     """`scale * (x - mean) / deviation`, which scales first, is a LayerNormalization too."""
-    standardized = _standardized(x, epsilon, centre, again, spread)
-    return None if standardized is None else op.Mul(standardized, scale)
+    plain = _normalized(op.LayerNormalization, x, epsilon, centre, again, spread)
+    return plain if isinstance(plain, Declined) else op.Mul(plain, scale)
 
 
-def _standardized(
-    x: TensorHolder, epsilon: TensorHolder, *means: Node | None
-) -> TensorHolder | None:
-    ones, number = _ones_from(x, _first_axis(x, *means)), scalar(epsilon, x)
-    if ones is None or number is None:
-        return None
-    return op.LayerNormalization(x, ones, axis=-ones.ndim, epsilon=number)
+def _normalized(
+    normalize: Callable[..., TensorHolder],
+    x: TensorHolder,
+    epsilon: TensorHolder,
+    *means: Node | None,
+) -> TensorHolder | Declined:
+    if (axis := _first_axis(x, *means)) is None:
+        return Declined("the means are not taken over the last axes")
+    if (ones := _ones_from(x, axis)) is None:
+        return Declined("the normalised axes have no fixed size")
+    if (number := scalar(epsilon, x)) is None:
+        return Declined("epsilon is not one constant number")
+    return unfit_for_fusion(x) or normalize(x, ones, axis=-ones.ndim, epsilon=number)
 
 
 @rewrite(p.Add(p.Mul("x", _FACTOR), p.Sub("bias", p.Mul(_CENTRE, _FACTOR))), since=17)
@@ -102,10 +117,10 @@ def fuse_distributed_normalization(
     centre: Node,
     spread: Node,
     epsilon: TensorHolder,
-) -> TensorHolder | None:
+) -> TensorHolder | Declined:
     """`x * f + (bias - mean * f)`, as TensorFlow spells it, is a LayerNormalization too."""
-    standardized = _standardized(x, epsilon, centre, spread)
-    return None if standardized is None else op.Add(op.Mul(standardized, scale), bias)
+    plain = _normalized(op.LayerNormalization, x, epsilon, centre, spread)
+    return plain if isinstance(plain, Declined) else op.Add(op.Mul(plain, scale), bias)
 
 
 @rewrite(_STANDARDIZED)
@@ -126,8 +141,8 @@ def fuse_instance_normalization(
         return None
     if not all(lower(size) > 0 for size in x.shape[2:]) and not _feeds_convolution(root.output):
         return Declined("a spatial size may be 0, on which onnxruntime's kernel crashes")
-    ones, zeros = np.ones(channels, np.float32), np.zeros(channels, np.float32)
-    return op.InstanceNormalization(x, ones, zeros, epsilon=number)
+    ones, zeros = np.ones(channels, x.dtype), np.zeros(channels, x.dtype)
+    return unfit_for_fusion(x) or op.InstanceNormalization(x, ones, zeros, epsilon=number)
 
 
 def _feeds_convolution(x: TensorHolder) -> bool:
@@ -139,12 +154,32 @@ def _feeds_convolution(x: TensorHolder) -> bool:
 @rewrite(_over_root("x", _spread("x")), since=23)
 def fuse_rms_normalization(
     x: TensorHolder, spread: Node, epsilon: TensorHolder
-) -> TensorHolder | None:
+) -> TensorHolder | Declined:
     """Dividing by the root mean square over the last axes is an RMSNormalization."""
-    ones, number = _ones_from(x, _first_axis(x, spread)), scalar(epsilon, x)
-    if ones is None or number is None:
+    return _normalized(op.RMSNormalization, x, epsilon, spread)
+
+
+_WIDENED = p.Cast("x").shared()
+
+
+@rewrite(
+    *(
+        p.Cast(p.node(name, _WIDENED, 1, stash_type=1).named("norm"))
+        for name in ("LayerNormalization", "RMSNormalization")
+    )
+)
+def fuse_normalization_casts(x: TensorHolder, norm: Node, root: Node) -> TensorHolder | None:
+    """A normalisation computes half floats in float32 by itself, and needs no Casts around it."""
+    scale = operand(norm, 1)
+    if x.dtype not in HALVES or root.output.dtype != x.dtype or len(norm.outputs) > 1:
         return None
-    return op.RMSNormalization(x, ones, axis=-ones.ndim, epsilon=number)
+    if operand(norm, 0).dtype != np.float32 or scale.dtype != np.float32:
+        return None
+    # onnxruntime has no kernel for it in bfloat16, but then neither for a Mul by a scale.
+    lacks_kernel = x.dtype != np.float16 and norm.op_type == "RMSNormalization"
+    if lacks_kernel and not any(node.op_type == "Mul" for node in root.output.consumers):
+        return None
+    return rebuilt(norm, [x, op.Cast(scale, to=x.dtype)])
 
 
 def _like_scale(parameter: TensorHolder, norm: Node) -> TensorHolder | Array | None:

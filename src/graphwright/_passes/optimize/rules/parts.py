@@ -28,7 +28,7 @@ _MOST_PARTS = 256  # of a Concat: going further would cost the square of the gra
 _FAR = 2**63 - 1
 
 
-def _cuts(node: Node) -> dict[int, tuple[int, int, int]] | None:
+def constant_cuts(node: Node) -> dict[int, tuple[int, int, int]] | None:
     """A Slice's start, end and step by axis, if all are known."""
     starts, ends, rank = node.ints("starts"), node.ints("ends"), node.output.rank
     if starts is None or ends is None or rank is None:
@@ -44,7 +44,7 @@ def _span(node: Node) -> tuple[int, int, int] | None:
     """The axis, start and end of a Slice or Gather of one stretch of an axis of known size."""
     if node.op_type == "Gather":
         return _gathered_span(node)
-    cuts, shape = _cuts(node), operand(node, 0).shape
+    cuts, shape = constant_cuts(node), operand(node, 0).shape
     if cuts is None or len(cuts) != 1 or shape is None:
         return None
     ((axis, (start, end, step)),) = cuts.items()
@@ -70,7 +70,7 @@ def _gathered_span(gather: Node) -> tuple[int, int, int] | None:
 @rewrite(p.Slice(p.Slice("x", ...).named("inner"), ...))
 def merge_slices(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two Slices are one if they cut different axes, or both count forward from the front."""
-    first, second = _cuts(inner), _cuts(root)
+    first, second = constant_cuts(inner), constant_cuts(root)
     if first is None or second is None:
         return None
     merged = first | second

@@ -9,6 +9,7 @@ import graphwright.pattern as p
 from graphwright._dims import Size
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._passes.optimize.floats import unfit_for_fusion
 from graphwright._rewrite.queries import (
     array_of,
     operand,
@@ -38,18 +39,19 @@ def fuse_rotary_embedding(
     root: Node,
 ) -> TensorHolder | Declined | None:
     """`x * cos + rotate_half(x) * sin` is a RotaryEmbedding."""
-    if x.shape is None or len(x.shape) != 4 or x.dtype not in (np.float32, np.float16):
+    if x.shape is None or len(x.shape) != 4:
         return None
     batch, heads, length, width = x.shape
     if not isinstance(width, int) or not isinstance(heads, int) or not same_shape(x, root.output):
-        return None
+        return Declined("the heads have no fixed number and size, or the angles widen them")
     if turned.attribute("axis") % 4 != 3 or not _are_halves(x, first, second):
         return None
     for table in (cos, sin):
         shape = (1, 1, 1, 1, *(table.shape or ()))[-4:]
         if shape[1] != 1 or shape[3] != width or not _repeats_its_half(table, width):
             return Declined("the angles may differ between the heads or the halves")
-    return op.RotaryEmbedding(x, *(_half_table(t, batch, length, width // 2) for t in (cos, sin)))
+    tables = (_half_table(table, batch, length, width // 2) for table in (cos, sin))
+    return unfit_for_fusion(x) or op.RotaryEmbedding(x, *tables)
 
 
 def _are_halves(x: TensorHolder, first: TensorHolder, second: TensorHolder) -> bool:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from collections import Counter
+from functools import partial
+from itertools import groupby, islice
+from typing import Any
 
 import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
-from graphwright._eager import TensorHolder
+from graphwright._dims import Size
+from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._passes.optimize.views import reshape_target, view
@@ -16,11 +20,15 @@ from graphwright._rewrite.queries import (
     is_constant,
     operand,
     producer,
+    rebuilt,
     same_size,
     sizes,
     use_count,
 )
 from graphwright._rewrite.rule import Declined, rewrite
+
+_FURTHEST = 32  # values that are searched for a size
+_SCALES = range(1, 33)
 
 
 @rewrite(p.Reshape("x", "target"))
@@ -63,6 +71,99 @@ def ranged_shape(x: TensorHolder, root: Node) -> TensorHolder | None:
         if all(same_size(x, a, b) for a, b in zip(wanted, x.shape[start:], strict=False)):
             return op.Shape(x, start=start, end=start + len(wanted))
     return None
+
+
+_SHAPE = p.Shape("x").shared()
+
+
+@rewrite(p.Shape("x"), p.Gather(_SHAPE, ...), p.Slice(_SHAPE, ...))
+def cheapest_sizes(x: TensorHolder, root: Node) -> TensorHolder | None:
+    """A value that is needed only for its sizes gives way to one that is there anyway."""
+    wanted = sizes(root.output)
+    if not wanted or root.output.rank not in (0, 1) or not _is_only_measured(x):
+        return None
+    sources = _size_sources(x)
+    if root.op_type == "Shape":
+        for source in sources:
+            own = source.shape or ()
+            if len(own) == len(wanted) and all(map(partial(same_size, x), own, wanted)):
+                return op.Shape(source)
+        if _is_only_picked_from(root.output):
+            return None  # each of those needs fewer sizes
+    places = [size if isinstance(size, int) else _place_of(size, sources) for size in wanted]
+    if None in places or all(isinstance(place, int) for place in places):
+        return None
+    parts: list[Any] = []
+    for index, run in groupby(places, lambda place: place[0] if isinstance(place, tuple) else -1):
+        if index < 0:
+            parts.append(np.array(list(run), np.int64))
+        else:
+            axes = np.array([place[1] for place in run if isinstance(place, tuple)], np.int64)
+            parts.append(op.Gather(op.Shape(sources[index]), axes if root.output.rank else axes[0]))
+    return op.Concat(*parts, axis=0) if len(parts) > 1 else parts[0]
+
+
+def _is_only_measured(x: TensorHolder) -> bool:
+    value = x._value
+    return not value.is_output and all(node.op_type == "Shape" for node, _ in value.uses)
+
+
+def _is_only_picked_from(shape: TensorHolder) -> bool:
+    return not shape._value.is_output and all(
+        node.op_type in ("Gather", "Slice") and sizes(node.output) for node in shape.consumers
+    )
+
+
+def _size_sources(x: TensorHolder) -> list[TensorHolder]:
+    """Inputs, and the values just above `x`, that something else needs; then unneeded inputs."""
+    above, lost = [x], Counter[TensorHolder]()
+    needed: dict[TensorHolder, None] = {}
+    for value in above:  # these go with `x`
+        for part in node.inputs if (node := producer(value)) and len(above) < _FURTHEST else ():
+            if part is not None and not is_constant(part):
+                lost[part] += 1
+                needed[part] = None
+                if lost[part] == _data_uses(part):
+                    del needed[part]
+                    above.append(part)
+    inputs = [hold(x._space, value) for value in x._space.graph.root.inputs]
+    fed = [given for given in inputs if lost[given] < _data_uses(given)]
+    # Those that nothing reads are a last resort, and never one for another.
+    return [*fed, *needed, *(inputs if x.producer is not None else ())]
+
+
+def _data_uses(x: TensorHolder) -> int:
+    """Counted only so far: with more than that it is needed, whatever goes."""
+    uses = islice(x._value.uses, 4 * _FURTHEST)
+    return x._value.is_output + sum(node.op_type != "Shape" for node, _ in uses)
+
+
+def _place_of(size: Size, sources: list[TensorHolder]) -> tuple[int, int] | None:
+    """The first source that has the size, and on which axis."""
+    for index, source in enumerate(sources):
+        for axis, own in enumerate(source.shape or ()):
+            if same_size(source, own, size):
+                return index, axis
+    return None
+
+
+@rewrite(p.Resize("x", p.optional("roi"), p.optional("scales"), "target"), since=13)
+def constant_resize_scales(
+    x: TensorHolder, roi: TensorHolder | None, target: TensorHolder, root: Node
+) -> TensorHolder | None:
+    """Computed sizes of a Resize that are whole multiples of its input's become constant scales."""
+    wanted = None if is_constant(target) else sizes(target)
+    if wanted is None or x.shape is None or root.attribute("axes") or len(wanted) != len(x.shape):
+        return None
+    if root.attribute("keep_aspect_ratio_policy") not in (None, "stretch"):
+        return None
+    if root.attribute("coordinate_transformation_mode") == "tf_crop_and_resize":
+        return None
+    scales = [
+        next((n for n in _SCALES if same_size(x, n * size, result)), 0)
+        for size, result in zip(x.shape, wanted, strict=True)
+    ]
+    return rebuilt(root, [x, roi, np.array(scales, np.float32)]) if all(scales) else None
 
 
 @rewrite(p.Unsqueeze(p.Gather("x", p.const("index")).named("gather").shared(), ...))

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._passes.optimize.floats import FLOATS, HALVES
 from graphwright._rewrite.rule import rewrite
 
 
@@ -47,7 +46,7 @@ def _common_axis(
     total: tuple[Node, Node | None],
 ) -> int | None:
     axes = {_axis(x, *total), *(_axis(x, node, top[1]) for node in (top[0], bound) if node)}
-    if len(axes) > 1 or x.dtype not in (np.float16, np.float32, np.float64):
+    if len(axes) > 1 or x.dtype not in (*FLOATS, *HALVES):
         return None
     axis = axes.pop()
     # Before opset 13 the operators work on all axes from the given one on.

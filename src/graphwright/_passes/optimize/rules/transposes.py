@@ -10,8 +10,8 @@ import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
-from graphwright._passes.optimize.rules.layout import permutation
 from graphwright._passes.optimize.rules.parts import constant_padding
+from graphwright._passes.optimize.views import permutation
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,

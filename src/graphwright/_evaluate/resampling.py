@@ -1,0 +1,161 @@
+"""Resize and the pools. Each works on one axis after another, with a few taps for each position."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from graphwright._errors import Refusal
+from graphwright._evaluate.call import Call
+from graphwright._ir import Array, TensorType
+
+_MOST_TAPS = 1 << 25  # elements read for one axis
+_NEAREST: dict[str, Callable[[Array], Array]] = {
+    "floor": np.floor,
+    "ceil": np.ceil,
+    "round_prefer_floor": lambda at: np.ceil(at - 0.5),
+    "round_prefer_ceil": lambda at: np.floor(at + 0.5),
+}
+
+
+def _require(call: Call, is_sure: object, doubt: str) -> None:
+    if not is_sure:
+        raise Refusal(f"runtimes differ on {call.op_type} of {doubt}")
+
+
+def _result_shape(call: Call, x: Array) -> tuple[int, ...]:
+    result = call.output_types[0]
+    shape = result.static_shape if isinstance(result, TensorType) else None
+    if shape is None:
+        raise Refusal("the result's shape is not known")
+    _require(call, x.size and all(shape), "nothing")
+    return shape
+
+
+def _require_numbers(call: Call, x: Array) -> None:
+    _require(call, x.dtype in (np.float16, np.float32, np.float64), "this element type")
+    _require(call, np.isfinite(x).all(), "NaN or an infinity")
+
+
+def _require_room(x: Array, axis: int, taps: int) -> None:
+    if x.size // x.shape[axis] * taps > _MOST_TAPS:
+        raise Refusal("it would take too long")
+
+
+def _weighted(x: Array, axis: int, taps: Array, weights: Array) -> Array:
+    """Both tables have a row for each position. Taps beyond an edge read the edge."""
+    read = np.moveaxis(x, axis, -1)[..., taps.clip(0, x.shape[axis] - 1)]
+    return np.moveaxis(np.asarray((read * weights).sum(-1)), -1, axis)
+
+
+def resize(call: Call, x: Array, *others: Any) -> Array:
+    _require(call, call.opset >= 11, "an opset that leaves its positions open")
+    _require(call, not call.attribute("antialias"), "a filtered image")
+    policy = call.attribute("keep_aspect_ratio_policy")
+    _require(call, policy in (None, "stretch"), "an image that keeps its aspect")
+    shape, is_nearest = _result_shape(call, x), call.attribute("mode") == "nearest"
+    if not is_nearest:
+        _require_numbers(call, x)
+        _require(call, x.dtype != np.float64, "doubles")
+    scales = np.array(shape, np.float32) / np.array(x.shape, np.float32)
+    if len(others) > 1 and others[1] is not None and others[1].size:
+        scales[list(call.attribute("axes") or range(x.ndim))] = others[1]
+    result = x
+    for axis in np.argsort(scales):  # shrinking first
+        size, length, scale = x.shape[axis], shape[axis], scales[axis]
+        _require(call, (size == length) == (scale == 1), "a scale that changes no size")
+        _require_room(result, axis, 4 * length)
+        at = _positions(call, size, length, scale)
+        if size == length:
+            continue
+        if is_nearest:
+            result = result.take(_nearest(call, at, size, length, scale), axis)
+        else:
+            result = _weighted(result, axis, *_interpolation(call, at.astype(np.float64), size))
+    return np.ascontiguousarray(result, x.dtype)
+
+
+def _positions(call: Call, size: int, length: int, scale: np.floating[Any]) -> Array:
+    """Where each element of the result lies in the input, computed in the scale's type."""
+    kind, mode = type(scale), call.attribute("coordinate_transformation_mode")
+    places = np.arange(length, dtype=kind)
+    if mode == "asymmetric":
+        return np.asarray(places / scale)
+    if mode != "half_pixel":  # the others use the length, which the specification does not round
+        _require(call, abs(size * float(scale) - length) < 1e-4, "a length that is rounded")
+    if mode == "align_corners":
+        return np.asarray(places * kind(size - 1) / kind(max(length - 1, 1)))
+    is_centred = mode in ("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel")
+    _require(call, is_centred, f"positions by {mode}")
+    _require(call, mode != "pytorch_half_pixel" or length > 1 or size == 1, "one position")
+    return np.asarray((places + kind(0.5)) / scale - kind(0.5))
+
+
+def _nearest(call: Call, at: Array, size: int, length: int, scale: np.floating[Any]) -> Array:
+    rounded = _NEAREST[call.attribute("nearest_mode")]
+    exact = _positions(call, size, length, np.float64(scale))
+    # A position that is nearly a tie goes either way, by how it was computed.
+    is_clear = rounded(exact - 1e-4) == rounded(exact + 1e-4)
+    is_tie = (at == exact) & (2 * exact == np.round(2 * exact))
+    _require(call, (is_clear | is_tie).all(), "positions halfway between two elements")
+    return rounded(exact).astype(np.int64).clip(0, size - 1)
+
+
+def _interpolation(call: Call, at: Array, size: int) -> tuple[Array, Array]:
+    is_cubic = call.attribute("mode") == "cubic"
+    taps = np.floor(at).astype(np.int64)[:, None] + ([-1, 0, 1, 2] if is_cubic else [0, 1])
+    gap = abs(taps - at[:, None])
+    if not is_cubic:
+        return taps, 1 - gap
+    a = call.attribute("cubic_coeff_a")
+    near, far = ((a + 2) * gap - (a + 3)) * gap**2 + 1, a * (((gap - 5) * gap + 8) * gap - 4)
+    weights = np.where(gap <= 1, near, far)
+    if call.attribute("exclude_outside"):
+        weights *= (taps >= 0) & (taps < size)
+        weights /= weights.sum(1, keepdims=True)
+    return taps, weights
+
+
+def pool(call: Call, x: Array) -> Array:
+    _require(call, call.output_count == 1, "the indices of equal elements")
+    _require_numbers(call, x)
+    result = x
+    for axis, length in enumerate(_result_shape(call, x)[2:], 2):
+        _require_room(result, axis, length * call.attribute("kernel_shape")[axis - 2])
+        taps, end = _windows(call, x.shape, axis, length)
+        is_inside = (taps >= 0) & (taps < x.shape[axis])
+        _require(call, is_inside.any(1).all(), "a window of padding alone")
+        if call.op_type == "MaxPool":  # a tap that is outside repeats one that is not
+            spare = np.where(is_inside, taps, 0).max(1, keepdims=True)
+            result = result.take(np.where(is_inside, taps, spare), axis).max(axis + 1)
+        elif call.attribute("count_include_pad"):
+            _require(call, taps.max() < end, "a window beyond the padding")
+            result = _weighted(result, axis, taps, is_inside / taps.shape[1])
+        else:
+            result = _weighted(result, axis, taps, is_inside / is_inside.sum(1, keepdims=True))
+    return np.ascontiguousarray(result, x.dtype)
+
+
+def _windows(call: Call, shape: tuple[int, ...], axis: int, length: int) -> tuple[Array, int]:
+    """The taps of each position, and where the padding ends."""
+    count, own, auto_pad = len(shape) - 2, axis - 2, call.attribute("auto_pad")
+    kernel, stride, dilation = (
+        (call.attribute(name) or (1,) * count)[own]
+        for name in ("kernel_shape", "strides", "dilations")
+    )
+    before, after = (call.attribute("pads") or (0, 0) * count)[own::count]
+    extent = (kernel - 1) * dilation + 1
+    if auto_pad != "NOTSET":
+        padding = 0 if auto_pad == "VALID" else (length - 1) * stride + extent - shape[axis]
+        is_plain = dilation == 1 and padding >= 0 and not call.attribute("ceil_mode")
+        _require(call, is_plain and not before + after, "this automatic padding")
+        before = (padding + (auto_pad == "SAME_LOWER")) // 2
+        after = padding - before
+    _require(call, before + shape[axis] + after >= extent, "a window that does not fit")
+    taps = np.arange(length)[:, None] * stride + np.arange(kernel) * dilation - before
+    return taps, shape[axis] + after
+
+
+KERNELS: dict[str, Callable[..., Array]] = {"Resize": resize, "MaxPool": pool, "AveragePool": pool}

@@ -1,0 +1,23 @@
+"""Which floating-point types a rule takes, and what it says of the others."""
+
+from __future__ import annotations
+
+import ml_dtypes
+import numpy as np
+
+from graphwright._eager import TensorHolder
+from graphwright._rewrite.rule import Declined
+
+FLOATS = (np.float32, np.float64)
+HALVES = (np.float16, ml_dtypes.bfloat16)
+TAME = 2.0**20  # factors within this range overflow no input that a network sees
+ROUNDED_WEIGHTS = Declined("in half floats the new weights would round visibly")
+
+
+def unfit_for_fusion(x: TensorHolder) -> Declined | None:
+    """Fused kernels compute in float32, which is at least as exact as a half float's own steps."""
+    if x.dtype in (np.float32, *HALVES):
+        return None
+    if x.dtype is None:
+        return Declined("the element type is not known")
+    return Declined(f"runtimes do not compute the fused operator in {x.dtype}")

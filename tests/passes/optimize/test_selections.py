@@ -1,0 +1,112 @@
+"""Only the part of a result that is used is computed."""
+
+# ruff: noqa: E501  (a case to a line)
+import numpy as np
+import pytest
+from rewriting import build, optimized, weights
+
+from graphwright import op
+
+TOKENS, IMAGES = [["b", "s", 4]], [[4, 2, "h", 5]]
+W = weights(4, 4)
+
+
+def split(x):
+    return op.Reshape(x @ W, [0, 0, 2, 2]).transpose(0, 2, 1, 3)
+
+
+def layer(x):
+    scores = split(x) @ split(-x).mT + op.Unsqueeze(op.ReduceSum(x, [2], keepdims=0), [1, 2])
+    mixed = op.Reshape(
+        (op.Softmax(scores, axis=3) @ split(op.Tanh(x))).transpose(0, 2, 1, 3), [0, 0, 4]
+    )
+    y = mixed @ W + x
+    centred = y - op.ReduceMean(y, [2])
+    y = centred / op.Sqrt(op.ReduceMean(centred * centred, [2]) + 0.1)
+    return op.Relu(y @ weights(4, 16) + weights(16)) @ weights(16, 4) + y
+
+
+def attend(x, **settings):
+    return op.Attention(x, -x, op.Sin(x), q_num_heads=2, kv_num_heads=2, **settings)
+
+
+def quantized(x, zero=None):
+    numbers = op.Cast(op.Abs(op.Tanh(x)) * 9, to=np.uint8)
+    return op.MatMulInteger(numbers, np.ones((4, 4), np.uint8), zero)
+
+
+MOVES = {
+    "a last token as a slice": (TOKENS, lambda x: (op.LayerNormalization(x, weights(4)) @ W)[:, -1:]),
+    "all but the first": (TOKENS, lambda x: op.Relu(x @ W)[:, 1:]),
+    "a computed index": (TOKENS, lambda x: op.Gather(op.Relu(x @ W), x.shape[1] - 1, axis=1)),
+    "computed bounds": (TOKENS, lambda x: op.Relu(x @ W)[:, x.shape[1] - 1 :]),
+    "columns": (TOKENS, lambda x: (x @ W + weights(4))[..., [3, 1]]),
+    "two axes": (TOKENS, lambda x: op.Slice(op.Relu(x @ W), [0, 1], [1, 3], [1, 2])),
+    "backwards": (TOKENS, lambda x: op.Relu(x @ W)[:, :-3:-1]),
+    "a transposed Gemm": ([[4, "n"]], lambda x: op.Gemm(x, W, weights(1, 4), transA=1, transB=1)[0]),
+    "a square of one value": ([["n", "n"]], lambda x: (x @ x + x)[0]),
+    "a reduction without its axis": (TOKENS, lambda x: op.ReduceSum(op.Exp(x), [0], keepdims=0)[-1]),
+    "a search": (TOKENS, lambda x: op.ArgMax(x @ W, axis=2, keepdims=0)[:, 0]),
+    "a lookup": (TOKENS, lambda x: op.Gather(W, (x > 0).astype(np.int64))[:, 0]),
+    "a Concat": (TOKENS, lambda x: op.Concat(x @ W, op.Exp(x), axis=2)[:, 0]),
+    "one image": (IMAGES, lambda x: op.Relu(op.Conv(x, weights(3, 2, 1, 2)))[1]),
+    "one query": (TOKENS, lambda x: attend(x)[:, -1]),
+    "integer rows": (TOKENS, lambda x: quantized(x)[:, 0]),
+}  # fmt: skip
+STAYS = {
+    "the normalised axis": (TOKENS, lambda x: op.LayerNormalization(x, weights(4))[..., 0]),
+    "the axis of a Softmax": (TOKENS, lambda x: op.Softmax(x, axis=1)[:, 0]),
+    "a size that may be broadcast": ([["n", 4], ["m", 4]], lambda x, y: (x + y)[0]),
+    "a merged axis": (TOKENS, lambda x: op.Reshape(x @ W, [-1, 4])[0]),
+    "indices that repeat": ([[2, 4]], lambda x: op.Gather(x @ W, [0, 1, 1, 0])),
+    "most of two operands": (TOKENS * 2, lambda x, y: (x + y)[:, 1:]),
+    "a causal query": (TOKENS, lambda x: attend(x, is_causal=1)[:, -1]),
+    "a zero point for each row": ([[3, 4]], lambda x: quantized(x, np.uint8([1, 2, 3]))[0]),
+    "a quantised product": (TOKENS, lambda x: (op.DequantizeLinear(op.QuantizeLinear(x, np.float32(0.1)), np.float32(0.1)) @ W)[:, 0]),
+}  # fmt: skip
+
+
+def flops(builder):
+    names = {
+        name for x in builder.inputs for size in x.shape for name in getattr(size, "symbols", ())
+    }
+    return builder.costs(dict.fromkeys(names, 8)).flops
+
+
+@pytest.mark.parametrize("name", MOVES)
+def test_moves_up(name):
+    builder = build(*MOVES[name])
+    whole = flops(builder)
+    report, _ = optimized(builder)
+    assert report.rules["select_early"].count
+    assert flops(builder) < whole or name == "a lookup"
+
+
+@pytest.mark.parametrize("name", STAYS)
+def test_stays(name):
+    assert build(*STAYS[name]).optimize().rules["select_early"].count == 0
+
+
+@pytest.mark.parametrize("opset", [9, 11, 13, 18, 23])
+def test_a_first_token_needs_only_the_keys_and_values_of_the_last_layer(opset):
+    builder = build(TOKENS, lambda x: layer(x)[:, 0], opset)
+    whole = flops(builder)
+    optimized(builder, never_empty="bs" if opset == 23 else "")
+    assert flops(builder) < 0.3 * whole
+
+
+def test_an_old_softmax_mixes_all_axes_from_its_own():
+    for opset, count in ((11, 0), (13, 1)):
+        report, _ = optimized(build(TOKENS, lambda x: op.Softmax(x, axis=1)[..., 0], opset))
+        assert report.rules["select_early"].count == count
+
+
+def test_a_chain_longer_than_one_edit_takes():
+    def chain(x):
+        for _ in range(600):
+            x = op.Sin(x)
+        return x[:, 0]
+
+    builder = build(TOKENS, chain)
+    builder.optimize()
+    assert builder.nodes[0].op_type == "Gather"
