@@ -98,16 +98,20 @@ def _check(name: str) -> None:
 
 
 def run_exporter(script: str, name: str, directory: Path) -> None:
+    run_peers(script, f"exporting {name}", directory, name)
+
+
+def run_peers(script: str, task: str, *arguments: str | Path) -> None:
     """Run it in a separate interpreter, which keeps torch out of the one being measured."""
     default = _HERE.parent / ".venv-peers" / "bin" / "python"
     python = os.environ.get("GRAPHWRIGHT_PEERS_PYTHON") or default
-    command = [python, _HERE / script, directory, name]
+    command = [python, _HERE / script, *arguments]
     try:
         done = subprocess.run(command, capture_output=True, text=True)
     except FileNotFoundError:
         raise FileNotFoundError(
-            f"exporting {name} needs {python}: install benchmarks/requirements.txt in "
+            f"{task} needs {python}: install benchmarks/requirements.txt in "
             ".venv-peers, or set GRAPHWRIGHT_PEERS_PYTHON to an interpreter that has them"
         ) from None
     if done.returncode:
-        raise RuntimeError(f"exporting {name} failed:\n{done.stderr}")
+        raise RuntimeError(f"{task} failed:\n{done.stderr}")

@@ -35,6 +35,7 @@ _PUBLIC = {
     ],
     "graphwright._inference": ["shape_rule"],
     "graphwright._ir": ["DataType", "Format", "TensorType"],
+    "graphwright._passes.dynamic": ["DynamicReport"],
     "graphwright._passes.lowering": ["Blocker", "LoweringError", "LoweringReport"],
     "graphwright._passes.optimize": ["builtin_rules"],
     "graphwright._passes.precision": ["PrecisionError", "PrecisionReport"],
@@ -91,6 +92,7 @@ if TYPE_CHECKING:  # the same, spelt out for type checkers
     )
     from graphwright._inference import shape_rule as shape_rule
     from graphwright._ir import DataType as DataType, Format as Format, TensorType as TensorType
+    from graphwright._passes.dynamic import DynamicReport as DynamicReport
     from graphwright._passes.lowering import (
         Blocker as Blocker,
         LoweringError as LoweringError,

@@ -12,7 +12,7 @@ from graphwright._builder.bounds import Bounding
 from graphwright._builder.calls import Writing
 from graphwright._builder.descriptions import Describing
 from graphwright._builder.display import Showing
-from graphwright._builder.edits import Editing
+from graphwright._builder.dynamic import Freeing
 from graphwright._builder.examples import Valuing
 from graphwright._builder.exports import Exporting
 from graphwright._builder.marks import Marking
@@ -45,7 +45,7 @@ class GraphBuilder(
     Showing,
     Exporting,
     Optimizing,
-    Editing,
+    Freeing,
 ):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 

@@ -141,14 +141,6 @@ class Editing(State):
         for value, type_ in before.items():
             interface.declare_fixed(value, type_)
 
-    def free_dim(self, input: Named, axis: int, name: str) -> list[str]:
-        """Makes an input's size a symbol. Returns the nodes that still need the old size."""
-        from graphwright._passes.edit import interface, pins
-
-        with self._editing("free this size", tolerant=True):
-            size, old = interface.free_size(self._graph, self._value_of(input), axis, name)
-        return pins.pinning_nodes(self._graph, size, old)
-
     def replace_value(self, old: Named, new: Named) -> None:
         """What read `old` reads `new`, which may be computed from it. Outputs keep their names.
 

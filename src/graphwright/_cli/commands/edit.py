@@ -41,6 +41,14 @@ def edit(
     replace: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Replace a value.")] = None,
     expose: Annotated[Names, typer.Option(metavar="VALUE", help="Add an output.")] = None,
     free: Annotated[Names, typer.Option(metavar="INPUT:AXIS=NAME", help="Free a size.")] = None,
+    dynamic: Annotated[
+        Names,
+        typer.Option(metavar="INPUT:AXIS=NAME", help="Free a size, and repair what pins it."),
+    ] = None,
+    feed: Annotated[
+        Names, typer.Option(metavar="[NAME=]FILE", help="A feed for the proof of --dynamic.")
+    ] = None,
+    verify: Annotated[bool, typer.Option(help="Prove --dynamic by running.")] = True,
     dim: DimOptions = None,
     rename_dim: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Rename a symbol.")] = None,
     rename: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Rename a value.")] = None,
@@ -57,12 +65,17 @@ def edit(
         builder.replace_value(old, new)
     if expose:
         builder.expose(*expose)
-    for place, symbol in read_pairs(free).items():
-        name, _, axis = place.rpartition(":")
-        if not axis.removeprefix("-").isdecimal():
-            raise GraphError(f"{place!r} is not of the form INPUT:AXIS.")
-        for node in builder.free_dim(name, int(axis), symbol):
+    for name, axis, symbol in _read_axes(free):
+        for node in builder.free_dim(name, axis, symbol):
             complain("warning", f"The {node} still pins {symbol}.")
+    if dynamic:
+        from graphwright._runtime.array_files import read_feeds
+
+        sizes: dict[str, dict[int, str]] = {}
+        for name, axis, symbol in _read_axes(dynamic):
+            sizes.setdefault(name, {})[axis] = symbol
+        feeds = [read_feeds(builder._graph, feed)] if feed else []
+        typer.echo(builder.make_dynamic(sizes, feeds=feeds, verify=verify))
     if dim:
         builder.fix_dims(read_sizes(dim))
     if rename_dim:
@@ -70,6 +83,16 @@ def edit(
     if rename:
         builder.rename(read_pairs(rename))
     builder.save(output, annotate=False)
+
+
+def _read_axes(options: Names) -> list[tuple[str, int, str]]:
+    axes = []
+    for place, symbol in read_pairs(options).items():
+        name, _, axis = place.rpartition(":")
+        if not axis.removeprefix("-").isdecimal():
+            raise GraphError(f"{place!r} is not of the form INPUT:AXIS.")
+        axes.append((name, int(axis), symbol))
+    return axes
 
 
 @app.command()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from itertools import takewhile
 
 from graphwright._dims import Dim, Size, exact_quotient, product, substitute, symbols_of, upper
@@ -14,15 +15,20 @@ _KEEP_SIZES = frozenset(["Reshape", "Expand", "Add", "Sub", "Mul", "Div", "Pow",
 _SPAN_AXES = frozenset(["Slice", "Gather", "Resize", "TopK"])
 
 
-def pinning_nodes(graph: Graph, size: Dim, old: Size) -> list[str]:
-    """The labels of the nodes that are tied to `old`, now that `size` stands in its place."""
-    pins = {
-        node.within(graph)
+def tied_nodes(graph: Graph, size: Dim, old: Size) -> list[Node]:
+    """Those, in bodies too, that are tied to `old` now that `size` stands in its place."""
+    return [
+        node
         for inner in graph.walk()
         if inner.may_run
         for node in inner.nodes
         if node in inner.faults or (not node.domain and _is_tied(node, size, old))
-    }
+    ]
+
+
+def pinning_nodes(graph: Graph, size: Dim, old: Size, known: Iterable[Node] = ()) -> list[str]:
+    """The labels of the graph's own nodes that are tied, or are `known` to be, in order."""
+    pins = {node.within(graph) for node in [*tied_nodes(graph, size, old), *known]}
     return [node.label for node in graph.nodes if node in pins]
 
 

@@ -1,0 +1,49 @@
+"""Giving a frozen model its sizes back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from graphwright._builder.edits import Editing
+from graphwright._builder.state import Named
+from graphwright._errors import GraphError
+
+if TYPE_CHECKING:
+    from graphwright._passes.dynamic import DynamicReport
+
+
+class Freeing(Editing):
+    def free_dim(self, input: Named, axis: int, name: str) -> list[str]:
+        """Makes an input's size a symbol. Returns the nodes that still need the old size."""
+        from graphwright._passes.dynamic import nodes_to_repair
+        from graphwright._passes.edit import interface, pins
+
+        with self._editing("free this size", tolerant=True):
+            known = nodes_to_repair(self._model, value := self._value_of(input), axis, name)
+            size, old = interface.free_size(self._graph, value, axis, name)
+        return pins.pinning_nodes(self._graph, size, old, known)
+
+    def make_dynamic(
+        self,
+        sizes: Mapping[Any, Mapping[int, str]],
+        *,
+        batch: str | bool = True,
+        feeds: Mapping[Any, Any] | Sequence[Mapping[Any, Any]] = (),
+        verify: bool = True,
+    ) -> DynamicReport:
+        """Frees `{input: {axis: name}}`, and repairs the nodes that have the old sizes written in.
+
+        It proves the result by running, or raises and lists each node that it cannot repair.
+        `batch` is the name whose rows must stay independent: True has it guessed, and False says
+        that there is none. `feeds` are inputs for the frozen model, where random ones will not do.
+        """
+        from graphwright._passes.dynamic import make_dynamic
+
+        if not isinstance(sizes, Mapping):
+            raise TypeError(f"sizes is a dict such as {{'x': {{0: 'n'}}}}, not {sizes!r:.80}.")
+        if self._graph is not self._model.graph:
+            raise GraphError("Cannot free these sizes from within a body: edit the main graph.")
+        axes = {self._value_of(key): given for key, given in sizes.items()}
+        sets = list(map(self._by_name, [feeds] if isinstance(feeds, Mapping) else feeds))
+        return make_dynamic(self._settled(), axes, batch, sets, verify)

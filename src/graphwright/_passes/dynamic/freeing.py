@@ -1,0 +1,290 @@
+"""Frees sizes: follow, repair, prove."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from graphwright._dims import Dim, Size, as_symbol, symbols_of
+from graphwright._errors import GraphError, ShapeError
+from graphwright._inference.editing import editing
+from graphwright._inference.operand_forms import STEERED
+from graphwright._ir import Graph, Model, Node, Value
+from graphwright._ir.copies import copy_model
+from graphwright._ir.dtypes import INT32, INT64
+from graphwright._ir.rewiring import Rewirer
+from graphwright._passes.dynamic.extents import ExtentRepairs
+from graphwright._passes.dynamic.flow import Flow, follow
+from graphwright._passes.dynamic.lanes import RECURRENT, dims, known_dims
+from graphwright._passes.dynamic.places import Place, is_understood
+from graphwright._passes.dynamic.proof import Disproof, Prover
+from graphwright._passes.dynamic.report import DynamicReport, Findings
+from graphwright._passes.dynamic.request import Request, likely_batch, read_requests
+from graphwright._passes.dynamic.rows import RowRepairs
+from graphwright._passes.edit import inlining, interface, pins
+
+_ACTION = "free these sizes"
+_TAKE_SHAPES = {*STEERED, "Reshape", "Tile"}
+
+
+def make_dynamic(
+    model: Model,
+    sizes: Mapping[Value, Mapping[int, str]],
+    batch: str | bool,
+    feeds: Sequence[Mapping[str, Any]],
+    verify: bool,
+) -> DynamicReport:
+    """All or nothing. `batch` names the size whose rows are independent; True has it guessed."""
+    requests = partial(read_requests, model.graph, sizes)
+    with model.journal.transaction() as journal:
+        try:
+            (freer := _Freer(model, feeds, verify)).free(requests(), batch)
+        except ShapeError:
+            journal.undo()
+            if not (defaults := _shape_defaults(model.graph, sizes)):
+                raise
+            (freer := _Freer(model, feeds, verify)).fix_defaults(defaults)
+            freer.free(requests(), batch)
+    return DynamicReport(
+        {value.name: str(value.type) for value in sizes},
+        {value.name: str(value.type) for value in model.graph.outputs},
+        freer.findings.rows(),
+        tuple(freer.proofs if verify else ["Not proven: nothing was run."]),
+        tuple(freer.notes),
+    )
+
+
+def _shape_defaults(graph: Graph, freed: Collection[Value]) -> list[Value]:
+    """Some exporters list every initializer as an input, and then no Reshape target is known."""
+    return [
+        value
+        for value in graph.inputs
+        if value not in freed and (default := graph.initializers.get(value)) is not None
+        if default.dtype in (INT32, INT64) and len(default.shape) <= 1
+        if any(slot and node.op_type in _TAKE_SHAPES for node, slot in value.uses)
+    ]
+
+
+def _chosen_batch(model: Model, requests: list[Request], batch: str | bool) -> Request | None:
+    if isinstance(batch, str):
+        named = [request for request in requests if str(request.size) == batch]
+        if not named:
+            raise GraphError(f"The batch is to be {batch!r}, but no axis is given that name.")
+        return named[0]
+    found = likely_batch(requests) if batch else None
+    if found is None or found.says_batch or found.old is None:
+        return found
+    blockers = follow(model.graph, dict(found.axes), found.old).blockers if found.old else {}
+    is_time = bool(blockers) and next(iter(blockers)).op_type in RECURRENT
+    return None if is_time else found
+
+
+class _Freer:
+    def __init__(self, model: Model, feeds: Sequence[Mapping[str, Any]], verify: bool) -> None:
+        self._model, self._graph, self._feeds, self._verify = model, model.graph, feeds, verify
+        self.findings = Findings()
+        self._sizes: list[dict[str, int]] = []  # of the lengths and such, at which it has run
+        self.proofs: list[str] = []
+        self.notes: list[str] = []
+
+    def free(self, requests: list[Request], batch: str | bool) -> None:
+        rows = _chosen_batch(self._model, requests, batch)
+        if extents := [request for request in requests if request is not rows]:
+            self._free_extents(extents)
+        if rows is not None:  # last, as its repairs write down the sizes that are still fixed
+            self._free_rows(rows)
+
+    def fix_defaults(self, inputs: list[Value]) -> None:
+        graph, names = self._graph, [value.name for value in inputs]
+        with editing(self._model, _ACTION, whole=True):
+            graph.set_inputs([value for value in graph.inputs if value not in inputs])
+            for value in inputs:
+                value.set_tensor(graph.initializers[value])
+        self.notes.append(f"Inputs with a default shape are now constants: {', '.join(names)}.")
+
+    def _free_rows(self, batch: Request) -> None:
+        model, old = self._model, self._refreeze(batch, 1)
+        if len(dict(batch.axes)) < len(batch.axes):
+            raise ShapeError(f"The batch {batch.size} cannot be on two axes of one input.")
+        prover = Prover(model, self._feeds, self._sizes) if self._verify else None
+        with model.journal.transaction() as journal:
+            has_functions = self._inline()
+            flow = follow(self._graph, dict(batch.axes), old)
+            journal.undo()
+        may_be_free = has_functions or flow.measures or flow.blockers
+        if not (prover and may_be_free and not flow.mixes and self._is_free(batch, flow, prover)):
+            if has_functions:
+                self.notes.append("The local functions were inlined.")
+                self._inline()
+                flow = follow(self._graph, dict(batch.axes), old)
+            _repair_rows(model, batch, flow, self.findings)
+            hint = "if it is a length and not a batch, call it seq or length, or pass batch=False."
+            is_guess = flow.mixes and not batch.says_batch
+            self.findings.raise_blockers(str(batch.size), hint * is_guess)
+            if prover is not None:
+                guessed = [node for node in flow.ways if not is_understood(node)]
+                with self._proving(str(batch.size)):
+                    watched = [*self.findings.repairs, *guessed]
+                    self.proofs.append(prover.rows(batch, flow.places, watched))
+        if prover is not None and prover.shares_scales:
+            self.notes.append(
+                "It quantises with one scale for all rows, so a row is rounded otherwise beside "
+                "other rows. The error above is that among equal rows."
+            )
+        given = dict(batch.axes)
+        inputs = [v for v in self._graph.inputs if v not in self._graph.initializers and v.uses]
+        if shared := [v.name for v in inputs if v not in given and old in known_dims(v)[:2]]:
+            self.notes.append(
+                f"All rows share the inputs that were not freed: {', '.join(shared)}."
+            )
+
+    def _is_free(self, batch: Request, flow: Flow, prover: Prover) -> bool:
+        """A graph that computes its shapes may need only the name. If not, nothing is changed."""
+        graph, size = self._graph, batch.size
+        with suppress(Disproof, ShapeError), self._model.journal.transaction():
+            with _changing(self._model, findings := Findings(), keeps_meaning=False):
+                _name_axes(self._model, batch)
+            if findings.blockers or pins.pinning_nodes(graph, size, flow.old):
+                raise Disproof("a node pins the size")
+            places = {}
+            for value in graph.outputs:
+                sizes = enumerate(known_dims(value))
+                axes = [axis for axis, own in sizes if symbols_of(size) & symbols_of(own)]
+                if value in flow.places or axes or value in flow.lost:
+                    places[value] = flow.places.get(value) or Place([*axes, 0][0])
+            self.proofs.append(prover.rows(batch, places, []))
+            return True
+        return False
+
+    def _free_extents(self, requests: list[Request]) -> None:
+        model, what = self._model, " and ".join(str(request.size) for request in requests)
+        for request in requests:
+            self._refreeze(request, None)
+        if not (requests := [request for request in requests if request.old is not None]):
+            return
+        prover = Prover(model, self._feeds) if self._verify else None
+        for inlines in (False, True)[: 1 + bool(model.functions)]:
+            findings = Findings()
+            with model.journal.transaction() as journal:
+                if inlines and self._inline():
+                    self.notes.append("The local functions were inlined.")
+                _repair_extents(model, requests, findings)
+                if model.functions and (findings.blockers or _calls_with_sizes(model)):
+                    journal.undo()
+                    continue
+            break
+        self.findings = findings
+        findings.raise_blockers(what)
+        if prover is not None:
+            with self._proving(what):
+                self.proofs.append(prover.extents(requests))
+            self._sizes = prover.working_sizes
+
+    def _refreeze(self, request: Request, usual: int | None) -> int:
+        """Takes back a name that was written into an input by hand, so that all start frozen."""
+        graph, old = self._graph, request.old or usual
+        if request.old == 0 and usual is not None:
+            raise ShapeError(f"{request.size} is 0, and an empty batch shows nothing of the graph.")
+        named: set[Size] = {request.size, *(dims(value)[axis] for value, axis in request.axes)}
+        names = [size for size in named if isinstance(size, Dim)]
+        if others := [size for size in names if as_symbol(size) is None]:
+            raise ShapeError(f"The size {others[0]} follows from others, and cannot be freed.")
+        places = [(v, a) for v in graph.inputs for a, s in enumerate(known_dims(v)) if s in names]
+        if places:
+            stated = {str(dims(value)[axis]) for value, axis in places}
+            with editing(self._model, _ACTION, keeps_meaning=True):
+                interface.replace_symbols(
+                    self._model, dict.fromkeys(stated, old or str(request.size))
+                )
+        request.axes = list(dict.fromkeys([*request.axes, *places]))
+        request.old = request.old if old is None else old
+        return old or 0
+
+    def _inline(self) -> bool:
+        if not self._model.functions:
+            return False
+        with editing(self._model, _ACTION, keeps_meaning=True):
+            inlining.inline_functions(self._model)
+        return True
+
+    @contextmanager
+    def _proving(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Disproof as disproof:
+            if disproof.node is None:
+                message = f"Cannot free {what}: {str(disproof).rstrip('.')}. Nothing was changed."
+                raise ShapeError(message) from None
+            self.findings.blockers[disproof.node] = f"is the first to go wrong: {disproof}"
+        self.findings.raise_blockers(what)
+
+
+@contextmanager
+def _changing(model: Model, findings: Findings, keeps_meaning: bool = True) -> Iterator[None]:
+    """An edit in which the repairs revise what is declared. A new fault is a blocker."""
+    faulty = {node for graph in model.graphs() for node in graph.faults}
+    with editing(model, _ACTION, keeps_meaning=keeps_meaning, tolerant=True):
+        yield
+        if not findings.blockers:
+            Rewirer(model.pinned_values()).erase_values(findings.released)
+    if not findings.blockers:  # or they may only follow from those
+        findings.note_faults(model, faulty)
+
+
+def _name_axes(model: Model, request: Request) -> None:
+    for value, axis in request.axes:
+        interface.free_size(model.graph, value, axis, str(request.size))
+
+
+def _repair_rows(model: Model, batch: Request, flow: Flow, findings: Findings) -> None:
+    findings.blockers |= flow.blockers
+    repairs = RowRepairs(flow, batch.size, findings)
+    with _changing(model, findings):
+        _name_axes(model, batch)
+        repairs.run(model.graph)
+        repairs.move_outputs(model.graph)
+
+
+def _repair_extents(model: Model, requests: Sequence[Request], findings: Findings) -> None:
+    olds = {request.size: request.old or 0 for request in requests}
+    repairs = ExtentRepairs(model.graph, olds, findings)
+    with _changing(model, findings):
+        for request in requests:
+            _name_axes(model, request)
+        repairs.run()
+    for size, old in olds.items():
+        for node in pins.tied_nodes(model.graph, size, old):
+            if node.graph is not model.graph:  # within bodies, nothing is repaired
+                findings.blockers.setdefault(node, f"has {size} = {old} written into it")
+
+
+def _calls_with_sizes(model: Model) -> bool:
+    """Whether a function has a node that might need a repair."""
+    bodies = [graph for graph in model.graphs() if graph.root is not model.graph]
+    kinds = ("Reshape", "Expand", "Resize", "Slice", "Gather", "TopK")
+    return any(node.op_type in kinds for graph in bodies for node in graph.nodes)
+
+
+def nodes_to_repair(model: Model, value: Value, axis: int, name: str) -> set[Node]:
+    """The nodes of the main graph that have this size of an input written into them.
+
+    The repairs are tried on a copy, so that a node behind one that loses the size is found too.
+    """
+    sizes = [size for each in model.graph.inputs for size in known_dims(each)]
+    shape = known_dims(value)
+    if not -len(shape) <= axis < len(shape) or model.symbols.get(name) in sizes:
+        return set()
+    copy = copy_model(model)
+    originals = dict(zip(copy.graph.nodes, model.graph.nodes, strict=True))
+    (request,) = read_requests(copy.graph, {copy.graph.values[value.name]: {axis: name}})
+    if not request.old:
+        return set()
+    flow, findings = follow(copy.graph, dict(request.axes), request.old), Findings()
+    if flow.blockers or flow.measures:
+        _repair_extents(copy, [request], findings)
+    else:
+        _repair_rows(copy, request, flow, findings)
+    outer = (node.within(copy.graph) for node in [*findings.repairs, *findings.blockers])
+    return {originals[node] for node in outer if node in originals}

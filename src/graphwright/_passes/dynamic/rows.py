@@ -1,0 +1,288 @@
+"""Repairs a graph for any number of rows, once it is known where each value has them.
+
+Each row is to get what the frozen model would give it. So a value without the batch stays as it is,
+and is repeated for a node that needs it in every row.
+"""
+
+from __future__ import annotations
+
+from graphwright._dims import Dim, Size, product
+from graphwright._errors import Refusal
+from graphwright._inference.call import call_of
+from graphwright._inference.declared import declare
+from graphwright._inference.randomness import Chance, chance_in
+from graphwright._ir import (
+    Array,
+    Graph,
+    Node,
+    SequenceType,
+    Shape,
+    TensorType,
+    Type,
+    Value,
+    sorted_nodes,
+)
+from graphwright._ir.rewiring import Rewirer
+from graphwright._passes.dynamic.flow import Flow
+from graphwright._passes.dynamic.lanes import axes_of, dims, known_dims
+from graphwright._passes.dynamic.places import Need, Way, quotient, slice_entry, slice_on
+from graphwright._passes.dynamic.report import Findings
+from graphwright._passes.dynamic.tensors import END, Mender, with_size
+from graphwright._runtime.examples import Examples
+
+
+class RowRepairs:
+    """Make it while the graph is frozen, and `run` it in an edit."""
+
+    def __init__(self, flow: Flow, rows: Dim, findings: Findings) -> None:
+        self._flow, self._old, self._rows, self._findings = flow, flow.old, rows, findings
+        self._frozen = {value: known_dims(value) for value in flow.places}
+        self._brought: dict[tuple[Graph, Value, Need], Value] = {}
+        self._measures = set(flow.measures)
+        self._taken = {
+            node: slice_on(node, ways[0].needs[0].place.axis)
+            for node, ways in flow.ways.items()
+            if (node.domain, node.op_type) == ("", "Slice") and _is_sliced(node, ways[0])
+        }
+
+    def run(self, graph: Graph) -> None:
+        mender = Mender(graph)
+        for value in graph.inputs:
+            self._retype(value)
+        for node in list(sorted_nodes(graph)):
+            with self._findings.watching(node):
+                if node in self._measures:
+                    self._keep_measure(mender, node)
+                for way in self._flow.ways.get(node, ()):
+                    self._repair(mender, node, way)
+            for body in node.bodies:
+                self.run(body)
+            with self._findings.watching(node):
+                self._bring_results(node)
+            for output in filter(None, node.outputs):
+                self._retype(output)
+
+    def move_outputs(self, graph: Graph) -> None:
+        """Each keeps its name, and is made by a Reshape."""
+        for output, place in self._flow.moves.items():
+            node, mender = output.producer, Mender(graph)
+            assert node is not None
+            with self._findings.watching(node):
+                merged = graph.define(Value(graph.model.unique_name("merged"), output.type))
+                node.set_output(node.outputs.index(output), merged)
+                rewirer = Rewirer(())
+                rewirer.redirect(output, merged)
+                self._flow.places[output] = place
+                made = mender.reshape(merged, self._shape(output))
+                rewirer.take_over(output, made)
+                declare(output, made.type)
+                self._findings.repairs.setdefault(node, "its result gets an axis for the rows")
+
+    def _grown(self, size: Size) -> Size:
+        if (each := quotient(size, self._old)) is None:
+            raise Refusal(f"has the size {size} where the rows should be")
+        return each * self._rows
+
+    def _shape(self, value: Value | None) -> Shape:
+        assert value is not None
+        shape, axis = self._frozen[value], self._flow.places[value].axis
+        return with_size(shape, axis, self._grown(shape[axis]))
+
+    def _retype(self, value: Value) -> None:
+        if value not in self._flow.places:
+            return
+        axis, frozen = self._flow.places[value].axis, self._frozen[value]
+        each = quotient(frozen[axis], self._old) if axis < len(frozen) else None
+
+        def changed(type_: Type) -> Type:
+            if isinstance(type_, SequenceType):
+                return SequenceType(changed(type_.element), type_.length)
+            if not isinstance(type_, TensorType) or type_.shape is None:
+                return type_
+            if each is None or type_.rank != len(frozen):
+                return TensorType(type_.dtype, None)
+            return TensorType(type_.dtype, with_size(type_.shape, axis, each * self._rows))
+
+        value.set_type(changed(value.type), None)
+        if value.notes is not None and value.notes.declared is not None:
+            declare(value, changed(value.notes.declared))
+        if value.notes is not None and value.notes.asserted is not None:
+            value.noted().asserted = changed(value.notes.asserted)
+
+    def _keep_measure(self, mender: Mender, node: Node) -> None:
+        """It gives the frozen shape: what is computed from that is repaired where it is used."""
+        (source,) = filter(None, node.inputs)
+        shape, axis = self._frozen[source], self._flow.places[source].axis
+        span = slice(node.attributes.get("start"), node.attributes.get("end"))
+        axes = range(len(shape))[span]
+        if node.op_type == "Size":
+            kept = mender.tensor(product(shape))
+        elif axis not in axes:
+            return
+        elif all(isinstance(size, int) for size in shape[span]):
+            kept = mender.tensor(shape[span])
+        else:
+            live = mender.emit("Shape", source)
+            parts = [
+                mender.tensor([shape[a]]) if a == axis else mender.emit("Gather", live, [a])
+                for a in axes
+            ]
+            kept = mender.emit("Concat", *parts, axis=0)
+        node.set_inputs([kept])
+        node.set_attributes({}, "Identity")
+
+    def _repair(self, mender: Mender, node: Node, way: Way) -> None:
+        for slot, need in way.needs.items():
+            operand = node.inputs[slot]
+            assert operand is not None
+            node.set_input(slot, self._bring(mender, operand, need))
+        if way.coordinate is not None:
+            if self._old == 1:  # the indices of a larger batch count its rows already
+                node.set_input(1, self._with_offsets(mender, node, way))
+            return
+        op_type = "" if node.domain else node.op_type
+        if not way.regroups and op_type not in _HAVE_SIZES:
+            return
+        shapes = [self._shape(value) for value in node.outputs]
+        call, shape, axis = call_of(node), shapes[0], way.gives[0].axis
+        if node in self._taken:
+            self._move_bounds(mender, node, axis)
+        elif op_type == "Slice" or mender.gives(node, shapes):
+            return
+        elif way.regroups:
+            mender.retarget(node, shape)
+        elif op_type == "Expand":
+            if (entry := axis - len(shape) + (call.count("shape") or 0)) >= 0:
+                mender.set_entries(node, "shape", {entry: 1})
+        elif op_type == "Split":
+            if call.has("split") and axes_of(call, "axis", len(shape)) == [axis]:
+                mender.set_entries(node, "split", {i: s[axis] for i, s in enumerate(shapes)})
+        elif call.count(name := _HAVE_SIZES[op_type]):
+            axes = axes_of(call, "axes", len(shape), range(len(shape)))
+            if axis in axes:
+                mender.set_entries(node, name, {axes.index(axis): shape[axis]})
+
+    def _move_bounds(self, mender: Mender, node: Node, axis: int) -> None:
+        taken, entry, call = self._taken[node], slice_entry(node, axis), call_of(node)
+        assert taken is not None
+        is_last = self._grown(taken.stop) == dims(node.inputs[0])[axis]
+        starts, ends = call.elements("starts") or (), call.elements("ends") or ()
+        if starts[entry] != 0:
+            mender.set_entries(node, "starts", {entry: self._grown(taken.start)})
+        if not is_last or ends[entry] < 2**31 - 1:
+            mender.set_entries(node, "ends", {entry: END if is_last else self._grown(taken.stop)})
+
+    def _bring_results(self, node: Node) -> None:
+        for way in self._flow.ways.get(node, ()):
+            for (index, slot), need in way.results.items():
+                body = node.bodies[index]
+                outputs, mender = list(body.outputs), Mender(body)
+                if (brought := self._bring(mender, outputs[slot], need)) is not outputs[slot]:
+                    outputs[slot] = mender.emit("Identity", brought)
+                    body.set_outputs(outputs)
+                    self._findings.repairs[node] = "a result of its body is repeated for each row"
+
+    def _bring(self, mender: Mender, value: Value, need: Need) -> Value:
+        key = mender.emit.space.graph, value, need
+        if value in self._flow.lost:
+            return value
+        if key not in self._brought:
+            is_shared = value not in self._flow.places
+            self._brought[key] = (self._shared if is_shared else self._moved)(mender, value, need)
+        return self._brought[key]
+
+    def _moved(self, mender: Mender, value: Value, need: Need) -> Value:
+        shape, axis = self._frozen[value], need.place.axis
+        if self._flow.places[value] == need.place and shape[axis] == need.size:
+            return value
+        moved = mender.reshape(value, with_size(shape, axis, self._grown(shape[axis])))
+        return moved if shape[axis] == need.size else self._filled(mender, moved, need)
+
+    def _parts(self, need: Need) -> tuple[Size, Size]:
+        """What the axis counts through in front of the rows, and behind them."""
+        if (inner := quotient(need.size, need.place.outer * self._old)) is None:
+            raise Refusal(f"has the size {need.size} where the rows should be")
+        return need.place.outer, inner
+
+    def _filled(self, mender: Mender, value: Value, need: Need) -> Value:
+        """From one position for each row, to all that the axis has."""
+        (outer, inner), axis, shape = self._parts(need), need.place.axis, dims(value)
+        if inner != 1:
+            value = mender.reshape(value, with_size(shape, axis, self._rows, 1))
+            value = mender.repeat(value, {axis + 1: inner})
+            value = mender.reshape(value, with_size(shape, axis, self._rows * inner))
+        return mender.repeat(value, {axis: outer})
+
+    def _shared(self, mender: Mender, value: Value, need: Need) -> Value:
+        shape, axis, rows = dims(value), need.place.axis, self._rows
+        if shape[axis] == 1 and need.broadcasts:
+            return value
+        outer, inner = self._parts(need)
+        if self._old == 1 and outer == 1:
+            return mender.repeat(value, {axis: rows})
+        if self._old == 1:
+            apart = mender.reshape(value, with_size(shape, axis, outer, 1, inner))
+            apart = mender.repeat(apart, {axis + 1: rows})
+        else:
+            try:
+                return mender.stretched(value, axis, self._grown(need.size), need.broadcasts)
+            except Refusal:
+                if (array := _elements(value)) is None:
+                    raise
+            assert isinstance(outer, int)
+            array = array.reshape(
+                *array.shape[:axis], outer, self._old, -1, *array.shape[axis + 1 :]
+            )
+            apart = mender.continued(array, axis + 1, rows, value)
+            apart = mender.repeat(apart, {axis + 1: rows if dims(apart)[axis + 1] == 1 else 1})
+        return mender.reshape(apart, with_size(shape, axis, self._grown(need.size)))
+
+    def _with_offsets(self, mender: Mender, node: Node, way: Way) -> Value:
+        """Indices into one row become indices into the batch."""
+        emit, indices = mender.emit, node.inputs[1]
+        assert indices is not None and way.coordinate is not None
+        need, length, rank = way.needs[1], way.needs[0].size, len(dims(indices))
+        lengths: Shape = (length,)
+        if node.op_type != "Gather" and isinstance(depth := dims(indices)[-1], int):
+            lengths = with_size(dims(node.inputs[0]), way.coordinate, length)[:depth]
+        if not emit.is_non_negative(indices):
+            indices = emit("Mod", indices, mender.tensor(lengths, indices))
+        rows = mender.count_up(self._rows, need.place.axis, rank, indices)
+        offsets = self._filled(mender, rows, need)
+        steps = [length if entry == way.coordinate else 0 for entry in range(len(lengths))]
+        return emit("Add", indices, emit("Mul", offsets, mender.tensor(steps, indices)))
+
+
+# The operand in which an exporter writes the sizes that it saw.
+_HAVE_SIZES = {
+    "Expand": "shape",
+    "Slice": "ends",
+    "Split": "split",
+    "Resize": "sizes",
+    "CenterCropPad": "shape",
+    "AffineGrid": "size",
+    "MaxUnpool": "output_shape",
+}
+
+
+def _is_sliced(node: Node, way: Way) -> bool:
+    call, rank = call_of(node), len(dims(node.inputs[0]))
+    return way.needs[0].place.axis in axes_of(
+        call, "axes", rank, range(call.count("starts") or rank)
+    )
+
+
+def _elements(value: Value) -> Array | None:
+    """None if they depend on an input."""
+    assert value.graph is not None
+    model = value.graph.model
+    seen, pending = {value}, [value]
+    while pending:
+        each = pending.pop()
+        if each.tensor is None:
+            if each.producer is None or chance_in(each.producer) is not Chance.NONE:
+                return None
+            pending += set(each.producer.reads()) - seen
+            seen.update(each.producer.reads())
+    array: Array = Examples(model).of(value)
+    return array

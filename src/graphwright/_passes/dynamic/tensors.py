@@ -1,0 +1,220 @@
+"""The nodes that a repair adds: shapes that follow a size, and constants that are stretched."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from graphwright._dims import Dim, Size, is_invented
+from graphwright._eager import Workspace
+from graphwright._eager.ops.emitter import Emitter, dtype_of
+from graphwright._eager.ops.sizes import tensor_of
+from graphwright._errors import GraphError, Refusal
+from graphwright._inference import infer_call, operator_of
+from graphwright._inference.call import call_of
+from graphwright._inference.randomness import Chance, chance_in
+from graphwright._ir import Array, ArrayTensor, Graph, Node, Shape, TensorType, Value
+from graphwright._ir.dtypes import INTEGERS
+from graphwright._passes.dynamic.lanes import Lane, dims, lanes_of
+from graphwright._passes.dynamic.places import REGROUPERS, Place, regrouped
+
+END = 2**63 - 1  # of a Slice
+_DEEPEST = 64  # nodes between a constant and the one that needs it at another size
+
+
+def with_size(shape: Shape, axis: int, *sizes: Size) -> Shape:
+    return (*shape[:axis], *sizes, *shape[axis + 1 :])
+
+
+class Mender:
+    """Adds to one graph. What cannot be done raises `Refusal` or `GraphError`."""
+
+    def __init__(self, graph: Graph) -> None:
+        main = graph.model.graph
+        space = main.space = main.space or Workspace(main)  # a copy has none yet
+        self.emit = Emitter(space if graph is main else space.of(graph))
+        self._resized: dict[tuple[Value, int, Size], Value] = {}
+
+    def constant(self, array: Array) -> Value:
+        return self.emit.space.add_constant(ArrayTensor(np.array(array, order="C")))
+
+    def tensor(self, sizes: Size | Sequence[Size], like: Value | None = None) -> Value:
+        if any(map(is_invented, sizes if isinstance(sizes, Sequence) else [sizes])):
+            raise Refusal("has the size beside others that depend on data")
+        made = (
+            tensor_of(self.emit, sizes)
+            if like is None
+            else tensor_of(self.emit, sizes, dtype_of(like))
+        )
+        return self.emit.space.adopt(made) if made.graph is None else made
+
+    def gives(self, node: Node, shapes: Sequence[Shape]) -> bool:
+        """Whether the node, as it is, has results of these shapes."""
+        assert node.graph is not None
+        with node.graph.journal.transaction() as journal:
+            try:
+                typed = infer_call(
+                    node.graph, operator_of(node), node.inputs, node.attributes, len(node.outputs)
+                )
+            except GraphError:
+                typed = ()
+            journal.undo()
+        return [t.shape for t, _ in typed if isinstance(t, TensorType)] == list(shapes)
+
+    def target(self, before: Shape, after: Shape) -> Value:
+        """For a Reshape. It is a constant where 0 and -1 can say it."""
+        open_ = [axis for axis, size in enumerate(after) if isinstance(size, Dim)]
+        copied = [axis for axis in open_ if len(open_) > 1 and before[axis:][:1] == (after[axis],)]
+        rest = [axis for axis in open_ if axis not in copied]
+        if 0 in after:
+            raise Refusal("reshapes an empty tensor")
+        left = [axis for axis in rest if len(rest) == 1 or is_invented(after[axis])][:1]
+        return self.tensor(
+            [0 if a in copied else -1 if a in left else s for a, s in enumerate(after)]
+        )
+
+    def reshape(self, value: Value, shape: Shape) -> Value:
+        if dims(value) == shape:
+            return value
+        made = self.emit("Reshape", value, self.target(dims(value), shape))
+        made.set_type(TensorType(dtype_of(made), shape), None)
+        return made
+
+    def retarget(self, node: Node, shape: Shape) -> None:
+        """Makes it a Reshape to that shape."""
+        node.set_inputs([node.inputs[0], self.target(dims(node.inputs[0]), shape)])
+        node.set_attributes({}, "Reshape")
+
+    def set_entries(self, node: Node, name: str, entries: Mapping[int, Size]) -> None:
+        """Changes some numbers of an operand, or of the attribute that it is in this opset."""
+        call = call_of(node)
+        known, count = call.ints(name), call.count(name)
+        sizes = known and [entries.get(index, size) for index, size in enumerate(known)]
+        if name in node.attributes:
+            if not sizes or any(isinstance(size, Dim) for size in sizes):
+                raise Refusal(f"cannot have its {name} computed at this opset")
+            node.set_attributes({**node.attributes, name: tuple(sizes)})
+            return
+        slot = [formal.name for formal in call.operator.signature.inputs].index(name)
+        old = node.inputs[slot]
+        assert old is not None
+        most = int(np.iinfo(dtype_of(old).numpy).max)
+        if sizes:
+            node.set_input(slot, self.tensor([most if s == END else s for s in sizes], old))
+            return
+        if count is None:
+            raise Refusal(f"has {name} of a length that is not known")
+        parts = [
+            self.tensor([most if entries[i] == END else entries[i]], old)
+            if i in entries
+            else self.emit("Gather", old, [i])
+            for i in range(count)
+        ]
+        node.set_input(slot, self.emit("Concat", *parts, axis=0))
+
+    def repeat(self, value: Value, counts: Mapping[int, Size]) -> Value:
+        """Tiles it on these axes."""
+        shape = dims(value)
+        counts = {axis: count for axis, count in counts.items() if count != 1}
+        if not counts:
+            return value
+        is_thin = all(shape[axis] == 1 for axis in counts) and self.emit.opset >= 8
+        sizes = self.tensor([counts.get(axis, 1) for axis in range(len(shape))])
+        return self.emit("Expand" if is_thin else "Tile", value, sizes)
+
+    def count_up(self, size: Size, axis: int, rank: int, like: Value) -> Value:
+        """0 to `size`, along one axis of that rank."""
+        if self.emit.opset >= 11:
+            steps = self.emit("Range", *map(self.tensor, (0, size, 1)))
+        else:
+            ones = self.emit("ConstantOfShape", self.tensor([size]), value=np.ones(1, np.float32))
+            steps = self.emit("NonZero", ones)
+        return self.reshape(
+            self.emit.cast(steps, dtype_of(like)), with_size((1,) * rank, axis, size)
+        )
+
+    def operands_at(
+        self, node: Node, lane: Lane, old: int, size: Size, depth: int = 0
+    ) -> list[Any]:
+        """The node's operands, with `size` in place of a fixed `old` on the lane."""
+        operands = list(node.inputs)
+        for slot, axis in lane.inputs.items():
+            value = operands[slot]
+            if value is not None and dims(value)[axis] == old:
+                operands[slot] = self.stretched(value, axis, size, slot in lane.broadcast, depth)
+        return operands
+
+    def stretched(
+        self, value: Value, axis: int, size: Size, broadcasts: bool, depth: int = 0
+    ) -> Value:
+        """A value that does not depend on the size but for its shape, at that size."""
+        key = value, axis, size
+        if key not in self._resized or self._resized[key].graph is None:
+            self._resized[key] = self._rebuilt(value, axis, size, depth)
+        made = self._resized[key]
+        return made if broadcasts or dims(made)[axis] != 1 else self.repeat(made, {axis: size})
+
+    def _rebuilt(self, value: Value, axis: int, size: Size, depth: int) -> Value:
+        """With `size` on the axis, or with 1 if it is the same all along."""
+        shape, node = dims(value), value.producer
+        if (old := shape[axis]) == 1:
+            return value
+        if value.tensor is not None:
+            return self.continued(value.tensor.numpy(), axis, size, value)
+        if node is None and value.graph is not None and value.graph.parent is None:
+            raise Refusal(f"needs axis {axis} of the input {value.name!r} to be freed too")
+        fixed = Refusal(f"reads {value.name!r}, which is made for size {old} on its axis {axis}")
+        if node is None or node.domain or depth > _DEEPEST or not isinstance(old, int):
+            raise fixed
+        call, source = call_of(node), node.input(0)
+        if node.op_type == "ConstantOfShape":
+            fill = call.attribute("value") or ArrayTensor(np.zeros(1, np.float32))
+            return self.emit("ConstantOfShape", self.tensor(with_size(shape, axis, 1)), value=fill)
+        if node.op_type == "Range" and source and dtype_of(source) in INTEGERS:
+            span = self.emit("Mul", node.inputs[2], self.tensor(size, source))
+            return self.emit("Range", source, self.emit("Add", source, span), node.inputs[2])
+        if source is None or len(node.outputs) > 1 or chance_in(node) is not Chance.NONE:
+            raise fixed
+        before = dims(source)
+        if node.op_type in REGROUPERS:
+            for place in regrouped(shape, Place(axis), before, old):
+                if before[place.axis] == old:
+                    inner = self.stretched(source, place.axis, size, True, depth + 1)
+                    return self.reshape(inner, with_size(shape, axis, dims(inner)[place.axis]))
+        if node.op_type in ("Expand", "Tile", "Resize", "Upsample"):
+            own = axis - len(shape) + len(before)
+            if own >= 0 and before[own] == old:
+                source = self.stretched(source, own, size, True, depth + 1)
+            elif own >= 0 and before[own] != 1:
+                raise fixed
+            now = (1,) * (len(shape) - len(before)) + dims(source)
+            wanted = with_size(shape, axis, now[axis])
+            if all(a == b or a == 1 for a, b in zip(now, wanted, strict=True)):
+                counts = [1 if a == b else b for a, b in zip(now, wanted, strict=True)]
+                return self.emit("Expand", source, self.tensor(counts))
+            raise fixed
+        for lane in lanes_of(node):
+            if lane.outputs.get(0) == axis:
+                operands = self.operands_at(node, lane, old, size, depth + 1)
+                return self.emit.space.add_node(operator_of(node), operands, node.attributes).output
+        raise fixed
+
+    def continued(self, array: Array, axis: int, size: Size, original: Value) -> Value:
+        """A constant that is the same all along the axis, or that counts along it."""
+        first = array.take([0], axis)
+        if np.array_equal(array, np.broadcast_to(first, array.shape)):
+            return self.constant(first)
+        if array.dtype in (np.int32, np.int64):
+            step, old = array.take([1], axis) - first, array.shape[axis]
+            counts = np.arange(old).reshape([old if a == axis else 1 for a in range(array.ndim)])
+            if np.array_equal(array, first + step * counts):
+                made = self.count_up(size, axis, array.ndim, original)
+                if (step != 1).any() or first.size > 1:
+                    made = self.emit("Mul", made, self.constant(step))
+                return self.emit("Add", made, self.constant(first)) if first.any() else made
+        raise Refusal(
+            f"reads the constant {original.name!r}, which differs along the "
+            f"{array.shape[axis]} positions of its axis {axis}"
+        )

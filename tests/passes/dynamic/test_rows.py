@@ -1,0 +1,236 @@
+import re
+
+import numpy as np
+import pytest
+from freezing import assert_freed, refusal, traced, weights, zeros
+from support import dims, judge, open_text
+
+import graphwright as gw
+from graphwright import op
+
+MODELS = {}
+
+
+def model(*shape, **others):
+    def register(fn):
+        MODELS[fn.__name__] = fn, {"x": shape, **others}
+        return fn
+
+    return register
+
+
+@model("n", 4, 1, 1)
+def flattened(x):
+    return op.Softmax(op.Reshape(x, [x.shape[0], -1]))
+
+
+@model("n", 4, 4, 3)
+def channels_last(x):
+    n = x.shape[0]
+    y = op.Conv(x.transpose(0, 3, 1, 2), weights(3, 3, 1, 1))
+    gate = op.GlobalAveragePool(y).reshape(n, 1, 1, 3)
+    y = op.Resize(y, None, None, [n, 3, 8, 8]).transpose(0, 2, 3, 1) * gate
+    return op.Slice(y, [0, 1, 1, 0], [n, 7, 7, 3]).reshape(n * 36, 3) @ weights(3, 2)
+
+
+@model("n", 6, 2, 2)
+def detection_head(x):
+    n = x.shape[0]
+    boxes = x.reshape(n, 3, 2, 2, 2).transpose(0, 1, 3, 4, 2) + np.tile(
+        weights(3, 2, 2, 2), (n, 1, 1, 1, 1)
+    )
+    boxes = op.Concat(boxes.reshape(n, -1, 2), x.reshape(n, -1, 2), axis=1)
+    best = op.TopK(boxes[..., 0], [3])[1]
+    return op.Gather(boxes.reshape(n * 24, 2), best + 24 * np.arange(n)[:, None])
+
+
+@model("n", 3, 4)
+def class_token(x):
+    n = x.shape[0]
+    token = x.get_owner_builder().op.Expand(weights(1, 1, 4), [n, 1, 4])
+    tiled = x.get_owner_builder().op.Tile(weights(1, 2, 4), [n, 1, 1])
+    return op.Concat(token, np.tile(weights(1, 4), (n, 1, 1)), tiled, x, axis=1)
+
+
+@model(3, "n", 6, mask=("n", 3))
+def heads_in_the_batch(x, mask):
+    n = x.shape[1]
+    q = (x.reshape(3 * n, 6) @ weights(6, 6)).reshape(3, n * 3, 2).transpose(1, 0, 2)
+    mask = op.Expand(mask.reshape(n, 1, 1, 3), [n, 3, 1, 3]).reshape(n * 3, 1, 3)
+    scores = q @ q.transpose(0, 2, 1) + mask + np.tile(weights(3, 3, 3), (n, 1, 1))
+    return (op.Softmax(scores, axis=2) @ q).transpose(1, 0, 2).reshape(3, n, 6)
+
+
+@model("n", 1, 2, state=("n", 3))
+def recurrent_states(x, state):
+    n = x.shape[0]
+    steps, lengths = x.transpose(1, 0, 2), np.ones(n, np.int32)
+    w, r, first = weights(1, 12, 2), weights(1, 12, 3), state.reshape(1, n, 3)
+    y, h, c = op.LSTM(
+        steps, w, r, None, lengths, first, zeros(1, n, 3) + 1, hidden_size=3, outputs=3
+    )
+    return y.reshape(n, 3), h.reshape(n, 3) + c.reshape(n, 3)
+
+
+@model("n", 4, other=("n", 4))
+def twins(x, other):
+    n = x.shape[0]
+    both = op.Tanh(op.Concat(x, other, axis=0) @ weights(4, 4))
+    a, b = op.Split(both, [n, n], axis=0)
+    return a * b + op.Slice(both, [n], [2 * n], [0])
+
+
+@model("n", 3, 2)
+def by_coordinates(x):
+    n = x.shape[0]
+    at = np.stack(np.meshgrid(range(n), [2, -3], indexing="ij"), -1)
+    return op.ScatterND(x, at, op.GatherND(x, at) * 2), op.ScatterND(zeros(n, 3, 2), at, x[:, :2])
+
+
+@model("n", "s", 4)
+def beside_another_size(x):
+    n, s, _ = x.shape
+    heads = x.reshape(n, s, 2, 2).transpose(0, 2, 1, 3).reshape(n * 2, s, 2)
+    first = x.get_owner_builder().op.ConstantOfShape([n, s, 1])
+    return op.Concat(first, (heads @ heads.transpose(0, 2, 1)).reshape(n, s, 2 * s), axis=2)
+
+
+@model("n", 2, 3)
+def half_computed(x):
+    rows = op.Shape(x)[:1]
+    y = op.Reshape(x, op.Concat(rows, [6], axis=0))
+    return y.reshape(x.shape[0], 3, 2) * op.Shape(y)[1].astype(np.float32)
+
+
+@model("n", 3, 2)
+def scanned(x):
+    n = x.shape[0]
+
+    def step(state, item):
+        state = op.Tanh(state + item.reshape(n, 1, 2))
+        return state, state.reshape(n, 2)
+
+    return gw.scan(step, zeros(n, 1, 2), x.transpose(1, 0, 2))
+
+
+@model("n", 4, flag=(1,))
+def looped(x, flag):
+    n = x.shape[0]
+
+    def step(i, y):
+        y = gw.cond(i < flag, lambda: zeros(n, 2, 2) + 1, lambda: y + x.reshape(n, 2, 2))
+        return i + 1, y
+
+    return gw.while_loop(lambda i, _: i < 3, step, (flag[0] * 0, zeros(n, 2, 2)))[1]
+
+
+@model("n", 4)
+def in_a_function(x):
+    return gw.function(lambda v: v.reshape(x.shape[0], 2, 2))(x)
+
+
+@model("n", 3, 2)
+def through_a_sequence(x):
+    items = op.SplitToSequence(x, axis=1, keepdims=0)
+    return op.Einsum(op.SequenceAt(items, 1), x, equation="bi,bji->jb").reshape(3, x.shape[0], 1)
+
+
+@pytest.mark.parametrize("old", [1, 2])
+@pytest.mark.parametrize("name", MODELS)
+def test_a_frozen_model_becomes_its_original(name, old):
+    report = assert_freed(*MODELS[name], {"n": old}, {"n": 4, "s": 5})
+    assert report.repairs and "each row equals" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("fn", "opset"), [(flattened, 7), (class_token, 9), (detection_head, 10), (channels_last, 11)]
+)
+def test_old_opsets(fn, opset):
+    assert_freed(*MODELS[fn.__name__], {"n": 1}, {"n": 3}, opset)
+
+
+def test_what_computes_its_shapes_is_left_alone():
+    def fn(x):
+        return gw.function(lambda v: op.Reshape(v, op.Concat(op.Shape(v)[:1], [-1], axis=0)))(x)
+
+    report = assert_freed(fn, {"x": ("n", 2, 3)}, {"n": 1}, {"n": 3})
+    assert not report.repairs and not report.notes
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "s = Squeeze(x, zero)  t = Softmax(s)  y = Unsqueeze(t, zero)",
+        "s = Gather(x, first)  t = Softmax(s)  y = Unsqueeze(t, zero)",
+        "s = Squeeze(x)  t = Softmax(s)  y = Unsqueeze(t, zero)",
+        # A simplifier has dropped what only moved or repeated axes of size 1.
+        "a = ReduceMax <keepdims = 1> (x, last)  s = Squeeze(x, zero)  m = Squeeze(a, zero)"
+        "  k = Reshape(x, column)  j = Transpose <perm = [1, 0, 2]> (k)  u = Sub(s, m)"
+        "  p = Reshape(j, whole)  y = Add(u, p)",
+        "a = ReduceMax <keepdims = 0> (x, both)  s = Reshape(x, flat)  t = Sub(s, a)"
+        "  y = Reshape(t, whole)",
+    ],
+)
+def test_graphs_that_work_for_one_row_only(body):
+    b = open_text(f"""g (float[1,2,3] x) => (float[1,2,3] y)
+        <int64[1] zero = {{0}}, int64 first = {{0}}, int64[1] last = {{2}}, int64[1] flat = {{6}},
+         int64[2] both = {{1,2}}, int64[3] whole = {{1,2,3}}, int64[3] column = {{6,1,1}}>
+        {{ {body} }}""")
+    frozen, x = b.to_onnx(), weights(3, 2, 3)
+    b.make_dynamic({"x": {0: "n"}})
+    rows = [judge(frozen, {"x": row[None]})["y"] for row in x]
+    np.testing.assert_allclose(judge(b.to_onnx(), {"x": x})["y"], np.concatenate(rows), 1e-6)
+
+
+def test_each_node_that_mixes_rows_is_listed():
+    def fn(x):
+        y = op.CumSum(op.Softmax(x.reshape(x.shape[0], 6), axis=0, name="soft"), 0, name="sum")
+        return y - op.ReduceMean(y, name="mean"), op.NonZero(x, name="where")
+
+    for old in (1, 2):
+        message = refusal(fn, {"x": ("n", 2, 3)}, {"n": old})
+        assert "4 nodes" in message and "batch=False" in message
+        assert all(f"'{name}'" in message for name in ("soft", "sum", "mean", "where"))
+
+
+@pytest.mark.parametrize(
+    ("fn", "old", "words"),
+    [
+        (lambda x: x + weights(2, 4), 2, "differs along the 2 positions"),
+        (lambda x: op.Squeeze(x), 1, "drops the axis"),
+        (lambda x: x.reshape(1, 8).reshape(8, 1).reshape(1, 2, 4)[:, :1], 2, "Slice node"),
+        (lambda x: op.Gather(x, [1, 0]), 2, "Gather node .* first to go wrong"),
+        (lambda x: gw.cond(x.sum(1) > 0, lambda: x, lambda: -x), 1, "If node .* row to row"),
+        (lambda x: op.Concat(x, zeros(1, 4), axis=0), 1, "Concat node"),
+    ],
+)
+def test_refusals(fn, old, words):
+    assert re.search(words, refusal(fn, {"x": ("n", 4)}, {"n": old}))
+
+
+def test_the_proof_finds_what_the_rules_do_not_know():
+    b = open_text("""<ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]>
+        g (float[1,4] x) => (int64[1,1] y) <float[1,4] t> {
+            t = com.microsoft.Trilu(x)  y = ArgMax <axis = 1> (t) }""")
+    with pytest.raises(gw.ShapeError, match=r"Trilu node .* first to go wrong: for row 1 of 3"):
+        b.make_dynamic({"x": {0: "n"}})
+    assert "Not proven" in str(b.make_dynamic({"x": {0: "n"}}, verify=False))
+
+
+def test_inputs_that_are_not_freed():
+    def fn(x, y):
+        return op.Concat(x, y, axis=1)
+
+    b = traced(fn, {"x": (1, 2), "y": (1, 2)}, {})
+    assert "not freed: y" in str(b.make_dynamic({"x": {0: "n"}}))
+    assert "the input 'y' to be freed" in refusal(fn, {"x": ("n", 2), "y": (2, 2)}, {"n": 2})
+
+
+def test_random_and_dynamically_quantised_models():
+    def fn(x):
+        q, scale, zero = op.DynamicQuantizeLinear(x + op.RandomNormalLike(x))
+        return op.DequantizeLinear(q, scale, zero).reshape(1, 2, 8)
+
+    b = traced(fn, {"x": (1, 16)}, {})
+    assert "one scale for all rows" in str(b.make_dynamic({"x": {0: "n"}}))
+    assert dims(b.outputs[0]) == ("n", 2, 8) and "scale" not in b.nodes[0].attributes
