@@ -51,3 +51,10 @@ def test_a_reshape_that_would_mix_rows(shape, axis, target, is_tied):
 )
 def test_a_node_that_has_the_old_size_for_all_of_an_axis(block, is_tied):
     assert bool(pins([4, 6], 0, block)) is is_tied
+
+
+def test_a_target_that_is_computed_from_the_size_pins_nothing():
+    def split_heads(x):
+        return op.Reshape(op.Reshape(x, [-1, 3]), op.Shape(x))
+
+    assert pins([1, 4, 3], 0, split_heads) == []

@@ -56,7 +56,11 @@ def _is_tied(node: Node, size: Dim, old: Size) -> bool:
         return any(
             _stops_at(before[axis], after[axis], size, old) for axis in _axes_with(size, before)
         )
-    return node.op_type == "Reshape" and _regroups(before, after, size, old)
+    if node.op_type != "Reshape":
+        return False
+    target = node.input(1)
+    asked = tuple(x for x in (target and target.content) or () if isinstance(x, Dim))
+    return not _axes_with(size, asked) and _regroups(before, after, size, old)
 
 
 def _stops_at(before: Size, after: Size, size: Dim, old: int) -> bool:
