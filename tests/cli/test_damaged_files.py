@@ -14,6 +14,7 @@ from damaged_files import write_case
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "40").split(":")))
 REPORT_EVERY = 5  # its charts take twice as long as all the other commands together
+REDUCE_EVERY = 40  # it starts two interpreters
 AFTER_CHECK = ("show", "inspect", "infer")  # these must accept whatever `check` passes
 
 
@@ -26,6 +27,18 @@ def commands(seed, model):
 
     pair = dice.sample([model, "valid.onnx"], 2)
     out = dice.choice(["out.onnx"] * 5 + ["out.json", "out.textproto", "out.onnxtxt"])
+    deploying = dice.choice(
+        [
+            "lower --target onnxruntime-1.15",
+            "lower --target opencv",
+            "lower --without int64,Attention,LayerNormalization",
+            "convert --to float16",
+            "convert --to int8",
+            "convert --to int4",
+            "edit --dynamic x:1=width",
+            "edit --dynamic x:0=batch",
+        ]
+    ).split()
     return [
         ["check", model],
         ["show", model, *maybe("--tags --releases --inplace")],
@@ -35,8 +48,11 @@ def commands(seed, model):
         ["edit", model, "-o", out, *maybe("--inline", "--inline", "--opset 13", "--dim n=2")],
         ["cut", model, "-o", out, *maybe("--to a", "--from a")],
         ["join", *pair, "-o", out, *maybe("--connect x=y", "--connect x=y --no-inline")],
-        ["run", model, *maybe("-o out.npz", "--provider reference")],
+        ["run", model, *maybe("-o out.npz", "--provider reference", "--find-nonfinite")],
         ["compare", *pair],
+        ["diff", *pair],
+        [deploying[0], model, "-o", out, *deploying[1:]],
+        *[["reduce", model, "-o", "bug", "--timeout", "5"]] * (seed % REDUCE_EVERY == 1),
         *[["report", model, "-o", "out.html"]] * (seed % REPORT_EVERY == 0),
     ]
 
@@ -56,7 +72,7 @@ def problems(seed, worker, stopped):
         said = f"seed {seed}: {' '.join(command)}"
         if status and status < 0 and _was_in_the_runtime(err):
             stopped.append(f"{said}: status {status}")
-        elif status not in (0, 1):
+        elif status not in ((0, 1, 2) if command[0] == "diff" else (0, 1)):
             yield f"{said}: status {status}\n{err}"
         elif status and passes and command[0] in AFTER_CHECK:
             yield f"{said}: refused, though `check` passes it\n{err}"
