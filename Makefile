@@ -3,15 +3,19 @@ BIN := .venv/bin
 PEERS := .venv-peers
 BENCH ?= building scaling editing release shapes operator_cases optimizing optimize_scaling memory large_models native
 
-.PHONY: demo test test-lowest lint bench generate
+.PHONY: demo test test-models test-lowest lint bench generate
 
 demo: .venv/.runtime
 	$(BIN)/graphwright demo
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n 2
+	HF_HUB_OFFLINE=1 $(BIN)/pytest -q -n 2 -m "not models"
 
-# The same tests on the oldest dependencies that pyproject.toml allows.
+# The tests on real models, which are downloaded once.
+test-models: .venv/.dev
+	$(BIN)/pytest -q -n 2 -m models
+
+# Both kinds of tests on the oldest dependencies that pyproject.toml allows.
 test-lowest: .venv/.dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip compile --quiet --python .venv-lowest --resolution lowest-direct --extra all \

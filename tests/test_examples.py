@@ -10,6 +10,7 @@ from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+DOWNLOAD = re.compile(r"^(from huggingface_hub import|import gpt2)", re.MULTILINE)
 
 
 def run(program, folder):
@@ -20,15 +21,18 @@ def run(program, folder):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
+def case(path):
+    downloads = DOWNLOAD.search(path.read_text(encoding="utf-8"))
+    return pytest.param(path, id=path.stem, marks=[pytest.mark.models] if downloads else [])
+
+
+@pytest.mark.parametrize("example", [case(path) for path in sorted(ROOT.glob("examples/*.py"))])
 def test_example(example, tmp_path):
     run(example, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))],
-    ids=lambda path: path.stem,
+    "page", [case(page) for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))]
 )
 def test_page(page, tmp_path):
     program = tmp_path / "page.py"

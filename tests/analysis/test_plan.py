@@ -102,6 +102,7 @@ def random_feeds(n, m):
 
 
 @pytest.mark.parametrize("size", [0, 1])
+@pytest.mark.models
 def test_minilm_runs_by_its_plan(size):
     builder = gw.load(models.path("minilm"))
     plan = assert_plan_holds(builder, models.feeds("minilm", size))

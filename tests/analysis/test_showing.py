@@ -54,6 +54,7 @@ def opened(browser, path):
     return page
 
 
+@pytest.mark.models
 def test_the_report_of_minilm_opens_offline(browser, tmp_path):
     sizes = ["--dim", "batch_size=8", "--dim", "sequence_length=256"]
     command("report", models.path("minilm"), "-o", tmp_path / "r.html", *sizes)

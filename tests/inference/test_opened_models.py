@@ -177,6 +177,7 @@ def test_infer_shapes_and_the_command_agree(tmp_path):
     assert onnx.load(tmp_path / "out.onnx") == inferred
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("name", ["minilm", "minilm-q"])
 def test_published_models_are_wholly_resolved(name):
     model = without_declared_shapes(onnx.load(models.path(name)))

@@ -56,6 +56,7 @@ def test_operator_cases_come_back():
     assert changed == []
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("name", ["minilm-q", "piper"])
 def test_published_models_come_back(name, tmp_path):
     gw.load(models.path(name)).save(tmp_path / "m.onnx", annotate=False)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import onnx
+import pytest
 from support import judge
 
 from examples import gpt2
@@ -30,6 +31,7 @@ def next_token(ids, w):
     return int((w["wte.weight"] @ normalize(x[-1], "ln_f")).argmax())
 
 
+@pytest.mark.models
 def test_one_call_continues_a_prompt_as_numpy_does(tmp_path):
     path, feeds = tmp_path / "gpt2.onnx", gpt2.feeds()
     gpt2.build().save(path, external_data=True)

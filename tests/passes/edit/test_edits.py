@@ -11,6 +11,7 @@ X = np.arange(-4, 4, dtype=np.float32).reshape(2, 4)
 
 
 @pytest.mark.parametrize("opset", [17, 21, 23])
+@pytest.mark.models
 def test_minilm_converts(opset):
     b, feeds = gw.load(models.path("minilm")), models.feeds("minilm", 0)
     b.convert_opset(opset)
