@@ -8,8 +8,8 @@ text, so `(batch)` for `batch` on one term prevents it, and every value keeps it
 from __future__ import annotations
 
 from graphwright._dims import VARIES, Dim, Kind, Size, symbols_of
+from graphwright._inference.declared import declare
 from graphwright._ir import Model, Node, TensorType, Value
-from graphwright._ir.type_protos import type_to_proto
 from graphwright._serde.written_types import declared_proto
 
 
@@ -62,9 +62,9 @@ def _bracket(value: Value) -> bool:
     assert isinstance(stated, TensorType)
     for axis, size in enumerate(stated.dims):
         if isinstance(size, Dim) and size is not VARIES:
-            proto = type_to_proto(stated)
+            declare(value, stated)
+            proto = declared_proto(value)
             proto.tensor_type.shape.dim[axis].dim_param = f"({size})"
-            notes = value.noted()
-            notes.declared, notes.declared_proto = stated, proto.SerializeToString()
+            value.noted().declared_proto = proto.SerializeToString()
             return True
     return False

@@ -36,7 +36,16 @@ def merge_expands(x: TensorHolder, target: TensorHolder, root: Node) -> TensorHo
     return merged if same_shape(merged, root.output) else None
 
 
-@rewrite(*(p.node(name) for name in BROADCASTING), since=8)
+_EXPAND = p.Expand().shared()
+_VARIADIC = ("Max", "Mean", "Min", "Sum", "Where")
+
+
+@rewrite(
+    *map(p.node, _VARIADIC),
+    *(p.node(name, _EXPAND, ...) for name in BROADCASTING if name not in _VARIADIC),
+    *(p.node(name, "first", _EXPAND) for name in BROADCASTING if name not in _VARIADIC),
+    since=8,
+)
 def broadcast_without_expand(root: Node) -> TensorHolder | None:
     """An operator that broadcasts anyway needs no Expand before it."""
     inputs = [x for x in root.inputs if x is not None]

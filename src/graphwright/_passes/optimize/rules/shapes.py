@@ -28,6 +28,7 @@ from graphwright._rewrite.queries import (
 from graphwright._rewrite.rule import Declined, rewrite
 
 _FURTHEST = 32  # values that are searched for a size
+_MOST_INPUTS = 256
 _SCALES = range(1, 33)
 
 
@@ -126,7 +127,7 @@ def _size_sources(x: TensorHolder) -> list[TensorHolder]:
                 if lost[part] == _data_uses(part):
                     del needed[part]
                     above.append(part)
-    inputs = [hold(x._space, value) for value in x._space.graph.root.inputs]
+    inputs = [hold(x._space, value) for value in islice(x._space.graph.root.inputs, _MOST_INPUTS)]
     fed = [given for given in inputs if lost[given] < _data_uses(given)]
     # Those that nothing reads are a last resort, and never one for another.
     return [*fed, *needed, *(inputs if x.producer is not None else ())]
