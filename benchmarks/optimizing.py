@@ -26,7 +26,7 @@ def optimizer(tool):
         def run(source, target):
             builder = gw.load(source)
             builder.optimize()
-            builder.save(target, annotate=False, all_types=False)
+            builder.save(target)
 
         return run
     if tool == "onnxruntime":
@@ -77,22 +77,26 @@ def measure(tool, source, target):
     return json.loads(done.stdout.splitlines()[-1]) | {"nodes": count_nodes(target)}
 
 
-def latency_ratio(name, before, after, seconds=4):
-    """The median ratio of interleaved runs, with the runtime's own optimisations on."""
+def session_of(path):
+    """On one thread, with the runtime's own optimisations on."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
-    sessions = [onnxruntime.InferenceSession(path, options) for path in (before, after)]
-    feeds, ratios, end = models.feeds(name, 1), [], time.monotonic() + seconds
-    while len(ratios) < 6 or time.monotonic() < end:
-        spent = {}
-        for session in sessions[:: 1 if len(ratios) % 2 else -1]:
+    return onnxruntime.InferenceSession(path, options)
+
+
+def latency_ratios(sessions, feeds, seconds):
+    """Each session against the first: the median over rounds in which they take turns."""
+    rounds, end = [], time.thread_time() + seconds
+    while len(rounds) < 8 or time.thread_time() < end:
+        spent, first = {}, len(rounds) % len(sessions)
+        for session in sessions[first:] + sessions[:first]:
             start = time.thread_time()
             session.run(None, feeds)
             spent[session] = time.thread_time() - start
-        ratios.append(spent[sessions[1]] / spent[sessions[0]])
-    return statistics.median(ratios[1:])
+        rounds.append([spent[session] / spent[sessions[0]] for session in sessions[1:]])
+    return [statistics.median(ratios) for ratios in zip(*rounds[1:], strict=True)]
 
 
 def verdict(name, before, after):
@@ -140,7 +144,9 @@ def main():
                 for cell in row.values()
             ]
             size = Path(ours).stat().st_size / Path(source).stat().st_size
-            cells += [f"{size:.2f}", f"{latency_ratio(name, source, ours):.2f}"]
+            sessions = [session_of(source), session_of(ours)]
+            (latency,) = latency_ratios(sessions, models.feeds(name, 1), seconds=2)
+            cells += [f"{size:.2f}", f"{latency:.2f}"]
             cells.append(verdict(name, source, ours))
         print(f"| {name} | {count_nodes(source)} | {' | '.join(cells)} |", flush=True)
         six += [row] * (name in models.PEER_MODELS)

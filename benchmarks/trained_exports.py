@@ -7,20 +7,14 @@ import time
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 import graphwright as gw
 from benchmarks import models, optimizing, trained
+from benchmarks.optimizing import latency_ratios, session_of
 
 PEERS = ("onnxsim", "onnxslim")
 LIFTED = 23
 TOLERANCE = 1e-4  # of an output's relative L2 distance from the source's
-
-
-def session_of(path):
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    return onnxruntime.InferenceSession(path, options)
 
 
 def optimized(source, target, opset=None):
@@ -33,19 +27,6 @@ def optimized(source, target, opset=None):
     seconds = time.process_time() - start
     builder.save(target)
     return nodes, seconds
-
-
-def latency_ratios(sessions, feeds, seconds):
-    """Each session against the first: the median over rounds in which they take turns."""
-    rounds, end = [], time.thread_time() + seconds
-    while len(rounds) < 8 or time.thread_time() < end:
-        spent, first = {}, len(rounds) % len(sessions)
-        for session in sessions[first:] + sessions[:first]:
-            start = time.thread_time()
-            session.run(None, feeds)
-            spent[session] = time.thread_time() - start
-        rounds.append([spent[session] / spent[sessions[0]] for session in sessions[1:]])
-    return [statistics.median(ratios) for ratios in zip(*rounds[1:], strict=True)]
 
 
 def largest_error(name, sessions):
