@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from time import perf_counter
 
 from onnx import defs
 
+from graphwright._eager.ops.emitter import dtype_of
 from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import Refusal, SchemaError
 from graphwright._inference import infer_model
 from graphwright._inference.editing import editing, require_editable
 from graphwright._ir import Function, Model, Node
+from graphwright._ir.dtypes import FLOATS
 from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.lowering.engine import Goal, Lowerer, loose_ends
 from graphwright._passes.lowering.report import Blocker, LoweringReport, refusal
@@ -83,14 +87,16 @@ def align_functions(model: Model) -> None:
 
 
 def _lower_with_inlining(model: Model, goal: Goal, action: str, report: LoweringReport) -> None:
+    first: list[Blocker] = []
     while True:
         try:
             lowerer = _attempt(model, goal)
             break
         except _Blocked as blocked:
             functions = _with_callers(model, blocked.functions)
+            first = first or blocked.blockers
             if not functions:
-                raise refusal(action, blocked.blockers) from None
+                raise refusal(action, _as_first_named(blocked.blockers, first)) from None
         report.inlined += sorted(function.name for function in functions)
         align_functions(model)
         with editing(model, action, keeps_meaning=True):
@@ -98,10 +104,24 @@ def _lower_with_inlining(model: Model, goal: Goal, action: str, report: Lowering
     report.respelled, report.expanded = lowerer.respelled, lowerer.expanded
 
 
+def _as_first_named(blockers: list[Blocker], first: list[Blocker]) -> list[Blocker]:
+    """Inlining is about to be undone, so a copy is reported as the node of its function."""
+    names = {(blocker.op_type, blocker.node) for blocker in first}
+
+    def original(blocker: Blocker) -> Blocker:
+        parts = blocker.node.split("/")
+        endings = ["/".join(parts[start:]) for start in range(len(parts))]
+        endings += [re.sub(r"(_\d+)+$", "", name) for name in endings]  # as it was made unique
+        found = (name for name in endings if (blocker.op_type, name) in names)
+        return replace(blocker, node=next(found, blocker.node))
+
+    return list(dict.fromkeys(map(original, blockers)))
+
+
 def _with_callers(model: Model, functions: Collection[Function]) -> set[Function]:
     """Those that the main graph reaches, and all on the way there."""
     callees = {
-        owner: {model.function_of(node) for graph in root.walk() for node in graph.nodes}
+        owner: {model.function_of(node) for graph in root.walk() for node in graph.nodes} - {None}
         for owner, root in [(None, model.graph), *((f, f.body) for f in model.functions.values())]
     }
     found: set[Function | None] = set(functions)
@@ -117,7 +137,21 @@ def _attempt(model: Model, goal: Goal) -> Lowerer:
         assert isinstance(lowerer, Lowerer)
         if any(node not in originals for graph in model.graphs() for node in graph.nodes):
             apply_rules(model, lambda: _Tidier(model, goal, originals))
+        _require_writable_constants(model)
     return lowerer
+
+
+def _require_writable_constants(model: Model) -> None:
+    """A function's constants are saved as Constant nodes, which hold only floats before opset 9."""
+    blocked = {
+        user: f"in a function, a constant of type {value.type} needs opset 9"
+        for function in model.functions.values()
+        if function.body.opsets.get("", 9) < 9
+        for value in function.body.initializers
+        if dtype_of(value) not in FLOATS
+        for user in value.users
+    }
+    _require_none(model, blocked)
 
 
 class _Conversion(Lowerer):
@@ -135,7 +169,7 @@ class _Conversion(Lowerer):
         model = self.space.model
         were_faulty = {node for graph in model.graphs() for node in graph.faults}
         super().run()
-        self._require_none(self.blocked)
+        _require_none(model, self.blocked)
         for root in self._roots:
             if self.goal.opset is not None:
                 model.journal.put(root.opsets, "", self.goal.opset)
@@ -145,27 +179,28 @@ class _Conversion(Lowerer):
             model.forget_fingerprint(function)
             model.journal.set(function, "operator", None)
         infer_model(model)
-        self._require_none(
+        _require_none(
+            model,
             {
                 node: error.message.partition("\n")[0].rstrip(".")
                 for graph in model.graphs()
                 for node, error in graph.faults.items()
                 if node not in were_faulty and graph.may_run
-            }
+            },
         )
 
-    def _require_none(self, blocked: dict[Node, str]) -> None:
-        if not blocked:
-            return
-        model = self.space.model
-        owners = {function.body: function for function in model.functions.values()}
-        functions = {owners.get(node.graph.root) for node in blocked if node.graph}
-        functions.update(map(model.function_of, blocked))
-        blockers = [
-            Blocker(node.op_type, node.domain, name_of(node), reason)
-            for node, reason in blocked.items()
-        ]
-        raise _Blocked(blockers, set(filter(None, functions)))
+
+def _require_none(model: Model, blocked: dict[Node, str]) -> None:
+    if not blocked:
+        return
+    owners = {function.body: function for function in model.functions.values()}
+    functions = {owners.get(node.graph.root) for node in blocked if node.graph}
+    functions.update(map(model.function_of, blocked))
+    blockers = [
+        Blocker(node.op_type, node.domain, name_of(node), reason)
+        for node, reason in blocked.items()
+    ]
+    raise _Blocked(blockers, set(filter(None, functions)))
 
 
 def name_of(node: Node) -> str:

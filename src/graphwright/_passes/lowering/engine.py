@@ -32,6 +32,7 @@ from graphwright._rewrite.types import sharpen_outputs
 from graphwright._rewrite.worklist import nested_nodes
 from graphwright._schemas import Signature
 
+_WOULD_TAKE = "it would take "
 _DEEPEST = 12  # replacements within replacements
 _LAYER_NORMALIZATION = 17  # onnxruntime writes the operator into earlier opsets too
 _LARGEST_FOLD = 1 << 20  # bytes, for a node that has no other form
@@ -105,7 +106,8 @@ class Lowerer(Driver):
             self.blocked[node] = _reason(error)
             return False
         finally:
-            self.editor.sharpened.intersection_update(self.waiting)
+            sharpened = self.editor.sharpened
+            sharpened.difference_update([each for each in sharpened if each not in self.waiting])
         if node.graph is None:
             self.expanded[name] += 1
         elif before == (node.inputs, node.attributes):
@@ -337,7 +339,10 @@ class Lowerer(Driver):
             try:
                 self._lower(node, within)
             except Refusal as refusal:
-                raise Refusal(f"it would take {node.op_type} ({refusal})") from None
+                # The last link of a chain says what is really missing.
+                _, is_chain, last = str(refusal).rpartition(_WOULD_TAKE)
+                needed = last if is_chain else f"{node.op_type} ({refusal})"
+                raise Refusal(_WOULD_TAKE + needed) from None
 
 
 def _fixed(size: Any) -> Any:

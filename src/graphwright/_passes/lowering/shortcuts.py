@@ -25,8 +25,10 @@ def shortcut(
 ) -> Callable[[], Any] | None:
     """What gives a new node's outputs without it, if they are known or merely handed on."""
     first = node.input(0)
-    if node.domain or (node.op_type == "Identity" and must_stay(node.output)):
+    if node.domain:
         return None
+    if node.op_type == "Identity" and (must_stay(node.output) or private_attributes(node.output)):
+        return None  # it is there for the name
     if first is not None and _hands_on(node, first):
         return partial(hold, space, first)
     if node.op_type == "If" and first is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import graphwright.op as op
@@ -24,12 +25,14 @@ _PICKING = frozenset(
 # A wider integer gives the same low bits.
 _WRAPPING = frozenset(["Abs", "Add", "CumSum", "Div", "MatMul", "Mul", "Neg", "ReduceSum", "Sub"])
 # Here the element type is part of the meaning.
-_TYPED = ("Cast", "Quantize", "Dequantize", "QLinear", "Sequence", "Optional", "Random", "Identity")
+_TYPED = re.compile(
+    r"Cast|Quantize|Dequantize|^Sequence|(To|From)Sequence|Optional|Random|Identity"
+)
 
 
 def widenings(node: Node, signature: Signature) -> Iterator[tuple[str, DataType]]:
     """The type variables that could be widened without changing a result, each with a type."""
-    if node.bodies or any(word in node.op_type for word in _TYPED):
+    if node.bodies or _TYPED.search(node.op_type):
         return
     bound = {signature.input(i).variable: dtype_of(v) for i, v in enumerate(node.inputs) if v}
     for variable, dtype in bound.items():

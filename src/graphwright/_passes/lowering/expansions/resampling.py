@@ -186,12 +186,15 @@ def _grid_taps(node: Node, unit: TensorHolder, size: TensorHolder) -> list[tuple
     def inside(place: TensorHolder) -> TensorHolder:
         if padding == "reflection":
             low, span = (0, op.Max(last, 1)) if is_aligned else (-0.5, size)
-            phase = op.Mod(op.Abs(place - low), span * 2, fmod=1)
+            distance = op.Abs(place - low)
+            phase = distance - op.Floor(distance / (span * 2)) * (span * 2)
             place = span - op.Abs(phase - span) + low
         return op.Min(op.Max(place, 0), last)
 
     if padding != "zeros" and mode != "cubic":
         position = inside(position)
+    elif padding != "reflection":  # further out nothing changes, but an infinity has no weights
+        position = op.Min(op.Max(position, -3), size + 2)
     below = op.Floor(position)
     rest = position - below
     taps: list[tuple[TensorHolder, Any]]
@@ -211,3 +214,24 @@ def _grid_taps(node: Node, unit: TensorHolder, size: TensorHolder) -> list[tuple
         )
         for place, weight in taps
     ]
+
+
+@lowering("AffineGrid")
+def affine_grid(node: Node) -> Any:
+    """onnx's own body divides by zero for a size of 1."""
+    theta, size = inputs_of(node, 2)
+    rank, known = fixed_size(size, 0, "its rank") - 2, node.ints("size")
+    matrix, terms = at_least_float32(theta), []
+    for axis in range(rank + 1):
+        column = op.Gather(matrix, rank - 1 - axis if axis < rank else rank, axis=2)
+        term = op.Unsqueeze(column, list(range(1, rank + 1)))
+        if axis < rank:
+            length = op.Gather(size, [axis + 2]) if known is None else known[axis + 2]
+            steps, count = (cast(n(size, length), dtype_of(matrix)) for n in (counting, scalar))
+            if node.attribute("align_corners"):
+                units = 1 - (count - 1 - steps) * 2 / op.Max(count - 1, 1)
+            else:
+                units = (steps * 2 + 1) / count - 1
+            term = term * op.Unsqueeze(units, list(range(1, rank - axis + 1)))
+        terms.append(term)
+    return cast(reduce(op.Add, terms[::-1]), dtype_of(theta))

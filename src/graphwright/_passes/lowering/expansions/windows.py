@@ -57,7 +57,8 @@ def pool_by_convolution(node: Node) -> Any:
         return op.Conv(x, ones, group=channels, pads=pads, strides=strides, dilations=dilations)
 
     if node.op_type == "LpPool":
-        p = node.attribute("p")
+        if (p := node.attribute("p")) < 1:
+            raise Refusal(f"its p={p} gives no norm")
         return op.Pow(sums(op.Pow(op.Abs(x), constant(x, p)), channels, pads), constant(x, 1 / p))
     wide = at_least_float32(x)
     total = sums(wide, channels, pads)
@@ -73,7 +74,7 @@ def pool_by_convolution(node: Node) -> Any:
     if not any(pads):
         return cast(total / math.prod(kernel), dtype_of(x))
     counts = sums(op.Expand(constant(wide, 1), vector(x, [1, 1, *sizes])), 1, pads)
-    return cast(total / counts, dtype_of(x))
+    return cast(total / op.Max(counts, 1), dtype_of(x))
 
 
 @lowering("Col2Im")

@@ -38,6 +38,8 @@ def bounds_to_attributes(site: Site) -> None:
             site.attributes[name] = as_float_attribute(bound[0])
         elif dtype_of(site.x) == np.float64:
             site.attributes[name] = none
+    if site.attributes.get("min", -math.inf) > site.attributes.get("max", math.inf):
+        site.attributes["min"] = site.attributes["max"]  # which the older version does not say
     del site.inputs[1:]
 
 

@@ -13,7 +13,7 @@ extended(7, "AveragePool")
 extended(9, "Cast Constant Flatten Gemm Greater Less MatMul PRelu")
 extended(
     11,
-    """AveragePool Conv ConvTranspose DepthToSpace Equal If Loop LpPool MaxPool MaxUnpool
+    """AveragePool Conv ConvTranspose DepthToSpace Equal Loop LpPool MaxPool MaxUnpool
     NonMaxSuppression""",
 )
 extended(12, "Clip GatherND Max MaxPool Min ReduceMax ReduceMin")

@@ -11,6 +11,7 @@ import graphwright.op as op
 from graphwright._dims import Dim, lower
 from graphwright._dims.dim import terms_of
 from graphwright._eager import TensorHolder
+from graphwright._eager.ops.emitter import shape_of
 from graphwright._errors import Refusal
 from graphwright._ir import SparseTensor
 from graphwright._passes.lowering.operands import (
@@ -167,7 +168,18 @@ def count_classes_from_front(site: Site) -> None:
     if known is None or any(not isinstance(index, int) or index < 0 for index in known):
         indices = cast(indices, np.int64)
         depth = op.Reshape(cast(site.input(1), np.int64), np.zeros(0, np.int64))
-        site.inputs[0] = op.Where(indices < 0, indices + depth, indices)
+        wrapped = op.Where(indices < 0, indices + depth, indices)
+        site.inputs[0] = op.Where(wrapped < 0, depth, wrapped)
+
+
+@down(11, "If")
+def require_equal_shapes(site: Site) -> None:
+    """Before opset 11, runtimes take a size that one branch fixes for the other's too."""
+    outputs = (body.outputs for body in site.node.bodies)
+    for pair in zip(*outputs, strict=False):
+        shapes = [shape for value in pair if (shape := shape_of(value)) is not None]
+        if len({tuple(n if isinstance(n, int) else None for n in shape) for shape in shapes}) > 1:
+            raise site.needs_later("a pair of branches that differ in shape")
 
 
 @up(10, "TopK")
