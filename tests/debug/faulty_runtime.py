@@ -1,11 +1,15 @@
 """onnxruntime with a fault in one operator. Options: the fault, the operator, and its feeder."""
 
 import os
+import runpy
 import time
+from importlib.util import find_spec
+from pathlib import Path
 
-import onnx
 import onnxruntime
-from onnx import helper
+
+# Just the messages: importing onnx would take most of each test's time.
+PROTOS = runpy.run_path(str(Path(find_spec("onnx").origin).with_name("onnx_ml_pb2.py")))
 
 
 def plant(nodes, fault, op_type, feeder):
@@ -19,16 +23,19 @@ def plant(nodes, fault, op_type, feeder):
             continue
         found = True
         if fault[0].isdigit():
-            name = node.output[0]
-            node.output[0] = f"{name}.right"
-            factor = helper.make_tensor("", onnx.TensorProto.FLOAT, [], [float(fault)])
-            nodes.insert(place + 1, helper.make_node("Constant", [], [f"{name}.by"], value=factor))
-            nodes.insert(place + 2, helper.make_node("Mul", [node.output[0], f"{name}.by"], [name]))
+            name, make = node.output[0], PROTOS["NodeProto"]
+            node.output[0] = right = f"{name}.right"
+            factor = make(op_type="Constant", output=[f"{name}.by"])
+            factor.attribute.add(name="value", type="TENSOR").t.MergeFrom(
+                PROTOS["TensorProto"](data_type=1, float_data=[float(fault)])
+            )
+            nodes.insert(place + 1, make(op_type="Mul", input=[right, f"{name}.by"], output=[name]))
+            nodes.insert(place + 1, factor)
     return found
 
 
 def load(path, fault, op_type, feeder=""):
-    model = onnx.load(path)
+    model = PROTOS["ModelProto"].FromString(Path(path).read_bytes())
     graphs = [model.graph, *model.functions]
     is_there = sum(plant(graph.node, fault, op_type, feeder) for graph in graphs)
     if is_there and fault == "refuse":

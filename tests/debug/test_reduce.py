@@ -59,6 +59,7 @@ def test_compare_names_the_first_node_that_differs(command, tmp_path):
     status, output, _ = command("compare", path, "--runtime", "onnxruntime", "--dim", "N=3")
     assert status == 0 and "The results match" in output
     assert command("compare", path)[0] == command("compare", path, path, "--runtime", "x")[0] == 2
+    assert command("compare", path, *["--runtime", "reference"] * 3)[0] == 2
 
 
 @pytest.mark.parametrize(
@@ -144,14 +145,21 @@ def test_outputs_that_hide_a_fault_are_no_match():
     assert not found and found.untold == ("'y' depends on random nodes",) and not found.nodes
 
 
-def test_amplified_rounding_is_no_difference():
-    text = """g (float[N] x) => (float[N] y) <float k = {1e5}> {
+def test_amplified_rounding_is_no_difference_but_may_hide_one():
+    text = """g (float[N] x) => (float[N] y) <float k = {%s}> {
         a = Tanh(x)  b = Mul(a, k)  y = Sin(b) }"""
-    found = gw.compare_runtimes(parse(text), f"{FAULTY}:1.0000002,Tanh")
+    runtime = f"{FAULTY}:1.0000002,Tanh"
+    found = gw.compare_runtimes(parse(text % "1e4"), runtime)
     assert found and "amplifies rounding" in found.remark
-    assert gw.compare_runtimes(parse(text), f"{FAULTY}:1.0000002,Tanh", rtol=0, atol=0).nodes == (
-        "a",
-    )
+    found = gw.compare_runtimes(parse(text % "1e6"), runtime)
+    assert not found and not found.nodes and "could hide a fault" in found.untold[0]
+    assert gw.compare_runtimes(parse(text % "1e4"), runtime, rtol=0, atol=0).nodes == ("a",)
+
+
+def test_an_ir_version_that_is_refused_blames_no_node(tmp_path):
+    (old := tmp_path / "old.py").write_text("def load(path): raise ValueError('IR version 10')")
+    found = gw.compare_runtimes(parse(LAYERS), old)
+    assert (found.failure, found.nodes) == ("error", ()) and "Any node shows it" in found.blame
 
 
 def test_the_search_takes_few_tries():

@@ -77,8 +77,7 @@ def test_a_hang_ends_what_the_runtime_has_started(tmp_path):
     ("spec", "message"),
     [
         ("openvnio", "Did you mean 'openvino'"),
-        ("CUDAExecutionProvider", "onnxruntime:CUDAExecutionProvider"),
-        ("onnxruntime:nothing", "no provider 'nothing'"),
+        ("NoExecutionProvider", "no provider 'NoExecutionProvider'"),
         ("onnxruntime@nowhere", "neither a Python interpreter"),
         ("onnxruntime@", "not of the form"),
         ("missing.py", "no file missing.py"),

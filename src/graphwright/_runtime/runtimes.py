@@ -79,7 +79,8 @@ class Runtime:
         self.spec = spec = os.fspath(spec)
         if not 0 < timeout <= _LONGEST_TIMEOUT:
             raise GraphError(f"A timeout is above 0 and at most a million seconds, not {timeout}.")
-        if (parts := _SPEC.fullmatch(spec)) is None:
+        is_provider = re.match(r"\w+ExecutionProvider(?![\w.])", spec)
+        if (parts := _SPEC.fullmatch(f"onnxruntime:{spec}" if is_provider else spec)) is None:
             raise GraphError(f"{spec!r} is not of the form NAME[:OPTION,...][@PYTHON].")
         self.name: str = parts["name"]
         self.driver, self._python = _driver(self.name), _interpreter(parts["python"])
@@ -263,9 +264,8 @@ def _driver(name: str) -> Path:
     if name in RUNTIMES:
         return Path(__file__).with_name("drivers") / f"{name}.py"
     if not name.endswith(".py"):
-        hint = f"a provider is written onnxruntime:{name}." if "Provider" in name else ""
         offer = did_you_mean(name, RUNTIMES) or f" There are {', '.join(RUNTIMES)} and FILE.py."
-        raise GraphError(f"There is no runtime named {name!r}.{offer}", hint=hint)
+        raise GraphError(f"There is no runtime named {name!r}.{offer}")
     if not os.path.isfile(name):
         raise GraphError(f"There is no file {name} to take a runtime from.")
     return Path(name).absolute()

@@ -13,6 +13,7 @@ _RUNTIMES = (
     "onnxruntime, reference, openvino, opencv, tract or FILE.py; then :OPTION for a provider or "
     "device, and @PYTHON for another environment."
 )
+Runtimes = Annotated[list[str] | None, typer.Option(metavar="NAME", help=_RUNTIMES)]
 Against = Annotated[
     str | None,
     typer.Option(
@@ -32,7 +33,7 @@ def compare(
     second: Annotated[
         Path | None, typer.Argument(help="Another model, unless --runtime is given.")
     ] = None,
-    runtime: Annotated[str | None, typer.Option(metavar="NAME", help=_RUNTIMES)] = None,
+    runtime: Runtimes = None,
     against: Against = None,
     feed: FeedOptions = None,
     dim: DimOptions = None,
@@ -44,7 +45,7 @@ def compare(
     from graphwright._builder.comparison import compare as compare_builders, opened
     from graphwright._runtime.array_files import read_feeds
 
-    if (second is None) == (runtime is None) or (against and runtime is None):
+    if (second is None) == (not runtime) or (against and not runtime):
         raise typer.BadParameter("give two models, or one model and --runtime.")
     if second is not None:
         reference = opened(first)
@@ -55,10 +56,10 @@ def compare(
     else:
         from graphwright._builder.runtimes import compare_runtimes
 
-        assert runtime is not None
+        tested, against = _two_runtimes(runtime, against)
         with _searching(first, feed, dim) as options:
             comparison = compare_runtimes(
-                first, runtime, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
+                first, tested, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
             )
     typer.echo(comparison)
     raise typer.Exit(0 if comparison else 1)
@@ -70,7 +71,7 @@ def reduce(
     output: Annotated[
         Path, typer.Option("--output", "-o", help="A new folder for the bug report.")
     ],
-    runtime: Annotated[str, typer.Option(metavar="NAME", help=_RUNTIMES)] = "onnxruntime",
+    runtime: Runtimes = None,
     against: Against = None,
     feed: FeedOptions = None,
     dim: DimOptions = None,
@@ -82,14 +83,23 @@ def reduce(
     from graphwright._builder.runtimes import reduce as reduce_model
     from graphwright._debug.reduce.report import require_vacant
 
+    tested, against = _two_runtimes(runtime, against)
     require_vacant(output)
     with _searching(model, feed, dim) as options:
         reduction = reduce_model(
-            model, runtime, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
+            model, tested, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
         )
     reduction.save(output)
     typer.echo(reduction)
-    typer.echo(printable(f"\nThe report is in {output}."))
+    typer.echo("\n" + printable(f"The report is in {output}."))
+
+
+def _two_runtimes(runtimes: list[str] | None, against: str | None) -> tuple[str, str | None]:
+    """Of two, the first is the one that is right, as of two models."""
+    *earlier, tested = ([against] if against else []) + (runtimes or ["onnxruntime"])
+    if len(earlier) > 1:
+        raise typer.BadParameter("two runtimes are compared at a time.")
+    return tested, next(iter(earlier), None)
 
 
 @contextmanager

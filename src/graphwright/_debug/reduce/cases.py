@@ -37,6 +37,23 @@ class Case:
     symptom: Mismatch | RuntimeFailure
 
 
+class Noise:
+    """A model with a little noise in all its values, which is loaded only if it is needed."""
+
+    def __init__(self, model: Model, runtime: Runtime) -> None:
+        self.model, self._runtime = model, runtime
+        self._names: list[str] = []
+
+    def explains(self, feeds: Feeds, expected: Results, errors: dict[str, Deviation]) -> set[str]:
+        """The outputs that it moves about as far as these errors."""
+        if list(errors) != self._names:
+            self._names = list(errors)
+            part = needed_part(self.model, [self.model.graph.values[name] for name in errors])
+            shaken = [name for name, value in part.graph.values.items() if value.tensor is None]
+            self._noisy = Noisy(part, shaken, self._runtime.prepare)
+        return errors.keys() - self._noisy.unexplained(feeds, expected, errors)
+
+
 @dataclass(frozen=True)
 class Rivals:
     """The candidate is the runtime in question. The baseline is taken to be right."""
@@ -55,33 +72,22 @@ class Rivals:
             return failure.with_traceback(None)
 
     def mismatches(
-        self, model: Model, feeds: Feeds, expected: Results, found: Results, tolerance: Tolerance
+        self, noise: Noise, feeds: Feeds, expected: Results, found: Results, tolerance: Tolerance
     ) -> list[Mismatch]:
-        """The outputs that are beyond the tolerance, and beyond what rounding could do.
+        """The outputs of `noise.model` that are beyond the tolerance, and beyond rounding.
 
         If a tolerance below the usual one was asked for, the question is about rounding itself.
         """
-        details = beyond(tolerance, model, expected, found)
+        details = beyond(tolerance, noise.model, expected, found)
         errors = {name: deviation(expected[name], found[name]) for name in details}
         doubtful = {n: error for n, error in errors.items() if _are_alike(expected[n], found[n])}
-        excused: set[str] = set()
-        if self.tolerance.rtol >= Tolerance.rtol and self.tolerance.atol >= Tolerance.atol:
-            excused = self._rounded(model, feeds, expected, doubtful)
+        is_usual = self.tolerance.rtol >= Tolerance.rtol and self.tolerance.atol >= Tolerance.atol
+        excused = noise.explains(feeds, expected, doubtful) if doubtful and is_usual else set()
         return [
             Mismatch(name, detail, errors[name].relative_l2, tolerance)
             for name, detail in details.items()
             if name not in excused
         ]
-
-    def _rounded(
-        self, model: Model, feeds: Feeds, expected: Results, errors: dict[str, Deviation]
-    ) -> set[str]:
-        if not errors:
-            return set()
-        part = needed_part(model, [model.graph.values[name] for name in errors])
-        shaken = [name for name, value in part.graph.values.items() if value.tensor is None]
-        noisy = Noisy(part, shaken, self.baseline.prepare)
-        return errors.keys() - noisy.unexplained(feeds, expected, errors)
 
     def recurrence(
         self, case: Case, model: Model, feeds: Feeds, expected: Callable[[], Results] | None = None
@@ -99,7 +105,8 @@ class Rivals:
             right = expected() if expected else self.baseline.run(model, feeds)
         except RuntimeFailure:  # so there is nothing to differ from
             return None
-        return next(iter(self.mismatches(model, feeds, right, found, symptom.tolerance)), None)
+        wrong = self.mismatches(Noise(model, self.baseline), feeds, right, found, symptom.tolerance)
+        return wrong[0] if wrong else None
 
 
 def beyond(tolerance: Tolerance, model: Model, expected: Results, found: Results) -> dict[str, str]:

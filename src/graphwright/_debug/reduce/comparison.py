@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
-from graphwright._debug.reduce.cases import Case, Mismatch, Rivals, beyond, drawn_outputs
+from graphwright._debug.reduce.cases import Case, Mismatch, Noise, Rivals, beyond, drawn_outputs
 from graphwright._debug.reduce.search import MOST_TRIES, Search
 from graphwright._errors import GraphError, printable
 from graphwright._ir import Model, sorted_nodes
@@ -23,6 +24,8 @@ from graphwright._verify.judge import Feeds, Results
 from graphwright._verify.pairing import Pairing
 from graphwright._verify.sources import Sources
 from graphwright._verify.trial import AMPLIFIES
+
+_LOST_IN_NOISE = 1e-2  # relative L2
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ class Contest:
         self._evidence = {name: Evidence(rivals.tolerance) for name in self._errors}
         self._remarks: dict[str, None] = {}
         self._tried: list[Variation] = []
-        self._amplified: Feeds | None = None
+        self._noise = Noise(model, rivals.baseline)
+        self._amplified: list[tuple[float, str, Feeds]] = []  # relative L2, output, feeds
         self.search = Search(rivals)
         self.whole: Case | None = None
         self.least: Case | None = None
@@ -84,26 +88,32 @@ class Contest:
                 self.least = self.search.shrink(self.whole)
                 return self._verdict([])
         untold, is_weak = self._doubts()
-        if is_weak or self._amplified is not None:
-            feeds = self._amplified or self._sets.sets[0]
+        if is_weak or self._amplified:
+            usual = 0.0, "", self._sets.sets[0]
+            error, name, feeds = max(self._amplified, key=itemgetter(0), default=usual)
             self.least = self.search.odd_node(self._model, feeds)
             if self.least is not None:
                 self.whole = Case(self._model, feeds, self.least.symptom)
                 self._remarks["The outputs alone do not show it."] = None
                 return self._verdict([])
+            if error > _LOST_IN_NOISE:
+                untold.append(f"rounding alone moves {name!r} so far that it could hide a fault")
             if not self.search.has_seen_steps:
                 untold.append("the outputs show little, and the nodes do not run one by one")
-            elif self._amplified is not None:
+            elif untold:
+                self._remarks["Each node agrees when it is given the same operands."] = None
+            elif self._amplified:
                 self._remarks[AMPLIFIES] = None
         if any(node.op_type == "If" for graph in self._model.graphs() for node in graph.nodes):
             self._remarks["Only the branches that the feeds take were compared."] = None
         return self._verdict(untold)
 
     def _variations(self) -> Iterator[Variation]:
-        """Far from real data, runtimes are free to differ."""
+        """Far from real data, runtimes are free to differ. Most take defaults for constants."""
         if not self._sets.are_given:
             usual = Variations(self._sets, Pairing(self._model, self._model), []).usual()
-            yield from (variation for variation in usual if not variation.is_extreme)
+            fed = self._sets.sets[0].keys()
+            yield from (v for v in usual if not v.is_extreme and v.feeds.keys() <= fed)
 
     def _examine(self, variation: Variation) -> Mismatch | RuntimeFailure | None:
         feeds, rivals = variation.feeds, self._rivals
@@ -128,9 +138,11 @@ class Contest:
         for name, result in expected.items():
             self._errors[name] = worst([self._errors[name], deviation(result, found[name])])
             self._evidence[name].note(result)
-        wrong = rivals.mismatches(self._model, feeds, expected, found, rivals.tolerance)
-        if not wrong and beyond(rivals.tolerance, self._model, expected, found):
-            self._amplified = self._amplified or feeds
+        wrong = rivals.mismatches(self._noise, feeds, expected, found, rivals.tolerance)
+        for name in () if wrong else beyond(rivals.tolerance, self._model, expected, found):
+            self._amplified.append(
+                (deviation(expected[name], found[name]).relative_l2, name, feeds)
+            )
         return wrong[0] if wrong else None
 
     def _both_fail(self, refusal: RuntimeFailure) -> str:
@@ -158,7 +170,8 @@ class Contest:
     def _verdict(self, untold: list[str]) -> RuntimeComparison:
         symptom = self.whole and self.whole.symptom
         variations = sum(bool(variation.label) for variation in self._tried)
-        nodes = list(sorted_nodes(self.least.model.graph)) if self.least else []
+        has_nodes = self.least is not self.whole and not self.search.needs_no_node
+        nodes = list(sorted_nodes(self.least.model.graph)) if self.least and has_nodes else []
         failure = symptom if isinstance(symptom, RuntimeFailure) else None
         value = symptom.value if isinstance(symptom, Mismatch) else next(iter(self._errors))
         return RuntimeComparison(
@@ -183,6 +196,8 @@ class Contest:
             return ""
         if self.whole is not None and least.model is self.whole.model:
             return "No part of the model shows it alone, nor a copy that is loaded anew."
+        if self.search.needs_no_node:
+            return "Any node shows it under this model's IR version and opsets."
         labels = [node.label for node in sorted_nodes(least.model.graph)]
         differs = isinstance(least.symptom, Mismatch)
         how = f": {least.symptom}." if differs else "."

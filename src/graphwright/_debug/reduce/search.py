@@ -7,16 +7,20 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from graphwright._debug.reduce.bodies import openings
-from graphwright._debug.reduce.cases import Case, Mismatch, Rivals
+from graphwright._debug.reduce.cases import Case, Mismatch, Noise, Rivals
 from graphwright._debug.reduce.parts import Specimen
-from graphwright._ir import Model, Node
+from graphwright._ir import Model, Node, TensorType, Value
 from graphwright._ir.copies import copy_model
+from graphwright._ir.dtypes import FLOAT
 from graphwright._ir.order import ancestors
 from graphwright._runtime.runtimes import RuntimeFailure
 from graphwright._verify.deviation import deviation
 from graphwright._verify.difference import Tolerance
 from graphwright._verify.judge import Feeds
+from graphwright._verify.probes import emit
 
 MOST_TRIES = 500
 _MOST_SUSPECTS = 8
@@ -29,9 +33,16 @@ class Search:
         self._rivals = rivals
         self.tries = 0
         self.has_seen_steps = False
+        self.needs_no_node = False  # the IR version or the opsets are what fails
         self.others: list[Node] = []  # that differ too, given the same operands
 
     def shrink(self, case: Case) -> Case:
+        symptom = case.symptom
+        if isinstance(symptom, RuntimeFailure) and symptom.stage == "load":
+            shell = self.retry(case, *_shell_of(case.model))
+            if shell is not None and str(shell.symptom) == str(symptom):
+                self.needs_no_node = True
+                return shell
         return self._finish(_Parts(self, case, cuts_constants=False).narrowest())
 
     def odd_node(self, model: Model, feeds: Feeds) -> Case | None:
@@ -107,15 +118,15 @@ class _Parts:
         found = rivals.attempt(steps, feeds)
         if isinstance(found, RuntimeFailure):
             raise found
-        expected = self._specimen.values(found)
-        if plain := rivals.mismatches(steps, feeds, expected, found, rivals.tolerance):
+        expected, noise = self._specimen.values(found), Noise(steps, rivals.baseline)
+        if plain := rivals.mismatches(noise, feeds, expected, found, rivals.tolerance):
             return plain
         weighty = {
             name: result
             for name, result in expected.items()
             if deviation(result, found[name]).relative_l2 * _MOST_AMPLIFIED >= symptom.relative_l2
         }
-        return rivals.mismatches(steps, feeds, weighty, found, _FINE)
+        return rivals.mismatches(noise, feeds, weighty, found, _FINE)
 
     def fewest(self) -> Case:
         """With fixed sizes, if the symptom lasts."""
@@ -135,6 +146,16 @@ class _Parts:
 
         _minimise(nodes, shows)
         return best
+
+
+def _shell_of(model: Model) -> tuple[Model, Feeds]:
+    """The model's IR version and opsets, around one plain node that is none of its own."""
+    used = {node.op_type for graph in model.graphs() for node in graph.nodes}
+    op_type = next((name for name in ("Identity", "Neg", "Abs") if name not in used), "Floor")
+    shell, type_ = Model("shell", dict(model.opsets)), TensorType(FLOAT, (2,))
+    shell.ir_version, graph = model.ir_version, shell.graph
+    graph.add_output(emit(graph, op_type, graph.add_input(Value("x", type_)), type_=type_))
+    return shell, {"x": np.ones(2, np.float32)}
 
 
 def _minimise(nodes: list[Node], shows: Callable[[Sequence[Node]], bool]) -> None:
