@@ -22,7 +22,7 @@ CALLS = lines("""
     arange(1, stop=9, step=3, dtype=xp.int8) ¦ asarray([[1, 2.5]])
     asarray(x, dtype=xp.float64, copy=True)
     empty((0, 2), device=x.device) ¦ empty_like(x[:0, :], dtype=xp.bool) ¦ eye(2, 3, k=-1)
-    from_dlpack(K)
+    from_dlpack(K.copy())
     full((x.shape[0], 2), fill_value=True) ¦ full_like(k, fill_value=7)
     ones(x.shape, dtype=xp.uint8)
     zeros((x.shape[0], 2)) ¦ linspace(0, 1, num=5, endpoint=False, dtype=xp.float32)
@@ -75,7 +75,7 @@ def test_each_function_of_the_standard(b, x):
     built = [gw.op.Identity(y) for _, y in results(x.__array_namespace__(), x, k)]
     wanted = results(strict, strict.asarray(X), strict.asarray(K))
     for got, (call, y) in zip(b.run({"x": X, "k": K}, built).values(), wanted, strict=True):
-        np.testing.assert_allclose(got, np.from_dlpack(y), 2e-6, 1e-7, err_msg=call, strict=True)
+        np.testing.assert_allclose(got, np.asarray(y), 2e-6, 1e-7, err_msg=call, strict=True)
 
 
 def test_types_constants_and_versions(x):

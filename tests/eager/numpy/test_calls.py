@@ -48,7 +48,7 @@ def test_a_function_promotes_where_its_operator_is_strict(b, x, refused, left):
     ("call", "error", "text"),
     [
         (lambda x: np.fft.fft(x), TypeError, "fft.fft does not take a holder"),
-        (lambda x: np.emath.sqrt(x), TypeError, "scimath.sqrt"),
+        (lambda x: np.emath.sqrt(x), TypeError, "scimath.*sqrt"),
         (lambda x: np.pad(x, 1, "median"), TypeError, "pad .* mode='median'"),
         (lambda x: np.unique(x, axis=1), TypeError, "unique .* items of n"),
         (lambda x: np.cov(x, fweights=[1, 2, 3]), TypeError, "cov .*fweights"),
