@@ -124,7 +124,7 @@ def test_a_formula_is_computed_once_and_in_float32(b):
         (lambda x, n: min(n, 3), "op.Min"),
         (lambda x, n: np.arange(3) == n, "op.Equal"),
         (lambda x, n: np.where(n == 3, 1, 2), "op.Where"),
-        (lambda x, n: np.maximum(n, 1), "op.Max"),
+        (lambda x, n: np.maximum(n, 1.5), "op.Max"),
         (lambda x, n: x.reshape(n / 2, 2), "//"),
         (lambda x, n: x[: n / 2], "//"),
         (lambda x, n: x[n * 0.5], "//"),

@@ -31,6 +31,27 @@ def test_what_is_given_is_not_made():
     assert first(lambda x: op.ConstantOfShape(op.Shape(x), value=fill)) is None
 
 
+def test_nan_from_an_infinity_of_the_model_is_found_if_it_reaches_a_result():
+    def masked(x):
+        return op.Softmax(op.Where(x > 9, x, -np.inf))
+
+    assert first(lambda x: masked(x) * 2) == "Softmax"
+    assert first(lambda x: np.nan_to_num(masked(x))) is None
+    assert first(lambda x: x - x, X * np.inf) is None
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_insides_of_a_numpy_function_are_not_blamed(dtype):
+    def program(x):
+        unary = np.expm1, np.cbrt, np.sinc, np.frexp, np.signbit, np.arcsin, np.arccos, np.sinh
+        binary = np.hypot, np.arctan2, np.copysign, np.nextafter
+        others = np.log1p(abs(x)), np.expm1(x - 999), np.interp(x, [0, 1], [2, 3])
+        return [f(x) for f in unary], [f(x, x * 0) for f in binary], others
+
+    assert first(program, np.array([0, 1, -1], dtype)) is None
+    assert first(np.log1p, np.array([-1], dtype)) == "Log"
+
+
 def test_only_the_branch_that_is_taken():
     def model(x):
         return gw.cond(x.sum() > 0, lambda: op.Acos(x), lambda: op.Sqrt(x))

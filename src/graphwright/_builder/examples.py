@@ -39,6 +39,8 @@ class Valuing(State):
         """The first node that makes NaN or an infinity from finite operands, or None.
 
         It may be in a branch, a loop or a function. Without feeds, the examples are used.
+        If there is none, but finite feeds give NaN, it is the first node that makes NaN from an
+        infinity: the Softmax of a row that is masked whole, for one.
         """
         from graphwright._runtime import FeedChecker
         from graphwright._runtime.nonfinite import find_nonfinite

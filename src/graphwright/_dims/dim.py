@@ -89,6 +89,14 @@ class Dim(Symbolic):
         """The value when each symbol has the size given under its name."""
         return evaluate(self, sizes)
 
+    def __array_ufunc__(self, ufunc: Any, method: str, *given: Any, **keywords: Any) -> Any:
+        """`np.maximum` and `np.minimum` of sizes are sizes. Python's own would need a decision."""
+        pick = {"maximum": maximum, "minimum": minimum}.get(ufunc.__name__)
+        sizes = [x for x in map(as_operand, given) if isinstance(x, int | Dim)]
+        if pick and method == "__call__" and not keywords and len(sizes) == len(given):
+            return pick(*(x if isinstance(x, Dim) else int(x) for x in sizes))
+        return super().__array_ufunc__(ufunc, method, *given, **keywords)
+
     def __repr__(self) -> str:
         alone = as_factor(self)
         return alone.name if isinstance(alone, Symbol) else expression_text(self)

@@ -160,11 +160,18 @@ class TensorHolder(ArrayMethods):
     def transpose(self, *axes: int | Sequence[int] | None) -> TensorHolder:
         return _compute(shapes.transpose, self, list(axes))
 
-    def reshape(self, *shape: TensorLike) -> TensorHolder:
-        """Sizes are ints, dims or scalar holders; one may be -1, and 0 means 0."""
+    def reshape(self, *shape: TensorLike, order: str = "C") -> TensorHolder:
+        """Sizes are ints, dims or scalar holders; one may be -1, and 0 means 0.
+
+        Before opset 14 a literal 0 is refused, and a computed size that turns out 0 copies the
+        input's size.
+        """
+        if order != "C":
+            raise TypeError(f'reshape takes the elements in order "C", not {order!r:.80}.')
         return _compute(shapes.reshape, self, list(shape))
 
-    def astype(self, dtype: DTypeLike) -> TensorHolder:
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> TensorHolder:
+        """A Cast. `copy` is there for code written for arrays, and changes nothing."""
         return _compute(lambda emit, x: emit("Cast", x, to=as_data_type(dtype)), self)
 
     def sum(
@@ -174,8 +181,15 @@ class TensorHolder(ArrayMethods):
         wanted = None if dtype is None else as_data_type(dtype)
         return _compute(shapes.total, self, axis, keepdims, wanted)
 
-    def mean(self, axis: Axes = None, *, keepdims: bool = False) -> TensorHolder:
-        """As in NumPy, the mean of bools or integers is a float64."""
+    def mean(
+        self, axis: Axes = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
+    ) -> TensorHolder:
+        """As in NumPy, the mean of bools or integers is a float64 unless `dtype` says otherwise."""
+        if dtype is not None:
+            mean: TensorHolder = self.__array_function__(
+                np.mean, (), (self, axis, dtype), {"keepdims": keepdims}
+            )
+            return mean
         return _compute(shapes.mean, self, axis, keepdims)
 
     def __bool__(self) -> bool:

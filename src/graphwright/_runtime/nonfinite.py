@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -32,22 +32,46 @@ def find_nonfinite(model: Model, feeds: Mapping[str, Any]) -> Origin | None:
     graph = model.graph
     given = {v: feeds.get(v.name, graph.initializers.get(v)) for v in graph.inputs}
     try:
-        _Search().run_graph(graph, ChainMap(given), None)
+        results = _Search(is_finite).run_graph(graph, ChainMap(dict(given)), None)
+        if not _has_no_nan(results) and is_finite(feeds):
+            # It comes of an infinity that the model holds, as where a mask covers a whole row.
+            _Search(_has_no_nan).run_graph(graph, ChainMap(given), None)
     except Origin as origin:
         return origin
     return None
 
 
 def is_finite(datum: Datum) -> bool:
+    return all(np.isfinite(numbers).all() for numbers in _numbers_in(datum))
+
+
+def _has_no_nan(datum: Datum) -> bool:
+    return not any(np.isnan(numbers).any() for numbers in _numbers_in(datum))
+
+
+def _numbers_in(datum: Datum) -> Iterator[Any]:
     datum = loaded(datum)
-    if isinstance(datum, list | tuple | dict):
-        return all(map(is_finite, datum.values() if isinstance(datum, dict) else datum))
-    is_array = isinstance(datum, np.ndarray) and datum.dtype.kind not in "OSU"
-    return bool(np.isfinite(datum).all()) if is_array or isinstance(datum, float) else True
+    if isinstance(datum, list | tuple | Mapping):
+        for item in datum.values() if isinstance(datum, Mapping) else datum:
+            yield from _numbers_in(item)
+    elif isinstance(datum, float) or (
+        isinstance(datum, np.ndarray) and datum.dtype.kind not in "OSU"
+    ):
+        yield datum
+
+
+def _reads_a_sign(node: Node) -> bool:
+    """`1 / x < 0` is the one way to tell -0.0 from 0.0, so that infinity is meant."""
+    if node.op_type != "Div" or (quotient := node.outputs[0]) is None or quotient.is_output:
+        return False
+    one = node.inputs[0] and node.inputs[0].tensor
+    is_reciprocal = one is not None and bool((one.numpy() == 1).all())
+    return is_reciprocal and {reader.op_type for reader, _ in quotient.uses} == {"Less"}
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, is_sound: Callable[[Datum], bool]) -> None:
+        self._is_sound = is_sound
         self._runner = NodeRunner()
         self._last_readers: dict[Graph, dict[Value, Node]] = {}
 
@@ -80,7 +104,7 @@ class _Search:
                 return results
         results = self._runner.run(node, scope, arguments)
         given = [*(scope.get(value) for value in node.reads()), *settings.values()]
-        if not is_finite(results) and is_finite(given):
+        if not self._is_sound(results) and self._is_sound(given) and not _reads_a_sign(node):
             raise Origin(node, list(map(loaded, operands)), results)
         return results
 

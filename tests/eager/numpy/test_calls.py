@@ -193,3 +193,19 @@ def test_the_functions_load_at_the_first_call():
     subprocess.run(
         [sys.executable, "-c", program], check=True, env=os.environ | {"PYTHONPATH": SOURCE}
     )
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        lambda a: np.pad(a, (0, np.maximum(0, 5 - a.shape[0]))),
+        lambda a: a[: np.minimum(a.shape[0], np.int64(4))],
+        lambda a: a.astype(np.int32, copy=False).reshape(-1, 1, order="C"),
+        lambda a: a.mean(0, np.float64, keepdims=True),
+    ],
+)
+def test_spellings_of_code_that_was_written_for_arrays(program):
+    b = gw.trace(program, {"a": (np.float32, ["n"])})
+    for size in (3, 8):
+        a = np.arange(size, dtype=np.float32)
+        np.testing.assert_array_equal(b.run({"a": a})["output_0"], program(a), strict=True)

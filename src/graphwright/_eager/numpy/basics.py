@@ -91,6 +91,11 @@ def lesser(a: Term, b: Any) -> Term:
     return _extreme("Min", np.minimum, *promoted(a, a.of(b)))
 
 
+def nonzero_or_one(x: Term) -> Term:
+    """For a divisor whose quotient is not used at 0. `find_nonfinite` would report that NaN."""
+    return where(x == 0, 1, x)
+
+
 def _extreme(op_type: str, fold: np.ufunc, a: Term, b: Term) -> Term:
     if a.array is not None and b.array is not None:
         return a.of(fold(a.array, b.array))

@@ -120,8 +120,9 @@ def implementations() -> Mapping[str, Implementation]:
 
 def not_an_array() -> TypeError:
     return TypeError(
-        "A holder is no array: it has no elements until the model runs. op.Gather(array, x) is "
-        "array[x], np.asarray(array, like=x) makes a holder, np.stack joins a list of holders, "
+        "A holder is no array: it has no elements until the model runs. x.astype(dtype) converts "
+        "it, op.Gather(array, x) is array[x], np.asarray(array, like=x) makes a holder, np.stack "
+        "and np.concatenate join holders, "
         "builder.run gives elements, and x.constant has those of a constant."
     )
 

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from graphwright._eager.numpy.basics import is_inf, is_nan, lesser, maximum, where
+from graphwright._eager.numpy.basics import is_inf, is_nan, lesser, maximum, nonzero_or_one, where
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term
 from graphwright._eager.numpy.ufuncs import one_node, ufunc
@@ -29,7 +29,7 @@ def exp2(x: Term) -> Term:
 def expm1(x: Term) -> Term:
     """Near 0, the rounding error of `exp(x)` cancels against that of its logarithm."""
     grown = x.op("Exp")
-    near = where(grown == 1, x, (grown - 1) * (x / grown.op("Log")))
+    near = where(grown == 1, x, (grown - 1) * (x / nonzero_or_one(maximum(grown, 0.5).op("Log"))))
     return where(abs(x) < 0.5, near, grown - 1)
 
 
@@ -37,7 +37,8 @@ def expm1(x: Term) -> Term:
 def log1p(x: Term) -> Term:
     """The factor undoes the rounding of `1 + x`."""
     whole = x + 1
-    return where((whole == 1) | (x == np.inf), x, whole.op("Log") * (x / (whole - 1)))
+    factor = x / nonzero_or_one(whole - 1)
+    return where((whole == 1) | (x == np.inf), x, whole.op("Log") * factor)
 
 
 def _logarithm(base: float, x: Term) -> Term:
@@ -71,19 +72,20 @@ def logaddexp2(a: Term, b: Term) -> Term:
 def cbrt(x: Term) -> Term:
     """A step of Newton's method makes up for the rounding of 1/3."""
     root = abs(x).op("Pow", x.of(1 / 3).astype(x.dtype)) * x.op("Sign")
-    return where((x == 0) | is_inf(x), x, root - (root - x / (root * root)) / 3)
+    return where((x == 0) | is_inf(x), x, root - (root - x / nonzero_or_one(root * root)) / 3)
 
 
 @ufunc()
 def hypot(a: Term, b: Term) -> Term:
     a, b = abs(a), abs(b)
     long = maximum(a, b)
-    ratio = where(long == 0, 0, lesser(a, b) / long)
+    ratio = lesser(a, b) / nonzero_or_one(long)
     return where((a == np.inf) | (b == np.inf), np.inf, long * (ratio * ratio + 1).op("Sqrt"))
 
 
 def _binade(size: Term) -> Term:
-    """The `e` for which `2**e <= size < 2**(e + 1)`."""
+    """The `e` for which `2**e <= size < 2**(e + 1)`. Of 0, that of the least normal float."""
+    size = where(size == 0, np.finfo(size.dtype).tiny, size)
     near = (size.op("Log") / LN2).op("Round")
     return near - (exp2(near) > size).astype(size.dtype)
 

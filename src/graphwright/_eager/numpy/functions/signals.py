@@ -120,7 +120,7 @@ def interp(
     places = searchsorted(xp, x, "right")
     low, high = basics.maximum(places - 1, 0), basics.lesser(places, xp.size - 1)
     x0, x1, y0, y1 = xp[low], xp[high], fp[low], fp[high]
-    slope = (y1 - y0) / (x1 - x0)
+    slope = (y1 - y0) / basics.nonzero_or_one(x1 - x0)
     result = slope * (x - x0) + y0
     # Beside an infinite value, NumPy tries from the other end.
     result = where(is_nan(result), where(y0 == y1, y0, slope * (x - x1) + y1), result)

@@ -8,7 +8,7 @@ from functools import wraps
 
 import numpy as np
 
-from graphwright._eager.numpy.basics import lesser, maximum, where
+from graphwright._eager.numpy.basics import lesser, maximum, nonzero_or_one, where
 from graphwright._eager.numpy.functions.algebra import copysign, signbit
 from graphwright._eager.numpy.functions.exponentials import LN2, expm1, log1p
 from graphwright._eager.numpy.registry import covers
@@ -17,6 +17,7 @@ from graphwright._eager.numpy.ufuncs import one_node, ufunc
 
 _Unary = Callable[[Term], Term]
 _HUGE = 1e8  # from here on, 1 is lost beside a square
+_STEEP = 1e30  # a tangent whose angle rounds to a right one
 
 one_node(__name__, sin="Sin", cos="Cos", tanh="Tanh")
 
@@ -42,7 +43,7 @@ def tan(x: Term) -> Term:
 @_in_float64("Atan")
 def arctan(x: Term) -> Term:
     """The angle in float32, plus the tangent of what is missing."""
-    x = lesser(maximum(x, -1e30), 1e30)
+    x = lesser(maximum(x, -_STEEP), _STEEP)
     rough = x.astype(np.float32).op("Atan").astype(np.float64)
     sine, cosine = rough.op("Sin"), rough.op("Cos")
     return rough + (x * cosine - sine) / (cosine + x * sine)
@@ -50,12 +51,12 @@ def arctan(x: Term) -> Term:
 
 @_in_float64("Asin")
 def arcsin(x: Term) -> Term:
-    return arctan(x / ((1 - x) * (1 + x)).op("Sqrt"))
+    return arctan(x / maximum(((1 - x) * (1 + x)).op("Sqrt"), 1 / _STEEP))
 
 
 @_in_float64("Acos")
 def arccos(x: Term) -> Term:
-    return 2 * arctan(((1 - x) / (1 + x)).op("Sqrt"))
+    return 2 * arctan(((1 - x) / where(x == -1, _STEEP**-2, 1 + x)).op("Sqrt"))
 
 
 @_in_float64("Sinh")
@@ -92,7 +93,8 @@ def arctanh(x: Term) -> Term:
 @ufunc()
 def arctan2(y: Term, x: Term) -> Term:
     rise, run = abs(y), abs(x)
-    angle = arctan(where(rise == run, rise.op("Sign"), rise / run))
+    slope = where(run == 0, maximum(rise, _STEEP), rise / nonzero_or_one(run))
+    angle = arctan(where(rise == run, rise.op("Sign"), slope))
     return copysign(where(signbit(x), math.pi - angle, angle), y)
 
 
@@ -111,4 +113,4 @@ def rad2deg(x: Term) -> Term:
 @covers()
 def sinc(x: Term) -> Term:
     angle = x * math.pi
-    return where(angle == 0, 1, angle.op("Sin") / angle)
+    return where(angle == 0, 1, angle.op("Sin") / nonzero_or_one(angle))
