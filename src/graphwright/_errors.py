@@ -26,7 +26,7 @@ class SchemaError(GraphError):
 
 
 class DTypeError(GraphError):
-    """An element type that the operator does not accept."""
+    """An element type that the operator does not accept, or a literal that cannot be held."""
 
 
 class OperandTypeError(DTypeError, TypeError):
@@ -34,7 +34,7 @@ class OperandTypeError(DTypeError, TypeError):
 
 
 class ShapeError(GraphError):
-    """Shapes that are proven not to fit."""
+    """Shapes, axes, indices or formats that are proven not to fit."""
 
     # True where the proof takes an opened model's dim names or declared shapes at their word.
     _rests_on_symbols = False

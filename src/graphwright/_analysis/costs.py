@@ -25,6 +25,14 @@ _MOST_FLOPS = 2**256  # of one node; loops within loops multiply their trips
 
 
 class Cost(NamedTuple):
+    """What a node, an operator or a scope costs.
+
+    Attributes:
+        nodes: The number of nodes.
+        parameters: The elements of their weights.
+        flops: An int or a dim. A multiply and an add are two.
+    """
+
     nodes: int
     parameters: int
     flops: Size
@@ -32,14 +40,23 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True)
 class Costs:
-    """From `costs`. A shared weight counts once, at the first node that reads it."""
+    """From `costs`. A shared weight counts once, at the first node that reads it.
+
+    Attributes:
+        parameters: The elements of all weights.
+        flops: Those of the whole model, as an int or a dim.
+        uncounted: The nodes whose FLOPs are not known, or not all of them.
+        by_node: A `Cost` for each node.
+        by_operator: One for each operator.
+        by_scope: One for each prefix of node names up to a `/`, with the scopes inside it.
+    """
 
     parameters: int
     flops: Size
-    uncounted: list[str]  # nodes whose FLOPs are not known, or not all of them
+    uncounted: list[str]
     by_node: dict[str, Cost] = field(repr=False)
     by_operator: dict[str, Cost] = field(repr=False)
-    by_scope: dict[str, Cost] = field(repr=False)  # a scope includes those inside it
+    by_scope: dict[str, Cost] = field(repr=False)
 
 
 def model_costs(model: Model, binding: Binding | None) -> Costs:

@@ -15,7 +15,13 @@ from graphwright._ir import Model, Node, Value
 
 
 class MemoryStep(NamedTuple):
-    """One node of the main graph, and the bytes of computed values alive while it runs."""
+    """One node of the main graph, in a `MemoryPlan`.
+
+    Attributes:
+        node: Its name.
+        op_type: Its operator.
+        live_bytes: The bytes of computed values that are alive while it runs.
+    """
 
     node: str
     op_type: str
@@ -24,7 +30,23 @@ class MemoryStep(NamedTuple):
 
 @dataclass(frozen=True)
 class MemoryPlan:
-    """From `plan_memory`. The figures leave out the values that `unknown` names."""
+    """From `plan_memory`. The figures leave out the values that `unknown` names.
+
+    Attributes:
+        sizes: The size of each symbol.
+        peak_bytes: The most that the computed values take at any step.
+        arena_bytes: The size of one buffer that holds every computed value.
+        weight_bytes: What the constants take, beside the peak.
+        input_bytes: What the inputs take, beside the peak.
+        alignment: Each offset is a multiple of it.
+        unknown: The values whose size is not known.
+        peak_step: The index in `profile` of the first step at the peak; None without nodes.
+        alive_at_peak: The bytes of each value that is alive then, largest first.
+        profile: A `MemoryStep` for each node of the main graph.
+        offsets: Each value's place in the arena. An in-place pair shares one. Values of subgraphs
+            are included; where those repeat a name, the later ones end in `#` and a number.
+        value_bytes: Each value's size, under the same names.
+    """
 
     sizes: dict[str, int]
     peak_bytes: int
@@ -33,8 +55,8 @@ class MemoryPlan:
     input_bytes: int
     alignment: int
     unknown: list[str]
-    peak_step: int | None  # an index into `profile`; None if there are no nodes
-    alive_at_peak: dict[str, int] = field(repr=False)  # largest first; adds up to `peak_bytes`
+    peak_step: int | None
+    alive_at_peak: dict[str, int] = field(repr=False)
     profile: list[MemoryStep] = field(repr=False)
     offsets: dict[str, int] = field(repr=False)
     value_bytes: dict[str, int] = field(repr=False)

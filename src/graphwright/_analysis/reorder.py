@@ -16,7 +16,12 @@ _Bytes: TypeAlias = Mapping[Type, int | None]
 
 
 class Reordering(NamedTuple):
-    """The peak in bytes, from `reorder_for_memory`."""
+    """From `reorder_for_memory`.
+
+    Attributes:
+        before: The peak in bytes, in the old order.
+        after: The same in the new order.
+    """
 
     before: int
     after: int

@@ -15,9 +15,24 @@ from graphwright._ir.dtypes import STRING
 
 @dataclass(frozen=True)
 class WeightStatistics:
-    """Minimum, maximum, mean, deviation and histogram are of the finite elements.
+    """From `weight_statistics`. Complex numbers count by magnitude.
 
-    They are None or empty where there are none, as for strings. Complex numbers count by magnitude.
+    Minimum, maximum, mean, deviation and histogram are of the finite elements. They are None or
+    empty where there are none, as for strings.
+
+    Attributes:
+        name: The weight's name.
+        dtype: Its element type.
+        shape: Its shape.
+        bytes: Its size.
+        min: The least element.
+        max: The greatest.
+        mean: Their mean.
+        std: Their standard deviation.
+        zero_share: The share of the elements that are 0.
+        nan_count: How many are NaN.
+        inf_count: How many are infinite.
+        histogram: Counts, in bins of equal width from `min` to `max`.
     """
 
     name: str
@@ -31,7 +46,7 @@ class WeightStatistics:
     zero_share: float = 0.0
     nan_count: int = 0
     inf_count: int = 0
-    histogram: tuple[int, ...] = ()  # counts, in bins of equal width from `min` to `max`
+    histogram: tuple[int, ...] = ()
 
 
 def weights_of(graph: Graph) -> Iterator[tuple[Value, Tensor]]:

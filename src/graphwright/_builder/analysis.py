@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 
 class Analysing(State):
     def plan_memory(self, sizes: Sizes | None = None, *, alignment: int = ALIGNMENT) -> MemoryPlan:
-        """The memory needed with each symbol at the given size, and an offset for each value."""
+        """The memory needed with each symbol at the given size, and an offset for each value.
+
+        It needs a size for each symbol of the inputs, and ignores names that the model lacks. It
+        raises for sizes that break a declared bound, contradict each other or make an extent
+        negative. An unnamed size of the input `x` is called `x_dim0`, `x_dim1` and so on.
+        """
         from graphwright._analysis.plan import plan_memory
 
         return plan_memory(self._settled(), sizes, alignment)
@@ -45,7 +50,9 @@ class Analysing(State):
     ) -> int | None:
         """The largest size of the symbol at which peak, weights and inputs fit `budget` bytes.
 
-        `sizes` fixes the other symbols. None if no size fits.
+        `sizes` fixes the other symbols, and with `peak_only` the budget is for the peak alone. It
+        gives None if no size fits. It bisects, so it assumes that memory does not fall as the size
+        grows.
         """
         from graphwright._analysis.budget import largest_size
 
@@ -65,7 +72,7 @@ class Analysing(State):
         return model_costs(model, None if sizes is None else Binding(model, sizes))
 
     def weight_statistics(self, *, bins: int = 32) -> list[WeightStatistics]:
-        """Of every initializer and Constant, read a piece at a time."""
+        """The statistics of every initializer and Constant, each read a piece at a time."""
         from graphwright._analysis.weights import all_weights, weight_statistics
 
         weights = all_weights(self._model)

@@ -49,8 +49,13 @@ class GraphBuilder(
 ):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
-    `opset` is a number or `{domain: version}`; an opened model keeps its own, and a `GraphProto`
-    has none. With `strict=False`, a faulty node opens with a warning instead of an error.
+    Args:
+        name: The name of a new graph, or a `ModelProto` or `GraphProto` to open. The proto is not
+            changed. `load` opens a file.
+        opset: A number or `{domain: version}`. Another domain is imported at its first use. An
+            opened model keeps its own opsets; a `GraphProto` has none, so give those that it was
+            written for.
+        strict: With False, a faulty node opens with a warning instead of an error.
     """
 
     def __init__(
@@ -76,7 +81,10 @@ class GraphBuilder(
         self._start(Workspace(model.graph))
 
     def build_and_reset(self) -> Graph:
-        """Hands over the graph. The builder is empty again, and its holders can add no more."""
+        """Hands over the finished graph, and leaves the builder empty.
+
+        Its earlier holders can be read, but setters and operators on them raise `RuntimeError`.
+        """
         graph = object.__new__(Graph)
         if self._model.journal.log is not None and self._graph is not self._graph.draft:
             raise GraphError("A graph cannot be handed over in a transaction, a rule or a body.")
@@ -146,7 +154,12 @@ Workspace.make_builder = staticmethod(_builder_for)
 
 
 def load(path: PathLike, *, strict: bool = True) -> GraphBuilder:
-    """Opens a model file."""
+    """Opens a model file, with every shape inferred. Large weights stay on disk.
+
+    Args:
+        path: Its extension chooses the form: binary, JSON, protobuf text or ONNX's syntax.
+        strict: With False, a faulty node opens with a warning instead of an error.
+    """
     return builder_of(load_model(path, strict))
 
 

@@ -74,10 +74,17 @@ class Writing(Nesting, Valuing):
         shape: ShapeLike = (),
         example: ArrayLike | None = None,
     ) -> TensorHolder:
-        """A dim is an int, a name, an expression, or None or -1 for an unknown size.
+        """Adds an input of the model, and gives its holder.
 
-        With no shape the input is a scalar; `shape=None` leaves its rank unknown. An `example`
-        must fit the type, and is what each holder's `example` is computed from.
+        Args:
+            index: Its place among the inputs; by default the next free one.
+            name: By default `input_{index}`.
+            data_type: A `DataType`, a NumPy dtype or a `TensorProto` number.
+            format: What the axes mean, such as `Format.FORMAT_NCHW`.
+            shape: Each size is an int, a name, an expression such as `"2 * n"`, a `Dim`, or None or
+                -1 for an unknown one. With no shape the input is a scalar; `shape=None` leaves its
+                rank unknown.
+            example: An array that fits the type, from which each holder's `example` is computed.
         """
         if example is not None:
             with self._space.transaction():
@@ -125,7 +132,12 @@ class Writing(Nesting, Valuing):
     def create_const(
         self, value: TensorLike, data_type: DTypeLike | None = None, *, name: str | None = None
     ) -> TensorHolder:
-        """From a scalar, a nested list or an array. An array is borrowed: do not change it."""
+        """Adds a constant (an initializer) from a scalar, a nested list or an array.
+
+        An array is borrowed: do not change it afterwards. It may have any element type: strings,
+        and `ml_dtypes` arrays for bfloat16, float8 and the sub-byte types. Another `data_type`
+        converts it, and refuses overflow and fractions as integers.
+        """
         array = np.asarray(value) if is_array(value) else read_literal(value)
         own = as_data_type(array.dtype) if is_array(value) else natural_dtype(array)
         try:
@@ -142,48 +154,64 @@ class Writing(Nesting, Valuing):
         return hold(self._space, self._space.add_constant(ArrayTensor(array), name))
 
     def create_const_float(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type float32."""
         return self.create_const(value, DataType.DT_FLOAT, name=name)
 
     def create_const_float16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type float16."""
         return self.create_const(value, DataType.DT_FLOAT16, name=name)
 
     def create_const_double(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type float64."""
         return self.create_const(value, DataType.DT_DOUBLE, name=name)
 
     def create_const_bool(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type bool."""
         return self.create_const(value, DataType.DT_BOOL, name=name)
 
     def create_const_string(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type string."""
         return self.create_const(value, DataType.DT_STRING, name=name)
 
     def create_const_int8(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type int8."""
         return self.create_const(value, DataType.DT_INT8, name=name)
 
     def create_const_int16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type int16."""
         return self.create_const(value, DataType.DT_INT16, name=name)
 
     def create_const_int32(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type int32."""
         return self.create_const(value, DataType.DT_INT32, name=name)
 
     def create_const_int64(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type int64."""
         return self.create_const(value, DataType.DT_INT64, name=name)
 
     def create_const_uint8(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type uint8."""
         return self.create_const(value, DataType.DT_UINT8, name=name)
 
     def create_const_uint16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type uint16."""
         return self.create_const(value, DataType.DT_UINT16, name=name)
 
     def create_const_uint32(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type uint32."""
         return self.create_const(value, DataType.DT_UINT32, name=name)
 
     def create_const_uint64(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        """`create_const` with the element type uint64."""
         return self.create_const(value, DataType.DT_UINT64, name=name)
 
     def set_output(
         self, value: TensorHolder, index: int | None = None, *, name: str | None = None
     ) -> None:
-        """Makes the value an output, at the next free index by default."""
+        """Makes the value an output, at the next free index by default.
+
+        A repeated index is an error at once, and a gap in the indices is one at export.
+        """
         self._check_own_interface("output")
         if isinstance(index, (str, TensorHolder)) or isinstance(value, (list, tuple)):
             raise TypeError("Each output has a call of its own, such as set_output(y, name='y').")
@@ -208,9 +236,10 @@ class Writing(Nesting, Valuing):
         self._graph.add_output(output, self._outputs.claim(index))
 
     def make_input(self, name: str, dtype: DTypeLike | TypeProto, shape: ShapeLike = None) -> str:
-        """A `TypeProto`, in place of type and shape, gives a sequence, an optional or a map.
+        """Adds an input, and returns its name. Without a shape, its rank is unknown.
 
-        An initializer of that name that nothing reads yet becomes the input's default.
+        A `TypeProto`, in place of type and shape, gives a sequence, an optional or a map. An
+        initializer of that name that nothing reads yet becomes the input's default.
         """
         default = self._graph.values.get(name)
         if default is not None and default in self._graph.initializers and not default.uses:
@@ -255,10 +284,17 @@ class Writing(Nesting, Valuing):
         name: str = "",
         attributes: Mapping[str, Any] | Iterable[AttributeProto] | None = None,
     ) -> list[str]:
-        """Adds a node and returns its outputs' names, choosing those left empty.
+        """Adds a node as it is given, in the builder's opset, and returns its outputs' names.
 
-        An input is a name or a holder, or what an operator function takes: an array, a number, a
-        list or a dim. "" skips an optional input; None skips an optional output.
+        Args:
+            op_type: The operator, or the name of a local function.
+            inputs: Names, holders, or what an operator function takes: an array, a number, a list
+                or a dim. `""` skips an optional input.
+            outputs: A count, or names. `""` has one chosen, None skips an optional one, and `[]`
+                has all chosen.
+            domain: Empty for the standard operators.
+            name: The node's name.
+            attributes: Values by name, or `AttributeProto` objects.
         """
         if isinstance(inputs, str):
             raise TypeError(f"inputs is a list of names, not {inputs!r}.")
@@ -300,7 +336,9 @@ class Writing(Nesting, Valuing):
         dtype: DTypeLike | TypeProto | None = None,
         shape: ShapeLike = None,
     ) -> None:
-        """A declared type may sharpen the inferred one, not contradict it."""
+        """Makes a value the next output. A declared type may sharpen the inferred one, but not
+        contradict it.
+        """
         value = self._value_of(name)
         if dtype is None and shape is None:
             self.set_output(hold(self._space, value))

@@ -30,6 +30,12 @@ def compare(
 
     A model is a builder, a `Graph`, a `ModelProto` or a path. The first is the reference. The
     result is true only if a difference would have been seen, and has each output's error.
+
+    Args:
+        feeds: One dict of arrays, or several. They are used as they are.
+        sizes: The sizes of symbols in made-up feeds. The others are tried at several sizes.
+        rtol: The relative tolerance.
+        atol: The absolute tolerance.
     """
     if not (rtol >= 0 and atol >= 0):
         raise ValueError(f"A tolerance is 0 or more, but rtol is {rtol} and atol is {atol}.")

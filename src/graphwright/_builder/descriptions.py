@@ -28,6 +28,10 @@ class Describing(State):
         domain: str | None = None,
         model_version: int | None = None,
     ) -> None:
+        """Sets the model's doc string, metadata and other fields. None leaves a field as it is.
+
+        Metadata is merged with what is there, and None as a value removes its key.
+        """
         fields = ModelProto(
             producer_name=producer_name,
             producer_version=producer_version,
@@ -40,6 +44,7 @@ class Describing(State):
     def describe_graph(
         self, *, name: str | None = None, doc: str | None = None, metadata: Metadata | None = None
     ) -> None:
+        """Sets the graph's name, doc string and metadata, as `describe_model` does the model's."""
         if name is not None and (not name or not isinstance(name, str)):
             raise GraphError(f"A name must be a string that is not empty, not {name!r}.")
         _describe(self._graph, doc, metadata)
@@ -48,12 +53,13 @@ class Describing(State):
     def describe_node(
         self, node: NodeLike, *, doc: str | None = None, metadata: Metadata | None = None
     ) -> None:
-        """The node is a `Node`, its name, or a value that it makes."""
+        """Sets the doc string and metadata of a node: a `Node`, its name, or a value it makes."""
         _describe(self._node_of(node), doc, metadata)
 
     def describe_value(
         self, value: TensorHolder | str, *, doc: str | None = None, metadata: Metadata | None = None
     ) -> None:
+        """Sets the doc string and metadata of a value, as `describe_model` does the model's."""
         _describe(self._value_of(value), doc, metadata)
 
     def set_quantization(
@@ -62,14 +68,17 @@ class Describing(State):
         scale: TensorHolder | str,
         zero_point: TensorHolder | str | None = None,
     ) -> None:
-        """Records how the value is quantised. The three are then never optimised away."""
+        """Adds a quantization annotation, which follows renames. `optimize` keeps all three."""
         parameters = {"SCALE_TENSOR": self._value_of(scale)}
         if zero_point is not None:
             parameters["ZERO_POINT_TENSOR"] = self._value_of(zero_point)
         self._space.graph.annotate(self._value_of(value), parameters)
 
     def add_training_info(self, info: TrainingInfoProto) -> None:
-        """The initializers that it binds become variables: nothing relies on their values."""
+        """Adds an entry of `training_info`, which follows renames.
+
+        The initializers that it binds become variables: nothing relies on their values.
+        """
         model = self._settled()
         renamed = [name for name, value in model.graph.trained.items() if value.name != name]
         if renamed:

@@ -142,9 +142,10 @@ class Editing(State):
             interface.declare_fixed(value, type_)
 
     def replace_value(self, old: Named, new: Named) -> None:
-        """What read `old` reads `new`, which may be computed from it. Outputs keep their names.
+        """What read `old` reads `new`, but for the nodes that `new` is computed from.
 
-        On a subgraph's builder, a value from outside is replaced only within that subgraph.
+        What is left unread goes. An output keeps its name, through an Identity. On a subgraph's
+        builder, a value from outside is replaced only within that subgraph.
         """
         value = self._own(old) if isinstance(old, TensorHolder) else self._value_of(old)
         scope = self._space.graph if self._space.graph.sees(value.graph) else value.graph
@@ -152,7 +153,7 @@ class Editing(State):
         self._replace(f"replace {value.name!r}", scope, [value], [new])
 
     def replace_node(self, node: NodeLike, outputs: Sequence[Named] | Named) -> None:
-        """Replaces each output of a node: a `Node`, its name, or a value that it makes."""
+        """`replace_value` for each output of a node: a `Node`, its name, or a value it makes."""
         old = self._node_of(node)
         made = [value for value in old.outputs if value is not None]
         new = [outputs] if isinstance(outputs, str | TensorHolder) else list(outputs)

@@ -41,9 +41,13 @@ class Exporting(State):
         domain: str = "local",
         ir_version: int | None = None,
     ) -> ModelProto | GraphProto | FunctionProto:
-        """The proto, with inferred types. `annotate` adds the memory plan as metadata.
+        """The proto, with inferred types. The same program gives the same bytes.
 
-        `ir_version` is as in `save`.
+        Args:
+            kind: `"model"`, `"graph"` or `"function"`.
+            annotate: Adds the memory plan as metadata.
+            domain: That of a function.
+            ir_version: As in `save`.
         """
         if kind not in ("model", "graph", "function"):
             raise GraphError(f"kind is 'model', 'graph' or 'function', not {kind!r}.")
@@ -87,9 +91,14 @@ class Exporting(State):
         *,
         providers: Sequence[str] | None = None,
     ) -> dict[str, Any]:
-        """Runs the model once and returns arrays by name. `outputs` may name any value.
+        """Runs the model once and returns arrays by name.
 
-        Only what they need is run, and only the inputs that they need must be fed.
+        Args:
+            feeds: Arrays by name or holder. Only the inputs that the outputs need must be fed.
+            outputs: Any values, by name or holder; by default the model's outputs. Only what they
+                need is run.
+            providers: onnxruntime's execution providers, or `["reference"]` for onnx's reference
+                evaluator.
         """
         from graphwright._runtime import FeedChecker, Session, needed_inputs
 
@@ -103,7 +112,10 @@ class Exporting(State):
         *,
         providers: Sequence[str] | None = None,
     ) -> Callable[[Mapping[Any, Any]], dict[str, Any]]:
-        """`run` as a function of the feeds. It loads the model once, as it is now."""
+        """`run` as a function of the feeds, for many runs.
+
+        It loads the model once, so later changes do not reach it.
+        """
         from graphwright._runtime import FeedChecker, Session
 
         session = Session(self._settled(), self._wanted(outputs), providers)

@@ -26,9 +26,12 @@ FeedsLike = Mapping[Any, Any] | Sequence[Mapping[Any, Any]] | None
 
 
 class Reduction:
-    """From `reduce`: the few nodes that show a runtime's fault, as `model` with its `feeds`.
+    """From `reduce`: the few nodes that show a runtime's fault.
 
-    `comparison` is that of the whole model.
+    Attributes:
+        model: A builder of those nodes.
+        feeds: The feeds on which they show it.
+        comparison: That of the whole model.
     """
 
     def __init__(self, report: Report, comparison: RuntimeComparison) -> None:

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 class Structure(State):
     @property
     def inputs(self) -> list[TensorHolder]:
-        """In the order of their indices."""
+        """The holders of the inputs, in the order of their indices."""
         return [hold(self._space, value) for value in self._graph.inputs]
 
     @property
     def outputs(self) -> list[TensorHolder]:
-        """In the order of their indices."""
+        """The holders of the outputs, in the order of their indices."""
         return [hold(self._space, value) for value in self._graph.outputs]
 
     @property
@@ -43,7 +43,11 @@ class Structure(State):
 
     @property
     def nodes(self) -> list[Node]:
-        """This graph's nodes in running order. It is a snapshot, so a loop over it may edit."""
+        """This graph's nodes in running order.
+
+        It is a snapshot: a loop over it may edit, does not see new nodes, and passes over those
+        that it has removed.
+        """
         return views(self._space, sorted_nodes(self._graph))
 
     def walk(self) -> list[Node]:
@@ -51,7 +55,9 @@ class Structure(State):
         return views(self._space, walk_nodes(self._graph))
 
     def node(self, name: NodeLike) -> Node:
-        """The node that has this name, or else makes this value: here, or else further in."""
+        """The node that has this name, or else makes this value: here, or else in a subgraph or
+        function.
+        """
         return view(self._space, self._node_of(name))
 
     @property

@@ -68,7 +68,10 @@ class Storing(Converting):
         return Weights(self._space, tensors)
 
     def make_initializer(self, tensor: TensorProto | SparseTensorProto) -> str:
-        """Adds a named tensor, and returns its name. Under an input's name, it is its default."""
+        """Adds a dense or sparse tensor proto with all its fields, and returns its name.
+
+        Under an input's name, it is that input's default.
+        """
         if not isinstance(tensor, TensorProto | SparseTensorProto):
             raise TypeError(f"A TensorProto is needed, not {tensor!r:.80}: see create_const.")
         stored: Tensor

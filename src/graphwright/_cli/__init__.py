@@ -18,6 +18,7 @@ from graphwright._errors import GraphError
 def load_commands() -> typer.Typer:
     for module in iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
+    app.registered_commands.sort(key=lambda c: c.name or getattr(c.callback, "__name__", ""))
     return app
 
 

@@ -46,7 +46,7 @@ class Handle:
 
     @property
     def dtype(self) -> np.dtype[Any] | SeldomNone:
-        """None where it is not known, or the value is not a tensor."""
+        """The element type, as NumPy's. None where it is not known, or the value is no tensor."""
         type_ = self._value.type
         return type_.dtype.numpy if isinstance(type_, TensorType) and type_.dtype else None
 
@@ -58,6 +58,7 @@ class Handle:
 
     @property
     def rank(self) -> int | SeldomNone:
+        """The number of axes. None where it is not known, or the value is not a tensor."""
         shape = self.shape
         return None if shape is None else len(shape)
 
@@ -83,7 +84,8 @@ class Handle:
     def set_constant(self, array: TensorLike) -> Self:
         """Gives a constant other elements, or an input another default, and retypes what follows.
 
-        An array may have another shape or element type; a number or a list takes the old type.
+        An array may have another shape or element type, and is copied unless it is read-only. A
+        number or a list takes the old type. All the consumers see the change.
         """
         setters.set_constant(self._live(), array)
         return self
@@ -104,11 +106,13 @@ class Handle:
         return views(self._space, sorted(self._present().users, key=running_key))
 
     def get_owner_builder(self) -> GraphBuilder:
+        """Its builder. In a rewrite rule, one that adds to the graph of the match."""
         builder: GraphBuilder = self._space.builder()
         return builder
 
     @property
     def format(self) -> Format:
+        """What the axes mean; `FORMAT_ND` for nothing in particular."""
         return formats.format_of(self._value)
 
     def set_data_type(self, data_type: DataType) -> Self:

@@ -31,7 +31,12 @@ Axes: TypeAlias = int | Sequence[int] | None
 
 
 class TensorHolder(ArrayMethods):
-    """A value in a builder's graph. Its type and shape are known as soon as it exists."""
+    """A value in a builder's graph. Its type and shape are known as soon as it exists.
+
+    Holders come from a builder, and keep it alive. They have Python's arithmetic, comparison and
+    bitwise operators, NumPy's indexing and assignment, and NumPy's functions take them. `bool(x)`,
+    `iter(x)` and `np.asarray(x)` raise `TypeError`.
+    """
 
     __slots__ = ()
 
@@ -46,15 +51,19 @@ class TensorHolder(ArrayMethods):
         return self.transpose(formats.permutation(self.format, format))
 
     def add(self, other: TensorLike) -> TensorHolder:
+        """`self + other`: one Add node."""
         return binary("Add", self, other)
 
     def sub(self, other: TensorLike) -> TensorHolder:
+        """`self - other`: one Sub node."""
         return binary("Sub", self, other)
 
     def mul(self, other: TensorLike) -> TensorHolder:
+        """`self * other`: one Mul node."""
         return binary("Mul", self, other)
 
     def div(self, other: TensorLike) -> TensorHolder:
+        """`self / other`, without the warning that Div cuts off the fraction between integers."""
         return divide(self, other)
 
     __add__, __sub__, __mul__ = add, sub, mul
@@ -158,6 +167,7 @@ class TensorHolder(ArrayMethods):
         return self.transpose()
 
     def transpose(self, *axes: int | Sequence[int] | None) -> TensorHolder:
+        """The axes in this order, as in NumPy; by default in reverse."""
         return _compute(shapes.transpose, self, list(axes))
 
     def reshape(self, *shape: TensorLike, order: str = "C") -> TensorHolder:

@@ -37,6 +37,7 @@ class Node:
 
     @property
     def op_type(self) -> str:
+        """The operator's name, such as `"Conv"`, or that of the local function that it calls."""
         return self._node.op_type
 
     @property
@@ -56,11 +57,12 @@ class Node:
 
     @property
     def inputs(self) -> list[TensorHolder | None]:
-        """None stands for an optional one that is left out."""
+        """The holders that it reads. None stands for an optional one that is left out."""
         return [value and hold(self._space, value) for value in self._present().inputs]
 
     @property
     def outputs(self) -> list[TensorHolder | None]:
+        """The holders that it makes. None stands for an optional one that is left out."""
         return [value and hold(self._space, value) for value in self._present().outputs]
 
     @property

@@ -19,20 +19,31 @@ class RuleStatistics:
 
 @dataclass
 class OptimizationReport:
-    """Operators are counted in all graphs and functions, Constant aside."""
+    """From `optimize`. Nodes are counted by operator, in all graphs and functions, Constant aside.
+
+    Attributes:
+        before: The nodes that the model had.
+        after: Those that it has now.
+        rules: By a rule's name: how often it fired (`count`), at how many nodes it was tried
+            (`attempts`), its `seconds`, and the matches that it left alone, by reason (`skipped`).
+        seconds: The time taken.
+        verification: The verdict, if it was asked for.
+    """
 
     before: Counter[str]
     after: Counter[str] = field(default_factory=Counter)
     rules: dict[str, RuleStatistics] = field(default_factory=dict)
     seconds: float = 0.0
-    verification: str = ""  # the verdict, if it was asked for
+    verification: str = ""
 
     @property
     def nodes_before(self) -> int:
+        """The total of `before`."""
         return self.before.total()
 
     @property
     def nodes_after(self) -> int:
+        """The total of `after`."""
         return self.after.total()
 
     @property

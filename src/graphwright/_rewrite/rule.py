@@ -15,13 +15,24 @@ from graphwright._rewrite.patterns import Match, NodePattern, Pattern, roots_of
 
 @dataclass(frozen=True, slots=True)
 class Declined:
-    """What a rule may return in place of None, to say why it does not fire."""
+    """What a rule may return in place of None, to say why it does not fire.
+
+    Attributes:
+        reason: What the report and `why_not` say.
+    """
 
     reason: str
 
 
 class Rule:
-    """Made by `rewrite`. `default` says whether a built-in rule runs without being asked for."""
+    """A rewrite rule, made by `rewrite`.
+
+    Attributes:
+        name: That of its function.
+        description: The first paragraph of that function's docstring.
+        since: The first opset that it suits.
+        default: Whether a built-in rule runs without being asked for.
+    """
 
     def __init__(
         self,

@@ -18,11 +18,16 @@ class Deviation:
     """The error of a result. Elements that are the same NaN or infinity in both are left out.
 
     Another shape, or a NaN or infinity in one result alone, is an infinite error with no cosine.
+
+    Attributes:
+        max_abs: The largest absolute difference.
+        relative_l2: The norm of the difference over that of the expected result.
+        cosine: That of the angle between the two.
     """
 
-    max_abs: float = 0.0  # the largest absolute difference
-    relative_l2: float = 0.0  # the norm of the difference over that of the expected result
-    cosine: float = 1.0  # of the angle between the two
+    max_abs: float = 0.0
+    relative_l2: float = 0.0
+    cosine: float = 1.0
 
     def __str__(self) -> str:
         return (

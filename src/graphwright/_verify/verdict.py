@@ -12,18 +12,30 @@ from graphwright._verify.deviation import Deviation
 
 @dataclass(frozen=True)
 class Comparison:
-    """From `compare`. It is true if the models match: no difference was seen, and one would be."""
+    """From `compare`. It is true if the models match: no difference was seen, and one would be.
+
+    Attributes:
+        matches: The same truth.
+        runs: The sets of feeds that were tried, up to one on which the models differ.
+        value: The first value that differs.
+        detail: How it differs.
+        remark: That the model is random or amplifies rounding, for example.
+        untold: Where a difference would not have been seen.
+        variations: How many variations of the made-up feeds were tried beyond the sets.
+        errors: A `Deviation` for each output, at its worst over the sets of feeds and the feeds on
+            which the models differ.
+        feeds: The feeds on which the models differ.
+    """
 
     matches: bool
-    runs: int  # the sets of feeds that were tried, up to one on which the models differ
-    value: str | None = None  # the first that differs
-    detail: str = ""  # how it differs
-    remark: str = ""  # that the model is random or amplifies rounding, for example
-    untold: tuple[str, ...] = ()  # where a difference would not have been seen
-    variations: int = 0  # of the made-up feeds, tried beyond the sets
-    # For each output, at its worst over the sets of feeds and the feeds on which the models differ.
+    runs: int
+    value: str | None = None
+    detail: str = ""
+    remark: str = ""
+    untold: tuple[str, ...] = ()
+    variations: int = 0
     errors: Mapping[str, Deviation] = field(default_factory=dict, compare=False)
-    feeds: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)  # those feeds
+    feeds: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.matches

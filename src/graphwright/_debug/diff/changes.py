@@ -20,13 +20,21 @@ _LONGEST_TEXT = 100
 
 @dataclass(frozen=True)
 class Change:
-    """One line of a `Diff`."""
+    """One line of a `Diff`.
 
-    action: str  # "added", "removed" or "changed"
-    kind: str  # "model", "input", "output", "function", "node" or "weight"
-    name: str  # in the second model, unless it is removed
+    Attributes:
+        action: "added", "removed" or "changed".
+        kind: "model", "input", "output", "function", "node" or "weight".
+        name: Its name in the second model, unless it is removed.
+        text: The change in words.
+        place: The subgraph or function; "" for the main graph.
+    """
+
+    action: str
+    kind: str
+    name: str
     text: str
-    place: str = ""  # the subgraph or function; "" for the main graph
+    place: str = ""
 
     def __str__(self) -> str:
         place = f"in {self.place}: " if self.place else ""
@@ -35,7 +43,11 @@ class Change:
 
 @dataclass(frozen=True)
 class Diff:
-    """From `diff`. It is true if anything has changed."""
+    """From `diff`. It is true if anything has changed.
+
+    Attributes:
+        changes: A `Change` for each difference.
+    """
 
     changes: tuple[Change, ...]
 

@@ -30,13 +30,21 @@ _LOST_IN_NOISE = 1e-2  # relative L2
 
 @dataclass(frozen=True)
 class RuntimeComparison(Comparison):
-    """From `compare_runtimes`: a `Comparison` that also says which nodes are to blame."""
+    """From `compare_runtimes`: a `Comparison` that also says which nodes are to blame.
 
-    runtime: str = ""  # with its version
+    Attributes:
+        runtime: The runtime that was tried, with its version.
+        against: The one that was taken to be right.
+        failure: "error", "crash" or "hang", if the runtime gives no results.
+        nodes: The first node that shows the fault alone, or the few that do together.
+        blame: The same in words.
+    """
+
+    runtime: str = ""
     against: str = ""
-    failure: str | None = None  # "error", "crash" or "hang", if the runtime gives no results
-    nodes: tuple[str, ...] = ()  # the first that shows it alone, or the few that do together
-    blame: str = ""  # the same in words
+    failure: str | None = None
+    nodes: tuple[str, ...] = ()
+    blame: str = ""
 
     def __str__(self) -> str:
         lines = [f"{self.runtime} against {self.against}:"]

@@ -66,17 +66,21 @@ def define_operator(
     """Defines an operator, and gives the checked function that calls it.
 
     Args:
+        name: The operator's type. Like all names here, it is an ASCII identifier.
+        domain: One that is not ONNX's. The first call imports it.
         inputs: Names, all of the element type "T"; or a dict from each name to an element type or
             to a type variable. `"bias?"` is optional, and `"*parts"` takes any number.
         outputs: In the same form.
-        attributes: Each name with its default, or with its type (`int`, `list[float]`) if it is
-            required.
+        attributes: Each name with its default, or with its type if it is required: `int`, `float`,
+            `str`, `np.ndarray`, or `list[...]` of one.
         types: The element types that a type variable allows. By default it allows all.
         shape: Gets each input's `TensorType` and the attributes that it names. Gives a shape or a
-            `TensorType`, or a list of those for several outputs.
-        body: Builds the operator from others, given its inputs and, as keywords, its attributes.
-            It is saved with the model, which then runs anywhere.
+            `TensorType`, or a list of those for several outputs. It may be left out if there is a
+            body.
+        body: Builds the operator from others, given its inputs (None for one left out) and, as
+            keywords, its attributes. It is saved with the model, which then runs anywhere.
         version: The version of the domain in which the operator appears.
+        doc: What an editor shows.
     """
     check_identifier(name)
     if not isinstance(domain, str) or has_domain(canonical_domain(domain)):

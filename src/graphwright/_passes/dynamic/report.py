@@ -18,12 +18,20 @@ _MOST_SHOWN = 12
 
 @dataclass(frozen=True)
 class DynamicReport:
-    """What `make_dynamic` has done. It prints as a summary."""
+    """What `make_dynamic` has done. It prints as a summary.
 
-    inputs: dict[str, str]  # the new type of each input that was freed, by name
+    Attributes:
+        inputs: The new type of each input that was freed, by name.
+        outputs: The new type of each output.
+        repairs: Each repaired node's operator, its label, and what changed.
+        proofs: What the runs have shown.
+        notes: What else was done, such as that functions were inlined.
+    """
+
+    inputs: dict[str, str]
     outputs: dict[str, str]
-    repairs: tuple[tuple[str, str, str], ...]  # each node's operator, its label, and what changed
-    proofs: tuple[str, ...]  # what the runs have shown
+    repairs: tuple[tuple[str, str, str], ...]
+    proofs: tuple[str, ...]
     notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:

@@ -13,25 +13,40 @@ from graphwright._rewrite.report import _table
 
 @dataclass
 class LoweringReport:
-    """From `convert_opset` and `lower`. Counts are by operator, over all graphs and functions."""
+    """From `convert_opset` and `lower`. Counts are by operator, over all graphs and functions.
+
+    Attributes:
+        opset_before: The version of the standard operators that the model had.
+        opset_after: The one that it has now.
+        before: The nodes that it had, Constant aside.
+        after: Those that it has now.
+        respelled: Nodes that now have other inputs or attributes.
+        expanded: Nodes that were replaced by others.
+        inlined: The functions whose calls had to be told apart.
+        seconds: The time taken.
+        narrowed: Nodes that now compute in int32.
+        remarks: What else `lower` did, or left.
+    """
 
     opset_before: int | None
     opset_after: int | None
-    before: Counter[str]  # Constant aside
+    before: Counter[str]
     after: Counter[str] = field(default_factory=Counter)
-    respelled: Counter[str] = field(default_factory=Counter)  # now with other inputs or attributes
-    expanded: Counter[str] = field(default_factory=Counter)  # replaced by other nodes
-    inlined: list[str] = field(default_factory=list)  # functions whose calls had to be told apart
+    respelled: Counter[str] = field(default_factory=Counter)
+    expanded: Counter[str] = field(default_factory=Counter)
+    inlined: list[str] = field(default_factory=list)
     seconds: float = 0.0
-    narrowed: Counter[str] = field(default_factory=Counter)  # now in int32
-    remarks: list[str] = field(default_factory=list)  # what else `lower` did, or left
+    narrowed: Counter[str] = field(default_factory=Counter)
+    remarks: list[str] = field(default_factory=list)
 
     @property
     def nodes_before(self) -> int:
+        """The total of `before`."""
         return self.before.total()
 
     @property
     def nodes_after(self) -> int:
+        """The total of `after`."""
         return self.after.total()
 
     def __str__(self) -> str:
@@ -62,16 +77,27 @@ def counted(counts: Counter[str]) -> str:
 
 @dataclass(frozen=True)
 class Blocker:
-    """A node that has no exact form where the model is to go."""
+    """A node that has no exact form where the model is to go.
+
+    Attributes:
+        op_type: Its operator.
+        domain: That operator's domain.
+        node: Its name, or else that of its first output: `builder.node` takes either.
+        reason: Why it cannot be converted.
+    """
 
     op_type: str
     domain: str
-    node: str  # its name, or else that of its first output: `builder.node` takes either
+    node: str
     reason: str
 
 
 class LoweringError(SchemaError):
-    """A refused conversion. `blockers` has every node that stands in its way."""
+    """A refused opset conversion or lowering.
+
+    Attributes:
+        blockers: A `Blocker` for every node that stands in its way.
+    """
 
     blockers: Sequence[Blocker] = ()
 

@@ -16,15 +16,29 @@ _NAME_WIDTH = 40
 
 @dataclass
 class PrecisionReport:
-    """From `convert_precision`. Sizes are of the weights; errors are the worst of any feed."""
+    """From `convert_precision`.
+
+    Attributes:
+        to: The precision that was asked for.
+        tolerance: The relative L2 error that was allowed.
+        bytes_before: The size of the weights before.
+        bytes_after: Their size now.
+        errors: A `Deviation` for each output, at the worst feed.
+        converted: The number of nodes that were converted.
+        kept: Why each node stays at higher precision, under a name that `node` takes.
+        remarks: What else there is to know, such as that the model was already converted.
+        made_up_feeds: Whether the errors rest on made-up feeds.
+        trials: How many conversions the search tried.
+        seconds: The time taken.
+    """
 
     to: str
     tolerance: float
     bytes_before: int
     bytes_after: int
-    errors: dict[str, Deviation] = field(default_factory=dict)  # by output
-    converted: int = 0  # nodes
-    kept: dict[str, str] = field(default_factory=dict)  # a name that `node` takes, and the reason
+    errors: dict[str, Deviation] = field(default_factory=dict)
+    converted: int = 0
+    kept: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     made_up_feeds: bool = False
     trials: int = 0
@@ -76,7 +90,11 @@ class PrecisionReport:
 
 
 class PrecisionError(GraphError):
-    """A tolerance that cannot be met. `best` is the lowest error that any conversion reached."""
+    """A tolerance that cannot be met.
+
+    Attributes:
+        best: The lowest error that any conversion reached.
+    """
 
     best: float = math.inf
 
