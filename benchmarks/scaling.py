@@ -10,7 +10,10 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 import graphwright as gw
 from benchmarks.timing import cpu_seconds
@@ -142,6 +145,33 @@ def million():
     )
 
 
+KERNEL = np.ones((8, 8, 3, 3), np.float32)
+NEW_SIZES = {
+    "`x[:, :, 1:]`": lambda x: x[:, :, 1:],
+    "Pad": lambda x: op.Pad(x, [0, 0, 1, 1, 0, 0, 1, 1]),
+    "Conv without padding": lambda x: op.Conv(x, KERNEL),
+    "Split in two, then Concat": lambda x: op.Concat(*op.Split(x, axis=2, outputs=2), axis=2),
+}
+
+
+def chain_of(step, length, tag):
+    b = gw.GraphBuilder()
+    x = b.create_input(shape=["n", 8, f"height{tag}", f"width{tag}"])
+    for _ in range(length):
+        x = step(x)
+    return b, x
+
+
+def new_sizes(length=500):
+    """Each call works out symbolic sizes that no earlier one had."""
+    print(f"| A chain of {length} | µs a node | Last height |\n|---|---|---|")
+    for tag, (title, step) in enumerate(NEW_SIZES.items()):
+        chain_of(step, 2, "")
+        seconds = cpu_seconds(partial(chain_of, step, length, tag))
+        b, last = chain_of(step, length, "")
+        print(f"| {title} | {1e6 * seconds / len(b.nodes):.0f} | `{last.shape[2]}` |")
+
+
 STARTS = {
     "`import graphwright`": "import graphwright",
     "The same, then build and export a graph": (
@@ -169,7 +199,7 @@ def starting():
 
 
 def main():
-    tables = {"starting": starting, "growth": growth, "million": million}
+    tables = {"starting": starting, "growth": growth, "sizes": new_sizes, "million": million}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables)
     parser.add_argument("--work", nargs=2, help=argparse.SUPPRESS)

@@ -100,5 +100,7 @@ def test_only_what_is_provable_simplifies():
     padded = a + (4 - a % 4) % 4
     assert padded // 4 == (a + 3) // 4 and padded % 4 == 0
     assert minimum(a, 3) + b + maximum(a - 3, 0) == a + b
+    assert 3 * (a // 2) + b + 3 * ((a + 1) // 2) == 3 * a + b
+    assert maximum(maximum(a - 1, 0) - 1, 0) == maximum(a - 2, 0)
     with pytest.raises(gw.UndecidedError):
         assert a < b

@@ -233,9 +233,11 @@ def _intern(terms: Terms) -> Dim:
     made = _dims.get(key)
     if made is None:
         made = object.__new__(Dim)
-        made._terms = {m: terms[m] for m in sorted(terms, key=term_order)}
-        made._text = None
-        made._symbols = frozenset().union(*(f.symbols for m in terms for f in m))
+        if len(terms) > 1:
+            terms = {m: terms[m] for m in sorted(terms, key=term_order)}
+        made._terms, made._text = terms, None
+        held = [factor.symbols for monomial in terms for factor in monomial]
+        made._symbols = held[0] if len(held) == 1 else frozenset().union(*held)
         made = _dims.add(key, made)
     return made
 
@@ -294,6 +296,13 @@ def _lone(size: Size, operation: str) -> list[tuple[Opaque, int]]:
 
 def _rejoined(size: Size) -> Size:
     """The two parts of a cut, such as `min(n, 3) + max(n - 3, 0)`, make up the whole."""
+    if not isinstance(size, Dim) or len(size._terms) < 2:
+        return size
+    halves = {f.arguments[0]: (f, c) for f, c in _lone(size, "//") if f.arguments[1] == 2}
+    for whole, (half, c) in halves.items():  # `n // 2` and `(n + 1) // 2`
+        other, d = halves.get(whole + 1, (half, 0))
+        if c == d:
+            return _without(size, half, other) + whole * c
     lows = _lone(size, "min")[:_MOST_COMPARED]
     highs = _lone(size, "max")[:_MOST_COMPARED] if lows else ()
     for (low, c), (high, d) in itertools.product(lows, highs):
@@ -301,9 +310,12 @@ def _rejoined(size: Size) -> Size:
             a, b = low.arguments
             for p, q in itertools.permutations(high.arguments):
                 if p - a == q - b:
-                    rest = {m: k for m, k in terms_of(size).items() if m not in ((low,), (high,))}
-                    return from_terms(rest) + (p + b) * c
+                    return _without(size, low, high) + (p + b) * c
     return size
+
+
+def _without(size: Dim, first: Factor, second: Factor) -> Size:
+    return from_terms({m: c for m, c in size._terms.items() if m not in ((first,), (second,))})
 
 
 def _subtract(a: Size, b: Size) -> Size:
@@ -327,9 +339,16 @@ def _bracketed(size: Dim) -> Size:
 def total(sizes: Iterable[Size]) -> Size:
     """`sum`, in linear time however many different terms there are."""
     terms: Terms = {}
+    number = 0
     for size in sizes:
-        for monomial, coefficient in terms_of(size).items():
-            terms[monomial] = terms.get(monomial, 0) + coefficient
+        if isinstance(size, Dim):
+            for monomial, coefficient in size._terms.items():
+                terms[monomial] = terms.get(monomial, 0) + coefficient
+        else:
+            number += int(size)
+    if not terms:
+        return number
+    terms[()] = terms.get((), 0) + number
     return _rejoined(from_terms(terms))
 
 
@@ -449,11 +468,7 @@ def maximum(*sizes: Size) -> Size:
 @lru_cache(_CACHE)
 def _extreme(operation: str, sizes: tuple[Size, ...]) -> Size:
     sign, pick = (1, max) if operation == "max" else (-1, min)
-    flat: set[Size] = set()
-    for size in sizes:
-        factor = as_factor(size)
-        nested = isinstance(factor, Opaque) and factor.operation == operation
-        flat.update(factor.arguments if nested else [size])  # type: ignore[union-attr]
+    flat = {argument for size in sizes for argument in _opened(operation, size)}
     if len(numbers := {size for size in flat if isinstance(size, int)}) > 1:
         flat = (flat - numbers) | {pick(numbers)}
     kept: list[Size] = []
@@ -466,6 +481,16 @@ def _extreme(operation: str, sizes: tuple[Size, ...]) -> Size:
     if len(kept) == 1:
         return kept[0]
     return _opaque(operation, tuple(kept), pick(map(lower, kept)), pick(map(upper, kept)))
+
+
+def _opened(operation: str, size: Size) -> list[Size]:
+    """`max(a, b) - 1` gives `a - 1` and `b - 1`, so that a chain of cuts does not nest."""
+    terms = terms_of(size)
+    if len(terms) - (() in terms) == 1:
+        for factor, coefficient in _lone(size, operation):
+            if coefficient == 1:
+                return [argument + terms.get((), 0) for argument in factor.arguments]
+    return [size]
 
 
 def unpruned_maximum(sizes: Iterable[Size]) -> Size:
