@@ -25,8 +25,11 @@ class OneByOne:
         return False
 
     def add_info(self, name, rest):
-        self._proto.value_info.append(ValueInfoProto.FromString(rest))
+        self._proto.value_info.append(ValueInfoProto.FromString(rest.encode("latin-1")))
         self._proto.value_info[-1].name = name
+
+    def type_field(self, type_):
+        return None
 
     def flush(self):
         pass
@@ -42,6 +45,11 @@ def corners():
         (name,) = b.make_node("Neg", [y], outputs=["é" * length], name="n" * length)
         y = b.value(name)
         y._value.producer.attributes = {"a": as_attribute(setting)}
+    for shape in (["größe", 2**40], [0, 127, 128], ["n" * 200] * 3, [], None):
+        b.op.Neg(b.op.Neg(b.create_input(shape=shape)))
+    for length in (126, 127, 128):
+        (name,) = b.make_node("Neg", [y], outputs=["e" * length], name="m" * length)
+        y = b.value(name)
     for count in (63, 64, 65):
         y = b.op.Clip(b.op.Sum(*[y] * count), None, np.float32(1))
     for _ in range(2100):

@@ -35,7 +35,7 @@ from graphwright._ir.attributes import write_attribute
 from graphwright._ir.layout import Layout, Repeat
 from graphwright._ir.notes import Sharding
 from graphwright._ir.type_protos import type_to_proto
-from graphwright._serde.batches import Batch
+from graphwright._serde.batches import Batch, as_field
 from graphwright._serde.control_edges import write_control_edges
 from graphwright._serde.dim_labels import write_bounds
 from graphwright._serde.fragments import STALE_KEYS, write_notes
@@ -66,7 +66,8 @@ class Writer:
         self._annotations = annotations or {}
         self._types: dict[Type, TypeProto | None] = {}
         # A value's info less its name, by its type and the identity of its annotations.
-        self._infos: dict[tuple[Type, int], bytes] = {}
+        self._infos: dict[tuple[Type, int], str] = {}
+        self._metadata_fields: dict[int, str] = {}  # by the same identity
         self._shadows = Shadows()
         self._with_constants: list[tuple[Graph, GraphProto]] = []
         self._sharded: list[tuple[Sharding, NodeProto]] = []
@@ -243,7 +244,7 @@ class Writer:
                 return
             kind = value.type, id(annotations.get(value))
             if (info := infos.get(kind)) is None:
-                info = infos[kind] = self._nameless_info(value)
+                info = infos[kind] = self._nameless_info(value, batch)
             if info:
                 batch.add_info(value.name, info)
 
@@ -255,15 +256,29 @@ class Writer:
                 batch.flush()
                 self._write_node(node, proto.node.add())
             for output in node.outputs:
-                if output is not None and output not in skipped:
+                if output is None or output in skipped:
+                    continue
+                info = infos.get((output.type, id(annotations.get(output))))
+                if info and output.notes is None:  # as most are, without the call
+                    batch.add_info(output.name, info)
+                else:
                     describe(output)
         batch.flush()
 
-    def _nameless_info(self, value: Value) -> bytes:
-        proto = ValueInfoProto()
-        if self._all_types or value in self._annotations:
-            self._write_info(value, proto).ClearField("name")
-        return proto.SerializeToString()
+    def _nameless_info(self, value: Value, batch: Batch) -> str:
+        type_, added = value.type, self._annotations.get(value)
+        if added is None and not self._all_types:
+            return ""
+        is_plain = type(type_) is TensorType and not ir_version_of_dtype(type_.dtype)
+        field = batch.type_field(type_) if type(type_) is TensorType and is_plain else None
+        if field is None or self._hides_shapes:
+            proto = self._write_info(value, ValueInfoProto())
+            proto.ClearField("name")
+            return as_field(proto)
+        if id(added) not in self._metadata_fields:
+            write_notes(proto := ValueInfoProto(), None, added)
+            self._metadata_fields[id(added)] = as_field(proto)
+        return field + self._metadata_fields[id(added)]
 
     def _write_value_info(
         self, graph: Graph, layout: Layout, proto: Any, skipped: set[Value]
