@@ -3,6 +3,7 @@
 import argparse
 from functools import partial
 from itertools import count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -22,26 +23,38 @@ def ones(*shape):
     return np.ones(shape, np.float32)
 
 
-# A workload is a list of stacks. A stack is an input's shape and a (weight, bias) for each layer.
-# A layer is MatMul, Add, Relu, Softmax, and an Add of the Relu's result.
+class Stack(NamedTuple):
+    """A layer is MatMul, Add, Relu, Softmax, and an Add of the Relu's result."""
+
+    shape: list  # of the input
+    layers: list  # a weight and a bias for each
+    grows: bool = False  # a Concat with the input stands for the last Add
+
+
 def repeated():
-    return [(["n", "s", 8], [(ones(8, 8), ones(8))] * LAYERS)]
+    return [Stack(["n", "s", 8], [(ones(8, 8), ones(8))] * LAYERS)]
+
+
+def growing(length):
+    return [Stack(["n", length, 8], [(ones(8, 8), ones(8))] * LAYERS, grows=True)]
 
 
 def own_inputs():
     shared = ones(8, 8), ones(8)
-    return [([layer + 2, "s", 8], [shared]) for layer in range(LAYERS)]
+    return [Stack([layer + 2, "s", 8], [shared]) for layer in range(LAYERS)]
 
 
 def own_weights():
     """No pair of widths comes twice. The weights are small, so that nodes are what is timed."""
     widths = [width for a in range(2, 47) for b in range(47, 92) for width in (a, b)]
     layers = [(ones(a, b), ones(b)) for a, b in pairwise(widths[: LAYERS + 1])]
-    return [(["n", "s", widths[0]], layers)]
+    return [Stack(["n", "s", widths[0]], layers)]
 
 
 WORKLOADS = {
     "Repeated layers": repeated,
+    "A Concat that grows": partial(growing, 1),
+    "The same on a symbolic axis": partial(growing, "s"),
     "Each layer its own input type": own_inputs,
     "Each layer its own weights and widths": own_weights,
 }
@@ -59,14 +72,15 @@ def once_each(make_constant):
     return constant
 
 
-def eagerly(stacks, annotate=False, as_arrays=False):
+def eagerly(stacks, annotate=True, as_arrays=False):
     b = gw.GraphBuilder(opset=OPSET)
     constant = np.asarray if as_arrays else once_each(lambda w, name: b.create_const(w, name=name))
-    for shape, layers in stacks:
-        x = b.create_input(shape=shape)
+    for shape, layers, grows in stacks:
+        x = first = b.create_input(shape=shape)
         for weight, bias in layers:
             h = op.Relu(x @ constant(weight) + constant(bias))
-            x = op.Softmax(h, axis=-1) + h
+            y = op.Softmax(h, axis=-1)
+            x = op.Concat(y, first, axis=1) if grows else y + h
         b.set_output(x)
     return b.to_onnx(annotate=annotate)
 
@@ -75,14 +89,17 @@ def by_name(stacks):
     b = gw.GraphBuilder(opset=OPSET)
     constant = once_each(lambda w, name: b.create_const(w, name=name).value_name)
     numbers = count()
-    for stack, (shape, layers) in enumerate(stacks):
-        x = b.make_input(f"x{stack}", FLOAT, shape)
+    for stack, (shape, layers, grows) in enumerate(stacks):
+        x = first = b.make_input(f"x{stack}", FLOAT, shape)
         for (weight, bias), i in zip(layers, numbers, strict=False):
             b.make_node("MatMul", [x, constant(weight)], [f"m{i}"])
             b.make_node("Add", [f"m{i}", constant(bias)], [f"a{i}"])
             b.make_node("Relu", [f"a{i}"], [f"r{i}"])
             b.make_node("Softmax", [f"r{i}"], [f"s{i}"], attributes={"axis": -1})
-            b.make_node("Add", [f"s{i}", f"r{i}"], [x := f"y{i}"])
+            if grows:
+                b.make_node("Concat", [f"s{i}", first], [x := f"y{i}"], attributes={"axis": 1})
+            else:
+                b.make_node("Add", [f"s{i}", f"r{i}"], [x := f"y{i}"])
         b.make_output(x)
     return b.to_onnx(annotate=False)
 
@@ -96,17 +113,21 @@ def with_helper(stacks):
         return name
 
     numbers = count()
-    for stack, (shape, layers) in enumerate(stacks):
-        inputs.append(helper.make_tensor_value_info(x := f"x{stack}", FLOAT, shape))
+    for stack, (shape, layers, grows) in enumerate(stacks):
+        x = first = f"x{stack}"
+        inputs.append(helper.make_tensor_value_info(x, FLOAT, shape))
         for (weight, bias), i in zip(layers, numbers, strict=False):
             nodes += [
                 helper.make_node("MatMul", [x, constant(weight)], [f"m{i}"]),
                 helper.make_node("Add", [f"m{i}", constant(bias)], [f"a{i}"]),
                 helper.make_node("Relu", [f"a{i}"], [f"r{i}"]),
                 helper.make_node("Softmax", [f"r{i}"], [f"s{i}"], axis=-1),
-                helper.make_node("Add", [f"s{i}", f"r{i}"], [x := f"y{i}"]),
+                helper.make_node("Concat", [f"s{i}", first], [x := f"y{i}"], axis=1)
+                if grows
+                else helper.make_node("Add", [f"s{i}", f"r{i}"], [x := f"y{i}"]),
             ]
-        outputs.append(helper.make_tensor_value_info(x, FLOAT, [*shape[:-1], len(bias)]))
+        sizes = [shape[0], None if grows else shape[1], len(bias)]
+        outputs.append(helper.make_tensor_value_info(x, FLOAT, sizes))
     graph = helper.make_graph(nodes, "graph", inputs, outputs, weights)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)])
     onnx.checker.check_model(model)
@@ -117,7 +138,7 @@ def with_onnxscript(stacks):
     import onnx_ir as ir
     from onnxscript import GraphBuilder
 
-    ((shape, layers),) = stacks
+    ((shape, layers, _),) = stacks
     graph = ir.Graph([], [], nodes=[], opset_imports={"": OPSET}, name="graph")
     builder = GraphBuilder(graph)
     constant = once_each(lambda w, name: builder.initializer(ir.tensor(w), name))
@@ -134,7 +155,7 @@ def with_spox(stacks):
     import spox
     import spox.opset.ai.onnx.v21 as make
 
-    ((shape, layers),) = stacks
+    ((shape, layers, _),) = stacks
     constant = once_each(lambda w, name: make.const(w))
     x = first = spox.argument(spox.Tensor(np.float32, tuple(shape)))
     for weight, bias in layers:
@@ -146,9 +167,9 @@ def with_spox(stacks):
 BUILDERS = {
     "onnx.helper, checker, inference": with_helper,
     "Graphwright": eagerly,
-    "Graphwright, arrays as operands": partial(eagerly, as_arrays=True),
-    "Graphwright, `make_node`": by_name,
-    "Graphwright, annotated": partial(eagerly, annotate=True),
+    "Graphwright, `annotate=False`": partial(eagerly, annotate=False),
+    "The same, arrays as operands": partial(eagerly, annotate=False, as_arrays=True),
+    "The same, by `make_node`": by_name,
 }
 SLOW_BUILDERS = {"onnxscript": with_onnxscript, "spox": with_spox}
 
@@ -163,9 +184,10 @@ def main():
     quick = parser.parse_args().quick
     columns = [measure(BUILDERS, workload(), repeats=4) for workload in WORKLOADS.values()]
     if not quick:
-        measure(SLOW_BUILDERS, [([2, 8], [(ones(8, 8), ones(8))])], repeats=1)  # their imports
+        measure(SLOW_BUILDERS, [Stack([2, 8], [(ones(8, 8), ones(8))])], repeats=1)  # their imports
         columns[0] |= measure(SLOW_BUILDERS, repeated(), repeats=1)
-    print(f"| µs a node (times onnx.helper's) | {' | '.join(WORKLOADS)} |\n|---|---|---|---|")
+    print(f"| µs a node (times onnx.helper's) | {' | '.join(WORKLOADS)} |")
+    print("|---" * (len(WORKLOADS) + 1) + "|")
     for name in columns[0]:
         cells = [
             f"{1e6 * times[name] / NODES:.1f} ({times[name] / next(iter(times.values())):.2f})"

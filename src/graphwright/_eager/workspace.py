@@ -149,10 +149,10 @@ class Workspace:
             stem = name if name not in model.names else model.unique_name(name)
         else:
             name = stem = model.unique_name(op_type if block is None else block.prefix + op_type)
-        made: list[Value | None]
+        made: Sequence[Value | None]
         if outputs == 1:
             ((type_, content),) = result
-            made = [Value(stem, type_, content)]
+            made = (Value(stem, type_, content),)
         else:
             made = self._outputs(
                 [""] * count if isinstance(outputs, int) else outputs, stem, result
@@ -162,7 +162,7 @@ class Workspace:
             model.node_names[name] = node if is_chosen else None
         else:
             model.journal.put(model.node_names, name, node if is_chosen else None)
-        node.origin = caller(depth + 2)
+        node.code, node.offset = caller(depth + 2)
         graph.link(node, made)
         if block is not None and not self.is_for_rules:  # a rewrite is not part of the block
             block.apply(node)

@@ -24,6 +24,7 @@ from graphwright._dims import (
 from graphwright._errors import ShapeError
 from graphwright._inference.operators import Operator, operator_of
 from graphwright._ir import Content, Element, Graph, Node, Shape, TensorType, Type, Value
+from graphwright._ir.dtypes import UNDEFINED
 from graphwright._ir.tensors import HIGHEST_RANK
 
 # A size whose text is longer becomes a symbol, so that expressions cannot grow without end.
@@ -49,6 +50,7 @@ class Call:
     __slots__ = (
         "attributes",
         "facts",
+        "fixed_dtype",
         "graph",
         "inputs",
         "operator",
@@ -75,6 +77,7 @@ class Call:
         self.output_count = output_count
         self.output_types: list[Type] = []
         self.output_contents: Sequence[Any] = ()  # for a shape rule that knows them too
+        self.fixed_dtype = UNDEFINED  # the schema's, once the rule has given one shape alone
         # What the result depends on besides types, and so what its memo key must hold.
         self.read_contents = False
         self.read_constants = False
@@ -230,10 +233,10 @@ class Call:
         for count, shape in enumerate(shapes):
             if count > 2:  # each operand may double the text of a size
                 result = tuple(map(self.brief, result))
-            if shape == result or not result:
+            if not result:
                 result = shape
                 continue
-            if result[len(result) - len(shape) :] == shape:  # as for a scalar or a bias
+            if result[len(result) - len(shape) :] == shape:  # the same, a scalar or a bias
                 continue
             extra = len(shape) - len(result)
             left, right = (1,) * extra + result, (1,) * -extra + shape

@@ -34,9 +34,9 @@ def object_array(elements: Sequence[object], shape: tuple[int, ...]) -> Array:
 def with_contents(call: Call, types: list[Type | None], by_rule: bool) -> Result:
     """The call's output types, each with its content."""
     outputs = call.output_types
-    if len(outputs) == 1 and _count(outputs[0]) is None:
+    if len(outputs) == 1 and content_length(outputs[0]) is None:
         return ((outputs[0], None),)
-    counts = list(map(_count, outputs))
+    counts = list(map(content_length, outputs))
     given: Sequence[Any] = ()
     if counts.count(None) < len(counts):
         given = call.output_contents or (_apply_rule(call, types) if by_rule else ())
@@ -46,7 +46,7 @@ def with_contents(call: Call, types: list[Type | None], by_rule: bool) -> Result
     )
 
 
-def _count(type_: Type) -> int | None:
+def content_length(type_: Type) -> int | None:
     """The number of elements, if it is small enough to follow."""
     if not isinstance(type_, TensorType) or (shape := type_.static_shape) is None:
         return None
@@ -64,13 +64,13 @@ def _apply_rule(call: Call, types: list[Type | None]) -> Sequence[Any]:
     if rule.needs_contents:
         call.read_contents = True
         for value in call.inputs:
-            if value is not None and (value.content is None or _count(value.type) is None):
+            if value is not None and (value.content is None or content_length(value.type) is None):
                 return ()
         for slot, type_ in enumerate(types):
             if isinstance(type_, TensorType):
                 operands[slot] = object_array(call.elements(slot) or (), type_.static_shape or ())
     try:
-        given = rule(call, operands)
+        given = rule.apply(call, operands)
     except UnknownRank:
         return ()
     return given if isinstance(given, tuple) else (given,)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any, cast
 
 from graphwright._dims import LARGEST_SIZE, VARIES, Dim, Size, length, lower
@@ -13,6 +12,7 @@ from graphwright._inference.call import LONGEST_SIZE, Call, is_data
 from graphwright._inference.contents import Result as Result, with_contents
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
+from graphwright._inference.forms import Form, are_settled, form_key
 from graphwright._inference.numbering import Numbering
 from graphwright._inference.operand_forms import STEERED, check_forms
 from graphwright._inference.operators import Operator
@@ -46,12 +46,14 @@ def infer_call(
     """Each output's type and content. Raises a full message if the call cannot be right."""
     facts = graph.facts
     settings = tuple(attributes.items()) if attributes else None
-    by_type: tuple[object, ...] = (operator, output_count, settings)
-    if len(inputs) > 3:
-        by_type += tuple([value and value.type for value in inputs])
-    else:  # quicker, for the usual few
-        for value in inputs:
-            by_type += (value and value.type,)
+    by_type: tuple[object, ...]
+    if len(inputs) == 2:  # the usual numbers are spelled out, for speed
+        first, second = inputs
+        by_type = operator, output_count, settings, first and first.type, second and second.type
+    elif len(inputs) == 1:
+        by_type = operator, output_count, settings, (first := inputs[0]) and first.type
+    else:
+        by_type = operator, output_count, settings, *[value and value.type for value in inputs]
     result: Result | None = facts.memo.get(by_type)
     if result is not None and result is not _TOO_COARSE:
         return result
@@ -61,6 +63,11 @@ def infer_call(
             result = facts.recall((by_content, Numbering.of(graph).numbers(inputs)))
         if result is not None:
             return cast("Result", result)
+    elif (form := facts.memo.get(form_key(operator, output_count, settings, inputs))) and (
+        result := form.infer(inputs)
+    ):
+        facts.memo[by_type] = result
+        return cast("Result", result)
 
     symbols = graph.model.symbols
     made_before = symbols.invented + symbols.data
@@ -82,6 +89,8 @@ def infer_call(
                 Numbering.of(graph).numbers(inputs)  # the result rests on them all the same
     if not by_data and not call.read_contents:
         facts.memo[by_type] = result
+        if Form.suits(call):
+            facts.memo.setdefault(form_key(operator, output_count, settings, inputs), Form(call))
         return result
     facts.memo[by_type] = _TOO_COARSE
     facts.memo[_with_contents(by_type, inputs)] = _TOO_COARSE if by_data else result
@@ -101,7 +110,7 @@ def _explained(call: Call) -> Result:
 
 def _infer(call: Call) -> Result:
     signature, facts = call.operator.signature, call.facts
-    types = [None if value is None else value.type for value in call.inputs]
+    types = [value and value.type for value in call.inputs]
     dtypes = signature.check_call(types, call.attributes, call.output_count)
     if facts.has_equalities:
         types = [type_ and type_.map_sizes(facts.resolve) for type_ in types]
@@ -112,8 +121,10 @@ def _infer(call: Call) -> Result:
         elif type_ is UNKNOWN or type(type_) is ForeignType:
             types[slot] = _blank(signature.input(slot))
 
-    is_generic = AttributeRef in map(type, call.attributes.values())
+    is_generic = bool(call.attributes) and AttributeRef in map(type, call.attributes.values())
     given = [] if is_generic else _apply_rule(call, types)
+    if len(dtypes) == 1 and dtypes[0] and given and type(given[0]) is tuple:
+        call.fixed_dtype = dtypes[0]
     for slot, dtype in enumerate(dtypes):
         type_ = given[slot] if slot < len(given) else None
         if isinstance(type_, TensorType):
@@ -139,7 +150,7 @@ def _apply_rule(call: Call, types: list[Type | None]) -> list[Any]:
     if call.operator.signature.op_type in STEERED:
         check_forms(call, types)
     try:
-        given = rule(call, types)
+        given = rule.apply(call, types)
     except UnknownRank:
         return [None]
     return given if isinstance(given, list) else [given]
@@ -154,26 +165,12 @@ def _blank(formal: Formal) -> Type:
 def _settle_shape(call: Call, shape: Sequence[Any]) -> Shape | None:
     if len(shape) > HIGHEST_RANK:
         return None
-    count = 1
-    for size in shape:
-        if type(size) is int and size >= 0:
-            count *= size or 1
-        elif type(size) is not Dim or not _is_settled(size):
-            break
-    else:
-        if count <= LARGEST_SIZE:
-            return tuple(shape)
+    if are_settled(shape):
+        return tuple(shape)
     settled = tuple([_settle(call, size) for size in shape])
     if not any(type(size) is Dim for size in settled) and math.prod(settled) > LARGEST_SIZE:
         raise ShapeError(f"would give the shape {list(settled)}; the limit is 2**63 - 1 elements.")
     return settled
-
-
-@lru_cache(maxsize=1 << 12)
-def _is_settled(size: Dim) -> bool:
-    """Whether `_settle` would leave it as it is, and learn nothing from it."""
-    is_plain = size is not VARIES and lower(size) >= 0 and not is_data(size)
-    return is_plain and length(size) <= LONGEST_SIZE
 
 
 def _settle(call: Call, size: Size | None) -> Size:

@@ -35,16 +35,28 @@ class Rule:
             inspect.Parameter.VAR_KEYWORD in kinds,
         )
 
-    def __call__(self, call: Call, operands: Sequence[object]) -> Any:
-        count, variadic, names, required, takes_all = self._parameters
-        if len(operands) < count:
-            operands = [*operands, *[None] * (count - len(operands))]
+    def apply(self, call: Call, operands: Sequence[object]) -> Any:
+        if not self.takes(len(operands)):
+            operands = operands[: self._parameters[0]]
+        return self.function(*operands, *self.padding(len(operands)), **self.keywords(call))
+
+    def takes(self, operands: int) -> bool:
+        """Whether it has a parameter for each of so many operands."""
+        count, variadic = self._parameters[:2]
+        return variadic or operands <= count
+
+    def padding(self, operands: int) -> tuple[None, ...]:
+        """For the parameters beyond so many operands."""
+        return (None,) * (self._parameters[0] - operands)
+
+    def keywords(self, call: Call) -> dict[str, Any]:
+        _, _, names, required, takes_all = self._parameters
         keywords = dict(call.attributes) if takes_all else {}
         for name in names:
             value = call if name == "call" else call.attribute(name)
             if value is not None or name in required:
                 keywords[name] = value
-        return self.function(*(operands if variadic else operands[:count]), **keywords)
+        return keywords
 
 
 class Registry:

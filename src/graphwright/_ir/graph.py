@@ -18,7 +18,7 @@ from graphwright._ir.notes import Noted
 from graphwright._ir.order import STRIDE
 from graphwright._ir.proofs import Proofs
 from graphwright._ir.tensors import Tensor
-from graphwright._ir.values import Value
+from graphwright._ir.values import Value, list_uses
 
 if TYPE_CHECKING:
     from graphwright._ir.layout import Layout
@@ -40,6 +40,7 @@ class Graph(Noted):
     ) -> None:
         self.model = model
         self.journal = parent.journal if parent else model.journal
+        self.unlisted = model.unlisted
         self.name = name
         self.parent = parent
         self.owner: Node | None = None  # the node that has this graph as an attribute
@@ -157,6 +158,7 @@ class Graph(Noted):
 
     def remove_value(self, value: Value) -> None:
         """For one that no node makes, and that the interface does not list."""
+        list_uses(self.unlisted)  # which a value of no graph cannot ask for
         self._drop_entry(value)
         if self.values.get(value.name) is value:
             self.journal.drop(self.values, value.name)
@@ -267,11 +269,10 @@ class Graph(Noted):
         model.positions += STRIDE
         if self._named is not None:
             self._named[node.name] = node
-        slot = 0
-        for value in node.inputs:  # quicker than `enumerate`
-            if value is not None and (self.draft is None or self.is_user_of(value)):
-                value.uses[node, slot] = None
-            slot += 1  # noqa: SIM113
+        if self.draft is None:
+            self.unlisted.append(node)
+        else:
+            self._list_uses(node)
         for value in outputs:
             if value is not None:
                 value.producer = node
@@ -323,7 +324,13 @@ class Graph(Noted):
             log.append((self._relink, node, self.nodes[node]))
         self._unlink(node)
 
+    def _list_uses(self, node: Node) -> None:
+        for slot, value in enumerate(node.inputs):
+            if value is not None and self.is_user_of(value):
+                value.uses[node, slot] = None
+
     def _unlink(self, node: Node) -> None:
+        list_uses(self.unlisted)
         for slot, value in enumerate(node.inputs):
             if value is not None:
                 value.uses.pop((node, slot), None)
@@ -338,9 +345,7 @@ class Graph(Noted):
     def _relink(self, node: Node, tie: int) -> None:
         node.graph, self.nodes[node], self.is_sorted = self, tie, False
         self._named = None
-        for slot, value in enumerate(node.inputs):
-            if value is not None and self.is_user_of(value):
-                value.uses[node, slot] = None
+        self._list_uses(node)
         for value in node.outputs:
             if value is not None:
                 value.graph, self.values[value.name] = self, value

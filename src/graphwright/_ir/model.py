@@ -69,6 +69,7 @@ class Model(Noted):
         self.node_names: dict[str, Node | None] = {}  # with the node, where we chose its name
         self.name_counter = 0
         self.positions = 0
+        self.unlisted: list[Node] = []  # new nodes that are not yet among their inputs' uses
         self.annotated: dict[Graph, None] = {}  # the graphs that have had quantisation annotations
         self.block: Any = None  # what the builder's open `with` blocks give to new nodes
         self.examples: Any = None  # the values for example inputs, once some are asked for

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias, final
 
 from graphwright._ir.notes import Noted
 from graphwright._ir.order import pull_before, pull_producer
-from graphwright._ir.values import Value
+from graphwright._ir.values import Value, list_uses
 
 if TYPE_CHECKING:
     from graphwright._ir.graph import Graph
     from graphwright._ir.journal import Journal
 
 NO_ATTRIBUTES: Mapping[str, Any] = MappingProxyType({})
-Origin: TypeAlias = tuple[CodeType, int]  # the user's code, and the offset in it
+Origin: TypeAlias = tuple[CodeType | None, int]  # the user's code, and the offset in it
 # `contextlib` is passed through on the way out of a `with` block of ours.
 _NOT_THE_USERS = (os.path.dirname(os.path.dirname(__file__)) + os.sep, contextlib.__file__)
 
@@ -32,12 +32,13 @@ class Node(Noted):
         "attributes",
         "before",
         "bodies",
+        "code",
         "domain",
         "graph",
         "inputs",
         "name",
+        "offset",
         "op_type",
-        "origin",
         "outputs",
         "overload",
         "position",
@@ -65,12 +66,22 @@ class Node(Noted):
         # Control edges, within one graph: this node runs after these, and before those.
         self.after: tuple[Node, ...] = ()
         self.before: dict[Node, None] | None = None
-        self.origin: Origin | None = None
+        # Where the user's code made it. A pair for each node would burden the garbage collector.
+        self.code: CodeType | None = None
+        self.offset = 0
         self.notes = None
 
     @property
     def journal(self) -> Journal | None:
         return self.graph and self.graph.journal
+
+    @property
+    def origin(self) -> Origin:
+        return self.code, self.offset
+
+    @origin.setter
+    def origin(self, origin: Origin) -> None:
+        self.code, self.offset = origin
 
     @property
     def output(self) -> Value:
@@ -113,6 +124,8 @@ class Node(Noted):
         self._put_input(slot, value)
 
     def _put_input(self, slot: int, value: Value | None) -> None:
+        if self.graph is not None and self.graph.unlisted:
+            list_uses(self.graph.unlisted)
         if (old := self.inputs[slot]) is not None:
             old.uses.pop((self, slot), None)
         self.inputs[slot] = value
@@ -221,19 +234,19 @@ class Node(Noted):
         return f"<{self.label}>"
 
 
-def location_of(origin: Origin | None) -> str:
-    if origin is None:
-        return ""
+def location_of(origin: Origin) -> str:
     code, offset = origin
+    if code is None:
+        return ""
     line = next((line for start, end, line in code.co_lines() if start <= offset < end), None)
     return f"{code.co_filename.replace(chr(92), '/').rpartition('/')[2]}:{line}"
 
 
-def caller(depth: int) -> Origin | None:
+def caller(depth: int) -> Origin:
     """The nearest frame outside this package. Its line is looked up only for a message."""
     frame = sys._getframe(depth)
     while frame.f_code.co_filename.startswith(_NOT_THE_USERS):
         if frame.f_back is None:
-            return None
+            return None, 0
         frame = frame.f_back
     return frame.f_code, frame.f_lasti

@@ -48,11 +48,12 @@ _CONSTRAINTS = {t: f"tensor({name})" for t, name in _SCHEMA_NAMES.items() if t}
 class TensorType(Type):
     """An element type and a shape. The shape is None where the rank is not known."""
 
-    __slots__ = ("__weakref__", "constraint", "dtype", "shape", "static_shape")
+    __slots__ = ("__weakref__", "as_result", "constraint", "dtype", "shape", "static_shape")
     dtype: DataType
     shape: Shape | None
     static_shape: tuple[int, ...] | None  # the shape, if it is all ints
     constraint: str | None
+    as_result: Any  # inference's result of one such output, once it has found the sizes settled
 
     def __new__(cls, dtype: DTypeLike, shape: Shape | None) -> TensorType:
         key: Any = (dtype, shape)
@@ -67,7 +68,7 @@ class TensorType(Type):
             if shape and not kinds <= _SIZE_KINDS:
                 # A NumPy integer equals its int, and must not stand in for it.
                 shape = tuple([size if isinstance(size, Dim) else int(size) for size in shape])
-            made.shape = shape
+            made.shape, made.as_result = shape, None
             made.static_shape = None if Dim in kinds else shape  # type: ignore[assignment]
             made = _tensor_types.add(key, made)
         return made

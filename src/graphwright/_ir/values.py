@@ -19,6 +19,7 @@ class Value(Noted):
     """A graph input, an initializer or a node's output. `graph` is None once it is removed."""
 
     __slots__ = (
+        "_uses",
         "content",
         "graph",
         "is_output",
@@ -27,7 +28,6 @@ class Value(Noted):
         "producer",
         "tensor",
         "type",
-        "uses",
     )
 
     place: int  # of an initializer alone: they are listed in this order
@@ -38,8 +38,7 @@ class Value(Noted):
         self.content = content
         self.graph: Graph | None = None
         self.producer: Node | None = None
-        # (node, input slot), in subgraphs too. Being a graph's output is `is_output`, not a use.
-        self.uses: dict[tuple[Node, int], None] = {}
+        self._uses: dict[tuple[Node, int], None] | None = None
         self.is_output = False
         # Set for constants alone: initializers that cannot be overridden, and Constant outputs.
         self.tensor: Tensor | None = None
@@ -54,6 +53,15 @@ class Value(Noted):
     @property
     def journal(self) -> Journal | None:
         return self.graph and self.graph.journal
+
+    @property
+    def uses(self) -> dict[tuple[Node, int], None]:
+        """(node, input slot), in subgraphs too. Being an output is `is_output`, not a use."""
+        if (graph := self.graph) is not None and graph.unlisted:
+            list_uses(graph.unlisted)
+        if (uses := self._uses) is None:
+            uses = self._uses = {}
+        return uses
 
     @property
     def users(self) -> list[Node]:
@@ -94,3 +102,18 @@ class Value(Noted):
 
     def __repr__(self) -> str:
         return f"{self.name}: {self.type}"
+
+
+def list_uses(unlisted: list[Node]) -> None:
+    """Enters new nodes among their inputs' uses, and empties the list.
+
+    Most graphs are built and saved without anybody asking, which spares a third of their objects.
+    """
+    for node in unlisted:
+        for slot, value in enumerate(node.inputs):
+            if value is not None:
+                if value._uses is None:
+                    value._uses = {(node, slot): None}
+                else:
+                    value._uses[node, slot] = None
+    unlisted.clear()

@@ -125,10 +125,9 @@ class Signature:
         self, types: Sequence[Type | None], attributes: Mapping[str, Any], output_count: int
     ) -> list[DataType]:
         """Checks all but shapes. Returns the outputs' element types, as far as they are fixed."""
-        key: list[object] = [
-            output_count,
-            *[type_ and (type_.constraint or type(type_)) for type_ in types],
-        ]
+        key: list[object] = [output_count]
+        for type_ in types:
+            key.append(type_ and (type_.constraint or type(type_)))
         for name in attributes:
             key.append((name, kind_of(attributes[name])))
         dtypes = self._accepted.get(kinds := tuple(key))

@@ -22,12 +22,13 @@ def concat(*parts: TensorType, axis: int = 1, call: Call) -> Shape | None:
     sizes = list(shape)
     axis = normalize_axis(axis, len(sizes))
     for slot, shape in others:
-        names = call.name(first), call.name(slot)
-        call.unify(len(sizes), len(shape), "ranks", names)
+        if len(shape) != len(sizes):
+            call.unify(len(sizes), len(shape), "ranks", (call.name(first), call.name(slot)))
         for i, size in enumerate(shape):
-            if i != axis and size != sizes[i]:
+            if i != axis and size is not sizes[i] and size != sizes[i]:
+                names = call.name(first), call.name(slot)
                 sizes[i] = call.unify(sizes[i], size, f"sizes on axis {i}", names)
-    sizes[axis] = total(shape[axis] for _, shape in known)
+    sizes[axis] = total([shape[axis] for _, shape in known])
     if len(known) < len(parts):
         sizes[axis] += call.fresh()
     return tuple(map(call.facts.resolve, sizes))

@@ -20,6 +20,8 @@ def matmul(a: TensorType, b: TensorType, *, call: Call) -> Shape:
         hint = "B would fit if it were transposed." if transposed else ""
         call.unify(left[-1], inner, "inner dimensions", ("A", "B"), hint)
     columns = right[-1:] if len(right) > 1 else ()
+    if len(right) <= 2:
+        return left[:-1] + columns
     return (*call.broadcast([left[:-2], right[:-2]]), *left[-2:-1], *columns)
 
 

@@ -1,0 +1,45 @@
+"""A call that takes the short way gets what the whole way gives."""
+
+import numpy as np
+import pytest
+from random_graphs import random_builder, random_model
+
+import graphwright as gw
+from graphwright import op
+from graphwright._inference.forms import Form
+
+
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+def test_random_graphs_get_the_same_types(monkeypatch):
+    def protos():
+        built = [random_builder(seed) for seed in range(30)]
+        built += [gw.GraphBuilder(random_model(seed), strict=False) for seed in range(30, 60)]
+        return [b.to_onnx() for b in built]
+
+    results, infer = [], Form.infer
+    monkeypatch.setattr(Form, "infer", lambda *given: results.append(infer(*given)) or results[-1])
+    short = protos()
+    assert any(results) and not all(results)
+    monkeypatch.setattr(Form, "infer", lambda *given: None)
+    assert protos() == short
+
+
+def test_a_later_call_still_proves_sizes_and_finds_faults():
+    b = gw.GraphBuilder()
+    w = np.ones((4, 2), np.float32)
+    assert (b.create_input(shape=[30, 4]) @ w).shape == (30, 2)
+    assert (b.create_input(shape=[50, 4]) @ w).shape == (50, 2)
+    with pytest.raises(gw.ShapeError, match="A has 5 and B has 4"):
+        b.create_input(shape=[50, 5]) @ w
+    x = b.create_input(shape=[50, "k"])
+    x @ w
+    assert op.Relu(x).shape == (50, 4)
+
+
+def test_a_later_call_still_follows_small_contents():
+    b = gw.GraphBuilder()
+    large = b.create_input(data_type=np.int64, shape=[100])
+    large + large
+    x = b.create_input(shape=["n", 3])
+    doubled = op.Shape(x) + op.Shape(x)
+    assert op.ConstantOfShape(doubled).shape == (2 * x.shape[0], 6)
