@@ -3,7 +3,7 @@ BIN := .venv/bin
 PEERS := .venv-peers
 BENCH ?= building scaling editing release shapes operator_cases opsets opsets_trained optimizing optimize_scaling memory large_models native
 
-.PHONY: demo test test-models test-lowest lint bench generate
+.PHONY: demo test test-models test-lowest lint docs bench generate
 
 demo: .venv/.runtime
 	$(BIN)/graphwright demo
@@ -30,6 +30,11 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The manual, with the API and command references. A warning or a broken link fails it.
+docs: .venv/.docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
+	@echo "Open build/docs/index.html"
+
 # Prints every table; `make bench BENCH=building` prints one. A table that fails stops no other.
 bench: $(PEERS)/.installed
 	@failed=; for name in $(BENCH); do \
@@ -51,6 +56,6 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # One stamp per extra, so that the demo does not wait for the test tools.
-.venv/.runtime .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.runtime .venv/.dev .venv/.docs: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@

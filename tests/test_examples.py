@@ -2,11 +2,15 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 
 import pytest
 from support import ROOT
+from typer.testing import CliRunner
+
+from graphwright._cli import load_commands
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -38,3 +42,16 @@ def test_page(page, tmp_path):
     program = tmp_path / "page.py"
     program.write_text("\n".join(BLOCK.findall(page.read_text(encoding="utf-8"))), encoding="utf-8")
     run(program, tmp_path)
+
+
+def test_the_commands_of_the_tasks_page(tmp_path, monkeypatch):
+    """After its Python blocks, which write the models. A comment gives a status other than 0."""
+    text = (ROOT / "docs/tasks.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(BLOCK.findall(text)), {})
+    lines = re.findall(r"^graphwright (.*)", text, re.MULTILINE)
+    assert lines
+    for line in lines:
+        done = CliRunner().invoke(load_commands(), shlex.split(line, comments=True))
+        assert done.exit_code == line.endswith("# status 1"), (line, done.output, done.exception)
+        assert isinstance(done.exception, SystemExit | None), line
