@@ -113,3 +113,13 @@ def test_the_command(tmp_path):
         arguments = ["run", str(model), str(tmp_path / "x.npy"), "--find-nonfinite"]
         result = CliRunner().invoke(load_commands(), arguments)
         assert result.exit_code == status and text in result.output
+
+
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+def test_a_model_that_forgot_to_import_its_opset():
+    b = gw.GraphBuilder()
+    b.set_output(op.Sqrt(b.create_input(name="x", shape=[2])))
+    model = b.to_onnx()
+    model.opset_import[0].domain, model.opset_import[0].version = "ai.onnx.ml", 1
+    found = gw.GraphBuilder(model, strict=False).find_nonfinite({"x": np.float32([1, -1])})
+    assert found.op_type == "Sqrt"

@@ -64,7 +64,7 @@ class NodeRunner:
     ) -> list[Any]:
         alone, feeds = _alone(node, data, arguments)
         assert alone.graph is not None
-        opset = 0 if node.domain else alone.graph.opsets[""]
+        opset = 0 if node.domain else alone.graph.opsets.get("", 0)
         if has_quick_kernel(node.op_type, opset) and (results := _evaluated(alone, feeds)):
             return results
         try:
