@@ -17,6 +17,7 @@ from graphwright._errors import GraphError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _SWEPT = 16  # temporary names of one target; looking for them is cheaper than listing a folder
+_STRETCH = 1 << 22  # bytes
 _OPEN_FILES = Path("/proc/self/fd")
 
 
@@ -107,6 +108,18 @@ class StagedFile:
                 os.close(named)  # it was taken for abandoned before the lock
         self._name = name
         return os.fdopen(named, "r+b")
+
+    def write_all(self, chunks: Iterable[bytes]) -> None:
+        """The disk starts on each stretch while the next is written, which leaves `sync` little."""
+        handed = end = self.file.tell()
+        for chunk in chunks:
+            end += self.file.write(chunk)
+            if end - handed >= _STRETCH and hasattr(os, "posix_fadvise"):
+                with suppress(OSError):  # it is only advice
+                    os.posix_fadvise(
+                        self.file.fileno(), handed, end - handed, os.POSIX_FADV_DONTNEED
+                    )
+                handed = end
 
     def sync(self) -> None:
         self.file.flush()

@@ -24,7 +24,7 @@ from graphwright._ir.tensors import (
     unpack,
 )
 
-_CHUNK = 1 << 22  # bytes
+_CHUNK = 1 << 18  # bytes, which stay in the cache between being read and being written
 _LARGEST_READ = 2**31 - 1  # macOS refuses more
 _SEEKING = threading.Lock()
 

@@ -112,6 +112,6 @@ class _Stage:
 
     def write(self, target: Path, chunks: Iterable[bytes], model: Path | None = None) -> StagedFile:
         staged = self._cleanup.enter_context(closing(StagedFile(target, self._mode, model)))
-        staged.file.writelines(chunks)
+        staged.write_all(chunks)
         staged.sync()
         return staged
