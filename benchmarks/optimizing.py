@@ -21,7 +21,7 @@ def optimizer(tool):
     if tool == "graphwright":
         import graphwright as gw
 
-        gw.builtin_rules()
+        gw.builtin_rules(), gw.load  # these import the rest
 
         def run(source, target):
             builder = gw.load(source)

@@ -175,6 +175,11 @@ def _range(call: Call, start: Array, limit: Array, delta: Array) -> Array:
     return np.cumsum(steps[:count], dtype=start.dtype)  # by repeated addition, as specified
 
 
+def _nonzero(call: Call, x: Array) -> Array | None:
+    is_plain = x.ndim and x.dtype.isbuiltin == 1 and x.dtype.kind in "biuf"
+    return np.array(np.nonzero(x), np.int64) if is_plain else None
+
+
 # These only rearrange elements, so they serve as well for arrays of symbolic sizes.
 MOVERS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["Reshape", "Flatten", "Squeeze", "Unsqueeze"], _reshape),
@@ -192,5 +197,6 @@ _OWN_KERNELS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["Cast", "CastLike"], _cast),
     "ConstantOfShape": _fill,
     "Div": _divide,
+    "NonZero": _nonzero,
     "Range": _range,
 }

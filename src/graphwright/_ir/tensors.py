@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import sys
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
@@ -37,10 +37,11 @@ _DTYPES = {int(dtype): dtype for dtype in DataType}
 _DATA_FIELDS = ("raw_data", "float_data", "int32_data", "int64_data", "double_data", "uint64_data")
 
 
-class Tensor(ABC):
+class Tensor:  # no ABC, for which `isinstance` is slow
     """Never changed once made, so values may share one."""
 
-    __slots__ = ("dtype", "shape")
+    __slots__ = ("_first", "dtype", "shape")
+    _first: bytes
     dtype: DataType
     shape: tuple[int, ...]
 
@@ -81,6 +82,12 @@ class Tensor(ABC):
     def head(self, count: int) -> Array:
         """The first elements, `count` at most, without reading the rest where that is possible."""
         return next(self.pieces(), np.empty(0, self.dtype.numpy))[:count]
+
+    def first_bytes(self) -> bytes:
+        """Those of the first element, which tell most tensors apart. They are read once."""
+        if not hasattr(self, "_first"):
+            self._first = self.head(1).tobytes()
+        return self._first
 
     @property
     def sources(self) -> Sequence[Tensor]:

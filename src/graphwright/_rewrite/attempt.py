@@ -15,6 +15,7 @@ from graphwright._inference.formats import format_of
 from graphwright._ir import ArrayTensor, Node, TensorType, Value
 from graphwright._ir.snapshots import snapshot
 from graphwright._rewrite.editor import inherit
+from graphwright._rewrite.index import Candidate
 from graphwright._rewrite.patterns import Match, matches
 from graphwright._rewrite.rule import Declined, Rule
 from graphwright._rewrite.worklist import nested_nodes
@@ -33,14 +34,14 @@ class _Edit:
     attributes: dict[str, str]
 
 
-def attempt(driver: Driver, rule: Rule, root: Node, match: Match, commit: bool) -> bool:
+def attempt(driver: Driver, candidate: Candidate, root: Node, match: Match, commit: bool) -> bool:
     """Whether the rule fired. If it matched but was refused, the last reason is raised."""
-    space = driver.space
+    space, (rule, patterns) = driver.space, candidate
     if space.graph.opsets.get("", 0) < rule.since:
         match.fail("it needs opset {}", rule.since)
         return False
     refusal = None
-    for _ in matches(rule._patterns, root, match):
+    for _ in matches(patterns, root, match):
         try:
             with space.transaction() as journal:
                 edit = _propose(driver, rule, root, match)

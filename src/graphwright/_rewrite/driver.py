@@ -19,7 +19,7 @@ from graphwright._ir import Graph, Model, Node, Value
 from graphwright._rewrite.attempt import attempt
 from graphwright._rewrite.editor import Editor
 from graphwright._rewrite.guards import is_marked
-from graphwright._rewrite.index import RuleIndex
+from graphwright._rewrite.index import Candidate, RuleIndex
 from graphwright._rewrite.patterns import Match, is_plain
 from graphwright._rewrite.report import OptimizationReport, RuleStatistics, count_operators
 from graphwright._rewrite.rule import Rule
@@ -90,12 +90,12 @@ class Driver:
         self.report = OptimizationReport(count_operators(model))
         self.report.rules = {rule.name: RuleStatistics() for rule in options.rules}
         self.fired: list[str] = []  # the rule behind each edit
-        self._steps = [step for step in self.steps if step in options.rules]
+        self._steps: list[Candidate] = [(s, ()) for s in self.steps if s in options.rules]
         self._index = RuleIndex(options.rules)
         roots = [model.graph, *(function.body for function in model.functions.values())]
         self.pending = Worklist(roots, self._index)
         self.editor = Editor(self.pending, model.pinned_values())
-        self.has_marks = any(is_marked(node) for graph in model.graphs() for node in graph.nodes)
+        self.has_marks = any(any(map(is_marked, graph.nodes)) for graph in model.graphs())
         self._budget = _EDITS_PER_NODE * self.pending.total + _SPARE_EDITS
 
     def begin_round(self, is_first: bool) -> None:
@@ -157,27 +157,29 @@ class Driver:
             for value in sharpen_outputs(node):
                 self.editor.sharpened.update(value.users)
                 self.pending.push_downstream(value.users)
-        match, by_name, start = Match(), self.report.rules, perf_counter()
-        for rule in self._rules_for(node):
-            statistics = by_name[rule.name]
+        if not self._fire_first(self._steps, node):
+            self._fire_first(self._index.candidates(node), node)
+
+    def _fire_first(self, candidates: Sequence[Candidate], node: Node) -> bool:
+        for candidate in candidates:
+            rule = candidate[0]
+            if rule._screen is not None and not rule._screen(node):
+                continue
+            statistics, start = self.report.rules[rule.name], perf_counter()
             statistics.attempts += 1
             try:
                 if rule._patterns:
-                    fired = attempt(self, rule, node, match, commit=True)
+                    fired = attempt(self, candidate, node, Match(), commit=True)
                 else:
                     fired = rule._function(self, node)
             except Refusal as refusal:
                 statistics.skipped[str(refusal)] += 1
                 fired = False
-            end = perf_counter()
-            statistics.seconds, start = statistics.seconds + end - start, end
+            statistics.seconds += perf_counter() - start
             if fired:
                 self._record(rule)
-                return
-
-    def _rules_for(self, node: Node) -> Iterator[Rule]:
-        yield from self._steps
-        yield from self._index.candidates(node)  # not looked up for the many that a step takes
+                return True
+        return False
 
     def _record(self, rule: Rule) -> None:
         self.report.rules[rule.name].count += 1
@@ -243,7 +245,7 @@ def _obstacle(rule: Rule, node: Node) -> str:
     match, driver = Match(failures=[]), Driver(node.graph.model, Options([]))
     driver.space.graph = node.graph
     try:
-        if attempt(driver, rule, node, match, commit=False):
+        if attempt(driver, (rule, rule._patterns), node, match, commit=False):
             return ""
     except Refusal as refusal:
         return str(refusal) or "the rule declines"

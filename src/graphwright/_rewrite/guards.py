@@ -13,7 +13,9 @@ from graphwright._rewrite.worklist import nested_nodes
 
 
 def private_attributes(owner: Node | Value) -> dict[str, str]:
-    metadata = owner.notes.metadata if owner.notes else {}
+    metadata = owner.notes and owner.notes.metadata
+    if not metadata or PRIVATE_PREFIX not in "".join(metadata):  # exporters write many other keys
+        return {}
     return {key: text for key, text in metadata.items() if key.startswith(PRIVATE_PREFIX)}
 
 
@@ -23,8 +25,10 @@ def has_edges(node: Node) -> bool:
 
 def is_marked(node: Node) -> bool:
     """Whether it has control edges or private attributes, on itself or on an output."""
-    owners: list[Node | Value] = [node, *filter(None, node.outputs)]
-    return has_edges(node) or any(owner.notes and private_attributes(owner) for owner in owners)
+    for value in node.outputs:
+        if value is not None and value.notes and private_attributes(value):
+            return True
+    return bool(node.after or node.before or (node.notes and private_attributes(node)))
 
 
 def orphans(departing: Iterable[Node], replacements: Collection[Value]) -> list[Node]:

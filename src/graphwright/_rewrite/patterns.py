@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from types import EllipsisType
 from typing import Any, TypeAlias
 
@@ -13,11 +12,14 @@ import numpy as np
 from graphwright._eager.ops.literals import hold_exactly, read_literal
 from graphwright._errors import DTypeError
 from graphwright._inference.call import call_of
-from graphwright._ir import Array, AttributeRef, DataType, Node, SparseTensor, TensorType, Value
+from graphwright._ir import AttributeRef, DataType, Node, SparseTensor, TensorType, Value
+from graphwright._ir.dtypes import STRING
 
 OLDEST_OPSET = 7  # before it, operators broadcast and behaved in other ways
 ANY = "*"  # in place of an operator's name
 _CONSTANT = frozenset(["Constant"])
+LEFT_OUT = ""  # in place of an input's maker
+_ONCE, _NEVER = (None,), ()  # the ways in which something matches that binds no name
 COMMUTATIVE = frozenset(
     ["Add", "Mul", "And", "Or", "Xor", "Equal", "BitwiseAnd", "BitwiseOr", "BitwiseXor"]
 )
@@ -39,24 +41,23 @@ class Match:
     # With a list here, each failure is noted with how many nodes had matched by then.
     failures: list[tuple[int, str]] | None = None
 
-    def fail(self, template: str, *details: object) -> None:
+    def fail(self, template: str, *details: object) -> Iterable[None]:
         if self.failures is not None:
             self.failures.append((len(self.nodes), template.format(*details)))
+        return _NEVER
 
-    def bind(self, name: str, found: Value | Node | AsArray | None) -> Iterator[None]:
+    def bind(self, name: str, found: Value | Node | AsArray | None) -> Iterable[None]:
         if name not in self.bound:
-            self.bound[name] = found
-            yield
-            del self.bound[name]
-        elif self.bound[name] == found:
-            yield
-        else:
-            self.fail(
-                "{!r} must be the same in each place, but is {} and {}",
-                name,
-                self.bound[name],
-                found,
-            )
+            return self._bind_anew(name, found)
+        if self.bound[name] == found:
+            return _ONCE
+        template = "{!r} must be the same in each place, but is {} and {}"
+        return self.fail(template, name, self.bound[name], found)
+
+    def _bind_anew(self, name: str, found: Value | Node | AsArray | None) -> Iterator[None]:
+        self.bound[name] = found
+        yield
+        del self.bound[name]
 
 
 class Pattern:
@@ -64,7 +65,7 @@ class Pattern:
 
     __slots__ = ()
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
         """Yields once for each way in which the value matches."""
         raise NotImplementedError
 
@@ -99,59 +100,63 @@ class Capture(Pattern):
     def _makers(self) -> frozenset[str] | None:
         return _CONSTANT if self._is_constant else None
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
         if value is None:
-            match.fail("the {.label} has no input for {!r}", reader, self._name)
-        elif not self._is_constant:
-            yield from match.bind(self._name, value)
-        elif value.tensor is None:
-            match.fail("{!r} must be a constant, but {!r} is not", self._name, value.name)
-        else:
-            yield from match.bind(self._name, AsArray(value))
+            return match.fail("the {.label} has no input for {!r}", reader, self._name)
+        if not self._is_constant:
+            return match.bind(self._name, value)
+        if value.tensor is None:
+            return match.fail("{!r} must be a constant, but {!r} is not", self._name, value.name)
+        return match.bind(self._name, AsArray(value))
 
 
 @dataclass(frozen=True, slots=True)
 class Absent(Pattern):
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+    def _makers(self) -> frozenset[str] | None:
+        return frozenset([LEFT_OUT])
+
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
         if value is None:
-            yield
-        else:
-            match.fail("the {.label} must not have the input {!r}", reader, value.name)
+            return _ONCE
+        return match.fail("the {.label} must not have the input {!r}", reader, value.name)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Literal(Pattern):
     _elements: np.ndarray[Any, Any]
-    _by_dtype: dict[DataType, Array | None] = field(default_factory=dict)
+    _by_dtype: dict[DataType, bytes | None] = field(default_factory=dict)
 
     def _makers(self) -> frozenset[str] | None:
         return _CONSTANT
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
         if value is not None and self._fits(value, reader):
-            yield
-        else:
-            match.fail(
-                "the {.label} must read the constant {}, not {}", reader, self._elements, value
-            )
+            return _ONCE
+        template = "the {.label} must read the constant {}, not {}"
+        return match.fail(template, reader, self._elements, value)
 
     def _fits(self, value: Value, reader: Node) -> bool:
         tensor, is_list = value.tensor, self._elements.ndim > 0
-        if tensor is None or not tensor.size or (is_list and self._elements.shape != tensor.shape):
+        if (
+            tensor is None
+            or 0 in tensor.shape
+            or (is_list and self._elements.shape != tensor.shape)
+        ):
             return False
-        if tensor.dtype not in self._by_dtype:
+        if tensor.dtype not in self._by_dtype:  # as bytes, so that -0.0 is not 0.0
             try:
-                self._by_dtype[tensor.dtype] = hold_exactly(self._elements, tensor.dtype).ravel()
+                self._by_dtype[tensor.dtype] = hold_exactly(self._elements, tensor.dtype).tobytes()
             except DTypeError:
                 self._by_dtype[tensor.dtype] = None
-        wanted = self._by_dtype[tensor.dtype]
-        if wanted is None or (value.content is not None and value.content[0] != wanted.item(0)):
+        exact = self._by_dtype[tensor.dtype]
+        if exact is None or tensor.dtype is STRING:
             return False
-        exact = wanted.tobytes()  # bytes, so that -0.0 is not 0.0
         if is_list:
             return tensor.numpy().tobytes() == exact
-        if tensor.head(1).tobytes() != exact or (tensor.shape and _widens(value, reader)):
+        if tensor.first_bytes() != exact or (tensor.shape and _widens(value, reader)):
             return False
+        if tensor.size == 1:
+            return True
         pieces = tensor.pieces()
         if isinstance(tensor, SparseTensor) and (stored := tensor.stored()).size < tensor.size:
             pieces = iter([stored, np.zeros(1, stored.dtype)])
@@ -173,6 +178,7 @@ def _widens(constant: Value, reader: Node) -> bool:
 @dataclass(frozen=True, slots=True)
 class AnyOf(Pattern):
     _choices: tuple[Pattern, ...]
+    _by_maker: dict[str, list[Pattern]] = field(default_factory=dict, compare=False, repr=False)
 
     def _parts(self) -> Sequence[Pattern]:
         return self._choices
@@ -181,9 +187,16 @@ class AnyOf(Pattern):
         makers = [choice._makers() for choice in self._choices]
         return None if None in makers else frozenset().union(*filter(None, makers))
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
-        for choice in self._choices:
-            yield from choice._match(value, reader, match)
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
+        choices = self._choices if match.failures is not None else self._fitting(maker_of(value))
+        if len(choices) > 1:
+            return (way for choice in choices for way in choice._match(value, reader, match))
+        return choices[0]._match(value, reader, match) if choices else _NEVER
+
+    def _fitting(self, maker: str) -> Sequence[Pattern]:
+        if maker not in self._by_maker:
+            self._by_maker[maker] = [c for c in self._choices if admits(c._makers(), maker)]
+        return self._by_maker[maker]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -230,47 +243,50 @@ class NodePattern(Pattern):
     def _takes(self, node: Node) -> bool:
         return self._op_type in (node.op_type, ANY)
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterator[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
         node = None if value is None else value.producer
         if node is None or self._op_type not in (node.op_type, ANY) or node.outputs[0] is not value:
-            match.fail("the {.label} must read a {._title}, not {}", reader, self, node or value)
-            return iter(())
+            template = "the {.label} must read a {._title}, not {}"
+            return match.fail(template, reader, self, node or value)
         return self._match_node(node, match)
 
-    def _match_node(self, node: Node, match: Match) -> Iterator[None]:
+    def _match_node(self, node: Node, match: Match) -> Iterable[None]:
         if (self._op_type != ANY and node.domain != self._domain) or not is_plain(node):
-            match.fail("the {.label} is not a {} that can be rewritten", node, self._title)
-            return
-        count = len(self._inputs)
-        inputs = node.inputs[:count] + [None] * (count - len(node.inputs))
-        if not self._has_more_inputs and any(islice(node.inputs, count, None)):
-            match.fail("the {.label} has more than {} inputs", node, len(self._inputs))
-            return
-        for name, wanted in self._attributes.items():
+            return match.fail("the {.label} is not a {} that can be rewritten", node, self._title)
+        inputs, count = node.inputs, len(self._inputs)
+        if len(inputs) < count:
+            inputs = inputs + [None] * (count - len(inputs))
+        elif len(inputs) > count and not self._has_more_inputs and any(inputs[count:]):
+            return match.fail("the {.label} has more than {} inputs", node, count)
+        for name, wanted in self._attributes.items() if self._attributes else ():
             if (found := _setting(node, name)) != _stored(wanted):
-                match.fail("the {.label} must have {}={}, not {}", node, name, wanted, found)
-                return
-        swaps = (
-            node.op_type in COMMUTATIVE
-            and not node.domain
-            and len(self._inputs) == 2
-            and inputs[0] is not inputs[1]
-        )
+                return match.fail("the {.label} must have {}={}, not {}", node, name, wanted, found)
+        return self._match_operands(inputs, node, match)
+
+    def _match_operands(
+        self, inputs: list[Value | None], node: Node, match: Match
+    ) -> Iterator[None]:
         match.nodes.append((node, self._is_shared))
-        for _ in match.bind(self._name, node) if self._name else [None]:
+        for _ in match.bind(self._name, node) if self._name else _ONCE:
             yield from self._match_inputs(0, inputs, node, match)
-            if swaps:
-                yield from self._match_inputs(0, inputs[::-1], node, match)
+            if self._swaps(node) and inputs[0] is not inputs[1]:
+                yield from self._match_inputs(0, [inputs[1], inputs[0]], node, match)
         match.nodes.pop()
+
+    def _swaps(self, node: Node) -> bool:
+        return node.op_type in COMMUTATIVE and not node.domain and len(self._inputs) == 2
 
     def _match_inputs(
         self, slot: int, inputs: list[Value | None], node: Node, match: Match
-    ) -> Iterator[None]:
-        if slot == len(self._inputs):
-            yield
-            return
-        for _ in self._inputs[slot]._match(inputs[slot], node, match):
-            yield from self._match_inputs(slot + 1, inputs, node, match)
+    ) -> Iterable[None]:
+        """From this slot on."""
+        left = len(self._inputs) - slot
+        ways = self._inputs[slot]._match(inputs[slot], node, match) if left else _ONCE
+        if left <= 1 or ways is _NEVER:
+            return ways
+        if ways is _ONCE:
+            return self._match_inputs(slot + 1, inputs, node, match)
+        return (way for _ in ways for way in self._match_inputs(slot + 1, inputs, node, match))
 
 
 def roots_of(pattern: Pattern) -> list[NodePattern]:
@@ -281,18 +297,21 @@ def roots_of(pattern: Pattern) -> list[NodePattern]:
     return [pattern]
 
 
-def matches(roots: Sequence[NodePattern], node: Node, match: Match) -> Iterator[None]:
+def matches(roots: Sequence[NodePattern], node: Node, match: Match) -> Iterable[None]:
     """Yields once for each way in which one of the patterns matches at the node."""
-    kinds = node.op_type, ANY
-    for pattern in roots:
-        if pattern._op_type in kinds:
-            yield from pattern._match_node(node, match)
+    if len(roots) == 1 and roots[0]._op_type == node.op_type:
+        return roots[0]._match_node(node, match)
+    return (way for root in roots if root._takes(node) for way in root._match_node(node, match))
 
 
 def maker_of(value: Value | None) -> str:
     if value is None or value.tensor is not None:
-        return "" if value is None else "Constant"
-    return "" if value.producer is None else value.producer.op_type
+        return LEFT_OUT if value is None else "Constant"
+    return "an input" if value.producer is None else value.producer.op_type
+
+
+def admits(makers: frozenset[str] | None, maker: str) -> bool:
+    return makers is None or maker in makers
 
 
 def is_plain(node: Node) -> bool:

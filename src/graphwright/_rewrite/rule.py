@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from graphwright._eager import Workspace
-from graphwright._ir import Node
+from graphwright._eager import Workspace, hold
+from graphwright._ir import Node, Value
 from graphwright._rewrite.matches import as_given
 from graphwright._rewrite.patterns import Match, NodePattern, Pattern, roots_of
 
@@ -48,16 +48,27 @@ class Rule:
         self._function = function
         self._patterns = patterns  # none for a step that the driver takes at every node
         self._parameters = list(inspect.signature(function).parameters)
+        self._screen: Callable[[Node], object] | None = None
 
     def _call(self, space: Workspace, root: Node, match: Match) -> Any:
-        arguments = {
-            name: as_given(space, match.bound.get(name, root if name == "root" else None))
-            for name in self._parameters
-        }
+        arguments, bound = {}, match.bound
+        for name in self._parameters:
+            found = bound.get(name, root if name == "root" else None)
+            arguments[name] = hold(space, found) if type(found) is Value else as_given(space, found)
         return self._function(**arguments)
 
     def __repr__(self) -> str:
         return f"<Rule {self.name}>"
+
+
+def only_where(screen: Callable[[Node], object]) -> Callable[[Rule], Rule]:
+    """For a built-in rule that seldom fires: a quick test of a node, before it is tried there."""
+
+    def attach(rule: Rule) -> Rule:
+        rule._screen = screen
+        return rule
+
+    return attach
 
 
 def rewrite(

@@ -62,7 +62,8 @@ class Worklist:
                 self._sweep, self._next_sweep = self._next_sweep, []
                 heapify(self._sweep)
             self._current, _, node = heappop(self._sweep)
-            self._frontier = max(self._frontier, self._current)
+            if self._current > self._frontier:
+                self._frontier = self._current
             self._queued.discard(node)
             if node.graph is not None:
                 return node
@@ -79,8 +80,10 @@ class Worklist:
 
     def push_downstream(self, nodes: Iterable[Node]) -> None:
         """Queues the nodes, their consumers, and those beyond whose patterns could reach them."""
-        level = [node for node in nodes if node.position <= self._frontier]
-        readers, frontier = self._index.readers, self._frontier
+        frontier = self._frontier
+        if not (level := [node for node in nodes if node.position <= frontier]):
+            return
+        readers = self._index.readers
         for depth in range(max(self._index.depth, 2)):
             further: dict[Node, None] = {}
             for node in level:

@@ -56,6 +56,12 @@ class Constants:
             key += (_digest(tensor, head_only),)
         return self._claim(key, value)
 
+    def holding(self, tensor: Tensor, graph: Graph | None) -> Value | None:
+        """The graph's small constant with these elements, if one is on record."""
+        content = tensor.content() if tensor.size <= _SMALL else None
+        found = None if content is None else self._by_key.get((graph, tensor.type, content))
+        return found if found is not None and found.graph is graph else None
+
     def _claim(self, key: tuple[Hashable, ...], value: Value) -> Value | None:
         other = self._by_key.get(key)
         if other is None or other is value or other.graph is None:
@@ -121,14 +127,17 @@ def _node_key(node: Node) -> Hashable:
 
 def _settings(node: Node) -> Hashable:
     specs = operator_of(node).signature.attributes
-    return frozenset(
-        (name, _setting(value))
-        for name, value in node.attributes.items()
-        if not specs or name not in specs or _setting(specs[name].default) != _setting(value)
-    )
+    settings = []
+    for name, value in node.attributes.items():
+        setting = _setting(value)
+        if not specs or name not in specs or _setting(specs[name].default) != setting:
+            settings.append((name, setting))
+    return frozenset(settings)
 
 
 def _setting(value: object) -> Hashable:
+    if value is None or type(value) is int:
+        return value
     if isinstance(value, Tensor):
         return (value.type, _digest(value, True)) if value.size <= _HEAD else value
     if isinstance(value, tuple):

@@ -41,8 +41,12 @@ def known_tensor(value: Value) -> Tensor | None:
         return None
     if type_.dtype not in INTEGERS and type_.dtype is not BOOL:
         return None
-    elements = [graph.facts.resolve(x) if isinstance(x, Dim) else x for x in value.content]
-    if any(isinstance(x, Dim) for x in elements) or type_.static_shape is None:
+    elements = []
+    for element in value.content:
+        if isinstance(element, Dim) and isinstance(element := graph.facts.resolve(element), Dim):
+            return None
+        elements.append(element)
+    if type_.static_shape is None:
         return None
     return ArrayTensor(np.array(elements, type_.dtype.numpy).reshape(type_.static_shape))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 from graphwright._ir import Model
 from graphwright._rewrite import OptimizationReport, Rule
@@ -15,9 +16,10 @@ def note_later_fusions(model: Model, rules: Sequence[Rule], report: Optimization
     opset = model.graph.opsets.get("", 0)
     later = [rule for rule in rules if rule.name.startswith("fuse_") and rule.since > opset]
     index = RuleIndex(later, heeds_opsets=False)
+    roots = {pattern._op_type for rule in later for pattern in rule._patterns}
     for graph in model.graphs() if later else ():
         for node in graph.nodes:
-            for rule in index.candidates(node):
-                if any(True for _ in matches(rule._patterns, node, Match())):
+            for rule, patterns in index.candidates(node) if node.op_type in roots else ():
+                if list(islice(matches(patterns, node, Match()), 1)):
                     report.rules[rule.name].skipped[f"it needs opset {rule.since}"] += 1
                     break

@@ -19,7 +19,8 @@ from graphwright._passes.optimize.runtimes import (
 from graphwright._rewrite import REMOVE_DEAD, Driver, Options, apply_rules
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.guards import has_edges, is_marked, private_attributes
-from graphwright._rewrite.rule import Rule
+from graphwright._rewrite.patterns import is_plain
+from graphwright._rewrite.rule import Rule, only_where
 
 
 def merge_initializers(driver: Optimizer, value: Value) -> None:
@@ -78,11 +79,24 @@ def _replace_by_constants(driver: Optimizer, node: Node, tensors: Sequence[Tenso
     pairs = [(v, t) for v, t in zip(node.outputs, tensors, strict=True) if v and t]
     for value, tensor in pairs:
         require_loadable_constant(value, tensor)
+    if len(node.outputs) == len(pairs) == 1 and _use_stored_constant(driver, *pairs[0]):
+        driver.editor.erase([node])
+        return True
     for value, tensor in pairs:
         driver.editor.make_constant(value, tensor)
     driver.editor.erase([node])
     for value, _ in pairs:
         driver.settle_constant(value)
+    return True
+
+
+def _use_stored_constant(driver: Optimizer, value: Value, tensor: Tensor) -> bool:
+    """A short cut for the most frequent edit: making an initializer and then merging it."""
+    twin = driver.constants.holding(tensor, value.graph)
+    if twin is None or driver.editor.must_stay(value) or private_attributes(value):
+        return False
+    driver.editor.redirect(value, twin)
+    driver.report.rules[MERGE_INITIALIZERS.name].count += 1
     return True
 
 
@@ -126,17 +140,26 @@ def _check_removable(node: Node) -> None:
         raise Refusal("the node has private attributes")
 
 
+def _has_known_content(node: Node) -> bool:
+    """Whether inference knows the elements of its one output, which is not yet a constant."""
+    value = node.outputs[0]
+    if value is None or value.content is None:
+        return False
+    return value.tensor is None and len(node.outputs) == 1
+
+
+@only_where(_has_known_content)
+@Rule
 def fold_shapes(driver: Optimizer, node: Node) -> bool:
     """Integers that follow from the shapes become constants."""
-    value = node.outputs[0]
-    if len(node.outputs) > 1 or value is None or value.content is None or value.tensor is not None:
-        return False
-    tensor = known_tensor(value)
+    tensor = known_tensor(node.output)
     if tensor is None or node.op_type in driver.kept_operators:
         return False
     return _replace_by_constants(driver, node, [tensor])
 
 
+@only_where(reads_only_constants)
+@Rule
 def fold_constants(driver: Optimizer, node: Node) -> bool:
     """A node that reads only constants is computed now."""
     assert node.graph is not None
@@ -144,7 +167,7 @@ def fold_constants(driver: Optimizer, node: Node) -> bool:
         return _is_plain_constant(node) and _replace_by_constants(
             driver, node, [node.output.tensor]
         )
-    if not reads_only_constants(node) or node.bodies or chance_in(node):
+    if node.bodies or chance_in(node):
         return False
     _check_removable(node)
     options = driver.options
@@ -153,12 +176,11 @@ def fold_constants(driver: Optimizer, node: Node) -> bool:
     )
 
 
+@only_where(_has_known_content)
+@Rule
 def share_shapes(driver: Optimizer, node: Node) -> bool:
     """Sizes that are provably equal are computed once."""
-    value = node.outputs[0]
-    if len(node.outputs) > 1 or value is None or value.content is None or value.tensor is not None:
-        return False
-    twin = driver.computations.twin_content(value)
+    twin = driver.computations.twin_content(value := node.output)
     if twin is None or twin.producer is None:
         return False
     if twin.producer.position >= node.position:
@@ -169,6 +191,7 @@ def share_shapes(driver: Optimizer, node: Node) -> bool:
     return _replace_by_twins(driver, node, {value: twin})
 
 
+@Rule
 def merge_duplicates(driver: Optimizer, node: Node) -> bool:
     """Nodes that compute the same are computed once. Random ones never are."""
     is_free = node.op_type in ("Identity", "Constant")  # what stands in for a twin that must stay
@@ -183,7 +206,7 @@ def merge_duplicates(driver: Optimizer, node: Node) -> bool:
 
 
 MERGE_INITIALIZERS = Rule(merge_initializers)
-NODE_STEPS = tuple(map(Rule, (fold_shapes, fold_constants, share_shapes, merge_duplicates)))
+NODE_STEPS = (fold_shapes, fold_constants, share_shapes, merge_duplicates)
 KEEP_RESIDUALS_APART = Rule(keep_residuals_apart)
 STEPS = (REMOVE_DEAD, MERGE_INITIALIZERS, *NODE_STEPS, KEEP_RESIDUALS_APART)
 
@@ -211,7 +234,8 @@ class Optimizer(Driver):
             prepare_constants(self)
 
     def may_visit(self, node: Node) -> bool:
-        return node.graph is not None and not node.graph.is_doomed and super().may_visit(node)
+        graph = node.graph
+        return graph is not None and not (graph.faults and graph.is_doomed) and is_plain(node)
 
     def check_replacement(self, rule: Rule, matched: Sequence[Node], new: Sequence[Node]) -> None:
         if not rule._function.__module__.startswith(__package__) or matched[0].bodies:

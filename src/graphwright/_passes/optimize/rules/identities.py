@@ -7,8 +7,9 @@ import numpy as np
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._passes.optimize.screens import may_keep_shape
 from graphwright._rewrite.queries import array_of, same_shape, use_count
-from graphwright._rewrite.rule import rewrite
+from graphwright._rewrite.rule import only_where, rewrite
 
 
 @rewrite(p.Identity("x"))
@@ -17,6 +18,7 @@ def remove_identity(x: TensorHolder) -> TensorHolder:
     return x
 
 
+@only_where(may_keep_shape)
 @rewrite(
     p.Reshape("x", ...), p.Expand("x", ...), p.Flatten("x"), p.Squeeze("x", ...), p.Tile("x", ...)
 )
@@ -25,6 +27,7 @@ def remove_same_shape(x: TensorHolder, root: Node) -> TensorHolder | None:
     return x if same_shape(x, root.output) else None
 
 
+@only_where(may_keep_shape)
 @rewrite(p.Slice("x", ...))
 def remove_whole_slice(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Slice that keeps every element in its order goes."""
@@ -40,6 +43,7 @@ def remove_empty_pad(x: TensorHolder, root: Node) -> TensorHolder | None:
     return None if pads is None or any(pads) else x
 
 
+@only_where(may_keep_shape)
 @rewrite(p.Gather("x", "indices"))
 def remove_whole_gather(x: TensorHolder, indices: TensorHolder, root: Node) -> TensorHolder | None:
     """A Gather of every index in order goes."""

@@ -8,6 +8,7 @@ from graphwright._dims import as_symbol, lower
 from graphwright._dims.facts import raised
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._passes.optimize.screens import may_move_nothing
 from graphwright._passes.optimize.views import permutation, view
 from graphwright._rewrite.queries import (
     operand,
@@ -15,7 +16,7 @@ from graphwright._rewrite.queries import (
     same_shape,
     sizes,
 )
-from graphwright._rewrite.rule import rewrite
+from graphwright._rewrite.rule import only_where, rewrite
 
 _VIEWS = ("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")
 
@@ -30,6 +31,7 @@ def merge_transposes(x: TensorHolder, inner: Node, root: Node) -> TensorHolder |
     return x if perm == sorted(perm) else op.Transpose(x, perm=perm)
 
 
+@only_where(may_move_nothing)
 @rewrite(p.Transpose("x"))
 def remove_idle_transpose(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Transpose that moves no element and no size goes."""

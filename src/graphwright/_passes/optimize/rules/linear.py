@@ -14,6 +14,7 @@ from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._passes.optimize.floats import FLOATS, HALVES, ROUNDED_WEIGHTS
 from graphwright._passes.optimize.rules.parts import constant_padding
+from graphwright._passes.optimize.screens import has_rank
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
@@ -22,7 +23,7 @@ from graphwright._rewrite.queries import (
     same_shape,
     use_count,
 )
-from graphwright._rewrite.rule import Declined, rewrite
+from graphwright._rewrite.rule import Declined, only_where, rewrite
 
 _LINEAR = p.any_of(
     *(p.node(name, "x", ...).named("linear") for name in ("Conv", "ConvTranspose", "Gemm"))
@@ -169,6 +170,7 @@ def fold_pool_padding(x: TensorHolder, pad: Node, root: Node) -> TensorHolder | 
     return rebuilt(root, [x], pads=pads, auto_pad="NOTSET", count_include_pad=1)
 
 
+@only_where(has_rank(2))
 @rewrite(
     p.Add(p.any_of(p.MatMul("a", "b").named("product"), p.Gemm("a", "b").named("product")), "c")
 )

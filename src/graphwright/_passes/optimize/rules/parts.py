@@ -10,6 +10,7 @@ from graphwright._dims import Size
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import Array
+from graphwright._passes.optimize.screens import has_siblings, has_spare_part
 from graphwright._rewrite.queries import (
     input_count,
     is_local,
@@ -21,7 +22,7 @@ from graphwright._rewrite.queries import (
     use_count,
     users,
 )
-from graphwright._rewrite.rule import rewrite
+from graphwright._rewrite.rule import only_where, rewrite
 
 _MOST_SIBLINGS = 64
 _MOST_PARTS = 256  # of a Concat: going further would cost the square of the graph's size
@@ -83,12 +84,14 @@ def merge_slices(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | Non
     return op.Slice(x, starts, ends, list(merged), steps if set(steps) - {1} else None)
 
 
+@only_where(has_siblings)
 @rewrite(p.Slice("x", ...))
 def slices_to_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """Sibling Slices that share out an axis are one Split."""
     return _as_split(x, root)
 
 
+@only_where(has_siblings)
 @rewrite(p.Gather("x", p.const("indices")))
 def gathers_to_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """Sibling Gathers of index lists that share out an axis are one Split."""
@@ -126,6 +129,7 @@ def slice_of_concat(concat: Node, root: Node) -> TensorHolder | None:
     return None
 
 
+@only_where(has_spare_part)
 @rewrite(p.Concat())
 def flatten_concat(root: Node) -> TensorHolder | None:
     """A Concat takes over the parts of one that only it reads, and drops empty parts."""

@@ -146,7 +146,7 @@ def share_tied_weights(root: Node) -> TensorHolder | None:
     """Weights that are an embedding table transposed are read from that table."""
     space, weights = root._space, operand(root, 1)._value.tensor
     assert isinstance(space, RuleSpace) and weights is not None
-    if weights.nbytes <= space.max_growth or not _is_dense_matrix(weights):
+    if not _is_dense_matrix(weights) or weights.nbytes <= space.max_growth:
         return None  # folding would store a small one again
     graph: Graph | None = space.graph
     while graph is not None:
@@ -177,7 +177,7 @@ def _tables(graph: Graph) -> dict[object, list[Value]]:
 
 def _is_transpose(table: Tensor, weights: Tensor) -> bool:
     """Bit for bit. Nearly all that differ do so in their first element."""
-    if table is weights or table.head(1).tobytes() != weights.head(1).tobytes():
+    if table is weights or table.first_bytes() != weights.first_bytes():
         return False
     bits = f"u{table.dtype.bits // 8}"
     rows, columns = table.numpy().view(bits), weights.numpy().view(bits)

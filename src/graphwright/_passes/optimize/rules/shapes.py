@@ -15,6 +15,7 @@ from graphwright._dims import Size
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node
 from graphwright._ir import Array
+from graphwright._passes.optimize.screens import gives_sizes, has_computed_target
 from graphwright._passes.optimize.views import reshape_target, view
 from graphwright._rewrite.queries import (
     is_constant,
@@ -25,13 +26,14 @@ from graphwright._rewrite.queries import (
     sizes,
     use_count,
 )
-from graphwright._rewrite.rule import Declined, rewrite
+from graphwright._rewrite.rule import Declined, only_where, rewrite
 
 _FURTHEST = 32  # values that are searched for a size
 _MOST_INPUTS = 256
 _SCALES = range(1, 33)
 
 
+@only_where(has_computed_target)
 @rewrite(p.Reshape("x", "target"))
 def constant_reshape_target(
     x: TensorHolder, target: TensorHolder, root: Node
@@ -47,6 +49,7 @@ def constant_reshape_target(
     return result
 
 
+@only_where(has_computed_target)
 @rewrite(p.Expand("x", "target"))
 def constant_expand_target(
     x: TensorHolder, target: TensorHolder, root: Node
@@ -185,6 +188,7 @@ _SHUFFLES = ("Reshape", "Transpose", "Slice", "Gather", "Where", "Cast")
 _LONGEST_SHUFFLE = 6
 
 
+@only_where(gives_sizes)
 @rewrite(*map(p.node, _SHUFFLES))
 def concat_sizes_directly(root: Node) -> TensorHolder | None:
     """Sizes that are joined and then shuffled, as for a Pad, are joined in their final order."""

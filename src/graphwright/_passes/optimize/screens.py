@@ -1,0 +1,58 @@
+"""Quick tests on the IR, which spare a rule the nodes where it cannot fire."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from graphwright._ir import Node, Shape, TensorType, Value
+
+
+def _shape(value: Value | None) -> Shape | None:
+    return value.type.shape if value is not None and type(value.type) is TensorType else None
+
+
+def gives_sizes(node: Node) -> bool:
+    value = node.outputs[0]
+    return value is not None and value.content is not None
+
+
+def has_computed_target(node: Node) -> bool:
+    target = node.input(1)
+    return target is not None and target.tensor is None
+
+
+def may_keep_shape(node: Node) -> bool:
+    """Whether the first operand and the result have one rank, and differ in no static size."""
+    before, after = _shape(node.inputs[0]), _shape(node.outputs[0])
+    if before is None or after is None:
+        return False
+    if len(before) != len(after):
+        return False
+    for a, b in zip(before, after, strict=True):
+        if type(a) is int and type(b) is int and a != b:
+            return False
+    return True
+
+
+def may_move_nothing(transpose: Node) -> bool:
+    perm = transpose.attributes.get("perm", ())
+    return list(perm) == sorted(perm) or 1 in (_shape(transpose.inputs[0]) or ())
+
+
+def has_rank(rank: int) -> Callable[[Node], bool]:
+    """Of the result, where it is known."""
+    return lambda node: (shape := _shape(node.outputs[0])) is not None and len(shape) == rank
+
+
+def has_siblings(node: Node) -> bool:
+    """Whether something else reads its first operand too."""
+    value = node.inputs[0]
+    return value is not None and len(value.uses) > 1
+
+
+def has_spare_part(concat: Node) -> bool:
+    """Whether a part is empty, or is a Concat itself."""
+    for part in filter(None, concat.inputs):
+        if (part.producer and part.producer.op_type == "Concat") or 0 in (_shape(part) or ()):
+            return True
+    return False
