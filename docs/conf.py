@@ -18,6 +18,8 @@ autodoc_default_options = {"members": True, "inherited-members": "int,tuple,Mapp
 autodoc_typehints = "none"
 napoleon_use_ivar = True
 napoleon_custom_sections = [("Outputs", "params_style")]
+python_use_unqualified_type_names = True
+smartquotes_action = "D"  # dashes alone: quotes are mostly those of Python strings
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"  # it has its own search, and asks no other host for fonts or scripts

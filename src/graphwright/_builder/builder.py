@@ -28,7 +28,11 @@ from graphwright._serde import PathLike, load_model, read_model
 
 
 class Graph(Structure, Analysing, Showing, Exporting, Optimizing, Valuing):
-    """A finished graph, from `GraphBuilder.build_and_reset`. It reads as a builder does."""
+    """A finished graph, from `GraphBuilder.build_and_reset`.
+
+    It has the builder's methods that read, analyze, optimize, save and run, such as `nodes`,
+    `value`, `plan_memory`, `to_onnx` and `run`, but none that adds or edits a node.
+    """
 
     def __init__(self) -> None:
         raise RuntimeError("A Graph comes from GraphBuilder.build_and_reset().")
