@@ -46,14 +46,21 @@ _CONSTRAINTS = {t: f"tensor({name})" for t, name in _SCHEMA_NAMES.items() if t}
 
 
 class TensorType(Type):
-    """An element type and a shape. The shape is None where the rank is not known."""
+    """An element type and a shape, as a shape rule gets and gives them.
+
+    Attributes:
+        dtype: A `DataType`.
+        shape: Ints and dims; None where the rank is not known.
+        static_shape: The shape if it is all ints, and else None.
+        constraint: The type as schemas spell it, such as `tensor(float)`; None if it is not known.
+    """
 
     __slots__ = ("__weakref__", "as_result", "constraint", "dtype", "shape", "static_shape")
     dtype: DataType
     shape: Shape | None
-    static_shape: tuple[int, ...] | None  # the shape, if it is all ints
+    static_shape: tuple[int, ...] | None
     constraint: str | None
-    as_result: Any  # inference's result of one such output, once it has found the sizes settled
+    as_result: Any
 
     def __new__(cls, dtype: DTypeLike, shape: Shape | None) -> TensorType:
         key: Any = (dtype, shape)
@@ -85,6 +92,7 @@ class TensorType(Type):
 
     @property
     def rank(self) -> int:
+        """The number of axes. If that is not known, it leaves the rule, whose result is unknown."""
         return len(self.dims)
 
     @property
@@ -93,6 +101,7 @@ class TensorType(Type):
         return None if self.shape is None else product(self.shape)
 
     def map_sizes(self, change: Callable[[Size], Size]) -> TensorType:
+        """The same type with each size changed by the function."""
         return TensorType(self.dtype, tuple(map(change, self.shape))) if self.shape else self
 
     def __repr__(self) -> str:
