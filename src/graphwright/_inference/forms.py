@@ -99,11 +99,11 @@ class Form:
             if type(shape) is not tuple or not are_settled(shape):
                 return None
             made = TensorType(self._dtype, shape)
-        elif made.as_result is None and not are_settled(shape):
+        elif made._as_result is None and not are_settled(shape):
             return None
-        if made.as_result is None and content_length(made) is None:
-            made.as_result = ((made, None),)
-        result: Result | None = made.as_result
+        if made._as_result is None and content_length(made) is None:
+            made._as_result = ((made, None),)
+        result: Result | None = made._as_result
         return result
 
 
