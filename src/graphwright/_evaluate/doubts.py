@@ -51,7 +51,7 @@ def doubt_about_call(call: Call, x: Array, *others: Any) -> str:
             return "mixed types"
         case "Attention" if any(call.attribute(side) not in (None, -1) for side in _WINDOWS):
             return "a window"
-        case "StringConcat" if any("\0" in text for part in (x, *others) for text in part.flat):
+        case "StringConcat" if any("\0" in text for part in (x, *others) for text in part.ravel()):
             return "text with NUL"
         case "Cast" | "CastLike" if not _casts_alike(call, x):
             return "numbers that the type cannot hold"

@@ -53,7 +53,7 @@ class Tensor:  # no ABC, for which `isinstance` is slow
         """Fills an empty proto with everything but the name."""
         self.write_header(proto)
         if self.dtype is STRING:
-            strings = self.numpy().flat
+            strings = self.numpy().ravel()
             proto.string_data.extend(s.encode() if isinstance(s, str) else s for s in strings)
         else:
             proto.raw_data = pack(self.numpy(), self.dtype)
@@ -75,7 +75,7 @@ class Tensor:  # no ABC, for which `isinstance` is slow
     def pieces(self) -> Iterator[Array]:
         """The elements in order, at most `PIECE` at a time."""
         array = self.numpy()
-        flat = array.reshape(-1) if array.flags.c_contiguous else array.flat
+        flat = array.reshape(-1) if array.flags.c_contiguous else array.squeeze().flat
         for start in range(0, array.size, PIECE):
             yield flat[start : start + PIECE]
 
@@ -106,7 +106,7 @@ class Tensor:  # no ABC, for which `isinstance` is slow
     def nbytes(self) -> int:
         """As stored, with sub-byte types packed."""
         if self.dtype is STRING:
-            return sum(len(s if isinstance(s, bytes) else s.encode()) for s in self.numpy().flat)
+            return sum(len(s if isinstance(s, bytes) else s.encode()) for s in self.numpy().ravel())
         return packed_length(self.size, self.dtype)
 
     def content(self) -> Content | None:
@@ -138,7 +138,7 @@ class ArrayTensor(Tensor):
         self.dtype, self.shape = as_data_type(array.dtype), array.shape
         if self.dtype is STRING:
             array = array.astype(object, copy=False)
-            if not all(isinstance(item, str | bytes) for item in array.flat):
+            if not all(isinstance(item, str | bytes) for item in array.ravel()):
                 raise TypeError("An array of objects must hold only str or bytes.")
         self._array = array.astype(self.dtype.numpy, copy=False)  # to this machine's byte order
 

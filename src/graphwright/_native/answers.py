@@ -76,7 +76,7 @@ def _tensor(ffi: Any, owner: Owner, name: str, array: Array) -> Any:
     key = NamedArray, name
     if key not in owner.memory:
         if array.dtype.kind in "OSU":
-            data = ffi.new("char *[]", [_text(ffi, owner, text) for text in array.flat])
+            data = ffi.new("char *[]", [_text(ffi, owner, text) for text in array.ravel()])
         else:
             data = ffi.from_buffer(np.ravel(array).view(np.uint8))
         shape, dtype = _sizes(ffi, owner, array.shape), as_data_type(array.dtype)

@@ -31,7 +31,7 @@ class TensorKeys:
         if isinstance(tensor, SparseTensor):
             return tensor.proto.SerializeToString()
         if tensor.dtype is STRING:
-            return tensor.type, tuple(tensor.numpy().flat)
+            return tensor.type, tuple(tensor.numpy().ravel())
         key = tensor.type, tensor.head(_HEAD).tobytes()
         first = self._first.setdefault(key, tensor)
         if tensor.size <= _HEAD or first is tensor or self._digest(first) == self._digest(tensor):

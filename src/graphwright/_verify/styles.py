@@ -46,7 +46,7 @@ def padded(on_the_left: bool) -> Style:
 def _kept(shape: tuple[int, ...], length: int, rng: Generator) -> Array:
     kept = np.asarray(rng.integers(1, max(length, 1) + 1, shape))
     if kept.size:
-        kept.flat[-1] = max(1, length // 2)
+        kept[(-1,) * kept.ndim] = max(1, length // 2)
     return kept
 
 
@@ -80,7 +80,7 @@ def whole_tables(blank: Blank, rng: Generator) -> Any:
     rows = max(1, min(blank.rows, _range_of(blank).stop))
     ids = np.asarray(rng.integers(0, rows, blank.shape))
     if ids.size:
-        ids.flat[-1] = rows - 1
+        ids[(-1,) * ids.ndim] = rows - 1
     return ids
 
 

@@ -62,7 +62,7 @@ class Term:
             rows = [item.op("Unsqueeze", [0]) for item in common(*map(self.of, given))]
             return rows[0].op("Concat", *rows[1:], axis=0)
         array = np.asarray(given)
-        if array.dtype.kind == "O" and not all(isinstance(x, str | bytes) for x in array.flat):
+        if array.dtype.kind == "O" and not all(isinstance(x, str | bytes) for x in array.ravel()):
             raise OperandTypeError(f"{given!r:.80} is not a holder, an array or numbers.")
         return Term(self.emit, array.astype(as_data_type(array.dtype).numpy, copy=False))
 

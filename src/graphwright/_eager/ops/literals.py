@@ -31,7 +31,7 @@ def read_literal(given: Any) -> Array:
         raise DTypeError(f"A nested list must be rectangular, but this is {given!r:.80}.") from None
     if array.dtype.kind in "OSU":
         array = np.asarray(given, object)
-        if not any(all(isinstance(item, kind) for item in array.flat) for kind in _OBJECT_KINDS):
+        if not any(all(isinstance(item, kind) for item in array.ravel()) for kind in _OBJECT_KINDS):
             raise TypeError(f"{given!r:.80} is not a tensor, a number or a list of numbers.")
     elif array.ndim and array.dtype.kind == "f" and (abs(array) >= 2.0**53).any():
         array = np.asarray(given, object)  # float64 may have rounded an int
@@ -41,9 +41,9 @@ def read_literal(given: Any) -> Array:
 def natural_dtype(literal: Array) -> DataType:
     """The element type that a literal has when nothing asks for another."""
     if literal.dtype.kind in "OSUT":
-        if not literal.size or isinstance(literal.flat[0], str | bytes):
+        if not literal.size or isinstance(literal.ravel()[0], str | bytes):
             return STRING
-        return INT64 if all(map(is_integer, literal.flat)) else FLOAT
+        return INT64 if all(map(is_integer, literal.ravel())) else FLOAT
     return _NATURAL.get(literal.dtype.kind, FLOAT)
 
 

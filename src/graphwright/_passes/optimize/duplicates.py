@@ -19,7 +19,7 @@ _SMALL = 64  # elements
 
 def _digest(tensor: Tensor, head_only: bool) -> Hashable:
     if tensor.dtype is STRING:
-        return tuple(tensor.numpy().flat)
+        return tuple(tensor.numpy().ravel())
     if head_only:
         return tensor.head(_HEAD).tobytes()
     digest = blake2b()

@@ -57,9 +57,9 @@ def constant_of(x: TensorHolder) -> Array | None:
 
 
 def progression_of(array: Array) -> Progression | None:
-    start = int(array.flat[0])
+    start = int(array.ravel()[0])
     steps = [
-        int(array.take(1, axis).flat[0]) - start if size > 1 else 0
+        int(array.take(1, axis).ravel()[0]) - start if size > 1 else 0
         for axis, size in enumerate(array.shape)
     ]
     if max(map(abs, (start, *steps))) > _FAR:
