@@ -157,9 +157,20 @@ def test_amplified_rounding_is_no_difference_but_may_hide_one():
 
 
 def test_an_ir_version_that_is_refused_blames_no_node(tmp_path):
-    (old := tmp_path / "old.py").write_text("def load(path): raise ValueError('IR version 10')")
-    found = gw.compare_runtimes(parse(LAYERS), old)
-    assert (found.failure, found.nodes) == ("error", ()) and "Any node shows it" in found.blame
+    (old := tmp_path / "old.py").write_text("def load(path): raise ValueError(f'{path}: IR 10')")
+    onnx.save(parse(LAYERS), path := tmp_path / "mine.onnx")
+    found = gw.compare_runtimes(path, old)
+    assert (found.failure, found.nodes) == ("error", ()) and "No node is to blame" in found.blame
+
+
+def test_a_refusal_to_load_is_not_traded_for_a_failed_run(tmp_path):
+    (runtime := tmp_path / "r.py").write_text(
+        "def load(path):\n"
+        "    assert b'Softmax' not in open(path, 'rb').read(), 'unknown symbol'\n"
+        "    def run(feeds): assert False, 'unknown symbol'\n"
+        "    return run"
+    )
+    assert gw.compare_runtimes(parse(LAYERS), runtime).nodes == ("first",)
 
 
 def test_the_search_takes_few_tries():

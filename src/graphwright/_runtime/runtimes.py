@@ -145,10 +145,10 @@ class Runtime:
         file = model if isinstance(model, ModelFile) else self.prepare(model)
         if self._loaded is not file:
             self._loaded = None
-            self._ask("load", str(file.path))
+            self._ask("load", str(file.path), file)
             self._loaded = file
         given = {name: feeds[name] for name in file.inputs if name in feeds}
-        results = worker.decoded(self._ask("run", worker.encoded(given)))
+        results = worker.decoded(self._ask("run", worker.encoded(given), file))
         if isinstance(results, list) and len(results) == len(file.outputs):
             results = dict(zip(file.outputs, results, strict=True))
         if not isinstance(results, dict):
@@ -184,7 +184,7 @@ class Runtime:
             self.description = answer or self.spec
         return self._process
 
-    def _ask(self, stage: str, content: Any) -> Any:
+    def _ask(self, stage: str, content: Any, file: ModelFile) -> Any:
         process, verb = self._started(), "interrupted"
         try:
             verb, answer = process.ask(stage, content, self._timeout)
@@ -193,7 +193,8 @@ class Runtime:
                 self.stop()
         if verb == "done":
             return answer
-        why = " ".join(answer.split())
+        # The same failure must read alike for a model and its parts, which are other files.
+        why = " ".join(answer.replace(str(file.path), "the file").split())
         if len(why) > _LONGEST_MESSAGE:  # the cause may be at either end
             why = f"{why[: _LONGEST_MESSAGE // 2]} ... {why[-_LONGEST_MESSAGE // 2 :]}"
         why = re.sub(re.escape(str(self._folder)) + r"[/\\]\w+[/\\]", "", why)

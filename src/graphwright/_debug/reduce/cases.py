@@ -137,6 +137,8 @@ def _is_same(first: RuntimeFailure, second: RuntimeFailure, model: Model) -> boo
     """Cutting may bring on another error. The same one has no new words but the model's names."""
     if first.kind != second.kind or first.kind != "error":
         return first.kind == second.kind
+    if first.stage != second.stage:
+        return False
     graphs = list(model.graphs())
     names = [name for graph in graphs for name in (*graph.values, *(n.name for n in graph.nodes))]
     words = _words(second.why) - _words(" ".join(names))

@@ -205,7 +205,7 @@ class Contest:
         if self.whole is not None and least.model is self.whole.model:
             return "No part of the model shows it alone, nor a copy that is loaded anew."
         if self.search.needs_no_node:
-            return "Any node shows it under this model's IR version and opsets."
+            return "No node is to blame: any model of this IR version and these opsets shows it."
         labels = [node.label for node in sorted_nodes(least.model.graph)]
         differs = isinstance(least.symptom, Mismatch)
         how = f": {least.symptom}." if differs else "."
