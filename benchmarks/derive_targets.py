@@ -66,6 +66,9 @@ class Survey:
                 found["opset"]["ai.onnx.ml"] = version
         call = probes.from_text("F", "float[2] x) => (y) { y = Neg(x)").changed(_as_call)
         found["functions"] = not self.fault(call)
+        bare = probes.from_text("", probes.COMPUTED_SHAPE)
+        if self.fault(bare.changed(lambda _: None)) and not self.fault(bare):
+            found["inner_shapes"] = False
         found["rules"] = [rule for rule, text in probes.FORMS.items() if self._needs(rule, text)]
         return found
 
@@ -205,7 +208,8 @@ def _forms(name: str, opset: int, good: list[Probe], bad: list[Probe]) -> dict:
             (key, value)
             for key, value in settings.items()
             if key not in _NO_FLAGS and signature.attributes[key].default is not None
-            if isinstance(value, str) or (type(value) is int and value in (0, 1))
+            if isinstance(value, str)
+            or (type(value) is int and {value, signature.attributes[key].default} <= {0, 1})
         }
         given = (signature.input(slot) for slot, each in enumerate(probe.node.input) if each)
         return found | {(formal.name, None) for formal in given if formal.optional}

@@ -27,7 +27,7 @@ _RANDOM = ("Random", "Bernoulli", "Multinomial")
 _X = "float[2,3] x"
 _SEQUENCE = f"{_X}, int64 i = {{1}} | s = SequenceConstruct(x, x)"
 _LAST = "y = ConcatFromSequence<axis=0>(t)"
-# For operators whose cases in onnx are missing, random, or have a sequence as input or output.
+# For operators whose cases in onnx are missing, odd, random, or have a sequence as input or output.
 _FURTHER = {
     "SequenceConstruct SequenceAt": f"{_SEQUENCE} y = SequenceAt(s, i)",
     "SequenceLength": f"{_SEQUENCE} y = SequenceLength(s)",
@@ -36,6 +36,9 @@ _FURTHER = {
     "SequenceMap": f"{_SEQUENCE} t = SequenceMap<body = f (float[2,3] a) => (float[2,3] b) "
     f"{{ b = Neg(a) }}>(s) {_LAST}",
     "SplitToSequence ConcatFromSequence": f"{_X} | t = SplitToSequence<axis=1>(x) {_LAST}",
+    "Loop": f"{_X}, int64 n = {{3}}, bool go = {{1}} | y = Loop(n, go, x) "
+    "<body = f (int64 i, bool c, float[2,3] a) => (bool d, float[2,3] b) "
+    "{ d = Identity(c) b = Add(a, x) }>",
     "Optional OptionalGetElement": f"{_X} | s = Optional(x) y = OptionalGetElement(s)",
     "OptionalHasElement": f"{_X} | s = Optional(x) y = OptionalHasElement(s)",
     "RandomNormal": f"{_X} | s = RandomNormal<shape=[2,3]>() y = Add(x, s)",
@@ -61,6 +64,10 @@ _CLASSICAL = [
     'Normalizer<norm="L2">',
     "LinearRegressor<coefficients=[1.0,2.0,3.0], intercepts=[0.5]>",
 ]
+# The inferred shape of `r` is a formula, since a computed 0 would copy the 3.
+COMPUTED_SHAPE = """float[n,3,w,4] x) => (y) <int64[1] rest = {-1}> {
+    s = Shape<start=2>(x) t = Concat<axis=0>(rest, s) r = Reshape(x, t)
+    y = ReduceMax<axes=[1]>(r)"""
 # Forms that some runtime mishandles, by the rule that takes them away.
 FORMS = {
     "halve_gelu_last": """float[2,3] x) => (y) <float r = {1.4142135}, float one = {1},
@@ -69,6 +76,10 @@ FORMS = {
     "spell_out_reshape": """float[n,2,h,4] a, float[n,2,w,4] b) => (y) <int64[1] rest = {-1}> {
         x = Concat<axis=2>(a, b) s = Shape<start=2>(x) t = Concat<axis=0>(rest, s)
         y = Reshape(x, t)""",
+    "hide_size_factor": """float[n,w] x) => (y) <int64 zero = {0}, int64 one = {1},
+        int64[1] rest = {-1}> { s = Shape(x) rows = Gather(s, zero) width = Gather(s, one)
+        r = Range(zero, rows, one) starts = Mul(r, width) flat = Reshape(x, rest)
+        y = Gather(flat, starts)""",
     "shield_resize": """float[1,5,5,2] x) => (y) <int64[4] sizes = {1,2,3,3}> {
         a = Transpose<perm=[0,3,1,2]>(x) b = Resize<mode="cubic">(a, , , sizes)
         y = Transpose<perm=[0,2,3,1]>(b)""",

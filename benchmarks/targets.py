@@ -1,6 +1,6 @@
 """What runs rightly on each shipped target, before and after `lower`.
 
-    python -m benchmarks.targets [--cases | --others] [-v] [TARGET=RUNTIME ...]
+    python -m benchmarks.targets [--cases | --others] [-v] [MODEL ...] [TARGET=RUNTIME ...]
 
 RUNTIME is as `compare --runtime` takes it, such as openvino=openvino@/path/to/venv. Without any,
 each target is tried on its runtime in this environment. The models are the eight trained exports,
@@ -12,6 +12,7 @@ import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -42,19 +43,22 @@ def fault(runtime: Runtime, path: Path, runs: list[tuple[dict, dict]]) -> str:
     return ""
 
 
-def exports(others: bool) -> Iterator[tuple[str, Path, list[tuple[dict, dict]]]]:
-    """The trained ones with PyTorch's results, the others with the installed onnxruntime's."""
-    for name in OTHERS if others else trained.NAMES:
-        if others:
-            feeds = models.feeds(name, 0)
-            yield name, models.path(name), [(feeds, gw.load(models.path(name)).run(feeds))]
-        else:
-            runs = [(trained.feeds(name, i), trained.results(name, i)) for i in trained.cases(name)]
-            yield name, trained.path(name), runs
+@cache
+def export(name: str) -> tuple[Path, list[tuple[dict, dict]]]:
+    """With the installed onnxruntime's results: PyTorch's differ at padded positions."""
+    if name in trained.NAMES:
+        path, sets = trained.path(name), [trained.feeds(name, i) for i in trained.cases(name)]
+    else:
+        path, sets = models.path(name), [models.feeds(name, 0)]
+    with Runtime("onnxruntime:unoptimized", timeout=600) as judge:
+        file = judge.prepare(path)
+        return path, [(feeds, file.run(feeds)) for feeds in sets]
 
 
 def of_models(target: str, runtime: Runtime, folder: Path) -> Iterator[tuple[str, str, str]]:
-    for name, path, runs in exports("--others" in sys.argv):
+    named = [name for name in (*trained.NAMES, *OTHERS) if name in sys.argv]
+    for name in named or (OTHERS if "--others" in sys.argv else trained.NAMES):
+        path, runs = export(name)
         before = fault(runtime, path, runs)
         try:
             (builder := gw.load(path)).lower(target=target)

@@ -59,7 +59,7 @@ class Writer:
     def __init__(
         self, model: Model, annotations: Annotations | None = None, all_types: bool = True
     ) -> None:
-        self._hides_shapes = any(graph.is_doomed for graph in model.graphs())
+        self._hides_shapes = model.hides_shapes or any(g.is_doomed for g in model.graphs())
         # Otherwise only those of values that have notes or annotations.
         self._all_types = all_types and not self._hides_shapes
         self._model = model

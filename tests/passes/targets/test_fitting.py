@@ -129,6 +129,11 @@ def test_imports_that_no_node_needs_are_fitted():
             y = Reshape(x, t) }""",
         ),
         (
+            "hide_size_factor",
+            """(float[n] x) => (int64[n] y) <int64 zero = {0}, int64 one = {1}> {
+            s = Shape(x)  k = Gather(s, zero)  r = Range(zero, k, one)  y = Mul(k, r) }""",
+        ),
+        (
             "shield_resize",
             """(float[1,5,5,2] x) => (float[1,2,3,3] y) <int64[4] sizes = {1,2,3,3}> {
             a = Transpose<perm=[0,3,1,2]>(x)  y = Resize<mode="cubic">(a, , , sizes) }""",
@@ -139,6 +144,40 @@ def test_a_target_names_rules_for_what_it_mishandles(rule, text):
     target = {"opset": 21, "rules": [rule]}
     (line,), _ = shortfalls(gw.GraphBuilder(parse(f"g {text}"))._model, read_target(target))
     assert f"{rule} 1" in line and f"{rule} 1" in str(lowered(f"g {text}", target=target)[1])
+
+
+def test_a_reshape_that_is_spelled_out_takes_an_empty_tensor():
+    text = """g (float[n,k,h] a, float[n,k,w] b) => (float[?,?] y) <int64[1] rest = {-1}> {
+        x = Concat<axis=2>(a, b)  s = Shape<start=2>(x)  t = Concat<axis=0>(rest, s)
+        y = Reshape(x, t) }"""
+    b = gw.GraphBuilder(parse(text))
+    assert "spell_out_reshape 1" in str(b.lower(target="tract"))
+    assert b.run(dict.fromkeys("ab", np.ones((2, 0, 3), np.float32)))["y"].shape == (0, 6)
+
+
+def test_inner_shapes_are_kept_from_a_target_that_trips_over_them():
+    def inner_shapes(b):
+        return [v.name for v in b.to_onnx().graph.value_info if v.type.tensor_type.shape.dim]
+
+    b = gw.GraphBuilder(parse("g (float[n] x) => (float[n] y) { a = Sin(x)  y = Cos(a) }"))
+    with pytest.raises(KeyError), b.transaction():
+        b.lower(target={"opset": 21, "inner_shapes": False})
+        assert inner_shapes(b) == inner_shapes(b.copy()) == []
+        raise KeyError
+    assert inner_shapes(b) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({"target": {"opset": [19, 21], "ir_version": 7}}, "IR version 7 has opsets up to"),
+        ({"target": {"opset": 13, "types": ["fp32"]}}, "named like float32"),
+        ({"without": "ai.onnx"}, "name its operators"),
+    ],
+)
+def test_a_request_that_no_model_can_meet(request_, message):
+    with pytest.raises(gw.GraphError, match=message):
+        gw.GraphBuilder(parse("g (float x) => (float y) { y = Sin(x) }")).lower(**request_)
 
 
 def test_a_refusal_lists_every_blocker_and_changes_nothing():

@@ -61,6 +61,13 @@ def test_the_open_ends_of_a_slice_are_clamped(key):
     assert_narrows(b, {"x": np.arange(5, dtype=np.float32)})
 
 
+@pytest.mark.parametrize("end", [2**31 - 1, 2**40, 2**63 - 1, -(2**40)])
+def test_a_far_end_keeps_its_meaning_in_a_backward_slice(end):
+    b = gw.GraphBuilder()
+    b.set_output(op.Slice(b.create_input(name="x", shape=[5]), [3], [end], [0], [-1]), name="y")
+    assert_narrows(b, {"x": np.arange(5, dtype=np.float32)})
+
+
 @pytest.mark.parametrize(("added", "left"), [(2**31 - 256, []), (2**31 - 255, ["Add"])])
 def test_a_result_that_may_overflow_stays(added, left):
     b = gw.GraphBuilder()

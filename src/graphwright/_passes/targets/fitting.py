@@ -52,6 +52,8 @@ def lower(model: Model, without: Iterable[str], target: Target | None) -> Loweri
         rewritten = _work_around(model, target, goal)
         _fit_imports(model, target, excluded)
         _fit_ir_version(model, target, action)
+        if not target.inner_shapes:
+            model.journal.set(model, "hides_shapes", True)
     report.before, report.after = before, count_operators(model)
     report.inlined += inlined
     report.narrowed = Counter(

@@ -100,7 +100,10 @@ def _indexed_axes(node: _ir.Node) -> tuple[int, ...] | None:
 def _narrowed(x: TensorHolder) -> TensorHolder:
     tensor, source = x._value.tensor, x.producer
     if tensor is not None and tensor.size <= LARGEST_CONTENT:
-        return constant(x, tensor.numpy().clip(_LEAST, _MOST), np.int32)
+        # To onnxruntime a type's greatest number is a Slice's open end, whichever way it steps.
+        given = tensor.numpy()
+        most = np.where((given > _MOST) & (given < np.iinfo(np.int64).max), _MOST - 1, _MOST)
+        return constant(x, given.clip(_LEAST, most), np.int32)
     if source is not None and source.op_type == "Cast" and not source.domain:
         earlier = source.inputs[0]
         if earlier is not None and element_type(earlier._value) in {BOOL, *INTEGERS}:

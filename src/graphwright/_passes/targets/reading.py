@@ -20,13 +20,13 @@ from graphwright._passes.targets.target import Exclusions, Support, Target, Type
 from graphwright._rewrite import Rule
 from graphwright._schemas import Signature, has_domain, history, runtime_signature
 from graphwright._schemas.onnxruntime import CALLS
-from graphwright._serde.ir_versions import require_ir_version
+from graphwright._serde.ir_versions import newest_opset, require_ir_version
 from graphwright._serde.loading import about
 
 TargetLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 SHIPPED = Path(__file__).with_name("shipped")
-_KEYS = ("name", "ir_version", "opset", "types", "without", "functions", "rules", "operators")
+_KEYS = "name ir_version opset types without functions inner_shapes rules operators".split()  # noqa: SIM905
 _LARGEST_FILE = 1 << 20  # bytes
 # By NumPy's name, and by ONNX's.
 _TYPES = {name: t for t in DataType if t for name in (t.label, t.name[3:].lower())}
@@ -93,6 +93,11 @@ def _target(data: Mapping[str, Any], name: str) -> Target:
     if (ir_version := data.get("ir_version")) is not None:
         require_ir_version(ir_version)
     opsets = _opsets(data["opset"])
+    if (newest := newest_opset(ir_version)) < opsets[""][0]:
+        raise GraphError(
+            f"IR version {ir_version} has opsets up to {newest}, but opset starts at "
+            f"{opsets[''][0]}."
+        )
     rules = _words(data.get("rules", ()), "rules")
     return Target(
         _checked(data.get("name", name), str, "name is text"),
@@ -102,6 +107,7 @@ def _target(data: Mapping[str, Any], name: str) -> Target:
         _types(data["types"], "types") if "types" in data else None,
         exclusions(_words(data.get("without", ()), "without"), opsets),
         _checked(data.get("functions", True), bool, "functions is true or false"),
+        _checked(data.get("inner_shapes", True), bool, "inner_shapes is true or false"),
         tuple(find_rule(rule, workarounds()) for rule in rules),
     )
 
@@ -121,7 +127,7 @@ def _words(given: Any, where: str) -> list[str]:
 def _types(given: Any, where: str) -> Types:
     for word in _words(given, where):
         if word.lower() not in _TYPES:
-            offer = did_you_mean(word[:80], _TYPES)
+            offer = did_you_mean(word[:80], _TYPES) or " They are named like float32 and int8."
             raise GraphError(f"{where}: there is no element type {word!r:.80}.{offer}")
     return frozenset(_TYPES[word.lower()] for word in given)
 
@@ -168,7 +174,8 @@ def _known_operators() -> dict[str, set[str]]:
 
 def exclusions(names: Iterable[str], others: Collection[str] = ()) -> Exclusions:
     """`others` are further domains and operators that exist, so that they are no misspellings."""
-    names = frozenset(names)
+    if "ai.onnx" in (names := frozenset(names)):
+        raise GraphError("No model can do without all of ai.onnx: name its operators.")
     known = {*others}
     for domain, op_types in _known_operators().items():
         known.update([domain], op_types, (f"{domain or 'ai.onnx'}.{name}" for name in op_types))

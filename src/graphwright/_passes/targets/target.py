@@ -58,6 +58,7 @@ class Target:
     types: Types | None = None
     without: Exclusions = Exclusions()
     functions: bool = True
+    inner_shapes: bool = True
     rules: tuple[Rule, ...] = ()
 
     def support(self, node: Node) -> Support | None:

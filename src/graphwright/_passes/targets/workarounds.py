@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 import graphwright.op as op
 import graphwright.pattern as p
-from graphwright._dims import symbols_of
+from graphwright._dims import lower, symbols_of
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._passes.lowering.operands import product, size_of, sliced, vector
+from graphwright._passes.lowering.operands import inputs_of, product, size_of, sliced, vector
 from graphwright._rewrite import rewrite
 
 
@@ -26,8 +28,25 @@ def spell_out_reshape(x: TensorHolder, shape: TensorHolder, root: Node) -> Tenso
     merged = len(old) - len(given) + 1
     if given[1:] != old[merged:] or all(len(symbols_of(size)) < 2 for size in old[merged:]):
         return None
+    may_be_zero = any(lower(size) < 1 for size in old[1:merged])  # which would copy the first size
+    if may_be_zero and root.opset < 14:
+        return None
     first = product([size_of(x, axis) for axis in range(merged)])
-    return root.copy_with([x, vector(x, [first, sliced(shape, 0, 1, len(given))])])[0]
+    spelled = vector(x, [first, sliced(shape, 0, 1, len(given))])
+    return root.copy_with([x, spelled], **({"allowzero": 1} if may_be_zero else {}))[0]
+
+
+@rewrite(p.Mul("x", "size"), since=9)
+def hide_size_factor(x: TensorHolder, size: TensorHolder) -> TensorHolder | None:
+    """A size that multiplies a tensor passes through uint64, so that it is no longer a symbol."""
+    content, source = size._value.content, size.producer
+    if size.dtype != np.int64 or x._value.content is not None or not content or len(content) > 1:
+        return None
+    if isinstance(content[0], int | float) or lower(content[0]) < 0 or source is None:
+        return None
+    if source.op_type == "Cast" and inputs_of(source, 1)[0].dtype != np.int64:
+        return None
+    return x * op.Cast(op.Cast(size, to=np.uint64), to=np.int64)
 
 
 @rewrite(p.Resize("x", ...), since=11)
