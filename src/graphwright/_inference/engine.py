@@ -9,6 +9,7 @@ from typing import Any, cast
 from graphwright._dims import LARGEST_SIZE, VARIES, Dim, Size, length, lower
 from graphwright._errors import GraphError, ShapeError
 from graphwright._inference.call import LONGEST_SIZE, Call, is_data
+from graphwright._inference.choices import check_choices
 from graphwright._inference.contents import Result as Result, with_contents
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
@@ -112,6 +113,8 @@ def _infer(call: Call) -> Result:
     signature, facts = call.operator.signature, call.facts
     types = [value and value.type for value in call.inputs]
     dtypes = signature.check_call(types, call.attributes, call.output_count)
+    if call.attributes:
+        check_choices(signature, call.attributes)
     if facts.has_equalities:
         types = [type_ and type_.map_sizes(facts.resolve) for type_ in types]
     for slot, type_ in enumerate(types):

@@ -10,7 +10,6 @@ from graphwright._inference.call import Call, conflict
 from graphwright._inference.checks import (
     ceil_divide,
     require_at_least,
-    require_choice,
     require_length,
 )
 from graphwright._ir import Shape
@@ -69,7 +68,6 @@ def read_windows(call: Call, kernel: Shape) -> list[Window]:
     count = len(kernel)
     require_at_least("a kernel", kernel, 1)
     auto_pad = call.attribute("auto_pad") or "NOTSET"
-    require_choice("auto_pad", auto_pad, ("NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"))
     strides, dilations = per_axis(call, "strides", count, 1), per_axis(call, "dilations", count, 1)
     pads = per_axis(call, "pads", 2 * count, 0) if auto_pad == "NOTSET" else (0, 0) * count
     is_same = auto_pad.startswith("SAME")

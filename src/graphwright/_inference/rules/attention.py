@@ -14,7 +14,6 @@ from graphwright._inference.checks import (
     element_type,
     require_at_least,
     require_broadcast_to,
-    require_choice,
     require_length,
     require_multiple,
     require_shape,
@@ -62,10 +61,8 @@ def attention(
     *,
     q_num_heads: int | None,
     kv_num_heads: int | None,
-    qk_matmul_output_mode: int,
     call: Call,
 ) -> list[Shape]:
-    require_choice("qk_matmul_output_mode", qk_matmul_output_mode, range(4))
     if (past_key is None) != (past_value is None):
         raise SchemaError("needs past_key and past_value together, but has only one.")
     is_packed = len(require_rank(query, "Q", 3, 4)) == 3
@@ -103,10 +100,8 @@ def linear_attention(
     q_num_heads: int,
     kv_num_heads: int,
     v_num_heads: int = 0,
-    update_rule: str,
     call: Call,
 ) -> list[TensorType]:
-    require_choice("update_rule", update_rule, ("linear", "gated", "delta", "gated_delta"))
     batch, _, length, width = split_heads(call, query, "query", q_num_heads, "q_num_heads")
     require_at_least("kv_num_heads", kv_num_heads, 1)
     require_multiple("q_num_heads", q_num_heads, "kv_num_heads", kv_num_heads)

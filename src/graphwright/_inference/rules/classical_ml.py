@@ -15,7 +15,6 @@ from graphwright._inference.call import (
 )
 from graphwright._inference.checks import (
     Unsure,
-    require_choice,
     require_length,
     require_shape,
     typed,
@@ -141,8 +140,6 @@ def encode_one_hot(x: TensorType, *, call: Call) -> Shape:
 @ml_rule("CastMap")
 def cast_map(*, cast_to: str, map_form: str, max_map: int, call: Call) -> TensorType:
     dtypes = {"TO_FLOAT": FLOAT, "TO_STRING": STRING, "TO_INT64": INT64}
-    require_choice("cast_to", cast_to, dtypes)
-    require_choice("map_form", map_form, ("DENSE", "SPARSE"))
     return typed(call, dtypes[cast_to], (1, max_map if map_form == "SPARSE" else None))
 
 

@@ -10,7 +10,6 @@ from graphwright._inference.call import (
 from graphwright._inference.checks import (
     dims_of,
     require_at_least,
-    require_choice,
     require_length,
     require_multiple,
     require_shape,
@@ -140,10 +139,8 @@ def causal_convolution(
     past: TensorType | None,
     *,
     dilation: int = 1,
-    activation: str,
     call: Call,
 ) -> list[Shape]:
-    require_choice("activation", activation, ("none", "silu", "swish"))
     require_at_least("dilation", dilation, 1)
     batch, channels, length = dims_of(call, x, "input", 3)
     taps = dims_of(call, weight, "weight", 3)[2]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from graphwright._errors import DTypeError
 from graphwright._inference.call import Call
-from graphwright._inference.checks import element_type, require_broadcast_to, require_choice
+from graphwright._inference.checks import element_type, require_broadcast_to
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType, Type
 
@@ -69,21 +69,8 @@ def clip(x: TensorType, low: TensorType | None, high: TensorType | None) -> Shap
     return x.shape
 
 
-@shape_rule("Gelu")
-def gelu(x: TensorType, *, approximate: str) -> Shape | None:
-    require_choice("approximate", approximate, ("none", "tanh"))
-    return x.shape
-
-
-@shape_rule("BitShift", since=11)
-def bit_shift(x: TensorType, y: TensorType, *, direction: str, call: Call) -> Shape:
-    require_choice("direction", direction, ("LEFT", "RIGHT"))
-    return call.broadcast([x.dims, y.dims])
-
-
 @shape_rule("GeGLU", "SwiGLU")
-def gated(a: TensorType, b: TensorType, *, approximate: str | None, call: Call) -> Shape | None:
-    require_choice("approximate", approximate, ("none", "tanh"))
+def gated(a: TensorType, b: TensorType, *, call: Call) -> Shape | None:
     if a.shape is None or b.shape is None:
         return b.shape if a.shape is None else a.shape
     call.unify(a.rank, b.rank, "ranks", ("A", "B"))

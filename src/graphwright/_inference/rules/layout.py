@@ -22,7 +22,6 @@ from graphwright._inference.checks import (
     dims_of,
     replace_at,
     require_at_least,
-    require_choice,
     require_count,
     require_few_axes,
     require_length,
@@ -67,9 +66,7 @@ def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) 
 
 
 @shape_rule("Pad")
-def pad(data: TensorType, *, mode: str, call: Call) -> Unsure:
-    modes = ("constant", "reflect", "edge", "wrap")
-    require_choice("mode", mode, modes if call.version >= 19 else modes[:3])
+def pad(data: TensorType, *, call: Call) -> Unsure:
     name = "pads" if call.version > 1 else "paddings"
     if (count := call.count("axes") if call.has("axes") else data.rank) is not None:
         require_count(call, name, 2 * count, "a start and an end for each axis")
@@ -120,8 +117,7 @@ def tile(x: TensorType, repeats: TensorType, *, call: Call) -> Unsure:
 
 
 @shape_rule("DepthToSpace")
-def depth_to_space(x: TensorType, *, blocksize: int, mode: str | None, call: Call) -> Shape:
-    require_choice("mode", mode, ("DCR", "CRD"))
+def depth_to_space(x: TensorType, *, blocksize: int, call: Call) -> Shape:
     require_at_least("blocksize", blocksize, 1)
     batch, channels, height, width = dims_of(call, x, "input", 4)
     require_multiple("the number of channels", channels, "blocksize squared", blocksize**2)
@@ -129,8 +125,7 @@ def depth_to_space(x: TensorType, *, blocksize: int, mode: str | None, call: Cal
 
 
 @shape_rule("SpaceToDepth")
-def space_to_depth(x: TensorType, *, blocksize: int, mode: str | None, call: Call) -> Shape:
-    require_choice("mode", mode, ("DCR", "CRD"))
+def space_to_depth(x: TensorType, *, blocksize: int, call: Call) -> Shape:
     require_at_least("blocksize", blocksize, 1)
     batch, channels, height, width = dims_of(call, x, "input", 4)
     require_multiple("the height", height, "blocksize", blocksize)

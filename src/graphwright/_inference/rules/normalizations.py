@@ -17,7 +17,6 @@ from graphwright._inference.checks import (
     element_type,
     require_at_least,
     require_broadcast_to,
-    require_choice,
     require_multiple,
     require_shape,
 )
@@ -105,7 +104,6 @@ def loss(
     reduction: str,
     call: Call,
 ) -> list[Shape | None]:
-    require_choice("reduction", reduction, ("none", "sum", "mean"))
     each = labels.shape
     if scores.shape is not None:
         batch, classes, *rest = require_rank(scores, call.name(0), 2, math.inf)

@@ -14,7 +14,6 @@ from graphwright._inference.checks import (
     Unsure,
     dims_of,
     require_at_least,
-    require_choice,
     require_length,
     require_shape,
 )
@@ -96,10 +95,8 @@ def region_align(
     *,
     output_height: int,
     output_width: int,
-    mode: str,
     call: Call,
 ) -> Shape:
-    require_choice("mode", mode, ("avg", "max"))
     require_at_least("an output height and width", (output_height, output_width), 1)
     require_shape(rois, "rois", (None, 4))
     counts = dims_of(call, rois, "rois", 2)[0], *dims_of(call, batch_indices, "batch_indices", 1)

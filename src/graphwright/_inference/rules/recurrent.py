@@ -8,7 +8,6 @@ from graphwright._inference.call import (
 from graphwright._inference.checks import (
     dims_of,
     require_at_least,
-    require_choice,
     require_length,
     require_shape,
 )
@@ -40,7 +39,6 @@ def recurrent(
     # RNN's default has two, whatever the direction, and exporters write it out.
     if activations and not (call.op_type == "RNN" and len(activations) == 2):
         require_length("activations", activations, _ACTIVATIONS[call.op_type] * directions)
-    require_choice("layout", layout, (0, 1))
     require_at_least("hidden_size", hidden_size, 1)
     steps, batch, width = dims_of(call, x, "X", 3)
     if layout:
@@ -59,5 +57,4 @@ def recurrent(
 
 
 def count_directions(direction: str) -> int:
-    require_choice("direction", direction, ("forward", "reverse", "bidirectional"))
     return 2 if direction == "bidirectional" else 1

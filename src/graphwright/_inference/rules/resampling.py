@@ -16,18 +16,12 @@ from graphwright._inference.call import (
 from graphwright._inference.checks import (
     Unsure,
     dims_of,
-    require_choice,
     require_count,
     require_shape,
 )
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
 
-_COORDINATE_MODES = (
-    *("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric"),
-    *("tf_half_pixel_for_nn", "tf_crop_and_resize"),
-)
-_NEAREST_MODES = ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
 # A scale such as 1.5 has so few bits that its float32 product with any real size is exact.
 _LARGEST_NUMERATOR = 15
 
@@ -38,20 +32,11 @@ def resize(
     x: TensorType,
     *,
     axes: tuple[int, ...] | None,
-    mode: str,
-    nearest_mode: str | None,
     coordinate_transformation_mode: str | None,
     keep_aspect_ratio_policy: str = "stretch",
     call: Call,
 ) -> Unsure | None:
     policy = keep_aspect_ratio_policy
-    if call.op_type == "Resize":
-        require_choice("mode", mode, ("nearest", "linear", "cubic"))
-    require_choice("nearest_mode", nearest_mode, _NEAREST_MODES)
-    require_choice(
-        "coordinate_transformation_mode", coordinate_transformation_mode, _COORDINATE_MODES
-    )
-    require_choice("keep_aspect_ratio_policy", policy, ("stretch", "not_larger", "not_smaller"))
     # An empty tensor stands for an input that is left out.
     scales = call.elements("scales", ())
     sizes = call.sizes("sizes") if call.has("sizes") else ()
@@ -106,13 +91,8 @@ def _keep_aspect(before: list[Size], sizes: Shape, policy: str) -> Unsure:
 
 
 @shape_rule("GridSample")
-def grid_sample(
-    x: TensorType, grid: TensorType, *, mode: str, padding_mode: str, call: Call
-) -> Shape:
+def grid_sample(x: TensorType, grid: TensorType, *, call: Call) -> Shape:
     is_planar = call.version < 20
-    modes = ("bilinear", "nearest", "bicubic") if is_planar else ("linear", "nearest", "cubic")
-    require_choice("mode", mode, modes)
-    require_choice("padding_mode", padding_mode, ("zeros", "border", "reflection"))
     if is_planar:
         rank = 4
     else:
@@ -138,6 +118,5 @@ def affine_grid(theta: TensorType, *, call: Call) -> Shape | None:
 
 @shape_rule("ImageDecoder")
 def decode_image(stream: TensorType, *, pixel_format: str) -> Unsure:
-    require_choice("pixel_format", pixel_format, ("RGB", "BGR", "Grayscale"))
     require_shape(stream, "encoded_stream", (None,))
     return None, None, 1 if pixel_format == "Grayscale" else 3

@@ -16,20 +16,11 @@ from graphwright._inference.checks import (
     dims_of,
     replace_at,
     require_at_least,
-    require_choice,
     require_shape,
     scalar,
 )
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
-
-_REDUCTIONS = ("none", "add", "mul", "max", "min")
-
-
-def _check_reduction(call: Call) -> None:
-    reduction = call.attribute("reduction")
-    if call.version < 29:
-        require_choice("reduction", reduction, _REDUCTIONS[: 5 if call.version >= 18 else 3])
 
 
 @shape_rule("GatherElements")
@@ -47,9 +38,8 @@ def gather_elements(data: TensorType, indices: TensorType, *, axis: int, call: C
 
 @shape_rule("Scatter", "ScatterElements")
 def scatter_elements(
-    data: TensorType, indices: TensorType, updates: TensorType, *, axis: int, call: Call
+    data: TensorType, indices: TensorType, updates: TensorType, *, axis: int
 ) -> Shape:
-    _check_reduction(call)
     normalize_axis(axis, data.rank)
     if indices.shape is not None:
         require_shape(updates, "updates", require_rank(indices, "indices", data.rank))
@@ -77,8 +67,7 @@ def gather_nd(data: TensorType, indices: TensorType, *, batch_dims: int = 0) -> 
 
 
 @shape_rule("ScatterND")
-def scatter_nd(data: TensorType, indices: TensorType, updates: TensorType, *, call: Call) -> Shape:
-    _check_reduction(call)
+def scatter_nd(data: TensorType, indices: TensorType, updates: TensorType) -> Shape:
     if indices.shape is not None and (slices := _indexed(data, indices, 0)) is not None:
         require_shape(updates, "updates", slices)
     return data.dims
@@ -86,9 +75,8 @@ def scatter_nd(data: TensorType, indices: TensorType, updates: TensorType, *, ca
 
 @shape_rule("TensorScatter")
 def scatter_into_cache(
-    cache: TensorType, update: TensorType, starts: TensorType | None, *, axis: int, mode: str
+    cache: TensorType, update: TensorType, starts: TensorType | None, *, axis: int
 ) -> Shape:
-    require_choice("mode", mode, ("linear", "circular"))
     axis = normalize_axis(axis, cache.rank)
     if axis == 0:
         raise ShapeError("needs an axis other than 0, which is the batch.")

@@ -15,7 +15,6 @@ from graphwright._inference.call import (
 from graphwright._inference.checks import (
     Unsure,
     replace_at,
-    require_choice,
     require_shape,
     scalar,
 )
@@ -98,8 +97,7 @@ def unique(x: TensorType, *, axis: int | None, call: Call) -> list[Unsure | None
 
 
 @shape_rule("NonMaxSuppression")
-def suppress(boxes: TensorType, scores: TensorType, *, center_point_box: int, call: Call) -> Shape:
-    require_choice("center_point_box", center_point_box, (0, 1))
+def suppress(boxes: TensorType, scores: TensorType, *, call: Call) -> Shape:
     batch, _, count = scores.shape if scores.shape and scores.rank == 3 else (None,) * 3
     require_shape(scores, "scores", (None,) * 3)
     require_shape(boxes, "boxes", (batch, count, 4))

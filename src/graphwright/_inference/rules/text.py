@@ -13,7 +13,6 @@ from graphwright._inference.call import (
 from graphwright._inference.checks import (
     Unsure,
     require_at_least,
-    require_choice,
     require_length,
     require_shape,
 )
@@ -22,10 +21,7 @@ from graphwright._ir import Shape, TensorType
 
 
 @shape_rule("StringNormalizer")
-def normalize_strings(
-    x: TensorType, *, case_change_action: str, stopwords: tuple[str, ...] | None, call: Call
-) -> Shape:
-    require_choice("case_change_action", case_change_action, ("LOWER", "UPPER", "NONE"))
+def normalize_strings(x: TensorType, *, stopwords: tuple[str, ...] | None, call: Call) -> Shape:
     *rows, count = require_rank(x, "X", 1, 2)
     require_shape(x, "X", (*[1] * len(rows), count))
     # Where no string is left, the result holds an empty one.
@@ -41,7 +37,6 @@ def split_strings(x: TensorType) -> list[Unsure]:
 def count_ngrams(
     x: TensorType,
     *,
-    mode: str,
     max_gram_length: int,
     ngram_counts: tuple[int, ...],
     ngram_indexes: tuple[int, ...],
@@ -63,6 +58,5 @@ def count_ngrams(
                 f"needs ngram_counts to cut its pool of {pool} into whole n-grams, but those of "
                 f"length {length} run from {start} to {end}."
             )
-    require_choice("mode", mode, ("TF", "IDF", "TFIDF"))
     require_at_least("ngram_indexes", ngram_indexes, 0)
     return (*require_rank(x, "X", 1, 2)[:-1], max(ngram_indexes, default=-1) + 1)

@@ -19,6 +19,7 @@ from graphwright._ir.dtypes import FLOATS
 from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.lowering.engine import Goal, Lowerer, loose_ends
 from graphwright._passes.lowering.report import Blocker, LoweringReport, refusal
+from graphwright._passes.lowering.soundness import is_faulty_call
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.steps import Optimizer
 from graphwright._rewrite import Options, Rule, apply_rules
@@ -99,7 +100,7 @@ def _lower_with_inlining(model: Model, goal: Goal, action: str, report: Lowering
                 raise refusal(action, _as_first_named(blocked.blockers, first)) from None
         report.inlined += sorted(function.name for function in functions)
         align_functions(model)
-        with editing(model, action, keeps_meaning=True):
+        with editing(model, action, keeps_meaning=True, tolerant=True):  # faults become blockers
             inline_functions(model, functions)
     report.respelled, report.expanded = lowerer.respelled, lowerer.expanded
 
@@ -196,6 +197,8 @@ def _require_none(model: Model, blocked: dict[Node, str]) -> None:
     owners = {function.body: function for function in model.functions.values()}
     functions = {owners.get(node.graph.root) for node in blocked if node.graph}
     functions.update(map(model.function_of, blocked))
+    if any(map(is_faulty_call, blocked)):
+        functions.clear()  # inlining would hide the fault, or guess what was meant
     blockers = [
         Blocker(node.op_type, node.domain, name_of(node), reason)
         for node, reason in blocked.items()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from onnx import FunctionProto, ModelProto, NodeProto, TypeProto
+from onnx.shape_inference import InferenceError
 
 from graphwright._eager import TensorHolder, hold
 from graphwright._errors import Refusal
@@ -67,13 +68,15 @@ def _body(node: Node, signature: Signature) -> FunctionProto:
     for name, setting in node.attributes.items():
         write_attribute(call.attribute.add(name=name), setting)
     types = [TypeProto() if v is None else type_to_proto(v.type) for v in node.inputs]
-    proto = FunctionProto.FromString(
-        schema.get_context_dependent_function_with_opset_version(
+    try:
+        body = schema.get_context_dependent_function_with_opset_version(
             min(schema.context_dependent_function_opset_versions),
             call.SerializeToString(),
             [type_.SerializeToString() for type_ in types],
         )
-    )
+    except InferenceError as error:
+        raise Refusal(f"onnx's definition of it objects: {error}") from None
+    proto = FunctionProto.FromString(body)
     if not proto.node:
         raise Refusal("onnx has no definition of it for these operands")
     return proto

@@ -21,6 +21,7 @@ from graphwright._ir.dtypes import FLOAT, FLOATS
 from graphwright._passes.lowering.definitions import expand_definition, has_definition
 from graphwright._passes.lowering.registry import Lowering, lowerings_of
 from graphwright._passes.lowering.shortcuts import folded, shortcut
+from graphwright._passes.lowering.soundness import is_faulty_call, vetted
 from graphwright._passes.lowering.space import NEWEST, LoweringSpace, as_value
 from graphwright._passes.lowering.versions import Site, Step, route, version_at
 from graphwright._passes.lowering.widening import widen, widenings
@@ -99,9 +100,11 @@ class Lowerer(Driver):
         name = f"{node.domain}.{node.op_type}" if node.domain else node.op_type
         before = list(node.inputs), node.attributes
         try:
-            if source == self.space.target and not self._objection(node):
+            is_moved = source != self.space.target and not self._is_foreign(node)
+            if not (is_moved or is_faulty_call(node) or self._objection(node)):
                 return False
-            self._lower(node, ())
+            with vetted(self.space, node):
+                self._lower(node, ())
         except (Refusal, GraphError) as error:
             self.blocked[node] = _reason(error)
             return False
@@ -115,6 +118,10 @@ class Lowerer(Driver):
         elif name != "Constant":
             self.respelled[name] += 1
         return True
+
+    def _is_foreign(self, node: Node) -> bool:
+        """Whether the standard opset has no bearing on it."""
+        return bool(node.domain) or self.space.model.function_of(node) is not None
 
     def _objection(self, node: Node) -> str:
         if self.goal.lacks is None or self.space.model.function_of(node) is not None:
@@ -191,7 +198,7 @@ class Lowerer(Driver):
         return self._replace(node, self._build(node, lambda: results), within)
 
     def _respell(self, node: Node, within: tuple[str, ...]) -> None:
-        if not node.domain and self.space.model.function_of(node) is None:
+        if not self._is_foreign(node):
             source, target = self.space.opsets[node], self.space.target
             if self._move(node, target, within):
                 return

@@ -56,8 +56,16 @@ def cast(x: TensorHolder, dtype: Any) -> TensorHolder:
     return x if x.dtype is not None and x.dtype == dtype else op.Cast(x, to=dtype)
 
 
+def _fixed(x: TensorHolder, axis: int) -> int | None:
+    if x.shape is None:
+        return None
+    if not -len(x.shape) <= axis < len(x.shape):
+        raise Refusal(f"an operand of rank {x.rank} has no axis {axis}")
+    return size if isinstance(size := x.shape[axis], int) else None
+
+
 def size_of(x: TensorHolder, axis: int) -> Extent:
-    if x.shape is not None and isinstance(size := x.shape[axis], int):
+    if (size := _fixed(x, axis)) is not None:
         return size
     return op.Gather(op.Shape(x), [axis if x.rank is None else axis % x.rank])
 
@@ -67,7 +75,7 @@ def sizes_of(x: TensorHolder) -> list[Extent]:
 
 
 def fixed_size(x: TensorHolder, axis: int, what: str) -> int:
-    if x.shape is None or not isinstance(size := x.shape[axis], int):
+    if (size := _fixed(x, axis)) is None:
         raise Refusal(f"{what} is not fixed")
     return size
 

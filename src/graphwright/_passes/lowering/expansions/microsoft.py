@@ -44,6 +44,9 @@ def read_call(node: Node, count: int, **defaults: Any) -> tuple[list[Any], dict[
             raise Refusal(f"its input {slot} is not covered")
     for name in node.attributes.keys() - defaults.keys():
         raise Refusal(f"its attribute {name} is not covered")
+    for name, setting in node.attributes.items():
+        if defaults[name] is not None and type(setting) is not type(defaults[name]):
+            raise Refusal(f"its {name}={setting!r:.40} is of the wrong kind")
     return inputs_of(node, count), defaults | node.attributes
 
 

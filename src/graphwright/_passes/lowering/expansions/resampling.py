@@ -114,6 +114,8 @@ def _positions(node: Node, length: int, size: int, scale: np.float32) -> Array:
     mode, steps = node.attribute("coordinate_transformation_mode"), np.arange(size, dtype="f4")
     if mode == "asymmetric":
         return steps / scale
+    if mode == "tf_half_pixel_for_nn":  # which onnxruntime still takes after opset 12
+        return (steps + 0.5) / scale
     if mode in ("align_corners", "pytorch_half_pixel") and size == 1:
         return steps
     if mode == "align_corners":

@@ -98,6 +98,11 @@ def state_axis(site: Site) -> None:
     site.attributes.setdefault("axis", 1)
 
 
+@up(3, "GRU")
+def state_direction(site: Site) -> None:
+    site.attributes.setdefault("direction", "forward")  # the first schema misspells its default
+
+
 @up(2, "Pad")
 def rename_paddings(site: Site) -> None:
     site.attributes["pads"] = site.take("paddings")
