@@ -1,4 +1,4 @@
-"""int8 and int4 beside onnxruntime's quantisers: tuned on one feed, and judged on another."""
+"""int8 and int4 beside onnxruntime's quantisers: tuned on one feed, and judged on the others."""
 
 import argparse
 import json
@@ -23,11 +23,17 @@ CASES = (
     "resnet_ts:int8",
 )
 TOOLS = ("graphwright", "onnxruntime")
+CONVOLUTIONAL = ("resnet", "mobilenet")  # which onnxruntime calibrates too
 LARGEST_SIZE = {"int8": 0.35, "int4": 0.30}
 
 
 def path(name):
     return trained.path(name) if name in trained.NAMES else models.path(name)
+
+
+def cases(name):
+    name = "distilbert_ts" if name == "minilm" else name
+    return trained.cases(name) if name in trained.NAMES else range(2)
 
 
 def feeds(name, case):
@@ -71,7 +77,7 @@ def converter(tool, name, to, given):
             found.model.save_model_to_file(target)
 
         return run
-    if not name.startswith(("resnet", "mobilenet")):
+    if not name.startswith(CONVOLUTIONAL):
         return lambda *files: quantization.quantize_dynamic(*files, per_channel=True)
 
     class Reader(quantization.CalibrationDataReader):
@@ -116,35 +122,48 @@ def latencies(sessions, given, seconds=5):
     return {tool: statistics.median(r[tool] / r["source"] for r in rounds[1:]) for tool in sessions}
 
 
-def measure(name, to, tuned, judged, folder, verbose):
+def outputs(file_session, judged):
+    return [file_session.run(None, given)[0].astype(float) for given in judged]
+
+
+def errors(found, expected):
+    pairs = zip(found, expected, strict=True)
+    return np.array([np.linalg.norm(x - y) / np.linalg.norm(y) for x, y in pairs])
+
+
+def measure(name, to, tuned, folder, verbose):
     import onnx
 
     files = {"source": str(path(name))} | {tool: f"{folder}/{tool}.onnx" for tool in TOOLS}
     rows = {tool: convert(tool, name, to, tuned, file, verbose) for tool, file in files.items()}
     onnx.checker.check_model(files["graphwright"])
     sessions = {tool: session(file) for tool, file in files.items()}
-    given = feeds(name, judged)
-    results = {tool: each.run(None, given)[0].astype(float) for tool, each in sessions.items()}
-    expected = results["source"]
-    for tool, latency in latencies(sessions, feeds(name, 0)).items():
+    judged = [feeds(name, case) for case in cases(name) if case != tuned]
+    expected = outputs(sessions["source"], judged)
+    latency = latencies(sessions, feeds(name, 0))
+    for tool in TOOLS:
+        found = outputs(sessions[tool], judged)
+        classes = [[x.argmax(-1).tolist() for x in each] for each in (found, expected)]
         rows[tool] |= {
-            "error": np.linalg.norm(results[tool] - expected) / np.linalg.norm(expected),
+            "errors": errors(found, expected),
+            "exact": errors(outputs(session(files[tool], exact=True), judged), expected),
             "size": Path(files[tool]).stat().st_size / Path(files["source"]).stat().st_size,
-            "latency": latency,
-            "agrees": np.array_equal(results[tool].argmax(-1), expected.argmax(-1)),
+            "latency": latency[tool],
+            "agrees": classes[0] == classes[1],
         }
     return rows
 
 
 def verdict(name, to, ours, theirs):
-    if name.startswith(("resnet", "mobilenet")):
+    if name.startswith(CONVOLUTIONAL):
         goals = {"top class": ours["agrees"], "latency": ours["latency"] < 1}
     else:
         goals = {
-            "error": ours["error"] <= 0.8 * theirs["error"],
+            "error": all(ours["errors"] <= 0.8 * np.minimum(theirs["errors"], theirs["exact"])),
             "size": ours["size"] <= LARGEST_SIZE[to],
             "latency": ours["latency"] <= max(0.75, 1.25 * theirs["latency"]),
         }
+    goals["any CPU"] = np.allclose(ours["errors"], ours["exact"], rtol=0.01)
     missed = [goal for goal, is_met in goals.items() if not is_met]
     return f"missed: {', '.join(missed)}" if missed else "met"
 
@@ -154,21 +173,23 @@ def main():
     parser.add_argument("--work", nargs=5, help=argparse.SUPPRESS)
     parser.add_argument("cases", nargs="*", default=CASES, metavar="MODEL:TYPE")
     parser.add_argument("--tune", type=int, default=1, help="the feed to convert with")
-    parser.add_argument("--judge", type=int, default=0, help="the feed to measure the error on")
     parser.add_argument("--verbose", action="store_true", help="print each report")
     options = parser.parse_args()
     if options.work:
         return work(*options.work)
-    columns = {"error": ".3f", "size": ".2f", "latency": ".2f", "seconds": ".0f", "peak": ",.0f"}
+    columns = {"size": ".2f", "latency": ".2f", "seconds": ".0f", "peak": ",.0f"}
     print("Graphwright / onnxruntime. Size and latency are against the source.\n")
-    print("| | Error | Size | Latency | CPU seconds | Peak MiB | Running the source | Goals |")
-    print("|---" * 8 + "|")
+    print("| | Errors | onnxruntime's | The same, unsaturated | Size | Latency ", end="")
+    print("| CPU seconds | Peak MiB | Running the source | Goals |\n" + "|---" * 10 + "|")
     for case in options.cases:
         name, to = case.split(":")
         with tempfile.TemporaryDirectory() as folder:
-            rows = measure(name, to, options.tune, options.judge, folder, options.verbose)
-        cells = [" / ".join(f"{rows[t][key]:{how}}" for t in TOOLS) for key, how in columns.items()]
-        cells += [f"{rows['source']['peak']:,.0f}", verdict(name, to, *map(rows.get, TOOLS))]
+            rows = measure(name, to, options.tune, folder, options.verbose)
+        ours, theirs = map(rows.get, TOOLS)
+        found = ours["errors"], theirs["errors"], theirs["exact"]
+        cells = [", ".join(f"{error:.3f}" for error in each) for each in found]
+        cells += [f"{ours[key]:{how}} / {theirs[key]:{how}}" for key, how in columns.items()]
+        cells += [f"{rows['source']['peak']:,.0f}", verdict(name, to, ours, theirs)]
         print(f"| {name} {to} | {' | '.join(cells)} |", flush=True)
     return None
 

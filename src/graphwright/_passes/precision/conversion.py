@@ -43,7 +43,7 @@ def convert_precision(
     require_editable(model, f"convert to {to}")
     if not model.graph.outputs:
         raise GraphError("There is no output yet, so there is no error to measure.")
-    tolerance = kind.tolerance if tolerance is None else tolerance
+    is_given, tolerance = tolerance is not None, kind.tolerance if tolerance is None else tolerance
     if not isinstance(tolerance, Real) or not tolerance >= 0:
         raise GraphError(f"A tolerance is a number that is 0 or more, not {tolerance!r:.80}.")
     if weights_only and not kind.has_weights_only:
@@ -52,6 +52,7 @@ def convert_precision(
     report = PrecisionReport(to, float(tolerance), size, size, made_up_feeds=feeds is None)
     kept = kept_nodes(model, keep, report.remarks)
     job = Job(model, _feeds(model, feeds), feeds is None, report.tolerance, keep_io, weights_only)
+    job.is_tolerance_given = is_given
     with model.journal.transaction() as journal:
         if not _convert(kind(job), kept, report, progress or (lambda done, total: None)):
             journal.undo()

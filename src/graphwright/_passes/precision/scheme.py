@@ -30,6 +30,7 @@ class Job:
     keep_io: bool = True
     weights_only: bool = False
     keep: set[Node] = field(default_factory=set)  # the nodes that the user has named
+    is_tolerance_given: bool = True  # by the user, and not the scheme's default
 
     @contextmanager
     def scratch(self) -> Iterator[None]:

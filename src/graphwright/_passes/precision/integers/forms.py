@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -12,55 +11,17 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node as NodeView
-from graphwright._ir import Array, ArrayTensor, Node, Tensor, Value
-from graphwright._ir.dtypes import FLOAT, DataType
-from graphwright._passes.precision.derived import DerivedTensor
+from graphwright._ir import Array, Model, Node, Tensor, Value
+from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.integers import grids
+from graphwright._passes.precision.integers.packings import Packing
 from graphwright._passes.precision.integers.sites import Site
 from graphwright._passes.precision.integers.treatments import Treatment
-from graphwright._rewrite import Rule, rewrite
+from graphwright._rewrite import Driver, Options, Rule, apply_rules, rewrite
 from graphwright._rewrite.queries import operand
 
 _LEAST_PEAK = 1e-30  # so that a row of zeros can be divided by its peak
-
-
-@dataclass(eq=False)
-class Packing:
-    """A matrix as integers, for all nodes that read it. Only its steps are held."""
-
-    site: Site
-    treatment: Treatment
-    bits: int = 8
-    is_table: bool = False  # stored with a column to a row, for lookups
-
-    @cached_property
-    def grid(self) -> tuple[Array, ...]:
-        """The steps, and for int4 the zero points."""
-        matrix, importance = self.site.matrix(), self.treatment.importance
-        slabs = (slab for _, slab in grids.slabs(matrix, self.treatment.smoothing))
-        if self.bits == 8:
-            steps = grids.paired_steps if self.site.kind == "product" else grids.int8_steps
-            return (np.concatenate([steps(slab) for slab in slabs]),)
-        if importance is None:
-            importance = np.ones(len(matrix), np.float32)
-        parts = zip(*(grids.int4_grids(slab, importance) for slab in slabs), strict=True)
-        return tuple(np.concatenate(part, axis=1) for part in parts)
-
-    def integers(self) -> Tensor:
-        site, grid, smoothing = self.site, self.grid, self.treatment.smoothing
-
-        def compute() -> Array:
-            if self.bits == 4:
-                return grids.to_uint4(site.matrix(), grid[0], grid[1], smoothing).view(
-                    DataType.DT_UINT4.numpy
-                )
-            integers = grids.to_int8(site.matrix(), grid[0], smoothing)
-            return integers.T if self.is_table else integers
-
-        shape = site.tensor.shape[:: 1 if site.is_transposed == self.is_table else -1]
-        return DerivedTensor(
-            DataType.DT_INT8 if self.bits == 8 else DataType.DT_UINT4, shape, compute, [site.tensor]
-        )
+_ON_INTEGERS = 4  # MatMulNBits' accuracy level, as onnxruntime's own fusion sets it
 
 
 class Forms:
@@ -89,10 +50,9 @@ class Forms:
         x, settings = operand(root, 0), root.attributes
         if settings.get("transA"):
             x = op.Transpose(x, perm=[1, 0])
-        if (smoothing := packing.treatment.smoothing) is not None:
-            key = "smoothed", x._space.graph, x._value, packing.treatment
-            (x,) = self._once(key, lambda: [op.Mul(x, 1 / smoothing)])
-        y = self._by_int8(x, packing) if packing.bits == 8 else self._by_int4(x, packing)
+        treatment, key = packing.treatment, (x._space.graph, x._value, packing.treatment)
+        (x,) = self._once(key, lambda: [_treated(x, treatment, packing.site.depth)])
+        y = self._by_int4(x, packing) if packing.is_int4 else self._by_int8(x, packing)
         if (alpha := settings.get("alpha", 1)) != 1:
             y = op.Mul(y, alpha)
         bias, beta = [*root.inputs, None][2], settings.get("beta", 1)
@@ -104,7 +64,7 @@ class Forms:
         key = "quantized", x._space.graph, x._value, packing.treatment.by_row
         integers, step, zero, *peaks = self._once(key, lambda: _quantized(x, packing.treatment))
         weights, steps = self._constants(x, packing)
-        if packing.is_table:
+        if packing.layout == "tied":
             weights = op.Transpose(weights, perm=[1, 0])  # a runtime does it once, as it loads
         # onnxruntime runs exactly these four nodes as one.
         y = op.Mul(
@@ -113,25 +73,30 @@ class Forms:
         return op.Mul(y, peaks[0]) if peaks else y
 
     def _by_int4(self, x: TensorHolder, packing: Packing) -> TensorHolder:
-        weights, steps, zeros = self._constants(x, packing)
-        return op.MatMul(
-            x, op.DequantizeLinear(weights, steps, zeros, axis=0, block_size=grids.BLOCK)
+        constants, space, site = self._constants(x, packing), x._space, packing.site
+        if packing.layout == "int4":
+            return op.MatMul(x, op.DequantizeLinear(*constants, axis=0, block_size=grids.BLOCK))
+        sizes = {"K": site.depth, "N": site.columns, "bits": 4, "block_size": grids.BLOCK}
+        node = space.add_node(
+            space.operator("com.microsoft", "MatMulNBits"),
+            [each._value for each in [x, *constants]],
+            sizes | {"accuracy_level": _ON_INTEGERS},
         )
+        return hold(space, node.output)
 
     def _lookup(self, indices: TensorHolder, packing: Packing) -> TensorHolder:
         table, steps = self._constants(indices, packing)
-        entries = op.Cast(op.Gather(table, indices), to=FLOAT)
-        entries = op.Mul(entries, op.Unsqueeze(op.Gather(steps, indices), axes=[-1]))
-        smoothing = packing.treatment.smoothing
-        return entries if smoothing is None else op.Mul(entries, 1 / smoothing)
+        entries, steps = op.Cast(op.Gather(table, indices), to=FLOAT), op.Gather(steps, indices)
+        if packing.layout == "table":
+            return _resized(op.Mul(entries, steps), 2, packing.site.depth)
+        entries, treatment = op.Mul(entries, op.Unsqueeze(steps, axes=[-1])), packing.treatment
+        if treatment.rotation is not None:
+            entries = _rotated(entries, treatment.rotation.T, packing.site.depth)
+        return entries if treatment.smoothing is None else op.Mul(entries, 1 / treatment.smoothing)
 
     def _constants(self, beside: TensorHolder, packing: Packing) -> list[TensorHolder]:
         def make() -> list[TensorHolder]:
-            steps, *zeros = packing.grid
-            tensors = {"quantized": packing.integers(), "scale": ArrayTensor(steps)}
-            if zeros:
-                tensors["zero_point"] = ArrayTensor(zeros[0].view(DataType.DT_UINT4.numpy))
-            return [constant_for(beside, packing.site, *named) for named in tensors.items()]
+            return [constant_for(beside, packing.site, *each) for each in packing.tensors().items()]
 
         return self._once(packing, make)
 
@@ -142,12 +107,34 @@ class Forms:
         return made
 
 
+def run_rules(model: Model, rules: list[Rule]) -> None:
+    apply_rules(model, lambda: Driver(model, Options(rules, max_growth=sys.maxsize)))
+
+
 def constant_for(beside: TensorHolder, site: Site, suffix: str, tensor: Tensor) -> TensorHolder:
     """Named after the site's weights and in their graph, where all their readers can see it."""
     space, graph = beside._space, site.weights.graph
     assert graph is not None
     name = space.model.free_name(f"{site.weights.name}_{suffix}")
     return hold(space, graph.add_initializer(Value.constant(tensor, name)))
+
+
+def _treated(x: TensorHolder, treatment: Treatment, depth: int) -> TensorHolder:
+    if treatment.smoothing is not None:
+        x = op.Mul(x, 1 / treatment.smoothing)
+    return x if treatment.rotation is None else _rotated(x, treatment.rotation, depth)
+
+
+def _rotated(x: TensorHolder, rotation: Array, depth: int) -> TensorHolder:
+    size = len(rotation)
+    return _resized(op.MatMul(_resized(x, 1, depth // size, size), rotation), 2, depth)
+
+
+def _resized(x: TensorHolder, count: int, *sizes: int) -> TensorHolder:
+    """With these sizes in place of its last `count` axes."""
+    if x.rank is not None:  # 0 copies a size, which also suits an empty tensor
+        return op.Reshape(x, [0] * (x.rank - count) + list(sizes))
+    return op.Reshape(x, op.Concat([op.Slice(op.Shape(x), [0], [-count]), np.array(sizes)], axis=0))
 
 
 def _quantized(x: TensorHolder, treatment: Treatment) -> list[TensorHolder]:

@@ -2,26 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from graphwright._ir import Array
 
-BLOCK = 32  # rows that share an int4 step
+BLOCK = 32  # rows that share a step, where a column has several
 _LEVELS = 15
 _SHRINKAGES = (1.0, 0.94, 0.88, 0.82)  # of a block's range
 _TINY = 1e-20  # the step of weights that are all 0
-_SLAB = 1 << 17  # elements that are worked on at once
-
-
-def slabs(matrix: Array, smoothing: Array | None = None) -> Iterator[tuple[slice, Array]]:
-    """Some columns at a time, with each row multiplied by its element of `smoothing`."""
-    width = max(_SLAB // len(matrix), 1)
-    for start in range(0, matrix.shape[1], width):
-        columns = slice(start, start + width)
-        slab = matrix[:, columns]
-        yield columns, slab if smoothing is None else slab * smoothing[:, None]
 
 
 def int8_steps(matrix: Array) -> Array:
@@ -29,8 +17,14 @@ def int8_steps(matrix: Array) -> Array:
     return _positive(np.abs(matrix).max(axis=0) / 127)
 
 
+def block_steps(matrix: Array) -> Array:
+    """The same for each block of a column, or for all of it if blocks do not fill it."""
+    size = len(matrix) if len(matrix) % BLOCK else BLOCK
+    return _positive(np.abs(matrix).reshape(-1, size, matrix.shape[1]).max(axis=1) / 127)
+
+
 def int7_steps(matrix: Array) -> Array:
-    """The same for 64: no two products with a uint8 can then pass 16 bits."""
+    """As `int8_steps`, for 64: no two products with a uint8 can then pass 16 bits."""
     return _positive(np.abs(matrix).max(axis=0) / 64)
 
 
@@ -44,11 +38,11 @@ def paired_steps(matrix: Array) -> Array:
     return np.maximum(_positive(sums / 126.99), int8_steps(matrix))
 
 
-def to_int8(matrix: Array, steps: Array, smoothing: Array | None = None) -> Array:
-    integers = np.empty_like(matrix, np.int8)
-    for columns, slab in slabs(matrix, smoothing):
-        integers[:, columns] = np.rint(slab / steps[columns])
-    return integers
+def to_int8(matrix: Array, steps: Array) -> Array:
+    """`steps` are for columns, or for their blocks."""
+    steps = steps.reshape(-1, 1, matrix.shape[1])
+    levels = np.rint(matrix.reshape(len(steps), -1, matrix.shape[1]) / steps)
+    return np.asarray(levels, np.int8).reshape(matrix.shape)
 
 
 def int8_noise(matrix: Array) -> Array:
@@ -87,13 +81,10 @@ def int4_grids(matrix: Array, importance: Array) -> tuple[Array, Array]:
     return _positive(steps * unit)[:, 0], zeros[:, 0].astype(np.uint8)
 
 
-def to_uint4(matrix: Array, steps: Array, zeros: Array, smoothing: Array | None = None) -> Array:
+def to_uint4(matrix: Array, steps: Array, zeros: Array) -> Array:
     """One to a byte."""
-    integers = np.empty(matrix.shape, np.uint8)
-    for columns, slab in slabs(matrix, smoothing):
-        levels = np.rint(_blocks(slab) / steps[:, None, columns]) + zeros[:, None, columns]
-        integers[:, columns] = levels.clip(0, _LEVELS).reshape(-1, slab.shape[1])[: len(slab)]
-    return integers
+    levels = np.rint(_blocks(matrix) / steps[:, None]) + zeros[:, None]
+    return np.asarray(levels.clip(0, _LEVELS).reshape(-1, matrix.shape[1])[: len(matrix)], np.uint8)
 
 
 def uint8_grid(low: float, high: float) -> tuple[np.float32, np.uint8]:

@@ -5,26 +5,36 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 import graphwright.op as op
 from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._errors import GraphError
 from graphwright._ir import Array, Value
-from graphwright._passes.precision.scheme import Job
+from graphwright._passes.precision.feed_sets import made_up_feeds
+from graphwright._passes.precision.scheme import Feeds, Job
+from graphwright._runtime import needed_inputs
 
 _ROWS, _FEWEST_ROWS = 192, 4  # of an activation that are kept: in all, and for each feed
+_TELLING_ROWS = 8
 
 
 @dataclass(frozen=True)
 class Sample:
     """Of the first operand of a matrix product."""
 
-    rows: Array  # some of them, all finite and none all 0
-    peaks: Array  # the largest magnitude in each channel, of all rows
-    most_rows: int  # that one feed had
+    rows: Array  # some of them, with the largest; all are finite and none is all 0
+    most_rows: int  # that one feed had; 0 if the feeds may have lacked rows far above the others
+
+
+@dataclass(frozen=True)
+class Samples:
+    by_value: dict[Value, Sample]
+    longest: Feeds  # the feed that gave the most rows
+    most_rows: int
 
 
 @dataclass(frozen=True)
@@ -37,23 +47,46 @@ class Range:
         return math.isfinite(self.high - self.low)
 
 
-def sample_rows(job: Job, depths: Mapping[Value, int]) -> dict[Value, Sample]:
-    """`depths` has the size of each value's last axis."""
+def sample_rows(job: Job, depths: Mapping[Value, int], reads_tokens: bool) -> Samples:
+    """`depths` has the size of each value's last axis.
+
+    One step of a decoder shows too little, so made-up text is added: any tokens are valid. It
+    lacks the special ones, whose rows can be far larger than the others.
+    """
+    found = _sampled(job, depths, is_typical=not (reads_tokens and job.is_made_up))
+    if reads_tokens and not job.is_made_up and found.most_rows < _TELLING_ROWS:
+        try:
+            more = made_up_feeds(job.model.graph, needed_inputs(job.model))[-1]
+            return _sampled(replace(job, feeds=[*job.feeds, more]), depths, is_typical=False)
+        except GraphError:  # the model has demands on its inputs that it does not declare
+            return found
+    return found
+
+
+def _sampled(job: Job, depths: Mapping[Value, int], is_typical: bool) -> Samples:
     share = max(_ROWS // len(job.feeds), _FEWEST_ROWS)
 
     def reduce(x: TensorHolder) -> list[TensorHolder]:
         rows = op.Reshape(x, [-1, depths[x._value]])
         count = op.Gather(op.Shape(rows), [0])
         some = op.Slice(rows, [0], count, [0], op.Add(op.Div(count, share), 1))
-        return [some, op.ReduceMax(op.Abs(rows), axes=[0], keepdims=0), count]
+        peaks = op.ReduceMax(op.Abs(rows), axes=[1], keepdims=0)
+        _, largest = op.TopK(peaks, op.Shape(op.Slice(peaks, [0], [1])))  # none if it is empty
+        return [some, op.Gather(rows, largest), count]
 
-    samples = {}
-    for value, (some, peaks, counts) in _observe(job, depths, reduce).items():
-        rows = np.concatenate(some)
+    samples, longest = {}, np.zeros(len(job.feeds), int)
+    for value, (some, largest, counts) in _observe(job, depths, reduce).items():
+        missed = [row for row, rows in zip(largest, some, strict=True) if not _is_among(row, rows)]
+        rows = np.concatenate([*some, *missed])
         rows = rows[np.isfinite(rows).all(axis=1) & rows.any(axis=1)]
-        if len(rows) and np.isfinite(peak := np.max(peaks, axis=0)).all():
-            samples[value] = Sample(rows, peak, int(np.max(counts)))
-    return samples
+        longest = np.maximum(longest, np.concatenate(counts))
+        if len(rows):
+            samples[value] = Sample(rows, int(np.max(counts)) * is_typical)
+    return Samples(samples, job.feeds[longest.argmax()], int(longest.max()))
+
+
+def _is_among(row: Array, rows: Array) -> bool:
+    return bool((rows == row).all(axis=1).any())
 
 
 def calibrate(

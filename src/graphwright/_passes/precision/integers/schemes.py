@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -14,19 +13,23 @@ from graphwright._errors import GraphError
 from graphwright._ir import Node, Value
 from graphwright._ir.dtypes import DataType
 from graphwright._passes.lowering import convert_model
+from graphwright._passes.optimize.residuals import keep_residuals_apart
 from graphwright._passes.optimize.rules.linear import (
     fold_batch_normalization,
     fold_bias,
     fold_scale,
 )
 from graphwright._passes.precision.integers.convolutions import Convolutions
-from graphwright._passes.precision.integers.forms import Forms, Packing
-from graphwright._passes.precision.integers.observing import sample_rows
+from graphwright._passes.precision.integers.forms import Forms, run_rules
+from graphwright._passes.precision.integers.observing import Samples, sample_rows
+from graphwright._passes.precision.integers.packings import Packing
+from graphwright._passes.precision.integers.sensitivity import most_sensitive
 from graphwright._passes.precision.integers.sites import Site, readers, site_of
 from graphwright._passes.precision.integers.treatments import (
     Treatment,
     for_int4,
     for_int8,
+    for_unseen,
     some_columns,
 )
 from graphwright._passes.precision.keeping import all_nodes
@@ -126,40 +129,52 @@ class Int8(Scheme):
 
     def _study_products(self, sites: Sequence[Site]) -> None:
         """Products that read one activation treat it alike, so that it is quantised once."""
-        job = self.job
         groups: dict[Value, list[Site]] = defaultdict(list)
         for site in sites:
-            if site.node.graph is job.model.graph and not site.node.attributes.get("transA"):
+            # Weights that meet several activations can be fitted to none.
+            is_seen = site.node.graph is self.job.model.graph and self._sharers(site, "product") < 2
+            if is_seen and not site.node.attributes.get("transA"):
                 groups[site.x].append(site)
-        samples = sample_rows(job, {x: group[0].depth for x, group in groups.items()})
-        # Made-up text lacks the special tokens, whose rows can be far larger than the others.
-        has_tokens = any(site.kind == "lookup" for site in self._sites.values())
-        is_typical = not (job.is_made_up and has_tokens)
-        treatments: dict[Node, tuple[Treatment, Treatment]] = {}
-        for x, sample in samples.items():
+        depths = {x: group[0].depth for x, group in groups.items()}
+        reads_tokens = any(site.kind == "lookup" for site in self._sites.values())
+        samples = sample_rows(self.job, depths, reads_tokens)
+        for x, sample in samples.by_value.items():
             group = groups[x]
-            matrices = [some_columns(site.matrix()) for site in group]
-            may_smooth = all(self._sharers(site, "product") == 1 for site in group)
-            eight = four = for_int8(sample, matrices, may_smooth, is_typical)
-            if any(map(self._suits_int4, group)):
-                four = for_int4(sample, matrices, may_smooth)
-            treatments |= dict.fromkeys((site.node for site in group), (eight, four))
-        shared: dict[tuple[Value, bool], Node] = {}
+            weights = np.concatenate([some_columns(site.matrix()) for site in group], axis=1)
+            self._pack(group, for_int8(sample, weights), partial(for_int4, sample, weights))
+        sharing: dict[tuple[Value, bool], list[Site]] = defaultdict(list)
         for site in sites:
-            node, is_table = site.node, bool(self._sharers(site, "lookup"))
-            eight, four = treatments.get(node, (Treatment(), Treatment()))
-            if self._sharers(site, "product") > 1:
-                eight = replace(eight, by_row=True)
-            first = shared.setdefault(site.matrix_key, node)
-            self._int8[node] = self._int8.get(first) or Packing(site, eight, is_table=is_table)
-            if self._suits_int4(site):
-                self._int4[node] = self._int4.get(first) or Packing(site, four, bits=4)
+            if site.node not in self._int8:
+                sharing[site.matrix_key].append(site)
+        for first, *others in sharing.values():
+            self._pack([first], for_unseen(first.depth), Treatment)
+            for packings in self._int8, self._int4:
+                if first.node in packings:
+                    packings.update({site.node: packings[first.node] for site in others})
+        self._review(samples)
+
+    def _pack(self, sites: Sequence[Site], eight: Treatment, four: Callable[[], Treatment]) -> None:
+        for site in sites:
+            is_tied = self._sharers(site, "lookup")
+            self._int8[site.node] = Packing(site, eight, "tied" if is_tied else "int8")
+        if suited := list(filter(self._suits_int4, sites)):
+            treatment = four()
+            for site in suited:
+                # onnxruntime fuses the standard form only if its weights are the node's alone,
+                # and fails to load it if they are in another graph.
+                is_own = (
+                    self._sharers(site, "product") < 2 and site.node.graph is site.weights.graph
+                )
+                self._int4[site.node] = Packing(site, treatment, "int4" if is_own else "nbits")
+
+    def _review(self, samples: Samples) -> None:
+        """After every product has its packings."""
 
     def _study_tables(self, sites: Sequence[Site]) -> None:
         """A table that is also a product's weights stays one tensor."""
         shared = {p.site.matrix_key: p for p in self._int8.values()}
         for site in sites:
-            own = Packing(site, Treatment(), is_table=True)
+            own = Packing(site, Treatment(), "table")
             self._int8[site.node] = shared.setdefault(site.matrix_key, own)
 
     def _sharers(self, site: Site, kind: str) -> int:
@@ -186,8 +201,7 @@ class Int8(Scheme):
         convolutions = {node for node in nodes if node not in self._int8}
         rules = Forms(packings).rules()
         rules += [self._convolutions.rule(convolutions)] if convolutions else []
-        model = self.job.model
-        apply_rules(model, lambda: Driver(model, Options(rules, max_growth=sys.maxsize)))
+        run_rules(self.job.model, rules)
 
     def count(self, nodes: Sequence[Node]) -> int:
         return sum(node.graph is None for node in nodes)
@@ -198,6 +212,7 @@ class Int8(Scheme):
                 is_lookup = self._sites[node].kind == "lookup"
                 reason = "another node needs its table as floats" if is_lookup else ""
                 self.kept[node] = reason or "the rewrite was refused"
+        keep_residuals_apart(self.job.model)
         self.remarks += self._lasting
         if calibrated := sum(node in self._convolutions.errors for node in nodes):
             self.remarks.append(
@@ -209,23 +224,45 @@ class Int8(Scheme):
 class Int4(Int8):
     """Products have blocks of int4 weights. What those do not suit, or would spoil, gets int8."""
 
-    tolerance = 0.15
+    tolerance = 0.25
     opset = 21
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._sensitive: set[Node] = set()
+
+    def _review(self, samples: Samples) -> None:
+        """Where the user has set no aim, a few more bytes are spent where they do the most."""
+        if self.job.is_tolerance_given:
+            return
+        seen = {node: each for node, each in self._int4.items() if each.treatment.error}
+        self._sensitive = most_sensitive(self.job, seen, samples.longest, samples.most_rows)
+        self._int4 = {n: each for n, each in self._int4.items() if n not in self._sensitive}
 
     def _suits_int4(self, site: Site) -> bool:
         return not self._sharers(site, "lookup")  # Gather takes no int4
 
     def conclude(self, nodes: Sequence[Node]) -> None:
         super().conclude(nodes)
-        four = sum(node in self._int4 for node in nodes)
-        if four:
+        sensitive = [node for node in nodes if node in self._sensitive]
+        self.kept |= dict.fromkeys(sensitive, "int8, as int4 would cause much error for its size")
+        layouts = Counter(self._int4[node].layout for node in nodes if node in self._int4)
+        four = layouts.total()
+        if standard := layouts["int4"]:
             self.remarks.append(
-                f"{counted(four, 'product')} read int4 weights through DequantizeLinear, which "
-                "onnxruntime fuses with its MatMul into MatMulNBits as it loads the model."
+                f"In {counted(standard, 'product')}, DequantizeLinear reads int4 weights. "
+                "onnxruntime fuses it with its MatMul into MatMulNBits as it loads the model."
+            )
+        if own := layouts["nbits"]:
+            self.remarks.append(
+                f"com.microsoft.MatMulNBits stands for {counted(own, 'product')} whose weights are "
+                "shared or in an outer graph: onnxruntime has no other fast form for those."
             )
         if spared := len(self._int4) - four:
-            self.remarks.append(f"{counted(spared, 'product')} kept for the tolerance have int8.")
-        if eight := self.count(nodes) - four:
+            self.remarks.append(
+                f"Kept for the tolerance, and so int8: {counted(spared, 'product')}."
+            )
+        if eight := self.count(nodes) - four - len(sensitive):
             self.remarks.append(
                 f"Tables, products that share them, and convolutions have int8: "
                 f"{counted(eight, 'node')}."

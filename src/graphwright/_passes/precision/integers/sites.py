@@ -35,6 +35,10 @@ class Site:
         return self.tensor.shape[self.is_transposed]
 
     @property
+    def columns(self) -> int:
+        return self.tensor.shape[not self.is_transposed]
+
+    @property
     def matrix_key(self) -> tuple[Value, bool]:
         return self.weights, self.is_transposed
 

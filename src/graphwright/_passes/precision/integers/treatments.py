@@ -1,13 +1,14 @@
 """What is done to an activation before it meets integer weights, chosen by the error expected.
 
-Rounding adds noise of a twelfth of the step squared. That gives a product's error from a few rows
-of the activation and a few columns of the weights, without running anything.
+The weights get the inverse, so the product stays the same. Rounding adds noise of a twelfth of the
+step squared, which gives its error from a few rows of the activation and columns of the weights.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -17,78 +18,109 @@ from graphwright._passes.precision.integers.observing import Sample
 
 _COLUMNS = 128  # of each weight matrix, for estimates
 _STRENGTHS = (0.25, 0.5)
+_ROTATED = (32, 16)  # channels that are mixed at once
 # Each costs passes over the activation at run time, so it must divide the error by this much.
-_WORTH_SMOOTHING, _WORTH_ROWS = 1.08, 1.5
+_WORTH_SMOOTHING, _WORTH_ROTATING, _WORTH_ROWS = 1.08, 1.25, 1.4
 # One step for all rows is ruined by one large row, and a short feed may not have had that row.
-_ENOUGH_ROWS = 128
+_ENOUGH_ROWS = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Treatment:
-    smoothing: Array | None = None  # divides each channel, and multiplies the weights' rows
+    """In this order. Smoothing tames channels that are always large, and rotation any outlier."""
+
+    smoothing: Array | None = None  # divides each channel
+    rotation: Array | None = None  # an orthogonal matrix, which multiplies each block of channels
     by_row: bool = True  # whether each row has a step of its own
     importance: Array | None = None  # each channel's mean square after smoothing, for int4
     error: float = 0.0  # relative, of the products; 0 if there is no sample
+
+    def of_rows(self, rows: Array) -> Array:
+        if self.smoothing is not None:
+            rows = rows / self.smoothing
+        if self.rotation is not None:
+            rows = (rows.reshape(-1, len(self.rotation)) @ self.rotation).reshape(rows.shape)
+        return rows
+
+    def of_weights(self, matrix: Array) -> Array:
+        if self.smoothing is not None:
+            matrix = matrix * self.smoothing[:, None]
+        if self.rotation is not None:
+            blocks = matrix.reshape(-1, len(self.rotation), matrix.shape[1])
+            matrix = (self.rotation.T @ blocks).reshape(matrix.shape)
+        return matrix
 
 
 def some_columns(matrix: Array) -> Array:
     return matrix[:, :: -(-matrix.shape[1] // _COLUMNS)].astype(float)
 
 
-def for_int8(
-    sample: Sample, matrices: Sequence[Array], may_smooth: bool, is_typical: bool
-) -> Treatment:
-    """`is_typical` says that the sample would have shown any rows that are far above the others."""
-    weights = np.concatenate(matrices, axis=1)
+@cache
+def for_unseen(depth: int) -> Treatment:
+    """For int8, what suits any activation."""
+    size = next((size for size in _ROTATED if not depth % size), None)
+    return Treatment(rotation=_hadamard(size) if size else None)
+
+
+def for_int8(sample: Sample, weights: Array) -> Treatment:
+    rows, plain, rotated = sample.rows.astype(float), Treatment(), for_unseen(len(weights))
+
+    def error(rows: Array, treatment: Treatment) -> float:
+        return _error(rows, weights, treatment, int8_noise, rounds_rows=True)
+
+    starts = {plain: 1.0} | ({} if rotated.rotation is None else {rotated: _WORTH_ROTATING})
+    best = _best(rows, weights, starts, error)
+    best = replace(best, error=error(rows, best))
+    if sample.most_rows >= _ENOUGH_ROWS:
+        coarse = replace(best, by_row=False)
+        if (found := error(rows, coarse)) < _WORTH_ROWS * best.error:
+            return replace(coarse, error=found)
+    return best
+
+
+def for_int4(sample: Sample, weights: Array) -> Treatment:
+    """No rotation: blocks have steps of their own, and it would hide which channels matter."""
     rows = sample.rows.astype(float)
 
-    def by_row(rows: Array, smoothing: Array) -> float:
-        peaks = np.abs(rows / smoothing).max(axis=1)
-        return _error(rows, weights, smoothing, int8_noise, peaks / 127)
+    def error(rows: Array, treatment: Treatment) -> float:
+        return _error(rows, weights, treatment, int4_noise, rounds_rows=False)
 
-    smoothing = _best_smoothing(rows, weights, by_row) if may_smooth else None
-    factors = np.ones(len(weights)) if smoothing is None else smoothing
-    error = by_row(rows, factors)
-    if is_typical and sample.most_rows >= _ENOUGH_ROWS:
-        coarse = _error(rows, weights, factors, int8_noise, (sample.peaks / factors).max() / 127)
-        if coarse < _WORTH_ROWS * error:
-            return Treatment(smoothing, by_row=False, error=coarse)
-    return Treatment(smoothing, error=error)
-
-
-def for_int4(sample: Sample, matrices: Sequence[Array], may_smooth: bool) -> Treatment:
-    weights = np.concatenate(matrices, axis=1)
-    rows = sample.rows.astype(float)
-
-    def error(rows: Array, smoothing: Array) -> float:
-        return _error(rows, weights, smoothing, int4_noise, 0.0)
-
-    smoothing = _best_smoothing(rows, weights, error) if may_smooth else None
-    factors = np.ones(len(weights)) if smoothing is None else smoothing
-    importance = np.square(_levels(rows) / factors)
+    best = _best(rows, weights, {Treatment(): 1.0}, error)
+    importance = np.square(best.of_rows(_levels(rows)))
     importance = (importance / importance.mean()).astype(np.float32)
-    return Treatment(smoothing, importance=importance, error=error(rows, factors))
+    return replace(best, importance=importance, error=error(rows, best))
 
 
-def _best_smoothing(
-    rows: Array, weights: Array, error: Callable[[Array, Array], float]
-) -> Array | None:
-    """Each half of the rows judges what the other half suggests, so that chance does not count."""
+def _best(
+    rows: Array,
+    weights: Array,
+    starts: dict[Treatment, float],
+    error: Callable[[Array, Treatment], float],
+) -> Treatment:
+    """One of `starts`, by its error times its cost, with the smoothing that suits it.
+
+    Each half of the rows judges what the other half suggests, so that chance does not count.
+    """
     if len(rows) < 2 or not weights.any():
-        return None
-    first, second = np.array_split(rows, 2)
+        return list(starts)[-1]
     sizes = np.sqrt(np.square(weights).mean(axis=1))
     sizes += sizes.mean() / 16
-    trials = [(first, _levels(second) / sizes), (second, _levels(first) / sizes)]
+
+    def smoothed(start: Treatment, strength: float, levels: Array) -> Treatment:
+        factors = (levels / sizes) ** strength
+        factors = np.asarray(factors / np.median(factors), np.float32)
+        return replace(start, smoothing=factors) if strength else start
+
+    first, second = np.array_split(rows, 2)
+    trials = [(first, _levels(second)), (second, _levels(first))]
     errors = {
-        strength: sum(error(half, ratios**strength) for half, ratios in trials)
+        (start, strength): sum(error(x, smoothed(start, strength, seen)) for x, seen in trials)
+        * cost
         * (_WORTH_SMOOTHING if strength else 1)
+        for start, cost in starts.items()
         for strength in (0, *_STRENGTHS)
     }
-    if not (strength := min(errors, key=errors.__getitem__)):
-        return None
-    factors = (_levels(rows) / sizes) ** strength
-    return np.asarray(factors / np.median(factors), np.float32)
+    return smoothed(*min(errors, key=errors.__getitem__), _levels(rows))
 
 
 def _levels(rows: Array) -> Array:
@@ -101,12 +133,24 @@ def _levels(rows: Array) -> Array:
 def _error(
     rows: Array,
     weights: Array,
-    smoothing: Array,
+    treatment: Treatment,
     noise: Callable[[Array], Array],
-    steps: Array | float,
+    rounds_rows: bool,
 ) -> float:
-    """The root mean square of each row's relative error, with these steps for the rows."""
-    rows, weights = np.square(rows / smoothing), weights * smoothing[:, None]
-    gains = np.square(weights).sum(axis=1)
-    variances = rows @ noise(weights) + np.square(steps) / 12 * gains.sum()
-    return float(np.sqrt(np.mean(variances / (rows @ gains + variances))))
+    """A mean of the rows' relative errors in which the worst count most: others attend to them."""
+    signal = np.square(rows) @ np.square(weights).sum(axis=1)
+    rows, weights = treatment.of_rows(rows), treatment.of_weights(weights)
+    variances = np.square(rows) @ noise(weights)
+    if rounds_rows:
+        peaks = np.abs(rows).max(axis=1, keepdims=True) if treatment.by_row else 1
+        steps = peaks * np.ptp([0, (scaled := rows / peaks).min(), scaled.max()]) / 255
+        # What is below half a step is lost whole, and no more than that.
+        variances += np.minimum(np.square(steps) / 12, np.square(rows)) @ np.square(weights).sum(1)
+    return float(np.mean(np.square(variances / (signal + variances))) ** 0.25)
+
+
+def _hadamard(size: int) -> Array:
+    """Spreads any channel evenly over all. The rows' signs make it spread a constant too."""
+    bits = np.arange(size)[:, None] >> np.arange(6) & 1
+    flips = (bits[:, ::2] * bits[:, 1::2]).sum(axis=1, keepdims=True)
+    return np.asarray((-1) ** (bits @ bits.T + flips) / np.sqrt(size), np.float32)

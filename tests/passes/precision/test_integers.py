@@ -1,0 +1,305 @@
+"""Each result is checked by onnx, and judged in onnxruntime on a feed that it was not tuned on."""
+
+from collections import Counter
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from support import judge
+
+import graphwright as gw
+from graphwright import op
+from graphwright._inference.invariants import violations
+from graphwright._passes.precision.integers import grids
+
+WITHIN = {"int8": 0.03, "int4": 0.16}
+BOTH = pytest.mark.parametrize("to", WITHIN)
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).standard_normal(shape, np.float32)
+
+
+def weight(seed=0, depth=64, width=64):
+    return normal(depth, width, seed=100 + seed) / np.float32(np.sqrt(depth))
+
+
+def rows(seed, count=12):
+    return {"x": normal(count, 64, seed=seed)}
+
+
+def tokens(seed, count=12):
+    return {"x": np.random.default_rng(seed).integers(0, 96, (1, count))}
+
+
+def images(seed):
+    return {"x": normal(2, 3, 12, 12, seed=seed)}
+
+
+def built(compute, shape=("n", 64), dtype=np.float32, opset=21):
+    b = gw.GraphBuilder(opset=opset)
+    b.set_output(compute(b.create_input(name="x", shape=shape, data_type=dtype), b), name="y")
+    return b
+
+
+def mlp(x, b):
+    return op.MatMul(op.Relu(op.MatMul(x, weight(0), name="up") + 0.5), weight(1), name="down")
+
+
+def optimized_run(model, feeds, saved=""):
+    """With the runtime's own fusions, which bring in its integer kernels."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.optimized_model_filepath = str(saved)
+    return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds)[0]
+
+
+def distance(found, expected):
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+
+
+def convert(b, to="int8", feed=rows, within=None, **options):
+    source = b.to_onnx()
+    report = b.convert_precision(to, feeds=[feed(0)], **options)
+    result = b.to_onnx()
+    onnx.checker.check_model(result, full_check=True)
+    assert not violations(b._model)
+    errors = [distance(optimized_run(result, f), judge(source, f)["y"]) for f in map(feed, (0, 1))]
+    assert report.error == pytest.approx(errors[0], rel=0.01, abs=1e-6)
+    assert errors[1] <= (within or WITHIN[to])
+    return report
+
+
+def operators(b):
+    return Counter(node.op_type for node in b.walk())
+
+
+def kernels(b, feeds, folder):
+    optimized_run(b.to_onnx(), feeds, folder / "fused.onnx")
+    return Counter(node.op_type for node in onnx.load(folder / "fused.onnx").graph.node)
+
+
+@BOTH
+@pytest.mark.parametrize("opset", [9, 11, 13, 18, 23])
+def test_products_at_each_opset(to, opset):
+    b = built(mlp, opset=opset)
+    report = convert(b, to)
+    needed = {"int8": 11, "int4": 21}[to]
+    assert report.converted == 2 and b.to_onnx().opset_import[0].version == max(opset, needed)
+    assert ("opset was raised" in str(report)) == (opset < needed)
+
+
+@pytest.mark.parametrize(
+    ("to", "kernel"), [("int8", "DynamicQuantizeMatMul"), ("int4", "MatMulNBits")]
+)
+@pytest.mark.parametrize(
+    "settings", [{}, {"transB": 1}, {"alpha": 0.5, "beta": 2.0}, {"transA": 1}], ids=str
+)
+def test_gemm_runs_on_an_integer_kernel(to, kernel, settings, tmp_path):
+    matrix = weight(0, 64, 48).T if settings.get("transB") else weight(0, 64, 48)
+
+    def gemm(x, b):
+        return op.Gemm(x.T if settings.get("transA") else x, matrix, normal(48), **settings)
+
+    b = built(gemm)
+    convert(b, to)
+    assert kernels(b, rows(0), tmp_path)[kernel] == 1
+
+
+@BOTH
+@pytest.mark.parametrize("depth", [9, 48, 70])
+def test_depths_that_fill_no_block(to, depth):
+    b = built(lambda x, b: x @ weight(0, depth), shape=["n", depth])
+    assert convert(b, to, lambda seed: {"x": normal(12, depth, seed=seed)}).converted == 1
+
+
+def test_no_pair_of_products_can_pass_16_bits():
+    for matrix in normal(64, 500), normal(63, 500) ** 5, np.ones((8, 2), np.float32):
+        integers = grids.to_int8(matrix, grids.paired_steps(matrix)).astype(int)
+        pairs = integers[: len(matrix) // 2 * 2].reshape(-1, 2, matrix.shape[1])
+        assert 255 * max(pairs.clip(0).sum(1).max(), -pairs.clip(max=0).sum(1).min()) < 2**15
+
+
+@pytest.mark.parametrize("count", [1, 12])
+def test_products_that_would_saturate_without_vnni_are_exact(count):
+    b = built(lambda x, b: x @ (1 + weight() / 8))
+    convert(b, feed=lambda seed: {"x": 9 + rows(seed, count)["x"] / 9}, within=0.003)
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+def test_convolutions_that_would_saturate_without_vnni_are_exact(channels):
+    b = built(lambda x, b: op.Conv(x, 1 + normal(16, channels, 3, 3) / 50), [1, channels, 9, 9])
+    convert(b, feed=lambda s: {"x": 9 + normal(1, channels, 9, 9, seed=s) / 50}, within=0.005)
+
+
+def test_channels_that_are_always_large_are_scaled_into_the_weights():
+    gains = np.where(np.arange(64) % 16, 1, 100).astype(np.float32)
+    b = built(lambda x, b: (x * gains) @ (weight() / gains[:, None]))
+    convert(b, feed=lambda seed: rows(seed, 40), within=0.05)  # plain rounding gives 0.5
+
+
+def test_spikes_in_any_channel_are_spread_by_a_rotation():
+    def spiky(seed):
+        return {"x": rows(seed, 32)["x"] + 60 * np.eye(32, 64, 32 * seed, np.float32)}
+
+    b = built(lambda x, b: x @ weight())
+    convert(b, feed=spiky, within=0.015)
+    assert operators(b)["Reshape"] == 2
+
+
+def test_a_large_row_does_not_ruin_the_others():
+    b = built(mlp)
+    feed, source = rows(1), b.to_onnx()
+    convert(b)
+    feed["x"][0] *= 1e4
+    feed["x"][1] = 0
+    assert distance(optimized_run(b.to_onnx(), feed)[1:], judge(source, feed)["y"][1:]) < 0.03
+
+
+@BOTH
+def test_an_empty_batch_runs_and_may_be_among_the_feeds(to):
+    b = built(lambda x, b: op.Relu(x @ weight()) ** 4 @ weight(1), shape=["n", "m", 64])
+    empty = {"x": np.zeros((2, 0, 64), np.float32)}
+    b.convert_precision(to, feeds=[{"x": normal(2, 9, 64)}, empty], tolerance=0.5)
+    assert optimized_run(b.to_onnx(), empty).shape == (2, 0, 64)
+
+
+@BOTH
+@pytest.mark.parametrize("count", [1, 12])
+def test_a_tied_table_stays_one_tensor(to, count):
+    def tied(x, b):
+        table = b.create_const(normal(96, 64), name="table")
+        return (op.Gather(table, x) ** 3 @ weight()) @ op.Transpose(table)
+
+    b = built(tied, [1, "n"], np.int64)
+    report = convert(b, to, lambda seed: tokens(seed, count), within=2 * WITHIN[to])
+    assert sum(np.prod(t.dims) == 96 * 64 for t in b.to_onnx().graph.initializer) == 1
+    assert report.converted == 3 and report.bytes_after < 0.5 * report.bytes_before
+
+
+@pytest.mark.parametrize("width", [64, 40])
+def test_a_spike_in_a_table_spoils_only_its_block(width):
+    table = normal(96, width)
+    table[:, 0] = 500 if width == 64 else 1
+    b = built(lambda x, b: op.Gather(b.create_const(table), x)[..., 32:], [1, "n"], np.int64)
+    assert convert(b, feed=tokens, within=0.01).converted == 1
+
+
+@pytest.mark.parametrize("depth", [64, 70])
+def test_shared_int4_weights_are_read_by_matmulnbits(depth):
+    def twice(x, b):
+        w = b.create_const(weight(0, depth, 33))
+        return x @ w + op.Relu(x) @ w
+
+    b = built(twice, ["n", depth])
+    report = convert(b, "int4", lambda seed: {"x": normal(12, depth, seed=seed)}, within=0.1)
+    assert operators(b)["MatMulNBits"] == 2 and "com.microsoft.MatMulNBits" in str(report)
+
+
+def test_a_table_that_must_stay_float_is_not_stored_twice():
+    def shared(x, b):
+        table = b.create_const(normal(96, 64), name="table")
+        return op.Gather(table, x) @ weight() + table.mean(0)
+
+    report = convert(built(shared, [1, "n"], np.int64), feed=tokens)
+    assert list(report.kept.values()) == ["another node needs its table as floats"]
+
+
+@BOTH
+def test_weights_that_both_branches_read_are_stored_once(to):
+    def branching(x, b):
+        w = b.create_const(weight(), name="w")
+        return gw.cond(x.sum() > 0, lambda: x @ w, lambda: op.Relu(x) @ w)
+
+    b = built(branching)
+    report = convert(b, to, lambda seed: {"x": rows(seed)["x"] + np.float32(seed - 0.5)})
+    assert report.converted == 2
+    assert sum(t.name.startswith("w_quantized") for t in b.to_onnx().graph.initializer) == 1
+
+
+@BOTH
+def test_a_function_is_inlined(to):
+    @gw.function
+    def layer(x, w):
+        return op.Relu(x @ w)
+
+    report = convert(built(lambda x, b: layer(layer(x, weight(0)), weight(1))), to)
+    assert report.converted == 2 and "inlined" in str(report)
+
+
+def test_an_activation_of_unknown_rank():
+    b = built(lambda x, b: x @ weight(), shape=None)
+    feeds = [{"x": normal(3, 5, 64) ** 5}]
+    assert b.convert_precision("int8", feeds=feeds).error < 0.02 and operators(b)["Shape"]
+    assert distance(b.run({"x": normal(64)})["y"], normal(64) @ weight()) < 0.04
+
+
+def lopsided(x, b):
+    """Eight products side by side, of which one has most of the sum."""
+    return sum(op.MatMul(x, weight(i) * (9 if i == 5 else 1), name=f"m{i}") for i in range(8))
+
+
+def test_int4_gives_int8_to_what_causes_most_error_for_its_size():
+    report = convert(built(lopsided), "int4", within=0.03)
+    assert list(report.kept) == ["m5"] and report.trials == 1
+
+
+def test_a_tolerance_of_the_users_keeps_only_what_it_needs():
+    assert not convert(built(lopsided), "int4", tolerance=0.2).kept
+    report = convert(built(lopsided), "int4", tolerance=0.04, within=0.04)
+    assert report.kept == {"m5": "needed to meet the tolerance"}
+
+
+@BOTH
+def test_a_tolerance_that_cannot_be_met_changes_nothing(to):
+    b = built(mlp, opset=9)
+    before = b.to_onnx()
+    with pytest.raises(gw.PrecisionError, match="lowest error reached"):
+        b.convert_precision(to, feeds=[rows(0)], tolerance=1e-5)
+    assert b.to_onnx() == before
+
+
+@BOTH
+def test_a_kept_node_stays_float(to):
+    b = built(mlp)
+    assert convert(b, to, keep=["up"]).kept == {"up": "named in `keep`"}
+    assert b.node("up").op_type == "MatMul"
+
+
+@pytest.mark.parametrize("first", ["int8", "int4", "float16"])
+@BOTH
+def test_a_converted_model_is_left_as_it_is(first, to):
+    b = built(mlp)
+    b.convert_precision(first, feeds=[rows(0)])
+    before = b.to_onnx()
+    assert "nothing was changed" in str(b.convert_precision(to, feeds=[rows(0)]))
+    assert b.to_onnx() == before
+
+
+@BOTH
+def test_weights_that_are_zero_or_not_finite(to):
+    def odd(x, b):
+        infinite = np.where(np.eye(64), -np.inf, 0).astype(np.float32)
+        return x @ weight() + x @ (0 * weight()) + op.Exp(op.MatMul(abs(x), infinite, name="inf"))
+
+    assert convert(built(odd), to).kept["inf"] == "its weights are not finite"
+
+
+def residual_network(x, b):
+    def conv(x, seed, inputs, **settings):
+        filters = normal(8, inputs, 3, 3, seed=seed) / np.float32(np.sqrt(9 * inputs))
+        return op.Conv(x, filters, normal(8, seed=seed), pads=[1] * 4, **settings)
+
+    ones = np.ones(8, np.float32)
+    x = op.Relu(op.BatchNormalization(conv(x, 1, 3), 2 * ones, ones, ones, ones))
+    x = op.MaxPool(x, kernel_shape=[2, 2])
+    return op.Relu(x + conv(op.Relu(conv(x, 2, 1, group=8)), 3, 8))
+
+
+@pytest.mark.parametrize("opset", [11, 21])
+def test_a_convolutional_network_runs_on_integers_throughout(opset, tmp_path):
+    b = built(residual_network, ["n", 3, 12, 12], opset=opset)
+    assert "will be clipped" in str(convert(b, feed=images, within=0.05))
+    fused = kernels(b, images(0), tmp_path)
+    assert (fused["QLinearConv"], fused["QLinearAdd"], fused["QuantizeLinear"]) == (3, 1, 1)
