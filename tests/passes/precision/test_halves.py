@@ -6,10 +6,10 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto
-from really_rounded import error_of, run_rounded
 from support import judge, open_text, session_of
 
 import graphwright as gw
+from benchmarks.really_rounded import error_of, run_rounded
 from graphwright import op
 from graphwright._inference.invariants import violations
 

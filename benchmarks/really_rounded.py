@@ -1,10 +1,10 @@
-"""Runs a 16-bit model as a GPU would, with each node's results rounded. It uses only onnx."""
+"""Runs a 16-bit model as a GPU would, with each node's results rounded, and without Graphwright."""
 
 import numpy as np
 import onnx
 import onnx.inliner
+import onnxruntime
 from onnx import TensorProto, helper
-from support import judge
 
 HALVES = (TensorProto.FLOAT16, TensorProto.BFLOAT16)
 _NATIVE = ("Cast", "Constant", "ConstantOfShape", "If", "Loop", "Scan")
@@ -15,7 +15,17 @@ def run_rounded(model, feeds):
     model = onnx.inliner.inline_local_functions(model) if model.functions else model
     model = onnx.shape_inference.infer_shapes(model)
     _widen(model.graph, {})
-    return judge(model, feeds)
+    return run_as_written(model.SerializeToString(), feeds)
+
+
+def run_as_written(source, feeds):
+    """A path or bytes, without onnxruntime's rewrites, which would take out Casts."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    session = onnxruntime.InferenceSession(source, options)
+    names = [output.name for output in session.get_outputs()]
+    return dict(zip(names, session.run(names, feeds), strict=True))
 
 
 def _widen(graph, outer):
