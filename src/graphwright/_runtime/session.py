@@ -25,10 +25,14 @@ from graphwright._serde.opsets import ir_version_of_opsets
 
 REFERENCE = "reference"  # in place of a provider
 _LARGEST_IN_MEMORY = 1 << 29  # bytes of weights; more go through a temporary folder
+_LARGEST_IF_FRUGAL = 1 << 23
 
 
 class Session:
-    """What the outputs need of a model, ready to run. `optimize` is for the runtime's rewrites."""
+    """What the outputs need of a model, ready to run. `optimize` is for the runtime's rewrites.
+
+    A `frugal` one is for a few runs: it spends no memory on making later ones faster.
+    """
 
     def __init__(
         self,
@@ -38,7 +42,9 @@ class Session:
         *,
         optimize: bool = True,
         threads: int = 0,
+        frugal: bool = False,
     ) -> None:
+        self._is_frugal = frugal
         model = needed_part(model, model.graph.outputs if outputs is None else outputs)
         outputs = model.graph.outputs
         self.inputs = {value.name for value in model.graph.inputs}
@@ -78,6 +84,10 @@ class Session:
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
             # Such sessions take turns, and the idle ones would spin on the others' cores.
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if self._is_frugal:
+            options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+            if not optimize:  # a packed weight is a second copy
+                options.add_session_config_entry("session.disable_prepacking", "1")
         # onnx stamps a model with its newest IR version, which the runtime may not accept yet.
         proto = skeleton.proto
         needed = max(4, skeleton.needed_ir_version, ir_version_of_opsets(proto.opset_import))
@@ -88,7 +98,7 @@ class Session:
             return onnxruntime.InferenceSession(source, options, chosen, enable_fallback=False)
 
     def _source(self, skeleton: Skeleton) -> bytes | str:
-        if skeleton.weight_bytes <= _LARGEST_IN_MEMORY:
+        if skeleton.weight_bytes <= (_LARGEST_IF_FRUGAL if self._is_frugal else _LARGEST_IN_MEMORY):
             return b"".join(wire.stream(skeleton.inline()))
         folder = Path(tempfile.mkdtemp(prefix="graphwright-"))
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from graphwright._eager.ops.emitter import dtype_of
 from graphwright._ir import Array, Model, Node, Value
 from graphwright._ir.dtypes import FLOATS
 from graphwright._runtime import Session
+from graphwright._runtime.needed import needed_part
 from graphwright._verify.draws import is_random, share_draws
 
 Feeds: TypeAlias = Mapping[str, Any]
@@ -49,13 +51,16 @@ class Job:
         self, feeds: Sequence[Feeds], values: Sequence[Value] | None = None, optimize: bool = False
     ) -> Iterator[dict[str, Any]]:
         """Loads the model as it is now, and runs it on each feed as the results are asked for."""
-        model = self.model
-        with self.scratch():
-            if any(map(is_random, model.graph.nodes)):
-                share_draws(model, model)
-            session = Session(model, values, optimize=optimize)
+        model, load = self.model, partial(Session, optimize=optimize, frugal=True)
         floats = {v.name: dtype_of(v).numpy for v in model.graph.inputs if dtype_of(v) in FLOATS}
-        return (session.run(_retyped(given, floats)) for given in feeds)
+        if not any(map(is_random, model.graph.nodes)):
+            session = load(model, values)
+            return (session.run(_retyped(given, floats)) for given in feeds)
+        with self.scratch():
+            share_draws(model, model)
+            seeded = needed_part(model, values or model.graph.outputs)
+        # A session's generators move on, so a feed's draws would depend on the feeds before it.
+        return (load(seeded).run(_retyped(given, floats)) for given in feeds)
 
 
 def _retyped(feeds: Feeds, dtypes: Mapping[str, np.dtype[Any]]) -> Feeds:

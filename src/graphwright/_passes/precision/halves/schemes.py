@@ -1,0 +1,185 @@
+"""float16 and bfloat16: weights and arithmetic, but for what would not survive in them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from graphwright._analysis.weights import all_weights
+from graphwright._eager.ops.emitter import dtype_of
+from graphwright._errors import GraphError
+from graphwright._inference.editing import editing
+from graphwright._ir import DataType, Node
+from graphwright._ir.dtypes import FLOAT
+from graphwright._passes.precision.halves.casts import Caster
+from graphwright._passes.precision.halves.flows import Flows, Kind, Site, is_weight
+from graphwright._passes.precision.halves.hazards import Hazards
+from graphwright._passes.precision.halves.plan import Plan
+from graphwright._passes.precision.report import counted
+from graphwright._passes.precision.scheme import Scheme
+from graphwright._render.words import some_of
+from graphwright._runtime import Session
+
+_HALVES = (DataType.DT_FLOAT16, DataType.DT_BFLOAT16)
+_FIRST_OPSET_WITH_BFLOAT16 = 13
+_LARGEST_ESTIMATE = 32
+
+
+class _Halves(Scheme):
+    half: ClassVar[DataType]
+    optimizes = False  # which would take the Casts out that round
+    inlines = False
+    has_weights_only = True
+
+    def candidates(self) -> list[Node]:
+        self._flows = flows = Flows(self.job, self.half)
+        if self._is_converted():
+            return []
+        self._sites = {
+            site.node: site
+            for site in flows.sites
+            if site.node is not None and site.kind in (Kind.COMPUTES, Kind.FIXED)
+        }
+        return list(self._sites)
+
+    def _is_converted(self) -> bool:
+        """What is left in float32 in such a model was left there for a reason."""
+        flows = self._flows
+        tensors = [tensor for _, tensor in all_weights(flows.model)]
+        narrow = sum(tensor.size for tensor in tensors if tensor.dtype in _HALVES)
+        wide = sum(tensor.size for tensor in tensors if tensor.dtype is FLOAT)
+        computing = [n for n in flows.nodes if n.op_type not in ("Cast", "Constant")]
+        if any(flows.dtype(value) in _HALVES for node in computing for value in node.outputs):
+            return narrow >= wide
+        return self.job.weights_only and narrow > wide
+
+    def study(self, nodes: Sequence[Node]) -> dict[Node, float]:
+        job, sites = self.job, [self._sites[node] for node in nodes]
+        self._hazards = Hazards(job, self._flows)
+        reasons = dict(self._hazards.widened)
+        for site in sites:
+            if site.kind is Kind.FIXED:
+                reasons.setdefault(site, f"it has no {self.half.label} form at this opset")
+        self._rigid = {
+            site
+            for site in self._flows.sites
+            if site in reasons or site.node in job.keep or (job.weights_only and not site.follows)
+        }
+        for site in self._planned(nodes).islands():
+            reasons[site] = "it lies between float32 nodes, and Casts would cost more than it saves"
+            self._rigid.add(site)
+        pairs = list(zip(nodes, sites, strict=True))
+        if not job.weights_only:
+            self.kept = {node: reasons[site] for node, site in pairs if site in reasons}
+        return {
+            node: self._estimate(site)
+            for node, site in pairs
+            if site not in self._rigid or self._has_weights(site)
+        }
+
+    def _has_weights(self, site: Site) -> bool:
+        """Also those that reach it by a Transpose, say."""
+        pending, seen = site.operands, set()
+        for value in pending:
+            if is_weight(value) and value not in self._hazards.unfit:
+                return True
+            maker = self._flows.maker.get(value)
+            if maker is not None and maker.follows and maker not in seen:
+                seen.add(maker)
+                pending += maker.operands
+        return False
+
+    def _estimate(self, site: Site) -> float:
+        """Rounding costs the same everywhere, but more is lost where large values make small."""
+        peaks, masked = self._hazards.peaks, self._hazards.masks.masked
+        read = max((peaks[value] for value in site.operands if value not in masked), default=0)
+        made = max((peaks[value] for value in site.values), default=0)
+        return min(read / made, _LARGEST_ESTIMATE) if read > made > 0 else 1
+
+    def _planned(self, nodes: Sequence[Node]) -> Plan:
+        flows, chosen = self._flows, {self._sites[node] for node in nodes}
+        interface = {site for site in flows.sites if site.kind is Kind.INTERFACE}
+        computing = (chosen | interface) - self._rigid
+        return Plan(flows, computing, chosen, self._rigid, self._hazards.unfit)
+
+    def simulate(self, nodes: Sequence[Node]) -> None:
+        caster = Caster(self._flows, self._planned(nodes), self._hazards.masks)
+        caster.convert()
+        caster.emulate()
+
+    def apply(self, nodes: Sequence[Node]) -> None:
+        model, self._plan = self.job.model, self._planned(nodes)
+        caster = Caster(self._flows, self._plan, self._hazards.masks)
+        with editing(model, f"convert to {self.half.label}", keeps_meaning=True):
+            caster.convert()
+            caster.drop_idle_casts()
+            for function in self._flows.calls:
+                model.forget_fingerprint(function)
+
+    def count(self, nodes: Sequence[Node]) -> int:
+        if self.job.weights_only:
+            return len(nodes)
+        return sum(self._sites[node] in self._plan.sites for node in nodes)
+
+    def conclude(self, nodes: Sequence[Node]) -> None:
+        flows, plan, remarks = self._flows, self._plan, self.remarks
+        if not self.job.weights_only and any(node in self.kept for node in nodes):
+            remarks.append(
+                f"Weights are stored in {self.half.label} even for nodes that compute in float32, "
+                "unless `keep` or the tolerance says otherwise."
+            )
+        limits, peaks = self._hazards.masks.limits, self._hazards.peaks
+        if clamped := [
+            limit
+            for value, limit in limits.items()
+            if peaks[value] > limit and any(map(plan.wants_half, flows.ports[value]))
+        ]:
+            remarks.append(
+                f"Clamped: {counted(len(clamped), 'huge constant')} of masks or bounds, to "
+                f"±{min(clamped):.5g}{' or more' * (len(set(clamped)) > 1)}."
+            )
+        graph = flows.model.graph
+        if not self.job.keep_io and (
+            wide := [repr(v.name) for v in [*graph.inputs, *graph.outputs] if dtype_of(v) is FLOAT]
+        ):
+            remarks.append(f"These inputs and outputs have to stay float32: {some_of(wide)}.")
+        if skipped := [f.name for f in flows.calls if f.body not in flows.graphs]:
+            remarks.append(
+                f"These functions stay as they are, as their calls differ in type: "
+                f"{some_of(skipped)}. Inline them to have them converted."
+            )
+        self._try_loading()
+
+    def _try_loading(self) -> None:
+        try:
+            Session(self.job.model, optimize=False)
+        except GraphError as error:
+            self.remarks.append(self._refused(error))
+
+    def _refused(self, error: GraphError) -> str:
+        return f"On this machine's CPU, {error.message}"
+
+
+class Float16(_Halves):
+    half = DataType.DT_FLOAT16
+    tolerance = 0.005
+
+
+class BFloat16(_Halves):
+    half = DataType.DT_BFLOAT16
+    tolerance = 0.04
+
+    def prepare(self) -> None:
+        graphs = self.job.model.graphs()
+        first = _FIRST_OPSET_WITH_BFLOAT16
+        if (opset := min(graph.opsets.get("", first) for graph in graphs)) < first:
+            raise GraphError(
+                f"bfloat16 needs opset {first}, but the model has opset {opset}.",
+                hint=f"convert_opset({first}) first, or 22 for convolutions in bfloat16.",
+            )
+
+    def _refused(self, error: GraphError) -> str:
+        return (
+            "The result is for a runtime with bfloat16 arithmetic, which onnxruntime lacks on the "
+            "CPU. With `weights_only` it runs anywhere."
+        )
