@@ -1,4 +1,4 @@
-"""float16 with default settings, beside onnxruntime's converter: tuned on one feed, judged on others.
+"""float16 by default, beside onnxruntime's converter: tuned on one feed, judged on others.
 
 Each step has a process of its own, for its peak of memory; that needs Linux.
 """

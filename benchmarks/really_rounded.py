@@ -52,7 +52,9 @@ def _widen(graph, outer):
 
 
 def error_of(expected, found):
-    """The largest relative L2 error of any output; infinite for a NaN."""
+    """The largest relative L2 error of any output; infinite for a NaN or another shape."""
+    if any(np.shape(found[name]) != np.shape(x) for name, x in expected.items()):
+        return np.inf
     errors = [
         np.linalg.norm(np.float64(found[name]) - x) / np.linalg.norm(np.float64(x))
         for name, x in expected.items()

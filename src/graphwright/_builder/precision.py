@@ -27,7 +27,7 @@ class Converting(State):
 
         The fewest nodes stay at higher precision with which each output's relative L2 error on
         the `feeds` is within `tolerance`. If it cannot be, `PrecisionError` is raised and nothing
-        changes. Without `feeds`, some are made up.
+        changes. Without `feeds`, the inputs' examples are used, or else some are made up.
 
         `keep` names nodes, operators or weights that stay as they are. For float16 and bfloat16,
         `keep_io=False` converts inputs and outputs too, and `weights_only` leaves all arithmetic

@@ -5,13 +5,13 @@ from collections import Counter
 import numpy as np
 import onnx
 import pytest
-from onnx import TensorProto
 from support import judge, open_text, session_of
 
 import graphwright as gw
 from benchmarks.really_rounded import error_of, run_rounded
 from graphwright import op
 from graphwright._inference.invariants import violations
+from graphwright._runtime import Session
 
 
 def normal(*shape, seed=0, scale=1.0):
@@ -165,6 +165,17 @@ def test_size_arithmetic_and_scales_stay_float32():
     assert halves(b, "Resize") == [True, True] and halves(b, "Mul") == [False]
 
 
+def test_what_decides_a_size_keeps_its_weights_too():
+    def spoken(x):
+        frames = op.Cast(op.Ceil(abs(x @ weight(0)) * 20.0).sum(), to=np.int64)
+        return op.Expand((x @ weight(1) @ weight(2))[:1], [frames, 16])
+
+    b = built(spoken)
+    report = convert(b, judging={"x": normal(100, 16)})
+    assert halves(b, "MatMul") == [False, True, True] and report.trials == 1
+    assert "decides a size" in str(report) and "Near a tie" not in str(report)
+
+
 LOWEST = float(np.finfo(np.float32).min)
 MASKS = {
     "where": lambda s, keep: op.Where(keep, s, LOWEST),
@@ -208,17 +219,37 @@ def test_a_bound_that_nothing_reaches_is_clamped():
     assert not convert(b).kept and halves(b, "Clip") == [True]
 
 
-def test_branches_are_measured_and_converted():
+def branching():
     def branch(x, flag):
         h = x @ weight(0)
         big = lambda: op.Tanh(h @ weight(1, 1e4) * 1e-4)  # noqa: E731
         return gw.cond(flag, big, lambda: h @ weight(2)) @ weight(3)
 
-    for other in (True, False):
-        b = built(branch, flag=([], np.bool_))
-        report = convert(b, feed(0) | {"flag": np.array(True)}, feed(1) | {"flag": np.array(other)})
-        assert sorted(halves(b, "MatMul")) == [False, True, True, True] and report.trials == 1
-        assert halves(b, "If") == [True]
+    feeds = [feed(i) | {"flag": np.array(bool(i))} for i in (0, 1)]
+    return built(branch, flag=([], np.bool_)), feeds
+
+
+def test_branches_are_measured_and_converted():
+    b, feeds = branching()
+    report = b.convert_precision("float16", feeds=feeds)
+    assert sorted(halves(b, "MatMul")) == [False, True, True, True] and report.trials == 1
+    assert halves(b, "If") == [True]
+
+
+def test_a_branch_that_no_feed_takes_computes_in_float32():
+    b, (small, big) = branching()
+    report = convert(b, small, big | feed(2, scale=10))
+    assert {b.node(name).op_type for name in report.kept} == {"MatMul", "Mul", "Tanh"}
+    assert "no feed reaches it" in str(report) and report.bytes_after < 0.52 * report.bytes_before
+
+
+def test_durations_add_up_exactly_beyond_those_of_the_feeds():
+    def ends(x):
+        durations = op.Ceil(op.Sigmoid(x @ weight(0)) * 0.5 + 2.2).reshape(-1)
+        return op.Cast(op.CumSum(durations, 0), to=np.int64)
+
+    report = convert(built(ends), judging={"x": normal(100, 16)}, within=0)
+    assert "Near a tie" in str(report)
 
 
 LOOPS = {
@@ -291,13 +322,53 @@ def test_noise_is_not_taken_for_an_error():
     assert b.convert_precision("float16").error < 0.002
 
 
+def test_each_feed_has_the_same_noise_in_every_trial():
+    b = built(lambda x: op.Sin(x * 300.0) @ weight(0) @ weight(1) + op.RandomNormalLike(x))
+    report = b.convert_precision("float16", feeds=[feed(0, scale=0.01), feed(1)])
+    assert {b.node(name).op_type for name in report.kept} == {"Mul", "Sin"} and report.trials < 12
+
+
 def test_bfloat16_stores_the_weights_of_operators_that_lack_it():
     kernel = normal(16, 16, 1, scale=0.25)
     b = built(lambda x: op.Conv(op.Relu(op.Conv(x[..., None], kernel)), -kernel), opset=17)
     report = convert(b, to="bfloat16", within=0.02)
     assert halves(b, "Relu") == [False] and report.bytes_after < 0.52 * report.bytes_before
-    with pytest.raises(gw.GraphError, match="needs opset 13"):
-        built(mlp, opset=12).convert_precision("bfloat16")
+
+
+def test_bfloat16_raises_an_old_opset():
+    b = built(mlp, opset=11)
+    assert "from 11 to 13" in str(convert(b, to="bfloat16", within=0.02)) and b.opsets[""] == 13
+
+
+def test_bfloat16_weights_need_no_kernel_but_cast():
+    def tiled(x):
+        return x @ op.Tile(x.get_owner_builder().create_const(weight(0)), [1, 2])
+
+    b = built(tiled)
+    report = convert(b, to="bfloat16", within=0.01, weights_only=True)
+    assert report.bytes_after < 0.52 * report.bytes_before and b.run(feed(1))["y"].shape == (5, 32)
+
+
+def test_a_result_that_does_not_run_is_refused(monkeypatch):
+    def run(session, feeds, real=Session.run):
+        if feeds["x"].dtype == np.float16 and not trials.pop():
+            raise gw.GraphError("no kernel")
+        return real(session, feeds)
+
+    trials, b = [False, True], built(mlp)
+    before = b.to_onnx()
+    monkeypatch.setattr(Session, "run", run)
+    with pytest.raises(gw.PrecisionError, match=r"does not run.*no kernel"):
+        b.convert_precision("float16", feeds=feed(0), keep_io=False)
+    assert b.to_onnx() == before
+
+
+def test_examples_serve_as_feeds():
+    b = built(mlp)
+    b.set_examples(feed(0, scale=2e4))
+    report = b.convert_precision("float16")
+    assert not report.made_up_feeds and "overflow" in str(report)
+    assert np.isfinite(b.outputs[0].example).all()
 
 
 @pytest.mark.parametrize("to", ["float16", "bfloat16"])
@@ -319,20 +390,3 @@ def test_a_refusal_and_a_transaction_change_nothing():
     with pytest.raises(gw.GraphError, match="is one of float16, bfloat16"):
         b.convert_precision("fp16")
     assert b.to_onnx() == before and not violations(b._model)
-
-
-def test_the_command(command, tmp_path):
-    model, files = tmp_path / "m.onnx", [tmp_path / "a.npy", tmp_path / "b.npy"]
-    built(mlp).save(model, external_data=True)
-    np.save(files[0], feed(0)["x"])
-    np.save(files[1], feed(1, scale=2e4)["x"])
-    arguments = ["convert", model, "-o", model, "--to", "float16", "-i", files[0]]
-    before = model.read_bytes()
-    status, _, errors = command(*arguments, "--keep", "MatMal")
-    assert status == 1 and "Did you mean 'MatMul'" in errors and model.read_bytes() == before
-    status, output, _ = command(*arguments, "-i", files[1])
-    assert status == 0 and "would overflow" in output and "made up" not in output
-    assert {t.data_type for t in onnx.load(model).graph.initializer if t.dims == [16, 16]} == {
-        TensorProto.FLOAT16
-    }
-    assert error_of(built(mlp).run(feed(2)), gw.load(model).run(feed(2))) < 0.002

@@ -49,6 +49,8 @@ def convert_precision(
     if weights_only and not kind.has_weights_only:
         raise GraphError(f"`weights_only` is for float16 and bfloat16, not for {to}.")
     size = weight_bytes(model)
+    if feeds is None and (examples := _examples(model)):
+        feeds = [examples]
     report = PrecisionReport(to, float(tolerance), size, size, made_up_feeds=feeds is None)
     kept = kept_nodes(model, keep, report.remarks)
     job = Job(model, _feeds(model, feeds), feeds is None, report.tolerance, keep_io, weights_only)
@@ -59,6 +61,13 @@ def convert_precision(
     report.remarks += _remarks_on_defaults(model)
     report.bytes_after, report.seconds = weight_bytes(model), perf_counter() - start
     return report
+
+
+def _examples(model: Model) -> Feeds:
+    """Those of the inputs, if none is missing."""
+    given: Feeds = model.examples.by_name() if model.examples else {}
+    required = {value.name for value in model.graph.inputs if value not in model.graph.initializers}
+    return given if given and required & needed_inputs(model) <= given.keys() else {}
 
 
 def _feeds(model: Model, given: Sequence[Feeds] | None) -> list[Feeds]:

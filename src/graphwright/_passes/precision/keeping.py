@@ -46,7 +46,12 @@ def kept_nodes(model: Model, keep: Iterable[Node | str], remarks: list[str]) -> 
         else:
             offer = did_you_mean(given, list(by_name)[:_MOST_SUGGESTED])
             raise GraphError(f"keep: there is no node, operator or weight named {given!r}.{offer}")
-    kept: set[Node] = set()
+    return with_bodies(model, pending)
+
+
+def with_bodies(model: Model, nodes: Iterable[Node]) -> set[Node]:
+    """And all that is in their bodies and functions."""
+    kept, pending = set[Node](), list(nodes)
     while pending:
         if (node := pending.pop()) not in kept:
             kept.add(node)

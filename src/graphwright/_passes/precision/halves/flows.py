@@ -37,6 +37,7 @@ _MOVING = frozenset(
     Identity Pad Reshape ReverseSequence Shape Size Slice SpaceToDepth Split Squeeze Tile Transpose
     Trilu Unsqueeze Where""".split()  # noqa: SIM905
 )
+ROUNDING = ("Ceil", "Floor", "Round")
 # Sizes, places and settings, by slot.
 EXACT_OPERANDS = {
     "Dropout": (1,),

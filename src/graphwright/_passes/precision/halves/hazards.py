@@ -8,7 +8,7 @@ import ml_dtypes
 
 from graphwright._ir import Node, Value
 from graphwright._ir.dtypes import FLOAT, FLOATS, INTEGERS
-from graphwright._passes.precision.halves.flows import EXACT_OPERANDS, Flows, Kind, Site
+from graphwright._passes.precision.halves.flows import EXACT_OPERANDS, ROUNDING, Flows, Kind, Site
 from graphwright._passes.precision.halves.masks import Masks
 from graphwright._passes.precision.halves.ranges import measure_ranges
 from graphwright._passes.precision.scheme import Job
@@ -22,7 +22,7 @@ _LARGEST_SETTING = 8  # elements of an input that is a scale or a time step
 _SUMS = ("CumSum", "ReduceL1", "ReduceSum", "ReduceSumSquare")
 _MEANS = ("ReduceMean", "GlobalAveragePool", "AveragePool", *_SUMS)
 _NORMALISING = ("Add", "Clip", "Div", "Max", "Mul", "Pow", "Reciprocal", "Sqrt", *_MEANS)
-_STEPPING = ("Ceil", "Cos", "Floor", "Mod", "Round", "Sin", "Tan")  # of a position or a size
+_STEPPING = ("Cos", "Mod", "Sin", "Tan", *ROUNDING)  # of a position or a size
 _STEEP_AT_ZERO = {"Div": 1, "Log": 0, "Reciprocal": 0}  # and the slot
 _VANISHING = ("Exp", "Sigmoid", "Softmax")
 
@@ -45,7 +45,9 @@ class Hazards:
         self.masks = Masks(flows, self._ranges, self._largest)
         self.widened: dict[Site, str] = {}
         self.unfit: set[Value] = set()
-        self._data = self._downstream(filter(self._is_data, flows.ports), lambda site: True)
+        sources = filter(self._is_data, flows.ports)
+        self.data = set(self._downstream(sources, lambda site: site.op_type not in ROUNDING))
+        self._find_unreached()
         self._find_exact_arithmetic()
         self._find_overflow()
         if self._has_short_range:
@@ -98,9 +100,15 @@ class Hazards:
             return self._flows.dtype(node.inputs[0]) in FLOATS - {FLOAT}
         return site is None and node.op_type not in ("Range", "Constant", "ConstantOfShape")
 
+    def _find_unreached(self) -> None:
+        for site in self._flows.sites:
+            is_unreached = site.node is not None and site.node.graph in self._ranges.unreached
+            if is_unreached and site.kind is Kind.COMPUTES:
+                self._widen([site], "no feed reaches it, so its ranges are unknown")
+
     def _find_exact_arithmetic(self) -> None:
         """Sizes and positions outgrow any feed, and a small error in one is a wrong answer."""
-        flows, data, reason = self._flows, set(self._data), "it computes sizes or positions"
+        flows, data, reason = self._flows, self.data, "it computes sizes or positions"
         ends: list[Value] = []
         for node in flows.nodes:
             ends += [v for v in map(node.input, _exact_slots(node, flows)) if v in flows.ports]
@@ -117,13 +125,13 @@ class Hazards:
         self.unfit.update(value for value in behind if value.tensor is not None)
 
     def _find_overflow(self) -> None:
-        reason, data = "it would overflow, or come close", set(self._data)
+        reason = "it would overflow, or come close"
         for value, peak in self.peaks.items():
             if value in self.masks.masked:
                 continue
             maker = self._flows.maker.get(value)
             op_type = maker.op_type if maker else ""
-            if peak > self._largest and (value.tensor is not None or value not in data):
+            if peak > self._largest and (value.tensor is not None or value not in self.data):
                 self._hold(self.masks.reach(value).values, reason)  # which a feed may not show
             elif op_type == "Exp" and peak**2 > self._largest:
                 self._hold(self._downstream([value], self._is_normalising), reason)
@@ -207,8 +215,10 @@ def _exact_slots(node: Node, flows: Flows) -> Iterable[int]:
 
 
 def _is_count(value: Value, flows: Flows) -> bool:
-    """A size, or a range of positions, as floats."""
+    """A size, a range of positions, or a rounded number such as a duration, as floats."""
     node = value.producer
+    if node is not None and node.op_type in ROUNDING:
+        return True
     if node is None or node.op_type not in ("Cast", "Range"):
         return False
     source = node.inputs[0]

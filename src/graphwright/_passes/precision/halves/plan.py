@@ -35,6 +35,10 @@ class Plan:
     def wants_half(self, port: Port) -> bool:
         return self._flows.reader.get(port) in self.sites
 
+    def widen_weights_at_once(self) -> None:
+        """Then no operator but Cast needs a 16-bit kernel."""
+        self.sites, self.stored = set(), list(filter(is_weight, self.stored))
+
     def _settle(self) -> None:
         """A site that only moves elements follows where they are rounded before or after it."""
         self._grow(self._is_fed_halves, lambda site: map(self._flows.readers, site.values))

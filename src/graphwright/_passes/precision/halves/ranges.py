@@ -26,6 +26,7 @@ class Ranges:
     peaks: dict[Value, float] = field(default_factory=dict)  # a constant's leaves infinities out
     floors: dict[Value, float] = field(default_factory=dict)
     infinite: set[Value] = field(default_factory=set)  # constants that have an infinity
+    unreached: set[Graph | None] = field(default_factory=set)  # bodies that have not run
 
     def add_constant(self, value: Value, tensor: Tensor) -> None:
         self.peaks[value] = 0.0
@@ -57,6 +58,9 @@ def measure_ranges(job: Job, flows: Flows, floored: Collection[Value]) -> Ranges
             ranges.peaks[value] = max(ranges.peaks[value], size)
         elif size > 0:
             ranges.floors[value] = min(ranges.floors.get(value, math.inf), 1 / size)
+    probed = [value for value, _ in keys]
+    reached = {job.model.graph, *(value.graph for value in probed if ranges.peaks[value])}
+    ranges.unreached = {value.graph for value in probed} - reached
     return ranges
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -11,14 +12,16 @@ from graphwright._errors import GraphError
 from graphwright._inference.editing import editing
 from graphwright._ir import DataType, Node
 from graphwright._ir.dtypes import FLOAT
+from graphwright._passes.lowering import convert_model
 from graphwright._passes.precision.halves.casts import Caster
+from graphwright._passes.precision.halves.choices import Choices
 from graphwright._passes.precision.halves.flows import Flows, Kind, Site, is_weight
 from graphwright._passes.precision.halves.hazards import Hazards
 from graphwright._passes.precision.halves.plan import Plan
-from graphwright._passes.precision.report import counted
+from graphwright._passes.precision.keeping import name_of
+from graphwright._passes.precision.report import PrecisionError, counted
 from graphwright._passes.precision.scheme import Scheme
 from graphwright._render.words import some_of
-from graphwright._runtime import Session
 
 _HALVES = (DataType.DT_FLOAT16, DataType.DT_BFLOAT16)
 _FIRST_OPSET_WITH_BFLOAT16 = 13
@@ -56,7 +59,15 @@ class _Halves(Scheme):
     def study(self, nodes: Sequence[Node]) -> dict[Node, float]:
         job, sites = self.job, [self._sites[node] for node in nodes]
         self._hazards = Hazards(job, self._flows)
-        reasons = dict(self._hazards.widened)
+        self._choices = Choices(self._flows, self._hazards.data)
+        spared = self._choices.spared
+        read = {value for node in spared for value in node.inputs}
+        reasons = self._hazards.widened | {
+            site: "it decides a size, which any rounding can tip"
+            for site in self._flows.sites
+            if site.node in spared
+            or (site.kind is Kind.INTERFACE and not read.isdisjoint(site.values))
+        }
         for site in sites:
             if site.kind is Kind.FIXED:
                 reasons.setdefault(site, f"it has no {self.half.label} form at this opset")
@@ -69,12 +80,15 @@ class _Halves(Scheme):
             reasons[site] = "it lies between float32 nodes, and Casts would cost more than it saves"
             self._rigid.add(site)
         pairs = list(zip(nodes, sites, strict=True))
-        if not job.weights_only:
-            self.kept = {node: reasons[site] for node, site in pairs if site in reasons}
+        self.kept = {
+            node: reasons[site]
+            for node, site in pairs
+            if (node in spared if job.weights_only else site in reasons)
+        }
         return {
             node: self._estimate(site)
             for node, site in pairs
-            if site not in self._rigid or self._has_weights(site)
+            if node not in spared and (site not in self._rigid or self._has_weights(site))
         }
 
     def _has_weights(self, site: Site) -> bool:
@@ -100,7 +114,10 @@ class _Halves(Scheme):
         flows, chosen = self._flows, {self._sites[node] for node in nodes}
         interface = {site for site in flows.sites if site.kind is Kind.INTERFACE}
         computing = (chosen | interface) - self._rigid
-        return Plan(flows, computing, chosen, self._rigid, self._hazards.unfit)
+        plan = Plan(flows, computing, chosen, self._rigid, self._hazards.unfit)
+        if self.job.weights_only:
+            plan.widen_weights_at_once()
+        return plan
 
     def simulate(self, nodes: Sequence[Node]) -> None:
         caster = Caster(self._flows, self._planned(nodes), self._hazards.masks)
@@ -108,7 +125,40 @@ class _Halves(Scheme):
         caster.emulate()
 
     def apply(self, nodes: Sequence[Node]) -> None:
-        model, self._plan = self.job.model, self._planned(nodes)
+        """Trials run a stand-in, so the result itself is run here, as its user will run it."""
+        self._plan = self._planned(nodes)
+        with self.job.model.journal.transaction() as journal:
+            self._convert()
+            if not (failure := self._failure()):
+                return
+            journal.undo()
+        if self._needs_other_runtime:
+            self.remarks.append(
+                "onnxruntime cannot run the result on a CPU, where it lacks bfloat16 arithmetic. "
+                "With `weights_only` it can."
+            )
+        elif self._failure():
+            self.remarks.append(f"As with the source, {failure}")
+        else:
+            raise PrecisionError(
+                f"The result does not run, so nothing was changed: {failure}",
+                hint="name that node or its operator in `keep`.",
+            )
+        self._convert()
+
+    @property
+    def _needs_other_runtime(self) -> bool:
+        return self.half is DataType.DT_BFLOAT16 and not self.job.weights_only
+
+    def _failure(self) -> str:
+        try:
+            deque(self.job.run(self.job.feeds, optimize=True), maxlen=0)
+        except GraphError as error:
+            return error.message
+        return ""
+
+    def _convert(self) -> None:
+        model = self.job.model
         caster = Caster(self._flows, self._plan, self._hazards.masks)
         with editing(model, f"convert to {self.half.label}", keeps_meaning=True):
             caster.convert()
@@ -148,16 +198,11 @@ class _Halves(Scheme):
                 f"These functions stay as they are, as their calls differ in type: "
                 f"{some_of(skipped)}. Inline them to have them converted."
             )
-        self._try_loading()
-
-    def _try_loading(self) -> None:
-        try:
-            Session(self.job.model, optimize=False)
-        except GraphError as error:
-            self.remarks.append(self._refused(error))
-
-    def _refused(self, error: GraphError) -> str:
-        return f"On this machine's CPU, {error.message}"
+        if choices := [name_of(node) for node in self._choices.tipping]:
+            remarks.append(
+                "Near a tie, rounding can tip these to another whole number or index, and so "
+                f"change a result by more than the feeds show: {some_of(choices)}."
+            )
 
 
 class Float16(_Halves):
@@ -170,16 +215,16 @@ class BFloat16(_Halves):
     tolerance = 0.04
 
     def prepare(self) -> None:
-        graphs = self.job.model.graphs()
-        first = _FIRST_OPSET_WITH_BFLOAT16
-        if (opset := min(graph.opsets.get("", first) for graph in graphs)) < first:
-            raise GraphError(
-                f"bfloat16 needs opset {first}, but the model has opset {opset}.",
-                hint=f"convert_opset({first}) first, or 22 for convolutions in bfloat16.",
-            )
+        model, first = self.job.model, _FIRST_OPSET_WITH_BFLOAT16
+        self._opset = min(graph.opsets.get("", first) for graph in model.graphs())
+        if self._opset < first:
+            try:
+                convert_model(model, max(first, model.opsets.get("", first)))
+            except GraphError as error:
+                message = f"bfloat16 needs opset {first}. {error.message}"
+                raise GraphError(message, hint=error.hint) from None
 
-    def _refused(self, error: GraphError) -> str:
-        return (
-            "The result is for a runtime with bfloat16 arithmetic, which onnxruntime lacks on the "
-            "CPU. With `weights_only` it runs anywhere."
-        )
+    def conclude(self, nodes: Sequence[Node]) -> None:
+        super().conclude(nodes)
+        if self._opset < (opset := self.job.model.opsets.get("", 0)):
+            self.remarks.append(f"The opset was raised from {self._opset} to {opset}.")
