@@ -273,7 +273,8 @@ def test_a_converted_model_is_left_as_it_is(first, to):
     b = built(mlp)
     b.convert_precision(first, feeds=[rows(0)])
     before = b.to_onnx()
-    assert "nothing was changed" in str(b.convert_precision(to, feeds=[rows(0)]))
+    text = str(b.convert_precision(to, feeds=[rows(0)]))
+    assert "nothing was changed" in text and ("start from" in text) == (first == "float16")
     assert b.to_onnx() == before
 
 
@@ -284,6 +285,11 @@ def test_weights_that_are_zero_or_not_finite(to):
         return x @ weight() + x @ (0 * weight()) + op.Exp(op.MatMul(abs(x), infinite, name="inf"))
 
     assert convert(built(odd), to).kept["inf"] == "its weights are not finite"
+
+
+def test_weights_that_have_no_integer_form_are_named():
+    b = built(lambda x, b: op.Einsum([x @ weight(0), weight(1)], equation="ij,jk->ik"))
+    assert "16.0 KiB of weights stay float32, in Einsum" in convert(b).remarks[0]
 
 
 def residual_network(x, b):
@@ -303,3 +309,15 @@ def test_a_convolutional_network_runs_on_integers_throughout(opset, tmp_path):
     assert "will be clipped" in str(convert(b, feed=images, within=0.05))
     fused = kernels(b, images(0), tmp_path)
     assert (fused["QLinearConv"], fused["QLinearAdd"], fused["QuantizeLinear"]) == (3, 1, 1)
+
+
+def test_the_runtime_does_not_round_a_kept_convolution_between_two_others(tmp_path):
+    def chain(x, b):
+        for i in range(3):
+            x = op.Relu(op.Conv(x, normal(3, 3, 3, 3, seed=i), normal(3), name=f"conv{i}"))
+        return x
+
+    b = built(chain, ["n", 3, 12, 12])
+    convert(b, feed=images, within=0.2, keep=["conv1"])
+    assert kernels(b, images(0), tmp_path)["QLinearConv"] == 2
+    assert b.node("conv1").op_type == "Conv"

@@ -27,6 +27,8 @@ from graphwright._rewrite.queries import operand, rebuilt
 
 _CLAMPS = ("Relu", "Clip")  # a pair's own range does their work
 _FOLLOWERS = ("Add", "Concat", "MaxPool", "AveragePool")  # on integers too, if their inputs are
+_MOVES = ("Reshape", "Transpose", "Squeeze", "Unsqueeze", "Slice", "MaxPool")  # pairs spread over
+_WEIGHTED = ("Conv", "ConvTranspose")
 _LARGEST_BIAS = 1 << 30  # in steps
 
 
@@ -85,11 +87,18 @@ class Convolutions:
         ends = {value: None for value in self._ends(nodes) if value in self._grids}
         makers = {*nodes, *(value.producer for value in ends)}
         paired: dict[Value, TensorHolder] = {}
+        floats = [
+            n for n in self.job.model.graph.nodes if n.op_type in _WEIGHTED and n not in nodes
+        ]
+        exposed = {node for node in floats if _is_from(node.inputs[0], ends)}
 
-        @rewrite(*(p.node(name) for name in ("Conv", *_CLAMPS, *_FOLLOWERS)))
+        @rewrite(*(p.node(name) for name in (*_WEIGHTED, *_CLAMPS, *_FOLLOWERS)))
         def quantize_convolution(root: NodeView) -> TensorHolder | None:
             """A Conv reads integers, and its result and those of its followers are rounded."""
             node = root._node
+            if node in exposed:
+                # Between two pairs onnxruntime would round its weights itself. A copy parts them.
+                return rebuilt(root, [op.Sum([operand(root, 0)]), *root.inputs[1:]])
             if node not in makers:
                 return None
             inputs: list[TensorHolder | None] = list(root.inputs)
@@ -133,6 +142,12 @@ class Convolutions:
             op.DequantizeLinear(integers, steps, np.zeros(len(steps), np.int8), axis=0),
             op.DequantizeLinear(bias, steps * self._grids[site.x][0], axis=0),
         ]
+
+
+def _is_from(value: Value | None, ends: Collection[Value]) -> bool:
+    while value and value not in ends and value.producer and value.producer.op_type in _MOVES:
+        value = value.producer.inputs[0]
+    return value in ends
 
 
 def _end(node: Node) -> Value:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
+from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError
-from graphwright._ir import Node, Value
-from graphwright._ir.dtypes import DataType
+from graphwright._ir import Model, Node, Value
+from graphwright._ir.dtypes import FLOAT, DataType
 from graphwright._passes.lowering import convert_model
 from graphwright._passes.optimize.residuals import keep_residuals_apart
 from graphwright._passes.optimize.rules.linear import (
@@ -35,10 +36,11 @@ from graphwright._passes.precision.integers.treatments import (
 from graphwright._passes.precision.keeping import all_nodes
 from graphwright._passes.precision.report import counted
 from graphwright._passes.precision.scheme import Job, Scheme
+from graphwright._render.words import bytes_text, some_of
 from graphwright._rewrite import Driver, Options, apply_rules
 
 _DEEPEST = 1 << 16  # products by int8 whose sum is sure to fit int32
-_STEM_SHARE = 0.1  # of the weights
+_STEM_SHARE = _NOTABLE_SHARE = 0.1  # of the weights
 _PER_CHANNEL_OPSET = 13
 _TABLE_ERROR, _UNSEEN_ERROR = 0.005, 0.03  # estimates, where no activation tells
 
@@ -80,6 +82,7 @@ class Int8(Scheme):
         sites = self._sites.values()
         self._readers = {weights: readers(weights) for weights in {site.weights for site in sites}}
         self._counts = Counter((site.matrix_key, site.kind) for site in sites)
+        self.remarks = _remarks_on_others(self.job.model, self._sites)
         return list(self._sites)
 
     def _find_sites(self) -> list[Site]:
@@ -280,6 +283,28 @@ class _Folder(Driver):
         makers = [value.producer for value in node.inputs if value and value.producer]
         is_free = not any(each in self._keep for each in [node, *makers])
         return is_free and any(m.op_type == "Conv" for m in makers) and super().may_visit(node)
+
+
+def _remarks_on_others(model: Model, sites: Collection[Node]) -> list[str]:
+    """Says why the model will not shrink as much as expected."""
+    sizes: dict[DataType, int] = Counter()
+    operators: set[str] = set()
+    for value in {v for node in all_nodes(model) for v in node.inputs if v and v.tensor}:
+        assert value.tensor is not None
+        is_matrix = sum(size > 1 for size in value.tensor.shape) > 1
+        if is_matrix and not any(node in sites for node in readers(value)):
+            sizes[value.tensor.dtype] += value.tensor.nbytes
+            if value.tensor.dtype is FLOAT:
+                operators.update(node.op_type for node in readers(value))
+    notable, remarks = _NOTABLE_SHARE * weight_bytes(model), []
+    if sizes[FLOAT] > notable:
+        remarks.append(
+            f"{bytes_text(sizes[FLOAT])} of weights stay float32, in {some_of(sorted(operators))}: "
+            "only the second matrix of a MatMul or Gemm, tables and Conv filters become integers."
+        )
+    if sizes[DataType.DT_FLOAT16] + sizes[DataType.DT_BFLOAT16] > notable:
+        remarks.append("Weights of 16 bits are not quantised: start from the float32 model.")
+    return remarks
 
 
 def _size(sites: Iterable[Site]) -> int:
