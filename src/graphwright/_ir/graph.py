@@ -151,6 +151,9 @@ class Graph(Noted):
 
     def define(self, value: Value) -> Value:
         journal = self.journal
+        if journal.log is None:  # as while a model is opened
+            value.graph, self.values[value.name], self.model.names[value.name] = self, value, True
+            return value
         journal.set(value, "graph", self)
         journal.put(self.values, value.name, value)
         journal.put(self.model.names, value.name, True)
@@ -330,7 +333,8 @@ class Graph(Noted):
                 value.uses[node, slot] = None
 
     def _unlink(self, node: Node) -> None:
-        list_uses(self.unlisted)
+        if self.unlisted:
+            list_uses(self.unlisted)
         for slot, value in enumerate(node.inputs):
             if value is not None:
                 value.uses.pop((node, slot), None)

@@ -65,7 +65,7 @@ class Value(Noted):
 
     @property
     def users(self) -> list[Node]:
-        return list(dict.fromkeys(node for node, _ in self.uses))
+        return list({node: None for node, _ in self.uses})
 
     def snapshot(self) -> Value:
         """What is known of it now, as a value of no graph."""

@@ -27,10 +27,10 @@ class Editor(Rewirer):
     def release(self, value: Value) -> None:
         if value.graph is None:
             return
-        if value.uses:
-            is_small = value.tensor is not None and value.tensor.size <= _SMALL_CONSTANT
-            if len(value.uses) <= _FEW_USES and not is_small:
-                self._pending.push_downstream(user for user, _ in value.uses)
+        if uses := value.uses:
+            tensor = value.tensor
+            if len(uses) <= _FEW_USES and (tensor is None or tensor.size > _SMALL_CONSTANT):
+                self._pending.push_downstream([user for user, _ in uses])
         elif value.producer is not None:
             self._pending.push(value.producer)
         elif value in self.computed and not self.must_stay(value):
@@ -41,7 +41,7 @@ class Editor(Rewirer):
     def redirect(
         self, old: Value, new: Value, uses: Iterable[tuple[Node, int]] | None = None
     ) -> None:
-        users = old.users
+        users = [user for user, _ in old.uses]
         if new.content != old.content or new.type != old.type:
             self.sharpened.update(users)
         super().redirect(old, new, uses)
@@ -55,6 +55,9 @@ class Editor(Rewirer):
 
     def take_over(self, old: Value, new: Value) -> None:
         users = old.users
+        if new.producer is not None and new.content is not None and new.content != old.content:
+            self.sharpened.add(new.producer)
+            self._pending.push(new.producer)
         if new.notes is not None:
             _adopt_stated_type(old, new.notes)
         super().take_over(old, new)

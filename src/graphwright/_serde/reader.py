@@ -228,17 +228,22 @@ class Reader:
         # Until its node comes, a name that an outer value also has means the outer value.
         shadowing: set[str] = set()
         pending: list[tuple[NodeProto, list[str], list[Value | None]]] = []
+        made: list[Value | None]
         for proto in protos:
             names = proto.output[:]
             if parent is not None:
                 shadowing.update(n for n in names if n not in values and parent.find(n))
-            made = [self._define(graph, n) if n and n not in shadowing else None for n in names]
+            if len(names) == 1 and names[0] and not shadowing:  # nearly every node
+                made = [self._define(graph, names[0])]
+            else:
+                made = [self._define(graph, n) if n and n not in shadowing else None for n in names]
             pending.append((proto, names, made))
         unmade = {value for _, _, made in pending for value in made if value is not None}
         for proto, names, outputs in pending:
-            inputs, name = proto.input[:], as_text(proto.name)
-            read = [values.get(given) for given in inputs]
-            node = Node(as_text(proto.op_type), read, name=name)
+            inputs, name, op_type = proto.input[:], proto.name, proto.op_type
+            if type(name) is not str or type(op_type) is not str:
+                as_text(name), as_text(op_type)
+            node = Node(op_type, read := list(map(values.get, inputs)), name=name)
             node.outputs = outputs
             if None in read:
                 role = f"input of the {node.label}"

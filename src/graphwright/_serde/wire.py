@@ -45,7 +45,10 @@ def sized_fields(data: Data, position: int, end: int) -> Iterator[tuple[int, int
         if kind not in (0, 1, 2, 5) or tag < 8:
             raise Malformed
         if kind in (0, 2):
-            number, position = _read_varint(data, position, end)
+            if position + 1 < end and data[position + 1] < 0x80 <= data[position]:  # as of a node
+                number, position = data[position] & 0x7F | data[position + 1] << 7, position + 2
+            else:
+                number, position = _read_varint(data, position, end)
         after = position + (number if kind == 2 else 8 if kind == 1 else 4 if kind == 5 else 0)
         if after > end:
             raise Truncated

@@ -48,6 +48,31 @@ def test_a_cut_reads_a_size_from_its_new_input():
     assert back.run({hidden.value_name: np.ones((2, 3, 8), np.float32)})["y"].max() == 3
 
 
+def test_a_size_is_not_read_from_one_value_and_then_from_the_other_for_ever():
+    def block(unused, x):
+        early = op.Shape(op.Tanh(unused))
+        return op.Relu(x), op.Gather(early, [-2]), op.Gather(op.Shape(unused), [0])
+
+    for shapes in ([["m", 2]] * 2, [["m", 2], ["n", 2]]):
+        _, after = optimized(build(shapes, block, opset=13))
+        assert "Tanh" not in operators(after)
+
+
+def test_sizes_that_a_rewrite_brings_to_light_are_folded():
+    def block(x):
+        first = op.SequenceAt(op.SplitToSequence(op.Shape(x), np.int64(1)), np.int64(0))
+        return x * first.astype(np.float32)
+
+    assert operators(optimized(build([[4, "m"]], block))[1]) == ["Mul"]
+
+
+def test_a_scale_that_would_flush_weights_to_zero_stays():
+    builder = build(TOKENS, lambda x: x @ (weights(4, 3) * np.float32(1e-25)) * 1e-25)
+    builder.optimize()
+    (found,) = judge(builder.to_onnx(), {"input_0": weights(1, 2, 4) * np.float32(1e30)}).values()
+    assert found.all()
+
+
 def test_a_tied_table_is_stored_once_unless_folding_may_store_it_again():
     for growth, copies in ((1024, 1), (10**6, 2)):
         builder = build([["n"]], tied)

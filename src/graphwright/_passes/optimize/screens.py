@@ -11,6 +11,11 @@ def _shape(value: Value | None) -> Shape | None:
     return value.type.shape if value is not None and type(value.type) is TensorType else None
 
 
+def is_only_measured(value: Value) -> bool:
+    """Whether nothing needs more of it than its shape."""
+    return not value.is_output and all(node.op_type == "Shape" for node, _ in value.uses)
+
+
 def gives_sizes(node: Node) -> bool:
     value = node.outputs[0]
     return value is not None and value.content is not None

@@ -16,6 +16,7 @@ from graphwright._passes.optimize.runtimes import (
     require_kernel,
     require_loadable_constant,
 )
+from graphwright._passes.optimize.screens import is_only_measured
 from graphwright._rewrite import REMOVE_DEAD, Driver, Options, apply_rules
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.guards import has_edges, is_marked, private_attributes
@@ -187,8 +188,17 @@ def share_shapes(driver: Optimizer, node: Node) -> bool:
         if twin.producer.position > node.position:
             driver.pending.push(twin.producer)
         return False
+    if node.op_type == "Shape" == twin.producer.op_type and _upkeep(twin.producer) > _upkeep(node):
+        return False  # that would undo `cheapest_sizes`
     _check_removable(node)
     return _replace_by_twins(driver, node, {value: twin})
+
+
+def _upkeep(shape: Node) -> int:
+    """What a Shape's operand costs: 0 if it is needed anyway, 1 as an input, 2 if computed."""
+    measured = shape.inputs[0]
+    assert measured is not None
+    return (1 if measured.producer is None else 2) if is_only_measured(measured) else 0
 
 
 @Rule

@@ -103,14 +103,11 @@ def fold_column_scale(
         arrays += [] if shift is None else [(shift * scale).astype(w.dtype)]
     if not all(np.isfinite(array).all() for array in arrays):
         return Declined("the new weights would not be finite")
-    if _subnormals(arrays[0]) > _subnormals(weights):
-        return Declined("some new weights would be subnormal, which is slow")
+    tiny = np.finfo(weights.dtype).tiny
+    if ((abs(arrays[0]) < tiny) & (abs(weights) >= tiny) & (scale != 0)).any():
+        return Declined("some new weights would vanish or be subnormal, which is slow")
     result = op.MatMul(x, arrays[0])
     return result if shift is None else op.Add(result, arrays[1])
-
-
-def _subnormals(array: Array) -> int:
-    return int(np.count_nonzero(abs(array) < np.finfo(array.dtype).tiny) - (array == 0).sum())
 
 
 @rewrite(p.Add(_BIASED, "term"), p.Sub(_BIASED, "term"))

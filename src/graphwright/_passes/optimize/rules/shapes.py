@@ -15,7 +15,7 @@ from graphwright._dims import Size
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node
 from graphwright._ir import Array
-from graphwright._passes.optimize.screens import gives_sizes, has_computed_target
+from graphwright._passes.optimize.screens import gives_sizes, has_computed_target, is_only_measured
 from graphwright._passes.optimize.views import reshape_target, view
 from graphwright._rewrite.queries import (
     is_constant,
@@ -84,7 +84,7 @@ _SHAPE = p.Shape("x").shared()
 def cheapest_sizes(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A value that is needed only for its sizes gives way to one that is there anyway."""
     wanted = sizes(root.output)
-    if not wanted or root.output.rank not in (0, 1) or not _is_only_measured(x):
+    if not wanted or root.output.rank not in (0, 1) or not is_only_measured(x._value):
         return None
     sources = _size_sources(x)
     if root.op_type == "Shape":
@@ -105,11 +105,6 @@ def cheapest_sizes(x: TensorHolder, root: Node) -> TensorHolder | None:
             axes = np.array([place[1] for place in run if isinstance(place, tuple)], np.int64)
             parts.append(op.Gather(op.Shape(sources[index]), axes if root.output.rank else axes[0]))
     return op.Concat(*parts, axis=0) if len(parts) > 1 else parts[0]
-
-
-def _is_only_measured(x: TensorHolder) -> bool:
-    value = x._value
-    return not value.is_output and all(node.op_type == "Shape" for node, _ in value.uses)
 
 
 def _is_only_picked_from(shape: TensorHolder) -> bool:
