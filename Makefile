@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers
-BENCH ?= building scaling editing release shapes operator_cases opsets opsets_trained optimizing optimize_scaling memory large_models native
+BENCH ?= building scaling editing release shapes operator_cases opsets opsets_trained targets debugging optimizing optimize_scaling memory large_models native
 
-.PHONY: demo test test-models test-lowest lint docs bench generate
+.PHONY: demo test test-models test-lowest lint docs bench runtimes generate
 
 demo: .venv/.runtime
 	$(BIN)/graphwright demo
@@ -36,7 +36,7 @@ docs: .venv/.docs
 	@echo "Open build/docs/index.html"
 
 # Prints every table; `make bench BENCH=building` prints one. A table that fails stops no other.
-bench: $(PEERS)/.installed
+bench: $(PEERS)/.installed $(if $(filter targets,$(BENCH)),runtimes)
 	@failed=; for name in $(BENCH); do \
 		printf '\n## %s\n\n' $$name; \
 		PYTHONPATH=$(CURDIR)/src $(PEERS)/bin/python -m benchmarks.$$name || failed="$$failed $$name"; \
@@ -47,6 +47,20 @@ $(PEERS)/.installed: benchmarks/requirements.txt pyproject.toml
 	test -x $(PEERS)/bin/python || $(PYTHON) -m venv $(PEERS)
 	$(PEERS)/bin/python -m pip install --quiet --requirement benchmarks/requirements.txt ".[sdk]"
 	touch $@
+
+# The runtimes of the shipped targets. Without its dependencies, OpenVINO has no telemetry.
+runtimes: .venv-runtimes/.installed .venv-onnxruntime-1.15/.installed
+
+.venv-runtimes/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet numpy packaging opencv-python-headless tract
+	$(@D)/bin/python -m pip install --quiet --no-deps openvino
+	touch $@
+
+# It has wheels up to Python 3.11. Without it, that target is not measured.
+.venv-onnxruntime-1.15/.installed:
+	$(PYTHON) -m venv $(@D)
+	-$(@D)/bin/python -m pip install --quiet "onnxruntime==1.15.*" "numpy<2" && touch $@
 
 # Rewrites the operator namespaces from the installed onnx's schemas.
 generate: .venv/.dev

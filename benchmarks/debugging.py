@@ -10,6 +10,9 @@ from benchmarks import models
 TESTS = Path(__file__).resolve().parents[1] / "tests" / "debug"
 FAULTS = {
     "Softmax is 1% off": "1.01,Softmax",
+    "MatMul is 0.1% off": "1.001,MatMul",
+    "ReduceMean is 1% off": "1.01,ReduceMean",
+    "Reshape fails on dynamic shapes": "dynamic,Reshape",
     "Erf crashes": "crash,Erf",
     "Sqrt is refused": "refuse,Sqrt",
     "Div is 5% off after Sqrt": "1.05,Div,Sqrt",

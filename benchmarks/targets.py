@@ -3,8 +3,8 @@
     python -m benchmarks.targets [--cases | --others] [-v] [MODEL ...] [TARGET=RUNTIME ...]
 
 RUNTIME is as `compare --runtime` takes it, such as openvino=openvino@/path/to/venv. Without any,
-each target is tried on its runtime in this environment. The models are the eight trained exports,
-with --others the benchmarks' other models, and with --cases onnx's operator cases.
+each target is tried on the runtime that `make runtimes` installs. The models are the eight trained
+exports, with --others the benchmarks' other models, and with --cases onnx's operator cases.
 """
 
 import sys
@@ -83,6 +83,11 @@ def of_cases(target: str, runtime: Runtime, folder: Path) -> Iterator[tuple[str,
             yield probe.model.graph.name, before, after
 
 
+def installed(target: str) -> str:
+    runtime, _, version = target.partition("-")
+    return f"{runtime}@{Path(__file__).parents[1]}/.venv-{target if version else 'runtimes'}"
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     given = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word)
@@ -90,9 +95,7 @@ def main() -> None:
     print("| Target | Runtime | Right before | Right after | Refused | Fail after |")
     print("|---|---|---|---|---|---|")
     remarks = []
-    for target, spec in (
-        given or {name: name.partition("-")[0] for name in shipped_names()}
-    ).items():
+    for target, spec in (given or {name: installed(name) for name in shipped_names()}).items():
         try:
             runtime = Runtime(spec, timeout=20 if measure is of_cases else 600)
         except gw.GraphError as error:
