@@ -8,6 +8,7 @@ import multiprocessing
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -91,27 +92,35 @@ def measure(step, name, target=None):
         return fresh.submit(_measured, step, name, target).result()
 
 
-def judge(name, path, expected):
-    """The worst error of any output on the feeds not tuned on: really rounded, and run plainly."""
-    onnx.checker.check_model(path, full_check=True)
-    model, cases = onnx.load(path), list(zip(expected, feeds_of(name)[1:], strict=True))
-    rounded = max(error_of(results, run_rounded(model, feeds)) for results, feeds in cases)
-    return rounded, max(error_of(results, run_plainly(path, feeds)) for results, feeds in cases)
+def worst_error(run, cases):
+    """Of any output, on any of the feeds. It is a message if the run fails."""
+    try:
+        return max(error_of(expected, run(feeds)) for feeds, expected in cases)
+    except Exception as error:  # onnxruntime's have no common base
+        return failure(error)
 
 
-def row_of(name, step, expected):
+def failure(error):
+    return f"fails: {' '.join(str(error).split())[:90]}"
+
+
+def row_of(name, step, cases):
     """The cells, and whether they are within the bounds."""
     with tempfile.TemporaryDirectory() as folder:
         target = Path(folder) / "half.onnx"
         seconds, peak = measure(step, name, target)
         size = sum(f.stat().st_size for f in Path(folder).iterdir()) / path_of(name).stat().st_size
-        costs = [f"{size:.2f}", f"{seconds:.1f}", f"{peak:,.0f}"]
         try:
-            errors = judge(name, target, expected)
-        except Exception as error:  # of the checker or the runtime, which share no base
-            return [f"fails: {' '.join(str(error).split())[:70]}", "", *costs], False
-    is_good = max(errors) <= MOST_ERROR and size <= MOST_SIZE and seconds <= MOST_SECONDS
-    return [*(f"{error:.2g}" for error in errors), *costs], is_good
+            onnx.checker.check_model(target, full_check=True)
+        except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
+            errors = [failure(error), ""]
+        else:
+            runs = [partial(run_rounded, onnx.load(target)), partial(run_plainly, target)]
+            errors = [worst_error(run, cases) for run in runs]
+    is_close = all(isinstance(error, float) and error <= MOST_ERROR for error in errors)
+    cells = [error if isinstance(error, str) else f"{error:.2g}" for error in errors]
+    cells += [f"{size:.2f}", f"{seconds:.1f}", f"{peak:,.0f}"]
+    return cells, is_close and size <= MOST_SIZE and seconds <= MOST_SECONDS
 
 
 def main():
@@ -120,18 +129,18 @@ def main():
     parser.add_argument("--models", nargs="+", default=NAMES, choices=sorted({*NAMES, *others}))
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
-    print("A row with errors has passed onnx's full check, and has run in onnxruntime.\n")
+    print("A row with errors has passed onnx's full check.\n")
     print("| | Tool | Error, rounded | On the CPU | Size | Seconds | MiB | MiB to run the source |")
     print("|---" * 8 + "|")
     short = []
     for name in options.models:
-        expected = [run_as_written(path_of(name), feeds) for feeds in feeds_of(name)[1:]]
-        cells, is_good = row_of(name, with_graphwright, expected)
+        cases = [(feeds, run_as_written(path_of(name), feeds)) for feeds in feeds_of(name)[1:]]
+        cells, is_good = row_of(name, with_graphwright, cases)
         cells.append(f"{measure(running, name)[1]:,.0f}")
         print(f"| {name} | Graphwright | {' | '.join(cells)} |", flush=True)
         short += [] if is_good else [name]
         if not options.no_peer:
-            cells, _ = row_of(name, with_onnxruntime, expected)
+            cells, _ = row_of(name, with_onnxruntime, cases)
             print(f"| | onnxruntime | {' | '.join(cells)} | |", flush=True)
     if short:
         raise SystemExit(f"Out of bounds: {', '.join(short)}")

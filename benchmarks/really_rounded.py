@@ -22,6 +22,7 @@ def run_as_written(source, feeds):
     """A path or bytes, without onnxruntime's rewrites, which would take out Casts."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_reuse = False  # which goes by the declared shapes, true or not
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     session = onnxruntime.InferenceSession(source, options)
     names = [output.name for output in session.get_outputs()]
