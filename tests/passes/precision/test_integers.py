@@ -157,6 +157,16 @@ def test_a_large_row_does_not_ruin_the_others():
     assert distance(optimized_run(b.to_onnx(), feed)[1:], judge(source, feed)["y"][1:]) < 0.03
 
 
+@pytest.mark.parametrize("has_cache", [False, True])
+def test_rows_share_a_step_only_if_the_feeds_would_have_shown_a_large_one(has_cache):
+    b = gw.GraphBuilder()
+    ids = b.create_input(name="x", shape=[1, "n"], data_type=np.int64)
+    past = b.create_input(name="past", shape=[64]) if has_cache else 0
+    b.set_output((op.Gather(b.create_const(normal(96, 64)), ids) + past) @ weight(), name="y")
+    convert(b, feed=lambda seed: tokens(seed, 80) | ({"past": normal(64)} if has_cache else {}))
+    assert operators(b)["ReduceMax"] == has_cache
+
+
 @BOTH
 def test_an_empty_batch_runs_and_may_be_among_the_feeds(to):
     b = built(lambda x, b: op.Relu(x @ weight()) ** 4 @ weight(1), shape=["n", "m", 64])

@@ -138,8 +138,10 @@ class Convolutions:
         weights = DerivedTensor(DataType.DT_INT8, shape, compute, [site.tensor])
         integers = constant_for(x, site, "quantized", weights)
         bias = constant_for(x, site, "bias", ArrayTensor(found.bias))
+        # Not shared: with `session.x64quantprecision`, onnxruntime replaces each one.
+        zeros = constant_for(x, site, "zero_point", ArrayTensor(np.zeros(len(steps), np.int8)))
         return [
-            op.DequantizeLinear(integers, steps, np.zeros(len(steps), np.int8), axis=0),
+            op.DequantizeLinear(integers, steps, zeros, axis=0),
             op.DequantizeLinear(bias, steps * self._grids[site.x][0], axis=0),
         ]
 

@@ -12,8 +12,10 @@ import numpy as np
 
 import graphwright.op as op
 from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import GraphError
 from graphwright._ir import Array, Value
+from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.feed_sets import made_up_feeds
 from graphwright._passes.precision.scheme import Feeds, Job
 from graphwright._runtime import needed_inputs
@@ -50,10 +52,12 @@ class Range:
 def sample_rows(job: Job, depths: Mapping[Value, int], reads_tokens: bool) -> Samples:
     """`depths` has the size of each value's last axis.
 
-    One step of a decoder shows too little, so made-up text is added: any tokens are valid. It
-    lacks the special ones, whose rows can be far larger than the others.
+    One step of a decoder shows too little, so made-up text is added: any tokens are valid.
     """
-    found = _sampled(job, depths, is_typical=not (reads_tokens and job.is_made_up))
+    # Made-up text lacks the special tokens, and text after a cache lacks the first. Their rows can
+    # be far larger than the others.
+    has_cache = any(dtype_of(value) is FLOAT for value in job.model.graph.inputs)
+    found = _sampled(job, depths, is_typical=not (reads_tokens and (job.is_made_up or has_cache)))
     if reads_tokens and not job.is_made_up and found.most_rows < _TELLING_ROWS:
         try:
             more = made_up_feeds(job.model.graph, needed_inputs(job.model))[-1]

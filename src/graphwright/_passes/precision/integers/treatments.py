@@ -22,7 +22,7 @@ _ROTATED = (32, 16)  # channels that are mixed at once
 # Each costs passes over the activation at run time, so it must divide the error by this much.
 _WORTH_SMOOTHING, _WORTH_ROTATING, _WORTH_ROWS = 1.08, 1.25, 1.4
 # One step for all rows is ruined by one large row, and a short feed may not have had that row.
-_ENOUGH_ROWS = 64
+_ENOUGH_ROWS = 32
 
 
 @dataclass(frozen=True, eq=False)
