@@ -32,11 +32,19 @@ class Freeing(Editing):
         feeds: Mapping[Any, Any] | Sequence[Mapping[Any, Any]] = (),
         verify: bool = True,
     ) -> DynamicReport:
-        """Frees `{input: {axis: name}}`, and repairs the nodes that have the old sizes written in.
+        """Turns static shapes into dynamic ones, and repairs the nodes that have the old sizes in
+        them.
 
-        It proves the result by running, or raises and lists each node that it cannot repair.
-        `batch` is the name whose rows must stay independent: True has it guessed, and False says
-        that there is none. `feeds` are inputs for the frozen model, where random ones will not do.
+        It proves the result by running and gives a `DynamicReport`, or raises `ShapeError` and
+        lists each node that it cannot repair.
+
+        Args:
+            sizes: `{input: {axis: name}}`, such as `{"x": {0: "batch"}}`.
+            batch: The name whose rows must stay independent, or False for none. True takes a name
+                with `batch` in it, or else one of size 1 or on axis 0 that is not named like a
+                length (`seq`, `time`, `h`).
+            feeds: Feeds for the frozen model, one dict or several, where random ones will not do.
+            verify: False runs nothing, for a model that the runtime cannot load.
         """
         from graphwright._passes.dynamic import make_dynamic
 

@@ -28,18 +28,26 @@ class Optimizing(State):
         progress: Callable[[int, int], None] | None = None,
         opset: int | None = None,
     ) -> OptimizationReport:
-        """Rewrites the model in place, without changing a result, and says what was done.
+        """Simplifies the model in place: constant folding, dead code removal and fusion.
 
-        It is all or nothing: if a rule raises, the model is as it was.
+        It changes no result, and gives an `OptimizationReport`. If a rule raises, the model is as
+        it was.
 
-        `rules` replaces the default rules, `extra` adds to them and `exclude` takes from them.
-        `max_growth` is how many bytes of constants one edit may add beyond those that it frees.
-        `no_fold` lists operators that are never folded. `progress` is told nodes done and in all.
-        `verify` first tries it all on a copy, runs both as `compare` does with these `feeds` and
-        `sizes`, and on a mismatch raises an error that names the rule, changing nothing. If it
-        cannot be told whether the results match, it warns.
-        `opset` first converts the model as `convert_opset` does, so that the fused operators of
-        that opset can be used, and no others.
+        Args:
+            rules: Just these rules, by name or as objects. `builtin_rules` lists the optimizer's
+                own.
+            extra: More rules.
+            exclude: Rules to leave out.
+            max_growth: The bytes of constants that one edit may add beyond those that it frees.
+            no_fold: Operators that are never folded.
+            verify: First tries it all on a copy, and runs both as `compare` does. On a mismatch it
+                raises an error that names the rule, and changes nothing. If it cannot be told
+                whether the results match, it warns.
+            feeds: For `verify`, as in `compare`.
+            sizes: For `verify`, as in `compare`.
+            progress: Called with the nodes done, and the nodes in all.
+            opset: First converts the model as `convert_opset` does, so that the fused operators of
+                that opset can be used, and no others.
         """
         from graphwright._passes.optimize import optimize, select_rules
         from graphwright._passes.optimize.catalogue import misspelt_operator
