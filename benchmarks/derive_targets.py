@@ -218,7 +218,20 @@ def _forms(name: str, opset: int, good: list[Probe], bad: list[Probe]) -> dict:
     novel = [choices(probe) - seen for probe in bad]
     guilty = set().union(*(new for new in novel if len(new) == 1))
     innocent = seen.union(*novel) - guilty
-    return {key: sorted(v for k, v in innocent if k == key) for key, _ in sorted(guilty, key=str)}
+    forms = {key: sorted(v for k, v in innocent if k == key) for key, _ in sorted(guilty, key=str)}
+    # Where -1 means off, as for a window, the values of those that fail are too many to list.
+    for key in sorted(_switched_on(bad, signature) - _switched_on(good, signature)):
+        forms[key] = [-1]
+    return forms
+
+
+def _switched_on(cases: list[Probe], signature) -> set[str]:
+    return {
+        given.name
+        for case in cases
+        for given in case.node.attribute
+        if given.name not in _NO_FLAGS and signature.attributes[given.name].default == -1 != given.i
+    }
 
 
 def derive(survey: Survey) -> dict:
