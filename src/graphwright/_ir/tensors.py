@@ -200,6 +200,9 @@ class ProtoTensor(Tensor):
             return unpack(proto.raw_data, self.dtype, self.shape)
         return numpy_helper.to_array(proto)
 
+    def head(self, count: int) -> Array:
+        return self.numpy().ravel()[:count]
+
     def content(self) -> Content | None:
         if not self._content:
             self._content.append(super().content())

@@ -37,19 +37,21 @@ class Worklist:
     def __init__(self, roots: Iterable[Graph], index: RuleIndex) -> None:
         self._roots, self._index = list(roots), index
         self._ties = count()
-        self._sweep: list[tuple[int, int, Node]] = []
+        self._listed: list[tuple[int, int, Node]] = []  # since the restart, last first
+        self._sweep: list[tuple[int, int, Node]] = []  # a heap of those queued again
         self._next_sweep: list[tuple[int, int, Node]] = []
         self.restart()
-        self.total = len(self._sweep)
+        self.total = len(self._listed)
         self._first = self._current
 
     def restart(self) -> None:
         """Numbers and queues every node."""
         for graph in self._roots:
             renumber(graph, nodes := list(_in_running_order(graph)))
-            self._sweep += [(node.position, next(self._ties), node) for node in nodes]
-        self._queued = {node for _, _, node in self._sweep}
-        self._current = self._sweep[0][0] if self._sweep else 0
+            self._listed += [(node.position, next(self._ties), node) for node in nodes]
+        self._listed.sort(reverse=True)
+        self._queued = {node for _, _, node in self._listed}
+        self._current = self._listed[-1][0] if self._listed else 0
         self._frontier = self._current - STRIDE  # no node past it has been visited yet
 
     @property
@@ -57,11 +59,15 @@ class Worklist:
         return min((self._frontier - self._first) // STRIDE + 1, self.total)
 
     def pop(self) -> Node | None:
-        while self._sweep or self._next_sweep:
-            if not self._sweep:
-                self._sweep, self._next_sweep = self._next_sweep, []
-                heapify(self._sweep)
-            self._current, _, node = heappop(self._sweep)
+        listed = self._listed
+        while listed or self._sweep or self._next_sweep:
+            if listed and not (self._sweep and self._sweep[0] < listed[-1]):
+                self._current, _, node = listed.pop()
+            else:
+                if not self._sweep:
+                    self._sweep, self._next_sweep = self._next_sweep, []
+                    heapify(self._sweep)
+                self._current, _, node = heappop(self._sweep)
             if self._current > self._frontier:
                 self._frontier = self._current
             self._queued.discard(node)

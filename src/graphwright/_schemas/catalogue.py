@@ -28,13 +28,30 @@ def _standard_history(domain: str, op_type: str) -> list[Signature]:
     found: list[Signature] = []
     version = 2**31 - 1
     while defs.has(op_type, version, domain):
-        found.insert(0, Signature.from_schema(defs.get_schema(op_type, version, domain)))
+        found.insert(0, _standard_at(domain, op_type, version))
         version = found[0].since - 1
     return found
 
 
+_standard: dict[tuple[str, str, int], Signature] = {}
+
+
+def _standard_at(domain: str, op_type: str, opset: int) -> Signature:
+    schema = defs.get_schema(op_type, opset, domain)
+    key = domain, op_type, schema.since_version
+    return _standard.get(key) or _standard.setdefault(key, Signature.from_schema(schema))
+
+
 def signature_at(domain: str, op_type: str, opset: int) -> Signature | None:
-    current = next((s for s in reversed(history(domain, op_type)) if s.since <= opset), None)
+    current: Signature | None
+    if (
+        (domain, op_type) not in _registered
+        and 0 < opset < 2**31
+        and defs.has(op_type, opset, domain)
+    ):
+        current = _standard_at(domain, op_type, opset)  # without reading its other versions
+    else:
+        current = next((s for s in reversed(history(domain, op_type)) if s.since <= opset), None)
     return None if current is None or current.deprecated else current
 
 

@@ -39,6 +39,12 @@ def read_notes(proto: Any, interpreted: Collection[str]) -> Notes | None:
     doc = rest.get("doc_string")
     notes = Notes(rest.pop("doc_string") if doc and type(doc) is str else "")
     entries = rest.pop("metadata_props", ())
+    if not rest and not has_newer_fields:  # as on every node that torch's dynamo exporter writes
+        plain = {entry.key: entry.value for entry in entries}
+        is_text = bytes not in map(type, (*plain, *plain.values()))
+        if is_text and len(plain) == len(entries) and STALE_KEYS.isdisjoint(plain):
+            notes.metadata = plain
+            return notes
     taken: dict[str, int] = {}
     for index, entry in enumerate(entries):
         key, value = entry.key, entry.value
