@@ -164,7 +164,7 @@ def main():
             ]
             size = Path(ours).stat().st_size / Path(source).stat().st_size
             sessions = [session_of(source), session_of(ours)]
-            (latency,) = latency_ratios(sessions, models.feeds(name, 1), seconds=2)
+            (latency,) = latency_ratios(sessions, models.feeds(name, 1), seconds=5)
             cells += [f"{size:.2f}", f"{latency:.2f}"]
             cells.append(verdict(name, source, ours))
         print(f"| {name} | {count_nodes(source)} | {' | '.join(cells)} |", flush=True)

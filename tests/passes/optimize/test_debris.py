@@ -96,6 +96,13 @@ def test_the_saved_types_do_not_lead_onnxruntime_into_its_slow_fusion(tmp_path):
         assert ("SkipLayerNormalization" in runtime_operators(path)) == is_fused
 
 
+def test_onnxruntime_finds_the_gelu_that_dynamo_writes(tmp_path):
+    builder = build(TOKENS, lambda x: x * ((op.Erf(x / 2**0.5) + 1) * 0.5), opset=18)
+    builder.optimize()
+    builder.save(path := tmp_path / "model.onnx")
+    assert runtime_operators(path) == ["Gelu"]
+
+
 def test_every_value_still_has_its_type_and_tag_and_follows_later_edits():
     builder = build(TOKENS, lambda x: residual(x, x))
     builder.optimize()

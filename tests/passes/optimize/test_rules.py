@@ -35,8 +35,14 @@ def ints(**lists):
     return ", ".join(f"int64[{len(v)}] {k} = {{{','.join(map(str, v))}}}" for k, v in lists.items())
 
 
+def late_half(half):
+    constants = f"float q = {{1.4142135}}, float o = {{1}}, float h = {{{half}}}"
+    return unary(constants, "d = Div(x, q) e = Erf(d) a = Add(e, o) m = Mul(h, a) r = Mul(x, m)")
+
+
 # rule, graph, the operators left before the final Neg
 FIRES = [
+    ("respell_gelu", late_half(0.5), ["Div", "Erf", "Add", "Mul", "Mul"]),
     ("remove_identity", unary("", "r = Identity(x)"), []),
     ("remove_same_shape", unary(ints(s=[0, 4]), "r = Reshape(x, s)"), []),
     ("remove_same_shape", unary(ints(s=[1, 4]), "r = Expand(x, s)"), []),
@@ -109,6 +115,7 @@ FIRES = [
 ]  # fmt: skip
 
 STAYS = [
+    ("respell_gelu", late_half(0.25)),
     ("remove_identity", g("float[N] x", "float[N]", "", "y = Identity(x)")),
     ("remove_same_shape", unary(ints(s=[4, -1]), "r = Reshape(x, s)", output="float[4,N]")),
     ("remove_whole_slice", unary(ints(a=[0], b=[10**9]), "r = Slice(x, a, b)", output="float[A,4]")),

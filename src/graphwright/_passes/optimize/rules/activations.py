@@ -41,6 +41,12 @@ def fuse_gelu(x: TensorHolder, tanh: Node | None) -> TensorHolder | Declined:
     return unfit_for_fusion(x) or op.Gelu(x, approximate="tanh" if tanh else None)
 
 
+@rewrite(p.Mul("x", _half(p.Add(_ERF, 1).named("gate").shared())))
+def respell_gelu(x: TensorHolder, gate: Node) -> TensorHolder:
+    """A Gelu that cannot be fused halves `x` and not its gate, a form that runtimes recognise."""
+    return x * 0.5 * gate.output
+
+
 _SHIFTED = p.Add("x", 3)
 _RAMP = p.any_of(p.Clip(_SHIFTED, 0, 6), p.Clip(_SHIFTED, min=0.0, max=6.0))
 
