@@ -331,3 +331,19 @@ def test_the_runtime_does_not_round_a_kept_convolution_between_two_others(tmp_pa
     convert(b, feed=images, within=0.2, keep=["conv1"])
     assert kernels(b, images(0), tmp_path)["QLinearConv"] == 2
     assert b.node("conv1").op_type == "Conv"
+
+
+def test_the_first_convolutions_stay_float_if_they_cause_most_of_the_error():
+    def deep(x, b):
+        edges = np.float32([1, -1, 0, 0, 1, -1, -1, 0, 1]).reshape(3, 3, 1, 1)
+        x = op.Conv(x, edges, name="first")
+        for _ in range(9):
+            x = op.Conv(x, np.eye(3, dtype=np.float32)[..., None, None])
+        return x
+
+    def bright(seed):
+        return {"x": 20 + images(seed)["x"].clip(-1, 1)}
+
+    shape = ["n", 3, 12, 12]
+    assert list(convert(built(deep, shape), feed=bright, within=0.01).kept) == ["first"]
+    assert not convert(built(deep, shape), feed=bright, within=0.1, tolerance=0.1).kept

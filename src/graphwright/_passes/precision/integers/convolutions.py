@@ -5,6 +5,7 @@ A runtime computes a node on integers if all its inputs and its output pass thro
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -14,16 +15,18 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node as NodeView
+from graphwright._errors import GraphError
 from graphwright._ir import Array, ArrayTensor, Node, Value, sorted_nodes
 from graphwright._ir.dtypes import DataType
 from graphwright._passes.precision.derived import DerivedTensor
 from graphwright._passes.precision.integers import grids
-from graphwright._passes.precision.integers.forms import constant_for
+from graphwright._passes.precision.integers.forms import constant_for, run_rules
 from graphwright._passes.precision.integers.observing import calibrate
 from graphwright._passes.precision.integers.sites import Site, stored
 from graphwright._passes.precision.scheme import Job
 from graphwright._rewrite import Rule, rewrite
 from graphwright._rewrite.queries import operand, rebuilt
+from graphwright._verify import deviation
 
 _CLAMPS = ("Relu", "Clip")  # a pair's own range does their work
 _FOLLOWERS = ("Add", "Concat", "MaxPool", "AveragePool")  # on integers too, if their inputs are
@@ -82,6 +85,24 @@ class Convolutions:
         self._filters[site.node] = _Filter(site, steps, integers)
         typical = float(np.sqrt(np.square(means, dtype=float).mean()))
         self.errors[site.node] = float(x_step / (typical + x_step))
+
+    def sensitive_start(self) -> list[Node]:
+        """The first tenth, if most of the error is theirs: fine detail is rounded away early."""
+        job, nodes = self.job, list(self.errors)
+        if not (count := len(nodes) // 10):
+            return []
+        (expected,) = job.run(job.feeds[:1])
+
+        def error(converted: Sequence[Node]) -> float:
+            with job.scratch():
+                run_rules(job.model, [self.rule(set(converted))])
+                try:
+                    (found,) = job.run(job.feeds[:1], optimize=True)
+                except GraphError:  # the search meets the same failure, and reports it
+                    return math.inf
+            return max(deviation(x, found[name]).relative_l2 for name, x in expected.items())
+
+        return nodes[:count] if 2 * error(nodes[count:]) < error(nodes) < math.inf else []
 
     def rule(self, nodes: Collection[Node]) -> Rule:
         ends = {value: None for value in self._ends(nodes) if value in self._grids}

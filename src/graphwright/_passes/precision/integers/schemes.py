@@ -117,7 +117,11 @@ class Int8(Scheme):
         for site in convolutions:
             if site.node not in self._convolutions.errors:
                 self.kept[site.node] = "its values are not finite on the feeds"
-        return estimates | self._convolutions.errors
+        for node in [] if self.job.is_tolerance_given else self._convolutions.sensitive_start():
+            self.kept[node] = "among the first convolutions, which would cause most of the error"
+        return estimates | {
+            n: e for n, e in self._convolutions.errors.items() if n not in self.kept
+        }
 
     def _obstacle(self, site: Site, is_convolutional: bool) -> str:
         if site.kind == "convolution" and not is_convolutional:
