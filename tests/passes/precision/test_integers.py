@@ -224,7 +224,7 @@ def test_weights_that_both_branches_read_are_stored_once(to):
 
     b = built(branching)
     report = convert(b, to, lambda seed: {"x": rows(seed)["x"] + np.float32(seed - 0.5)})
-    assert report.converted == 2
+    assert report.converted == 2 and "Converted in subgraphs: 2 nodes" in str(report)
     assert sum(t.name.startswith("w_quantized") for t in b.to_onnx().graph.initializer) == 1
 
 

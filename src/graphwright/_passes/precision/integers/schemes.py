@@ -59,6 +59,7 @@ class Int8(Scheme):
         self._int8: dict[Node, Packing] = {}
         self._int4: dict[Node, Packing] = {}
         self._convolutions = Convolutions(job)
+        self._nested: set[Node] = set()  # in subgraphs
         self._lasting: list[str] = []  # remarks that hold only if something is converted
 
     def prepare(self) -> None:
@@ -82,6 +83,7 @@ class Int8(Scheme):
         sites = self._sites.values()
         self._readers = {weights: readers(weights) for weights in {site.weights for site in sites}}
         self._counts = Counter((site.matrix_key, site.kind) for site in sites)
+        self._nested = {node for node in self._sites if node.graph is not self.job.model.graph}
         self.remarks = _remarks_on_others(self.job.model, self._sites)
         return list(self._sites)
 
@@ -221,6 +223,11 @@ class Int8(Scheme):
                 self.kept[node] = reason or "the rewrite was refused"
         keep_residuals_apart(self.job.model)
         self.remarks += self._lasting
+        if nested := len(self._nested.intersection(nodes)):
+            self.remarks.append(
+                f"Converted in subgraphs: {counted(nested, 'node')}. The error covers only the "
+                "branches that the feeds take."
+            )
         if calibrated := sum(node in self._convolutions.errors for node in nodes):
             self.remarks.append(
                 f"The ranges of {counted(calibrated, 'convolution')} are those of the feeds: "
