@@ -23,15 +23,22 @@ class Converting(State):
         weights_only: bool = False,
         progress: Callable[[int, int], None] | None = None,
     ) -> PrecisionReport:
-        """Converts to "float16", "bfloat16", "int8" or "int4" in place, and measures the error.
+        """Converts to fp16 or bf16, or quantizes, in place, and measures the error.
 
-        The fewest nodes stay at higher precision with which each output's relative L2 error on
-        the `feeds` is within `tolerance`. If it cannot be, `PrecisionError` is raised and nothing
-        changes. Without `feeds`, the inputs' examples are used, or else some are made up.
+        The fewest nodes stay at higher precision with which the tolerance is met. It gives a
+        `PrecisionReport`, or raises `PrecisionError` and changes nothing.
 
-        `keep` names nodes, operators or weights that stay as they are. For float16 and bfloat16,
-        `keep_io=False` converts inputs and outputs too, and `weights_only` leaves all arithmetic
-        in float32. `progress` is told the trials done, and how many there may be.
+        Args:
+            to: "float16", "bfloat16", "int8" or "int4".
+            feeds: Real inputs, one dict or several. Without them the inputs' examples are used, or
+                else some are made up.
+            tolerance: The relative L2 error allowed at each output, on each feed. By default 0.005
+                for float16, 0.04 for bfloat16, 0.1 for int8 and 0.25 for int4.
+            keep: Nodes, operators or weights that stay as they are. An unknown name is an error.
+            keep_io: For float16 and bfloat16: with False, inputs and outputs are converted too.
+            weights_only: For float16 and bfloat16: weights are stored in 16 bits, and all
+                arithmetic stays float32.
+            progress: Called with the trials done, and how many there may be.
         """
         from graphwright._passes.precision import convert_precision
 
