@@ -155,7 +155,7 @@ def _as_feed(feed: Any) -> Any:
         return feed
     dtype = as_data_type(feed.dtype)
     if dtype is STRING:
-        texts = [item.decode() if isinstance(item, bytes) else str(item) for item in feed.flat]
+        texts = [item.decode() if isinstance(item, bytes) else str(item) for item in feed.ravel()]
         return np.array(texts, object).reshape(feed.shape)
     return _as_ort_value(feed) if _numpy_lacks(dtype) else feed
 
