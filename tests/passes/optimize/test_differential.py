@@ -108,7 +108,7 @@ def check(model, is_honest):
 def passes_checker(model, is_honest):
     try:
         check(model, is_honest)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError):
         return False
     return True
 
