@@ -1,9 +1,10 @@
-"""onnx's operator cases taken to an older opset, beside its converter: python -m benchmarks.opsets
+"""onnx's operator cases taken to other opsets, beside its converter: python -m benchmarks.opsets
 
 The cases are those of one node that the opset lacks or spells otherwise, on float32, int32, int64
 and bool, with nothing random. Scalars and short vectors are constants. A result is right if it is
-valid and gives the case's outputs, on onnxruntime or, where that lacks a kernel, on onnx's
-reference evaluator. An argument is the opset (13), and `-v` names the cases that are not right.
+valid and gives the case's outputs, on onnxruntime or, where that lacks a kernel or fails the case
+before conversion too, on onnx's reference evaluator. Arguments are the opsets, and `-v` names the
+cases that are not right.
 """
 
 import sys
@@ -21,9 +22,10 @@ import graphwright as gw
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from onnx_cases import prepare, tensor_cases
-from support import session_of
+from support import NEWEST_RUNNABLE, session_of
 
 DTYPES = {onnx.TensorProto.DataType.Value(name) for name in ("FLOAT", "INT32", "INT64", "BOOL")}
+OPSETS = (7, 9, 11, 13, 17, onnx.defs.onnx_opset_version())
 RANDOM = ("bernoulli", "training_dropout")
 
 
@@ -71,53 +73,73 @@ def theirs(model, opset):
         return "refused"
 
 
-def run(model, case):
-    feeds = {value.name: case.feeds[value.name] for value in model.graph.input}
+def on_runtime(model, feeds):
+    if any(not each.domain and each.version > NEWEST_RUNNABLE for each in model.opset_import):
+        return on_reference(model, feeds)
     try:
         return session_of(model).run(None, feeds)
     except NoKernel:
-        return ReferenceEvaluator(model).run(None, feeds)
+        return on_reference(model, feeds)
     except InvalidArgument as error:
         if "Unsupported" not in str(error):  # such as a MaxUnpool of four axes
             raise
-        return ReferenceEvaluator(model).run(None, feeds)
+        return on_reference(model, feeds)
 
 
-def judge(case, converted):
-    """The verdict, which is right, refused or wrong, and why."""
-    if isinstance(converted, str):
-        return "refused", converted
-    converted.ir_version = min(converted.ir_version, 13)  # the cases' own is too new to be run
+def on_reference(model, feeds):
+    return ReferenceEvaluator(model).run(None, feeds)
+
+
+def fault_of(model, case, run):
+    model.ir_version = min(model.ir_version, 13)  # the cases' own is too new to be run
     try:
-        onnx.checker.check_model(converted, full_check=True)
-        for found, expected in zip(run(converted, case), case.outputs, strict=True):
+        onnx.checker.check_model(model, full_check=True)
+        feeds = {value.name: case.feeds[value.name] for value in model.graph.input}
+        for found, expected in zip(run(model, feeds), case.outputs, strict=True):
             assert (found.dtype, found.shape) == (expected.dtype, expected.shape), found.shape
             if found.dtype.kind in "iubO":
                 np.testing.assert_array_equal(found, expected)
             else:
                 np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-5)
     except Exception as error:  # whatever a runtime or the checker raises, the model is wrong
-        return "wrong", " ".join(str(error).split())[:300]
-    return "right", ""
+        return " ".join(repr(error).split())[:300]
+    return ""
+
+
+def judge(case, converted):
+    """The verdict, which is right, refused or wrong, and why."""
+    if isinstance(converted, str):
+        return "refused", converted
+    fault = fault_of(converted, case, on_runtime)
+    if fault and fault_of(prepared(case), case, on_runtime):
+        fault = fault_of(converted, case, on_reference)
+    return "wrong" if fault else "right", fault
+
+
+def measure(cases, convert, opset):
+    """The cells of a row, and what is not right."""
+    counts, remarks = Counter(), []
+    for case in cases:
+        verdict, why = judge(case, convert(prepared(case), opset))
+        counts[verdict] += 1
+        if why:
+            remarks.append(f"{verdict} at {opset}: {case.name}: {why}")
+    share = int(1000 * counts["right"] / len(cases)) / 10
+    return f"{share:g}% | {counts['refused']} | {counts['wrong']}", remarks
 
 
 def main():
     warnings.simplefilter("ignore")
-    opset = next((int(word) for word in sys.argv[1:] if word.isdecimal()), 13)
-    cases = cases_for(opset)
-    print(f"| {len(cases)} cases to opset {opset} | Right | Refused | Wrong or invalid |")
-    print("|---|---|---|---|")
+    print("| Opset | Cases | Right | Refused | Wrong | onnx: right | Refused | Wrong |")
+    print("|---" * 8 + "|")
     remarks = []
-    for name, convert in (("Graphwright", ours), ("onnx.version_converter", theirs)):
-        counts = Counter()
-        for case in cases:
-            verdict, why = judge(case, convert(prepared(case), opset))
-            counts[verdict] += 1
-            if why and convert is ours and "-v" in sys.argv:
-                remarks.append(f"{verdict}: {case.name}: {why}")
-        share = int(1000 * counts["right"] / len(cases)) / 10
-        print(f"| {name} | {share:g}% | {counts['refused']} | {counts['wrong']} |", flush=True)
-    print(*sorted(remarks), sep="\n")
+    for opset in [int(word) for word in sys.argv[1:] if word.isdecimal()] or OPSETS:
+        cases = cases_for(opset)
+        (own, missed), (other, _) = (measure(cases, convert, opset) for convert in (ours, theirs))
+        print(f"| {opset} | {len(cases):,} | {own} | {other} |", flush=True)
+        remarks += sorted(missed)
+    if "-v" in sys.argv:
+        print(*remarks, sep="\n")
 
 
 if __name__ == "__main__":

@@ -71,6 +71,8 @@ KEPT_MEANING = [
     (13, [10], "float[N] x", "float a = {1}, float b = {-1} | y = Clip (x, a, b)"),
     (13, [11, 9], "int64[N] x, int64 a", "y = Clip (x, a)"),
     (13, [9], ROWS, "int64[1] s = {-1}, int64[1] e = {-100}, int64[1] a = {-1}, int64[1] d = {-2} | y = Slice (x, s, e, a, d)"),
+    (13, [11, 9], ROWS, "a = Constant <value_ints=[1]> () u = Unsqueeze (x, a) s = Constant <value_int=0> () y = Gather (u, s)"),
+    (13, [9], ROWS, "a = Constant <value_ints=[1]> () e = Constant <value_ints=[3]> () y = Slice (x, a, e, a, a)"),
     (13, [11, 9], ROWS, "y = ArgMax <axis=-1, select_last_index=1> (x)"),
     (11, [9], "float[N,4] x", "int64[1] k = {2} | v, y = TopK <largest=0> (x, k)"),
     (13, [7], "float[N,1] x, float[M] z", "y = Max (x, z)"),
@@ -93,6 +95,7 @@ KEPT_MEANING = [
     (16, [20, 13], "float[N,2,H,W] x, float[N,3,K,2] p", 'y = GridSample <mode="bicubic", padding_mode="reflection"> (x, p)'),
     (20, [13], "float[N,2,3] x", "int64[4] s = {2,1,1,3} | y = AffineGrid <align_corners=1> (x, s)"),
     (17, [20, 13], "float[N,M,4,1] x", "y = DFT <onesided=1> (x)"),
+    (17, [13], "float[N,9] x", "int64 s = {2}, float[4] w = {1,2,3,4} | y = STFT (x, s, w)"),
     (18, [21, 13], "float[N,4,W] x", "float[2] s = {1,2}, float[2] b = {3,4} | y = GroupNormalization <num_groups=2> (x, s, b)"),
     (17, [13, 7], "float[N,M,4] x", "float[4] s = {1,2,3,4} | a, m, y = LayerNormalization (x, s)"),
     (9, [11, 18], "float[3,M] x, int64[1,M] i, float[1,M] u", "y = Scatter (x, i, u)"),
@@ -192,3 +195,13 @@ def test_a_hamming_window_keeps_its_coefficients():
     assert b.nodes[0].attribute("alpha") == pytest.approx(25 / 46)
     b.convert_opset(17)
     assert b.to_onnx(annotate=False).graph.node == model.graph.node
+
+
+def test_a_phase_stays_finite_where_a_frequency_cancels():
+    phase = "r = Gather <axis=3> (f, a) i = Gather <axis=3> (f, b) q = Div (i, r) y = Atan (q)"
+    constants = "int64 s = {2}, int64 a = {0}, int64 b = {1}"
+    b = gw.GraphBuilder(
+        model_of(17, "float[1,2] x", f'{constants} | f = STFT (x, s, "", s) {phase}')
+    )
+    b.convert_opset(13)
+    assert np.isfinite(judge(b.to_onnx(), {"x": np.float32([[3, 3]])})["y"]).all()

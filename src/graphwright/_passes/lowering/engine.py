@@ -146,7 +146,8 @@ class Lowerer(Driver):
                         journal.undo()
                 except (Refusal, GraphError) as error:
                     reasons.append(_reason(error))
-        raise Refusal(", and ".join(dict.fromkeys(reasons[:2])))
+        first, *others = reasons[:2]
+        raise Refusal(", and ".join([first, *(each for each in others if each not in first)]))
 
     def _ways(self, node: Node, within: tuple[str, ...]) -> Iterator[Callable[[], bool]]:
         signature = None if node.domain else version_at(node.op_type, self.space.opsets[node])
@@ -231,7 +232,10 @@ class Lowerer(Driver):
         if inputs != dropped:
             node.set_inputs(inputs)
         if site.attributes != node.attributes:
+            known = [(value, value.tensor) for value in node.outputs if value and value.tensor]
             node.set_attributes(site.attributes)
+            for value, tensor in known:  # a Constant's, which later nodes may need as an attribute
+                value.set_tensor(tensor)
         if len(site.outputs) != len(node.outputs):
             node.set_outputs(node.outputs[: len(site.outputs)])
         self.editor.erase_values(value for value in dropped if value not in inputs)

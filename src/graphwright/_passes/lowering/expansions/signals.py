@@ -41,7 +41,10 @@ def _waves(x: TensorHolder, rows: Extent, columns: Extent, period: Extent) -> tu
         reduced = op.Abs(op.Mod(quarters + whole * 3, whole * 4) - whole * 2) - whole
         return op.Sin(cast(reduced, dtype_of(x)) / cast(whole, dtype_of(x)) * (math.pi / 2))
 
-    return sine(quarters + whole), sine(quarters)
+    # sin(π) is left as doubles have it. Exporters write a phase as Atan(imaginary / real), which
+    # would be 0 / 0 where the real part cancels at the highest frequency.
+    is_half_turn = cast(op.Equal(op.Mod(quarters, whole * 4), whole * 2), dtype_of(x))
+    return sine(quarters + whole), sine(quarters) + is_half_turn * math.sin(math.pi)
 
 
 def _fitted(x: TensorHolder, length: Extent) -> TensorHolder:
@@ -104,7 +107,9 @@ def short_time_transform(node: Node) -> Any:
     length, hop = length if window is None else size_of(window, 0), _extent(step)
     starts = counting(signal, quotient(size_of(signal, 1) - length, hop) + 1) * hop
     samples = op.Unsqueeze(starts, [1]) + counting(signal, length)
-    frames = [op.Gather(part, samples, axis=1) for part in _parts(signal)]
+    # Exporters leave out the last axis of a real signal, and onnxruntime takes that.
+    parts = [at_least_float32(signal)] if rank_of(signal) == 2 else _parts(signal)
+    frames = [op.Gather(part, samples, axis=1) for part in parts]
     if window is not None:
         frames = [frame * at_least_float32(window) for frame in frames]
     return _joined(_transform(frames, length, node.attribute("onesided"), -1), signal)
