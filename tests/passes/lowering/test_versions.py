@@ -205,3 +205,11 @@ def test_a_phase_stays_finite_where_a_frequency_cancels():
     )
     b.convert_opset(13)
     assert np.isfinite(judge(b.to_onnx(), {"x": np.float32([[3, 3]])})["y"]).all()
+
+
+@pytest.mark.parametrize("width", [2, 3, 6])
+def test_a_dilated_pool_may_have_no_window(width):
+    model = model_of(19, "float[1,1,W] x", "y = AveragePool <kernel_shape=[2], dilations=[2]> (x)")
+    b, x = gw.GraphBuilder(model), np.arange(width, dtype=np.float32).reshape(1, 1, -1)
+    b.convert_opset(13)
+    np.testing.assert_array_equal(judge(b.to_onnx(), {"x": x})["y"], x[..., 1:-1], strict=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import graphwright.op as op
+from graphwright._dims import lower
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
@@ -52,9 +53,16 @@ def pool_by_convolution(node: Node) -> Any:
     if node.attribute("ceil_mode") and not node.attribute("auto_pad").startswith("SAME"):
         pads = [*pads[:rank], *rounding_pads(x, extents, strides, pads)]
 
+    # Runtimes refuse a Conv in which no window fits, so it gets one more where that may be.
+    lengths = (node.output.shape or (0,) * (rank + 2))[2:]
+    scant = [axis for axis, length in enumerate(lengths) if lower(length) < 1]
+
     def sums(x: TensorHolder, channels: int, pads: list[int]) -> TensorHolder:
         ones = constant(x, np.ones((channels, 1, *kernel)))
-        return op.Conv(x, ones, group=channels, pads=pads, strides=strides, dilations=dilations)
+        pads = pads[:rank] + [pads[rank + i] + strides[i] * (i in scant) for i in range(rank)]
+        y = op.Conv(x, ones, group=channels, pads=pads, strides=strides, dilations=dilations)
+        count = len(scant)
+        return op.Slice(y, [0] * count, [-1] * count, [i + 2 for i in scant]) if scant else y
 
     if node.op_type == "LpPool":
         if (p := node.attribute("p")) < 1:
