@@ -36,7 +36,7 @@ def convert(
 ) -> None:
     """Write a model of lower precision, keeping the nodes that the tolerance needs."""
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
     from graphwright._builder import load
     from graphwright._passes.precision.catalogue import find_scheme
@@ -46,7 +46,10 @@ def convert(
     builder = load(model)
     feeds = read_feed_sets(builder._graph, feed) if feed else None
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    columns = ("{task.description}", BarColumn(), TimeElapsedColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task("Measuring", total=None)
         report = builder.convert_precision(
             to,
@@ -55,7 +58,9 @@ def convert(
             keep=keep or (),
             keep_io=keep_io,
             weights_only=weights_only,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
+            progress=lambda done, total: bar.update(
+                task, completed=done, total=total, description=f"Trial {done}"
+            ),
         )
     builder.save(output, annotate=False, all_types=False)
     typer.echo(report)
