@@ -54,6 +54,17 @@ def test_an_index_is_bounded_by_its_axis_and_the_input_keeps_its_type():
     assert_narrows(b, {"t": np.arange(5, dtype=np.float32), "i": np.array([-5, 4])})
 
 
+def test_an_axis_that_a_caller_chooses_may_be_any():
+    b = open_text("""<ir_version: 10, opset_import: ["" : 21, "own" : 1]>
+        g (float[2,3] t, int64[2] i) => (float[2,2] y) { y = own.Pick<along=1>(t, i) }
+        <domain: "own", opset_import: ["" : 21]>
+        Pick <along> (t, i) => (y) {
+            c = Constant<value = float[2,3] {1,2,3,4,5,6}>()  k = Cast<to=7>(i)
+            p = Gather<axis: int = @along>(c, k)  q = Gather<axis: int = @along>(t, k)
+            y = Add(p, q) }""")
+    assert_narrows(b, {"t": np.ones((2, 3), np.float32), "i": np.array([2, -3])})
+
+
 @pytest.mark.parametrize("key", [slice(1, None), slice(None, None, -1), slice(-2, None, -2)])
 def test_the_open_ends_of_a_slice_are_clamped(key):
     b = gw.GraphBuilder()

@@ -93,8 +93,11 @@ class Narrower:
 
 
 def _indexed_axes(node: _ir.Node) -> tuple[int, ...] | None:
+    """None for any of them, as when a function's caller chooses."""
     call = call_of(node)
-    return (call.attribute("axis"),) if node.op_type in _INDEXING else call.ints("axes")
+    if node.op_type not in _INDEXING:
+        return call.ints("axes")
+    return (axis,) if isinstance(axis := call.attribute("axis"), int) else None
 
 
 def _narrowed(x: TensorHolder) -> TensorHolder:
