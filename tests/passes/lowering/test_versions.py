@@ -178,6 +178,15 @@ def test_allowzero_costs_no_node_where_a_zero_cannot_mislead(inputs, target, exp
     assert operators(b.to_onnx()) == expected
 
 
+def test_head_counts_beside_an_axis_for_heads_are_dropped():
+    call = "y = Attention <q_num_heads=4, kv_num_heads=2> (q, k, k)"
+    b = gw.GraphBuilder(model := model_of(23, "float[B,4,S,8] q, float[B,2,S,8] k", call))
+    b.convert_opset(25)
+    onnx.checker.check_model(b.to_onnx(), full_check=True)
+    b.convert_opset(23)
+    assert_same_results(model, b.to_onnx(annotate=False), rtol=1e-4, atol=1e-5)
+
+
 def test_small_arguments_keep_their_digits():
     b = gw.GraphBuilder(
         model_of(29, "float[N] x", "l = Log1p(x) e = Expm1(x) y = Concat <axis=0> (l, e)")

@@ -109,3 +109,11 @@ def pad_mask(site: Site) -> None:
 @down(29, "MeanVarianceNormalization")
 def require_epsilon(site: Site) -> None:
     raise site.needs_later("its epsilon")  # which runtimes leave out of the older version
+
+
+@up(25, "Attention")
+def drop_idle_head_counts(site: Site) -> None:
+    """From opset 25 on, operands that have an axis for their heads may not have these too."""
+    if site.attributes.keys() & {"q_num_heads", "kv_num_heads"} and rank_of(site.x) == 4:
+        site.take("q_num_heads")
+        site.take("kv_num_heads")
