@@ -49,10 +49,14 @@ def measure(name, peers, seconds):
         row["own"], row["seconds"] = optimized(source, own)
         row["lifted"], _ = optimized(source, lifted, LIFTED)
         row["size"] = Path(own).stat().st_size / Path(source).stat().st_size
-        sessions = [session_of(path) for path in (source, own, lifted)]
+        ratios = []
+        # Where its weights land in memory moves a session's speed, so they are made in both orders.
+        for step in (1, -1):
+            sessions = [session_of(path) for path in (source, own, lifted)[::step]][::step]
+            ratios.append(latency_ratios(sessions, trained.feeds(name), seconds / 2))
     row["error"] = largest_error(name, sessions)
-    row["own latency"], row["lifted latency"] = latency_ratios(
-        sessions, trained.feeds(name), seconds
+    row["own latency"], row["lifted latency"] = map(
+        statistics.geometric_mean, zip(*ratios, strict=True)
     )
     return row
 
