@@ -157,7 +157,7 @@ def test_an_array_on_the_left(b, name):
         (lambda x, w: w.dot(x), "no array"),
         (lambda x, w: np.linalg.inv(x), "linalg.inv does not take a holder"),
         (lambda x, w: np.add.reduceat(x, [0]), "add.reduceat"),
-        (lambda x, w: np.array([x, x]), "list of holders"),
+        (lambda x, w: np.array([x, x]), "np.stack"),
         (lambda x, w: w[x], "op.Gather"),
         (lambda x, w: operator.iadd(w, x), "a = a"),
     ],
