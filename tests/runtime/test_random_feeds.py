@@ -5,6 +5,7 @@ import pytest
 from support import open_text
 
 import graphwright as gw
+from graphwright import op
 from graphwright._runtime import random_feeds
 
 RNG = np.random.default_rng(0)
@@ -78,6 +79,26 @@ def test_they_fit_the_operator(kind):
     b = CALLS[kind]()
     for seed in range(3):
         assert np.isfinite(b.run(random_feeds(b._graph, seed=seed))["y"]).all()
+
+
+def test_sound_is_long_enough_for_several_frames():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[1, 1, "samples"])
+    for taps, stride in (10, 5), (8, 4), (4, 2):
+        x = op.Conv(x, np.linspace(-1, 2, taps, dtype=np.float32)[None, None], strides=[stride])
+    b.set_output(op.Identity(x), name="y")
+    assert b.run(random_feeds(b._graph))["y"].shape[2] > 1
+    assert b.run({"x": np.ones((1, 1, 105), np.float32)})["y"].shape == (1, 1, 1)
+    b.optimize(verify=True)
+    b.make_dynamic({"x": {0: "batch"}})
+
+
+def test_an_image_fills_the_window_of_a_classifier():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=["n", 3, "h", "w"])
+    x = op.MaxPool(x, kernel_shape=[32, 32], strides=[32, 32])
+    b.set_output(op.AveragePool(x, kernel_shape=[7, 7]), name="y")
+    assert random_feeds(b._graph)["x"].shape == (2, 3, 224, 224)
 
 
 def test_ids_fit_a_table_that_is_read_in_a_function():

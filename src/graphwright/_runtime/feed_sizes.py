@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from graphwright._dims import VARIES, Size, Symbol, as_symbol, evaluate, symbols_of
@@ -14,6 +16,8 @@ from graphwright._runtime.input_roles import shape_of, size_limits
 
 SMALL_SIZES = (2, 7, 5, 3, 6, 4)  # different, so that one size mistaken for another shows
 _IMAGE_SIDE = 64  # survives the five halvings of a usual vision model
+_WIDEST_WINDOW = 1 << 20
+_SLIDES = re.compile("Conv|Pool|STFT")
 
 Places = dict[Symbol, list[tuple[Value, int]]]
 
@@ -33,7 +37,7 @@ def choose_sizes(
 ) -> dict[str, int]:
     """A size for every symbol of the inputs: the one given, one that follows, or a small one.
 
-    `wishes` take the place of the small ones, as far as bounds and operators' tables allow.
+    `wishes` take the place of the small ones, as far as bounds, windows and tables allow.
     """
     places = symbol_places(graph)
     names = [symbol.name for symbol in places]
@@ -44,10 +48,14 @@ def choose_sizes(
     defaults = {value.name: tensor for value, tensor in graph.initializers.items()}
     chosen = {**sizes_fed(graph, defaults), **sizes}
     derived = {s: _derived(graph, s, places) for s in places if s.name not in chosen}
-    limits = size_limits(graph)
+    limits, windows = size_limits(graph), _windows(graph)
     for count, symbol in enumerate(places):
         usual = _usual_size(*places[symbol][0], symbol) or SMALL_SIZES[count % len(SMALL_SIZES)]
         wanted = (wishes or {}).get(symbol.name, usual)
+        if wanted < (window := windows.get(symbol, 1)):
+            # Sound gets that many frames. A classifier may take just one window of an image.
+            is_image = len(shape_of(places[symbol][0][0])) >= 4
+            wanted = window * (min(wanted, 1) if is_image else wanted)
         wanted = min(wanted, limits.get(symbol.name, wanted))
         chosen.setdefault(symbol.name, int(min(max(wanted, symbol.low), symbol.high)))
     for symbol, formula in derived.items():
@@ -80,6 +88,30 @@ def _usual_size(value: Value, axis: int, symbol: Symbol) -> int | None:
         return 3
     is_cache = re.search("past|cache|mask", f"{value.name} {symbol.name}", re.IGNORECASE)
     return _IMAGE_SIDE if value.type.rank >= 4 and not is_cache else None
+
+
+def _windows(graph: Graph) -> dict[Symbol, int]:
+    """The least size of each symbol that leaves every convolution and pool some result."""
+    sliding = (node for node in graph.nodes if _SLIDES.search(node.op_type))
+    windows: dict[Symbol, int] = {}
+    for size in {size for node in sliding for size in shape_of(node.outputs[0])} - {VARIES}:
+        if len(symbols := symbols_of(size)) == 1:
+            (symbol,) = symbols
+            windows[symbol] = max(windows.get(symbol, 1), _least_for_one(size, symbol.name))
+    return windows
+
+
+@lru_cache(maxsize=1 << 10)
+def _least_for_one(size: Size, name: str) -> int:
+    def is_enough(given: int) -> bool:
+        try:
+            return evaluate(size, {name: given}) > 0
+        except ZeroDivisionError:
+            return False
+
+    if is_enough(1) or not is_enough(_WIDEST_WINDOW):
+        return 1
+    return bisect_left(range(_WIDEST_WINDOW), True, key=is_enough)
 
 
 def _derived(graph: Graph, symbol: Symbol, places: Places) -> Size | None:
