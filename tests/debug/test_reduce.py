@@ -137,6 +137,14 @@ def test_a_model_that_no_runtime_runs_is_reduced_too():
         gw.reduce(parse(text), sizes={"N": 100})
 
 
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+@pytest.mark.parametrize("other", ["then_branch = 3, ", ""])
+def test_an_if_without_a_branch_is_not_opened(other):
+    branch = "else_branch = e () => (float[2] z) { z = Neg(x) }"
+    model = parse(f"g (float[2] x, bool c) => (float[2] y) {{ y = If<{other}{branch}>(c) }}")
+    assert operators(gw.reduce(gw.GraphBuilder(model, strict=False))) == ["If", "Neg"]
+
+
 def test_outputs_that_hide_a_fault_are_no_match():
     hidden = "g (float[N,4] x) => (int64[N,1] y) { a = Sin(x)  y = ArgMax<axis = 1>(a) }"
     assert gw.compare_runtimes(parse(hidden), f"{FAULTY}:1.5,Sin").nodes == ("a",)

@@ -75,6 +75,10 @@ def is_regular(node: Node) -> bool:
     """Whether it is an If, Loop or Scan whose inputs and outputs line up with its bodies'."""
     if node.domain or not node.bodies or node.op_type not in ("If", "Loop", "Scan"):
         return False
+    keys = ("then_branch", "else_branch") if node.op_type == "If" else ("body",)
+    named = [node.attributes.get(key) for key in keys]
+    if len(node.bodies) != len(keys) or not all(isinstance(body, Graph) for body in named):
+        return False
     condition = node.op_type == "Loop"
     return all(len(body.outputs) == len(node.outputs) + condition for body in node.bodies) and (
         node.op_type == "If"
