@@ -19,6 +19,7 @@ PEAK_MEMORY = "graphwright.peak_memory"
 UNKNOWN_SIZE = "graphwright.unknown_size"
 
 _TAGGED = {tag: {TAG: tag} for tag in (ACTIVATION, AXES, SHAPE, WEIGHT)}
+_RELEASES_NOTHING = {RELEASE_AFTER: "[]"}
 
 
 def annotations_for(model: Model) -> Annotations:
@@ -48,11 +49,14 @@ def _annotate_nodes(
     reused = lifetimes.reused if with_pairs else {}
     for node, released in zip(lifetimes.nodes, lifetimes.released, strict=True):
         # `json.dumps` for each node would take longer than all the analysis.
+        if not released:
+            found[node] = _RELEASES_NOTHING
+            continue
         if len(released) == 1:
             names = f"[{quoted(released[0].name)}]"
         else:
             names = f"[{', '.join([quoted(value.name) for value in released])}]"
-        if node in reused:
-            found[node] = {RELEASE_AFTER: names, INPLACE: f"[[0, {reused[node]}]]"}
-        else:
+        if (slot := reused.get(node)) is None:
             found[node] = {RELEASE_AFTER: names}
+        else:
+            found[node] = {RELEASE_AFTER: names, INPLACE: f"[[0, {slot}]]" if slot else "[[0, 0]]"}

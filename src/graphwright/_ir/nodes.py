@@ -245,8 +245,8 @@ def location_of(origin: Origin) -> str:
 def caller(depth: int) -> Origin:
     """The nearest frame outside this package. Its line is looked up only for a message."""
     frame = sys._getframe(depth)
-    while frame.f_code.co_filename.startswith(_NOT_THE_USERS):
+    while (code := frame.f_code).co_filename.startswith(_NOT_THE_USERS):
         if frame.f_back is None:
             return None, 0
         frame = frame.f_back
-    return frame.f_code, frame.f_lasti
+    return code, frame.f_lasti
