@@ -23,7 +23,7 @@ MODULES = ["graphwright", "graphwright.op", "graphwright.op.ml", "graphwright.pa
 ALIASES = ["ge.es", "ge.es.math", "ge.es.nn", "ge.graph.types"]
 INCLUDE = Path(gw.__file__).parent / "_native/include/ge"
 # Special methods that stand for no operator or protocol.
-MACHINERY = re.compile(r"__(new|(post_)?init|repr|str|(get|set|del)(attr|state))__")
+MACHINERY = re.compile(r"__(new|(post_)?init|repr|replace|str|(get|set|del)(attr|state))__")
 
 
 def signature(function):

@@ -168,7 +168,7 @@ def trunc(x: Term) -> Term:
 
 @covers()
 def fix(x: Term, out: Any = None) -> Term:
-    return trunc(x).astype(np.fix(np.zeros(1, x.dtype)).dtype)
+    return trunc(x).astype(np.trunc(np.zeros(1, x.dtype)).dtype)
 
 
 @ufunc()

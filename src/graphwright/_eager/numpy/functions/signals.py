@@ -125,5 +125,5 @@ def interp(
     # Beside an infinite value, NumPy tries from the other end.
     result = where(is_nan(result), where(y0 == y1, y0, slope * (x - x1) + y1), result)
     result = where(x == x0, y0, result)
-    result = where(x < xp[0], fp[0] if left is None else left, result)
-    return where(is_nan(x), x, where(x > xp[-1], fp[-1] if right is None else right, result))
+    result = where(x < x0, y0 if left is None else left, result)
+    return where(is_nan(x), x, where(x > x1, y1 if right is None else right, result))
