@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy_differences import PROGRAMS, trial
 
+import graphwright as gw
 from graphwright._eager.numpy import dispatch
 
 SHARES = 8
@@ -26,3 +27,11 @@ def test_each_function_is_in_a_program():
     missing = {name for name in missing if not name.endswith((".accumulate", ".outer", ".reduce"))}
     missing = {name for name in missing if hasattr(np, name.partition(".")[0])}
     assert missing == {"ndarray.__setitem__"}
+
+
+def test_interp_on_one_point_and_on_none():
+    b = gw.GraphBuilder()
+    x, points = (b.create_input(name=name, shape=[f"{name}_count"]) for name in ("x", "points"))
+    b.set_output(np.interp(x, points, points * 2, -1), name="y")
+    assert b.run({"x": [np.nan, 0, 3], "points": [1]})["y"].tolist() == [2, -1, 2]
+    assert b.run({"x": [], "points": []})["y"].shape == (0,)

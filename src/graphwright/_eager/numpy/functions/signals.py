@@ -126,4 +126,6 @@ def interp(
     result = where(is_nan(result), where(y0 == y1, y0, slope * (x - x1) + y1), result)
     result = where(x == x0, y0, result)
     result = where(x < x0, y0 if left is None else left, result)
-    return where(is_nan(x), x, where(x > x1, y1 if right is None else right, result))
+    result = where(x > x1, y1 if right is None else right, result)
+    # A NaN stays, unless there is just one point.
+    return where(is_nan(x), where(basics.filled(x, 0, np.int64) + xp.size > 1, x, y0), result)
