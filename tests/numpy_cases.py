@@ -212,6 +212,6 @@ SUMS = [
     """),
 ]
 
-if not hasattr(np, "matvec"):  # an older NumPy
-    NEWER = ("matvec", "vecmat", "unstack", "cumulative_")
+if not hasattr(np, "matvec"):  # an older NumPy, whose cov also takes one row for a vector
+    NEWER = ("matvec", "vecmat", "unstack", "cumulative_", "rowvar=False")
     MOVES, SUMS = ([c for c in group if not any(n in c for n in NEWER)] for group in (MOVES, SUMS))

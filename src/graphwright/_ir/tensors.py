@@ -329,7 +329,7 @@ def pack(array: Array, dtype: DataType) -> bytes:
     """As `raw_data`: little-endian, with sub-byte types packed."""
     if dtype.bits < 8:
         return numpy_helper.from_array(array).raw_data
-    return numpy_helper.tobytes_little_endian(array)
+    return numpy_helper.tobytes_little_endian(array.reshape(-1))  # NumPy 2.0 stops at 32 axes
 
 
 def unpack(data: bytes, dtype: DataType, shape: tuple[int, ...]) -> Array:
