@@ -38,7 +38,7 @@ PROGRAMS = [*ELEMENTWISE, *MOVES, *SUMS]
 FIRST_OPSETS = {"bitwise_(and|or|xor)": 18, r"bincount|histogram|\.at\(": 16}
 # NumPy's own result is arbitrary for these: on an empty array, and with NaN or infinity.
 NOT_EMPTY = r"power\(x, -1|nanquantile|nanpercentile|bincount\(k\[:, 0\], v"
-ONLY_FINITE = "unique_inverse|unique_all|multi_dot|axes=0|iji"
+ONLY_FINITE = "unique_inverse|unique_all|multi_dot|axes=0|iji|bnd"
 
 
 def evaluate(program, operands):
