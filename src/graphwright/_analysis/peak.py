@@ -96,10 +96,8 @@ def _peak(lifetimes: Lifetimes, peaks: dict[Graph, Peak]) -> Peak:
     newest: Size | None = None
 
     for node, released in zip(lifetimes.nodes, lifetimes.released, strict=True):
-        if (slot := reused.get(node)) is not None:
-            held[node.outputs[0]] = held.pop(node.inputs[slot])
-            if len(released) == 1 and node not in bodies:  # it is that input
-                continue
+        if node in reused:
+            held[node.outputs[0]] = held.pop(node.inputs[reused[node]])
         else:
             for value in node.outputs:
                 if value is None or value.tensor is not None:

@@ -48,10 +48,10 @@ def _annotate_nodes(
 ) -> None:
     reused = lifetimes.reused if with_pairs else {}
     for node, released in zip(lifetimes.nodes, lifetimes.released, strict=True):
-        # `json.dumps` for each node would take longer than all the analysis.
         if not released:
             found[node] = _RELEASES_NOTHING
             continue
+        # `json.dumps` for each node would take longer than all the analysis.
         if len(released) == 1:
             names = f"[{quoted(released[0].name)}]"
         else:

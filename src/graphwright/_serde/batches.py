@@ -86,12 +86,7 @@ _NODES_AND_INFOS = {
     owner: (_Heads(owner, "node"), _Heads(owner, "value_info"))
     for owner in (GraphProto, FunctionProto)
 }
-
-
-class _Entries(dict[str, _EntryHeads]):
-    def __missing__(self, key: str) -> _EntryHeads:
-        heads = self[key] = _EntryHeads(key)
-        return heads
+_entry_heads = lru_cache(maxsize=64)(_EntryHeads)
 
 
 @lru_cache(maxsize=1024)
@@ -117,7 +112,7 @@ class Batch:
         self._node, self._info = _NODES_AND_INFOS[type(proto)]
         self._fields: list[str] = []
         self._attributes: dict[tuple[str, object], str] = {}
-        self._dims, self._entries = _DimFields(), _Entries()
+        self._dims = _DimFields()
 
     def add_node(self, node: Node, metadata: Mapping[str, str] | None) -> bool:
         """Returns False, and adds nothing, for a node that has more than the usual fields."""
@@ -144,10 +139,10 @@ class Batch:
                     return False
                 data += attribute
         if metadata:
-            for key, text in metadata.items():
-                if not text.isascii():
+            for key in metadata:
+                if not (text := metadata[key]).isascii():
                     return False
-                data = f"{data}{self._entries[key][len(text)]}{text}"
+                data = f"{data}{_entry_heads(key)[len(text)]}{text}"
         self._fields.append(self._node[len(data)] + data)
         if len(self._fields) > _BATCH:
             self.flush()

@@ -251,7 +251,6 @@ class Writer:
         for value in described:
             if value not in skipped:
                 describe(value)
-        last_type = last_added = info = None  # a value is often like the one before it
         for node in sorted_nodes(graph):
             if not batch.add_node(node, annotations.get(node)):
                 batch.flush()
@@ -259,10 +258,7 @@ class Writer:
             for output in node.outputs:
                 if output is None or output in skipped:
                     continue
-                added = annotations.get(output)
-                if not info or output.type is not last_type or added is not last_added:
-                    last_type, last_added = output.type, added
-                    info = infos.get((last_type, id(added)))
+                info = infos.get((output.type, id(annotations.get(output))))
                 if info and output.notes is None:  # as most are, without the call
                     batch.add_info(output.name, info)
                 else:
