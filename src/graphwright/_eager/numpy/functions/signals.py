@@ -128,4 +128,4 @@ def interp(
     result = where(x < x0, y0 if left is None else left, result)
     result = where(x > x1, y1 if right is None else right, result)
     # A NaN stays, unless there is just one point.
-    return where(is_nan(x), where(basics.filled(x, 0, np.int64) + xp.size > 1, x, y0), result)
+    return where(is_nan(x), where(x.of(xp.size) > 1, x, y0), result)
