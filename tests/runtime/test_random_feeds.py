@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import open_text
+from support import open_text, parse
 
 import graphwright as gw
 from graphwright import op
@@ -99,6 +99,13 @@ def test_an_image_fills_the_window_of_a_classifier():
     x = op.MaxPool(x, kernel_shape=[32, 32], strides=[32, 32])
     b.set_output(op.AveragePool(x, kernel_shape=[7, 7]), name="y")
     assert random_feeds(b._graph)["x"].shape == (2, 3, 224, 224)
+
+
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+def test_a_pool_without_outputs_asks_for_no_size():
+    model = parse("g (float[1,1,n] x) => (y) { y = Relu(x)  z = MaxPool<kernel_shape=[9]>(x) }")
+    del model.graph.node[1].output[:]
+    assert random_feeds(gw.GraphBuilder(model, strict=False)._graph)["x"].shape == (1, 1, 2)
 
 
 def test_ids_fit_a_table_that_is_read_in_a_function():

@@ -92,9 +92,9 @@ def _usual_size(value: Value, axis: int, symbol: Symbol) -> int | None:
 
 def _windows(graph: Graph) -> dict[Symbol, int]:
     """The least size of each symbol that leaves every convolution and pool some result."""
-    sliding = (node for node in graph.nodes if _SLIDES.search(node.op_type))
+    results = (y for node in graph.nodes if _SLIDES.search(node.op_type) for y in node.outputs[:1])
     windows: dict[Symbol, int] = {}
-    for size in {size for node in sliding for size in shape_of(node.outputs[0])} - {VARIES}:
+    for size in {size for y in results for size in shape_of(y)} - {VARIES}:
         if len(symbols := symbols_of(size)) == 1:
             (symbol,) = symbols
             windows[symbol] = max(windows.get(symbol, 1), _least_for_one(size, symbol.name))
