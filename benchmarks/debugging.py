@@ -2,12 +2,11 @@
 
 import sys
 import time
-from pathlib import Path
 
 import graphwright as gw
-from benchmarks import models
+from testkit import models
+from testkit.support import FAULTY_RUNTIME
 
-TESTS = Path(__file__).resolve().parents[1] / "tests" / "debug"
 FAULTS = {
     "Softmax is 1% off": "1.01,Softmax",
     "MatMul is 0.1% off": "1.001,MatMul",
@@ -25,7 +24,7 @@ def reducing() -> bool:
     print("|---|---|---|")
     for title, options in FAULTS.items():
         tried: list[int] = []
-        found = gw.reduce(path, f"{TESTS / 'faulty_runtime.py'}:{options}", progress=tried.append)
+        found = gw.reduce(path, f"{FAULTY_RUNTIME}:{options}", progress=tried.append)
         counts.append(len(found.model.nodes))
         print(f"| {title} | {', '.join(n.op_type for n in found.model.nodes)} | {len(tried)} |")
     return max(counts) <= 3

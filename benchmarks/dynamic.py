@@ -14,7 +14,7 @@ import onnx
 import onnxruntime
 
 import graphwright as gw
-from benchmarks import models, trained
+from testkit import models, trained
 
 NAMES = ("minilm", "bert", "gpt2", "vit", "resnet", "mobilenet", "resnet_ts", "llama", "whisper")
 LARGEST_ERROR = 1e-4  # relative L2, at any output

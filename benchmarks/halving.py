@@ -17,9 +17,9 @@ import onnx
 import onnxruntime
 
 import graphwright as gw
-from benchmarks import models, trained
 from benchmarks.large_models import peak_mib
-from benchmarks.really_rounded import error_of, run_as_written, run_rounded
+from testkit import models, trained
+from testkit.really_rounded import error_of, run_as_written, run_rounded
 
 NAMES = ("minilm", "t5enc_dy", "dinov2_ts", "resnet_ts", "gpt2kv_ts", "smolkv_dy", "silero")
 MOST_ERROR, MOST_SIZE, MOST_SECONDS = 0.01, 0.6, 180

@@ -15,9 +15,9 @@ import onnx
 import onnxruntime
 
 import graphwright as gw
-from benchmarks import models, replay
 from benchmarks.timing import cpu_seconds
 from graphwright import op
+from testkit import models, replay
 
 MODELS = ("minilm", "llama", "bert")
 LARGE = {"batch": 8, "batch_size": 8, "seq": 256, "sequence_length": 256, "past": 64, "total": 320}

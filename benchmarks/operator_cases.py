@@ -4,15 +4,11 @@ A case is exact when every output has its element type, and dims that give the r
 """
 
 import logging
-import sys
 import warnings
-from pathlib import Path
 
 import graphwright as gw
 from benchmarks.shapes import peers
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from onnx_cases import Verdict, survey, tensor_cases
+from testkit.onnx_cases import Verdict, survey, tensor_cases
 
 COLUMNS = {"Static sizes": False, "A symbol per number": True, "A symbol per axis": "apart"}
 

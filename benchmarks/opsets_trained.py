@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import graphwright as gw
-from benchmarks import trained
 from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+from testkit import trained
 
 TOLERANCE = 1e-4  # of the relative L2 error
 

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import models
+from testkit import models
 
 TOOLS = ("graphwright", "onnxsim", "onnxslim", "onnxruntime", "onnxscript")
 QUICK_TOOLS = ("graphwright", "onnxruntime")  # the others run once

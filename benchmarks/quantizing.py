@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import models, trained
 from benchmarks.large_models import peak_mib
+from testkit import models, trained
 
 CASES = (
     "minilm:int8",

@@ -8,11 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import models
 from benchmarks.timing import cpu_seconds
+from testkit import models
 
 ROOT = Path(__file__).parents[1]
-LAST_RELEASE = "7a5cc06"
+LAST_RELEASE = "37a54fd"
 LAYERS = 4_000
 
 

@@ -9,19 +9,15 @@ import argparse
 import contextlib
 import io
 import logging
-import sys
 import tempfile
 import warnings
-from pathlib import Path
 
 import onnx
 
 import graphwright as gw
-from benchmarks import models
 from benchmarks.timing import cpu_seconds
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from shape_truth import judge_shapes, real_shapes, without_declared_shapes
+from testkit import models
+from testkit.shape_truth import judge_shapes, real_shapes, without_declared_shapes
 
 
 def peers() -> dict:

@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 
 import graphwright as gw
-from benchmarks import models, probes, trained
 from graphwright._passes.targets.reading import shipped_names
 from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+from testkit import models, probes, trained
 
 TOLERANCE = 1e-4  # relative L2 error, at every output and for every set of inputs
 OTHERS = ("minilm", "minilm-q", "llama", "bert", "gpt2", "vit", "whisper", "mobilenet")

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 import graphwright as gw
-from benchmarks import models, optimizing, trained
+from benchmarks import optimizing
 from benchmarks.optimizing import latency_ratios, session_of
+from testkit import models, trained
 
 PEERS = ("onnxsim", "onnxslim")
 LIFTED = 23

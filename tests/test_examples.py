@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT
 from typer.testing import CliRunner
 
 from graphwright._cli import load_commands
+from testkit.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)

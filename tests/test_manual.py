@@ -6,10 +6,10 @@ import re
 
 import pytest
 import typer
-from support import ROOT
 
 import graphwright as gw
 from graphwright._cli import load_commands
+from testkit.support import ROOT
 
 NOT_OURS_TO_DESCRIBE = (gw.TensorProto, gw.TensorLike)  # onnx's class, and the alias of a type
 

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from support import ROOT
+from testkit.support import ROOT
 
 PROGRAM = """
 from typing import assert_type

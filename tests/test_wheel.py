@@ -8,7 +8,8 @@ from importlib import metadata
 
 import pytest
 from packaging.requirements import Requirement
-from support import ROOT
+
+from testkit.support import ROOT
 
 
 def required_by(distribution, found):

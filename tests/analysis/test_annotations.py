@@ -3,11 +3,11 @@ import json
 import numpy as np
 import onnx
 import pytest
-from support import TRAPS, judge, open_text, parse, trap
 
 import graphwright as gw
-from benchmarks.replay import annotation, listed, written_peak
 from graphwright import op
+from testkit.replay import annotation, listed, written_peak
+from testkit.support import TRAPS, judge, open_text, parse, trap
 
 BRANCHES = """g (float[n] x, bool c) => (float[n] y) {
     a = Relu(x)

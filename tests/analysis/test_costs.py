@@ -4,13 +4,13 @@ from dataclasses import replace
 import ml_dtypes
 import numpy as np
 import pytest
-from single_calls import call_model
-from support import open_text
 
 import graphwright as gw
 from graphwright import op
 from graphwright._analysis.contrib_flops import CONTRIB_RULES
 from graphwright._schemas.onnxruntime import CALLS, MICROSOFT
+from testkit.single_calls import call_model
+from testkit.support import open_text
 
 
 def ones(*shape):

@@ -3,11 +3,11 @@ import random
 import numpy as np
 import onnx
 import pytest
-from support import judge, open_text
 
 import graphwright as gw
-from benchmarks import models, replay
 from graphwright import op
+from testkit import models, replay
+from testkit.support import judge, open_text
 
 JUNK = 0xA5
 

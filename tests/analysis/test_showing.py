@@ -4,13 +4,13 @@ import sys
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
-from support import TRAPS, need_program, open_text, trap
 from typer.testing import CliRunner
 
 import graphwright as gw
 import graphwright._cli.commands.analyse
-from benchmarks import models
 from graphwright._cli.app import app
+from testkit import models
+from testkit.support import TRAPS, need_program, open_text, trap
 
 HOSTILE = '</svg><img src=x onerror=alert(1)>[/bold]$\\x{$"\\N&amp;\x1b[2J'
 SHOWN = HOSTILE.replace("\x1b", "\\x1b")

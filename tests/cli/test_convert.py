@@ -3,8 +3,8 @@ import onnx
 import pytest
 
 import graphwright as gw
-from benchmarks.really_rounded import error_of
 from graphwright import op
+from testkit.really_rounded import error_of
 
 RNG = np.random.default_rng(0)
 X = RNG.standard_normal((5, 16), np.float32)

@@ -9,8 +9,8 @@ import re
 import shutil
 from pathlib import Path
 
-from capped_commands import Worker
-from damaged_files import write_case
+from testkit.capped_commands import Worker
+from testkit.damaged_files import write_case
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "40").split(":")))
 REPORT_EVERY = 5  # its charts take twice as long as all the other commands together

@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from support import open_text, parse
 
 import graphwright as gw
+from testkit.support import open_text, parse
 
 MODEL = "g (float[n] x) => (float[n] y) { a = Neg(x)  y = Relu(a) }"
 

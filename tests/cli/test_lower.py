@@ -1,6 +1,7 @@
 import onnx
 import pytest
-from support import parse
+
+from testkit.support import parse
 
 MODEL = """g (float[n,4] x) => (float[n,n] y) {
     a = Gelu(x)  b = Einsum<equation="ik,jk->ij">(a, a)  y = Trilu(b) }"""

@@ -3,8 +3,9 @@ import subprocess
 import sys
 
 import onnx
-from rewriting import operators
-from support import ROOT, parse
+
+from testkit.rewriting import operators
+from testkit.support import ROOT, parse
 
 GELU = """g (float[N,4] x) => (float[N,4] y)
     <float r = {1.4142135}, float one = {1}, float h = {0.5}> {

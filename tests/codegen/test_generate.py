@@ -9,11 +9,11 @@ import venv
 import zipfile
 
 import pytest
-from support import ROOT
 
 import graphwright as gw
 from graphwright._codegen.package import read_package
 from graphwright._codegen.wheel import write_wheel
+from testkit.support import ROOT
 
 PROGRAM = """
 import numpy as np

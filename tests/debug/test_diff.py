@@ -4,9 +4,9 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper, numpy_helper
-from support import parse
 
 import graphwright as gw
+from testkit.support import parse
 
 BLOCK = """g (float[N,4] x, float[N,4] z) => (float[N,4] y) <float[4] w = {1, 2, 3, 4}> {
     a = Mul(x, w)

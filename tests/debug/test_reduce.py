@@ -1,16 +1,14 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-from support import open_text, parse
 
 import graphwright as gw
 from graphwright._debug.reduce.search import _minimise
+from testkit.support import FAULTY_RUNTIME, open_text, parse
 
-FAULTY = Path(__file__).with_name("faulty_runtime.py")
 LAYERS = """g (float[N,6] x) => (float[N,6] y) <float[6] w = {1, -2, 3, -4, 5, -6}> {
     a = Mul(x, w)
     b = Tanh(a)
@@ -52,7 +50,7 @@ def reproduced(folder):
 
 def test_compare_names_the_first_node_that_differs(command, tmp_path):
     onnx.save(parse(LAYERS), path := tmp_path / "m.onnx")
-    status, output, _ = command("compare", path, "--runtime", f"{FAULTY}:1.5,Softmax")
+    status, output, _ = command("compare", path, "--runtime", f"{FAULTY_RUNTIME}:1.5,Softmax")
     assert status == 1 and "The results differ: 'y'" in output
     assert "first node that differs is the Softmax node 'first'" in output
     assert "Later nodes that differ: 1 Softmax." in output
@@ -75,7 +73,7 @@ def test_compare_names_the_first_node_that_differs(command, tmp_path):
 def test_a_fault_is_reduced_to_its_nodes(fault, expected):
     builder = open_text(LAYERS)
     before = builder.to_onnx()
-    reduction = gw.reduce(builder, f"{FAULTY}:{fault}")
+    reduction = gw.reduce(builder, f"{FAULTY_RUNTIME}:{fault}")
     assert operators(reduction) == expected and builder.to_onnx() == before
     assert reduction.model.run(reduction.feeds)
 
@@ -84,7 +82,7 @@ def test_a_fault_is_reduced_to_its_nodes(fault, expected):
     "fault", ["1.5,Sigmoid", "refuse,Cos", "refuse,Sigmoid", "1.5,Atan", "1.5,Exp"]
 )
 def test_it_goes_into_functions_and_bodies(fault):
-    reduction = gw.reduce(parse(NESTED), f"{FAULTY}:{fault}")
+    reduction = gw.reduce(parse(NESTED), f"{FAULTY_RUNTIME}:{fault}")
     assert operators(reduction) == [fault.split(",")[1]] and not reduction.model.functions
 
 
@@ -92,7 +90,7 @@ def test_it_goes_into_functions_and_bodies(fault):
 def test_a_crash_or_a_hang_is_a_result(fault):
     model = parse("g (float[2] x) => (float[2] y) { a = Abs(x)  y = Sin(a) }")
     found = gw.compare_runtimes(
-        model, f"{FAULTY}:{fault},Sin", timeout=60 if fault == "crash" else 1
+        model, f"{FAULTY_RUNTIME}:{fault},Sin", timeout=60 if fault == "crash" else 1
     )
     assert not found and (found.failure, found.nodes) == (fault, ("y",))
 
@@ -102,7 +100,8 @@ def test_the_report_reproduces_the_fault_until_it_is_mended(command, tmp_path):
     for node in model.graph.node:
         node.doc_string = "/home/someone/secret.py"
     onnx.save(model, path := tmp_path / "m.onnx")
-    arguments = "reduce", path, "--runtime", f"{FAULTY}:1.5,Softmax", "-o", tmp_path / "report"
+    runtime = f"{FAULTY_RUNTIME}:1.5,Softmax"
+    arguments = "reduce", path, "--runtime", runtime, "-o", tmp_path / "report"
     status, output, _ = command(*arguments)
     assert status == 0 and "Softmax(e)" in output
     folder = tmp_path / "report"
@@ -111,7 +110,7 @@ def test_the_report_reproduces_the_fault_until_it_is_mended(command, tmp_path):
     assert "Softmax(e)" in (folder / "README.md").read_text(encoding="utf-8")
     run = reproduced(folder)
     assert run.returncode == 1 and "'f' differs" in run.stdout
-    (folder / "runner.py").write_text(FAULTY.read_text().replace("float(fault)", "1.0"))
+    (folder / "runner.py").write_text(FAULTY_RUNTIME.read_text().replace("float(fault)", "1.0"))
     assert reproduced(folder).returncode == 0
     status, _, errors = command(*arguments)
     assert status == 1 and "new or empty folder" in errors
@@ -123,8 +122,8 @@ def test_a_report_holds_sequences_and_strings(tmp_path):
     feeds = {"s": [np.float32([1, np.inf])] * 2, "t": np.array(["a", "é"], object)}
     for op_type in "SequenceErase", "Identity":
         folder = tmp_path / op_type
-        gw.reduce(parse(text), f"{FAULTY}:refuse,{op_type}", feeds=feeds).save(folder)
-        (folder / "runner.py").write_text(FAULTY.read_text().replace('"refuse"', '""'))
+        gw.reduce(parse(text), f"{FAULTY_RUNTIME}:refuse,{op_type}", feeds=feeds).save(folder)
+        (folder / "runner.py").write_text(FAULTY_RUNTIME.read_text().replace('"refuse"', '""'))
         assert "gives the expected results" in reproduced(folder).stdout
 
 
@@ -147,7 +146,7 @@ def test_an_if_without_a_branch_is_not_opened(other):
 
 def test_outputs_that_hide_a_fault_are_no_match():
     hidden = "g (float[N,4] x) => (int64[N,1] y) { a = Sin(x)  y = ArgMax<axis = 1>(a) }"
-    assert gw.compare_runtimes(parse(hidden), f"{FAULTY}:1.5,Sin").nodes == ("a",)
+    assert gw.compare_runtimes(parse(hidden), f"{FAULTY_RUNTIME}:1.5,Sin").nodes == ("a",)
     drawn = "g (float[N] x) => (float[N] y) { a = RandomNormalLike(x)  y = Add(a, x) }"
     found = gw.compare_runtimes(parse(drawn), "onnxruntime")
     assert not found and found.untold == ("'y' depends on random nodes",) and not found.nodes
@@ -156,7 +155,7 @@ def test_outputs_that_hide_a_fault_are_no_match():
 def test_amplified_rounding_is_no_difference_but_may_hide_one():
     text = """g (float[N] x) => (float[N] y) <float k = {%s}> {
         a = Tanh(x)  b = Mul(a, k)  y = Sin(b) }"""
-    runtime = f"{FAULTY}:1.0000002,Tanh"
+    runtime = f"{FAULTY_RUNTIME}:1.0000002,Tanh"
     found = gw.compare_runtimes(parse(text % "1e4"), runtime)
     assert found and "amplifies rounding" in found.remark
     found = gw.compare_runtimes(parse(text % "1e6"), runtime)

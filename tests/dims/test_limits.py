@@ -8,7 +8,6 @@ import warnings
 
 import numpy as np
 import pytest
-from support import ROOT
 
 import graphwright as gw
 from graphwright._dims import (
@@ -22,6 +21,7 @@ from graphwright._dims import (
     substitute,
     upper,
 )
+from testkit.support import ROOT
 
 SUMS = [gw.dim(f"a{i}", max=9) + gw.dim(f"b{i}", max=9) - 1 for i in range(40)]
 

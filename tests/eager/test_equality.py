@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import dims, judge
 
 import graphwright as gw
 from graphwright import op, pattern as p
+from testkit.support import dims, judge
 
 A = np.array([[0, 1, np.nan], [3, 4, np.inf]], np.float32)
 B = np.array([0, 4, np.nan], np.float32)

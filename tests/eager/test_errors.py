@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 import pytest
-from support import dims
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import dims
 
 
 def test_the_eager_program_of_the_manual(b, tmp_path):

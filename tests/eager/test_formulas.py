@@ -5,10 +5,10 @@ import random
 
 import numpy as np
 import pytest
-from support import judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import judge
 
 PROGRAMS = [
     lambda x, n, m: x * m**-0.5,

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import judge
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.int64])

@@ -3,10 +3,10 @@
 import numpy as np
 import onnx
 import pytest
-from support import dims, judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import dims, judge
 
 DATA = np.arange(6, dtype=np.float32).reshape(3, 2)
 

@@ -6,9 +6,9 @@ import random
 import numpy as np
 import onnx
 import pytest
-from support import judge
 
 import graphwright as gw
+from testkit.support import judge
 
 
 class Trial:

@@ -3,10 +3,10 @@
 import numpy as np
 import onnx
 import pytest
-from support import judge, open_text
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import judge, open_text
 
 BRANCHES = """g (bool c, float[3] x) => (float[3] y, float[3] z) {
     y = If(c) <then_branch = t () => (float[3] p) { p = Relu(x) },

@@ -3,10 +3,10 @@
 import numpy as np
 import onnx
 import pytest
-from support import dims, judge, open_text, parse
 
 import graphwright as gw
 from graphwright import Format, op
+from testkit.support import dims, judge, open_text, parse
 
 X = np.arange(-4, 4, dtype=np.float32).reshape(2, 4)
 DENSE = """g (float[n,4] x) => (float[n,2] y) <float[4,2] w = {1, 0, 0, 1, 1, 0, 0, 1}> {

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import judge, open_text
 
 import graphwright as gw
 from graphwright import op, pattern as p
+from testkit.support import judge, open_text
 
 MODEL = """<ir_version: 10, opset_import: ["" : 21, "f" : 1]>
 g (float[n,4] x, bool c) => (float[n,4] y) <float[4] w = {1, 2, 3, 4}, float top = {6}> {

@@ -3,10 +3,10 @@ import gc
 import numpy as np
 import onnx
 import pytest
-from support import dims, judge, open_text
 
 import graphwright as gw
 from graphwright import DataType, Format, op
+from testkit.support import dims, judge, open_text
 
 NCHW, NHWC, ND = Format.FORMAT_NCHW, Format.FORMAT_NHWC, Format.FORMAT_ND
 

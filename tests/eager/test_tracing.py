@@ -2,10 +2,10 @@ from collections import namedtuple
 
 import numpy as np
 import pytest
-from support import dims, judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import dims, judge
 
 ROWS = (np.float32, ["n", 2])
 X = np.arange(6, dtype=np.float32).reshape(3, 2)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from support import dims
 
 import graphwright as gw
+from testkit.support import dims
 
 FIRST = Path(__file__).parent / "1"
 

@@ -3,10 +3,10 @@ import pickle
 import numpy as np
 import onnx
 import pytest
-from support import dims, open_text
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import dims, open_text
 
 CLIPPED = """g (float[seq, ?] x) => (float[?, ?] y) <int64[1] zero = {0}, int64[1] end = {512}> {
     y = Slice(x, zero, end) }"""

@@ -1,11 +1,11 @@
 import numpy as np
 import onnx
 import pytest
-from single_calls import call_model
 
 import graphwright as gw
 from graphwright import op
 from graphwright._inference.choices import choices_of
+from testkit.single_calls import call_model
 
 FREE_TEXT = {"default_string", "delimiter", "equation", "locale", "pattern", "value_string", "y"}
 CHECKED_ELSEWHERE = {("Cast", "to"), ("DequantizePacked", "format")}

@@ -4,12 +4,12 @@ import random
 
 import numpy as np
 import pytest
-from support import dims, judge, open_text, trap
 
 import graphwright as gw
 from graphwright import op
 from graphwright._dims import evaluate
 from graphwright._inference.call import is_data
+from testkit.support import dims, judge, open_text, trap
 
 T = gw.TensorProto
 

@@ -2,10 +2,10 @@ import warnings
 
 import numpy as np
 import pytest
-from shape_truth import assert_shapes_hold, real_shapes
-from support import dims, open_text, parse, trap
 
 import graphwright as gw
+from testkit.shape_truth import assert_shapes_hold, real_shapes
+from testkit.support import dims, open_text, parse, trap
 
 YES, NO = np.array(True), np.array(False)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from random_graphs import random_builder, random_model
 
 import graphwright as gw
 from graphwright import op
 from graphwright._inference.forms import Form
+from testkit.random_graphs import random_builder, random_model
 
 
 @pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")

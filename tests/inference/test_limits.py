@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 import pytest
-from runaway_models import MODELS, doubling_graph_attributes, node
-from support import dims
 
 import graphwright as gw
 from graphwright import op
 from graphwright._inference import effort, graphs
+from testkit.runaway_models import MODELS, doubling_graph_attributes, node
+from testkit.support import dims
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
 

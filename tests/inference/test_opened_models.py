@@ -6,11 +6,11 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from shape_truth import assert_shapes_hold, without_declared_shapes
-from support import dims, open_text, parse, trap
 
 import graphwright as gw
-from benchmarks import models
+from testkit import models
+from testkit.shape_truth import assert_shapes_hold, without_declared_shapes
+from testkit.support import dims, open_text, parse, trap
 
 pytestmark = pytest.mark.filterwarnings("error::graphwright.GraphWarning")
 CUSTOM = '<ir_version: 10, opset_import: ["" : 21, "%s" : 1]>\n'

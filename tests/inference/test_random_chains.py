@@ -6,11 +6,11 @@ import warnings
 import numpy as np
 import onnxruntime.capi.onnxruntime_pybind11_state as ort
 import pytest
-from shape_truth import judge_shapes, real_shapes, without_declared_shapes
-from support import judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.shape_truth import judge_shapes, real_shapes, without_declared_shapes
+from testkit.support import judge
 
 REFUSED = (ort.Fail, ort.InvalidArgument, ort.RuntimeException)
 FAR = 2**63 - 1

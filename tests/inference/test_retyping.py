@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import dims, judge, open_text
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import dims, judge, open_text
 
 CALLS = []
 

@@ -9,13 +9,13 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from random_edits import EDITS, REFUSALS, Abandoned
-from random_graphs import Dice, random_builder, random_model
-from rewriting import UNRUNNABLE
-from shape_truth import judge_shapes, real_shapes, without_declared_shapes
 
 import graphwright as gw
 from graphwright._inference.invariants import violations
+from testkit.random_edits import EDITS, REFUSALS, Abandoned
+from testkit.random_graphs import Dice, random_builder, random_model
+from testkit.rewriting import UNRUNNABLE
+from testkit.shape_truth import judge_shapes, real_shapes, without_declared_shapes
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "150").split(":")))
 STEPS = 12

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import dims, open_text
 
 import graphwright as gw
 from graphwright import DataType, op, pattern as p
+from testkit.support import dims, open_text
 
 MODEL = """g (float[n,4] x, float[n,4] z) => (float[rows,4] y) <float[4] w = {1, 2, 3, 4}> {
     a = Identity(x)  [act] r = LeakyRelu(a)  [sum] s = Add(r, z)  c = Cast <to = 1> (s)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from support import ROOT, need_program, unavailable
 
 from graphwright._native.toolchain import ToolchainError, python_headers, python_library
+from testkit.support import ROOT, need_program, unavailable
 
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror"]
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from support import need_program
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import need_program
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCENARIOS = [

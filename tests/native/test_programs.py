@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from support import ROOT
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import ROOT
 
 PROGRAMS = Path(__file__).parent / "programs"
 

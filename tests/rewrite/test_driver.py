@@ -3,11 +3,11 @@
 import numpy as np
 import onnx
 import pytest
-from rewriting import assert_rewrites, assert_same_results, operators
-from support import open_text, parse
 
 import graphwright as gw
 from graphwright import op, pattern as p
+from testkit.rewriting import assert_rewrites, assert_same_results, operators
+from testkit.support import open_text, parse
 
 
 @gw.rewrite(p.Log(p.Exp("x")))

@@ -6,11 +6,11 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from rewriting import assert_rewrites, operators
-from support import judge, open_text, parse
 
 import graphwright as gw
 from graphwright import pattern as p
+from testkit.rewriting import assert_rewrites, operators
+from testkit.support import judge, open_text, parse
 
 SQUARE = "g (float[N] x) => (float[N] y) { y = Mul(x, x) }"
 IN_A_BRANCH = """g (float[N] x, bool c) => (float[N] y) { y = If(c) <

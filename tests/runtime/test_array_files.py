@@ -9,12 +9,12 @@ import numpy as np
 import onnx
 import pytest
 from onnx import numpy_helper
-from support import open_text, parse
 from typer.testing import CliRunner
 
 import graphwright as gw
 from graphwright._cli import load_commands
 from graphwright._runtime.array_files import read_feeds
+from testkit.support import open_text, parse
 
 SUB = "g (float[n] a, float[n] b) => (float[n] y, float[n] z) { y = Sub(a, b)  z = Neg(a) }"
 A, B = np.float32([5, 7]), np.float32([1, 2])

@@ -1,11 +1,11 @@
 import ml_dtypes
 import numpy as np
 import pytest
-from support import dims, open_text
 
 import graphwright as gw
 from graphwright import op
 from graphwright._runtime.single_nodes import NodeRunner
+from testkit.support import dims, open_text
 
 X = np.array([[1, -2], [3, 4], [-5, 6]], np.float32)
 

@@ -1,12 +1,12 @@
 import ml_dtypes
 import numpy as np
 import pytest
-from support import open_text
 from typer.testing import CliRunner
 
 import graphwright as gw
 from graphwright import op
 from graphwright._cli import load_commands
+from testkit.support import open_text
 
 X = np.array([3, 2, 1], np.float32)
 

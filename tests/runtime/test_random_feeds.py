@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from support import open_text, parse
 
 import graphwright as gw
 from graphwright import op
 from graphwright._runtime import random_feeds
+from testkit.support import open_text, parse
 
 RNG = np.random.default_rng(0)
 

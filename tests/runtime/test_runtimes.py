@@ -6,11 +6,11 @@ import ml_dtypes
 import numpy as np
 import onnx
 import pytest
-from support import open_text, parse
 
 import graphwright as gw
 from graphwright._runtime import worker
 from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+from testkit.support import open_text, parse
 
 TEXT = "g (float[N] x) => (float[N] y, int64[1] n) { y = Neg(x)  n = Shape(x) }"
 FEEDS = {"x": np.array([1, 2], np.float32)}

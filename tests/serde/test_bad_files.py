@@ -4,9 +4,9 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper
-from support import parse
 
 import graphwright as gw
+from testkit.support import parse
 
 GOOD = "g (float[n] x) => (float[n] y) <float[1] w = {2}> { y = Mul(x, w) }"
 POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 90\n"

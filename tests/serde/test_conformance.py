@@ -3,10 +3,10 @@
 import numpy as np
 import onnx
 import pytest
-from damaged_files import full_model
-from support import dims, judge, parse, session_of
 
 import graphwright as gw
+from testkit.damaged_files import full_model
+from testkit.support import dims, judge, parse, session_of
 
 
 def in_loop(model):

@@ -3,9 +3,9 @@
 import warnings
 
 import pytest
-from damaged_files import full_model, messages, set_bytes
 
 import graphwright as gw
+from testkit.damaged_files import full_model, messages, set_bytes
 
 PLACES = {
     field.full_name: (index, field)

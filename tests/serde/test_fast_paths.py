@@ -5,14 +5,14 @@ import warnings
 import numpy as np
 import onnx
 import pytest
-from damaged_files import full_model
 from onnx import ValueInfoProto
-from random_graphs import random_builder, random_model
 
 import graphwright as gw
 from graphwright._builder.plan_metadata import annotations_for
 from graphwright._ir.attributes import read_attribute
 from graphwright._serde import Writer
+from testkit.damaged_files import full_model
+from testkit.random_graphs import random_builder, random_model
 
 
 class OneByOne:

@@ -4,10 +4,10 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import save_file
-from support import dims, open_text
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import dims, open_text
 
 FLOAT = TensorProto.FLOAT
 

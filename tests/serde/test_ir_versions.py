@@ -2,10 +2,10 @@ import ml_dtypes
 import numpy as np
 import onnx
 import pytest
-from support import judge, parse
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import judge, parse
 
 RELU = "g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> { t = Add(x, w)  y = Relu(t) }"
 CALL = """g (float[2] x) => (float[2] y) { y = local.F(x) }

@@ -10,7 +10,7 @@ import pytest
 from safetensors.numpy import save_file
 
 import graphwright as gw
-from tests.support import open_text, parse
+from testkit.support import open_text, parse
 
 
 def test_later_changes_to_an_opened_proto_do_not_reach_the_builder():

@@ -4,11 +4,11 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from onnx_cases import all_cases
-from support import TRAPS, judge, parse, trap
 
 import graphwright as gw
-from benchmarks import models
+from testkit import models
+from testkit.onnx_cases import all_cases
+from testkit.support import TRAPS, judge, parse, trap
 
 NEWER_FIELD = b"\xc2\x3e\x03new"  # field 1000
 

@@ -8,9 +8,9 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from support import judge, open_text
 
 import graphwright as gw
+from testkit.support import judge, open_text
 
 N = 1 << 20
 FEEDS = {"x": np.zeros(1, np.float32)}

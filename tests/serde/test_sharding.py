@@ -1,7 +1,7 @@
 import numpy as np
-from support import parse
 
 import graphwright as gw
+from testkit.support import parse
 
 
 def sharded(devices=2):

@@ -5,10 +5,10 @@ import math
 import ml_dtypes
 import numpy as np
 import pytest
-from support import open_text
 
 import graphwright as gw
 from graphwright._verify import deviation
+from testkit.support import open_text
 
 
 def figures(error):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import graphwright as gw
-from benchmarks import verifying
 from graphwright import op
+from testkit.planted_faults import campaign, outcomes
 
 
 def encoder():
@@ -29,5 +29,5 @@ def encoder():
 def test_planted_faults_are_caught(seed):
     ids = np.random.default_rng(1).integers(0, 500, (2, 9))
     feeds = {"input_ids": ids, "attention_mask": np.int64(np.arange(9) < [[9], [5]])}
-    counts = verifying.outcomes(verifying.campaign("encoder", encoder(), [feeds], 12, seed))
+    counts = outcomes(campaign("encoder", encoder(), [feeds], 12, seed))
     assert +counts == {"differ": 36}

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import onnx
 import pytest
-from support import judge, parse
 
 import graphwright as gw
 from graphwright import op, pattern as p
+from testkit.support import judge, parse
 
 HEADER = '<ir_version: 10, opset_import: ["": 21, "local": 1, "ai.onnx.ml": 3]>\n'
 FUNCTION = '<domain: "local", opset_import: ["": 21]>'

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from support import open_text
 
 import graphwright as gw
 from graphwright import op, pattern as p
+from testkit.support import open_text
 
 
 @gw.rewrite(p.Abs("x"))

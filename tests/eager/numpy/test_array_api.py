@@ -6,9 +6,9 @@ import array_api_strict as strict
 import numpy as np
 import pytest
 from einops import array_api as einops
-from numpy_cases import lines
 
 import graphwright as gw
+from testkit.numpy_cases import lines
 
 X = np.array([[0.5, -1, 0.5, 2], [3, 0, -0.25, 0], [1, 1.5, 7, -2]], np.float32)
 K = np.array([[1, 0, 3, 3], [2, 2, 0, 1], [0, 1, 1, 2]])

@@ -9,9 +9,9 @@ import types
 import ml_dtypes
 import numpy as np
 import pytest
-from support import ROOT
 
 import graphwright as gw
+from testkit.support import ROOT
 
 SOURCE = str(ROOT / "src")
 DATA = np.array([[1, -2, 3], [4, 5, -6]], np.float32)

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 import pytest
-from numpy_differences import PROGRAMS, trial
 
 import graphwright as gw
 from graphwright._eager.numpy import dispatch
+from testkit.numpy_differences import PROGRAMS, trial
 
 SHARES = 8
 

@@ -4,10 +4,10 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper
-from support import dims, judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import dims, judge
 
 X = np.array([1, 2, 3], np.float32)
 

@@ -3,10 +3,10 @@ from collections import namedtuple
 import numpy as np
 import onnx
 import pytest
-from support import dims, judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import dims, judge
 
 X = np.array([1, 2, 3], np.float32)
 

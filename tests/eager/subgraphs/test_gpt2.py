@@ -3,9 +3,9 @@
 import numpy as np
 import onnx
 import pytest
-from support import judge
 
 from examples import gpt2
+from testkit.support import judge
 
 
 def next_token(ids, w):

@@ -4,10 +4,10 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper, numpy_helper
-from single_calls import call_model, is_refused, runs
 
 import graphwright as gw
 from graphwright import op
+from testkit.single_calls import call_model, is_refused, runs
 
 
 def ones(**counts):

@@ -1,10 +1,10 @@
 """A proven conflict is an error that names its cause; what may be right is let through."""
 
 import pytest
-from single_calls import call_model
-from support import dims
 
 import graphwright as gw
+from testkit.single_calls import call_model
+from testkit.support import dims
 
 IMAGE = "float[n,4,8,8] x"
 ROWS = "float[n,5] x"

@@ -1,10 +1,10 @@
 """The standard operators without windows against onnxruntime, old opsets included."""
 
 import pytest
-from single_calls import WITH_EMPTY, assert_agrees, call_model
-from support import dims
 
 import graphwright as gw
+from testkit.single_calls import WITH_EMPTY, assert_agrees, call_model
+from testkit.support import dims
 
 X = "float[n,h,w] x"
 IMAGE = "float[n,4,h,w] x"

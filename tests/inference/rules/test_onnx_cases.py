@@ -1,7 +1,8 @@
 """Inference on onnx's own operator cases, judged by the outputs that they come with."""
 
 import pytest
-from onnx_cases import Verdict, survey
+
+from testkit.onnx_cases import Verdict, survey
 
 
 # A few bodies declare the sizes that have been made symbols here.

@@ -5,13 +5,13 @@ import onnx
 import pytest
 from onnx import helper, numpy_helper
 from onnxruntime.capi._pybind_state import get_all_opkernel_def
-from single_calls import call_model, is_refused, runs
-from support import dims, open_text
 from typer.testing import CliRunner
 
 import graphwright as gw
 from graphwright import op
 from graphwright._cli import load_commands
+from testkit.single_calls import call_model, is_refused, runs
+from testkit.support import dims, open_text
 
 
 def ints(name, *values):

@@ -2,10 +2,10 @@
 
 import onnx
 import pytest
-from single_calls import assert_agrees, call_model
-from support import dims
 
 import graphwright as gw
+from testkit.single_calls import assert_agrees, call_model
+from testkit.support import dims
 
 ROWS = "float[n,2] x"
 HIDDEN = "float[n,h,8] x"

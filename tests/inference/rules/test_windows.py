@@ -3,10 +3,10 @@
 import itertools
 
 import pytest
-from single_calls import SIZES, assert_agrees, call_model
-from support import dims, trap
 
 import graphwright as gw
+from testkit.single_calls import SIZES, assert_agrees, call_model
+from testkit.support import dims, trap
 
 IMAGE = "float[n,4,h,w] x"
 FITTING = SIZES[:5]  # a symbolic size is taken to hold the window at least once

@@ -2,10 +2,10 @@ import re
 
 import numpy as np
 import pytest
-from freezing import assert_freed, refusal, weights, zeros
 
 import graphwright as gw
 from graphwright import op
+from testkit.freezing import assert_freed, refusal, weights, zeros
 
 IMAGE, TOKENS = {"x": ("n", 4, "h", "w")}, {"x": ("n", "seq", 4)}
 

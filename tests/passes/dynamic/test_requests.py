@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from freezing import traced, weights
-from support import dims, open_text
 from typer.testing import CliRunner
 
 import graphwright as gw
 from graphwright import op
 from graphwright._cli import load_commands
+from testkit.freezing import traced, weights
+from testkit.support import dims, open_text
 
 
 @pytest.fixture

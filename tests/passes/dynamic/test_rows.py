@@ -2,11 +2,11 @@ import re
 
 import numpy as np
 import pytest
-from freezing import assert_freed, refusal, traced, weights, zeros
-from support import dims, judge, open_text
 
 import graphwright as gw
 from graphwright import op
+from testkit.freezing import assert_freed, refusal, traced, weights, zeros
+from testkit.support import dims, judge, open_text
 
 MODELS = {}
 

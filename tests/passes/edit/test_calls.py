@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import judge, open_text, parse
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import judge, open_text, parse
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "l" : 1, "v" : 1]>\n'
 BODY = '<domain: "l", opset_import: ["" : 21, "l" : 1, "v" : 1]>\n'

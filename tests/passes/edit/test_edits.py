@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from support import dims, judge, open_text, parse, trap
 
 import graphwright as gw
-from benchmarks import models
 from graphwright import op
+from testkit import models
+from testkit.support import dims, judge, open_text, parse, trap
 
 CHAIN = "g (float[N,4] x) => (float[N,4] y) { a = Relu(x)\n b = Neg(a)\n y = Add(b, x) }"
 X = np.arange(-4, 4, dtype=np.float32).reshape(2, 4)

@@ -8,7 +8,7 @@ import pytest
 
 import graphwright as gw
 from graphwright import Format, op
-from tests.support import dims, judge, open_text
+from testkit.support import dims, judge, open_text
 
 FEEDS = {"x": np.random.default_rng(0).random((2, 3, 4, 4), np.float32)}
 

@@ -4,10 +4,10 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from support import judge, open_text, parse
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import judge, open_text, parse
 
 X = np.arange(-4, 4, dtype=np.float32).reshape(2, 4)
 BRANCHING = """g (float[N,4] x, bool c) => (float[N,1] y) {

@@ -3,8 +3,6 @@
 import numpy as np
 import onnx
 import pytest
-from rewriting import assert_same_results, operators
-from support import judge, open_text, parse
 from typer.testing import CliRunner
 
 import graphwright as gw
@@ -12,6 +10,8 @@ from graphwright import op
 from graphwright._cli import load_commands
 from graphwright._inference.invariants import violations
 from graphwright._ir.file_tensors import FileTensor
+from testkit.rewriting import assert_same_results, operators
+from testkit.support import judge, open_text, parse
 
 
 def converted(model, opset):

@@ -3,11 +3,11 @@
 # ruff: noqa: E501  (a case to a line)
 import numpy as np
 import pytest
-from single_calls import call_model
-from support import judge, parse
-from target_calls import microsoft_model
 
 import graphwright as gw
+from testkit.single_calls import call_model
+from testkit.support import judge, parse
+from testkit.target_calls import microsoft_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from support import judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import judge
 
 SIZES = dict(zip("abcdeXY", (2, 3, 4, 1, 5, 2, 3), strict=True))
 

@@ -1,9 +1,9 @@
 import numpy as np
 import onnx
 import pytest
-from support import judge, open_text
 
 from graphwright._passes.lowering import Goal, LoweringError, lower_model
+from testkit.support import judge, open_text
 
 X = np.sin(np.arange(8, dtype=np.float32)).reshape(2, 4)
 

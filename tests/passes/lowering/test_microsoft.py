@@ -1,10 +1,10 @@
 import numpy as np
 import onnx
 import pytest
-from support import judge
-from target_calls import MICROSOFT, feeds_at, microsoft_model
 
 import graphwright as gw
+from testkit.support import judge
+from testkit.target_calls import MICROSOFT, feeds_at, microsoft_model
 
 
 @pytest.mark.parametrize("text", MICROSOFT, ids=lambda text: text.partition("| ")[2][:70])

@@ -1,11 +1,11 @@
 import numpy as np
 import onnx
 import pytest
-from single_calls import call_model
-from support import judge
-from target_calls import feeds_at
 
 import graphwright as gw
+from testkit.single_calls import call_model
+from testkit.support import judge
+from testkit.target_calls import feeds_at
 
 SMALL = [
     0,

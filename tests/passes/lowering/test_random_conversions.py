@@ -10,12 +10,12 @@ import numpy as np
 import onnx
 import pytest
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
-from random_graphs import Dice, random_model
-from rewriting import UNRUNNABLE, feeds_for, size_choices
-from support import NEWEST_RUNNABLE, session_of
 
 import graphwright as gw
 from graphwright._inference.invariants import violations
+from testkit.random_graphs import Dice, random_model
+from testkit.rewriting import UNRUNNABLE, feeds_for, size_choices
+from testkit.support import NEWEST_RUNNABLE, session_of
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "24").split(":")))
 OLDEST, NEWEST = 7, onnx.defs.onnx_opset_version()

@@ -4,13 +4,13 @@
 import numpy as np
 import onnx
 import pytest
-from rewriting import assert_same_results, operators
-from support import judge, parse
 
 import graphwright as gw
-from benchmarks import opsets as benchmark
 from graphwright._passes.lowering.versions import _EXTENSIONS, _RULES, is_classified
 from graphwright._schemas import history
+from testkit import opset_cases
+from testkit.rewriting import assert_same_results, operators
+from testkit.support import judge, parse
 
 STEPS = [
     (old, new)
@@ -36,8 +36,8 @@ def test_a_step_without_a_rule_upwards_takes_nothing_away():
 
 def test_onnxs_operator_cases_reach_opset_13_or_are_refused():
     verdicts = {"right": [], "refused": [], "wrong": []}
-    for case in benchmark.cases_for(13):
-        verdict, why = benchmark.judge(case, benchmark.ours(benchmark.prepared(case), 13))
+    for case in opset_cases.cases_for(13):
+        verdict, why = opset_cases.judge(case, opset_cases.ours(opset_cases.prepared(case), 13))
         verdicts[verdict].append((case.name, why))
     assert verdicts["wrong"] == []
     assert len(verdicts["right"]) > 50 * len(verdicts["refused"]), verdicts["refused"]

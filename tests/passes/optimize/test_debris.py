@@ -4,12 +4,12 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from debris_cases import CACHED, CASES, TOKENS, flat_lookup, residual, tied
-from rewriting import build, operators, optimized, weights
-from support import judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.debris_cases import CACHED, CASES, TOKENS, flat_lookup, residual, tied
+from testkit.rewriting import build, operators, optimized, weights
+from testkit.support import judge
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])

@@ -3,10 +3,10 @@
 # ruff: noqa: E501  (a case to a line)
 import numpy as np
 import pytest
-from support import dims, judge, parse
 
 import graphwright as gw
 from graphwright import op, pattern as p
+from testkit.support import dims, judge, parse
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "l" : 1]>\n'
 BODY = '<domain: "l", opset_import: ["" : 21]>\n'

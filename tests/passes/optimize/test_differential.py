@@ -10,15 +10,15 @@ from contextlib import suppress
 import numpy as np
 import onnx
 import pytest
-from random_edits import EDITS, REFUSALS
-from random_graphs import Dice, misdeclare, random_builder, random_model
-from rewriting import RUNTIME_FAILURES, UNRUNNABLE
-from rounding import is_rounding, is_within
-from shape_truth import real_shapes, without_declared_shapes
-from support import session_of
 
 import graphwright as gw
 from graphwright._dims import symbols_of
+from testkit.random_edits import EDITS, REFUSALS
+from testkit.random_graphs import Dice, misdeclare, random_builder, random_model
+from testkit.rewriting import RUNTIME_FAILURES, UNRUNNABLE
+from testkit.rounding import is_rounding, is_within
+from testkit.shape_truth import real_shapes, without_declared_shapes
+from testkit.support import session_of
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "300").split(":")))
 SIZES = [(2, 3, 4), (4, 4, 4), (1, 1, 1), (1, 3, 2), (3, 1, 1), (0, 2, 3), (2, 0, 1), (1, 2, 0)]

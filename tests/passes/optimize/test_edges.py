@@ -3,10 +3,10 @@
 # ruff: noqa: E501  (a case to a line)
 import numpy as np
 import pytest
-from support import judge, parse, session_of
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import judge, parse, session_of
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "l" : 1]>\n'
 BODY = '<domain: "l", opset_import: ["" : 21]>\n'

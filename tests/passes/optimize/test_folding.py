@@ -9,12 +9,12 @@ import os
 import numpy as np
 import onnx
 import pytest
-from onnx_cases import tensor_cases
-from random_calls import ODD_CALLS, as_node, known_calls, model_of, random_call
-from rewriting import UNRUNNABLE
-from support import judge
 
 import graphwright as gw
+from testkit.onnx_cases import tensor_cases
+from testkit.random_calls import ODD_CALLS, as_node, known_calls, model_of, random_call
+from testkit.rewriting import UNRUNNABLE
+from testkit.support import judge
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "8").split(":")))
 # On doubles, the specification or onnxruntime still takes a step of these in float32.

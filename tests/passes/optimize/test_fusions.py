@@ -8,11 +8,11 @@ import ml_dtypes
 import numpy as np
 import onnx
 import pytest
-from rewriting import UNRUNNABLE, assert_same_results, build, operators, weights
-from support import NEWEST_RUNNABLE, judge, session_of
 
 import graphwright as gw
 from graphwright import op
+from testkit.rewriting import UNRUNNABLE, assert_same_results, build, operators, weights
+from testkit.support import NEWEST_RUNNABLE, judge, session_of
 
 LOWEST = float(np.finfo(np.float32).min)
 

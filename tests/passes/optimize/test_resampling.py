@@ -5,11 +5,11 @@ import random
 
 import numpy as np
 import pytest
-from rewriting import UNRUNNABLE, weights
-from support import judge
 
 import graphwright as gw
 from graphwright import op
+from testkit.rewriting import UNRUNNABLE, weights
+from testkit.support import judge
 
 SEEDS = range(int(os.environ.get("GRAPHWRIGHT_SEEDS", "150").split(":")[-1]))
 POSITIONS = ["half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"]

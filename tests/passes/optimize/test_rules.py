@@ -2,10 +2,10 @@
 
 # ruff: noqa: E501  (a case to a line)
 import pytest
-from debris_cases import CASES as DEBRIS
-from rewriting import assert_rewrites, assert_stays
 
 import graphwright as gw
+from testkit.debris_cases import CASES as DEBRIS
+from testkit.rewriting import assert_rewrites, assert_stays
 
 END = 2**63 - 1
 W = "float[2,2,2] w = {1,2,3,4,-1,0.5,2,-3}, float[2] b = {0.5,-1}"

@@ -3,11 +3,11 @@
 import numpy as np
 import onnx
 import pytest
-from rewriting import assert_same_results, operators
-from support import judge, parse
 
 import graphwright as gw
 from graphwright import op
+from testkit.rewriting import assert_same_results, operators
+from testkit.support import judge, parse
 
 WEIGHTS = np.arange(100, dtype=np.float32).reshape(10, 10)
 

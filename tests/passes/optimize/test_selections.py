@@ -3,9 +3,9 @@
 # ruff: noqa: E501  (a case to a line)
 import numpy as np
 import pytest
-from rewriting import build, optimized, weights
 
 from graphwright import op
+from testkit.rewriting import build, optimized, weights
 
 TOKENS, IMAGES = [["b", "s", 4]], [[4, 2, "h", 5]]
 W = weights(4, 4)

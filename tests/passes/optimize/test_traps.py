@@ -1,8 +1,8 @@
 import pytest
-from rewriting import assert_same_results, operators
-from support import TRAPS, trap
 
 import graphwright as gw
+from testkit.rewriting import assert_same_results, operators
+from testkit.support import TRAPS, trap
 
 
 def optimized(name):

@@ -5,13 +5,13 @@ from collections import Counter
 import numpy as np
 import onnx
 import pytest
-from support import judge, open_text, session_of
 
 import graphwright as gw
-from benchmarks.really_rounded import error_of, run_rounded
 from graphwright import op
 from graphwright._inference.invariants import violations
 from graphwright._runtime import Session
+from testkit.really_rounded import error_of, run_rounded
+from testkit.support import judge, open_text, session_of
 
 
 def normal(*shape, seed=0, scale=1.0):

@@ -6,12 +6,12 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from support import judge
 
 import graphwright as gw
 from graphwright import op
 from graphwright._inference.invariants import violations
 from graphwright._passes.precision.integers import grids
+from testkit.support import judge
 
 WITHIN = {"int8": 0.03, "int4": 0.16}
 BOTH = pytest.mark.parametrize("to", WITHIN)

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
-from support import open_text
 
 import graphwright as gw
 from graphwright._inference.editing import editing
@@ -12,6 +11,7 @@ from graphwright._passes.precision import PrecisionError, conversion
 from graphwright._passes.precision.derived import MappedTensor
 from graphwright._passes.precision.keeping import all_nodes
 from graphwright._passes.precision.scheme import Scheme
+from testkit.support import open_text
 
 FEEDS = [{"x": np.ones(4, np.float32)}]
 

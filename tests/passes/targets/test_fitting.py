@@ -1,14 +1,14 @@
 import ml_dtypes
 import numpy as np
 import pytest
-from rewriting import assert_same_results, operators
-from support import parse
 
 import graphwright as gw
 from graphwright import op
 from graphwright._ir import FileTensor
 from graphwright._passes.targets import read_target, shortfalls
 from graphwright._passes.targets.reading import shipped_names
+from testkit.rewriting import assert_same_results, operators
+from testkit.support import parse
 
 LAYER = """g (float[n,4] x, float[4] s) => (float[n,n] y) {
     a = LayerNormalization(x, s)  b = Gelu(a)  c = Einsum<equation="ik,jk->ij">(b, b)  y = Trilu(c)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from support import judge, open_text
 
 import graphwright as gw
 from graphwright import op
 from graphwright._passes.targets.ranges import Ranges
+from testkit.support import judge, open_text
 
 POSITIONS = """g (float[n] x, float[9,2] table) => (float[n,2] y)
     <int64 zero = {0}, int64 one = {1}, int64 top = {8}> {

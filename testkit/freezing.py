@@ -2,10 +2,10 @@
 
 import numpy as np
 import onnx
-from support import judge
 
 import graphwright as gw
 from graphwright._inference.invariants import violations
+from testkit.support import judge
 
 
 def weights(*shape):

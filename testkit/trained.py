@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.models import run_exporter
+from testkit.models import run_exporter
 
 NAMES = (
     "distilbert_ts",

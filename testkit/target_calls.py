@@ -1,11 +1,12 @@
 """Calls in text, as `single_calls.call_model` reads them, of operators that onnx has no cases for.
 
-The tests lower them, and benchmarks/derive_targets.py tries them on other runtimes.
+The tests lower them, and tools/derive_targets.py tries them on other runtimes.
 """
 
 import numpy as np
 import onnx
-from single_calls import call_model
+
+from testkit.single_calls import call_model
 
 X = "float[n,h,8] x"
 ROW = "float[8] gamma, float[8] beta, float[8] bias"

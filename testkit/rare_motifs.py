@@ -1,9 +1,9 @@
 """More motifs: shapes that depend on what is fed, and settings that a rule might overlook."""
 
 import numpy as np
-from motifs import END, as_heads, by_channel, floats, ints, need
 
 from graphwright import op
+from testkit.motifs import END, as_heads, by_channel, floats, ints, need
 
 
 def fed_shape(d, x):

@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 import onnx
-from debris_motifs import DEBRIS
-from motifs import MOTIFS, TYPES, Unfit, need
-from rare_motifs import RARE
 
 import graphwright as gw
 from graphwright import op
+from testkit.debris_motifs import DEBRIS
+from testkit.motifs import MOTIFS, TYPES, Unfit, need
+from testkit.rare_motifs import RARE
 
 OPSETS = [9, 10, 11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 22, 23, 23, 23, 24, 24]
 SIZES = ["n", "n", "m", "k", 1, 2, 3, 4, 4, 6]

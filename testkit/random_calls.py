@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 import onnx
 from onnx import helper
-from onnx_cases import tensor_cases
-from support import NEWEST_RUNNABLE
 
 from graphwright._evaluate import has_kernel
+from testkit.onnx_cases import tensor_cases
+from testkit.support import NEWEST_RUNNABLE
 
 NUMBERS = ["float", "double", "float16", "bool", *(f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32, 64))]  # fmt: skip
 LARGEST = 2000  # elements

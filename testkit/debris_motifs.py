@@ -1,7 +1,9 @@
 """Motifs for what exporters leave behind, and for results of which only a part is used."""
 
 import numpy as np
-from motifs import (
+
+from graphwright import op
+from testkit.motifs import (
     END,
     binary,
     constant_arithmetic,
@@ -15,8 +17,6 @@ from motifs import (
     unary,
     views,
 )
-
-from graphwright import op
 
 
 def fixed_width(d, x):

@@ -2,9 +2,9 @@
 
 # ruff: noqa: E501  (a case to a line)
 import numpy as np
-from rewriting import weights
 
 from graphwright import op
+from testkit.rewriting import weights
 
 
 def count(x, axis, unit_axes, start=0):

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import onnx
 from onnxruntime.capi import onnxruntime_pybind11_state as ort_errors
-from support import parse, session_of
 
 import graphwright as gw
+from testkit.support import parse, session_of
 
 RUNTIME_FAILURES = (ort_errors.Fail, ort_errors.InvalidArgument, ort_errors.RuntimeException)
 UNRUNNABLE = (*RUNTIME_FAILURES, ort_errors.NotImplemented, ort_errors.InvalidGraph)

@@ -11,7 +11,8 @@ import pytest
 import graphwright as gw
 
 ROOT = Path(__file__).parents[1]
-TRAPS = Path(__file__).parent / "traps"
+TRAPS = ROOT / "tests" / "traps"
+FAULTY_RUNTIME = Path(__file__).with_name("faulty_runtime.py")
 NEWEST_RUNNABLE = 28  # opset, in onnxruntime
 
 

@@ -1,6 +1,9 @@
 """Plants faults in a model through the public graph API, and judges them without `compare`."""
 
+import sys
+from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import onnxruntime
@@ -196,3 +199,30 @@ def renamed(builder):
 
 # What the faults are planted in. Each is then compared with the model as it was.
 FORMS = {"plain": lambda builder: builder, "optimised": optimized, "renamed": renamed}
+
+
+def campaign(name, original, feed_sets, count, seed):
+    """Verdicts counted by kind of fault. A false alarm is one on a form without any fault."""
+    tally = Counter()
+    for number, (form, make) in enumerate(FORMS.items()):
+        source = make(original)
+        if not (clean := gw.compare(original, source)):
+            tally["", "false alarm"] += 1
+            print(f"false alarm: {name}, {form}: {clean}", file=sys.stderr)
+        rng = np.random.default_rng([seed, number, *name.encode()])
+        for mutant in islice(mutants(source, feed_sets, rng), count):
+            verdict = gw.compare(original, mutant.builder)
+            outcome = "missed" if verdict else "untold" if verdict.untold else "differ"
+            tally[mutant.kind, outcome] += 1
+            if outcome != "differ":
+                print(
+                    f"{outcome}: {name}, {form}, {mutant.text}: {verdict!s:.400}", file=sys.stderr
+                )
+    return tally
+
+
+def outcomes(tally, kind=None):
+    counts = Counter()
+    for (own_kind, outcome), count in tally.items():
+        counts[outcome] += count * (kind in (None, own_kind))
+    return counts

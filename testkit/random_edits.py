@@ -6,10 +6,10 @@ Each function builds what its edit needs, and gives the edit itself as a functio
 from functools import partial
 
 import numpy as np
-from motifs import Unfit, need
 
 import graphwright as gw
 from graphwright import op, pattern as p
+from testkit.motifs import Unfit, need
 
 EDITS = []
 

@@ -5,10 +5,10 @@ import warnings
 
 import numpy as np
 import onnx
-from onnx_cases import Verdict, judge_type
-from support import judge
 
 import graphwright as gw
+from testkit.onnx_cases import Verdict, judge_type
+from testkit.support import judge
 
 # Every call runs at each of these. A size that onnxruntime refuses is passed over.
 SIZES = [

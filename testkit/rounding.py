@@ -1,10 +1,10 @@
 """How far two results may part by rounding alone."""
 
 import numpy as np
-from support import session_of
 
 import graphwright as gw
 from graphwright import op
+from testkit.support import session_of
 
 ROUNDINGS = 8  # of the largest element, which any result is allowed
 SALTS = np.random.default_rng(0).uniform(1e6, 1e7, 12)

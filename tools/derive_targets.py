@@ -1,6 +1,6 @@
 """Writes shipped targets from what their runtimes run rightly.
 
-    python -m benchmarks.derive_targets [-v] NAME=RUNTIME ...
+    python -m tools.derive_targets [-v] NAME=RUNTIME ...
 
 RUNTIME is as `compare --runtime` takes it, such as openvino=openvino@/path/to/venv.
 With -v it says why each operator is left out. The runtimes' answers are kept in
@@ -19,11 +19,11 @@ import onnx
 from onnx import defs
 
 import graphwright as gw
-from benchmarks import probes
-from benchmarks.probes import Probe
 from graphwright._passes.targets.reading import SHIPPED
 from graphwright._runtime.runtimes import Runtime
 from graphwright._schemas import history, signature_at
+from testkit import probes
+from testkit.probes import Probe
 
 _NUMBERS = "float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool"
 _TRIED = [t for t in gw.DataType if t.label in (*_NUMBERS.split(), "string")]
@@ -269,7 +269,7 @@ def as_toml(target: dict, description: str) -> str:
     def key(name: str) -> str:
         return json.dumps(name) if "." in name else name
 
-    lines = [f"# What {description} runs rightly, as found by benchmarks/derive_targets.py."]
+    lines = [f"# What {description} runs rightly, as found by tools/derive_targets.py."]
     for name, value in target.items():
         lines += ["# It runs these only in part, and more where they are written out."] * (
             name == "without"

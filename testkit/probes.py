@@ -1,7 +1,6 @@
 """Small models with known results, for finding out what a runtime runs rightly."""
 
 import hashlib
-import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -14,12 +13,10 @@ from onnx.reference import ReferenceEvaluator
 
 import graphwright as gw
 from graphwright._runtime.runtimes import Runtime, RuntimeFailure
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from onnx_cases import prepare, tensor_cases
-from single_calls import call_model
-from support import judge, parse
-from target_calls import MICROSOFT, feeds_at, microsoft_model
+from testkit.onnx_cases import prepare, tensor_cases
+from testkit.single_calls import call_model
+from testkit.support import judge, parse
+from testkit.target_calls import MICROSOFT, feeds_at, microsoft_model
 
 SIZES = {"n": 2, "h": 3, "w": 5}
 PLAIN = ("float32", "int32", "int64", "bool", "uint8", "int8", "object")

@@ -1,6 +1,6 @@
 """Runs a program on arrays and, through onnxruntime, on holders.
 
-`python tests/numpy_differences.py [FIRST:]SEEDS [PATTERN [quick]]` tries the programs that match,
+`python -m testkit.numpy_differences [FIRST:]SEEDS [PATTERN [quick]]` tries the programs that match,
 with that range of seeds. `quick` feeds each model three sets of data rather than fifteen.
 """
 
@@ -12,9 +12,9 @@ from collections import Counter
 
 import numpy as np
 import onnxruntime
-from numpy_cases import ELEMENTWISE, MOVES, SUMS
 
 import graphwright as gw
+from testkit.numpy_cases import ELEMENTWISE, MOVES, SUMS
 
 # A shape, and the element type where it is not drawn. `i` and `k` are indices for an axis of 4.
 OPERANDS = {

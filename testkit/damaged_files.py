@@ -8,9 +8,10 @@ import numpy as np
 import onnx
 from google.protobuf.message import DecodeError, Message
 from onnx import AttributeProto, NodeProto, TensorProto, helper, numpy_helper
-from onnx_cases import all_cases, prepare, tensor_cases
-from random_graphs import random_model
-from support import TRAPS, parse, trap
+
+from testkit.onnx_cases import all_cases, prepare, tensor_cases
+from testkit.random_graphs import random_model
+from testkit.support import TRAPS, parse, trap
 
 QUICK = 200  # the seeds below it do without onnx's operator cases, which are slow to collect
 

@@ -1,0 +1,1 @@
+"""What tests, benchmarks and tools share: models, generators of cases, and oracles."""
