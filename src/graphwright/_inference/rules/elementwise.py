@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from graphwright._errors import DTypeError
+from graphwright._inference.axes import every_axis
 from graphwright._inference.call import Call
 from graphwright._inference.checks import element_type, require_broadcast_to
+from graphwright._inference.descriptions import Trait, describe
+from graphwright._inference.flops import per_input
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType, Type
 
@@ -22,7 +25,8 @@ BROADCASTING = (
 )
 
 
-@shape_rule(*UNARY, "Clip", "PRelu", "RegexFullMatch")
+@describe(*UNARY, traits=Trait.ELEMENTWISE, axes=every_axis, flops=per_input(1))
+@shape_rule("Clip", "PRelu", "RegexFullMatch")
 @shape_rule(*BROADCASTING)  # before opset 7 only the second operand was broadcast
 def same_shape(x: TensorType) -> Shape | None:
     return x.shape

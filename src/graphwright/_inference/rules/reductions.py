@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from graphwright._dims import Size
+from graphwright._inference.axes import all_but
 from graphwright._inference.call import Call, normalize_axis
+from graphwright._inference.descriptions import describe
+from graphwright._inference.flops import per_input
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import Shape, TensorType
 
@@ -30,7 +33,8 @@ def reduce(
     return tuple(size for axis, size in enumerate(data.dims) if axis not in reduced)
 
 
-@shape_rule("Softmax", "LogSoftmax", "Hardmax", "LpNormalization")
+@describe("LpNormalization", axes=all_but("axis"), flops=per_input(3))
+@shape_rule("Softmax", "LogSoftmax", "Hardmax")
 def along_axis(x: TensorType, *, axis: int) -> Shape:
     normalize_axis(axis, x.rank)
     return x.dims
