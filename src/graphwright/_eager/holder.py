@@ -13,7 +13,7 @@ from graphwright._dims import Symbolic
 from graphwright._eager.numpy import arithmetic, shapes
 from graphwright._eager.numpy.indices import index
 from graphwright._eager.numpy.methods import ArrayMethods
-from graphwright._eager.ops.emitter import Emitter, dtype_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import LITERALS, PLAIN, gather
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.sizes import emit_operands, has_float, undeferred
@@ -243,7 +243,7 @@ def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
 def divide(left: TensorLike, right: TensorLike, warns: bool = False) -> TensorHolder:
     """ONNX's Div, unless it would take a Python float for an integer."""
     holder = left if type(left) is TensorHolder else right
-    if type(holder) is TensorHolder and dtype_of(holder._value) not in INTEGERS:
+    if type(holder) is TensorHolder and holder._value.dtype not in INTEGERS:
         return binary("Div", left, right)
     return _compute(partial(_divide_integers, warns), left, right)
 
@@ -251,11 +251,10 @@ def divide(left: TensorLike, right: TensorLike, warns: bool = False) -> TensorHo
 def _divide_integers(warns: bool, emit: Emitter, *pair: Any) -> Value:
     if any(map(has_float, pair)):
         pair = tuple(
-            emit.cast(x, FLOAT) if isinstance(x, Value) and dtype_of(x) in INTEGERS else x
-            for x in pair
+            emit.cast(x, FLOAT) if isinstance(x, Value) and x.dtype in INTEGERS else x for x in pair
         )
     quotient = emit("Div", *_typed(emit, "Div", pair))
-    if warns and dtype_of(quotient) in INTEGERS and not emit.space.is_for_rules:
+    if warns and quotient.dtype in INTEGERS and not emit.space.is_for_rules:
         warn(
             "Between integers, / is ONNX's Div, which cuts off the fraction. For a float, divide "
             "by a float or use x.astype(np.float32); for an integer, write // or op.Div."

@@ -6,12 +6,14 @@ nodes that are in its way, which also finds a cycle; the list itself is sorted w
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import count, pairwise
 from typing import TYPE_CHECKING
 
 from graphwright._errors import GraphError
+from graphwright._ir.reachability import reachable
 
 if TYPE_CHECKING:
     from graphwright._ir.graph import Graph
@@ -35,15 +37,15 @@ def successors(node: Node) -> list[Node]:
     return [*filter(None, (user.within(node.graph) for user in users)), *(node.before or ())]
 
 
-def ancestors(nodes: Iterable[Node], lowest: float) -> set[Node]:
+def ancestors(nodes: Iterable[Node], lowest: float = -math.inf) -> set[Node]:
     """The nodes and all that they wait for, as far back as that position."""
-    found: set[Node] = set()
-    pending = list(nodes)
-    while pending:
-        if (node := pending.pop()) not in found and node.position >= lowest:
-            found.add(node)
-            pending += predecessors(node)
-    return found
+    found = reachable(nodes, lambda node: predecessors(node) if node.position >= lowest else ())
+    return {node for node in found if node.position >= lowest}
+
+
+def descendants(nodes: Iterable[Node]) -> set[Node]:
+    """The nodes and all that wait for them."""
+    return set(reachable(nodes, successors))
 
 
 def pull_producer(value: Value, reader: Node) -> None:

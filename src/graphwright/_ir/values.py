@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, final
 
+from graphwright._ir.dtypes import UNDEFINED, DataType
 from graphwright._ir.notes import Noted
 from graphwright._ir.tensors import Tensor
-from graphwright._ir.types import UNKNOWN, Content, Type
+from graphwright._ir.types import (
+    UNKNOWN,
+    Content,
+    OptionalType,
+    SequenceType,
+    Shape,
+    TensorType,
+    Type,
+    UnknownRank,
+)
 
 if TYPE_CHECKING:
     from graphwright._ir.graph import Graph
@@ -53,6 +63,31 @@ class Value(Noted):
     @property
     def journal(self) -> Journal | None:
         return self.graph and self.graph.journal
+
+    @property
+    def dtype(self) -> DataType:
+        """Undefined unless it is a tensor of a known element type."""
+        return self.type.dtype if isinstance(self.type, TensorType) else UNDEFINED
+
+    @property
+    def shape(self) -> Shape | None:
+        """None unless it is a tensor of a known rank."""
+        return self.type.shape if isinstance(self.type, TensorType) else None
+
+    @property
+    def item_shape(self) -> Shape | None:
+        """The same, also for the tensors in a sequence or an optional."""
+        type_ = self.type
+        while isinstance(type_, SequenceType | OptionalType):
+            type_ = type_.element
+        return type_.shape if isinstance(type_, TensorType) else None
+
+    @property
+    def dims(self) -> Shape:
+        """`item_shape` with all proven equalities applied. Raises `UnknownRank`."""
+        if (shape := self.item_shape) is None:
+            raise UnknownRank
+        return tuple(map(self.graph.facts.resolve, shape)) if self.graph else shape
 
     @property
     def uses(self) -> dict[tuple[Node, int], None]:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from graphwright._dims import VARIES, Size, as_symbol
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._ir import Graph, Node, OptionalType, SequenceType, TensorType, Value
 from graphwright._ir.dtypes import FLOATS
 from graphwright._runtime.needed import is_regular
@@ -86,7 +85,7 @@ def _note_use(role: Role, node: Node, slot: int) -> None:
         role.is_position = True
         role.rows += _axis(node, *_POSITIONS[use])
     elif use in _MASKS and operand is not None and len(shape_of(operand)) > 1:
-        role.is_mask |= dtype_of(operand) not in FLOATS  # floats are added to the scores
+        role.is_mask |= operand.dtype not in FLOATS  # floats are added to the scores
     elif use in _LENGTHS:
         table, axis = _LENGTHS[use]
         role.lengths += _axis(node, table, settings.get("axis", axis)) or _axis(node, 0, axis)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import GraphError
 from graphwright._ir import DataType, Graph, Model, TensorType, Value
 from graphwright._ir.copies import copy_model
@@ -33,7 +32,7 @@ class Noisy:
         graph = noisy.graph
         shaker = _Shaker(graph)
         values = [graph.values[name] for name in dict.fromkeys(names)]
-        shaken = {value: shaker.shake(value) for value in values if dtype_of(value) in _NOISE}
+        shaken = {value: shaker.shake(value) for value in values if value.dtype in _NOISE}
         self._key = shaker.key.name
         self._outputs = {value.name: shaken.get(value, value).name for value in graph.outputs}
         graph.set_outputs([graph.values[name] for name in self._outputs.values()])
@@ -86,7 +85,7 @@ class _Shaker:
 
     def shake(self, value: Value) -> Value:
         """Whole numbers stay: masks and sizes are exact."""
-        op, dtype, uses = self._op, dtype_of(value), list(value.uses)
+        op, dtype, uses = self._op, value.dtype, list(value.uses)
         plain = op("Cast", value, to=int(FLOAT))
         has_fraction = op("Cast", op("Less", op("Floor", plain), plain), to=int(FLOAT))
         finite = op("Add", op("Reciprocal", op("Add", op("Abs", plain), 1e-30)), 1e-30)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._eager.ops.emitter import Emitter, dtype_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import DTypeError
 from graphwright._inference import explain
 from graphwright._ir import DataType, Value
@@ -14,12 +14,12 @@ def negative(emit: Emitter, x: Value) -> Value:
 
 
 def invert(emit: Emitter, x: Value) -> Value:
-    return emit("BitwiseNot" if dtype_of(x) in INTEGERS else "Not", x)
+    return emit("BitwiseNot" if x.dtype in INTEGERS else "Not", x)
 
 
 def power(emit: Emitter, base: Value, exponent: Value) -> Value:
     """Pow takes mixed types and gives the base's, where NumPy would convert."""
-    first, second = dtype_of(base), dtype_of(exponent)
+    first, second = base.dtype, exponent.dtype
     if first and second and first is not second:
         problem = f"one element type for **, but X is {first.label} and Y is {second.label}"
     elif second in INTEGERS and exponent.tensor is not None and not emit.is_non_negative(exponent):
@@ -32,14 +32,14 @@ def power(emit: Emitter, base: Value, exponent: Value) -> Value:
 
 def bitwise(name: str, emit: Emitter, a: Value, b: Value) -> Value:
     """`name` is And, Or or Xor."""
-    return emit(f"Bitwise{name}" if dtype_of(a) in INTEGERS else name, a, b)
+    return emit(f"Bitwise{name}" if a.dtype in INTEGERS else name, a, b)
 
 
 def equal(emit: Emitter, a: Value, b: Value) -> Value:
-    if emit.opset < 11 and dtype_of(a) in FLOATS:
+    if emit.opset < 11 and a.dtype in FLOATS:
         return emit("And", or_equal("Less", emit, a, b), emit("Not", emit("Less", a, b)))
-    if emit.opset < 11 and dtype_of(a) is dtype_of(b) and dtype_of(a) in INTEGERS:
-        a, b = (x if dtype_of(x) is DataType.DT_INT32 else emit.cast(x, INT64) for x in (a, b))
+    if emit.opset < 11 and a.dtype is b.dtype and a.dtype in INTEGERS:
+        a, b = (x if x.dtype is DataType.DT_INT32 else emit.cast(x, INT64) for x in (a, b))
     return emit("Equal", a, b)
 
 
@@ -52,7 +52,7 @@ def or_equal(name: str, emit: Emitter, a: Value, b: Value) -> Value:
     if emit.opset >= 12:
         return emit(f"{name}OrEqual", a, b)
     result = emit("Not", emit(name, b, a))
-    if dtype_of(a) not in INTEGERS:
+    if a.dtype not in INTEGERS:
         for x in (a, b):  # only NaN is neither below 1 nor above 0
             result = emit("And", result, emit("Or", emit("Less", x, 1), emit("Greater", x, 0)))
     return result
@@ -60,7 +60,7 @@ def or_equal(name: str, emit: Emitter, a: Value, b: Value) -> Value:
 
 def remainder(emit: Emitter, a: Value, b: Value) -> Value:
     """Has the divisor's sign."""
-    if dtype_of(a) in FLOATS:
+    if a.dtype in FLOATS:
         rest = emit("Mod", a, b, fmod=1)
         return emit("Where", _signs_differ(emit, rest, b), emit("Add", rest, b), rest)
     if emit.opset >= 10:
@@ -69,7 +69,7 @@ def remainder(emit: Emitter, a: Value, b: Value) -> Value:
 
 
 def floor_divide(emit: Emitter, a: Value, b: Value) -> Value:
-    if dtype_of(a) in FLOATS:
+    if a.dtype in FLOATS:
         return _floor_divide_floats(emit, a, b)
     truncated = emit("Div", a, b)
     if _is_unsigned(a) or (emit.is_non_negative(a) and emit.is_non_negative(b)):
@@ -99,8 +99,8 @@ def _signs_differ(emit: Emitter, rest: Value, divisor: Value) -> Value:
 
 
 def _as_number(emit: Emitter, truth: Value, like: Value) -> Value:
-    return emit.cast(truth, dtype_of(like))
+    return emit.cast(truth, like.dtype)
 
 
 def _is_unsigned(x: Value) -> bool:
-    return "UINT" in dtype_of(x).name
+    return "UINT" in x.dtype.name

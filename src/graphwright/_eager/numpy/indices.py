@@ -10,7 +10,7 @@ import numpy as np
 from graphwright._dims import Dim, Size, at_least, equal
 from graphwright._dims.formulas import kind_of
 from graphwright._eager.numpy.slices import apply_slices
-from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.literals import is_array, is_integer, read_literal
 from graphwright._eager.ops.operands import constant_value
 from graphwright._eager.ops.sizes import is_computed, leaves, tensor_of
@@ -29,7 +29,7 @@ class IndexTypeError(OperandTypeError, IndexError):
 
 def index(emit: Emitter, x: Value, key: list[Any]) -> Value:
     items = [_read_item(emit, item) for item in key]
-    shape = shape_of(x)
+    shape = x.shape
     skipped = _skipped_axes(x, items)
     slices: dict[int, slice] = {}
     new_axes: list[int] = []
@@ -51,7 +51,7 @@ def index(emit: Emitter, x: Value, key: list[Any]) -> Value:
             if item is not None:  # a mask without axes keeps or drops a new one
                 masks[axis + added] = emit("Unsqueeze", item, [0])
             added += 1
-        elif dtype_of(item) is BOOL:
+        elif item.dtype is BOOL:
             _check_mask(x, axis, item)
             masks[axis + added] = item
         else:
@@ -74,12 +74,12 @@ def _read_item(emit: Emitter, item: Any) -> Any:
     if is_computed(item):
         like = next((leaf for leaf in leaves(item) if isinstance(leaf, Value)), None)
         is_mask = all(_is_truth(leaf) for leaf in leaves(item))
-        item = tensor_of(emit, item, dtype_of(like) if like else BOOL if is_mask else INT64)
+        item = tensor_of(emit, item, like.dtype if like else BOOL if is_mask else INT64)
     if not isinstance(item, Value):
         return constant_value(emit.space, _read_array(item))
-    if dtype_of(item) is BOOL and shape_of(item) is not None:
+    if item.dtype is BOOL and item.shape is not None:
         return item
-    if dtype_of(item) not in INTEGERS:
+    if item.dtype not in INTEGERS:
         raise IndexTypeError(
             f"An index holds integers, or bools in a known rank, but {item.name!r} is {item.type}."
         )
@@ -105,13 +105,13 @@ def _read_array(item: Any) -> Array:
 
 
 def _is_basic(item: Any) -> bool:
-    return not isinstance(item, Value) or (dtype_of(item) is not BOOL and shape_of(item) == ())
+    return not isinstance(item, Value) or (item.dtype is not BOOL and item.shape == ())
 
 
 def _width(item: Any) -> int:
     """How many of the indexed tensor's axes the item takes."""
-    if isinstance(item, Value) and dtype_of(item) is BOOL:
-        return len(shape_of(item) or ())
+    if isinstance(item, Value) and item.dtype is BOOL:
+        return len(item.shape or ())
     return int(item is not None and item is not ...)
 
 
@@ -119,10 +119,10 @@ def _skipped_axes(x: Value, items: list[Any]) -> int | None:
     """How many axes `...` stands for; None if the rank is not known."""
     if sum(item is ... for item in items) > 1:
         raise BadIndexError("An index can have only one ellipsis (...).")
-    shape, taken = shape_of(x), sum(map(_width, items))
+    shape, taken = x.shape, sum(map(_width, items))
     if shape is None:
         values = [item for item in items if isinstance(item, Value)]
-        if len(values) > 1 and any(shape_of(v) != () or dtype_of(v) is BOOL for v in values):
+        if len(values) > 1 and any(v.shape != () or v.dtype is BOOL for v in values):
             raise _needs_rank(x)
         return None
     if taken > len(shape):
@@ -131,7 +131,7 @@ def _skipped_axes(x: Value, items: list[Any]) -> int | None:
 
 
 def _check_mask(x: Value, axis: int, mask: Value) -> None:
-    sizes = zip((shape_of(x) or ())[axis:], shape_of(mask) or (), strict=False)
+    sizes = zip((x.shape or ())[axis:], mask.shape or (), strict=False)
     if any(equal(size, masked) is False for size, masked in sizes):
         raise BadIndexError(f"The mask {mask.type} does not fit {x}, from axis {axis} on.")
 
@@ -166,7 +166,7 @@ def _positions(emit: Emitter, mask: Value) -> list[Value]:
 
 def _pick(emit: Emitter, x: Value, picks: dict[int, Value], in_place: bool) -> Value:
     """The arrays' axes stay in place, or go first if a slice, None or ... stands between them."""
-    single = [axis for axis, indices in picks.items() if shape_of(indices) == ()]
+    single = [axis for axis, indices in picks.items() if indices.shape == ()]
     for axis in sorted(single, key=abs, reverse=True):  # so that the axes to come keep their number
         x = emit("Gather", x, picks[axis], axis=axis or None)
     arrays = {
@@ -193,7 +193,7 @@ def _pick(emit: Emitter, x: Value, picks: dict[int, Value], in_place: bool) -> V
 
 def _coordinates(emit: Emitter, arrays: list[Value]) -> Value:
     """The arrays, broadcast together and stacked along a last axis."""
-    shapes = [shape_of(array) for array in arrays]
+    shapes = [array.shape for array in arrays]
     constants = [array.tensor.numpy() for array in arrays if array.tensor is not None]
     try:
         if len(constants) == len(arrays):
@@ -212,7 +212,7 @@ def _transposed(emit: Emitter, x: Value, perm: list[int]) -> Value:
 
 
 def _dims(x: Value) -> Shape:
-    shape = shape_of(x)
+    shape = x.shape
     if shape is None:
         raise _needs_rank(x)
     return shape

@@ -14,7 +14,7 @@ from graphwright._eager.handle import Handle
 from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.terms import Term, is_computable
-from graphwright._eager.ops.emitter import Emitter, dtype_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import GraphError, SchemaError, ShapeError
@@ -117,7 +117,7 @@ _signature = cache(inspect.signature)
 
 def _opened(like: Term, given: Any) -> Any:
     if isinstance(given, Handle):
-        if not is_computable(dtype := dtype_of(given._live())):
+        if not is_computable(dtype := given._live().dtype):
             raise NotCovered(f" of {dtype.label}: onnxruntime does not compute in it")
         return like.of(given._value)
     if isinstance(given, slice):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import Dim, Formula, lower
-from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import OperandTypeError, ShapeError, warn
@@ -17,11 +17,11 @@ from graphwright._ir.dtypes import BOOL, INT64, INTEGERS
 
 def reshape(emit: Emitter, x: Value, sizes: list[Any]) -> Value:
     """A size of 0 is 0, where Reshape by default copies the input's size."""
-    if len(sizes) == 1 and isinstance(sizes[0], Value) and shape_of(sizes[0]) != ():
+    if len(sizes) == 1 and isinstance(sizes[0], Value) and sizes[0].shape != ():
         target, allow_zero = emit.cast(_integers(sizes[0]), INT64), emit.opset >= 14
     else:
         sizes = [_size(emit, size) for size in _spread(sizes)]
-        old = shape_of(x) or ()
+        old = x.shape or ()
         changed = [size for i, size in enumerate(sizes) if old[i : i + 1] != (size,)]
         may_be_zero = any(
             isinstance(s, Value) or (type(s) is Dim and lower(s) < 1) for s in changed
@@ -39,7 +39,7 @@ def transpose(emit: Emitter, x: Value, axes: list[Any]) -> Value:
 
 
 def _check_not_a_swap(emit: Emitter, x: Value, pair: list[int]) -> None:
-    rank = len(shape_of(x) or ())
+    rank = len(x.shape or ())
     if rank > 2 and pair[0] != pair[1] and all(0 <= axis < rank for axis in pair):
         swapped = [pair[axis == pair[0]] if axis in pair else axis for axis in range(rank)]
         raise ShapeError(
@@ -51,7 +51,7 @@ def _check_not_a_swap(emit: Emitter, x: Value, pair: list[int]) -> None:
 
 
 def total(emit: Emitter, x: Value, axis: Any, keepdims: bool, dtype: DataType | None) -> Value:
-    own = dtype_of(x)
+    own = x.dtype
     if dtype is None and (own in INTEGERS or own is BOOL):
         dtype = DataType.DT_UINT64 if "UINT" in own.name else INT64
     if dtype is None:
@@ -62,7 +62,7 @@ def total(emit: Emitter, x: Value, axis: Any, keepdims: bool, dtype: DataType | 
 
 
 def mean(emit: Emitter, x: Value, axis: Any, keepdims: bool) -> Value:
-    if dtype_of(x) in INTEGERS or dtype_of(x) is BOOL:
+    if x.dtype in INTEGERS or x.dtype is BOOL:
         x = emit.cast(x, DataType.DT_DOUBLE)
     return _reduce(emit, "ReduceMean", x, axis, keepdims)
 
@@ -86,7 +86,7 @@ def _axes(x: Value, axes: list[Any], from_front: bool = True) -> list[int]:
     """Old opsets and Transpose ask for axes that are counted from the front."""
     if not all(map(is_integer, axes)):
         raise OperandTypeError(f"Axes are ints, not {axes!r:.80}.")
-    rank = len(shape_of(x) or ()) if from_front else 0
+    rank = len(x.shape or ()) if from_front else 0
     return [int(axis + rank if -rank <= axis < 0 else axis) for axis in axes]
 
 
@@ -101,6 +101,6 @@ def _size(emit: Emitter, size: Any) -> Any:
 
 
 def _integers(value: Value) -> Value:
-    if dtype_of(value) and dtype_of(value) not in INTEGERS:
+    if value.dtype and value.dtype not in INTEGERS:
         raise OperandTypeError(f"Sizes are integers, but {value.name!r} is {value.type}.")
     return value

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import Dim, Formula
-from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import OperandTypeError, ShapeError
@@ -20,7 +20,7 @@ _END, _FRONT = 2**63 - 1, -(2**63)
 
 def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
     """`slices` are by axis. A bound is None, an int, a dim or a scalar value."""
-    shape = shape_of(x)
+    shape = x.shape
     windows, rows = [], []  # of (start, end, axis, step)
     for axis, given in slices.items():
         start, end, step = (_bound(emit, b) for b in (given.start, given.stop, given.step))
@@ -77,7 +77,7 @@ def _bound(emit: Emitter, bound: Any) -> Any:
         bound = bound[()]
     if is_integer(bound):
         return max(-FAR, min(int(bound), FAR))
-    if isinstance(bound, Value) and dtype_of(bound) in INTEGERS and not shape_of(bound):
+    if isinstance(bound, Value) and bound.dtype in INTEGERS and not bound.shape:
         return emit.cast(bound, INT64)
     if bound is None or isinstance(bound, Dim):
         return bound

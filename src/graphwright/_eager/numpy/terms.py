@@ -12,7 +12,7 @@ from graphwright._dims import Dim, Size, Symbolic, product
 from graphwright._dims.formulas import kind_of
 from graphwright._eager.numpy.indices import index
 from graphwright._eager.numpy.kernels import ORDERING, DType, NotCovered, working_dtype
-from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.operands import constant_value, operand_values
 from graphwright._eager.ops.sizes import leaves, tensor_of
 from graphwright._eager.ops.versions import fit_call, fit_split, newest
@@ -84,9 +84,9 @@ class Term:
     @property
     def dtype(self) -> DType:
         if isinstance(self.source, Value):
-            if not dtype_of(self.source):
+            if not self.source.dtype:
                 raise NotCovered(f" like {self.source}: set_data_type declares its element type")
-            return dtype_of(self.source).numpy
+            return self.source.dtype.numpy
         if isinstance(self.source, Symbolic):
             return np.dtype(kind_of(self.source))
         return np.asarray(self.source).dtype
@@ -99,7 +99,7 @@ class Term:
     def shape(self) -> Shape:
         if not isinstance(self.source, Value):
             return () if self.is_weak else self.source.shape
-        if (shape := shape_of(self.source)) is None:
+        if (shape := self.source.shape) is None:
             raise ShapeError(
                 f"This needs the rank of {self.source.name!r}, which is not known.",
                 hint="set_shape declares it, with -1 for each size that is not known.",

@@ -8,8 +8,7 @@ from graphwright._dims import Dim
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.versions import fit_call
 from graphwright._eager.workspace import DEFAULT_OPSET, Workspace
-from graphwright._ir import DataType, Shape, TensorType, Value
-from graphwright._ir.dtypes import UNDEFINED
+from graphwright._ir import DataType, Value
 
 
 class Emitter:
@@ -29,7 +28,7 @@ class Emitter:
         return space.add_node(operator, inputs, attributes).output
 
     def cast(self, value: Value, dtype: DataType) -> Value:
-        return value if dtype_of(value) is dtype else self("Cast", value, to=dtype)
+        return value if value.dtype is dtype else self("Cast", value, to=dtype)
 
     def is_non_negative(self, value: Value) -> bool:
         """Only constants and symbolic sizes count: other contents change with an input's shape."""
@@ -39,11 +38,3 @@ class Emitter:
         return value.content is not None and all(
             isinstance(element, Dim) and facts.is_non_negative(element) for element in value.content
         )
-
-
-def dtype_of(value: Value) -> DataType:
-    return value.type.dtype if isinstance(value.type, TensorType) else UNDEFINED
-
-
-def shape_of(value: Value) -> Shape | None:
-    return value.type.shape if isinstance(value.type, TensorType) else None

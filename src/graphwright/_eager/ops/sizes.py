@@ -14,7 +14,7 @@ from graphwright._dims.formulas import kind_of
 from graphwright._dims.linear import as_linear
 from graphwright._eager.handle import Handle
 from graphwright._eager.numpy.arithmetic import floor_divide, remainder
-from graphwright._eager.ops.emitter import Emitter, dtype_of, shape_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.formulas import emit_formula, formula_key
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._eager.ops.operands import constant_value, literal_dtype, takes_vector
@@ -76,7 +76,7 @@ def emit_operands(emit: Emitter, operator: Operator, operands: Sequence[Any]) ->
     for slot, given in enumerate(operands):
         if is_computed(given):
             like = typed[slot]
-            dtype = dtype_of(like) if like else literal_dtype(signature, slot, typed, literals)
+            dtype = like.dtype if like else literal_dtype(signature, slot, typed, literals)
             is_short = isinstance(given, Symbolic) and takes_vector(signature, slot)
             made[slot] = tensor_of(emit, [given] if is_short else given, dtype)
     return made
@@ -109,7 +109,7 @@ def _stack(emit: Emitter, items: Sequence[Any], dtype: DataType) -> Value:
             parts += [_row(emit, item, dtype) for item in run]
         else:
             parts.append(tensor_of(emit, list(run), dtype))
-    if len({len(shape) for part in parts if (shape := shape_of(part)) is not None}) > 1:
+    if len({len(shape) for part in parts if (shape := part.shape) is not None}) > 1:
         raise ShapeError(
             f"The items of a list must have one shape, but this is {list(items)!r:.160}.",
             hint="op.Concat joins vectors end to end.",
@@ -179,7 +179,7 @@ def _compute(emit: Emitter, size: Dim) -> Value:
 def _solved(emit: Emitter, alone: Dim) -> Value:
     """A symbol that inputs have only within a size such as `2 * s0`."""
     for value in emit.space.model.graph.inputs:
-        for size in shape_of(value) or ():
+        for size in value.shape or ():
             linear = as_linear(size)
             if isinstance(size, Dim) and linear is not None and linear[0] is as_factor(alone):
                 _, scale, offset = linear
@@ -217,9 +217,9 @@ def _source(
     """The Shape of a value that has this size, and the axis."""
     graph: Graph | None = emit.space.graph
     while graph is not None:
-        found = next((v for v in candidates(graph) if size in (shape_of(v) or ())), None)
+        found = next((v for v in candidates(graph) if size in (v.shape or ())), None)
         if found is not None:
-            axis = (shape_of(found) or ()).index(size)
+            axis = (found.shape or ()).index(size)
             return _once(emit, found, partial(emit, "Shape", found)), axis
         graph = graph.parent
     return None

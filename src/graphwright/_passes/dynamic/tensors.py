@@ -9,7 +9,7 @@ import numpy as np
 
 from graphwright._dims import Dim, Size, is_invented
 from graphwright._eager import Workspace
-from graphwright._eager.ops.emitter import Emitter, dtype_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference import infer_call, operator_of
@@ -44,9 +44,7 @@ class Mender:
         if any(map(is_invented, sizes if isinstance(sizes, Sequence) else [sizes])):
             raise Refusal("has the size beside others that depend on data")
         made = (
-            tensor_of(self.emit, sizes)
-            if like is None
-            else tensor_of(self.emit, sizes, dtype_of(like))
+            tensor_of(self.emit, sizes) if like is None else tensor_of(self.emit, sizes, like.dtype)
         )
         return self.emit.space.adopt(made) if made.graph is None else made
 
@@ -79,7 +77,7 @@ class Mender:
         if dims(value) == shape:
             return value
         made = self.emit("Reshape", value, self.target(dims(value), shape))
-        made.set_type(TensorType(dtype_of(made), shape), None)
+        made.set_type(TensorType(made.dtype, shape), None)
         return made
 
     def retarget(self, node: Node, shape: Shape) -> None:
@@ -100,7 +98,7 @@ class Mender:
         slot = [formal.name for formal in call.operator.signature.inputs].index(name)
         old = node.inputs[slot]
         assert old is not None
-        most = int(np.iinfo(dtype_of(old).numpy).max)
+        most = int(np.iinfo(old.dtype.numpy).max)
         if sizes:
             node.set_input(slot, self.tensor([most if s == END else s for s in sizes], old))
             return
@@ -131,9 +129,7 @@ class Mender:
         else:
             ones = self.emit("ConstantOfShape", self.tensor([size]), value=np.ones(1, np.float32))
             steps = self.emit("NonZero", ones)
-        return self.reshape(
-            self.emit.cast(steps, dtype_of(like)), with_size((1,) * rank, axis, size)
-        )
+        return self.reshape(self.emit.cast(steps, like.dtype), with_size((1,) * rank, axis, size))
 
     def operands_at(
         self, node: Node, lane: Lane, old: int, size: Size, depth: int = 0
@@ -172,7 +168,7 @@ class Mender:
         if node.op_type == "ConstantOfShape":
             fill = call.attribute("value") or ArrayTensor(np.zeros(1, np.float32))
             return self.emit("ConstantOfShape", self.tensor(with_size(shape, axis, 1)), value=fill)
-        if node.op_type == "Range" and source and dtype_of(source) in INTEGERS:
+        if node.op_type == "Range" and source and source.dtype in INTEGERS:
             span = self.emit("Mul", node.inputs[2], self.tensor(size, source))
             return self.emit("Range", source, self.emit("Add", source, span), node.inputs[2])
         if source is None or len(node.outputs) > 1 or chance_in(node) is not Chance.NONE:

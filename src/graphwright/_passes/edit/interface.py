@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from graphwright._dims import VARIES, Dim, Size, as_symbol, lower, substitute, symbols_of, upper
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import GraphError, ShapeError, did_you_mean
 from graphwright._inference.declared import declare
 from graphwright._inference.inputs import retype_input
@@ -118,7 +117,7 @@ def declare_fixed(output: Value, was: Type) -> None:
             now if isinstance(now, int) and now != old else stated
             for old, now, stated in zip(*shapes, strict=True)
         )
-        declare(output, TensorType(dtype_of(output), tuple(sizes)))
+        declare(output, TensorType(output.dtype, tuple(sizes)))
 
 
 def read_size(model: Model, size: int | str) -> Size:

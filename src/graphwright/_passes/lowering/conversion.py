@@ -9,7 +9,6 @@ from time import perf_counter
 
 from onnx import defs
 
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import Refusal, SchemaError
 from graphwright._inference import infer_model
@@ -149,7 +148,7 @@ def _require_writable_constants(model: Model) -> None:
         for function in model.functions.values()
         if function.body.opsets.get("", 9) < 9
         for value in function.body.initializers
-        if dtype_of(value) not in FLOATS
+        if value.dtype not in FLOATS
         for user in value.users
     }
     _require_none(model, blocked)

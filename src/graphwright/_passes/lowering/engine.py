@@ -12,7 +12,6 @@ from typing import Any
 
 from graphwright._dims import VARIES
 from graphwright._eager.node import view
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.declared import disproves
 from graphwright._inference.randomness import chance_in
@@ -154,7 +153,7 @@ class Lowerer(Driver):
         early: list[Callable[[], bool]] = []  # float32 for a half is better than other operators
         late: list[Callable[[], bool]] = []
         if signature is not None and version_at(node.op_type, self.space.target) is not None:
-            is_float = any(v and dtype_of(v) in FLOATS for v in node.inputs)
+            is_float = any(v and v.dtype in FLOATS for v in node.inputs)
             for variable, wide in widenings(node, signature):
                 way = partial(self._widen, node, within, signature, variable, wide)
                 (early if is_float and wide is FLOAT else late).append(way)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 import graphwright.op as op
 from graphwright._eager import TensorHolder, hold
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._ir import DataType, Node
 from graphwright._ir.dtypes import BOOL, FLOAT, FLOATS, INT32, INT64, INTEGERS
 from graphwright._passes.lowering.operands import cast, dtype_of as known_dtype
@@ -34,7 +33,7 @@ def widenings(node: Node, signature: Signature) -> Iterator[tuple[str, DataType]
     """The type variables that could be widened without changing a result, each with a type."""
     if node.bodies or _TYPED.search(node.op_type):
         return
-    bound = {signature.input(i).variable: dtype_of(v) for i, v in enumerate(node.inputs) if v}
+    bound = {signature.input(i).variable: v.dtype for i, v in enumerate(node.inputs) if v}
     for variable, dtype in bound.items():
         wider = []
         if dtype in FLOATS:

@@ -11,7 +11,6 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._ir import Array, Model, Node, Value
 from graphwright._ir.dtypes import FLOATS
 from graphwright._runtime import Session
@@ -52,7 +51,7 @@ class Job:
     ) -> Iterator[dict[str, Any]]:
         """Loads the model as it is now, and runs it on each feed as the results are asked for."""
         model, load = self.model, partial(Session, optimize=optimize, frugal=True)
-        floats = {v.name: dtype_of(v).numpy for v in model.graph.inputs if dtype_of(v) in FLOATS}
+        floats = {v.name: v.dtype.numpy for v in model.graph.inputs if v.dtype in FLOATS}
         if not any(map(is_random, model.graph.nodes)):
             session = load(model, values)
             return (session.run(_retyped(given, floats)) for given in feeds)

@@ -11,7 +11,6 @@ import graphwright.op as op
 from graphwright._dims import Dim, lower
 from graphwright._dims.dim import terms_of
 from graphwright._eager import TensorHolder
-from graphwright._eager.ops.emitter import shape_of
 from graphwright._errors import Refusal
 from graphwright._ir import SparseTensor
 from graphwright._passes.lowering.operands import (
@@ -177,7 +176,7 @@ def require_equal_shapes(site: Site) -> None:
     """Before opset 11, runtimes take a size that one branch fixes for the other's too."""
     outputs = (body.outputs for body in site.node.bodies)
     for pair in zip(*outputs, strict=False):
-        shapes = [shape for value in pair if (shape := shape_of(value)) is not None]
+        shapes = [shape for value in pair if (shape := value.shape) is not None]
         if len({tuple(n if isinstance(n, int) else None for n in shape) for shape in shapes}) > 1:
             raise site.needs_later("a pair of branches that differ in shape")
 

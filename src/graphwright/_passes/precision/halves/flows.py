@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TypeAlias
 
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import UnknownOperatorError
 from graphwright._inference.graphs import infer_graph
 from graphwright._inference.merging import shapeless
@@ -146,7 +145,7 @@ class Flows:
 
     def _enter(self, graph: Graph) -> None:
         self.graphs[graph] = None
-        self.dtypes.update({value: dtype_of(value) for value in graph.values.values()})
+        self.dtypes.update({value: value.dtype for value in graph.values.values()})
         for node in sorted_nodes(graph):
             for body in node.bodies if is_regular(node) else ():
                 self._enter(body)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
-from graphwright._eager.ops.emitter import shape_of
 from graphwright._ir import Tensor, Value
 from graphwright._passes.precision.halves.flows import Flows, Port, Site
 from graphwright._passes.precision.halves.ranges import Ranges
@@ -68,7 +67,7 @@ class Masks:
             if site.op_type in ("Add", "Sub") and site.values:
                 for slot, (mask, other) in enumerate([site.operands, site.operands[::-1]]):
                     if mask in masks and other not in self.masked:
-                        shape = shape_of(mask)
+                        shape = mask.shape
                         if shape is None or (len(shape) > 1 and shape[-2] != 1):
                             found[site] = slot
         return found

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from graphwright._analysis.weights import all_weights
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import GraphError
 from graphwright._inference.editing import editing
 from graphwright._ir import DataType, Node
@@ -190,7 +189,7 @@ class _Halves(Scheme):
             )
         graph = flows.model.graph
         if not self.job.keep_io and (
-            wide := [repr(v.name) for v in [*graph.inputs, *graph.outputs] if dtype_of(v) is FLOAT]
+            wide := [repr(v.name) for v in [*graph.inputs, *graph.outputs] if v.dtype is FLOAT]
         ):
             remarks.append(f"These inputs and outputs have to stay float32: {some_of(wide)}.")
         if skipped := [f.name for f in flows.calls if f.body not in flows.graphs]:

@@ -12,7 +12,6 @@ import numpy as np
 
 import graphwright.op as op
 from graphwright._eager import TensorHolder, Workspace, hold
-from graphwright._eager.ops.emitter import dtype_of
 from graphwright._errors import GraphError
 from graphwright._ir import Array, Value
 from graphwright._ir.dtypes import FLOAT
@@ -56,7 +55,7 @@ def sample_rows(job: Job, depths: Mapping[Value, int], reads_tokens: bool) -> Sa
     """
     # Made-up text lacks the special tokens, and text after a cache lacks the first. Their rows can
     # be far larger than the others.
-    has_cache = any(dtype_of(value) is FLOAT for value in job.model.graph.inputs)
+    has_cache = any(value.dtype is FLOAT for value in job.model.graph.inputs)
     found = _sampled(job, depths, is_typical=not (reads_tokens and (job.is_made_up or has_cache)))
     if reads_tokens and not job.is_made_up and found.most_rows < _TELLING_ROWS:
         try:
