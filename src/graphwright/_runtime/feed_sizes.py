@@ -12,7 +12,7 @@ from graphwright._dims import VARIES, Size, Symbol, as_symbol, evaluate, symbols
 from graphwright._errors import GraphError, did_you_mean
 from graphwright._ir import Graph, TensorType, Value
 from graphwright._ir.dtypes import INTEGERS
-from graphwright._runtime.input_roles import shape_of, size_limits
+from graphwright._runtime.input_roles import size_limits
 
 SMALL_SIZES = (2, 7, 5, 3, 6, 4)  # different, so that one size mistaken for another shows
 _IMAGE_SIDE = 64  # survives the five halvings of a usual vision model
@@ -26,7 +26,7 @@ def symbol_places(graph: Graph) -> Places:
     """The inputs and axes that each symbol has a part in."""
     places: Places = {}
     for value in graph.inputs:
-        for axis, size in enumerate(shape_of(value)):
+        for axis, size in enumerate(value.item_shape or ()):
             for symbol in sorted(symbols_of(size) if size is not VARIES else (), key=str):
                 places.setdefault(symbol, []).append((value, axis))
     return places
@@ -54,7 +54,7 @@ def choose_sizes(
         wanted = (wishes or {}).get(symbol.name, usual)
         if wanted < (window := windows.get(symbol, 1)):
             # Sound gets that many frames. A classifier may take just one window of an image.
-            is_image = len(shape_of(places[symbol][0][0])) >= 4
+            is_image = len(places[symbol][0][0].item_shape or ()) >= 4
             wanted = window * (min(wanted, 1) if is_image else wanted)
         wanted = min(wanted, limits.get(symbol.name, wanted))
         chosen.setdefault(symbol.name, int(min(max(wanted, symbol.low), symbol.high)))
@@ -69,7 +69,7 @@ def sizes_fed(graph: Graph, feeds: Mapping[str, Any]) -> dict[str, int]:
         symbol.name: fed
         for value in graph.inputs
         for size, fed in zip(
-            shape_of(value), getattr(feeds.get(value.name), "shape", ()), strict=False
+            (value.item_shape or ()), getattr(feeds.get(value.name), "shape", ()), strict=False
         )
         if size is not VARIES and (symbol := as_symbol(size)) is not None
     }
@@ -77,7 +77,9 @@ def sizes_fed(graph: Graph, feeds: Mapping[str, Any]) -> dict[str, int]:
 
 def token_count(graph: Graph) -> Size | None:
     """The length of the first input that looks like a batch of sequences."""
-    shapes = [shape_of(value) for value in graph.inputs if "mask" not in value.name.lower()]
+    shapes = [
+        (value.item_shape or ()) for value in graph.inputs if "mask" not in value.name.lower()
+    ]
     return next((shape[1] for shape in shapes if len(shape) in (2, 3)), None)
 
 
@@ -94,7 +96,7 @@ def _windows(graph: Graph) -> dict[Symbol, int]:
     """The least size of each symbol that leaves every convolution and pool some result."""
     results = (y for node in graph.nodes if _SLIDES.search(node.op_type) for y in node.outputs[:1])
     windows: dict[Symbol, int] = {}
-    for size in {size for y in results for size in shape_of(y)} - {VARIES}:
+    for size in {size for y in results for size in (y.item_shape or ())} - {VARIES}:
         if len(symbols := symbols_of(size)) == 1:
             (symbol,) = symbols
             windows[symbol] = max(windows.get(symbol, 1), _least_for_one(size, symbol.name))
@@ -121,7 +123,7 @@ def _derived(graph: Graph, symbol: Symbol, places: Places) -> Size | None:
     if proven is not own and symbols_of(proven) <= places.keys():
         return proven
     if not all(
-        "mask" in value.name.lower() and axis == len(shape_of(value)) - 1
+        "mask" in value.name.lower() and axis == len(value.item_shape or ()) - 1
         for value, axis in places[symbol]
     ):
         return None

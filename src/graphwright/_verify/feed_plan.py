@@ -16,7 +16,7 @@ from graphwright._errors import GraphError
 from graphwright._ir import Graph, OptionalType
 from graphwright._runtime import FeedChecker, choose_sizes, random_feeds
 from graphwright._runtime.feed_sizes import symbol_places
-from graphwright._runtime.input_roles import readers, shape_of
+from graphwright._runtime.input_roles import readers
 from graphwright._runtime.random_feeds import Blank, Style
 from graphwright._verify import styles
 from graphwright._verify.constants import Altered
@@ -240,7 +240,9 @@ class Variations:
         sets = self._sets
         sizes = choose_sizes(sets.graph, sets.fixed, wishes)
         return sum(
-            math.prod(2 if size is VARIES else evaluate(size, sizes) for size in shape_of(value))
+            math.prod(
+                2 if size is VARIES else evaluate(size, sizes) for size in (value.item_shape or ())
+            )
             for value in sets.graph.inputs
             if value.name in sets.needed and value not in sets.graph.initializers
         )

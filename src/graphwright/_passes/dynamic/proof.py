@@ -11,7 +11,6 @@ from graphwright._dims import Dim, evaluate
 from graphwright._errors import GraphError
 from graphwright._ir import Model, Node, TensorType, Value, sorted_nodes
 from graphwright._ir.copies import copy_model
-from graphwright._passes.dynamic.lanes import known_dims
 from graphwright._passes.dynamic.places import Place
 from graphwright._passes.dynamic.report import first_line
 from graphwright._passes.dynamic.request import Request
@@ -187,7 +186,9 @@ class Prover:
         try:
             sizes = choose_sizes(graph, sizes)
             fixed = [
-                v.name for v in graph.inputs if not any(isinstance(s, Dim) for s in known_dims(v))
+                v.name
+                for v in graph.inputs
+                if not any(isinstance(s, Dim) for s in v.item_shape or ())
             ]
             kept = {name: old[name] for name in fixed if name in old}
             results = session.run(random_feeds(graph, sizes, given=kept))
@@ -195,7 +196,7 @@ class Prover:
             return first_line(error)
         for value in graph.outputs:
             shape = getattr(results[value.name], "shape", ())
-            for size, found in zip(known_dims(value), shape, strict=False):
+            for size, found in zip(value.item_shape or (), shape, strict=False):
                 is_known = not isinstance(size, Dim) or size.symbols <= sizes.keys()
                 if is_known and evaluate(size, sizes) != found:
                     return f"{value.name!r} has the shape {list(shape)}, which is not {value.type}"
