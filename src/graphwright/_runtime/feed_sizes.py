@@ -96,7 +96,7 @@ def _windows(graph: Graph) -> dict[Symbol, int]:
     """The least size of each symbol that leaves every convolution and pool some result."""
     results = (y for node in graph.nodes if _SLIDES.search(node.op_type) for y in node.outputs[:1])
     windows: dict[Symbol, int] = {}
-    for size in {size for y in results for size in (y.item_shape or ())} - {VARIES}:
+    for size in {size for y in results if y for size in (y.item_shape or ())} - {VARIES}:
         if len(symbols := symbols_of(size)) == 1:
             (symbol,) = symbols
             windows[symbol] = max(windows.get(symbol, 1), _least_for_one(size, symbol.name))
