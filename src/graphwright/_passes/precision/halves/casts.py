@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._inference.declared import declare
 from graphwright._ir import (
     Array,
@@ -19,7 +20,7 @@ from graphwright._ir import (
     Type,
     Value,
 )
-from graphwright._ir.dtypes import BOOL, FLOAT
+from graphwright._ir.dtypes import FLOAT
 from graphwright._ir.order import take_place
 from graphwright._ir.rewiring import Rewirer
 from graphwright._passes.precision.derived import MappedTensor
@@ -39,7 +40,7 @@ def _rounded(dtype: DataType, limit: float | None, array: Array) -> Array:
 
 
 class Caster:
-    """Nodes keep their names and places; it infers nothing."""
+    """Nodes keep their names and places. Only those that it adds are inferred."""
 
     def __init__(self, flows: Flows, plan: Plan, masks: Masks) -> None:
         self._flows, self._plan, self._masks, self._limits = flows, plan, masks, masks.limits
@@ -90,16 +91,10 @@ class Caster:
 
     def _bridge(self, value: Value, ports: list[Port], dtype: DataType) -> None:
         """The ports are to read the value in another type."""
-        graph = value.graph
-        assert graph is not None
         if value.producer is not None and any(owner is self._model.graph for owner, _ in ports):
             self._bridge_output(value, ports, dtype)
             return
-        is_small = value.tensor is not None and not is_weight(value)
-        if value.tensor is not None and dtype is not FLOAT and (is_small or value in self._limits):
-            twin = self._constant_like(value, self._narrowed(value, value.tensor))
-        else:
-            twin = self._cast(value, dtype)
+        twin = self._twin(value, dtype)
         for owner, slot in ports:
             if isinstance(owner, Node):
                 owner.set_input(slot, twin)
@@ -120,49 +115,26 @@ class Caster:
         """Has a Cast make the value, and gives what its node makes instead."""
         maker, graph = value.producer, value.graph
         assert maker is not None and graph is not None
-        inner = graph.define(self._value_like(value, made))
+        inner = graph.define(Value(self._name_like(value, made), _as(value.type, made)))
         maker.set_output(maker.outputs.index(value), inner)
-        self._link_cast(inner, wanted, None).set_output(0, value)
+        Rewirer(()).take_over(value, _emit(graph, maker, "Cast", inner, to=wanted))
         return inner
 
-    def _value_like(self, value: Value, dtype: DataType) -> Value:
-        return Value(self._model.free_name(f"{value.name}_{dtype.label}"), _as(value.type, dtype))
+    def _name_like(self, value: Value, dtype: DataType) -> str:
+        return self._model.free_name(f"{value.name}_{dtype.label}")
 
-    def _constant_like(self, value: Value, tensor: Tensor) -> Value:
-        graph, twin = value.graph, self._value_like(value, tensor.dtype)
+    def _twin(self, value: Value, dtype: DataType) -> Value:
+        """It is made in the value's own graph, so that a loop does not repeat it."""
+        graph, name, tensor = value.graph, self._name_like(value, dtype), value.tensor
         assert graph is not None
-        twin.tensor = tensor
-        if value.producer is None:
-            return graph.add_initializer(twin)
-        graph.link(node := Node("Constant", [], {"value": tensor}), [twin])
-        take_place(value.producer, [node])
+        if tensor is None or dtype is FLOAT or (is_weight(value) and value not in self._limits):
+            twin = _emit(graph, value.producer, "Cast", value, to=dtype)
+        elif value.producer is None:
+            return Emitter.on(graph).space.add_constant(self._narrowed(value, tensor), name)
+        else:
+            twin = _emit(graph, value.producer, "Constant", value=self._narrowed(value, tensor))
+        graph.rename(twin, name)
         return twin
-
-    def _cast(self, value: Value, dtype: DataType) -> Value:
-        return self._link_cast(value, dtype, self._value_like(value, dtype)).output
-
-    def _link_cast(self, value: Value, dtype: DataType, made: Value | None) -> Node:
-        """In the value's own graph, so that a loop does not repeat it."""
-        assert value.graph is not None
-        node = self._link(value.graph, "Cast", [value], {"to": int(dtype)}, made)
-        if value.producer is not None:
-            take_place(value.producer, [node])
-        return node
-
-    def _link(
-        self,
-        graph: Graph,
-        op_type: str,
-        inputs: list[Value],
-        attributes: Mapping[str, object],
-        made: Value | None = None,
-    ) -> Node:
-        model = self._model
-        model.import_domain(graph.opsets, "", graph.opsets.get("") or model.opsets[""])
-        node = Node(op_type, [*inputs], attributes, name=model.unique_name(op_type))
-        graph.link(node, [made])
-        model.journal.put(model.node_names, node.name, node)
-        return node
 
     def _swallow_scores(self, node: Node, slot: int) -> None:
         """In float32 a mask leaves nothing of a score, so a row that it hides whole is uniform.
@@ -173,32 +145,27 @@ class Caster:
         assert graph is not None and mask is not None
         if graph.opsets[""] < _FIRST_OPSET_WITH_WHERE:
             return
+        emit = partial(self._emit_site, node)
         if (graph, mask) not in self._hidden:
-            least = ArrayTensor(np.array(self._masks.limit / 2, self._half.numpy))
-            bound = self._emit(node, "Constant", [], least.type, value=least)
-            size = self._emit(node, "Abs", [mask], mask.type)
-            hidden = self._emit(node, "Greater", [size, bound], _as(mask.type, BOOL))
-            self._hidden[graph, mask] = hidden
+            least = np.array(self._masks.limit / 2, self._half.numpy)
+            bound = _emit(graph, node, "Constant", value=least)
+            self._hidden[graph, mask] = emit("Greater", emit("Abs", mask), bound)
         hidden = self._hidden[graph, mask]
         if node.op_type == "Sub" and slot == 1:
-            mask = self._emit(node, "Neg", [mask], mask.type)
-        where = self._emit(node, "Where", [hidden, mask, total], total.type)
+            mask = emit("Neg", mask)
+        where = emit("Where", hidden, mask, total)
         Rewirer(()).redirect(total, where, [u for u in total.uses if u[0] is not where.producer])
         graph.set_outputs([where if value is total else value for value in graph.outputs])
 
-    def _emit(
-        self, near: Node, op_type: str, inputs: list[Value], type_: Type, **attributes: Tensor
-    ) -> Value:
+    def _emit_site(self, near: Node, op_type: str, *inputs: Value) -> Value:
         """A 16-bit node that the source lacks."""
         assert near.graph is not None
-        node = self._link(near.graph, op_type, inputs, attributes)
-        node.set_outputs([near.graph.define(Value(node.name, type_))])
-        take_place(near, [node])
-        if inputs:
-            ports: list[Port] = [(node, i) for i in range(op_type == "Where", len(inputs))]
-            values = [] if op_type == "Greater" else [node.output]
-            self._sites.append(Site(Kind.COMPUTES, node, ports, values))
-        return node.output
+        made = _emit(near.graph, near, op_type, *inputs)
+        node = made.producer
+        assert node is not None
+        ports: list[Port] = [(node, i) for i in range(op_type == "Where", len(inputs))]
+        self._sites.append(Site(Kind.COMPUTES, node, ports, [] if op_type == "Greater" else [made]))
+        return made
 
     def drop_idle_casts(self) -> None:
         """Those of the source's own that now cast a type to itself."""
@@ -227,10 +194,19 @@ class Caster:
                 continue
             for port in site.ports:
                 if (operand := value_at(port)) not in widened:
-                    widened[operand] = self._cast(operand, FLOAT)
+                    widened[operand] = self._twin(operand, FLOAT)
                 node.set_input(port[1], widened[operand])
             for value in site.values:
                 self._cast_before(self._inner.get(value, value), FLOAT, self._half)
+
+
+def _emit(
+    graph: Graph, near: Node | None, op_type: str, *inputs: Value, **attributes: Any
+) -> Value:
+    made = Emitter.on(graph)(op_type, *inputs, **attributes)
+    if near is not None and made.producer is not None:
+        take_place(near, [made.producer])
+    return made
 
 
 def _as(type_: Type, dtype: DataType) -> Type:
