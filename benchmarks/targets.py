@@ -84,6 +84,8 @@ def of_cases(target: str, runtime: Runtime, folder: Path) -> Iterator[tuple[str,
 
 
 def installed(target: str) -> str:
+    if target == "onnxruntime":
+        return target
     runtime, _, version = target.partition("-")
     return f"{runtime}@{Path(__file__).parents[1]}/.venv-{target if version else 'runtimes'}"
 

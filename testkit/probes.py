@@ -51,6 +51,9 @@ _FURTHER = {
     "y = ConvInteger(x, w, a, b)",
     "ConstantOfShape": f"{_X} | s = Shape(x) c = ConstantOfShape(s) y = Add(x, c)",
     "GlobalLpPool": "float[1,2,3,3] x | y = GlobalLpPool(x)",
+    "MeanVarianceNormalization": "float[2,2,3,3] x | y = MeanVarianceNormalization(x)",
+    "DequantizeLinear": "uint8[2,3] x, float s | y = DequantizeLinear(x, s)",
+    "OneHot": "int32[3] i, int32 depth = {4}, float[2] v | y = OneHot(i, depth, v)",
     "MaxRoiPool": "float[1,2,4,4] x, float[1,5] r = {0,0,0,3,3} | y = MaxRoiPool"
     "<pooled_shape=[2,2]>(x, r)",
     "SimplifiedLayerNormalization": f"{_X}, float[3] s | y = SimplifiedLayerNormalization(x, s)",
@@ -95,6 +98,11 @@ class Probe:
     def node(self) -> onnx.NodeProto | None:
         op_type = self.operator.rpartition(".")[2]
         return next((node for node in self.model.graph.node if node.op_type == op_type), None)
+
+    @property
+    def fed(self) -> dict[str, np.ndarray]:
+        """The feeds that have not become constants."""
+        return {value.name: self.feeds[value.name] for value in self.model.graph.input}
 
     @cached_property
     def digest(self) -> str:
@@ -150,9 +158,11 @@ class Probe:
         """Empty if the runtime gives the right results."""
         onnx.save(self.model, path := folder / "probe.onnx")
         try:
-            results = list(runtime.run(path, self.feeds).values())
+            return self.mismatch(runtime.run(path, self.feeds).values())
         except RuntimeFailure as failure:
             return f"{failure.kind}: {failure.why}"
+
+    def mismatch(self, results) -> str:
         for found, expected in zip(results, self.expected, strict=True):
             found = np.asarray(found)
             # OpenCV has no scalars. Which integer type a runtime hands back is its own affair.
@@ -194,6 +204,17 @@ def from_text(operator: str, text: str) -> Probe:
     return _of_model(operator, parse(f"g ({text} }}".replace("(y)", "(float[] y)"), 17))
 
 
+def round_trip(dtype: gw.DataType, opset: int) -> Probe | None:
+    """Casts to that type and back; None if the opset has no such Cast."""
+    builder, ones = gw.GraphBuilder(opset=opset), np.ones(4, np.float32)
+    x = builder.create_input(name="x", shape=[4])
+    try:
+        builder.set_output(gw.op.Cast(gw.op.Cast(x, to=dtype), to=np.float32))
+    except gw.GraphError:
+        return None
+    return Probe("Cast", builder.to_onnx(), {"x": ones}, [ones])
+
+
 def classical_probes(version: int) -> list[Probe]:
     probes = [
         _of_model(call, call_model(f"{_X} | y = ai.onnx.ml.{call}(x)", 13)) for call in _CLASSICAL
@@ -213,6 +234,8 @@ def operator_probes(symbolic: bool = False) -> list[Probe]:
             continue
         if "training_dropout" not in case.name and "expanded" not in case.name:
             model, sizes = prepare(case, symbolic)
+            if nodes[0].op_type == "StringNormalizer":  # the default one may not be installed
+                model.graph.node[0].attribute.append(onnx.helper.make_attribute("locale", "C"))
             feeds = {value.name: case.feeds[value.name] for value in model.graph.input}
             if sizes or not symbolic:
                 probes.append(_in_float32(Probe(nodes[0].op_type, model, feeds, case.outputs)))
@@ -273,7 +296,7 @@ def retyped(probe: Probe, slots: tuple[int, ...], dtype: np.dtype) -> Probe | No
             if x.value_name in feeds:
                 feeds[x.value_name] = _fitting(feeds[x.value_name], dtype)
                 inputs[slot] = x.astype(dtype)
-            elif x.constant is not None and dtype.kind != "O":
+            elif x.constant is not None and "O" not in (dtype.kind, x.dtype.kind):
                 inputs[slot] = builder.create_const(_fitting(x.constant, dtype).astype(dtype))
             else:
                 inputs[slot] = x.astype(dtype)

@@ -2,7 +2,8 @@
 
     python -m tools.derive_targets [-v] NAME=RUNTIME ...
 
-RUNTIME is as `compare --runtime` takes it, such as openvino=openvino@/path/to/venv.
+RUNTIME is as `compare --runtime` takes it, such as openvino=openvino@/path/to/venv. A name
+that is given twice gets what both run: onnxruntime=onnxruntime onnxruntime=onnxruntime:unoptimized.
 With -v it says why each operator is left out. The runtimes' answers are kept in
 ~/.cache/graphwright. docs/targets.md describes the method.
 """
@@ -13,20 +14,22 @@ import tempfile
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import onnx
 from onnx import defs
 
 import graphwright as gw
-from graphwright._passes.targets.reading import SHIPPED
 from graphwright._runtime.runtimes import Runtime
-from graphwright._schemas import history, signature_at
+from graphwright._schemas import history, runtime_signature, signature_at
+from graphwright._targets import SHIPPED
 from testkit import probes
 from testkit.probes import Probe
 
 _NUMBERS = "float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool"
-_TRIED = [t for t in gw.DataType if t.label in (*_NUMBERS.split(), "string")]
+_COMMON = [t for label in [*_NUMBERS.split(), "string"] for t in gw.DataType if t.label == label]
+_RARE = [t for t in gw.DataType if t and t not in _COMMON]
 _OLDEST = 7
 _SIMPLE = """float[2,3] x) => (y) <int64[1] s = {6}> {
     a = Relu(x) b = Transpose(a) c = Add(b, b) y = Reshape(c, s)"""
@@ -34,14 +37,16 @@ _NO_FLAGS = ("axis", "batch_dims", "group", "k", "p", "equation", "ignore_index"
 
 
 class Survey:
-    def __init__(self, runtime: Runtime, folder: Path) -> None:
-        self._runtime, self._folder = runtime, folder
+    def __init__(self, runtimes: list[Runtime], folder: Path) -> None:
+        self._runtimes, self._folder = runtimes, folder
+        self._tried = _COMMON
         self.faults: dict[str, str] = {}  # by the digest of a probe
         self.left_out: dict[str, str] = {}
 
     def fault(self, probe: Probe) -> str:
         if probe.digest not in self.faults:
-            self.faults[probe.digest] = probe.fault(self._runtime, self._folder)[:300]
+            faults = (probe.fault(runtime, self._folder) for runtime in self._runtimes)
+            self.faults[probe.digest] = next(filter(None, faults), "")[:300]
         return self.faults[probe.digest]
 
     def working(self, probe: Probe | None) -> Probe | None:
@@ -51,10 +56,16 @@ class Survey:
         fixed = probe.with_weights()
         return None if self.fault(fixed) else fixed
 
+    def try_rare_types(self, opset: int) -> None:
+        """From now on each operator is tried in those that a Cast can make."""
+        casts = {dtype: probes.round_trip(dtype, opset) for dtype in _RARE}
+        self._tried = _COMMON + [t for t, cast in casts.items() if cast and not self.fault(cast)]
+
     def header(self) -> dict:
         simple = probes.from_text("Relu", _SIMPLE)
         newest = defs.onnx_opset_version()
         opsets = [n for n in range(_OLDEST, newest + 1) if self.working(simple.at(n))]
+        self.try_rare_types(opsets[-1])
         versions = []
         for version in range(4, onnx.IR_VERSION + 1):
             probe = simple.at(13).changed(lambda _: None)
@@ -99,9 +110,14 @@ class Survey:
         return entry | _forms(name, opset, good, bad) | ({"until": opset} if opset < top else {})
 
     def _best_opset(self, name: str, cases: list[Probe], top: int) -> int:
-        """The newest, unless an older one runs more of the cases that are one node in both."""
-        ends = [s.since - 1 for s in history("", name)[1:] if 13 <= s.since <= top]
-        opsets = [top, *reversed(ends)]
+        """The newest, unless an older one runs all, or several more, of the cases in both.
+
+        A runtime may have an operator only at the opset of its function body.
+        """
+        starts = [s.since for s in history("", name) if 13 <= s.since <= top]
+        ends = {since - 1 for since in starts if signature_at("", name, since - 1)}
+        has_body = bool(starts) and history("", name)[-1].schema.has_function
+        opsets = sorted({top, *ends, *starts[-1:] * has_body}, reverse=True)
         if len(opsets) == 1 or all(self.working(c) for c in (case.at(top) for case in cases) if c):
             return top
         rows = [[case.at(opset) for opset in opsets] for case in cases]
@@ -111,7 +127,7 @@ class Survey:
             gains = [bool(self.working(old)) - bool(self.working(new)) for new, old in pairs]
             best = (
                 older
-                if (sum(gains) > 0 and min(gains) == 0) or (gains and min(gains) > 0)
+                if (sum(gains) > 1 and min(gains) == 0) or (gains and min(gains) > 0)
                 else best
             )
         return opsets[best]
@@ -123,7 +139,7 @@ class Survey:
         formals.pop("", None)
         for variable, formal in formals.items():
             works = {t for probe in good + exotic for t in _types_in(probe, signature, variable)}
-            candidates = [t for t in _TRIED if t in formal.dtypes]
+            candidates = [t for t in self._tried if t in formal.dtypes]
             lacked = set()
             for dtype in (t for t in candidates if t.label not in works):
                 for probe in filter(None, _variants(good, signature, variable, dtype)):
@@ -131,7 +147,7 @@ class Survey:
                     if dtype.label in works:
                         break
             if lacked - works - {"string"} or (exotic and name in _CONVERTING):
-                entry[formal.name] = [t.label for t in _ORDER if t.label in works]
+                entry[formal.name] = [t.label for t in _COMMON + _RARE if t.label in works]
         return entry
 
     def lowering_gain(self, name: str, cases: list[Probe]) -> set[str] | None:
@@ -151,8 +167,6 @@ class Survey:
 
 
 _CONVERTING = ("Cast", "CastLike", "QuantizeLinear", "DequantizeLinear")
-_ORDER = [*sorted(_TRIED, key=lambda t: f"{_NUMBERS} string".split().index(t.label))]
-_ORDER += [t for t in gw.DataType if t and t not in _TRIED]
 
 
 def _as_call(builder: gw.GraphBuilder) -> None:
@@ -185,7 +199,8 @@ def _variants(good: list[Probe], signature, variable: str, dtype: gw.DataType) -
     fit = [
         probe for probe in fit if probe.node.output[0] and not probe.node.op_type.startswith("Seq")
     ]
-    for probe in fit[:: max(len(fit) - 1, 1)]:  # the first and the last
+    plainest = sorted(fit, key=lambda probe: len(probe.node.attribute))[:3]
+    for probe in fit[:: max(len(fit) - 1, 1)] + plainest:  # the first and the last too
         # A runtime may have a type only where the operands that were alike stay alike.
         types, together = _types_in(probe, signature, variable), set()
         for other in {f.variable for f in signature.inputs if dtype in f.dtypes}:
@@ -234,7 +249,30 @@ def _switched_on(cases: list[Probe], signature) -> set[str]:
     }
 
 
-def derive(survey: Survey) -> dict:
+def registered() -> dict[str, dict]:
+    """The installed onnxruntime's kernels for operators that are not standard ones.
+
+    Most of them have no probe. Each gets all the types that any of its operands may have.
+    """
+    from onnxruntime.capi._pybind_state import get_all_operator_schema, get_all_opkernel_def
+
+    schemas = {(schema.domain, schema.name): schema for schema in get_all_operator_schema()}
+    found = defaultdict(set)
+    for kernel in get_all_opkernel_def():
+        key = domain, op_type = kernel.domain, kernel.op_name
+        is_own = domain or (runtime_signature(*key) and not history(*key))
+        if kernel.provider == "CPUExecutionProvider" and is_own:
+            for formal in (*schemas[key].inputs, *schemas[key].outputs):
+                types = kernel.type_constraints.get(formal.typeStr, formal.types)
+                found[f"{domain}.{op_type}".lstrip(".")].update(types)
+    for types in found.values():  # it computes float16 between Casts of its own
+        types.update(["tensor(float16)"] * ("tensor(float)" in types))
+    spelt = {f"tensor({t.name[3:].lower()})": t.label for t in _COMMON + _RARE}
+    return {name: {"types": [spelt[t] for t in spelt if t in found[name]]} for name in found}
+
+
+def derive(survey: Survey, kernels: dict[str, dict]) -> dict:
+    """`kernels` are entries that stand unless a run refutes them."""
     target = survey.header()
     top = target["opset"]["ai.onnx"][1]
     static, symbolic = defaultdict(list), defaultdict(list)
@@ -242,7 +280,8 @@ def derive(survey: Survey) -> dict:
         for probe in probes.operator_probes(is_symbolic):
             cases[probe.operator].append(probe)
     entries = {name: survey.operator(name, cases, top) for name, cases in sorted(static.items())}
-    entries = {name: entry for name, entry in entries.items() if entry is not None}
+    entries |= {name: entry for name, entry in kernels.items() if name not in survey.left_out}
+    entries = {name: entry for name, entry in sorted(entries.items()) if entry is not None}
     entries.pop("Constant", None)
     needed: set[str] = set()
     for name, entry in list(entries.items()):
@@ -254,8 +293,8 @@ def derive(survey: Survey) -> dict:
             needed |= used
             target.setdefault("without", []).append(name)
             del entries[name]
-    if any(name.startswith("com.microsoft.") for name in entries):
-        target["opset"]["com.microsoft"] = 1
+    for domain in sorted({name.rpartition(".")[0] for name in entries} - {""}):
+        target["opset"].setdefault(domain, 1)
     return target | {"operators": entries}
 
 
@@ -280,17 +319,19 @@ def as_toml(target: dict, description: str) -> str:
     return "\n".join([*lines, ""])
 
 
-def write_target(name: str, spec: str) -> None:
-    with Runtime(spec, timeout=20) as runtime, tempfile.TemporaryDirectory() as folder:
-        survey = Survey(runtime, Path(folder))
-        kept = Path.home() / ".cache" / "graphwright" / f"probes of {runtime.description}.json"
+def write_target(name: str, specs: list[str]) -> None:
+    with ExitStack() as stack, tempfile.TemporaryDirectory() as folder:
+        runtimes = [stack.enter_context(Runtime(spec, timeout=20)) for spec in specs]
+        survey, description = Survey(runtimes, Path(folder)), runtimes[0].description
+        every = " and ".join(runtime.description for runtime in runtimes)
+        kept = Path.home() / ".cache" / "graphwright" / f"probes of {every}.json"
         survey.faults = json.loads(kept.read_text("utf-8")) if kept.exists() else {}
         try:
-            target = derive(survey)
+            target = derive(survey, registered() if "onnxruntime" in specs else {})
         finally:
             kept.parent.mkdir(parents=True, exist_ok=True)
             kept.write_text(json.dumps(survey.faults), "utf-8")
-        (SHIPPED / f"{name}.toml").write_text(as_toml(target, runtime.description), "utf-8")
+        (SHIPPED / f"{name}.toml").write_text(as_toml(target, description), "utf-8")
     lines = [f"{name}: {len(target['operators'])} operators; {len(survey.left_out)} left out."]
     if "-v" in sys.argv:
         lines += [f"  {operator}: {why}" for operator, why in sorted(survey.left_out.items())]
@@ -301,8 +342,8 @@ def main() -> None:
     if not (pairs := [word.split("=", 1) for word in sys.argv[1:] if "=" in word]):
         sys.exit(__doc__)
     warnings.simplefilter("ignore")
-    for name, spec in pairs:
-        write_target(name, spec)
+    for name in dict(pairs):
+        write_target(name, [spec for each, spec in pairs if each == name])
 
 
 if __name__ == "__main__":

@@ -39,3 +39,14 @@ def test_definitions_of_version_1_still_define_their_operators():
     assert b.run({"x": np.ones((1, 2), np.float32)})["y"].tolist() == [[3, 4]]
     other = gw.GraphBuilder().create_input(shape=["n", 2])
     assert dims(defined["Repeated"](other, times=3).y) == ("3 * n", 2)
+
+
+def test_a_target_of_version_1_is_still_lowered_to():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[2])
+    b.set_output(gw.op.Gather(gw.op.Sigmoid(x), [1]), name="y")
+    b.lower(target=FIRST / "target.toml")
+    assert b.opsets[""] == 13 and b.to_onnx().ir_version == 7
+    assert {node.op_type for node in b.nodes} == {"Neg", "Exp", "Add", "Div", "Gather"}
+    assert b.nodes[-1].inputs[1].dtype == np.int32
+    assert b.run({"x": np.float32([9, 0])})["y"].tolist() == [0.5]

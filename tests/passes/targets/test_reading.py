@@ -86,7 +86,7 @@ def test_a_mistake_is_named_with_its_file(tmp_path, text, message):
 
 
 def test_the_shipped_ones():
-    assert shipped_names() == ["onnxruntime-1.15", "opencv", "openvino", "tract"]
+    assert shipped_names() == ["onnxruntime", "onnxruntime-1.15", "opencv", "openvino", "tract"]
     assert all("Conv" in read_target(name).operators[""] for name in shipped_names())
     with pytest.raises(gw.GraphError, match="Did you mean 'opencv'"):
         read_target("OpenCV")

@@ -9,7 +9,7 @@ TargetOption = Annotated[
     str | None,
     typer.Option(
         metavar="NAME|FILE",
-        help="A runtime: onnxruntime-1.15, opencv, openvino, tract, or a TOML file of your own.",
+        help="A runtime: onnxruntime, onnxruntime-1.15, opencv, openvino, tract, or a TOML file.",
     ),
 ]
 

@@ -1,4 +1,4 @@
-"""Which element types onnxruntime computes an operator in, and what stands in for the others."""
+"""What stands in for an element type that onnxruntime does not compute an operator in."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from graphwright._inference import Operator
 from graphwright._ir import as_data_type
+from graphwright._targets import has_kernel
 
 DType: TypeAlias = np.dtype[Any]
 
@@ -17,31 +18,12 @@ class NotCovered(TypeError):
     """Its text goes on from "NumPy's sort does not take a holder"."""
 
 
-# In NumPy's type codes. onnxruntime itself computes float16 in float32. An operator that is not
-# here has every type of its schema.
-_KERNELS = {
-    op_type: frozenset(map(np.dtype, codes))
-    for op_types, codes in {
-        "Acos Acosh Asin Asinh Atan Atanh Cosh Det Erf Sinh Tan": "ef",
-        "Ceil Cos Exp Floor Log Reciprocal ReduceL1 ReduceL2 ReduceMean Round Sin": "efd",
-        "Pow ReduceProd Sqrt Tanh": "efd",
-        "CumSum MatMul ReduceSum": "iqefd",
-        "ArgMax ArgMin ReduceMax ReduceMin Where": "Biqefd",
-        "Max Min": "bBiIqQefd",
-        "Pad": "?bBiIqQefd",
-        "TopK": "bBhiqefd",
-        "Trilu": "?iqefd",
-        "Abs Add Div Greater GreaterOrEqual Less LessOrEqual Mod Mul Neg Sub": "bBhHiIqQefd",
-        "Equal Expand Tile": "?bBhHiIqQefdO",
-    }.items()
-    for op_type in op_types.split()
-}
-_KERNELS["Sign"] = _KERNELS["Abs"] - {np.dtype(np.float16)}  # in which the sign of NaN is 0
-_KERNELS["Where"] |= {np.dtype(object)}
 _CANDIDATES = [np.dtype(code) for code in "Biqfd"]
 # These can compute on a uint64's bits in int64: the second kind once it is shifted by 2**63.
 _WRAPPING = frozenset(["CumSum", "MatMul", "Trilu", "Where"])
 ORDERING = frozenset(["ArgMax", "ArgMin", "ReduceMax", "ReduceMin", "TopK"])
+# These kernels exist, but the first makes 0 of NaN, and the others fail on a sum of nothing.
+_UNSOUND = frozenset([("Sign", "float16"), ("MatMul", "uint32"), ("MatMul", "uint64")])
 
 
 @cache
@@ -52,7 +34,8 @@ def working_dtype(operator: Operator, slot: int, dtype: DType) -> DType:
     if dtype == np.uint64 and (op_type in _WRAPPING or op_type in ORDERING):
         exact.append(np.dtype(np.int64))
     for each in exact:
-        if as_data_type(each) in allowed and each in _KERNELS.get(op_type, [each]):
+        is_sound = (op_type, each.name) not in _UNSOUND
+        if is_sound and has_kernel(operator.signature, as_data_type(each), slot):
             return each
     if as_data_type(dtype) in allowed:
         raise NotCovered(f" of {dtype}: onnxruntime has no {op_type} for it. Use astype first")

@@ -69,7 +69,7 @@ def lower_model(model: Model, goal: Goal, action: str) -> LoweringReport:
     with model.journal.transaction():
         if goal.lacks or any(root.opsets.get("") != goal.opset for root in roots):
             _lower_with_inlining(model, goal, action, report)
-        if goal.opset is not None:
+        if goal.opset is not None and goal.opset != source:
             follow_opsets(model, may_fall=goal.opset < (source or 0))
     report.after, report.seconds = count_operators(model), perf_counter() - start
     return report
@@ -170,6 +170,9 @@ class _Conversion(Lowerer):
         were_faulty = {node for graph in model.graphs() for node in graph.faults}
         super().run()
         _require_none(model, self.blocked)
+        is_moved = any(self.goal.opset not in (None, root.opsets[""]) for root in self._roots)
+        if not (self.fired or self._lent or is_moved):
+            return  # inferring again would give other names to the sizes that depend on data
         for root in self._roots:
             if self.goal.opset is not None:
                 model.journal.put(root.opsets, "", self.goal.opset)

@@ -15,7 +15,10 @@ ROUNDED_WEIGHTS = Declined("in half floats the new weights would round visibly")
 
 
 def unfit_for_fusion(x: TensorHolder) -> Declined | None:
-    """Fused kernels compute in float32, which is at least as exact as a half float's own steps."""
+    """Fused operators hold their constants and statistics in float32, which doubles would notice.
+
+    Whether onnxruntime has a kernel is asked of every rule's result, by `require_kernel`.
+    """
     if x.dtype in (np.float32, *HALVES):
         return None
     if x.dtype is None:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from graphwright._errors import Refusal
-from graphwright._ir import Graph, Tensor, TensorType, Type, Value
+from graphwright._ir import DataType, Graph, Tensor, TensorType, Type, Value
 from graphwright._ir.dtypes import INTEGERS
-
-_LAST_OPSET = {"Swish": 24}  # it runs these by their definitions, which are written for one opset
-_FOR_FLOAT8 = frozenset(["Cast", "Identity", "Reshape", "Shape", "Transpose"])
-_FOR_PACKED = frozenset(["Cast", "Transpose"])
+from graphwright._schemas import signature_at
+from graphwright._targets import has_kernel, kernel_of
 
 
 def require_loadable_constant(value: Value, tensor: Tensor) -> None:
@@ -24,14 +22,12 @@ def require_loadable_constant(value: Value, tensor: Tensor) -> None:
 
 def require_kernel(graph: Graph, op_type: str, operand: Type) -> None:
     """For an operator that a built-in rule brings in; `operand` is its first input's type."""
-    opset = graph.opsets[""]
-    if opset > _LAST_OPSET.get(op_type, opset):
+    opset, kernel = graph.opsets[""], kernel_of(op_type)
+    signature = signature_at("", op_type, opset)
+    if signature is None or kernel is None or opset > (kernel.until or opset):
         raise Refusal(f"onnxruntime has no {op_type} at opset {opset}")
-    if not isinstance(operand, TensorType) or not (dtype := operand.dtype):
-        return
-    if dtype.numpy.name.startswith("float8"):
-        has_kernel = op_type in _FOR_FLOAT8
-    else:
-        has_kernel = not 0 < dtype.bits < 8 or op_type in _FOR_PACKED
-    if not has_kernel:
-        raise Refusal(f"onnxruntime has no {op_type} for {dtype.label}")
+    if isinstance(operand, TensorType) and (dtype := operand.dtype):
+        # A model that computes in bfloat16 is for a runtime that has it where this has float16.
+        alike = DataType.DT_FLOAT16 if dtype is DataType.DT_BFLOAT16 else dtype
+        if not has_kernel(signature, alike):
+            raise Refusal(f"onnxruntime has no {op_type} for {dtype.label}")
