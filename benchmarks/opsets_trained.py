@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import graphwright as gw
-from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+from graphwright._runtime.runner import RuntimeFailure
+from graphwright._runtime.runtimes import Runtime
 from testkit import trained
 
 TOLERANCE = 1e-4  # of the relative L2 error

@@ -19,7 +19,8 @@ import numpy as np
 
 import graphwright as gw
 from graphwright._passes.targets.reading import shipped_names
-from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+from graphwright._runtime.runner import RuntimeFailure
+from graphwright._runtime.runtimes import Runtime
 from testkit import models, probes, trained
 
 TOLERANCE = 1e-4  # relative L2 error, at every output and for every set of inputs
@@ -30,7 +31,7 @@ def fault(runtime: Runtime, path: Path, runs: list[tuple[dict, dict]]) -> str:
     try:
         file = runtime.prepare(path)
         for feeds, expected in runs:
-            results = runtime.run(file, feeds)
+            results = file.run(feeds)
             for name, right in expected.items():
                 if results[name].shape != right.shape:
                     return f"wrong shape at {name}"
@@ -99,7 +100,7 @@ def main() -> None:
     remarks = []
     for target, spec in (given or {name: installed(name) for name in shipped_names()}).items():
         try:
-            runtime = Runtime(spec, timeout=20 if measure is of_cases else 600)
+            runtime = Runtime(spec, timeout=20 if measure is of_cases else 600).__enter__()
         except gw.GraphError as error:
             remarks.append(f"{target} is not measured. {error}")
             continue

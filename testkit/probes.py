@@ -12,7 +12,8 @@ from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 import graphwright as gw
-from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+from graphwright._runtime.runner import RuntimeFailure
+from graphwright._runtime.runtimes import Runtime
 from testkit.onnx_cases import prepare, tensor_cases
 from testkit.single_calls import call_model
 from testkit.support import judge, parse

@@ -79,7 +79,7 @@ def test_bfloat16_weights_run_on_a_cpu(convert):
         (["--to", "fp16"], "is one of float16, bfloat16"),
         (["--tolerance", "1e-7"], "lowest error reached"),
         (["-i", "x=x.npy"], "missing for gain"),
-        (["-i", "both.npz", "-i", "x=x.npy"], "feeds[1]"),
+        (["-i", "both.npz", "-i", "x=x.npy"], "'gain' is in only 1"),
         (["-i", "x=short.npy", "-i", "gain=gain.npy"], "3 instead of 16"),
         (["-i", "doubles.npz"], "stray"),
         (["-i", "text.npz"], "text.npz"),

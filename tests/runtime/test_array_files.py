@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 import graphwright as gw
 from graphwright._cli import load_commands
-from graphwright._runtime.array_files import read_feeds
+from graphwright._runtime.array_files import read_feed_sets
 from testkit.support import open_text, parse
 
 SUB = "g (float[n] a, float[n] b) => (float[n] y, float[n] z) { y = Sub(a, b)  z = Neg(a) }"
@@ -29,7 +29,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def read(*sources, text=SUB):
-    feeds = read_feeds(open_text(text)._graph, sources)
+    (feeds,) = read_feed_sets(open_text(text)._graph, sources)
     return {name: np.asarray(feed).tolist() for name, feed in feeds.items()}
 
 
@@ -104,7 +104,7 @@ def test_a_damaged_file_is_read_or_named(folder, suffix):
         data[rng.randrange(len(data))] = rng.randrange(256)
         (folder / f"bad{suffix}").write_bytes(data)
         try:
-            read_feeds(graph, [f"bad{suffix}"])
+            read_feed_sets(graph, [f"bad{suffix}"])
         except gw.GraphError as error:
             assert str(error).startswith(f"bad{suffix} ") and "\n" not in str(error)
             refused += 1

@@ -1,6 +1,7 @@
 import sys
 import textwrap
 import time
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -9,7 +10,8 @@ import pytest
 
 import graphwright as gw
 from graphwright._runtime import worker
-from graphwright._runtime.runtimes import Runtime, RuntimeFailure
+from graphwright._runtime.runner import RuntimeFailure
+from graphwright._runtime.runtimes import Runtime
 from testkit.support import open_text, parse
 
 TEXT = "g (float[N] x) => (float[N] y, int64[1] n) { y = Neg(x)  n = Shape(x) }"
@@ -57,10 +59,11 @@ def test_the_process_is_replaced_after_a_crash_or_a_hang(tmp_path):
         file = runtime.prepare(open_text(TEXT)._model)
         for first, (kind, message) in enumerate(failures):
             with pytest.raises(RuntimeFailure, match=message) as caught:
-                runtime.run(file, {"x": np.float32([first])})
+                file.run({"x": np.float32([first])})
             assert caught.value.kind == kind
-        assert runtime.run(file, {"x": np.float32([5])}) == {"y": -5, "n": 1}
-    assert not file.path.exists()
+        assert file.run({"x": np.float32([5])}) == {"y": -5, "n": 1}
+        assert Path(file.path).exists()
+    assert not Path(file.path).exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no process groups")
@@ -87,8 +90,8 @@ def test_a_hang_ends_what_the_runtime_has_started(tmp_path):
 def test_a_runtime_that_does_not_start_is_no_result(spec, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty.py").touch()
-    with pytest.raises(gw.GraphError, match=message) as caught:
-        Runtime(spec)
+    with pytest.raises(gw.GraphError, match=message) as caught, Runtime(spec):
+        pass
     assert not isinstance(caught.value, RuntimeFailure)
 
 

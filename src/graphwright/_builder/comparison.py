@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeAlias
 
 from onnx import ModelProto
 
 from graphwright._builder.builder import Graph, GraphBuilder, builder_of
+from graphwright._builder.feeds import FeedsLike, feed_sets
 from graphwright._runtime.needed import needs_a_faulty_node
 from graphwright._serde import PathLike, load_model, read_model
 from graphwright._serde.faults import Strict
+from graphwright._serde.text_forms import text_form
 from graphwright._verify import Comparison, Tolerance, compare_models
 
 Comparable: TypeAlias = GraphBuilder | Graph | ModelProto | PathLike
@@ -21,7 +24,7 @@ def compare(
     first: Comparable,
     second: Comparable,
     *,
-    feeds: Mapping[Any, Any] | Sequence[Mapping[Any, Any]] | None = None,
+    feeds: FeedsLike = None,
     sizes: Mapping[str, int] | None = None,
     rtol: float = Tolerance.rtol,
     atol: float = Tolerance.atol,
@@ -29,21 +32,27 @@ def compare(
     """Runs both models on the feeds, or on made-up ones, and compares the outputs.
 
     A model is a builder, a `Graph`, a `ModelProto` or a path. The first is the reference. The
-    result is true only if a difference would have been seen, and has each output's error.
+    result is true only if a difference would have been seen, and has each output's error. A file
+    is run as it stands.
 
     Args:
-        feeds: One dict of arrays, or several. They are used as they are.
+        feeds: One dict of arrays or several, or files and folders of them. They are used as they
+            are.
         sizes: The sizes of symbols in made-up feeds. The others are tried at several sizes.
         rtol: The relative tolerance.
         atol: The absolute tolerance.
     """
-    if not (rtol >= 0 and atol >= 0):
-        raise ValueError(f"A tolerance is 0 or more, but rtol is {rtol} and atol is {atol}.")
+    tolerance = Tolerance(rtol, atol)
     reference, candidate = opened(first), opened(second)
-    if feeds is not None:
-        feeds = list(map(reference._by_name, [feeds] if isinstance(feeds, Mapping) else feeds))
-    models = reference._settled(), candidate._settled()
-    return compare_models(*models, feeds, sizes, Tolerance(rtol, atol))
+    models, files = (reference._settled(), candidate._settled()), (file_of(first), file_of(second))
+    return compare_models(*models, feed_sets(reference, feeds), sizes, tolerance, files)
+
+
+def file_of(model: Comparable) -> Path | None:
+    """The file that a runtime can be given as it stands."""
+    if not isinstance(model, str | os.PathLike) or text_form(Path(model)):
+        return None
+    return Path(model).absolute()
 
 
 def opened(model: Comparable, strict: Strict = needs_a_faulty_node) -> GraphBuilder | Graph:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
 
+from graphwright._builder.feeds import FeedsLike, feed_sets
 from graphwright._builder.state import NodeLike, State
 from graphwright._errors import GraphError, GraphWarning
 
@@ -23,7 +24,7 @@ class Optimizing(State):
         max_growth: int = 1024,
         no_fold: Iterable[str] = (),
         verify: bool = False,
-        feeds: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
+        feeds: FeedsLike = None,
         sizes: Mapping[str, int] | None = None,
         progress: Callable[[int, int], None] | None = None,
         opset: int | None = None,
@@ -60,12 +61,12 @@ class Optimizing(State):
         if mistake := misspelt_operator(kept, model):
             warnings.warn(f"no_fold: {mistake}", GraphWarning, stacklevel=2)
         options = Options(select_rules(rules, extra, exclude), max_growth, progress)
-        verify = verify or feeds is not None
+        verify, sets = verify or feeds is not None, feed_sets(self, feeds)
         with model.journal.transaction():
             if opset is not None and verify:
                 from graphwright._passes.lowering.verification import convert_verified
 
-                convert_verified(model, opset, feeds, sizes)
+                convert_verified(model, opset, sets, sizes)
             elif opset is not None:
                 from graphwright._passes.lowering import convert_model
 
@@ -75,7 +76,7 @@ class Optimizing(State):
                 from graphwright._passes.optimize.verification import verify_optimization
                 from graphwright._verify import summary
 
-                comparison = verify_optimization(model, options, kept, feeds, sizes)
+                comparison = verify_optimization(model, options, kept, sets, sizes)
                 if not comparison:
                     warnings.warn(summary(comparison), GraphWarning, stacklevel=2)
                 verification = str(comparison)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from graphwright._builder.feeds import FeedsLike, feed_sets
 from graphwright._builder.state import NodeLike, State
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ class Converting(State):
         self,
         to: str,
         *,
-        feeds: Mapping[Any, Any] | Iterable[Mapping[Any, Any]] | None = None,
+        feeds: FeedsLike = None,
         tolerance: float | None = None,
         keep: NodeLike | Iterable[NodeLike] = (),
         keep_io: bool = True,
@@ -43,15 +44,11 @@ class Converting(State):
         from graphwright._passes.precision import convert_precision
 
         model = self._settled()
-        if isinstance(feeds, str) or not isinstance(feeds, Iterable | None):
-            raise TypeError(f"feeds is a list of dicts of input name to array, not {feeds!r:.80}.")
-        if feeds is not None:
-            feeds = list(map(self._by_name, [feeds] if isinstance(feeds, Mapping) else feeds))
         listed: Iterable[Any] = [keep] if isinstance(keep, NodeLike) else keep
         return convert_precision(
             model,
             to,
-            feeds=feeds,
+            feeds=feed_sets(self, feeds),
             tolerance=tolerance,
             keep=[given if isinstance(given, str) else self._node_of(given) for given in listed],
             keep_io=keep_io,

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from graphwright._builder.builder import GraphBuilder, builder_of
-from graphwright._builder.comparison import Comparable, opened
+from graphwright._builder.comparison import Comparable, file_of, opened
+from graphwright._builder.feeds import FeedsLike, feed_sets
 from graphwright._debug.reduce.cases import Rivals
 from graphwright._debug.reduce.comparison import Contest, RuntimeComparison
 from graphwright._debug.reduce.report import Report
@@ -19,10 +19,7 @@ from graphwright._inference import infer_model
 from graphwright._ir.copies import copy_model
 from graphwright._runtime.runtimes import TIMEOUT, Runtime
 from graphwright._serde import PathLike
-from graphwright._serde.text_forms import text_form
 from graphwright._verify import Tolerance
-
-FeedsLike = Mapping[Any, Any] | Sequence[Mapping[Any, Any]] | None
 
 
 class Reduction:
@@ -68,7 +65,7 @@ def compare_runtimes(
     `progress` is told how many nodes each part has that is tried.
     """
     with _rivals(runtime, against, rtol, atol, timeout, progress) as rivals:
-        return _contest(model, rivals, feeds, sizes).run()
+        return _contest(model, rivals, feeds, sizes).compare()
 
 
 def reduce(
@@ -89,7 +86,7 @@ def reduce(
     """
     with _rivals(runtime, against, rtol, atol, timeout, progress) as rivals:
         contest = _contest(model, rivals, feeds, sizes)
-        comparison = contest.run()
+        comparison = contest.compare()
         if contest.least is None:
             raise GraphError(f"There is nothing to reduce. {comparison}")
         return Reduction(Report.of(contest.least, rivals), comparison)
@@ -104,24 +101,19 @@ def _rivals(
     timeout: float,
     progress: Callable[[int], None] | None,
 ) -> Iterator[Rivals]:
-    if not (rtol >= 0 and atol >= 0):
-        raise ValueError(f"A tolerance is 0 or more, but rtol is {rtol} and atol is {atol}.")
+    tolerance = Tolerance(rtol, atol)
     if against is None:
         against = "onnxruntime:unoptimized" if find_spec("onnxruntime") else "reference"
     with (
         Runtime(runtime, timeout) as candidate,
         Runtime(against, max(timeout, TIMEOUT), lowers_ir=True) as baseline,
     ):
-        yield Rivals(candidate, baseline, Tolerance(rtol, atol), progress)
+        yield Rivals(candidate, baseline, tolerance, progress)
 
 
 def _contest(
     model: Comparable, rivals: Rivals, feeds: FeedsLike, sizes: Mapping[str, int] | None
 ) -> Contest:
     """A model with a faulty node is opened all the same: a runtime's failure on it is a result."""
-    source = Path(model) if isinstance(model, str | os.PathLike) else None
-    source = None if source and text_form(source) else source
-    model = opened(model, strict=False)
-    if feeds is not None:
-        feeds = list(map(model._by_name, [feeds] if isinstance(feeds, Mapping) else feeds))
-    return Contest(model._settled(), source, rivals, feeds, sizes)
+    builder = opened(model, strict=False)
+    return Contest(builder._settled(), file_of(model), rivals, feed_sets(builder, feeds), sizes)

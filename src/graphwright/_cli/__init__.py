@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import signal
 import sys
 import warnings
 from importlib import import_module
@@ -26,6 +27,8 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not suit the terminal
+    # As Ctrl-C does, it unwinds: what was being written is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         load_commands()()
     except (GraphError, OSError, ImportError) as error:

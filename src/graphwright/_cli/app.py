@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast
@@ -17,7 +18,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 # By the names of commands' parameters. A result may take a model's place, but no other input's.
 _MODELS = ("model", "first", "second")
-_FEEDS = ("feed", "feeds", "inputs")
+_FEEDS = ("feed", "feeds")
 _LARGEST_SIZE = 2**63 - 1
 
 
@@ -47,6 +48,16 @@ app = _App(
 
 ModelPath = Annotated[Path, typer.Argument(help="The model file.", show_default=False)]
 OutputPath = Annotated[Path, typer.Option("--output", "-o", help="Where to write the result.")]
+FeedOptions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--feed",
+        "--input",
+        "-i",
+        metavar="[NAME=]PATH",
+        help="A .npz, .npy or .pb file, or a folder of them. Repeat it for more inputs or sets.",
+    ),
+]
 DimOptions = Annotated[
     list[str] | None, typer.Option("--dim", metavar="NAME=SIZE", help="A symbol's size.")
 ]
@@ -77,7 +88,7 @@ def _check_paths(given: dict[str, Any]) -> None:
     if (output := given.get("output")) is not None and "model" in given:
         require_folder(output)
         inputs = [path for name, path in paths if name not in (*_MODELS, "output")]
-        within = [file for path in inputs if path.is_dir() for file in path.iterdir()]
+        within = [file for path in inputs if path.is_dir() for file in path.rglob("*")]
         require_other_file(output, inputs + within)
 
 
@@ -87,6 +98,23 @@ def _paths_in(name: str, value: Any) -> Iterator[Path]:
             yield item
         elif item and name in _FEEDS:  # FILE or NAME=FILE
             yield from map(Path, filter(None, [item, item.partition("=")[2]]))
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """On a terminal. It gives a pass's `progress`."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    console, columns = (
+        Console(stderr=True),
+        (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()),
+    )
+    with Progress(
+        title, *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def complain(level: str, message: str) -> None:

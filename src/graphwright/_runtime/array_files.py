@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BufferedReader
@@ -15,7 +16,7 @@ import numpy as np
 from onnx import MapProto, OptionalProto, SequenceProto, TensorProto, numpy_helper
 
 from graphwright._errors import GraphError
-from graphwright._files import replacing
+from graphwright._files import PathLike, replacing
 from graphwright._ir import (
     Array,
     Graph,
@@ -32,48 +33,71 @@ _CONTAINERS: dict[type, tuple[Any, Any]] = {
     OptionalType: (OptionalProto, numpy_helper.to_optional),
     MapType: (MapProto, numpy_helper.to_dict),
 }
+_TEST_OUTPUT = re.compile(r"output_\d+\.pb", re.IGNORECASE)
 _TEST_INPUT = re.compile(r"input_(\d{1,9})\.pb", re.IGNORECASE)
 
 
-def feed_files(sources: Iterable[str]) -> list[tuple[str, Path]]:
-    """Each file with the name that is given for it, or "". A folder is one of onnx's test data."""
-    files: list[tuple[str, Path]] = []
-    for source in sources:
-        name, sign, file = ("", "", source) if os.path.exists(source) else source.partition("=")
-        name, path = (name, Path(file)) if sign else ("", Path(source))
-        if name or not path.is_dir():
-            files.append((name, path))
-        elif inputs := sorted(f for f in path.iterdir() if _TEST_INPUT.fullmatch(f.name)):
-            files += [("", file) for file in inputs]
-        else:
-            raise GraphError(f"{path} is a folder without input_0.pb, so it holds no feeds.")
-    return files
+def read_feed_sets(graph: Graph, sources: Iterable[PathLike]) -> list[dict[str, Any]]:
+    """Each source is a .npz, .npy or .pb file or a folder of them, which may come after `NAME=`.
 
-
-def read_feeds(graph: Graph, sources: Iterable[str]) -> dict[str, Any]:
-    """Each source is FILE.npz, FILE.npy, FILE.pb, one of them after `NAME=`, or a folder.
-
-    A lone array is for the input that its file names, or else for the first still without a feed.
+    An input's first array is in the first set, its second in the next, and so on. A lone array is
+    for the input that its file names, or else for the first of those that have the fewest.
     """
     inputs = {value.name: value for value in graph.inputs}
     required = [value.name for value in graph.inputs if value not in graph.initializers]
-    feeds: dict[str, Any] = {}
-    for name, path in feed_files(sources):
-        unfed = next((n for n in required if n not in feeds), path.stem)
-        likely = name or _named_by_file(path, inputs, required) or unfed
+    sets: list[dict[str, Any]] = [{}]
+    ends = Counter[str]()  # by input: the first set after those that feed it
+    for name, path, is_listed in _feed_files(sources):
+        named = name or _named_by_file(path, inputs, required)
+        likely = named or min(required, key=ends.__getitem__, default=path.stem)
         with path.open("rb") as file:
             if path.suffix.lower() == ".pb":
                 stored, feed = _read_proto(path, file, inputs.get(likely))
-                arrays = {stored if stored in inputs and not name else likely: feed}
+                named = stored if stored in inputs and not name else named
+                arrays = {named or likely: feed}
             elif isinstance(loaded := _read_numpy(path, file), dict):
-                arrays = _chosen(path, loaded, name, inputs)
+                arrays, named = _chosen(path, loaded, name, inputs), likely
             else:
                 arrays = {likely: loaded}
+        if not (named or is_listed or len(required) < 2):
+            hint = "name it after its input, or give a folder for each input as NAME=FOLDER."
+            raise GraphError(f"{path} could be for any of the inputs {required}.", hint=hint)
+        if (index := max(ends[key] for key in arrays)) == len(sets):
+            sets.append({})
         for key, feed in arrays.items():
-            if key in feeds:
-                raise GraphError(f"The input {key!r} is fed twice.")
-            feeds[key] = _retyped(feed, inputs.get(key))
-    return feeds
+            sets[index][key], ends[key] = _retyped(feed, inputs.get(key)), index + 1
+    for key in required:
+        if 0 < (count := sum(key in feeds for feeds in sets)) < len(sets):
+            raise GraphError(
+                f"There are {len(sets)} sets of feeds, but {key!r} is in only {count}."
+            )
+    return sets
+
+
+def _feed_files(sources: Iterable[PathLike]) -> Iterator[tuple[str, Path, bool]]:
+    """Each file with the name that is given for it, or "", and whether it was itself listed."""
+    for source in (os.fspath(each) for each in sources):
+        name, sign, file = ("", "", source) if os.path.exists(source) else source.partition("=")
+        name, path = (name, Path(file)) if sign else ("", Path(source))
+        if not path.is_dir():
+            yield name, path, True
+        elif files := sorted(filter(_holds_feeds, path.rglob("*")), key=_counting):
+            yield from ((name, file, False) for file in files)
+        else:
+            raise GraphError(
+                f"{path} is a folder without .npz, .npy or .pb files: it holds no feeds."
+            )
+
+
+def _holds_feeds(path: Path) -> bool:
+    """onnx's test data has the results beside the feeds."""
+    is_array = path.suffix.lower() in (".npz", ".npy", ".pb") and path.is_file()
+    return is_array and not (_is_litter(path.name) or _TEST_OUTPUT.fullmatch(path.name))
+
+
+def _counting(path: Path) -> list[str]:
+    """So that 2 comes before 10."""
+    return [re.sub(r"\d+", lambda number: number[0].zfill(20), part) for part in path.parts]
 
 
 def _named_by_file(path: Path, inputs: Mapping[str, Value], required: Sequence[str]) -> str:
@@ -162,8 +186,10 @@ def _retyped(feed: Any, value: Value | None) -> Any:
     return feed
 
 
-def require_room(path: Path, names: Sequence[str]) -> None:
+def require_room(path: Path, names: Sequence[str], runs: int = 1) -> None:
     """Raises, before anything is run, if the file's form cannot hold that many results."""
+    if runs > 1:
+        raise GraphError(f"{path} can hold the results of one set of feeds, but there are {runs}.")
     if path.suffix.lower() in (".npy", ".pb") and len(names) != 1:
         raise GraphError(
             f"{path} can hold one array, but there are {len(names)} results.",

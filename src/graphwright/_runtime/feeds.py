@@ -11,7 +11,16 @@ from graphwright._dims import Dim, as_symbol
 from graphwright._dims.linear import as_linear
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._errors import DTypeError, GraphError, ShapeError, did_you_mean
-from graphwright._ir import Array, Graph, TensorType, Value, as_data_type
+from graphwright._ir import (
+    Array,
+    Graph,
+    OptionalType,
+    SequenceType,
+    TensorType,
+    Type,
+    Value,
+    as_data_type,
+)
 from graphwright._ir.dtypes import STRING
 
 
@@ -46,11 +55,21 @@ class FeedChecker:
         fed_sizes: list[tuple[Value, int, Dim, int]] = []
         for name, given in feeds.items():
             value = inputs[name]
+            checked[name] = _converted(value, value.type, given, self._noun)
             if isinstance(value.type, TensorType):
-                array = checked[name] = _as_array(value, value.type, given, self._noun)
-                fed_sizes += _symbolic_sizes(value, value.type, array, self._noun)
+                fed_sizes += _symbolic_sizes(value, value.type, checked[name], self._noun)
         _check_symbols(fed_sizes)
         return checked
+
+
+def _converted(value: Value, type_: Type, given: Any, noun: str) -> Any:
+    if isinstance(type_, OptionalType) and given is not None:
+        return _converted(value, type_.element, given, noun)
+    if isinstance(type_, SequenceType):
+        if not isinstance(given, list | tuple):
+            raise DTypeError(f"The input {value.name!r} is {type_}, but its {noun} is no list.")
+        return [_converted(value, type_.element, item, noun) for item in given]
+    return _as_array(value, type_, given, noun) if isinstance(type_, TensorType) else given
 
 
 def _as_array(value: Value, type_: TensorType, given: Any, noun: str) -> Array:
@@ -62,7 +81,8 @@ def _as_array(value: Value, type_: TensorType, given: Any, noun: str) -> Array:
     array = np.asarray(given)
     dtype = as_data_type(array.dtype)
     if type_.dtype and dtype is not type_.dtype:
-        raise DTypeError(f"The input {value.name!r} is {type_}, but its {noun} is {dtype.label}.")
+        stated = f"The input {value.name!r} is {value.type}"
+        raise DTypeError(f"{stated}, but its {noun} is {dtype.label}.")
     return array if dtype is STRING else array.astype(dtype.numpy, copy=False)
 
 

@@ -27,7 +27,8 @@ from graphwright._ir import (
     Value,
     as_data_type,
 )
-from graphwright._runtime.session import REFERENCE, Session
+from graphwright._runtime.runner import REFERENCE
+from graphwright._runtime.session import Session
 
 # An array, a tensor that may still be on disk, or what a runtime has for a sequence or an optional.
 Datum: TypeAlias = Any
@@ -93,7 +94,7 @@ class NodeRunner:
                 )
         if (session := self._sessions.pop(key, None)) is None:
             infer_model(model)
-            session = Session(model, optimize=False, threads=1)
+            session = Session(model, light=True)
         if key is not None:
             self._sessions[key] = session
             if len(self._sessions) > _MOST_SESSIONS:

@@ -5,11 +5,17 @@ Requests and answers are pickles of built-in types: those of arrays do not pass 
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
+import glob
 import os
 import pickle
+import queue
 import runpy
+import shutil
+import signal
 import sys
+import threading
 from typing import IO, Any
 
 import numpy as np
@@ -17,8 +23,8 @@ import numpy as np
 _GRACE = 10  # seconds, after which a process that nobody has stopped ends itself
 
 
-def send(channel: IO[bytes], verb: str, content: Any) -> None:
-    pickle.dump((verb, content), channel, protocol=5)
+def send(channel: IO[bytes], *message: Any) -> None:
+    pickle.dump(message, channel, protocol=5)
     channel.flush()
 
 
@@ -35,7 +41,7 @@ def encoded(value: Any) -> Any:
         texts = [x.decode() if isinstance(x, bytes) else str(x) for x in array.ravel().tolist()]
         return "object", array.shape, texts
     flat = np.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1)
-    return array.dtype.name, array.shape, pickle.PickleBuffer(flat.view(np.uint8).data)
+    return array.dtype.name, array.shape, bytearray(flat.view(np.uint8).data)
 
 
 def decoded(value: Any) -> Any:
@@ -50,53 +56,79 @@ def decoded(value: Any) -> Any:
         return np.array(data, object).reshape(shape)
     if name not in np.sctypeDict:
         import ml_dtypes  # noqa: F401  # it gives NumPy the types that it lacks
-    return np.frombuffer(bytearray(data) if isinstance(data, bytes) else data, name).reshape(shape)
+    return np.frombuffer(data, name).reshape(shape)
+
+
+def reason(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def remove_folders(prefix: str) -> None:
+    for folder in glob.glob(glob.escape(prefix) + "*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class _Driver:
-    def __init__(self, file: str, options: list[str]) -> None:
-        self._file, self._options = file, options
+    def __init__(self) -> None:
+        self._models: dict[int, Any] = {}
 
-    def start(self, _: None) -> str:
-        self._names = runpy.run_path(self._file)
+    def start(self, file: str, imports: list[str], options: list[str]) -> str:
+        sys.path[:0] = imports
+        self._names = runpy.run_path(file)
         if not callable(self._names.get("load")):
             raise TypeError("the file has no function load(path)")
-        return str(self._names["describe"](*self._options)) if "describe" in self._names else ""
+        return str(self._names["describe"](*options)) if "describe" in self._names else ""
 
-    def load(self, path: str) -> None:
-        self._run = None  # so that two models are not in memory at once
-        self._run = self._names["load"](path, *self._options)
-        if not callable(self._run):
+    def keep(self, keys: list[int]) -> None:
+        self._models = {key: self._models[key] for key in keys}
+
+    def load(self, key: int, path: str, options: list[str]) -> None:
+        run = self._models[key] = self._names["load"](path, *options)
+        if not callable(run):
             raise TypeError("load(path) must return a function of the feeds")
 
-    def run(self, feeds: Any) -> Any:
-        assert self._run is not None
-        results = self._run(decoded(feeds))
+    def run(self, key: int, feeds: Any) -> Any:
+        results = self._models[key](decoded(feeds))
         return encoded(dict(results) if hasattr(results, "keys") else results)
 
 
-def _serve(timeout: str, imports: str, file: str, *options: str) -> None:
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+def _listen(channel: IO[bytes], requests: queue.SimpleQueue[Any], prefix: str) -> None:
+    """The channel ends with its owner, however that dies. Then nothing may be left behind."""
+    try:
+        while True:
+            requests.put(pickle.load(channel))
+    finally:
+        remove_folders(prefix)
+        if sys.platform != "win32":
+            os.killpg(0, signal.SIGKILL)
+        os._exit(1)
+
+
+def _serve(prefix: str, timeout: str) -> None:
+    channel, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # runtimes print
-    sys.path[:] = [imports] * bool(imports) + [
-        folder for folder in sys.path if folder != os.path.dirname(os.path.realpath(__file__))
-    ]
+    here = os.path.dirname(os.path.realpath(__file__))
+    sys.path[:] = [folder for folder in sys.path if folder != here]
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a search crashes it many times
-    driver = _Driver(file, list(options))
-    while requests.peek(1):
-        verb, content = pickle.load(requests)
-        faulthandler.dump_traceback_later(float(timeout) + _GRACE, exit=True)
+    driver = _Driver()
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(channel, requests, prefix), daemon=True).start()
+    while True:
+        verb, *arguments = requests.get()
+        if timeout:  # a runtime that hangs may keep the listener from running
+            faulthandler.dump_traceback_later(float(timeout) + _GRACE, exit=True)
         try:
-            answer = "done", getattr(driver, verb)(content)
+            answer = "done", getattr(driver, verb)(*arguments)
         except Exception as error:  # the runtimes' exceptions have no common base
-            answer = "raised", f"{type(error).__name__}: {error}"
+            answer = "raised", reason(error)
         faulthandler.cancel_dump_traceback_later()
-        send(answers, *answer)
-        del answer, content
+        with contextlib.suppress(BrokenPipeError):  # the listener is about to end it all
+            send(answers, *answer)
+        del answer, arguments
 
 
 if __name__ == "__main__":

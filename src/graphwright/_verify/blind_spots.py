@@ -9,18 +9,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from graphwright._errors import GraphError
-from graphwright._ir import Model, TensorType, Value
+from graphwright._ir import Model, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.rewiring import Rewirer
 from graphwright._runtime import needed_part
+from graphwright._runtime.runner import Feeds
+from graphwright._runtime.trials import TrialRunner
 from graphwright._verify.branches import Branch, Coverage, forced_models, watched_branches
 from graphwright._verify.constants import Altered
 from graphwright._verify.difference import Tolerance, difference
-from graphwright._verify.draws import Repeatable
 from graphwright._verify.feed_plan import Variation
-from graphwright._verify.judge import Difference, Feeds
-from graphwright._verify.sources import Sources
-from graphwright._verify.trial import Trial
+from graphwright._verify.judge import Difference
+from graphwright._verify.model_pair import ModelPair
 
 _MOST_FORCED = 32
 _MOST_CONSTANTS = 4
@@ -33,62 +33,43 @@ class BlindSpot:
     is_branch: bool = False
 
 
-def blind_spots(trial: Trial) -> list[BlindSpot]:
-    """Further feeds may show a difference meanwhile, which is then the trial's."""
-    search = _Search(trial)
-    spots = [
-        BlindSpot(f"rounding alone moves {name!r} as far as the models are apart")
-        for name in trial.unsteady
-    ]
+def blind_spots(judge: ModelPair) -> list[BlindSpot]:
+    """Further feeds may show a difference meanwhile, which is then the judge's."""
+    search = _BlindSpots(judge)
+    spots = list(map(BlindSpot, judge.lost_in_noise()))
     for check in search.outputs, search.branches, search.constants, search.defaults:
-        if trial.difference is None:
+        if judge.difference is None:
             spots += check()
     return spots
 
 
-def is_always_empty(value: Value) -> bool:
-    return isinstance(value.type, TensorType) and any(
-        isinstance(size, int) and not size for size in value.type.shape or ()
-    )
-
-
-class _Search:
-    def __init__(self, trial: Trial) -> None:
-        self._trial, self._pairing = trial, trial.pairing
-        self._models = trial.pairing.first, trial.pairing.second
-        self._sources = {model: Sources(model) for model in self._models}
-        self._inner: dict[tuple[str, ...], Trial | None] = {}
+class _BlindSpots:
+    def __init__(self, judge: ModelPair) -> None:
+        self._judge, self._pairing = judge, judge.pairing
+        self._models = judge.pairing.first, judge.pairing.second
+        self._sources = dict(zip(self._models, (judge.sources, judge.second_sources), strict=True))
+        self._inner: dict[tuple[str, ...], ModelPair | None] = {}
 
     def _feeds(self) -> Iterator[Feeds]:
         """Those that were tried, and only when they are used up, further ones."""
-        trial, used = self._trial, len(self._trial.tried)
-        yield from trial.tried[:used]
-        trial.run_further()
-        if trial.difference is None:
-            yield from trial.tried[used:]
-
-    def _should_vary(self, name: str) -> bool:
-        is_fed = any(m.graph.values[name] in self._sources[m].fed for m in self._models)
-        return is_fed and not self._trial.sets.are_given
-
-    def _flaw(self, trial: Trial, name: str) -> str | None:
-        if all(is_always_empty(model.graph.values[name]) for model in self._models):
-            return None
-        flaw = trial.evidence[name].flaw(self._should_vary(name))
-        return flaw and f"{name!r} {flaw} on all the feeds"
+        judge, used = self._judge, len(self._judge.tried)
+        yield from judge.tried[:used]
+        judge.run_further()
+        if judge.difference is None:
+            yield from judge.tried[used:]
 
     def outputs(self) -> Iterator[BlindSpot]:
-        trial, values = self._trial, self._pairing.second.graph.values
+        judge, values = self._judge, self._pairing.second.graph.values
         weak = [
             name
-            for name, evidence in trial.evidence.items()
+            for name, evidence in judge.evidence.items()
             if self._pairing.is_affected(values[name])
-            if self._flaw(trial, name) or (evidence.is_coarse and self._should_vary(name))
+            if judge.flaw(name) or (evidence.is_coarse and judge.should_vary(name))
         ]
-        if weak or trial.is_near:
-            trial.run_further()
-        for name in weak if trial.difference is None else ():
-            flaw = self._flaw(trial, name)
+        if weak or judge.is_near:
+            judge.run_further()
+        for name in weak if judge.difference is None else ():
+            flaw = judge.flaw(name)
             if name in self._pairing.changed:
                 yield from [BlindSpot(flaw)] if flaw else []
             elif spot := self._before([values[name]], flaw or f"{name!r} takes few values"):
@@ -103,28 +84,28 @@ class _Search:
             first, second = (
                 needed_part(m, [m.graph.values[n] for n in names]) for m in self._models
             )
-            self._inner[names] = self._compared(first, second, self._trial.tried)
+            self._inner[names] = self._compared(first, second, self._judge.tried)
         inner = self._inner[names]
         if inner is not None and (found := inner.difference) is not None:
             return BlindSpot(f"{reason}, but {found.value!r} {found.detail}", found)
-        if inner is None or any(self._flaw(inner, name) for name in names):
+        if inner is None or any(map(inner.flaw, names)):
             return BlindSpot(reason)
         return None
 
-    def _compared(self, first: Model, second: Model, feeds: Sequence[Feeds]) -> Trial | None:
+    def _compared(self, first: Model, second: Model, feeds: Sequence[Feeds]) -> ModelPair | None:
         """None if they do not run."""
         try:
-            trial = Trial(first, second, self._trial.sets, self._trial.tolerance)
+            judge = ModelPair(first, second, self._judge.sets, self._judge.tolerance)
         except GraphError:
             return None
-        trial.run_variations(Variation("", given, True, True) for given in feeds)
-        return trial if trial.tried else None
+        judge.run_variations(Variation("", given, True, True) for given in feeds)
+        return judge if judge.tried else None
 
     def branches(self) -> Iterator[BlindSpot]:
         looked_at: set[tuple[str, bool]] = set()  # the models often have the same ones
         for model in self._models:
             untaken, reported = self._untaken(model), set()
-            for branch in untaken if self._trial.difference is None else ():
+            for branch in untaken if self._judge.difference is None else ():
                 key = branch.node.output.name, branch.side
                 if branch.outer in reported:
                     reported.add(branch)
@@ -156,10 +137,10 @@ class _Search:
 
     def _forced(self, model: Model, branch: Branch, may_force: bool) -> BlindSpot | None:
         reason = f"no feed takes {branch}"
-        may_force &= not self._trial.sets.are_given
+        may_force &= not self._judge.are_given
         if not may_force or (models := forced_models(self._pairing, model, branch)) is None:
             return BlindSpot(reason)
-        inner = self._compared(*models, self._trial.tried)
+        inner = self._compared(*models, self._judge.tried)
         if inner is not None and (found := inner.difference) is not None:
             return BlindSpot(
                 f"{reason}, and when it is forced, {found.value!r} {found.detail}", found
@@ -169,9 +150,9 @@ class _Search:
 
     def constants(self) -> Iterator[BlindSpot]:
         """Those that differ in the fewest places are the likeliest to go unseen."""
-        if self._trial.sets.are_given:
+        if self._judge.are_given:
             return
-        by_share = sorted(self._trial.altered, key=lambda a: a.count / a.other.size)
+        by_share = sorted(self._judge.altered, key=lambda a: a.count / a.other.size)
         for altered in by_share[:_MOST_CONSTANTS]:
             # Two uses of one constant may make up for each other, and one alone then shows it.
             ways = (False, True)[: len(altered.value.uses)]
@@ -193,17 +174,17 @@ class _Search:
         other = value.graph.add_initializer(Value.constant(altered.other, swapped.unique_name("k")))
         Rewirer(()).redirect(value, other, list(value.uses)[: 1 if at_one_use else None])
         try:
-            session = Repeatable(swapped)
+            session = TrialRunner(swapped)
             return any(
                 difference(expected[name], result, Tolerance(0, 0))
                 for feeds in self._feeds()
-                if (expected := self._trial.expected(feeds))
+                if (expected := self._judge.expected(feeds))
                 for name, result in session.run(feeds).items()
             )
         except GraphError:  # that is a trace too
             return True
 
     def defaults(self) -> Iterator[BlindSpot]:
-        for name in self._trial.variations.defaults:
-            if not any(name in feeds for feeds in self._trial.tried):
+        for name in self._judge.variations.defaults:
+            if not any(name in feeds for feeds in self._judge.tried):
                 yield BlindSpot(f"no value but its default was found for {name!r}")

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Function, Graph, Model, Node, TensorType, Value, sorted_nodes
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
 from graphwright._runtime.needed import carried_count, is_regular
-from graphwright._verify.draws import Repeatable
+from graphwright._runtime.trials import TrialRunner
 from graphwright._verify.pairing import Pairing
-from graphwright._verify.probes import emit, emit_constant, new_value
 from graphwright._verify.sources import Sources
 
 
@@ -106,7 +106,7 @@ class Coverage:
         copies = dict(zip(branches_of(model), branches_of(probe), strict=True))
         counter = _Counter({(copies[b].node, b.side): slot for slot, b in enumerate(watched)})
         probe.graph.set_outputs([counter.total(probe.graph) or counter.zeros(probe.graph)])
-        self._session = Repeatable(probe)
+        self._session = TrialRunner(probe)
 
     def note(self, feeds: Mapping[str, Any]) -> None:
         (counts,) = self._session.run(feeds).values()
@@ -123,17 +123,19 @@ class _Counter:
         self._counting: dict[Function, bool] = {}
 
     def zeros(self, graph: Graph) -> Value:
-        return emit_constant(graph, np.zeros(len(self._slots), np.float32))
+        return Emitter.on(graph)("Constant", value=np.zeros(len(self._slots), np.float32))
 
     def total(self, graph: Graph, *more: Value | None) -> Value | None:
         parts = [*more, *[self._of_node(graph, node) for node in list(sorted_nodes(graph))]]
         found = [part for part in parts if part is not None]
-        return emit(graph, "Sum", *found, type_=self._type) if found else None
+        return Emitter.on(graph)("Sum", *found) if found else None
 
     def _mark(self, graph: Graph, node: Node, side: bool) -> Value | None:
         if (slot := self._slots.get((node, side))) is None:
             return None
-        return emit_constant(graph, (np.arange(len(self._slots)) == slot).astype(np.float32))
+        return Emitter.on(graph)(
+            "Constant", value=(np.arange(len(self._slots)) == slot).astype(np.float32)
+        )
 
     def _of_node(self, graph: Graph, node: Node) -> Value | None:
         if (function := graph.model.function_of(node)) is not None:
@@ -144,7 +146,7 @@ class _Counter:
             return self._add_output(node, len(node.outputs)) if self._counting[function] else None
         if node.op_type == "Where":
             sides = [self._of_where(graph, node, side) for side in (True, False)]
-            return emit(graph, "Sum", *filter(None, sides)) if any(sides) else None
+            return Emitter.on(graph)("Sum", *filter(None, sides)) if any(sides) else None
         if not is_regular(node):
             return None
         return self._of_if(node) if node.op_type == "If" else self._of_loop(graph, node)
@@ -152,10 +154,9 @@ class _Counter:
     def _of_where(self, graph: Graph, node: Node, side: bool) -> Value | None:
         if (mark := self._mark(graph, node, side)) is None:
             return None
-        condition = node.inputs[0]
-        assert condition is not None
-        chosen = emit(graph, "Cast", condition if side else emit(graph, "Not", condition), to=1)
-        return emit(graph, "Mul", mark, emit(graph, "ReduceSum", chosen, keepdims=0))
+        emit, condition = Emitter.on(graph), node.inputs[0]
+        chosen = emit("Cast", condition if side else emit("Not", condition), to=1)
+        return emit("Mul", mark, emit("ReduceSum", chosen, keepdims=0))
 
     def _of_if(self, node: Node) -> Value | None:
         bodies = {True: node.attributes["then_branch"], False: node.attributes["else_branch"]}
@@ -171,14 +172,17 @@ class _Counter:
         if (counts := self.total(body, self._mark(body, node, True))) is None:
             return None
         place = slot + 2 * is_loop
-        earlier = body.add_input(new_value(body, self._type), place)
-        body.add_output(emit(body, "Add", earlier, counts, type_=self._type), slot + is_loop)
+        earlier = body.add_input(self._counts(body), place)
+        body.add_output(Emitter.on(body)("Add", earlier, counts), slot + is_loop)
         node.set_inputs([*node.inputs[:place], self.zeros(graph), *node.inputs[place:]])
         return self._add_output(node, slot)
 
+    def _counts(self, graph: Graph) -> Value:
+        return Value(graph.model.unique_name("counts"), self._type)
+
     def _add_output(self, node: Node, slot: int) -> Value:
         assert node.graph is not None
-        counts = node.graph.define(new_value(node.graph, self._type))
+        counts = node.graph.define(self._counts(node.graph))
         node.set_outputs([*node.outputs[:slot], counts, *node.outputs[slot:]])
         return counts
 
@@ -218,8 +222,8 @@ def _forced(model: Model, path: list[Branch]) -> Model:
     copies = dict(zip(branches_of(model), branches_of(copy), strict=True))
     for branch in path:
         node = copies[branch].node
-        graph, condition = node.graph, node.inputs[0]
-        assert graph is not None and condition is not None
-        both = condition, emit(graph, "Not", condition)  # which keeps its shape
-        node.set_input(0, emit(graph, "Or" if branch.side else "And", *both, type_=condition.type))
+        assert node.graph is not None
+        emit, condition = Emitter.on(node.graph), node.inputs[0]
+        both = condition, emit("Not", condition)  # which keeps its shape
+        node.set_input(0, emit("Or" if branch.side else "And", *both))
     return copy

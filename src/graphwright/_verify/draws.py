@@ -1,33 +1,16 @@
-"""Gives the random nodes of two models the same draws, so that their results can be compared."""
+"""Makes random nodes comparable: the same draws in two models, or no draws at all."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Graph, Model, Node, sorted_nodes
-from graphwright._runtime import Session
+from graphwright._ir.copies import copy_model
+from graphwright._ir.order import descendants
 from graphwright._runtime.needed import call_a_copy
-
-
-def is_random(node: Node) -> bool:
-    return chance_in(node) is Chance.RANDOM
-
-
-class Repeatable:
-    """A session without the runtime's rewrites, in which each run has the same draws."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._is_random = any(map(is_random, model.graph.nodes))
-        self._session: Session | None = Session(model, optimize=False)
-
-    def run(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
-        session = self._session or Session(self._model, optimize=False)
-        if self._is_random:  # its generators move on
-            self._session = None
-        return session.run(feeds)
+from graphwright._runtime.trials import is_random
 
 
 def share_draws(first: Model, second: Model) -> bool:
@@ -63,3 +46,33 @@ def _drawing(graph: Graph) -> Iterator[Node]:
             yield node
         for body in node.bodies:
             yield from _drawing(body)
+
+
+def without_draws(model: Model) -> Model:
+    """A copy with random operators replaced by their means, or else their likeliest results.
+
+    For comparing runs of different shapes, to which one seed gives different draws.
+    """
+    made = copy_model(model)
+    for node in list(_drawing(made.graph)):
+        assert node.graph is not None
+        emit, settings, operand = Emitter.on(node.graph), node.attributes, node.input(0)
+        if node.op_type == "Dropout":
+            node.set_inputs([operand])
+        elif node.op_type == "Bernoulli":
+            node.set_input(0, emit("Round", operand))
+        elif node.op_type == "Multinomial":
+            node.set_input(0, emit("Log", emit("Hardmax", operand)))
+        else:
+            ends = settings.get("low", 0.0), settings.get("high", 1.0)
+            mean = settings.get("mean", 0.0) if "Normal" in node.op_type else sum(ends) / 2
+            others = {key: settings[key] for key in ("dtype", "shape") if key in settings}
+            uniform = node.op_type.replace("Normal", "Uniform")
+            node.set_attributes(others | {"low": mean, "high": mean}, uniform)
+    return made
+
+
+def drawn_outputs(model: Model) -> set[str]:
+    """No two runtimes draw alike, whatever the seed."""
+    drawn = descendants(filter(is_random, model.graph.nodes))
+    return {value.name for value in model.graph.outputs if value.producer in drawn}

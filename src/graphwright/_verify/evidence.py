@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._ir import Array
+from graphwright._ir import Array, Value
 from graphwright._verify.deviation import tensors_of
 from graphwright._verify.difference import Tolerance, apart, is_inexact, widened
 
@@ -60,3 +60,7 @@ class Evidence:
         if should_vary and all(is_nan.any() for is_nan in self._never_a_number.values()):
             return "has elements that are NaN"
         return "is the same" if should_vary and not self._has_varied else None
+
+
+def is_always_empty(value: Value) -> bool:
+    return any(isinstance(size, int) and not size for size in value.shape or ())

@@ -12,15 +12,14 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import VARIES, evaluate
-from graphwright._errors import GraphError
 from graphwright._ir import Graph, OptionalType
 from graphwright._runtime import FeedChecker, choose_sizes, random_feeds
 from graphwright._runtime.feed_sizes import symbol_places
 from graphwright._runtime.input_roles import readers
 from graphwright._runtime.random_feeds import Blank, Style
+from graphwright._runtime.runner import Feeds
 from graphwright._verify import styles
 from graphwright._verify.constants import Altered
-from graphwright._verify.judge import Feeds
 from graphwright._verify.landmarks import landmarks, size_landmarks
 from graphwright._verify.pairing import Pairing
 from graphwright._verify.sources import Sources
@@ -51,22 +50,19 @@ class FeedSets:
     def __init__(
         self,
         graph: Graph,
-        feeds: Feeds | Sequence[Feeds] | None,
+        feeds: Sequence[Feeds] | None,
         sizes: Mapping[str, int] | None,
         needed: Collection[str],
     ) -> None:
         self.graph, self.fixed, self.needed = graph, dict(sizes or {}), needed
         self.are_given = feeds is not None
         self.usual = choose_sizes(graph, self.fixed)
-        listed = [feeds] if isinstance(feeds, Mapping) else list(feeds or ())
         self.given: Feeds = {}
         if feeds is None:
             larger = {n: s + (_IMAGE_STRIDE if s >= _IMAGE_STRIDE else 3) for n, s in self.free}
             self.sets = [self.make(0), self.make(1, larger)]
-        elif not listed:
-            raise GraphError("There are no feeds to compare the models on.")
         else:
-            partly = [FeedChecker(graph, needed=()).check(given) for given in listed]
+            partly = [FeedChecker(graph, needed=()).check(given) for given in feeds]
             self.sets = [FeedChecker(graph, needed).check(self.make(0, given=g)) for g in partly]
             self.given = partly[0]
 

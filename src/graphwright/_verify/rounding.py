@@ -2,32 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import GraphError
 from graphwright._ir import DataType, Graph, Model, TensorType, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
 from graphwright._ir.rewiring import Rewirer
+from graphwright._runtime import needed_part
+from graphwright._runtime.runner import Feeds, Results, Runner
+from graphwright._runtime.trials import TrialRunner
 from graphwright._verify.deviation import Deviation, deviation, worst
-from graphwright._verify.draws import Repeatable
-from graphwright._verify.probes import emit, emit_constant, new_value
 
 # A few units in the last place. Doubles often have constants that were written as floats.
 _NOISE = {FLOAT: 1e-6, DataType.DT_DOUBLE: 1e-6, DataType.DT_FLOAT16: 2e-3}
 _RUNS = 6
 _MARGIN = 4
 
+Load: TypeAlias = Callable[[Model], Runner]
+
 
 class Noisy:
-    """A model with noise in the values of these names. `start` gives what has its `run`."""
+    """A model with noise in the values of these names."""
 
-    def __init__(
-        self, model: Model, names: Iterable[str], start: Callable[[Model], Any] = Repeatable
-    ) -> None:
+    def __init__(self, model: Model, names: Iterable[str], load: Load = TrialRunner) -> None:
         noisy = copy_model(model)
         graph = noisy.graph
         shaker = _Shaker(graph)
@@ -36,7 +38,7 @@ class Noisy:
         self._key = shaker.key.name
         self._outputs = {value.name: shaken.get(value, value).name for value in graph.outputs}
         graph.set_outputs([graph.values[name] for name in self._outputs.values()])
-        self._session = start(noisy) if shaken else None
+        self._session = load(noisy) if shaken else None
 
     def runs(self, feeds: Mapping[str, Any], count: int) -> Iterator[dict[str, Any]]:
         """The outputs, each time with other noise. A run that fails gives nothing."""
@@ -49,17 +51,46 @@ class Noisy:
                 continue
             yield {name: results[shaken] for name, shaken in self._outputs.items()}
 
-    def unexplained(
-        self, feeds: Mapping[str, Any], expected: Mapping[str, Any], errors: Mapping[str, Deviation]
+
+class Rounding:
+    """Tells rounding from a fault: noise in the model moves a result as far, or it does not.
+
+    The noise is in the values that are `shaken`, or else in all. It is loaded only if needed.
+    """
+
+    def __init__(
+        self, model: Model, load: Load = TrialRunner, shaken: Collection[str] | None = None
+    ) -> None:
+        self.model, self._load, self._shaken = model, load, shaken
+        self._outputs: dict[str, None] = {}
+
+    def faults(
+        self, feeds: Feeds, expected: Results, found: Results, names: Collection[str]
     ) -> list[str]:
-        """The outputs with more error than the noise gives them."""
-        noise = dict.fromkeys(errors, Deviation())
-        for results in self.runs(feeds, _RUNS):
+        """Of these outputs, those with more error than the noise gives them."""
+        errors = {n: deviation(expected[n], found[n]) for n in names}
+        noise = {n: Deviation() for n in names if may_be_rounding(expected[n], found[n])}
+        certain = errors.keys() - noise.keys()
+        for results in self._noisy(noise).runs(feeds, _RUNS) if noise else ():
             noise = {n: worst([noise[n], deviation(expected[n], results[n])]) for n in noise}
             noise = {n: moved for n, moved in noise.items() if _exceeds(errors[n], moved)}
             if not noise:
                 break
-        return list(noise)
+        return [name for name in names if name in noise or name in certain]
+
+    def _noisy(self, outputs: Collection[str]) -> Noisy:
+        if not self._outputs.keys() >= set(outputs):
+            self._outputs |= dict.fromkeys(outputs)
+            part = needed_part(self.model, [self.model.graph.values[n] for n in self._outputs])
+            names = [name for name, value in part.graph.values.items() if value.tensor is None]
+            shaken = names if self._shaken is None else filter(self._shaken.__contains__, names)
+            self._loaded = Noisy(part, shaken, self._load)
+        return self._loaded
+
+
+def may_be_rounding(expected: Any, found: Any) -> bool:
+    """Rounding can tip a size, as it can any whole number, but no element type or rank."""
+    return all(getattr(expected, key, 0) == getattr(found, key, 0) for key in ("dtype", "ndim"))
 
 
 def _exceeds(error: Deviation, noise: Deviation) -> bool:
@@ -72,20 +103,12 @@ class _Shaker:
     """The noise is a hash of the element and a key: not every opset's random operators run."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self.key = graph.add_input(new_value(graph, TensorType(FLOAT, ())))
-        self._constants: dict[float, Value] = {}
-
-    def _op(self, op_type: str, *operands: Value | float, **attributes: Any) -> Value:
-        for number in operands:
-            if isinstance(number, float) and number not in self._constants:
-                self._constants[number] = emit_constant(self._graph, np.array(number, np.float32))
-        inputs = [x if isinstance(x, Value) else self._constants[x] for x in operands]
-        return emit(self._graph, op_type, *inputs, **attributes)
+        self._emit = Emitter.on(graph)
+        self.key = graph.add_input(Value(graph.model.unique_name("key"), TensorType(FLOAT, ())))
 
     def shake(self, value: Value) -> Value:
         """Whole numbers stay: masks and sizes are exact."""
-        op, dtype, uses = self._op, value.dtype, list(value.uses)
+        op, dtype, uses = self._emit, value.dtype, list(value.uses)
         plain = op("Cast", value, to=int(FLOAT))
         has_fraction = op("Cast", op("Less", op("Floor", plain), plain), to=int(FLOAT))
         finite = op("Add", op("Reciprocal", op("Add", op("Abs", plain), 1e-30)), 1e-30)
@@ -93,6 +116,6 @@ class _Shaker:
         centred = op("Sub", op("Sub", spread, op("Floor", spread)), 0.5)
         noise = op("Mul", op("Mul", centred, has_fraction), 2 * _NOISE[dtype])
         factor = op("Cast", op("Add", noise, 1.0), to=int(dtype))
-        shaken = emit(self._graph, "Mul", value, factor, type_=value.type)
+        shaken = op("Mul", value, factor)
         Rewirer(()).redirect(value, shaken, uses)
         return shaken

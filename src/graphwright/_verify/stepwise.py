@@ -18,6 +18,7 @@ from graphwright._ir.copies import copy_model
 from graphwright._ir.rewiring import Rewirer
 from graphwright._runtime import needed_part
 from graphwright._runtime.needed import prune
+from graphwright._runtime.trials import TrialRunner
 from graphwright._verify.difference import (
     Tolerance,
     apart,
@@ -26,7 +27,6 @@ from graphwright._verify.difference import (
     rounding_tolerance,
     widened,
 )
-from graphwright._verify.draws import Repeatable
 from graphwright._verify.pairing import Pairing
 from graphwright._verify.rounding import Noisy
 
@@ -71,11 +71,11 @@ class Stepper:
         self._cuts = _Cut(pairing, pairing.first), _Cut(pairing, pairing.second)
 
     @cached_property
-    def _sessions(self) -> tuple[Repeatable, Repeatable]:
+    def _sessions(self) -> tuple[TrialRunner, TrialRunner]:
         first = self._pairing.first
         names = [*self._pairing.changed, *(n for cut in self._cuts for n in cut.sources.values())]
         exposed = needed_part(first, [first.graph.values[name] for name in names])
-        return Repeatable(exposed), Repeatable(self._cuts[1].model)
+        return TrialRunner(exposed), TrialRunner(self._cuts[1].model)
 
     def run(self, feeds: Mapping[str, Any]) -> Steps:
         reference, candidate = self._sessions
@@ -103,7 +103,7 @@ class Steps:
             tolerance = Tolerance(0, 0) if is_retuned else rounding_tolerance(step.expected)
             if (detail := difference(step.expected, step.found, tolerance)) is None:
                 continue
-            if is_retuned or not _may_be_rounding(step.expected, step.found):
+            if is_retuned or not _has_leeway(step.expected, step.found):
                 certain.append((step, detail))
                 break
             doubtful.append(step)
@@ -144,7 +144,7 @@ class Steps:
         return leeway
 
 
-def _may_be_rounding(expected: Any, found: Any) -> bool:
+def _has_leeway(expected: Any, found: Any) -> bool:
     if not (isinstance(expected, np.ndarray) and isinstance(found, np.ndarray)):
         return False
     return is_inexact(expected) and (expected.dtype, expected.shape) == (found.dtype, found.shape)

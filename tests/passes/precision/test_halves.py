@@ -9,7 +9,7 @@ import pytest
 import graphwright as gw
 from graphwright import op
 from graphwright._inference.invariants import violations
-from graphwright._runtime import Session
+from graphwright._runtime.trials import TrialRunner
 from testkit.really_rounded import error_of, run_rounded
 from testkit.support import judge, open_text, session_of
 
@@ -350,14 +350,14 @@ def test_bfloat16_weights_need_no_kernel_but_cast():
 
 
 def test_a_result_that_does_not_run_is_refused(monkeypatch):
-    def run(session, feeds, real=Session.run):
+    def run(session, feeds, real=TrialRunner.run):
         if feeds["x"].dtype == np.float16 and not trials.pop():
             raise gw.GraphError("no kernel")
         return real(session, feeds)
 
     trials, b = [False, True], built(mlp)
     before = b.to_onnx()
-    monkeypatch.setattr(Session, "run", run)
+    monkeypatch.setattr(TrialRunner, "run", run)
     with pytest.raises(gw.PrecisionError, match=r"does not run.*no kernel"):
         b.convert_precision("float16", feeds=feed(0), keep_io=False)
     assert b.to_onnx() == before

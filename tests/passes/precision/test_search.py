@@ -111,7 +111,6 @@ def test_keep_reaches_into_functions_that_are_inlined(convert):
     ("options", "message"),
     [
         ({"keep": ["m_1"]}, "no node, operator or weight named 'm_1'. Did you mean 'm1'"),
-        ({"feeds": []}, "empty"),
         ({"feeds": [*FEEDS, {}]}, r"feeds\[1\]: A feed is missing"),
         ({"feeds": [{"x": np.ones(4)}]}, "its feed is float64"),
         ({"feeds": [{"x": np.ones(3, np.float32)}]}, "3 instead of 4"),

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from graphwright._cli.app import DimOptions, ModelPath, app, complain, read_sizes
-from graphwright._cli.commands.optimize import FeedOptions
+from graphwright._cli.app import DimOptions, FeedOptions, ModelPath, app, complain, read_sizes
 from graphwright._errors import GraphError, printable
 
 _RUNTIMES = (
@@ -42,22 +41,19 @@ def compare(
     timeout: Timeout = 120,
 ) -> None:
     """Run two models, or one on two runtimes: each output's error, and where they first differ."""
-    from graphwright._builder.comparison import compare as compare_builders, opened
-    from graphwright._runtime.array_files import read_feeds
+    from graphwright._builder.comparison import compare as compare_builders
 
     if (second is None) == (not runtime) or (against and not runtime):
         raise typer.BadParameter("give two models, or one model and --runtime.")
     if second is not None:
-        reference = opened(first)
-        feeds = read_feeds(reference._graph, feed) if feed else None
         comparison = compare_builders(
-            reference, second, feeds=feeds, sizes=read_sizes(dim), rtol=rtol, atol=atol
+            first, second, feeds=feed or None, sizes=read_sizes(dim), rtol=rtol, atol=atol
         )
     else:
         from graphwright._builder.runtimes import compare_runtimes
 
         tested, against = _two_runtimes(runtime, against)
-        with _searching(first, feed, dim) as options:
+        with _searching(feed, dim) as options:
             comparison = compare_runtimes(
                 first, tested, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
             )
@@ -85,7 +81,7 @@ def reduce(
 
     tested, against = _two_runtimes(runtime, against)
     require_vacant(output)
-    with _searching(model, feed, dim) as options:
+    with _searching(feed, dim) as options:
         reduction = reduce_model(
             model, tested, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
         )
@@ -103,21 +99,13 @@ def _two_runtimes(runtimes: list[str] | None, against: str | None) -> tuple[str,
 
 
 @contextmanager
-def _searching(model: Path, feed: list[str] | None, dim: list[str] | None) -> Iterator[Any]:
+def _searching(feed: list[str] | None, dim: list[str] | None) -> Iterator[Any]:
     """The feeds and sizes, and a line on a terminal that says how far it is."""
     from rich.console import Console
 
-    from graphwright._runtime.array_files import read_feeds
-    from graphwright._serde.loading import about, read_file
-
-    feeds = None
-    if feed:
-        with about(model):
-            graph = read_file(model).model.graph
-        feeds = read_feeds(graph, feed)
     with Console(stderr=True).status("Running the model") as status:
         yield {
-            "feeds": feeds,
+            "feeds": feed or None,
             "sizes": read_sizes(dim),
             "progress": lambda count: status.update(f"Trying {count:,} of its nodes"),
         }

@@ -5,6 +5,7 @@ import typer
 
 from graphwright._cli.app import (
     DimOptions,
+    FeedOptions,
     ModelPath,
     OutputPath,
     app,
@@ -45,9 +46,7 @@ def edit(
         Names,
         typer.Option(metavar="INPUT:AXIS=NAME", help="Free a size, and repair what pins it."),
     ] = None,
-    feed: Annotated[
-        Names, typer.Option(metavar="[NAME=]FILE", help="A feed for the proof of --dynamic.")
-    ] = None,
+    feed: FeedOptions = None,
     verify: Annotated[bool, typer.Option(help="Prove --dynamic by running.")] = True,
     dim: DimOptions = None,
     rename_dim: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Rename a symbol.")] = None,
@@ -69,12 +68,12 @@ def edit(
         for node in builder.free_dim(name, axis, symbol):
             complain("warning", f"The {node} still pins {symbol}.")
     if dynamic:
-        from graphwright._runtime.array_files import read_feeds
+        from graphwright._runtime.array_files import read_feed_sets
 
         sizes: dict[str, dict[int, str]] = {}
         for name, axis, symbol in _read_axes(dynamic):
             sizes.setdefault(name, {})[axis] = symbol
-        feeds = [read_feeds(builder._graph, feed)] if feed else []
+        feeds = read_feed_sets(builder._graph, feed) if feed else []
         typer.echo(builder.make_dynamic(sizes, feeds=feeds, verify=verify))
     if dim:
         builder.fix_dims(read_sizes(dim))

@@ -3,17 +3,19 @@ from typing import Annotated, Any
 
 import typer
 
-from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, read_sizes
+from graphwright._cli.app import (
+    DimOptions,
+    FeedOptions,
+    ModelPath,
+    OutputPath,
+    app,
+    progress_bar,
+    read_sizes,
+)
 from graphwright._errors import GraphError
 from graphwright._user_files import blaming, run_file
 
 Names = list[str] | None
-FeedOptions = Annotated[
-    Names,
-    typer.Option(
-        "--feed", "--input", "-i", metavar="FILE", help="FILE.npz, or [NAME=]FILE.npy or .pb."
-    ),
-]
 
 
 def _print_rules(wanted: bool) -> None:
@@ -81,12 +83,8 @@ def optimize(
     ] = False,
 ) -> None:
     """Write a model with fewer nodes and the same results."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from graphwright._builder import load
     from graphwright._passes.optimize.catalogue import misspelt_operator
-    from graphwright._runtime.array_files import read_feeds
 
     if (feed or dim) and not verify:
         raise GraphError(
@@ -96,19 +94,15 @@ def optimize(
     builder = load(model)
     if mistake := misspelt_operator(no_fold or (), builder._model):
         raise GraphError(f"--no-fold: {mistake}")
-    feeds, sizes = read_feeds(builder._graph, feed) if feed else None, read_sizes(dim)
-    console = Console(stderr=True)
-    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
-    with bar, blaming(rule_files or []):
-        task = bar.add_task("Optimising")
+    with progress_bar("Optimising") as progress, blaming(rule_files or []):
         report = builder.optimize(
             chosen,
             max_growth=max_growth,
             no_fold=no_fold or (),
             verify=verify,
-            feeds=feeds,
-            sizes=sizes,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
+            feeds=feed or None,
+            sizes=read_sizes(dim),
+            progress=progress,
             opset=opset,
         )
     builder.save(output, annotate=False, all_types=all_types)

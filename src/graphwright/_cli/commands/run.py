@@ -1,15 +1,18 @@
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from graphwright._cli.app import DimOptions, ModelPath, app, read_sizes
+from graphwright._cli.app import DimOptions, FeedOptions, ModelPath, app, read_sizes
 from graphwright._errors import printable
 
 if TYPE_CHECKING:
     from graphwright._ir import Model
 
-_FEEDS = "FILE.npz, [NAME=]FILE.npy or [NAME=]FILE.pb. Other inputs get random feeds."
+_FEEDS = "As for --feed. Other inputs get random feeds."
 _MOST_SHOWN = 8
 
 
@@ -17,9 +20,7 @@ _MOST_SHOWN = 8
 def run(
     model: ModelPath,
     feeds: Annotated[list[str] | None, typer.Argument(help=_FEEDS, show_default=False)] = None,
-    inputs: Annotated[
-        list[str] | None, typer.Option("--input", "-i", help="A feed, as above.")
-    ] = None,
+    feed: FeedOptions = None,
     dim: DimOptions = None,
     seed: Annotated[int, typer.Option(min=0, help="For the random feeds.")] = 0,
     value: Annotated[
@@ -39,30 +40,52 @@ def run(
 ) -> None:
     """Run a model on feeds from files, or on random ones."""
     from graphwright._builder.builder import builder_of
-    from graphwright._runtime import needed_inputs, needed_part, random_feeds
-    from graphwright._runtime.array_files import read_feeds, require_room, write_results
+    from graphwright._builder.comparison import file_of
+    from graphwright._runtime import FeedChecker, Session, needed_part, random_feeds
+    from graphwright._runtime.array_files import read_feed_sets, require_room, write_results
     from graphwright._runtime.needed import needs_a_faulty_node
     from graphwright._serde import load_model, require_other_file
 
     builder = builder_of(load_model(model, lambda m: needs_a_faulty_node(m, value or None)))
-    sources = [*(feeds or ()), *(inputs or ())]
-    wanted = builder._wanted(value or None)
+    whole, graph, wanted = builder._settled(), builder._graph, builder._wanted(value or None)
+    sets = read_feed_sets(graph, [*(feeds or ()), *(feed or ())])
     if output is not None:
-        require_other_file(builder._model, output)
-        require_room(output, [result.name for result in wanted])
-    given = read_feeds(builder._graph, sources)
-    needed = needed_inputs(builder._model, wanted)
-    fed = random_feeds(builder._graph, read_sizes(dim), seed, given, only=needed)
-    results = builder.run(fed, value or None, providers=provider or None)
-    for name, feed in fed.items():
-        if name not in given:
-            typer.echo(printable(f"random {name}: {_type_of(feed)}"))
-    for name, result in results.items():
-        typer.echo(printable(f"{name}: {_type_of(result)}  {_elements_of(result)}".rstrip()))
-    if output is not None:
-        write_results(results, output)
-    if find_nonfinite:
-        _report_nonfinite(needed_part(builder._model, wanted), fed, results)
+        require_other_file(whole, output)
+        require_room(output, [result.name for result in wanted], len(sets))
+    part = needed_part(whole, wanted)
+    needed = {each.name for each in part.graph.inputs}
+    completed = (random_feeds(graph, read_sizes(dim), seed, given, only=needed) for given in sets)
+    checked = list(map(FeedChecker(graph, needed).check, completed))
+    is_whole = not value and (len(needed), len(part.graph.nodes)) == (
+        len(graph.inputs),
+        len(graph.nodes),
+    )
+    session = Session(part, providers=provider or None, file=file_of(model) if is_whole else None)
+    for number, (given, fed) in enumerate(zip(sets, checked, strict=True), 1):
+        if len(sets) > 1:
+            typer.echo(f"Feeds {number} of {len(sets)}:")
+        with _ending_at_once():
+            results = session.run(fed)
+        for name in fed:
+            if name not in given:
+                typer.echo(printable(f"random {name}: {_type_of(fed[name])}"))
+        for name, result in results.items():
+            typer.echo(printable(f"{name}: {_type_of(result)}  {_elements_of(result)}".rstrip()))
+        if output is not None:
+            write_results(results, output)
+        if find_nonfinite:
+            _report_nonfinite(part, fed, results)
+
+
+@contextmanager
+def _ending_at_once() -> Iterator[None]:
+    """Python's handlers of signals would wait for the runtime, and there is nothing to clean up."""
+    handlers = {n: signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _report_nonfinite(model: "Model", feeds: dict[str, Any], results: dict[str, Any]) -> None:

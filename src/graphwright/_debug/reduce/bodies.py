@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from graphwright._debug.reduce.parts import Specimen
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import GraphError
 from graphwright._inference.editing import editing
 from graphwright._ir import Copier, Graph, Model, Node, Value, sorted_nodes
@@ -15,7 +16,6 @@ from graphwright._ir.copies import copy_model
 from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.edit.interface import cut
 from graphwright._runtime.needed import carried_count, is_regular
-from graphwright._verify.probes import emit, emit_constant
 
 
 def openings(model: Model, specimen: Specimen) -> Iterator[Model]:
@@ -63,11 +63,12 @@ def _open(node: Node, key: str) -> bool:
 def _first_arguments(graph: Graph, node: Node) -> list[Value | None]:
     if node.op_type == "If":
         return []
-    zero = emit_constant(graph, np.array(0, np.int64))
+    emit = Emitter.on(graph)
+    zero = emit("Constant", value=np.array(0, np.int64))
     if node.op_type == "Loop":
-        return [zero, node.input(1) or emit_constant(graph, np.array(True)), *node.inputs[2:]]
+        return [zero, node.input(1) or emit("Constant", value=np.array(True)), *node.inputs[2:]]
     carried = carried_count(node)
     scanned = list(filter(None, node.inputs[carried:]))
     axes = node.attributes.get("scan_input_axes", [0] * len(scanned))
-    slices = [emit(graph, "Gather", x, zero, axis=a) for x, a in zip(scanned, axes, strict=False)]
+    slices = [emit("Gather", x, zero, axis=a) for x, a in zip(scanned, axes, strict=False)]
     return [*node.inputs[:carried], *slices]

@@ -5,16 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-from graphwright._ir import Model, Value, sorted_nodes
-from graphwright._runtime import needed_part
-from graphwright._runtime.runtimes import Runtime, RuntimeFailure
-from graphwright._verify.deviation import Deviation, deviation
-from graphwright._verify.difference import Tolerance, difference
-from graphwright._verify.draws import is_random
-from graphwright._verify.judge import Feeds, Results
-from graphwright._verify.rounding import Noisy
+from graphwright._ir import Model
+from graphwright._runtime.runner import Feeds, Results, RuntimeFailure
+from graphwright._runtime.runtimes import Runtime
+from graphwright._verify.deviation import deviation
+from graphwright._verify.difference import Tolerance
+from graphwright._verify.draws import drawn_outputs
+from graphwright._verify.judge import beyond
+from graphwright._verify.rounding import Rounding
 
 _NEW_WORDS = 0.1  # the share that a message may have, and still be about the same failure
 
@@ -37,23 +36,6 @@ class Case:
     symptom: Mismatch | RuntimeFailure
 
 
-class Noise:
-    """A model with a little noise in all its values, which is loaded only if it is needed."""
-
-    def __init__(self, model: Model, runtime: Runtime) -> None:
-        self.model, self._runtime = model, runtime
-        self._names: list[str] = []
-
-    def explains(self, feeds: Feeds, expected: Results, errors: dict[str, Deviation]) -> set[str]:
-        """The outputs that it moves about as far as these errors."""
-        if list(errors) != self._names:
-            self._names = list(errors)
-            part = needed_part(self.model, [self.model.graph.values[name] for name in errors])
-            shaken = [name for name, value in part.graph.values.items() if value.tensor is None]
-            self._noisy = Noisy(part, shaken, self._runtime.prepare)
-        return errors.keys() - self._noisy.unexplained(feeds, expected, errors)
-
-
 @dataclass(frozen=True)
 class Rivals:
     """The candidate is the runtime in question. The baseline is taken to be right."""
@@ -72,21 +54,19 @@ class Rivals:
             return failure.with_traceback(None)
 
     def mismatches(
-        self, noise: Noise, feeds: Feeds, expected: Results, found: Results, tolerance: Tolerance
+        self, model: Model, feeds: Feeds, expected: Results, found: Results, tolerance: Tolerance
     ) -> list[Mismatch]:
-        """The outputs of `noise.model` that are beyond the tolerance, and beyond rounding.
-
-        If a tolerance below the usual one was asked for, the question is about rounding itself.
-        """
-        details = beyond(tolerance, noise.model, expected, found)
-        errors = {name: deviation(expected[name], found[name]) for name in details}
-        doubtful = {n: error for n, error in errors.items() if _are_alike(expected[n], found[n])}
-        is_usual = self.tolerance.rtol >= Tolerance.rtol and self.tolerance.atol >= Tolerance.atol
-        excused = noise.explains(feeds, expected, doubtful) if doubtful and is_usual else set()
+        """The outputs that are beyond the tolerance, and beyond rounding."""
+        drawn = drawn_outputs(model)
+        apart = beyond(tolerance, {n: x for n, x in expected.items() if n not in drawn}, found)
+        wrong = list(apart)
+        if self.tolerance.excuses_rounding:
+            wrong = Rounding(model, self.baseline.prepare).faults(feeds, expected, found, apart)
         return [
-            Mismatch(name, detail, errors[name].relative_l2, tolerance)
-            for name, detail in details.items()
-            if name not in excused
+            Mismatch(
+                name, apart[name], deviation(expected[name], found[name]).relative_l2, tolerance
+            )
+            for name in wrong
         ]
 
     def recurrence(
@@ -105,32 +85,8 @@ class Rivals:
             right = expected() if expected else self.baseline.run(model, feeds)
         except RuntimeFailure:  # so there is nothing to differ from
             return None
-        wrong = self.mismatches(Noise(model, self.baseline), feeds, right, found, symptom.tolerance)
+        wrong = self.mismatches(model, feeds, right, found, symptom.tolerance)
         return wrong[0] if wrong else None
-
-
-def beyond(tolerance: Tolerance, model: Model, expected: Results, found: Results) -> dict[str, str]:
-    """How each output is beyond the tolerance. Those that are drawn at random are left out."""
-    drawn = drawn_outputs(model)
-    return {
-        name: detail
-        for name, result in expected.items()
-        if name not in drawn
-        if (detail := difference(result, found[name], tolerance.suited_to(result)))
-    }
-
-
-def drawn_outputs(model: Model) -> set[str]:
-    """No two runtimes draw alike, whatever the seed."""
-    drawn: set[Value] = set()
-    for node in sorted_nodes(model.graph):
-        if is_random(node) or (drawn and not drawn.isdisjoint(node.reads())):
-            drawn.update(filter(None, node.outputs))
-    return {value.name for value in drawn if value.is_output}
-
-
-def _are_alike(expected: Any, found: Any) -> bool:
-    return all(getattr(expected, a, None) == getattr(found, a, None) for a in ("dtype", "shape"))
 
 
 def _is_same(first: RuntimeFailure, second: RuntimeFailure, model: Model) -> bool:

@@ -24,12 +24,14 @@ from graphwright._ir import (
     sorted_nodes,
 )
 from graphwright._ir.copies import copy_model
+from graphwright._ir.reachability import reachable
 from graphwright._ir.rewiring import Rewirer
 from graphwright._passes.edit.interface import cut, set_input_type
 from graphwright._runtime import needed_part
 from graphwright._runtime.needed import prune
-from graphwright._runtime.runtimes import Runtime, RuntimeFailure
-from graphwright._verify.judge import Feeds, Results
+from graphwright._runtime.runner import Feeds, Results, RuntimeFailure
+from graphwright._runtime.runtimes import Runtime
+from graphwright._runtime.trials import is_random
 from graphwright._verify.sources import Sources
 
 _LONGEST_SHAPE = 8  # elements
@@ -47,7 +49,7 @@ class Specimen:
         self._whole = model  # the copy is cut while its values are asked for
         self._known: Results | None = None
         graph, sources = self.model.graph, Sources(self.model)
-        self._fed = sources.fed | {n.output for n in graph.nodes if n.op_type.startswith("Random")}
+        self._fed = sources.fed | {node.output for node in graph.nodes if is_random(node)}
         self._joints = {
             value: None
             for node in sorted_nodes(graph)
@@ -83,17 +85,9 @@ class Specimen:
     @contextmanager
     def part(self, nodes: Collection[Node], fixes_sizes: bool) -> Iterator[Feeds]:
         """Within the block, `model` is just these nodes. Gives its feeds."""
-        chosen, kept, pending = set(nodes), set(nodes), list(nodes)
-        starts: dict[Value, None] = {}
-        while pending:
-            for value in pending.pop().reads():
-                if value.producer is None or value.producer in kept:
-                    continue
-                if value in self._joints:
-                    starts[value] = None
-                else:
-                    kept.add(value.producer)
-                    pending.append(value.producer)
+        chosen = set(nodes)
+        kept = reachable(nodes, lambda n: (v.producer for v in n.reads() if v not in self._joints))
+        starts = {v: None for node in kept for v in node.reads() if v in self._joints}
         graph = self.model.graph
         ends = [
             value

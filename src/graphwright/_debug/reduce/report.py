@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._debug.reduce.cases import Case, Mismatch, Rivals, drawn_outputs
+from graphwright._debug.reduce.cases import Case, Mismatch, Rivals
 from graphwright._errors import GraphError, printable
 from graphwright._files import require_folder
 from graphwright._ir import Model
 from graphwright._ir.copies import copy_model
 from graphwright._render.listing import listing
 from graphwright._runtime.array_files import write_results
-from graphwright._runtime.runtimes import RuntimeFailure
+from graphwright._runtime.runner import Results, RuntimeFailure
 from graphwright._serde import Skeleton, save_model
 from graphwright._verify.difference import Tolerance
-from graphwright._verify.judge import Results
+from graphwright._verify.draws import drawn_outputs
 
 _MOST_LINES = 80  # of the model, in the text
 

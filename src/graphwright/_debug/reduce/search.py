@@ -10,17 +10,16 @@ from dataclasses import replace
 import numpy as np
 
 from graphwright._debug.reduce.bodies import openings
-from graphwright._debug.reduce.cases import Case, Mismatch, Noise, Rivals
+from graphwright._debug.reduce.cases import Case, Mismatch, Rivals
 from graphwright._debug.reduce.parts import Specimen
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Model, Node, TensorType, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
 from graphwright._ir.order import ancestors
-from graphwright._runtime.runtimes import RuntimeFailure
+from graphwright._runtime.runner import Feeds, RuntimeFailure
 from graphwright._verify.deviation import deviation
 from graphwright._verify.difference import Tolerance
-from graphwright._verify.judge import Feeds
-from graphwright._verify.probes import emit
 
 MOST_TRIES = 500
 _MOST_SUSPECTS = 8
@@ -118,15 +117,15 @@ class _Parts:
         found = rivals.attempt(steps, feeds)
         if isinstance(found, RuntimeFailure):
             raise found
-        expected, noise = self._specimen.values(found), Noise(steps, rivals.baseline)
-        if plain := rivals.mismatches(noise, feeds, expected, found, rivals.tolerance):
+        expected = self._specimen.values(found)
+        if plain := rivals.mismatches(steps, feeds, expected, found, rivals.tolerance):
             return plain
         weighty = {
             name: result
             for name, result in expected.items()
             if deviation(result, found[name]).relative_l2 * _MOST_AMPLIFIED >= symptom.relative_l2
         }
-        return rivals.mismatches(noise, feeds, weighty, found, _FINE)
+        return rivals.mismatches(steps, feeds, weighty, found, _FINE)
 
     def fewest(self) -> Case:
         """With fixed sizes, if the symptom lasts."""
@@ -154,7 +153,7 @@ def _shell_of(model: Model) -> tuple[Model, Feeds]:
     op_type = next((name for name in ("Identity", "Neg", "Abs") if name not in used), "Floor")
     shell, type_ = Model("shell", dict(model.opsets)), TensorType(FLOAT, (2,))
     shell.ir_version, graph = model.ir_version, shell.graph
-    graph.add_output(emit(graph, op_type, graph.add_input(Value("x", type_)), type_=type_))
+    graph.add_output(Emitter.on(graph)(op_type, graph.add_input(Value("x", type_))))
     return shell, {"x": np.ones(2, np.float32)}
 
 
@@ -166,7 +165,7 @@ def _minimise(nodes: list[Node], shows: Callable[[Sequence[Node]], bool]) -> Non
     while nodes and not (needed and shows(needed)):
         count = _fewest_in_front(needed, nodes, shows)
         needed.append(nodes[count - 1])
-        feeding = ancestors(needed, -math.inf)
+        feeding = ancestors(needed)
         nodes = sorted(nodes[: count - 1], key=lambda node: (node not in feeding, -node.position))
     for node in list(needed) if len(needed) > 1 else ():
         if (rest := [other for other in needed if other is not node]) and shows(rest):

@@ -8,12 +8,12 @@ from graphwright._errors import GraphError, warn
 from graphwright._ir import Model
 from graphwright._ir.copies import copy_model
 from graphwright._passes.lowering.conversion import convert_model
+from graphwright._runtime.runner import Feeds
 from graphwright._verify import Tolerance, compare_models, summary
-from graphwright._verify.judge import Feeds
 
 
 def convert_verified(
-    model: Model, opset: int, feeds: Feeds | Sequence[Feeds] | None, sizes: Mapping[str, int] | None
+    model: Model, opset: int, feeds: Sequence[Feeds] | None, sizes: Mapping[str, int] | None
 ) -> None:
     """Raises if any value is seen to change, and warns if that cannot be told."""
     original = copy_model(model)

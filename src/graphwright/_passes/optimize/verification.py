@@ -11,15 +11,15 @@ from graphwright._ir import Model
 from graphwright._ir.copies import copy_model
 from graphwright._passes.optimize.steps import optimize
 from graphwright._rewrite import Options
+from graphwright._runtime.runner import Feeds
 from graphwright._verify import Comparison, Tolerance, compare_models, summary
-from graphwright._verify.judge import Feeds
 
 
 def verify_optimization(
     model: Model,
     options: Options,
     kept_operators: Collection[str],
-    feeds: Feeds | Sequence[Feeds] | None,
+    feeds: Sequence[Feeds] | None,
     sizes: Mapping[str, int] | None,
 ) -> Comparison:
     """Raises if any value is seen to change. The model itself is left as it is."""

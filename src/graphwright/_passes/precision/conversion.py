@@ -7,8 +7,6 @@ from numbers import Real
 from time import perf_counter
 from typing import Any
 
-import numpy as np
-
 from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError
 from graphwright._inference.editing import require_editable
@@ -22,7 +20,8 @@ from graphwright._passes.precision.scheme import Feeds, Job, Scheme
 from graphwright._passes.precision.search import Search
 from graphwright._render.words import bytes_text, some_of
 from graphwright._runtime import FeedChecker, needed_inputs
-from graphwright._verify.deviation import tensors_of
+from graphwright._runtime.runner import Recorded, Runner
+from graphwright._runtime.trials import trials
 
 _NOTABLE_SHARE = 0.1  # of the weights
 
@@ -55,7 +54,7 @@ def convert_precision(
     kept = kept_nodes(model, keep, report.remarks)
     job = Job(model, _feeds(model, feeds), feeds is None, report.tolerance, keep_io, weights_only)
     job.is_tolerance_given = is_given
-    with model.journal.transaction() as journal:
+    with trials(), model.journal.transaction() as journal:
         if not _convert(kind(job), kept, report, progress or (lambda done, total: None)):
             journal.undo()
     report.remarks += _remarks_on_defaults(model)
@@ -74,8 +73,6 @@ def _feeds(model: Model, given: Sequence[Feeds] | None) -> list[Feeds]:
     needed = needed_inputs(model)
     if given is None:
         return [*made_up_feeds(model.graph, needed)]
-    if not given:
-        raise GraphError("The list of feeds is empty.", hint="leave it out to have some made up.")
     checker, checked = FeedChecker(model.graph, needed), list[Feeds]()
     for index, feeds in enumerate(given):
         try:
@@ -102,7 +99,7 @@ def _convert(
     candidates = scheme.candidates()
     free = [node for node in candidates if node not in kept]
     reasons = {name_of(node): "named in `keep`" for node in candidates if node in kept}
-    expected = _expected(job, report.remarks) if free else []
+    source = _source(job) if free else Recorded((), ())
     estimates = scheme.study(free) if free else {}
     reasons |= {name_of(node): why for node, why in scheme.kept.items() if node not in kept}
     report.kept = reasons
@@ -113,7 +110,7 @@ def _convert(
         report.remarks += [f"{why}, so nothing was changed.", *scheme.remarks]
         return False
 
-    search = Search(scheme, {n: estimates[n] for n in free if n in estimates}, expected, progress)
+    search = Search(scheme, {n: estimates[n] for n in free if n in estimates}, source, progress)
     guilty, outcome = search.run()
     reasons |= {name_of(node): "needed to meet the tolerance" for node in guilty}
     spared = set(guilty)
@@ -122,7 +119,8 @@ def _convert(
     scheme.conclude(chosen)
     reasons |= {name_of(node): scheme.kept[node] for node in chosen if node in scheme.kept}
     model.edits += 1
-    report.errors, report.trials = outcome.errors, search.trials
+    report.errors, report.trials = dict(outcome.comparison.errors), search.trials
+    report.remarks += [f"Not measured: {doubt}." for doubt in outcome.comparison.untold]
     report.converted = scheme.count(chosen)
     if job.is_made_up:
         report.remarks.append(
@@ -134,7 +132,7 @@ def _convert(
     return True
 
 
-def _expected(job: Job, remarks: list[str]) -> list[dict[str, Any]]:
+def _source(job: Job) -> Runner:
     """The source's results. It may refuse the sizes of a made-up feed, unless that is the first."""
     expected: list[dict[str, Any]] = []
     runs = job.run(job.feeds)
@@ -147,24 +145,18 @@ def _expected(job: Job, remarks: list[str]) -> list[dict[str, Any]]:
             which = "made-up feeds" if job.is_made_up else which
             raise GraphError(f"The source fails on {which}: {error.message}", hint=hint) from None
         del job.feeds[len(expected) :]
-    unseen = [
-        repr(name)
-        for name in expected[0]
-        if not any(_has_numbers(tensor) for found in expected for tensor in tensors_of(found[name]))
-    ]
-    if len(unseen) == len(expected[0]):
+    source = Recorded(job.feeds, expected)
+    judge = job.judge(source, source)
+    for feeds in job.feeds:
+        judge.note(source.run(feeds))
+    flaws = {name: seen.flaw(should_vary=False) for name, seen in judge.evidence.items()}
+    if all(flaws.values()):
         raise GraphError(
             f"No error can be measured: on these feeds, the source gives no finite number at "
-            f"{some_of(unseen)}.",
+            f"{some_of(list(map(repr, flaws)))}.",
             hint="give feeds that are like real inputs.",
         )
-    if unseen:
-        remarks.append(f"Not measured, as the source gives no finite number: {some_of(unseen)}.")
-    return expected
-
-
-def _has_numbers(tensor: Any) -> bool:
-    return bool(tensor.size if tensor.dtype.kind in "OSUT" else np.isfinite(tensor).any())
+    return source
 
 
 def _remarks_on_defaults(model: Model) -> list[str]:

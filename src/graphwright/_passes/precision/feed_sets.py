@@ -1,15 +1,14 @@
-"""Sets of feeds: from one list of files, or made up."""
+"""Made-up feeds that show something of a model's ranges."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from graphwright._ir import Graph
 from graphwright._ir.dtypes import INTEGERS
-from graphwright._runtime.array_files import read_feeds
 from graphwright._runtime.feed_sizes import SMALL_SIZES
 from graphwright._runtime.random_feeds import Blank
 from graphwright._verify.feed_plan import FeedSets
@@ -30,17 +29,3 @@ def _any_row(blank: Blank, rng: np.random.Generator) -> Any:
     if not is_id or not blank.rows or blank.exactly is not None or blank.length is not None:
         return None
     return rng.integers(0, min(blank.rows, 2 ** (blank.dtype.bits - 1)), blank.shape)
-
-
-def read_feed_sets(graph: Graph, sources: Iterable[str]) -> list[dict[str, Any]]:
-    """As `read_feeds`. A new set begins at a file for an input that a complete set has fed."""
-    required = {value.name for value in graph.inputs if value not in graph.initializers}
-    sets: list[dict[str, Any]] = [{}]
-    current: list[str] = []
-    for source in sources:
-        if required <= sets[-1].keys() and read_feeds(graph, [source]).keys() & sets[-1].keys():
-            sets.append({})
-            current = []
-        current.append(source)
-        sets[-1] = read_feeds(graph, current)
-    return sets

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
 from graphwright._ir import Array, Model, Node, Value
 from graphwright._ir.dtypes import FLOATS
-from graphwright._runtime import Session
-from graphwright._runtime.needed import needed_part
-from graphwright._verify.draws import is_random, share_draws
-
-Feeds: TypeAlias = Mapping[str, Any]
+from graphwright._runtime.runner import Feeds as Feeds, Results, Runner
+from graphwright._runtime.trials import TrialRunner
+from graphwright._verify import Tolerance
+from graphwright._verify.draws import share_draws
+from graphwright._verify.judge import Judge
 
 
 @dataclass
@@ -46,29 +45,36 @@ class Job:
         runs = self.run(self.feeds, values)
         return ({value: results[name] for value, name in names.items()} for results in runs)
 
+    def load(self, values: Sequence[Value] | None = None, optimize: bool = False) -> Runner:
+        """The model as it is now. Its random nodes draw alike in every trial."""
+        with self.scratch():
+            share_draws(self.model, self.model)
+            return _Retyping(self.model, values, optimize=optimize, frugal=True)
+
+    def judge(self, source: Runner, candidate: Runner) -> Judge:
+        tolerance = Tolerance(relative_l2=self.tolerance)
+        return Judge(self.model, source, candidate, tolerance, not self.is_made_up)
+
     def run(
         self, feeds: Sequence[Feeds], values: Sequence[Value] | None = None, optimize: bool = False
-    ) -> Iterator[dict[str, Any]]:
-        """Loads the model as it is now, and runs it on each feed as the results are asked for."""
-        model, load = self.model, partial(Session, optimize=optimize, frugal=True)
-        floats = {v.name: v.dtype.numpy for v in model.graph.inputs if v.dtype in FLOATS}
-        if not any(map(is_random, model.graph.nodes)):
-            session = load(model, values)
-            return (session.run(_retyped(given, floats)) for given in feeds)
-        with self.scratch():
-            share_draws(model, model)
-            seeded = needed_part(model, values or model.graph.outputs)
-        # A session's generators move on, so a feed's draws would depend on the feeds before it.
-        return (load(seeded).run(_retyped(given, floats)) for given in feeds)
+    ) -> Iterator[Results]:
+        """Loads it at once, and runs it on each feed as the results are asked for."""
+        return map(self.load(values, optimize).run, feeds)
 
 
-def _retyped(feeds: Feeds, dtypes: Mapping[str, np.dtype[Any]]) -> Feeds:
-    """For inputs that have been converted too."""
-    with np.errstate(over="ignore"):
-        return {
-            name: feed.astype(dtypes[name], copy=False) if name in dtypes else feed
-            for name, feed in feeds.items()
-        }
+class _Retyping(TrialRunner):
+    """Maps the source's feeds to inputs that have been converted too."""
+
+    def __init__(self, model: Model, values: Sequence[Value] | None, **options: Any) -> None:
+        super().__init__(model, values, **options)
+        self._floats = {v.name: v.dtype.numpy for v in model.graph.inputs if v.dtype in FLOATS}
+
+    def run(self, feeds: Feeds) -> Results:
+        with np.errstate(over="ignore"):
+            floats = {
+                n: feeds[n].astype(t, copy=False) for n, t in self._floats.items() if n in feeds
+            }
+        return super().run({**feeds, **floats})
 
 
 class Scheme(ABC):

@@ -9,16 +9,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, repeat
 
 from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError
 from graphwright._ir import Node
 from graphwright._passes.precision.report import PrecisionError
 from graphwright._passes.precision.scheme import Scheme
-from graphwright._verify import Deviation, deviation
-from graphwright._verify.deviation import BOUNDLESS, worst
+from graphwright._runtime.runner import Recorded, Runner
+from graphwright._verify import Comparison, Deviation
 
 # Trials are counted, not timed, so that the result does not depend on the machine's load.
 _WORK = 20 << 30  # bytes of weights that all trials together load
@@ -31,12 +30,16 @@ _HUGE = 1e6  # stands for an infinite error, in sums
 
 @dataclass(frozen=True)
 class Outcome:
-    errors: dict[str, Deviation]  # by output
+    comparison: Comparison  # with the source
     worst_feed: int = 0
 
     @property
     def error(self) -> float:
-        return max(found.relative_l2 for found in self.errors.values())
+        return _largest(self.comparison.errors)
+
+
+def _largest(errors: Mapping[str, Deviation]) -> float:
+    return max(found.relative_l2 for found in errors.values())
 
 
 class Search:
@@ -44,10 +47,10 @@ class Search:
         self,
         scheme: Scheme,
         estimates: Mapping[Node, float],
-        expected: Sequence[Mapping[str, Any]],
+        source: Runner,
         progress: Callable[[int, int], None],
     ) -> None:
-        self._scheme, self._job, self._expected = scheme, scheme.job, expected
+        self._scheme, self._job, self._source = scheme, scheme.job, source
         self._estimates, self._progress = estimates, progress
         self._nodes = list(estimates)
         self._outcomes: dict[frozenset[Node], Outcome] = {}  # by the nodes that are kept
@@ -73,17 +76,17 @@ class Search:
         with job.scratch():
             (scheme.isolate if alone else scheme.simulate)(converted)
             try:
-                runs = job.run([job.feeds[i] for i in feeds], optimize=scheme.optimizes)
-                found = {
-                    i: {name: deviation(x, results[name]) for name, x in self._expected[i].items()}
-                    for i, results in zip(feeds, runs, strict=True)
-                }
-            except GraphError as error:  # such as when rounding has reached a size or an index
-                self._failure = error.message
-                found = {feeds[0]: dict.fromkeys(self._expected[0], BOUNDLESS)}
+                candidate = job.load(optimize=scheme.optimizes)
+            except GraphError as error:
+                candidate = Recorded(job.feeds, repeat(error))
+        judge, errors = job.judge(self._source, candidate), {}
+        for index in feeds:
+            errors[index] = judge.run(job.feeds[index])
+            if judge.difference and judge.difference.failure:  # rounding may have reached a size
+                self._failure = judge.difference.failure.message
+                break
         self._progress(self.trials, max(self._budget, self.trials + 1))
-        errors = {name: worst(each[name] for each in found.values()) for name in self._expected[0]}
-        return Outcome(errors, max(found, key=lambda i: Outcome(found[i]).error))
+        return Outcome(judge.verdict(), max(errors, key=lambda i: _largest(errors[i])))
 
     def _passes(self, kept: Collection[Node]) -> bool:
         key = frozenset(kept)
@@ -150,7 +153,8 @@ class Search:
 
     def _refusal(self) -> PrecisionError:
         kept, best = min(self._outcomes.items(), key=lambda item: item[1].error)
-        name = max(best.errors, key=lambda name: best.errors[name].relative_l2)
+        errors = best.comparison.errors
+        name = max(errors, key=lambda name: errors[name].relative_l2)
         total = len(self._nodes)
         message = f"The tolerance {self._job.tolerance:g} cannot be met, so nothing was changed. "
         hint = ""

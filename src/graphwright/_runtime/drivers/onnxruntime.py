@@ -1,38 +1,114 @@
-"""onnxruntime. The options are providers, and `unoptimized` to turn its own rewrites off."""
+"""onnxruntime. The options are providers, `unoptimized` to turn its own rewrites off, and `frugal`
+to spend no memory on making later runs faster. Element types that NumPy lacks need onnx too.
+"""
 
 from __future__ import annotations
 
+import ctypes
 import os
+import re
 from typing import Any
 
+import numpy as np
 import onnxruntime
+
+SWITCHES = ("unoptimized", "frugal")
+NUMPY_LACKS = re.compile(r"tensor\((bfloat16|float[468].*|u?int[24])\)")
 
 
 def providers_in(options: tuple[str, ...]) -> list[str]:
     available = onnxruntime.get_available_providers()
     known = {name.lower().replace("executionprovider", ""): name for name in available}
-    known.update({name.lower(): name for name in available})
-    wanted = [option for option in options if option != "unoptimized"] or ["cpu"]
-    for name in wanted:
-        if name.lower() not in known:
-            raise ValueError(f"there is no provider {name!r}, only {available}")
-    return [known[name.lower()] for name in wanted]
+    wanted = [option for option in options if option not in SWITCHES] or ["cpu"]
+    return [known.get(name.lower().replace("executionprovider", ""), name) for name in wanted]
+
+
+def require(providers: list[str]) -> None:
+    available = onnxruntime.get_available_providers()
+    if missing := [name for name in providers if name not in available]:
+        raise ValueError(f"there is no provider {missing[0]!r}, only {available}")
 
 
 def describe(*options: str) -> str:
-    notes = providers_in(options) + ["unoptimized"] * ("unoptimized" in options)
+    require(providers := providers_in(options))
+    notes = providers + ["unoptimized"] * ("unoptimized" in options)
     return f"onnxruntime {onnxruntime.__version__} ({', '.join(notes)})"
 
 
 def load(path: str, *options: str) -> Any:
-    settings, providers = onnxruntime.SessionOptions(), providers_in(options)
-    settings.log_severity_level = 4  # errors come as exceptions
+    settings = settings_for(*options)
     settings.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+    # Such sessions take turns, and the idle ones would spin on the others' cores.
     settings.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return start(path, settings, providers_in(options))
+
+
+def settings_for(*options: str) -> Any:
+    settings = onnxruntime.SessionOptions()
+    settings.log_severity_level = 4  # errors come as exceptions
     if "unoptimized" in options:
         settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(path, settings, providers)
-    session.disable_fallback()
-    if providers[0] not in session.get_providers():  # it has fallen back on the CPU
-        raise RuntimeError(f"{providers[0]} did not start")
-    return lambda feeds: session.run(None, {k: v for k, v in feeds.items() if v is not None})
+    if "frugal" in options:
+        settings.enable_cpu_mem_arena = settings.enable_mem_pattern = False
+        if "unoptimized" in options:  # a packed weight is a second copy
+            settings.add_session_config_entry("session.disable_prepacking", "1")
+    return settings
+
+
+def start(model: str | bytes, settings: Any, providers: list[Any]) -> Any:
+    """A provider is a name, or a name and its options."""
+    require(names := [each if isinstance(each, str) else each[0] for each in providers])
+    session = onnxruntime.InferenceSession(model, settings, providers, enable_fallback=False)
+    session.disable_fallback()  # older versions lack the argument
+    if missing := [name for name in names if name not in session.get_providers()]:
+        raise RuntimeError(f"the provider {missing[0]} did not start")
+    types = [output.type for output in session.get_outputs()]
+    is_plain = not any(map(NUMPY_LACKS.match, types))
+
+    def run(feeds: dict[str, Any]) -> list[Any]:
+        convert = as_feed if is_plain else as_value
+        given = {name: convert(feed) for name, feed in feeds.items() if feed is not None}
+        if is_plain:
+            return list(session.run(None, given))
+        return list(map(from_value, session.run_with_ort_values(None, given), types))
+
+    return run
+
+
+def as_feed(feed: Any) -> Any:
+    if not isinstance(feed, np.ndarray):
+        return feed
+    if feed.dtype.kind in "OSUT":
+        texts = [x.decode() if isinstance(x, bytes) else str(x) for x in feed.ravel().tolist()]
+        return np.array(texts, object).reshape(feed.shape)
+    return as_value(feed) if feed.dtype.type.__module__ == "ml_dtypes" else feed
+
+
+def as_value(feed: Any) -> Any:
+    from onnx import numpy_helper
+
+    if not isinstance(feed, np.ndarray) or feed.dtype.kind in "OSUT":
+        raise TypeError("it takes only numeric tensors when an output has a type that NumPy lacks")
+    tensor = numpy_helper.from_array(feed)
+    value = onnxruntime.OrtValue.ortvalue_from_shape_and_type(list(feed.shape), tensor.data_type)
+    if data := tensor.raw_data:
+        ctypes.memmove(value.data_ptr(), data, len(data))
+    return value
+
+
+def from_value(value: Any, type_: str) -> Any:
+    from onnx import TensorProto, numpy_helper, parser
+
+    if not value.has_value():
+        return None
+    if not value.is_tensor():  # only a session hands out the items of a sequence
+        formal = re.sub(r"tensor\((\w+)\)", r"\1[]", type_) + " x"
+        echo = parser.parse_model(
+            f'<ir_version: 8, opset_import: ["": 16]> g({formal}) => ({formal}) {{}}'
+        )
+        return onnxruntime.InferenceSession(echo.SerializeToString()).run(None, {"x": value})[0]
+    if not NUMPY_LACKS.match(type_):
+        return value.numpy()
+    data = ctypes.string_at(value.data_ptr(), value.tensor_size_in_bytes())
+    tensor = TensorProto(dims=value.shape(), data_type=value.element_type(), raw_data=data)
+    return numpy_helper.to_array(tensor).copy()

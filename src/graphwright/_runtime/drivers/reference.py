@@ -16,11 +16,21 @@ def describe(*options: str) -> str:
 
 
 def load(path: str, *options: str) -> Any:
-    np.seterr(all="ignore")
+    return start(onnx.load(path), *options)
+
+
+def start(model: onnx.ModelProto, *options: str) -> Any:
     if "corrected" in options:
         from graphwright._runtime.reference import evaluator
 
-        session = evaluator(onnx.load(path))
+        session = evaluator(model)
     else:
-        session = ReferenceEvaluator(onnx.load(path))
-    return lambda feeds: session.run(None, feeds)
+        session = ReferenceEvaluator(model)
+    defaults = {tensor.name for tensor in model.graph.initializer}
+    absent = {value.name: None for value in model.graph.input if value.name not in defaults}
+
+    def run(feeds: dict[str, Any]) -> list[Any]:
+        with np.errstate(all="ignore"):
+            return list(session.run(None, {**absent, **feeds}))
+
+    return run

@@ -24,8 +24,8 @@ from graphwright._passes.precision.integers.treatments import some_columns
 from graphwright._passes.precision.scheme import Feeds, Job
 from graphwright._rewrite import Rule, rewrite
 from graphwright._rewrite.queries import operand, rebuilt
+from graphwright._runtime.trials import is_random
 from graphwright._verify import deviation
-from graphwright._verify.draws import is_random
 
 _WORK = 4e11  # multiplications, in all runs together
 _FEWEST_RUNS, _MOST_RUNS = 8, 128

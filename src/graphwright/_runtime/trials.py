@@ -1,0 +1,98 @@
+"""What Graphwright runs on its own account: trials, checks and timing, in one worker."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from graphwright._inference.randomness import Chance, chance_in
+from graphwright._ir import Model, Node, Value
+from graphwright._runtime import worker
+from graphwright._runtime.needed import needed_part
+from graphwright._runtime.process import Process
+from graphwright._runtime.runner import REFERENCE, Feeds, Results, skeleton_for, write_into
+from graphwright._runtime.runtimes import Runtime, WorkerRunner
+from graphwright._runtime.session import chosen_runtime
+
+_LARGEST_INLINE = 1 << 23  # bytes of weights: more are mapped from a file of their own
+_threads = threading.local()
+
+
+class _TrialRuntime(Runtime):
+    """It holds every model that is still in use, and has no timeout."""
+
+    _depth = 0
+
+    def __enter__(self) -> Self:
+        self._depth += 1
+        return self
+
+    def __exit__(self, kind: Any = None, *_: object) -> None:
+        self._depth -= 1
+        if kind is not None and not issubclass(kind, Exception):
+            self.stop()
+        elif not self._depth and self._process is not None and self._process.is_usable:
+            self.unload(self._loaded)
+            worker.remove_folders(self._process.prefix)
+
+    def _started(self) -> Process:
+        process = super()._started()
+        self.description = self.name
+        return process
+
+    def _make_room(self) -> None:
+        self.unload(())
+
+    def _write(self, model: Model, folder: Path) -> Path:
+        skeleton = skeleton_for(model)
+        return write_into(folder, skeleton, skeleton.weight_bytes > _LARGEST_INLINE)
+
+
+def trials() -> Runtime:
+    """This thread's runtime for trials. Put a task's trials in a `with` block of it.
+
+    At the end of the outermost, their models and files are let go of. The process is kept for the
+    next task, unless that end was an interrupt.
+    """
+    known, name = vars(_threads), chosen_runtime()
+    if name not in known:
+        known[name] = _TrialRuntime(name, timeout=None)
+    runtime: Runtime = known[name]
+    return runtime
+
+
+def is_random(node: Node) -> bool:
+    return chance_in(node) is Chance.RANDOM
+
+
+class TrialRunner:
+    """What the outputs need of a model as it is now, loaded. Each run has the same draws.
+
+    A `file` of the model is run in its place, as it stands. `optimize` is for the runtime's own
+    rewrites. A `frugal` one is for a few runs: it spends no memory on making later ones faster.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        outputs: Sequence[Value] | None = None,
+        *,
+        file: Path | None = None,
+        optimize: bool = False,
+        frugal: bool = False,
+    ) -> None:
+        runtime, model = trials(), model if file else needed_part(model, outputs)
+        options = ["unoptimized"] * (not optimize) + ["frugal"] * frugal
+        options *= runtime.name != REFERENCE
+        self._runner = WorkerRunner(runtime, model.graph, file or model, options)
+        self._is_random = any(map(is_random, model.graph.nodes))
+        runtime.load(self._runner)
+
+    def run(self, feeds: Feeds) -> Results:
+        try:
+            return self._runner.run(feeds)
+        finally:
+            if self._is_random:  # its generators have moved on
+                self._runner.runtime.unload([self._runner])
