@@ -19,6 +19,7 @@ import typer.main
 from graphwright._cli import main
 
 CPU_SECONDS = 10  # for one command
+TRIAL_SECONDS = 120  # for one that waits for the process that runs its model
 WAITING_SECONDS = 300  # for one that uses no processor
 MEMORY = 1 << 30  # bytes, beyond what the worker starts with
 
@@ -73,7 +74,8 @@ def _serve(pipe, parents_end, last_words):
     parents_end.close()
     os.dup2(last_words.fileno(), 2)
     faulthandler.enable(last_words, all_threads=False)
-    faulthandler.register(signal.SIGPROF, last_words, chain=True)
+    for timer in signal.SIGPROF, signal.SIGALRM:
+        faulthandler.register(timer, last_words, chain=True)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if (sizes := Path("/proc/self/statm")).exists():
         used = int(sizes.read_text().split()[5]) * resource.getpagesize()
@@ -83,6 +85,7 @@ def _serve(pipe, parents_end, last_words):
         folder, arguments = pipe.recv()
         os.chdir(folder)
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+        signal.alarm(TRIAL_SECONDS)
         pipe.send(_call(arguments))
 
 

@@ -60,7 +60,11 @@ def commands(seed, model):
 def _was_in_the_runtime(stack):
     """A damaged model may loop for hours when it is run, or crash onnxruntime itself."""
     innermost = re.search(r'graphwright/(_\w+/\w+)\.py", line', stack)
-    return innermost and innermost[1] in ("_runtime/session", "_runtime/reference")
+    return innermost and innermost[1] in (
+        "_runtime/session",
+        "_runtime/reference",
+        "_runtime/process",
+    )
 
 
 def problems(seed, worker, stopped):

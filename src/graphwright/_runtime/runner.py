@@ -30,7 +30,11 @@ class Runner(Protocol):
 class RuntimeFailure(GraphError):
     """What a runtime did with a model, in place of giving results."""
 
-    def __init__(self, runtime: str, kind: FailureKind, stage: str, why: str) -> None:
+    kind: FailureKind = "error"
+    stage = why = ""
+
+    @classmethod
+    def of(cls, runtime: str, kind: FailureKind, stage: str, why: str) -> RuntimeFailure:
         why = " ".join(why.split())
         if len(why) > _LONGEST_MESSAGE:  # the cause may be at either end
             why = f"{why[: _LONGEST_MESSAGE // 2]} ... {why[-_LONGEST_MESSAGE // 2 :]}"
@@ -41,8 +45,9 @@ class RuntimeFailure(GraphError):
         }
         hint = "an operator of your own runs if `define_operator` is given a body."
         is_unknown = "is not a registered function/op" in why
-        super().__init__(f"{runtime} {what[kind]}: {why}", hint=hint * is_unknown)
-        self.kind, self.stage, self.why = kind, stage, why
+        failure = cls(f"{runtime} {what[kind]}: {why}", hint=hint * is_unknown)
+        failure.kind, failure.stage, failure.why = kind, stage, why
+        return failure
 
 
 class DriverRunner(ABC):
@@ -63,9 +68,11 @@ class DriverRunner(ABC):
         if not isinstance(results, dict):
             given = f"{len(results)} results" if isinstance(results, list) else "no list or dict"
             why = f"it gives {given} for the outputs {self.outputs!s:.200}"
-            raise RuntimeFailure(self._runtime_name, "error", "run", why)
+            raise RuntimeFailure.of(self._runtime_name, "error", "run", why)
         if missing := [name for name in self.outputs if name not in results]:
-            raise RuntimeFailure(self._runtime_name, "error", "run", f"it gives no {missing[0]!r}")
+            raise RuntimeFailure.of(
+                self._runtime_name, "error", "run", f"it gives no {missing[0]!r}"
+            )
         return {
             name: np.asarray(result) if isinstance(result, int | float | np.generic) else result
             for name, result in ((name, results[name]) for name in self.outputs)

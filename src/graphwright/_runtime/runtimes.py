@@ -129,7 +129,7 @@ class Runtime:
         why = answer.replace(runner.path, "the file")
         why = why.replace(os.path.join(os.path.dirname(runner.path), ""), "")
         kind: Any = "error" if verb == "raised" else verb
-        raise RuntimeFailure(self.description, kind, stage, why)
+        raise RuntimeFailure.of(self.description, kind, stage, why)
 
     def _started(self) -> Process:
         if self._process is None or not self._process.is_usable:

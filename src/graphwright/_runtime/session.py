@@ -77,7 +77,7 @@ class Session(DriverRunner):
         except (GraphError, MemoryError, OSError):
             raise
         except Exception as error:  # the runtimes' exceptions have no common base
-            failure = RuntimeFailure(self._runtime_name, "error", stage, reason(error))
+            failure = RuntimeFailure.of(self._runtime_name, "error", stage, reason(error))
             hint = f"providers=[{REFERENCE!r}] is slow but has more types."
             is_lacking = type(error).__name__ == "NotImplemented"
             raise GraphError(failure.message, hint=hint if is_lacking else failure.hint) from error
