@@ -135,3 +135,35 @@ def test_a_feed_is_not_overwritten():
 def test_no_feed_is_made_up_for_what_is_not_needed():
     shown = run("--value", "z")
     assert "random a" in shown and "random b" not in shown
+
+
+def sets_of(*sources):
+    found = read_feed_sets(open_text(SUB)._graph, sources)
+    return [{name: feed.tolist() for name, feed in feeds.items()} for feeds in found]
+
+
+def test_folders_hold_sets_in_the_order_of_their_numbers(folder):
+    for number in 10, 2, 1:
+        a, b = np.float32([number]), np.float32([-number])
+        files = {f"as/{number}.npy": npy(a), f"bs/{number}.NPY": npy(b), "as/._1.npy": b""}
+        files |= {f"named/{number}/a.npy": npy(a), f"named/{number}/b.npy": npy(b)}
+        for name, array in ("input_0", a), ("input_1", b), ("output_0", a):
+            files[f"onnx/test_data_set_{number}/{name}.pb"] = pb(array)
+        for name, content in (files | {"archives/notes.txt": b""}).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        np.savez(f"archives/set{number}.npz", a=a, b=b)
+    for sources in ["archives"], [folder / "named"], ["onnx"], ["a=as", "b=bs"]:
+        assert sets_of(*sources) == [{"a": [n], "b": [-n]} for n in (1, 2, 10)]
+    with pytest.raises(gw.GraphError, match="could be for any of the inputs"):
+        sets_of("as")
+    with pytest.raises(gw.GraphError, match="3 sets of feeds, but 'b' is in only 1"):
+        sets_of("a=as", "bs/1.NPY")
+
+
+def test_each_set_is_run():
+    np.savez("more.npz", a=B, b=B)
+    shown = run("feeds.npz", "--feed", "more.npz")
+    assert shown.index("[4.0, 5.0]") < shown.index("Feeds 2 of 2") < shown.index("[0.0, 0.0]")
+    with pytest.raises(gw.GraphError, match="one set of feeds, but there are 2"):
+        run("feeds.npz", "more.npz", "-o", "out.npz")

@@ -1,10 +1,14 @@
 """`runner` loads a model once, for many runs."""
 
+import ml_dtypes
 import numpy as np
 import onnxruntime
 import pytest
 
 import graphwright as gw
+from graphwright import op
+from graphwright._runtime.trials import TrialRunner
+from testkit.support import open_text
 
 
 def doubler():
@@ -39,3 +43,36 @@ def test_inner_values():
     b = doubler()
     inner = b.value("x") + 1
     assert b.runner([inner])({"x": np.ones(1, np.float32)})[inner.value_name] == 2
+
+
+@pytest.mark.parametrize("provider", ["CUDAExecutionProvider", ("CUDAExecutionProvider", {})])
+def test_a_provider_that_does_not_start_is_an_error(provider, monkeypatch):
+    def on_the_cpu(model, options, _, real=onnxruntime.InferenceSession, **more):
+        return real(model, options, ["CPUExecutionProvider"], **more)
+
+    names = ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "InferenceSession", on_the_cpu)
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: names)
+    with pytest.raises(gw.GraphError, match="CUDAExecutionProvider did not start"):
+        doubler().run({"x": [1]}, providers=[provider, names[1]])
+
+
+@pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn", "int4"])
+def test_types_that_numpy_lacks_pass_beside_any_other_result(name):
+    b, x = gw.GraphBuilder(opset=21), np.array([1, -2, 3], getattr(ml_dtypes, name))
+    wide = b.create_input(name="x", shape=[3], data_type=x.dtype).astype(np.float32)
+    b.set_output((-wide).astype(x.dtype), name="y")
+    b.set_output(op.SequenceConstruct(wide, wide), name="items")
+    b.set_output(op.Cast(wide, to=8), name="text")
+    for run in b.runner(), TrialRunner(b._model).run:
+        found = run({"x": x})
+        assert found["y"].dtype == x.dtype and found["y"].astype(int).tolist() == [-1, 2, -3]
+        assert [item.tolist() for item in found["items"]] == [[1, -2, 3]] * 2
+        assert found["text"].tolist() == ["1", "-2", "3"]
+
+
+def test_the_items_of_a_sequence_are_converted_and_checked_as_tensors_are():
+    b = open_text("g (seq(float[n]) s) => (y) { y = ConcatFromSequence<axis = 0>(s) }")
+    assert b.run({"s": [np.arange(2, dtype=">f4"), [2, 3, 4]]})["y"].tolist() == [0, 1, 2, 3, 4]
+    with pytest.raises(gw.DTypeError, match="its feed is float64"):
+        b.run({"s": [np.ones(2)]})

@@ -15,7 +15,7 @@ from graphwright._runtime.needed import needs_a_faulty_node
 from graphwright._serde import PathLike, load_model, read_model
 from graphwright._serde.faults import Strict
 from graphwright._serde.text_forms import text_form
-from graphwright._verify import Comparison, Tolerance, compare_models
+from graphwright._verify import Comparison, Side, Tolerance, compare_models
 
 Comparable: TypeAlias = GraphBuilder | Graph | ModelProto | PathLike
 
@@ -43,9 +43,12 @@ def compare(
         atol: The absolute tolerance.
     """
     tolerance = Tolerance(rtol, atol)
-    reference, candidate = opened(first), opened(second)
-    models, files = (reference._settled(), candidate._settled()), (file_of(first), file_of(second))
-    return compare_models(*models, feed_sets(reference, feeds), sizes, tolerance, files)
+    builders = opened(first), opened(second)
+    ours, theirs = (
+        Side(builder._settled(), builder is given, file_of(given))
+        for builder, given in zip(builders, (first, second), strict=True)
+    )
+    return compare_models(ours, theirs, feed_sets(builders[0], feeds), sizes, tolerance)
 
 
 def file_of(model: Comparable) -> Path | None:

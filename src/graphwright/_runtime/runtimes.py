@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import shutil
@@ -49,6 +50,8 @@ class Runtime:
     lowest IR version that its content allows. It has one model in memory at a time.
     """
 
+    _largest_inline = math.inf  # bytes of weights: more go into a file of their own
+
     def __init__(
         self, spec: PathLike, timeout: float | None = TIMEOUT, lowers_ir: bool = False
     ) -> None:
@@ -81,12 +84,12 @@ class Runtime:
             self._process.stop()
         self._process = None
 
-    def prepare(self, model: Model | PathLike, *options: str) -> WorkerRunner:
+    def prepare(self, model: Model | PathLike) -> WorkerRunner:
         """It is loaded at its first run. A path is given to the runtime as it stands."""
         if isinstance(model, Model):
-            return WorkerRunner(self, model.graph, model, options)
+            return WorkerRunner(self, model.graph, model)
         with about(path := Path(model)):
-            return WorkerRunner(self, read_file(path).model.graph, path.absolute(), options)
+            return WorkerRunner(self, read_file(path).model.graph, path.absolute())
 
     def run(self, model: Model | PathLike, feeds: Feeds) -> Results:
         return self.prepare(model).run(feeds)
@@ -101,7 +104,9 @@ class Runtime:
         if isinstance(path, Model):
             folder = Path(tempfile.mkdtemp(prefix=self._started().prefix))
             runner.remove_files = weakref.finalize(runner, shutil.rmtree, folder, True)
-            path = self._write(path, folder)
+            skeleton = skeleton_for(path, runner.all_types, self._lowers_ir)
+            is_large = skeleton.weight_bytes > self._largest_inline or not skeleton.fits_inline
+            path = write_into(folder, skeleton, is_large)
         runner.path = str(path)
         self.ask(runner, "load", runner.path, [*self.options, *runner.options])
         self._loaded.add(runner)
@@ -116,10 +121,6 @@ class Runtime:
 
     def _make_room(self) -> None:
         self.unload(self._loaded)
-
-    def _write(self, model: Model, folder: Path) -> Path:
-        skeleton = skeleton_for(model, all_types=False, lowers_ir=self._lowers_ir)
-        return write_into(folder, skeleton, not skeleton.fits_inline)
 
     def ask(self, runner: WorkerRunner, stage: str, *content: Any) -> Any:
         verb, answer = self._started().ask(self._timeout, stage, runner.key, *content)
@@ -161,10 +162,16 @@ class WorkerRunner(DriverRunner):
     _keys = count()
 
     def __init__(
-        self, runtime: Runtime, graph: Graph, source: Model | Path, options: Sequence[str]
+        self,
+        runtime: Runtime,
+        graph: Graph,
+        source: Model | Path,
+        options: Sequence[str] = (),
+        all_types: bool = False,
     ) -> None:
         super().__init__(graph, runtime.description)
         self.runtime, self.source, self.options = runtime, source, options
+        self.all_types = all_types  # or else just those that its file stated
         self.key, self.path = next(self._keys), ""
         self.remove_files: Any = lambda: None
 

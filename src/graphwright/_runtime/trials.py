@@ -12,11 +12,10 @@ from graphwright._ir import Model, Node, Value
 from graphwright._runtime import worker
 from graphwright._runtime.needed import needed_part
 from graphwright._runtime.process import Process
-from graphwright._runtime.runner import REFERENCE, Feeds, Results, skeleton_for, write_into
+from graphwright._runtime.runner import REFERENCE, Feeds, Results
 from graphwright._runtime.runtimes import Runtime, WorkerRunner
 from graphwright._runtime.session import chosen_runtime
 
-_LARGEST_INLINE = 1 << 23  # bytes of weights: more are mapped from a file of their own
 _threads = threading.local()
 
 
@@ -24,6 +23,7 @@ class _TrialRuntime(Runtime):
     """It holds every model that is still in use, and has no timeout."""
 
     _depth = 0
+    _largest_inline = 1 << 23  # a file of weights is mapped, not copied
 
     def __enter__(self) -> Self:
         self._depth += 1
@@ -44,10 +44,6 @@ class _TrialRuntime(Runtime):
 
     def _make_room(self) -> None:
         self.unload(())
-
-    def _write(self, model: Model, folder: Path) -> Path:
-        skeleton = skeleton_for(model)
-        return write_into(folder, skeleton, skeleton.weight_bytes > _LARGEST_INLINE)
 
 
 def trials() -> Runtime:
@@ -80,13 +76,14 @@ class TrialRunner:
         outputs: Sequence[Value] | None = None,
         *,
         file: Path | None = None,
+        all_types: bool = True,
         optimize: bool = False,
         frugal: bool = False,
     ) -> None:
         runtime, model = trials(), model if file else needed_part(model, outputs)
         options = ["unoptimized"] * (not optimize) + ["frugal"] * frugal
         options *= runtime.name != REFERENCE
-        self._runner = WorkerRunner(runtime, model.graph, file or model, options)
+        self._runner = WorkerRunner(runtime, model.graph, file or model, options, all_types)
         self._is_random = any(map(is_random, model.graph.nodes))
         runtime.load(self._runner)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from graphwright._errors import GraphError
 from graphwright._ir import Model
@@ -22,26 +23,31 @@ from graphwright._verify.verdict import Comparison
 _RANDOM = "There are random nodes, and both models were given the same draws."
 
 
+class Side(NamedTuple):
+    """A model as a runtime would get it. Even the types that it states can change a result."""
+
+    model: Model
+    all_types: bool = True  # as a builder saves it, or else with those that it came with
+    file: Path | None = None  # is run in its place, unless random nodes have to be seeded
+
+
 def compare_models(
-    first: Model,
-    second: Model,
+    first: Side,
+    second: Side,
     feeds: Sequence[Feeds] | None,
     sizes: Mapping[str, int] | None,
     tolerance: Tolerance,
-    files: tuple[Path | None, Path | None] = (None, None),
 ) -> Comparison:
-    """A model's file is run in its place, unless random nodes have to be seeded."""
-    ours, theirs = needed_part(first), needed_part(second)
+    ours, theirs = needed_part(first.model), needed_part(second.model)
     needed = {value.name for model in (ours, theirs) for value in model.graph.inputs}
-    _check_interfaces(first, second, needed)
-    sets = FeedSets(first.graph, feeds, sizes, needed)
-    remarks = [_RANDOM] * share_draws(ours, theirs)
-    files = (None, None) if remarks else files
+    _check_interfaces(first.model, second.model, needed)
+    sets = FeedSets(first.model.graph, feeds, sizes, needed)
+    is_seeded = share_draws(ours, theirs)
+    remarks = [_RANDOM] * is_seeded
     with trials():
-        reference = _runner(first, ours, files[0], remarks)
-        # What the runtime refuses in both files, such as a new IR version, is no difference.
-        is_refused = files[0] is not None and not isinstance(reference, _FileRunner)
-        candidate = _runner(second, theirs, files[1], remarks if is_refused else None)
+        reference = _runner(first, ours, is_seeded, remarks)
+        # What the runtime refuses in both files, such as a dead node, is no difference.
+        candidate = _runner(second, theirs, is_seeded, remarks or None)
         judge = ModelPair(ours, theirs, sets, tolerance, (reference, candidate))
         return _judged(judge, remarks)
 
@@ -79,17 +85,18 @@ class _FileRunner(TrialRunner):
         return super().run(own if is_whole else random_feeds(self._graph, given=own))
 
 
-def _runner(whole: Model, part: Model, file: Path | None, remarks: list[str] | None) -> Runner:
+def _runner(side: Side, part: Model, is_seeded: bool, remarks: list[str] | None) -> Runner:
     """With `remarks`, a copy may stand in for a file that the runtime refuses."""
-    try:
-        return TrialRunner(part) if file is None else _FileRunner(whole, file)
-    except RuntimeFailure as failure:
-        if file is None:
-            raise
-        if remarks is None:
-            raise GraphError(f"{file.name}: {failure.message}", hint=failure.hint) from None
-        remarks.append(f"A copy stood in for {file.name}, as {failure.message.rstrip('.')}.")
-    return TrialRunner(part)
+    if side.file is not None and not is_seeded:
+        try:
+            return _FileRunner(side.model, side.file)
+        except RuntimeFailure as failure:
+            if remarks is None:
+                raise GraphError(
+                    f"{side.file.name}: {failure.message}", hint=failure.hint
+                ) from None
+            remarks.append(f"A copy stood in for {side.file.name}: {failure.message.rstrip('.')}.")
+    return TrialRunner(part, all_types=side.all_types)
 
 
 def _check_interfaces(first: Model, second: Model, needed: set[str]) -> None:

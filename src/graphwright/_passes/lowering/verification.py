@@ -9,7 +9,7 @@ from graphwright._ir import Model
 from graphwright._ir.copies import copy_model
 from graphwright._passes.lowering.conversion import convert_model
 from graphwright._runtime.runner import Feeds
-from graphwright._verify import Tolerance, compare_models, summary
+from graphwright._verify import Side, Tolerance, compare_models, summary
 
 
 def convert_verified(
@@ -19,7 +19,7 @@ def convert_verified(
     original = copy_model(model)
     with model.journal.transaction():
         convert_model(model, opset)
-        found = compare_models(original, model, feeds, sizes, Tolerance())
+        found = compare_models(Side(original), Side(model), feeds, sizes, Tolerance())
         if found.value is not None:
             raise GraphError(f"{summary(found)} Converting to opset {opset} is behind it.")
     if not found:

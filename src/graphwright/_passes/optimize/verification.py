@@ -12,7 +12,7 @@ from graphwright._ir.copies import copy_model
 from graphwright._passes.optimize.steps import optimize
 from graphwright._rewrite import Options
 from graphwright._runtime.runner import Feeds
-from graphwright._verify import Comparison, Tolerance, compare_models, summary
+from graphwright._verify import Comparison, Side, Tolerance, compare_models, summary
 
 
 def verify_optimization(
@@ -29,7 +29,7 @@ def verify_optimization(
         limited = replace(options, most_edits=most_edits, progress=None)
         rules = optimize(trial, limited, kept_operators).fired
         try:
-            return compare_models(model, trial, feeds, sizes, Tolerance()), rules
+            return compare_models(Side(model), Side(trial), feeds, sizes, Tolerance()), rules
         except GraphError as error:
             message = f"The optimisation cannot be verified: {error.message}"
             raise type(error)(message, hint=error.hint) from None

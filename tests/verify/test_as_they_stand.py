@@ -1,0 +1,53 @@
+"""What a user names is run as it stands, as the user's runtime would run it."""
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+import graphwright as gw
+from testkit.support import parse
+
+# onnxruntime reuses the input's buffer for a result of a declared shape, and then flips its signs.
+NORMALIZED = """<ir_version: 8, opset_import: ["" : 17, "ai.onnx.ml" : 1]>
+g (float[6,4] x) => (float[6,4] y) {
+    s = Neg(x)  u = ai.onnx.ml.Normalizer<norm = "L2">(s)  y = Tanh(u)
+}"""
+NEG = "g (float[n] x) => (float[n] y) { y = Neg(x) }"
+
+
+def saved(folder, *models):
+    paths = [folder / f"{number}.onnx" for number in range(len(models))]
+    list(map(onnx.save, models, paths))
+    return paths
+
+
+@pytest.mark.parametrize("as_files", [True, False])
+def test_a_declared_shape_that_changes_the_result_is_seen(as_files, tmp_path):
+    models = parse(NORMALIZED), parse(NORMALIZED)
+    models[1].graph.value_info.append(onnx.helper.make_tensor_value_info("u", 1, [6, 4]))
+    feeds = {"x": np.random.default_rng(0).standard_normal((6, 4), np.float32)}
+    sessions = (onnxruntime.InferenceSession(model.SerializeToString()) for model in models)
+    truly = np.allclose(*(session.run(None, feeds)[0] for session in sessions))
+    given = saved(tmp_path, *models) if as_files else models
+    assert gw.compare(*given, feeds=feeds).matches == truly
+
+
+def test_a_second_file_that_does_not_load_is_no_match(tmp_path):
+    header = '<ir_version: 8, opset_import: ["" : 17, "own" : 1]>'
+    unknown = parse(header + NEG.replace("}", "unused = own.Unknown(x) }"))
+    good, bad = saved(tmp_path, parse(NEG), unknown)
+    with pytest.raises(gw.GraphError, match=r"1\.onnx: onnxruntime cannot load"):
+        gw.compare(good, bad)
+    for pair in (bad, good), (bad, bad):
+        assert (found := gw.compare(*pair)) and "A copy stood in for 1.onnx" in found.remark
+
+
+def test_an_input_that_only_dead_nodes_read_is_fed(tmp_path):
+    idle = parse("g (float[n] x, float[n] z) => (float[n] y) { y = Neg(x)  unused = Add(x, z) }")
+    assert gw.compare(*saved(tmp_path, parse(NEG), idle))
+
+
+def test_files_are_not_copied(tmp_path, monkeypatch):
+    monkeypatch.delattr("graphwright._runtime.runtimes.write_into")
+    assert gw.compare(*saved(tmp_path, parse(NEG), parse(NEG)))
