@@ -11,7 +11,7 @@ from onnx import AttributeProto, GraphProto, SparseTensorProto, TensorProto
 from graphwright._errors import SchemaError
 from graphwright._ir.graph import Graph
 from graphwright._ir.tensors import ProtoTensor, SparseTensor, Tensor, decode
-from graphwright._ir.type_protos import type_from_proto, type_to_proto
+from graphwright._ir.type_protos import type_from_proto, write_type
 from graphwright._ir.types import Type
 
 _A = AttributeProto
@@ -125,7 +125,7 @@ def write_attribute(
 ) -> None:
     kind = kind_of(value)
     proto.type = kind  # type: ignore[assignment]
-    if isinstance(value, AttributeRef):
+    if type(value) is AttributeRef:
         proto.ref_attr_name = value.name
     elif kind in (_A.INT, _A.FLOAT):
         setattr(proto, FIELDS[kind], value)
@@ -147,4 +147,4 @@ def write_attribute(
             elif isinstance(item, Graph):
                 write_graph(item, target)
             else:
-                target.CopyFrom(type_to_proto(item))
+                write_type(target, item)

@@ -48,30 +48,33 @@ def _size(dim: TensorShapeProto.Dimension, read: Callable[[str], Size]) -> Size:
 
 
 def type_to_proto(type_: Type) -> TypeProto:
-    proto = TypeProto()
-    match type_:
-        case TensorType(dtype=dtype, shape=shape) if dtype:
-            tensor = proto.tensor_type
-            tensor.elem_type = dtype
-            if shape is not None:
-                tensor.shape.SetInParent()
-                add = tensor.shape.dim.add
-                for size in shape:
-                    write_size(add(), size)
-        case (
-            SequenceType(element=element) | OptionalType(element=element) | MapType(element=element)
-        ) if not type_to_proto(element).ByteSize():
-            pass  # runtimes refuse a container of no type, but do without any type at all
-        case SequenceType(element=element):
-            proto.sequence_type.elem_type.CopyFrom(type_to_proto(element))
-        case OptionalType(element=element):
-            proto.optional_type.elem_type.CopyFrom(type_to_proto(element))
-        case MapType(key=key, element=element):
-            proto.map_type.key_type = key
-            proto.map_type.value_type.CopyFrom(type_to_proto(element))
-        case ForeignType(proto=serialised):
-            proto.ParseFromString(serialised)
+    write_type(proto := TypeProto(), type_)
     return proto
+
+
+def write_type(proto: TypeProto, type_: Type) -> None:
+    """Leaves the proto untouched if too little is known."""
+    if isinstance(type_, TensorType):
+        if type_.dtype:
+            tensor = proto.tensor_type
+            tensor.elem_type = type_.dtype
+            if type_.shape is not None:
+                add = tensor.shape.dim.add
+                for size in type_.shape:
+                    write_size(add(), size)
+                if not type_.shape:
+                    tensor.shape.SetInParent()
+    elif isinstance(type_, ForeignType):
+        proto.MergeFromString(type_.proto)
+    # Runtimes refuse a container of no type, but do without any type at all.
+    elif isinstance(type_, SequenceType):
+        write_type(proto.sequence_type.elem_type, type_.element)
+    elif isinstance(type_, OptionalType):
+        write_type(proto.optional_type.elem_type, type_.element)
+    elif isinstance(type_, MapType):
+        write_type(proto.map_type.value_type, type_.element)
+        if proto.HasField("map_type"):
+            proto.map_type.key_type = type_.key
 
 
 def write_size(dim: TensorShapeProto.Dimension, size: Size) -> None:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
-from onnx import FunctionProto, ModelProto, OperatorSetIdProto, TypeProto, helper
+from onnx import FunctionProto, ModelProto, OperatorSetIdProto, helper
 
 from graphwright._ir import DataType, Graph, Model, canonical_domain
+from graphwright._ir.type_protos import type_to_proto
+from graphwright._ir.types import MapType, OptionalType, SequenceType, TensorType, Type
 from graphwright._schemas import first_use_version
 from graphwright._schemas.onnxruntime import CALLS
 from graphwright._serde.fragments import as_text
@@ -75,16 +77,11 @@ def ir_version_of_dtype(dtype: int) -> int:
     return next((version for first, version in _IR_OF_DTYPES if dtype >= first), 0)
 
 
-def ir_version_of_type(proto: TypeProto) -> int:
-    match proto.WhichOneof("value"):
-        case "tensor_type":
-            return ir_version_of_dtype(proto.tensor_type.elem_type)
-        case "sequence_type":
-            return ir_version_of_type(proto.sequence_type.elem_type)
-        case "map_type":
-            return ir_version_of_type(proto.map_type.value_type)
-        case "optional_type":
-            return max(8, ir_version_of_type(proto.optional_type.elem_type))
-        case "sparse_tensor_type":
-            return max(8, ir_version_of_dtype(proto.sparse_tensor_type.elem_type))
-    return 0
+def ir_version_of_type(type_: Type) -> int:
+    if isinstance(type_, TensorType):
+        return ir_version_of_dtype(type_.dtype)
+    if isinstance(type_, SequenceType | MapType | OptionalType):
+        return max(ir_version_of_type(type_.element), 8 * isinstance(type_, OptionalType))
+    proto = type_to_proto(type_)  # a sparse tensor, or one of an element type newer than ours
+    dtype = proto.tensor_type.elem_type or proto.sparse_tensor_type.elem_type
+    return max(ir_version_of_dtype(dtype), 8 * proto.HasField("sparse_tensor_type"))

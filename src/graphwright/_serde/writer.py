@@ -12,7 +12,6 @@ from onnx import (
     ModelProto,
     NodeProto,
     TensorProto,
-    TypeProto,
     ValueInfoProto,
 )
 
@@ -34,8 +33,7 @@ from graphwright._ir import (
 from graphwright._ir.attributes import write_attribute
 from graphwright._ir.layout import Layout, Repeat
 from graphwright._ir.notes import Sharding
-from graphwright._ir.type_protos import type_to_proto
-from graphwright._serde.batches import Batch, as_field
+from graphwright._ir.type_protos import write_type
 from graphwright._serde.control_edges import write_control_edges
 from graphwright._serde.dim_labels import write_bounds
 from graphwright._serde.fragments import STALE_KEYS, write_notes
@@ -53,6 +51,17 @@ from graphwright._serde.written_types import declared_proto, merged_proto
 
 # Metadata to write beside a graph's, node's or value's own.
 Annotations: TypeAlias = Mapping[object, Mapping[str, str]]
+_NO_ENTRIES: Mapping[str, str] = {}
+
+
+class _Blanks(dict[tuple[Any, ...], tuple[NodeProto, Any, Any, Any]]):
+    """Nodes to fill in and copy, with their lists at hand: protobuf is slow to give new ones."""
+
+    def __missing__(self, kind: tuple[Any, ...]) -> tuple[NodeProto, Any, Any, Any]:
+        op_type, inputs, outputs, *keys = kind
+        blank = NodeProto(op_type=op_type, input=[""] * inputs, output=[""] * outputs)
+        entries = [(key, blank.metadata_props.add(key=key)) for key in keys]
+        return self.setdefault(kind, (blank, blank.input, blank.output, entries))
 
 
 class Writer:
@@ -64,10 +73,7 @@ class Writer:
         self._all_types = all_types and not self._hides_shapes
         self._model = model
         self._annotations = annotations or {}
-        self._types: dict[Type, TypeProto | None] = {}
-        # A value's info less its name, by its type and the identity of its annotations.
-        self._infos: dict[tuple[Type, int], str] = {}
-        self._metadata_fields: dict[int, str] = {}  # by the same identity
+        self._blanks = _Blanks()
         self._shadows = Shadows()
         self._with_constants: list[tuple[Graph, GraphProto]] = []
         self._sharded: list[tuple[Sharding, NodeProto]] = []
@@ -124,11 +130,6 @@ class Writer:
         if kind and kind not in self.content:
             self.content[kind] = ir_version, f"{kind} {name!r}" if name else kind
 
-    def _write_notes(self, owner: Graph | Node | Value, proto: Any) -> None:
-        added = self._annotations.get(owner)
-        if owner.notes or added:
-            write_notes(proto, owner.notes, added)
-
     def _write_dense(self, tensor: Tensor, proto: TensorProto, name: str = "") -> None:
         self.write_tensor(tensor, proto)
         self._needs_dtype_of(tensor, name)
@@ -142,7 +143,7 @@ class Writer:
     ) -> None:
         if graph.parent is not None:
             self._shadows.rename_clashes(graph)
-        self._write_notes(graph, proto)
+        write_notes(proto, graph.notes, self._annotations.get(graph))
         proto.SetInParent()
         if graph.name:
             proto.name = graph.name
@@ -204,7 +205,7 @@ class Writer:
     def _write_function(self, function: Function, proto: FunctionProto) -> None:
         body = function.body
         self._needs(8, "the local function", function.name)
-        self._write_notes(body, proto)
+        write_notes(proto, body.notes, self._annotations.get(body))
         proto.name, proto.domain = function.name, function.domain
         if function.overload:
             self._needs(10, "the overload of", function.name)
@@ -216,7 +217,7 @@ class Writer:
                 proto.attribute.append(name)
             else:
                 self._needs(9, "the default of a function's attribute", name)
-                self._write_attribute(body, name, default, proto.attribute_proto.add(name=name))
+                self._write_attribute(body, name, default, proto.attribute_proto.add())
         self._needs(write_opsets(body.opsets, body, proto))
         for value, tensor in body.initializers.items():
             if value.tensor is None:
@@ -233,52 +234,38 @@ class Writer:
         self, graph: Graph, proto: Any, skipped: set[Value], described: Iterable[Value]
     ) -> None:
         """The nodes, and value_info for the described values and the nodes' outputs."""
-        annotations, infos, batch = self._annotations, self._infos, Batch(proto)
         if graph.layout is not None:
             skipped = skipped | self._write_value_info(graph, graph.layout, proto, skipped)
-
-        def describe(value: Value) -> None:
-            if value.notes:
-                batch.flush()
-                self._write_info(value, proto.value_info.add())
-                return
-            kind = value.type, id(annotations.get(value))
-            if (info := infos.get(kind)) is None:
-                info = infos[kind] = self._nameless_info(value, batch)
-            if info:
-                batch.add_info(value.name, info)
-
-        for value in described:
-            if value not in skipped:
-                describe(value)
+        values: list[Value | None] = list(described)
+        add = proto.node.add
         for node in sorted_nodes(graph):
-            if not batch.add_node(node, annotations.get(node)):
-                batch.flush()
-                self._write_node(node, proto.node.add())
-            for output in node.outputs:
-                if output is None or output in skipped:
-                    continue
-                info = infos.get((output.type, id(annotations.get(output))))
-                if info and output.notes is None:  # as most are, without the call
-                    batch.add_info(output.name, info)
-                else:
-                    describe(output)
-        batch.flush()
+            self._write_node(node, add())
+            values += node.outputs
+        self._write_infos(values, skipped, proto)
 
-    def _nameless_info(self, value: Value, batch: Batch) -> str:
-        type_, added = value.type, self._annotations.get(value)
-        if added is None and not self._all_types:
-            return ""
-        is_plain = type(type_) is TensorType and not ir_version_of_dtype(type_.dtype)
-        field = batch.type_field(type_) if type(type_) is TensorType and is_plain else None
-        if field is None or self._hides_shapes:
-            proto = self._write_info(value, ValueInfoProto())
-            proto.ClearField("name")
-            return as_field(proto)
-        if id(added) not in self._metadata_fields:
-            write_notes(proto := ValueInfoProto(), None, added)
-            self._metadata_fields[id(added)] = as_field(proto)
-        return field + self._metadata_fields[id(added)]
+    def _write_infos(self, values: list[Value | None], skipped: set[Value], proto: Any) -> None:
+        """Most differ from another in name alone, and are parsed from its field all at once."""
+        by_kind: dict[tuple[Type, int], bytes] = {}  # with the identity of the annotations
+        names, fields, annotations = [], [], self._annotations
+        sample = (alone := type(proto)()).value_info.add()
+        for value in values:
+            if value is None or value in skipped:
+                continue
+            added = annotations.get(value)
+            if value.notes:
+                self._write_info(value, proto.value_info.add())
+            elif added or self._all_types:
+                if (field := by_kind.get(kind := (value.type, id(added)))) is None:
+                    sample.Clear()
+                    self._write_info(value, sample)
+                    says_more = added or sample.HasField("type")
+                    field = by_kind[kind] = alone.SerializeToString() if says_more else b""
+                if field:
+                    names.append(value.name)
+                    fields.append(field)
+        proto.MergeFromString(b"".join(fields))
+        for name, info in zip(reversed(names), reversed(proto.value_info), strict=False):
+            info.name = name
 
     def _write_value_info(
         self, graph: Graph, layout: Layout, proto: Any, skipped: set[Value]
@@ -303,12 +290,22 @@ class Writer:
             write_notes(proto, None, self._annotations.get(repeat.value))
 
     def _write_node(self, node: Node, proto: NodeProto) -> None:
-        proto.op_type = node.op_type
-        proto.input.extend(["" if value is None else value.name for value in node.inputs])
-        proto.output.extend(["" if value is None else value.name for value in node.outputs])
-        if node.notes or node in self._annotations:
-            self._write_notes(node, proto)
-            if node.notes and (sharding := node.notes.sharding):
+        added = self._annotations.get(node, _NO_ENTRIES)
+        blank, inputs, outputs, entries = self._blanks[
+            node.op_type, len(node.inputs), len(node.outputs), *added
+        ]
+        for slot, value in enumerate(node.inputs):
+            inputs[slot] = "" if value is None else value.name
+        for slot, value in enumerate(node.outputs):
+            outputs[slot] = "" if value is None else value.name
+        for key, entry in entries:
+            entry.value = added[key]
+        if node.notes is None:
+            proto.CopyFrom(blank)
+        else:
+            write_notes(proto, node.notes)
+            proto.MergeFrom(blank)
+            if sharding := node.notes.sharding:
                 write_sharding(node, sharding, proto)
                 self._sharded.append((sharding, proto))
         if node.name:  # after the notes, which may hold the empty name that it came with
@@ -318,38 +315,35 @@ class Writer:
         if node.overload:
             self._needs(10, "the overload of", node.op_type)
             proto.overload = node.overload
-        for name, value in node.attributes.items():
-            self._write_attribute(node, name, value, proto.attribute.add(name=name))
+        if node.attributes:
+            for name, setting in node.attributes.items():
+                self._write_attribute(node, name, setting, proto.attribute.add())
         if node.after:
             write_control_edges(node, proto)
 
     def _write_attribute(
         self, owner: Node | Graph, name: str, value: Any, proto: AttributeProto
     ) -> None:
+        proto.name = name
         if owner.notes and name in owner.notes.attribute_extras:
             proto.MergeFromString(owner.notes.attribute_extras[name])
         write_attribute(proto, value, self._write_dense, self._write_graph)
 
-    def _type(self, type_: Type, name: str) -> TypeProto | None:
-        if type_ not in self._types:
-            proto = type_to_proto(type_)
-            if needed := ir_version_of_type(proto):
-                self._needs(needed, f"the {_kind_of(type_)} value", name)
-            self._types[type_] = proto if proto.ByteSize() else None
-        return self._types[type_]
-
     def _write_info(
         self, value: Value, proto: ValueInfoProto, keep_names: bool = False
     ) -> ValueInfoProto:
-        self._write_notes(value, proto)
-        proto.name = value.name
-        is_hidden = self._hides_shapes and value.producer is not None and not value.is_output
-        type_ = self._type(shapeless(value.type) if is_hidden else value.type, value.name)
-        if value.notes is not None and value.notes.declared is not None:
-            type_ = merged_proto(value, keep_names, self._all_types or value.is_output)
-            type_ = type_ if type_.ByteSize() else None
-        if type_ is not None:
-            proto.type.CopyFrom(type_)
+        if (added := self._annotations.get(value)) or value.notes:
+            write_notes(proto, value.notes, added)
+        proto.name, written = value.name, proto.type
+        if value.notes is None or value.notes.declared is None:
+            is_hidden = self._hides_shapes and value.producer is not None and not value.is_output
+            write_type(written, shapeless(value.type) if is_hidden else value.type)
+        elif (
+            merged := merged_proto(value, keep_names, self._all_types or value.is_output)
+        ).ByteSize():
+            written.CopyFrom(merged)
+        if needed := ir_version_of_type(value.type):
+            self._needs(needed, f"the {_kind_of(value.type)} value", value.name)
         return proto
 
 

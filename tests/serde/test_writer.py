@@ -1,42 +1,22 @@
-"""Batches of serialised fields, and streaming, give what protobuf's own interface gives."""
+"""Protos that are copied from like ones say what the graph does, and streaming changes no byte."""
 
 import warnings
 
 import numpy as np
 import onnx
 import pytest
-from onnx import ValueInfoProto
 
 import graphwright as gw
 from graphwright._builder.plan_metadata import annotations_for
 from graphwright._ir.attributes import read_attribute
+from graphwright._ir.type_protos import type_to_proto
 from graphwright._serde import Writer
 from testkit.damaged_files import full_model
 from testkit.random_graphs import random_builder, random_model
 
 
-class OneByOne:
-    """In place of `Batch`: it leaves every node to the plain writer."""
-
-    def __init__(self, proto):
-        self._proto = proto
-
-    def add_node(self, node, metadata):
-        return False
-
-    def add_info(self, name, rest):
-        self._proto.value_info.append(ValueInfoProto.FromString(rest.encode("latin-1")))
-        self._proto.value_info[-1].name = name
-
-    def type_field(self, type_):
-        return None
-
-    def flush(self):
-        pass
-
-
 def corners():
-    """Lengths at which a prefix grows, settings that Python takes for equal, and many batches."""
+    """Lengths at which a prefix grows, settings that Python takes for equal."""
     b = gw.GraphBuilder(opset=21)
     y = b.create_input(name="x", shape=["n", 2])
     settings = [1, 1.0, 0, 0.0, -0.0, float("nan"), 1e-50, -(2**63), "1", "é", "", b"\xff"]
@@ -52,7 +32,7 @@ def corners():
         y = b.value(name)
     for count in (63, 64, 65):
         y = b.op.Clip(b.op.Sum(*[y] * count), None, np.float32(1))
-    for _ in range(2100):
+    for _ in range(10):
         y = -y
     b.set_output(y)
     return b
@@ -70,16 +50,32 @@ BUILDERS |= {f"opened {s}": lambda s=s: gw.GraphBuilder(random_model(s)) for s i
 
 
 @pytest.mark.parametrize("name", BUILDERS)
-def test_fast_and_plain_writers_agree(name, tmp_path, monkeypatch):
+def test_each_node_and_value_has_its_own_fields(name):
+    b = BUILDERS[name]()
+    notes = annotations_for(b._model)
+    graph = b.to_onnx().graph
+    for node, proto in zip(b._graph.nodes, graph.node, strict=True):
+        assert (proto.op_type, proto.name) == (node.op_type, node.name)
+        for values, names in (node.inputs, proto.input), (node.outputs, proto.output):
+            assert [value.name if value else "" for value in values] == names
+        assert [attribute.name for attribute in proto.attribute] == list(node.attributes)
+        assert notes[node].items() <= {(entry.key, entry.value) for entry in proto.metadata_props}
+    described = {info.name: info for info in [*graph.input, *graph.output, *graph.value_info]}
+    for value in b._graph.values.values():
+        if value in notes and not value.notes:
+            assert described[value.name].type == type_to_proto(value.type)
+            assert {e.key: e.value for e in described[value.name].metadata_props} == notes[value]
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+def test_streaming_gives_the_same_bytes(name, tmp_path, monkeypatch):
     b, path = BUILDERS[name](), tmp_path / "m.onnx"
     monkeypatch.setattr("graphwright._serde.streaming.SMALLEST_EXTERNAL", 1)
     monkeypatch.setattr("graphwright._serde.loading._SMALLEST_LAZY_FILE", 1)
     monkeypatch.setattr("graphwright._serde.loading._SMALLEST_LAZY_TENSOR", 1)
     for annotate in (True, False):
-        with monkeypatch.context() as patch:
-            patch.setattr("graphwright._serde.writer.Batch", OneByOne)
-            notes = annotations_for(b._model) if annotate else None
-            plain = Writer(b._model, notes).model().SerializeToString()
+        notes = annotations_for(b._model) if annotate else None
+        plain = Writer(b._model, notes).model().SerializeToString()
         assert b.to_onnx(annotate=annotate).SerializeToString() == plain
         b.save(path, annotate=annotate)
         assert path.read_bytes() == plain
