@@ -72,8 +72,9 @@ class Dim(Symbolic):
     compares the sizes when the model runs, which is also when `n / 2` is computed.
     """
 
-    __slots__ = ("__weakref__", "_symbols", "_terms", "_text")
+    __slots__ = ("__weakref__", "_name", "_symbols", "_terms", "_text")
     _terms: Terms
+    _name: str | None  # of a lone symbol, as its model spells it
     _text: str | None
     _symbols: frozenset[Symbol]
 
@@ -98,8 +99,7 @@ class Dim(Symbolic):
         return super().__array_ufunc__(ufunc, method, *given, **keywords)
 
     def __repr__(self) -> str:
-        alone = as_factor(self)
-        return alone.name if isinstance(alone, Symbol) else expression_text(self)
+        return self._name or expression_text(self)
 
     def __reduce__(self) -> tuple[Callable[..., Size], tuple[object, ...]]:
         alone = as_factor(self)
@@ -238,6 +238,7 @@ def _intern(terms: Terms) -> Dim:
         made._terms, made._text = terms, None
         held = [factor.symbols for monomial in terms for factor in monomial]
         made._symbols = held[0] if len(held) == 1 else frozenset().union(*held)
+        made._name = alone.name if len(held) == 1 and (alone := as_symbol(made)) else None
         made = _dims.add(key, made)
     return made
 

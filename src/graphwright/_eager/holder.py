@@ -237,7 +237,8 @@ def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
     operator = space.operator("", op_type)
     if others:
         inputs = operand_values(space, operator, inputs)
-    return hold(space, space.add_node(operator, inputs, depth=2).output)
+    made: Any = space.add_node(operator, inputs, None, 1, "", 2).outputs[0]
+    return hold(space, made)
 
 
 def divide(left: TensorLike, right: TensorLike, warns: bool = False) -> TensorHolder:

@@ -71,10 +71,9 @@ class Workspace:
     def operator(self, domain: str, op_type: str, overload: str = "") -> Operator:
         """The operator as a call here would get it. Nothing is imported yet."""
         graph = self.graph
-        if not domain and not self.model.functions:
-            known: Operator | None = resolved.get((domain, op_type, graph.opsets.get(domain)))
-            if known is not None and not known.signature.is_partial:
-                return known
+        known: Operator | None = resolved.get((domain, op_type, graph.opsets.get(domain)))
+        if known and not (domain or self.model.functions or known.signature.is_partial):
+            return known
         if domain and (domain, op_type, overload) not in self.model.functions:
             return operator_at(domain, op_type, self.version_for(domain, op_type))
         if not domain and domain not in graph.opsets:  # an opened model of ai.onnx.ml alone
@@ -127,44 +126,38 @@ class Workspace:
                 raise explain(error, operator, inputs) from None
         else:
             attributes = NO_ATTRIBUTES
-        format_ = self._result_format(operator, inputs, attributes) if noted else ND
+        if noted:
+            format_ = self._result_format(operator, inputs, attributes)
         if name:
             self._check_node_name(name := self.scoped(name))
         if isinstance(outputs, int):
-            count = outputs
+            result = infer_call(graph, operator, inputs, attributes, outputs)
         else:
-            count = len(outputs)
             self._check_output_names(operator, outputs)
-        result = infer_call(graph, operator, inputs, attributes, count)
+            result = infer_call(graph, operator, inputs, attributes, len(outputs))
 
         if loose:
             for value in inputs:
                 if value is not None and value.graph is None:
                     self.adopt(value)
         op_type, domain, block = signature.op_type, signature.domain, model.block
-        is_chosen = not name
+        node = Node(op_type, inputs, attributes, domain, name)
         if name:
             if (namesake := model.node_names.get(name)) is not None:
                 self._give_way(namesake)
             stem = name if name not in model.names else model.unique_name(name)
+            model.journal.put(model.node_names, name, None)
         else:
-            name = stem = model.unique_name(op_type if block is None else block.prefix + op_type)
-        made: Sequence[Value | None]
+            stem = node.name = model.unique_name(block.prefix + op_type if block else op_type, node)
         if outputs == 1:
             ((type_, content),) = result
-            made = (Value(stem, type_, content),)
+            made: Sequence[Value | None] = (Value(stem, type_, content),)
         else:
-            made = self._outputs(
-                [""] * count if isinstance(outputs, int) else outputs, stem, result
-            )
-        node = Node(op_type, inputs, attributes, domain, name)
-        if model.journal.log is None:
-            model.node_names[name] = node if is_chosen else None
-        else:
-            model.journal.put(model.node_names, name, node if is_chosen else None)
+            names = [""] * outputs if isinstance(outputs, int) else outputs
+            made = self._outputs(names, stem, result)
         node.code, node.offset = caller(depth + 2)
         graph.link(node, made)
-        if block is not None and not self.is_for_rules:  # a rewrite is not part of the block
+        if block and not self.is_for_rules:  # a rewrite is not part of the block
             block.apply(node)
         if noted and made[0] is not None:
             store_format(made[0], format_)
@@ -178,10 +171,8 @@ class Workspace:
 
     def _give_way(self, node: Node) -> None:
         """Frees a name that we chose."""
-        model = self.model
         if node.graph is not None:
-            node.graph.rename_node(node, model.unique_name(node.name))
-            model.journal.put(model.node_names, node.name, node)
+            node.graph.rename_node(node, self.model.unique_name(node.name, node))
 
     def scoped(self, name: str) -> str:
         """The name within the open scopes."""

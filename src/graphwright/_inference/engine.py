@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, cast
 
 from graphwright._dims import LARGEST_SIZE, VARIES, Dim, Size, length, lower
 from graphwright._errors import GraphError, ShapeError
 from graphwright._inference.call import LONGEST_SIZE, Call, is_data
 from graphwright._inference.choices import check_choices
-from graphwright._inference.contents import Result as Result, with_contents
+from graphwright._inference.contents import Result as Result, content_length, with_contents
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
-from graphwright._inference.forms import Form, are_settled, form_key
 from graphwright._inference.numbering import Numbering
 from graphwright._inference.operand_forms import STEERED, check_forms
 from graphwright._inference.operators import Operator
@@ -21,6 +21,7 @@ from graphwright._ir import (
     ANY_TENSOR,
     UNKNOWN,
     AttributeRef,
+    DataType,
     Graph,
     Shape,
     Tensor,
@@ -64,37 +65,45 @@ def infer_call(
             result = facts.recall((by_content, Numbering.of(graph).numbers(inputs)))
         if result is not None:
             return cast("Result", result)
-    elif (form := facts.memo.get(form_key(operator, output_count, settings, inputs))) and (
-        result := form.infer(inputs)
-    ):
-        facts.memo[by_type] = result
-        return cast("Result", result)
 
-    symbols = graph.model.symbols
-    made_before = symbols.invented + symbols.data
-    call = Call(graph, operator, inputs, attributes, output_count)
-    for setting in attributes.values():
-        if type(setting) is not int and isinstance(setting, (Graph, Tensor)):
-            # Such a call does not come twice, and its bodies keep their types if it fails.
-            return _explained(call)
-    with graph.model.journal.transaction() as journal:
-        result = _explained(call)
-        by_data = call.read_constants or symbols.invented + symbols.data != made_before
-        if by_data and operator.signature.deterministic:
-            by_inputs = (_with_contents(by_type, inputs), Numbering.of(graph).numbers(inputs))
-            if (earlier := facts.recall(by_inputs)) is None:
-                facts.share(by_inputs, result)
-            else:  # from an enclosing graph, or from before the memo was cleared
-                result = earlier
-                journal.undo()
-                Numbering.of(graph).numbers(inputs)  # the result rests on them all the same
-    if not by_data and not call.read_contents:
+    types: list[Any] = []
+    kinds: list[object] = [_CheckedCall, operator, output_count, settings]
+    for value in inputs:
+        types.append(type_ := value and value.type)
+        if type(type_) is TensorType and len(type_.shape or ()) <= HIGHEST_RANK:
+            kinds.append(type_.constraint or TensorType)
+        else:
+            kinds.append(type_ and (type_.constraint or type(type_)))
+            types[-1] = _for_rule(type_, operator, len(types) - 1)
+    if facts.equalities or (facts.parent and facts.has_equalities):
+        types = [type_ and type_.map_sizes(facts.resolve) for type_ in types]
+    try:
+        if (call := facts.memo.get(by_kind := tuple(kinds))) is None:
+            call = _CheckedCall(graph, operator, inputs, attributes, output_count)
+            if any(isinstance(setting, (Graph, Tensor)) for setting in attributes.values()):
+                # Such a call does not come twice, and its bodies keep their types if it fails.
+                return call.infer(graph, inputs, types)
+            facts.memo[by_kind] = call
+        symbols = graph.model.symbols
+        made_before = symbols.invented + symbols.data
+        with graph.model.journal as journal:
+            result = call.infer(graph, inputs, types)
+            by_data = call.read_constants or symbols.invented + symbols.data != made_before
+            if by_data and operator.signature.deterministic:
+                by_inputs = (_with_contents(by_type, inputs), Numbering.of(graph).numbers(inputs))
+                if (earlier := facts.recall(by_inputs)) is None:
+                    facts.share(by_inputs, result)
+                else:  # from an enclosing graph, or from before the memo was cleared
+                    result = earlier
+                    journal.undo()
+                    Numbering.of(graph).numbers(inputs)  # the result rests on them all the same
+    except GraphError as error:
+        raise explain(error, operator, inputs) from None
+    if by_data or call.read_contents:
+        facts.memo[by_type] = _TOO_COARSE
+        facts.memo[_with_contents(by_type, inputs)] = _TOO_COARSE if by_data else result
+    else:
         facts.memo[by_type] = result
-        if Form.suits(call):
-            facts.memo.setdefault(form_key(operator, output_count, settings, inputs), Form(call))
-        return result
-    facts.memo[by_type] = _TOO_COARSE
-    facts.memo[_with_contents(by_type, inputs)] = _TOO_COARSE if by_data else result
     return result
 
 
@@ -102,61 +111,94 @@ def _with_contents(key: object, inputs: Sequence[Value | None]) -> tuple[object,
     return (key, *[value and value.content for value in inputs])
 
 
-def _explained(call: Call) -> Result:
-    try:
-        return _infer(call)
-    except GraphError as error:
-        raise explain(error, call.operator, call.inputs) from None
+class _CheckedCall(Call):
+    """One that its schema has accepted. It serves all calls that differ from it in sizes alone."""
 
+    __slots__ = ("_dtypes", "_is_steered", "_rule")
 
-def _infer(call: Call) -> Result:
-    signature, facts = call.operator.signature, call.facts
-    types = [value and value.type for value in call.inputs]
-    dtypes = signature.check_call(types, call.attributes, call.output_count)
-    if call.attributes:
-        check_choices(signature, call.attributes)
-    if facts.has_equalities:
-        types = [type_ and type_.map_sizes(facts.resolve) for type_ in types]
-    for slot, type_ in enumerate(types):
-        if type(type_) is TensorType:
-            if type_.shape and len(type_.shape) > HIGHEST_RANK:
-                types[slot] = TensorType(type_.dtype, None)
-        elif type_ is UNKNOWN or type(type_) is ForeignType:
-            types[slot] = _blank(signature.input(slot))
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        signature, types = self.operator.signature, [value and value.type for value in self.inputs]
+        self._dtypes = signature.check_call(types, self.attributes, self.output_count)
+        check_choices(signature, self.attributes)
+        self._rule = None if AttributeRef in map(type, self.attributes.values()) else _bound(self)
+        self._is_steered = bool(self._rule and self.operator.rule) and signature.op_type in STEERED
 
-    is_generic = bool(call.attributes) and AttributeRef in map(type, call.attributes.values())
-    given = [] if is_generic else _apply_rule(call, types)
-    if len(dtypes) == 1 and dtypes[0] and given and type(given[0]) is tuple:
-        call.fixed_dtype = dtypes[0]
-    for slot, dtype in enumerate(dtypes):
-        type_ = given[slot] if slot < len(given) else None
-        if isinstance(type_, TensorType):
-            type_ = TensorType(type_.dtype, type_.shape and _settle_shape(call, type_.shape))
-        elif isinstance(type_, Type):
-            type_ = type_.map_sizes(_brief_or_open)
-        else:
-            if signature.attributes is None and slot < len(given) and types:
+    def infer(self, graph: Graph, inputs: Sequence[Value | None], types: list[Any]) -> Result:
+        self.graph, self.inputs = graph, inputs
+        self.read_contents = self.read_constants = False
+        self.output_contents = ()
+        if self._is_steered:
+            check_forms(self, types)
+        try:
+            given: Any = self._rule(*types) if self._rule else []
+        except UnknownRank:
+            given = None
+        is_one_shape = type(given) is tuple and len(self._dtypes) == 1
+        if is_one_shape and (result := _plain_result(self._dtypes[0], given)):
+            return result
+        given = given if isinstance(given, list) else [given]
+        signature, self.output_types = self.operator.signature, []
+        for slot, dtype in enumerate(self._dtypes):
+            type_ = given[slot] if slot < len(given) else None
+            if isinstance(type_, TensorType):
+                dtype, type_ = type_.dtype, type_.shape
+            elif signature.attributes is None and slot < len(given) and types:
                 dtype = types[0].dtype if isinstance(types[0], TensorType) else UNDEFINED
-            if type_ is None and not dtype:
+            if isinstance(type_, Type):
+                type_ = type_.map_sizes(_brief_or_open)
+            elif type_ is None and not dtype:
                 type_ = _blank(signature.output(slot))
             else:
-                type_ = TensorType(dtype, type_ and _settle_shape(call, type_))
-        signature.check_output(slot, type_)
-        call.output_types.append(type_)
-    return with_contents(call, types, by_rule=not is_generic)
+                type_ = TensorType(dtype, type_ and _settle_shape(self, type_))
+            signature.check_output(slot, type_)
+            self.output_types.append(type_)
+        return with_contents(self, types, by_rule=self._rule is not None)
 
 
-def _apply_rule(call: Call, types: list[Type | None]) -> list[Any]:
-    rule = call.operator.rule
+def _bound(call: Call) -> Callable[..., Any]:
+    """The shape rule as a function of the operands' types."""
+    rule, count = call.operator.rule, len(call.inputs)
     if rule is None:
-        return ask_onnx(call, types)
-    if call.operator.signature.op_type in STEERED:
-        check_forms(call, types)
-    try:
-        given = rule.apply(call, types)
-    except UnknownRank:
-        return [None]
-    return given if isinstance(given, list) else [given]
+        return lambda *types: ask_onnx(call, list(types))
+    if not rule.takes(count):
+        return lambda *types: rule.apply(call, types)
+    function, padding = partial(rule.function, **rule.keywords(call)), rule.padding(count)
+    return (lambda *types: function(*types, *padding)) if padding else function
+
+
+@lru_cache(maxsize=1 << 12)
+def _plain_result(dtype: DataType, shape: Shape) -> Result | None:
+    """None unless the sizes can stand as they are, and the elements are too many to follow."""
+    if not dtype or not _are_settled(shape):
+        return None
+    type_ = TensorType(dtype, shape)
+    return ((type_, None),) if content_length(type_) is None else None
+
+
+def _are_settled(shape: Sequence[Any]) -> bool:
+    """Whether each size can stand in a value's shape as it is."""
+    count = 1
+    for size in shape:
+        if type(size) is int and size >= 0:
+            count *= size or 1
+        elif type(size) is not Dim or not _is_settled(size):
+            return False
+    return count <= LARGEST_SIZE and len(shape) <= HIGHEST_RANK
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_settled(size: Dim) -> bool:
+    """Nothing is to be named, shortened or learnt from it."""
+    is_plain = size is not VARIES and lower(size) >= 0 and not is_data(size)
+    return is_plain and length(size) <= LONGEST_SIZE
+
+
+def _for_rule(type_: Type | None, operator: Operator, slot: int) -> Type | None:
+    if isinstance(type_, TensorType):
+        return TensorType(type_.dtype, None)  # its rank is past the limit
+    is_blank = type_ is UNKNOWN or type(type_) is ForeignType
+    return _blank(operator.signature.input(slot)) if is_blank else type_
 
 
 def _blank(formal: Formal) -> Type:
@@ -168,7 +210,7 @@ def _blank(formal: Formal) -> Type:
 def _settle_shape(call: Call, shape: Sequence[Any]) -> Shape | None:
     if len(shape) > HIGHEST_RANK:
         return None
-    if are_settled(shape):
+    if _are_settled(shape):
         return tuple(shape)
     settled = tuple([_settle(call, size) for size in shape])
     if not any(type(size) is Dim for size in settled) and math.prod(settled) > LARGEST_SIZE:

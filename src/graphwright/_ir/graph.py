@@ -298,10 +298,8 @@ class Graph(Noted):
     def adopt_bodies(self, node: Node) -> None:
         bodies: list[Graph] = []
         for setting in node.attributes.values():
-            if type(setting) is Graph:
-                bodies.append(setting)
-            elif type(setting) is tuple and setting and type(setting[0]) is Graph:
-                bodies.extend(setting)
+            if type(setting) is not int:
+                bodies += graphs_in(setting)
         if bodies or node.bodies:
             self.journal.set(node, "bodies", bodies)
         for body in bodies:

@@ -77,20 +77,21 @@ class Model(Noted):
         self.notes = None
         self.graph = Graph(self, name)
 
-    def unique_name(self, prefix: str) -> str:
-        """Reserves a name that no value or node has had."""
-        first = self.name_counter
-        while True:
-            name = f"{prefix}_{self.name_counter}"
-            self.name_counter += 1
-            if name not in self.names and name not in self.node_names:
-                self.names[name] = False
-                if (log := self.journal.log) is not None:
-                    log.append((self._give_back, name, first))
-                return name
+    def unique_name(self, prefix: str, node: Node | None = None) -> str:
+        """Reserves a name that no value or node has had, perhaps as the one chosen for a node."""
+        number = self.name_counter
+        while (name := f"{prefix}_{number}") in self.names or name in self.node_names:
+            number += 1
+        if (log := self.journal.log) is not None:
+            log.append((self._give_back, name, self.name_counter))
+        self.names[name], self.name_counter = False, number + 1
+        if node is not None:
+            self.node_names[name] = node
+        return name
 
     def _give_back(self, name: str, counter: int) -> None:
         self.names.pop(name, None)
+        self.node_names.pop(name, None)
         self.name_counter = counter
 
     def free_name(self, wanted: str) -> str:

@@ -102,11 +102,10 @@ def detach(value: Value) -> None:
 
 def add_identity(graph: Graph, value: Value, name: str = "") -> Value:
     """A copy of the value that a node of this graph makes. It is not inferred."""
-    model = graph.model
-    node = Node("Identity", [value], name=model.unique_name("Identity"))
+    node = Node("Identity", [value])
+    node.name = graph.model.unique_name("Identity", node)
     graph.link(node, [Value(name or node.name)])
     pull_producer(value, node)
-    graph.journal.put(model.node_names, node.name, node)
     return node.output
 
 

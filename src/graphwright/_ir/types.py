@@ -55,12 +55,11 @@ class TensorType(Type):
         constraint: The type as schemas spell it, such as `tensor(float)`; None if it is not known.
     """
 
-    __slots__ = ("__weakref__", "_as_result", "constraint", "dtype", "shape", "static_shape")
+    __slots__ = ("__weakref__", "constraint", "dtype", "shape", "static_shape")
     dtype: DataType
     shape: Shape | None
     static_shape: tuple[int, ...] | None
     constraint: str | None
-    _as_result: Any  # inference's result of one such output, once it has found the sizes settled
 
     def __new__(cls, dtype: DTypeLike, shape: Shape | None) -> TensorType:
         key: Any = (dtype, shape)
@@ -75,7 +74,7 @@ class TensorType(Type):
             if shape and not kinds <= _SIZE_KINDS:
                 # A NumPy integer equals its int, and must not stand in for it.
                 shape = tuple([size if isinstance(size, Dim) else int(size) for size in shape])
-            made.shape, made._as_result = shape, None
+            made.shape = shape
             made.static_shape = None if Dim in kinds else shape  # type: ignore[assignment]
             made = _tensor_types.add(key, made)
         return made

@@ -85,10 +85,10 @@ class Namespace:
             inputs = operand_values(space, operator, inputs)
         if outputs is None:
             outputs = count_outputs(operator, inputs, attributes)
-        node = space.add_node(operator, inputs, attributes, outputs, name, depth=2)
+        made: Any = space.add_node(operator, inputs, attributes, outputs, name, 2).outputs
         if result is None:
-            return hold(space, node.output)
-        holders = held(space, filter(None, node.outputs))
+            return hold(space, made[0])
+        holders = held(space, filter(None, made))
         if result is Outputs:
             return tuple(holders)
         return named_outputs(result, len(holders))(*holders)

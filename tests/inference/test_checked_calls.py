@@ -1,11 +1,11 @@
-"""A call that takes the short way gets what the whole way gives."""
+"""A call that differs from an earlier one in sizes alone gets what it would get by itself."""
 
 import numpy as np
 import pytest
 
 import graphwright as gw
 from graphwright import op
-from graphwright._inference.forms import Form
+from graphwright._inference.engine import _CheckedCall
 from testkit.random_graphs import random_builder, random_model
 
 
@@ -16,12 +16,16 @@ def test_random_graphs_get_the_same_types(monkeypatch):
         built += [gw.GraphBuilder(random_model(seed), strict=False) for seed in range(30, 60)]
         return [b.to_onnx() for b in built]
 
-    results, infer = [], Form.infer
-    monkeypatch.setattr(Form, "infer", lambda *given: results.append(infer(*given)) or results[-1])
-    short = protos()
-    assert any(results) and not all(results)
-    monkeypatch.setattr(Form, "infer", lambda *given: None)
-    assert protos() == short
+    def alone(call, graph, inputs, types):
+        calls.append(call)
+        fresh = _CheckedCall(graph, call.operator, inputs, call.attributes, call.output_count)
+        result = infer(fresh, graph, inputs, types)
+        call.read_contents, call.read_constants = fresh.read_contents, fresh.read_constants
+        return result
+
+    shared, calls, infer = protos(), [], _CheckedCall.infer
+    monkeypatch.setattr(_CheckedCall, "infer", alone)
+    assert protos() == shared and len(set(calls)) < len(calls)
 
 
 def test_a_later_call_still_proves_sizes_and_finds_faults():
