@@ -13,6 +13,7 @@ from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.formats import format_of
 from graphwright._ir import ArrayTensor, Node, TensorType, Value
+from graphwright._ir.dtypes import FLOATS
 from graphwright._ir.snapshots import snapshot
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.index import Candidate
@@ -51,7 +52,7 @@ def attempt(driver: Driver, candidate: Candidate, root: Node, match: Match, comm
             refusal = error
             continue
         except GraphError as error:  # such as an operator or a type that the opset lacks
-            refusal = Refusal(error.message.partition("\n")[0].rstrip("."))
+            refusal = Refusal(reason_of(error))
             continue
         if edit is not None:
             if commit:
@@ -63,7 +64,13 @@ def attempt(driver: Driver, candidate: Candidate, root: Node, match: Match, comm
     return False
 
 
-def _newest(items: Mapping[_T, Any], known: int) -> list[_T]:
+def reason_of(error: Refusal | GraphError) -> str:
+    text = error.message if isinstance(error, GraphError) else str(error)
+    return text.partition("\n")[0].rstrip(".")
+
+
+def newest(items: Mapping[_T, Any], known: int) -> list[_T]:
+    """What has been added since there were that many."""
     return list(islice(reversed(items.keys()), len(items) - known))[::-1]  # type: ignore[call-overload]
 
 
@@ -78,25 +85,26 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | No
     if not replacements:
         return None
 
-    built = set(_newest(graph.nodes, counts[0]))
-    new_symbols = _newest(symbols, counts[2])
-    taken: set[Value] = set()
+    built = set(newest(graph.nodes, counts[0]))
+    new_symbols = newest(symbols, counts[2])
     for old, new in replacements.items():
         guards.check_type(old, new, graph.facts, new_symbols)
         if new.producer not in built and format_of(old) is not format_of(new):
             raise Refusal("the replacement has another format")
-        if not editor.must_stay(old) and not guards.private_attributes(old):
-            continue
-        # The old value's name lives on, so it needs a node that can make it.
-        if new in taken or (new.tensor is None and not editor.can_rename(new, graph)):
-            if root.op_type == "Identity":
-                return None
-            replacements[old] = space.add_node(space.operator("", "Identity"), [new]).output
-        elif new.tensor is not None and new.tensor.nbytes > driver.options.max_growth and new.uses:
+        is_large = new.tensor is not None and new.tensor.nbytes > driver.options.max_growth
+        if is_large and new.uses and editor.keeps_name(old):
             return None
-        taken.add(new)
-    nodes = _newest(graph.nodes, counts[0])
-    constants = _newest(graph.initializers, counts[1])
+
+    def can_bear(new: Value) -> bool:
+        if new.tensor is None:
+            return editor.can_rename(new, graph)
+        # In a body it becomes a Constant node, which holds only floats before opset 9.
+        return graph is space.model.graph or graph.opsets.get("", 9) >= 9 or new.dtype in FLOATS
+
+    if editor.add_name_bearers(space, replacements, can_bear) and root.op_type == "Identity":
+        return None
+    nodes = newest(graph.nodes, counts[0])
+    constants = newest(graph.initializers, counts[1])
     if nodes:
         driver.check_replacement(rule, [node for node, _ in match.nodes], nodes)
     added = set(nested_nodes(nodes))
@@ -147,33 +155,13 @@ def _as_value(space: Workspace, old: Value, given: Any) -> Value:
 
 
 def _commit(driver: Driver, root: Node, edit: _Edit) -> None:
-    editor, first, graph = driver.editor, root.outputs[0], driver.space.graph
     added = list(nested_nodes(edit.nodes))
     inherit(root, added, edit.attributes)
     for node in added:
         driver.pending.push(node)
-    sources = [old.producer for old in edit.replacements if old.producer is not None]
-    fresh = {value for node in edit.nodes for value in node.outputs}
-    editor.computed.update(edit.constants)
-    heirs: dict[Value, Value] = {}
-    for old, new in edit.replacements.items():
-        new = heirs.get(new, new)
-        keeps_name = editor.must_stay(old) or bool(guards.private_attributes(old))
-        if new.tensor is not None and keeps_name:
-            editor.make_constant(old, new.tensor)
-            editor.release(new)
-            editor.release(old)  # kept for its attributes, it may still be unused
-        elif keeps_name or new in fresh:
-            editor.take_over(old, new)
-            heirs[new] = old
-        else:
-            editor.redirect(old, new)
-    editor.erase([*edit.nodes, root, *sources])
+    driver.editor.computed.update(edit.constants)
+    driver.editor.commit(root, edit.replacements, edit.nodes)
     for value in edit.constants:
         driver.settle_constant(value)
     if root.graph is not None:
         driver.pending.push(root)
-    elif root.name and first is not None and first.graph and first.producer in edit.nodes:
-        graph.rename_node(first.producer, root.name)
-        if graph.model.node_names.get(root.name) is root:
-            graph.journal.put(graph.model.node_names, root.name, first.producer)

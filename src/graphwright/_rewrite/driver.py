@@ -30,11 +30,10 @@ from graphwright._rewrite.types import (
     prepare_types,
     sharpen_outputs,
 )
-from graphwright._rewrite.worklist import Worklist
+from graphwright._rewrite.worklist import Worklist, nodes_in, roots_in
 
 _EDITS_PER_NODE = 20
 _SPARE_EDITS = 1000
-_MOST_ROUNDS = 32
 _T = TypeVar("_T")
 
 
@@ -84,6 +83,8 @@ class Driver:
     """Runs any set of rules. A pass may add `steps`: rules that need no pattern."""
 
     steps: Sequence[Rule] = ()  # functions of the driver and a node, which say whether they fired
+    most_rounds = 32
+    keeps_loose_ends = False  # whether what nothing reads stays: a model may still be being built
 
     def __init__(self, model: Model, options: Options) -> None:
         self.space, self.options = RuleSpace(model.graph, options.max_growth), options
@@ -92,9 +93,12 @@ class Driver:
         self.fired: list[str] = []  # the rule behind each edit
         self._steps: list[Candidate] = [(s, ()) for s in self.steps if s in options.rules]
         self._index = RuleIndex(options.rules)
-        roots = [model.graph, *(function.body for function in model.functions.values())]
-        self.pending = Worklist(roots, self._index)
-        self.editor = Editor(self.pending, model.pinned_values())
+        self.pending = Worklist(roots_in(model), self._index)
+        pinned = model.pinned_values()
+        for node in nodes_in(model) if self.keeps_loose_ends else ():
+            if not any(value and (value.uses or value.is_output) for value in node.outputs):
+                pinned.update(filter(None, node.outputs))
+        self.editor = Editor(self.pending, pinned)
         self.has_marks = any(any(map(is_marked, graph.nodes)) for graph in model.graphs())
         self._budget = _EDITS_PER_NODE * self.pending.total + _SPARE_EDITS
 
@@ -120,12 +124,12 @@ class Driver:
         has_bodies = any(graph is not model.graph for graph in model.graphs())
         # A rule may look further than its pattern, and so further than an edit is followed up.
         # Usually the second round only confirms that nothing is left.
-        for round_ in range(_MOST_ROUNDS):
+        for round_ in range(1, self.most_rounds + 1):
             self.space.begin_round()
-            self.begin_round(is_first=not round_)
+            self.begin_round(is_first=round_ == 1)
             edits = len(self.fired)
             removed += self._drain(removes_dead)
-            if len(self.fired) in (edits, self.options.most_edits):
+            if len(self.fired) in (edits, self.options.most_edits) or round_ == self.most_rounds:
                 break
             # Bodies, declared sizes and proofs are beyond what is inferred again node by node.
             is_local = not has_bodies and not model.symbols.invented and has_sure_proofs(model)
@@ -152,13 +156,17 @@ class Driver:
     def _visit(self, node: Node) -> None:
         assert node.graph is not None
         self.space.graph = node.graph
+        self.sharpen(node)
+        if not self._fire_first(self._steps, node):
+            self._fire_first(self._index.candidates(node), node)
+
+    def sharpen(self, node: Node) -> None:
+        """Infers it again, if more has become known of what it reads."""
         if node in self.editor.sharpened:
             self.editor.sharpened.remove(node)
             for value in sharpen_outputs(node):
                 self.editor.sharpened.update(value.users)
                 self.pending.push_downstream(value.users)
-        if not self._fire_first(self._steps, node):
-            self._fire_first(self._index.candidates(node), node)
 
     def _fire_first(self, candidates: Sequence[Candidate], node: Node) -> bool:
         for candidate in candidates:

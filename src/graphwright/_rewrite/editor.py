@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
+from graphwright._eager import Workspace
 from graphwright._inference.declared import declare
 from graphwright._inference.merging import shapeless
 from graphwright._ir import Graph, Node, Notes, Tensor, Value
@@ -52,6 +53,47 @@ class Editor(Rewirer):
         if value.graph is not graph or value.producer is None or self.must_stay(value):
             return False
         return not private_attributes(value)
+
+    def keeps_name(self, value: Value) -> bool:
+        return self.must_stay(value) or bool(private_attributes(value))
+
+    def add_name_bearers(
+        self, space: Workspace, replacements: dict[Value, Value], can_bear: Callable[[Value], bool]
+    ) -> bool:
+        """An Identity for each name that lives on and has no other node. Returns whether any."""
+        taken: set[Value] = set()
+        count = len(space.graph.nodes)
+        for old, new in replacements.items():
+            if self.keeps_name(old):
+                if new in taken or not can_bear(new):
+                    replacements[old] = space.add_node(space.operator("", "Identity"), [new]).output
+                taken.add(new)
+        return len(space.graph.nodes) > count
+
+    def commit(self, root: Node, replacements: Mapping[Value, Value], made: Sequence[Node]) -> None:
+        """Puts each new value in the old one's place. If the root goes, its name is handed on."""
+        graph, outputs = root.graph, list(filter(None, root.outputs))
+        assert graph is not None
+        sources = [old.producer for old in replacements if old.producer is not None]
+        fresh = {value for node in made for value in node.outputs}
+        heirs: dict[Value, Value] = {}
+        for old, new in replacements.items():
+            new, keeps_name = heirs.get(new, new), self.keeps_name(old)
+            if new.tensor is not None and keeps_name:
+                self.make_constant(old, new.tensor)
+                self.release(new)
+                self.release(old)  # kept for its attributes, it may still be unused
+            elif keeps_name or new in fresh:
+                self.take_over(old, new)
+                heirs[new] = old
+            else:
+                self.redirect(old, new)
+        self.erase([*made, root, *sources])
+        heir = next((v.producer for v in outputs if v.graph and v.producer in made), None)
+        if root.graph is None and root.name and heir is not None:
+            graph.rename_node(heir, root.name)
+            if graph.model.node_names.get(root.name) is root:
+                graph.journal.put(graph.model.node_names, root.name, heir)
 
     def take_over(self, old: Value, new: Value) -> None:
         users = old.users

@@ -17,8 +17,30 @@ class RuleStatistics:
     skipped: Counter[str] = field(default_factory=Counter)  # matches left alone, by reason
 
 
+class NodeCounts:
+    """What the reports of passes that run rules have in common."""
+
+    before: Counter[str]
+    after: Counter[str]
+    seconds: float
+
+    @property
+    def nodes_before(self) -> int:
+        """The total of `before`."""
+        return self.before.total()
+
+    @property
+    def nodes_after(self) -> int:
+        """The total of `after`."""
+        return self.after.total()
+
+    def _headline(self) -> str:
+        counts = f"{self.nodes_before:,} nodes before, {self.nodes_after:,} after"
+        return f"{counts} ({self.seconds:.2f} s)"
+
+
 @dataclass
-class OptimizationReport:
+class OptimizationReport(NodeCounts):
     """From `optimize`. Nodes are counted by operator, in all graphs and functions, Constant aside.
 
     Attributes:
@@ -37,16 +59,6 @@ class OptimizationReport:
     verification: str = ""
 
     @property
-    def nodes_before(self) -> int:
-        """The total of `before`."""
-        return self.before.total()
-
-    @property
-    def nodes_after(self) -> int:
-        """The total of `after`."""
-        return self.after.total()
-
-    @property
     def edits(self) -> int:
         """How often any rule fired: 0 if the model is as it was."""
         return sum(rule.count for rule in self.rules.values())
@@ -57,7 +69,7 @@ class OptimizationReport:
         )
         fired = sorted(self.rules.items(), key=lambda item: -item[1].count)
         tables = [
-            _table(
+            table(
                 ("operator", "before", "after"),
                 [
                     (n, self.before[n], self.after[n])
@@ -65,22 +77,19 @@ class OptimizationReport:
                     if self.before[n] != self.after[n]
                 ],
             ),
-            _table(
+            table(
                 ("rule", "fired", "ms"),
                 [(name, r.count, f"{r.seconds * 1000:.1f}") for name, r in fired if r.count],
             ),
-            _table(
+            table(
                 ("skipped", "times"),
                 [(f"{name}: {why}", n) for name, r in fired for why, n in r.skipped.most_common(3)],
             ),
         ]
-        headline = (
-            f"{self.nodes_before:,} nodes before, {self.nodes_after:,} after ({self.seconds:.2f} s)"
-        )
-        return "\n\n".join([headline, *filter(None, [*tables, self.verification])])
+        return "\n\n".join([self._headline(), *filter(None, [*tables, self.verification])])
 
 
-def _table(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> str:
+def table(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> str:
     cells = [[printable(str(cell)) for cell in row] for row in [header, *rows]]
     width = max(len(row[0]) for row in cells)
     lines = [row[0].ljust(width) + "".join(cell.rjust(9) for cell in row[1:]) for row in cells]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from graphwright._ir import Model
+from graphwright._ir import Graph, Model
+from graphwright._ir.reachability import reachable
 from graphwright._rewrite.editor import Editor
 
 
@@ -18,16 +19,15 @@ def sweep_graphs(model: Model, editor: Editor) -> int:
     return removed
 
 
+def called_bodies(root: Graph) -> set[Graph]:
+    """Of the functions that it calls itself."""
+    called = (root.model.function_of(node) for graph in root.walk() for node in graph.nodes)
+    return {function.body for function in called if function is not None}
+
+
 def sweep_functions(model: Model) -> int:
-    called = set()
-    pending = [model.graph] if model.functions else []
-    while pending:
-        for graph in pending.pop().walk():
-            for function in map(model.function_of, graph.nodes):
-                if function is not None and function not in called:
-                    called.add(function)
-                    pending.append(function.body)
-    unused = [key for key, function in model.functions.items() if function not in called]
+    called = reachable([model.graph], called_bodies) if model.functions else {}
+    unused = [key for key, function in model.functions.items() if function.body not in called]
     functions = model.journal.keep(model.functions)
     for key in unused:
         del functions[key]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import count
 
-from graphwright._ir import Graph, Node, sorted_nodes
+from graphwright._ir import Graph, Model, Node, sorted_nodes
 from graphwright._ir.order import STRIDE, renumber
 from graphwright._rewrite.index import RuleIndex
 
@@ -17,6 +17,14 @@ def _in_running_order(graph: Graph) -> Iterator[Node]:
         for body in node.bodies:
             yield from _in_running_order(body)
         yield node
+
+
+def roots_in(model: Model) -> list[Graph]:
+    return [model.graph, *(function.body for function in model.functions.values())]
+
+
+def nodes_in(model: Model) -> list[Node]:
+    return [node for graph in model.graphs() for node in graph.nodes]
 
 
 def nested_nodes(nodes: Iterable[Node]) -> Iterator[Node]:

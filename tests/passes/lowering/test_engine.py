@@ -2,6 +2,9 @@ import numpy as np
 import onnx
 import pytest
 
+import graphwright as gw
+from graphwright import op
+from graphwright._inference.invariants import violations
 from graphwright._passes.lowering import Goal, LoweringError, lower_model
 from testkit.support import judge, open_text
 
@@ -29,3 +32,28 @@ def test_a_blocker_is_the_models_node_and_names_what_it_would_take():
         without(b, "Gelu", "HardSwish", "Mul")
     assert [blocker.node for blocker in refusal.value.blockers] == ["a", "y"]
     assert b.to_onnx() == before
+
+
+def test_an_output_that_is_handed_on_keeps_its_name_and_its_edges():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[2, 4])
+    first = op.Abs(x, name="first")
+    b.set_output(op.Dropout(op.Neg(x)).after(first), name="y")
+    b.set_output(op.Exp(x).after(b.outputs[0]), name="z")
+    without(b, "Dropout")
+    y, z = b.outputs
+    assert not violations(b._model)
+    assert y.runs_after == ["first"] and y.producer.name in z.runs_after
+    np.testing.assert_array_equal(judge(b.to_onnx(), {"x": X})["y"], -X)
+
+
+def test_a_branch_gives_an_integer_constant_where_constant_nodes_hold_only_floats():
+    b = open_text(
+        """g (bool c) => (int64[1] y) { y = If(c) <
+            then_branch = a () => (int64[1] p) { p = Constant<value = int64[1] {1}>() },
+            else_branch = b () => (int64[1] q) { q = Constant<value = int64[1] {2}>() }> }""",
+        13,
+    )
+    b.convert_opset(8)
+    onnx.checker.check_model(b.to_onnx(), full_check=True)
+    assert judge(b.to_onnx(), {"c": np.array(False)})["y"].tolist() == [2]

@@ -13,17 +13,20 @@ from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import Refusal, SchemaError
 from graphwright._inference import infer_model
 from graphwright._inference.editing import editing, require_editable
-from graphwright._ir import Function, Model, Node
+from graphwright._ir import Function, Graph, Model, Node
 from graphwright._ir.dtypes import FLOATS
+from graphwright._ir.reachability import reachable
 from graphwright._passes.edit.inlining import inline_functions
-from graphwright._passes.lowering.engine import Goal, Lowerer, loose_ends
-from graphwright._passes.lowering.report import Blocker, LoweringReport, refusal
+from graphwright._passes.lowering.engine import Goal, Lowerer
+from graphwright._passes.lowering.report import Blocker, LoweringReport, blocker, refusal
 from graphwright._passes.lowering.soundness import is_faulty_call
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.steps import Optimizer
 from graphwright._rewrite import Options, Rule, apply_rules
-from graphwright._rewrite.editor import Editor
+from graphwright._rewrite.attempt import reason_of
 from graphwright._rewrite.report import count_operators
+from graphwright._rewrite.sweeps import called_bodies
+from graphwright._rewrite.worklist import nodes_in, roots_in
 from graphwright._serde.ir_versions import follow_opsets
 
 # The optimiser's rules that read no weights, and bring in no operator that was written out.
@@ -46,10 +49,10 @@ _TIDYING = (
 
 
 class _Blocked(Exception):
-    """Undoes an attempt. `functions` might do if each call had its own copy."""
+    """Undoes an attempt. Functions with these `bodies` might do if each call had its own copy."""
 
-    def __init__(self, blockers: list[Blocker], functions: set[Function]) -> None:
-        self.blockers, self.functions = blockers, functions
+    def __init__(self, blockers: list[Blocker], bodies: set[Graph]) -> None:
+        self.blockers, self.bodies = blockers, bodies
 
 
 def convert_model(model: Model, opset: int) -> LoweringReport:
@@ -65,9 +68,8 @@ def lower_model(model: Model, goal: Goal, action: str) -> LoweringReport:
     start = perf_counter()
     source = model.opsets.get("")
     report = LoweringReport(source, goal.opset or source, count_operators(model))
-    roots = [model.graph, *(function.body for function in model.functions.values())]
     with model.journal.transaction():
-        if goal.lacks or any(root.opsets.get("") != goal.opset for root in roots):
+        if goal.lacks or any(root.opsets.get("") != goal.opset for root in roots_in(model)):
             _lower_with_inlining(model, goal, action, report)
         if goal.opset is not None and goal.opset != source:
             follow_opsets(model, may_fall=goal.opset < (source or 0))
@@ -93,7 +95,7 @@ def _lower_with_inlining(model: Model, goal: Goal, action: str, report: Lowering
             lowerer = _attempt(model, goal)
             break
         except _Blocked as blocked:
-            functions = _with_callers(model, blocked.functions)
+            functions = _with_callers(model, blocked.bodies)
             first = first or blocked.blockers
             if not functions:
                 raise refusal(action, _as_first_named(blocked.blockers, first)) from None
@@ -106,37 +108,33 @@ def _lower_with_inlining(model: Model, goal: Goal, action: str, report: Lowering
 
 def _as_first_named(blockers: list[Blocker], first: list[Blocker]) -> list[Blocker]:
     """Inlining is about to be undone, so a copy is reported as the node of its function."""
-    names = {(blocker.op_type, blocker.node) for blocker in first}
+    names = {(each.op_type, each.node) for each in first}
 
-    def original(blocker: Blocker) -> Blocker:
-        parts = blocker.node.split("/")
+    def original(copy: Blocker) -> Blocker:
+        parts = copy.node.split("/")
         endings = ["/".join(parts[start:]) for start in range(len(parts))]
         endings += [re.sub(r"(_\d+)+$", "", name) for name in endings]  # as it was made unique
-        found = (name for name in endings if (blocker.op_type, name) in names)
-        return replace(blocker, node=next(found, blocker.node))
+        found = (name for name in endings if (copy.op_type, name) in names)
+        return replace(copy, node=next(found, copy.node))
 
     return list(dict.fromkeys(map(original, blockers)))
 
 
-def _with_callers(model: Model, functions: Collection[Function]) -> set[Function]:
-    """Those that the main graph reaches, and all on the way there."""
-    callees = {
-        owner: {model.function_of(node) for graph in root.walk() for node in graph.nodes} - {None}
-        for owner, root in [(None, model.graph), *((f, f.body) for f in model.functions.values())]
-    }
-    found: set[Function | None] = set(functions)
-    while more := {owner for owner, called in callees.items() if called & found} - found:
-        found |= more
-    return set(filter(None, found)) if None in found else set()
+def _with_callers(model: Model, bodies: Collection[Graph]) -> set[Function]:
+    """The functions with these bodies and their callers, if the main graph reaches any."""
+    callees = {root: called_bodies(root) for root in roots_in(model)}
+    found = reachable(bodies, lambda body: (root for root in callees if body in callees[root]))
+    return {f for f in model.functions.values() if f.body in found and model.graph in found}
 
 
 def _attempt(model: Model, goal: Goal) -> Lowerer:
     with model.journal.transaction():
-        originals = {node for graph in model.graphs() for node in graph.nodes}
+        originals = set(nodes_in(model))
         lowerer = apply_rules(model, lambda: _Conversion(model, goal))
         assert isinstance(lowerer, Lowerer)
-        if any(node not in originals for graph in model.graphs() for node in graph.nodes):
-            apply_rules(model, lambda: _Tidier(model, goal, originals))
+        if not originals.issuperset(nodes_in(model)):
+            rules = [find_rule(name) for name in _TIDYING]
+            apply_rules(model, lambda: WithinGoal(model, rules, goal, originals))
         _require_writable_constants(model)
     return lowerer
 
@@ -158,7 +156,7 @@ class _Conversion(Lowerer):
     """Sets the opsets when the nodes are done, and has inference confirm every one."""
 
     def __init__(self, model: Model, goal: Goal) -> None:
-        self._roots = [model.graph, *(function.body for function in model.functions.values())]
+        self._roots = roots_in(model)
         self._lent = [root for root in self._roots if "" not in root.opsets]
         for root in self._lent:
             opset = goal.opset or model.opsets.get("", DEFAULT_OPSET)
@@ -182,49 +180,37 @@ class _Conversion(Lowerer):
             model.forget_fingerprint(function)
             model.journal.set(function, "operator", None)
         infer_model(model)
-        _require_none(
-            model,
-            {
-                node: error.message.partition("\n")[0].rstrip(".")
-                for graph in model.graphs()
-                for node, error in graph.faults.items()
-                if node not in were_faulty and graph.may_run
-            },
-        )
+        faults = {n: e for g in model.graphs() if g.may_run for n, e in g.faults.items()}
+        _require_none(model, {n: reason_of(e) for n, e in faults.items() if n not in were_faulty})
 
 
 def _require_none(model: Model, blocked: dict[Node, str]) -> None:
     if not blocked:
         return
-    owners = {function.body: function for function in model.functions.values()}
-    functions = {owners.get(node.graph.root) for node in blocked if node.graph}
-    functions.update(map(model.function_of, blocked))
+    bodies = {node.graph.root for node in blocked if node.graph} - {model.graph}
+    bodies.update(function.body for function in map(model.function_of, blocked) if function)
     if any(map(is_faulty_call, blocked)):
-        functions.clear()  # inlining would hide the fault, or guess what was meant
-    blockers = [
-        Blocker(node.op_type, node.domain, name_of(node), reason)
-        for node, reason in blocked.items()
-    ]
-    raise _Blocked(blockers, set(filter(None, functions)))
+        bodies.clear()  # inlining would hide the fault, or guess what was meant
+    raise _Blocked([blocker(node, reason) for node, reason in blocked.items()], bodies)
 
 
-def name_of(node: Node) -> str:
-    return node.name or next((value.name for value in node.outputs if value is not None), "")
+class WithinGoal(Optimizer):
+    """The optimizer, on all nodes but the `spared`. It brings in nothing that the goal lacks."""
 
+    keeps_loose_ends = True
 
-class _Tidier(Optimizer):
-    """The optimiser, on the nodes that lowerings have made."""
-
-    def __init__(self, model: Model, goal: Goal, originals: Collection[Node]) -> None:
-        super().__init__(model, Options([find_rule(name) for name in _TIDYING]), ())
-        self.editor = Editor(self.pending, loose_ends(model))
-        self._goal, self._originals = goal, originals
+    def __init__(
+        self, model: Model, rules: Sequence[Rule], goal: Goal, spared: Collection[Node] = ()
+    ) -> None:
+        super().__init__(model, Options(rules), ())
+        self._goal, self._spared = goal, spared
 
     def may_visit(self, node: Node) -> bool:
-        return node not in self._originals and super().may_visit(node)
+        return node not in self._spared and super().may_visit(node)
 
     def check_replacement(self, rule: Rule, matched: Sequence[Node], new: Sequence[Node]) -> None:
-        super().check_replacement(rule, matched, new)
+        if self._spared:  # tidying keeps to onnxruntime's kernels, which a target's rules need not
+            super().check_replacement(rule, matched, new)
         for node in new:
             if self._goal.lacks and (objection := self._goal.lacks(node)):
                 raise Refusal(objection)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
+from itertools import product, zip_longest
 from typing import Any
 
 from graphwright._dims import VARIES
@@ -15,20 +15,21 @@ from graphwright._eager.node import view
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.declared import disproves
 from graphwright._inference.randomness import chance_in
-from graphwright._ir import UNKNOWN, AttributeRef, DataType, Model, Node, Value
+from graphwright._ir import UNKNOWN, Array, AttributeRef, DataType, Model, Node, SparseTensor, Value
 from graphwright._ir.dtypes import FLOAT, FLOATS
 from graphwright._passes.lowering.definitions import expand_definition, has_definition
 from graphwright._passes.lowering.registry import Lowering, lowerings_of
-from graphwright._passes.lowering.shortcuts import folded, shortcut
 from graphwright._passes.lowering.soundness import is_faulty_call, vetted
 from graphwright._passes.lowering.space import NEWEST, LoweringSpace, as_value
 from graphwright._passes.lowering.versions import Site, Step, route, version_at
 from graphwright._passes.lowering.widening import widen, widenings
-from graphwright._rewrite import Driver, Options, Rule
-from graphwright._rewrite.attempt import _newest
-from graphwright._rewrite.editor import Editor, inherit
-from graphwright._rewrite.guards import private_attributes
-from graphwright._rewrite.types import sharpen_outputs
+from graphwright._passes.optimize import find_rule
+from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
+from graphwright._rewrite import Declined, Driver, Options, Rule
+from graphwright._rewrite.attempt import newest, reason_of
+from graphwright._rewrite.editor import inherit
+from graphwright._rewrite.guards import has_edges, private_attributes
+from graphwright._rewrite.patterns import Match, matches
 from graphwright._rewrite.worklist import nested_nodes
 from graphwright._schemas import Signature
 
@@ -36,6 +37,10 @@ _WOULD_TAKE = "it would take "
 _DEEPEST = 12  # replacements within replacements
 _LAYER_NORMALIZATION = 17  # onnxruntime writes the operator into earlier opsets too
 _LARGEST_FOLD = 1 << 20  # bytes, for a node that has no other form
+_MOST_GROWTH = 1 << 10  # the same, for a new node
+_LARGEST_READ = 1 << 16  # by a fold: weights stay where they are
+# The optimizer's rules that are tried on a new node at once: it may have no legal form.
+_CLEAN_UP = ("remove_identity", "remove_same_cast", "inline_known_branch")
 
 
 @dataclass(frozen=True)
@@ -55,35 +60,23 @@ def lower_node(driver: Lowerer, node: Node) -> bool:
 _LOWER_NODE = Rule(lower_node)
 
 
-def loose_ends(model: Model) -> set[Value]:
-    """What stays though nothing reads it: a model may still be being built."""
-    ends = model.pinned_values()
-    for graph in model.graphs():
-        for node in graph.nodes:
-            if not any(v and (v.uses or v.is_output) for v in node.outputs):
-                ends.update(filter(None, node.outputs))
-    return ends
-
-
 class Lowerer(Driver):
     """Leaves the graphs' opsets as they were: when it is done, its caller sets them."""
 
     steps = (_LOWER_NODE,)
+    most_rounds = 1  # no graph can be inferred while its nodes are of several opsets
+    keeps_loose_ends = True
     space: LoweringSpace
 
     def __init__(self, model: Model, goal: Goal) -> None:
         super().__init__(model, Options(self.steps))
         self.space, self.goal = LoweringSpace(model.graph), goal
-        self.editor = Editor(self.pending, loose_ends(model))
         self.blocked: dict[Node, str] = {}
         self.respelled: Counter[str] = Counter()
         self.expanded: Counter[str] = Counter()
         self.waiting = {node: g.opsets[""] for g in model.graphs() for node in g.nodes}
         self.space.opsets.update(self.waiting)
-        self._made: list[Node] = []  # by the replacement that was built last
-
-    def run(self) -> None:
-        self._drain(removes_dead=False)
+        self._clean_up = [find_rule(name) for name in _CLEAN_UP]
 
     def may_visit(self, node: Node) -> bool:
         if node.graph is not self.space.graph:
@@ -105,7 +98,7 @@ class Lowerer(Driver):
             with vetted(self.space, node):
                 self._lower(node, ())
         except (Refusal, GraphError) as error:
-            self.blocked[node] = _reason(error)
+            self.blocked[node] = reason_of(error)
             return False
         finally:
             sharpened = self.editor.sharpened
@@ -135,7 +128,7 @@ class Lowerer(Driver):
             with space.transaction():
                 return self._respell(node, within)
         except (Refusal, GraphError) as error:
-            reasons = [_reason(error)]
+            reasons = [reason_of(error)]
         if within.count(node.op_type) < 2 and len(within) < _DEEPEST:
             for way in self._ways(node, (*within, node.op_type)):
                 try:
@@ -144,7 +137,7 @@ class Lowerer(Driver):
                             return None
                         journal.undo()
                 except (Refusal, GraphError) as error:
-                    reasons.append(_reason(error))
+                    reasons.append(reason_of(error))
         first, *others = reasons[:2]
         raise Refusal(", and ".join([first, *(each for each in others if each not in first)]))
 
@@ -158,21 +151,17 @@ class Lowerer(Driver):
                 way = partial(self._widen, node, within, signature, variable, wide)
                 (early if is_float and wide is FLOAT else late).append(way)
         own: list[Callable[[], bool]] = [
-            partial(self._expand, node, within, partial(self._apply, lowering, node))
+            partial(self._expand, node, within, partial(lowering, view(self.space, node)))
             for lowering in [*self.goal.ways, *lowerings_of(node.domain, node.op_type)]
         ]
         yield from early + own + late
         if signature is None:
             return
-        newest = version_at(node.op_type, NEWEST)
-        if newest is not None and has_definition(newest):
-            define = partial(expand_definition, self.space, node, newest)
+        latest = version_at(node.op_type, NEWEST)
+        if latest is not None and has_definition(latest):
+            define = partial(expand_definition, self.space, node, latest)
             yield partial(self._expand, node, within, define)
-        if not chance_in(node):
-            yield partial(self._fold, node, within)
-
-    def _apply(self, lowering: Callable[[Any], Any], node: Node) -> Any:
-        return lowering(view(self.space, node))
+        yield partial(self._fold, node, within)
 
     def _expand(self, node: Node, within: tuple[str, ...], build: Callable[[], Any]) -> bool:
         for name, setting in node.attributes.items():
@@ -181,21 +170,21 @@ class Lowerer(Driver):
         is_standard = not node.domain and version_at(node.op_type, self.space.opsets[node])
         if is_standard and self._move(node, NEWEST, within):
             return True
-        return self._replace(node, self._build(node, build), within)
+        return self._replace(node, *self._build(node, build), within)
 
     def _widen(
         self, node: Node, within: tuple[str, ...], old: Signature, variable: str, wide: DataType
     ) -> bool:
         with suppress(Refusal, GraphError):  # the first reason says more than why this failed too
             build = partial(widen, self.space, node, old, variable, wide)
-            wider, results = self._build(node, build)
-            return self._replace(node, results, within, only_respelled=wider)
+            (wider, results), made = self._build(node, build)
+            return self._replace(node, results, made, within, only_respelled=wider)
         return False
 
     def _fold(self, node: Node, within: tuple[str, ...]) -> bool:
         with self.space.reading(self.space.opsets[node]):
-            results = folded(node, _LARGEST_FOLD)
-        return self._replace(node, self._build(node, lambda: results), within)
+            results = _folded(node, _LARGEST_FOLD)
+        return self._replace(node, results, [], within)
 
     def _respell(self, node: Node, within: tuple[str, ...]) -> None:
         if not self._is_foreign(node):
@@ -222,9 +211,9 @@ class Lowerer(Driver):
         if step.rule is not None:
             if len(within) > 2 * _DEEPEST:
                 raise Refusal("its rules keep repeating one another")
-            if self._replace(node, self._build(node, partial(step.rule, site)), within):
+            results, made = self._build(node, partial(step.rule, site))
+            if self._replace(node, results, made, within):
                 return True
-            made = self._made
         site.fit()
         dropped = list(node.inputs)
         inputs = [None if given is None else as_value(self.space, given) for given in site.inputs]
@@ -244,22 +233,23 @@ class Lowerer(Driver):
     def _is_needed(self, value: Value | None) -> bool:
         return value is not None and (bool(value.uses) or self.editor.must_stay(value))
 
-    def _build(self, node: Node, build: Callable[[], Any]) -> Any:
-        """Calls a rule, and puts the nodes that it makes in the node's place."""
-        space, graph = self.space, self.space.graph
-        known = len(graph.nodes)
-        with space.reading(NEWEST):
+    def _build(
+        self, node: Node, build: Callable[[], Any], opset: int = NEWEST
+    ) -> tuple[Any, list[Node]]:
+        """A rule's results, and the nodes of that opset which it has made, in the node's place."""
+        nodes = self.space.graph.nodes
+        known = len(nodes)
+        with self.space.reading(opset):
             results = build()
-        self._made = _newest(graph.nodes, known)
-        self._place(node, self._made)
-        return results
+        self._place(node, made := newest(nodes, known), opset)
+        return results, made
 
-    def _place(self, node: Node, made: Sequence[Node]) -> None:
+    def _place(self, node: Node, made: Sequence[Node], opset: int) -> None:
         added = list(nested_nodes(made))
         inherit(node, added, private_attributes(node))
         for each in added:
             if each not in self.space.opsets:
-                self.space.set_opset(each, NEWEST)
+                self.space.set_opset(each, opset)
             for value in each.inputs:
                 source = value and value.producer
                 if source and source.graph is node.graph and source.position > node.position:
@@ -269,14 +259,18 @@ class Lowerer(Driver):
                 each.run_after(earlier)
 
     def _replace(
-        self, node: Node, results: Any, within: tuple[str, ...], only_respelled: Node | None = None
+        self,
+        node: Node,
+        results: Any,
+        made: list[Node],
+        within: tuple[str, ...],
+        only_respelled: Node | None = None,
     ) -> bool:
-        """Commits what `_build` has just given, unless that is None."""
+        """Commits what `_build` has given, unless that is None."""
         if results is None:
             return False
-        space, editor, made = self.space, self.editor, self._made
+        space, editor = self.space, self.editor
         results = results if isinstance(results, tuple | list) else (results,)
-        fresh = {value for each in made for value in each.outputs}
         pairs: dict[Value, Value] = {}
         for slot, (old, given) in enumerate(zip_longest(node.outputs, results)):
             if old is None or not self._is_needed(old):
@@ -284,40 +278,23 @@ class Lowerer(Driver):
             if given is None:
                 raise Refusal(f"its output {slot} cannot be computed without it")
             pairs[old] = new = as_value(space, given)
-            if not node.bodies and disproves(
-                new.type.map_sizes(_fixed), old.type.map_sizes(_fixed)
-            ):
-                raise Refusal(f"its replacement would give {new.type}, not {old.type}")
-            keeps_name = editor.must_stay(old) or bool(private_attributes(old))
-            if new in fresh:
-                fresh.remove(new)
-            elif keeps_name or (new.producer in made):
-                if node.op_type == "Identity" and editor.can_rename(new, space.graph):
-                    continue
-                with space.reading(NEWEST):
-                    made.append(space.add_node(space.operator("", "Identity"), [new]))
-                self._place(node, made[-1:])
-                pairs[old] = made[-1].output
-            else:
-                editor.redirect(old, pairs.pop(old))
-        later = list(node.before or ())
-        read = node.reads()
-        for old, new in pairs.items():
             if old.type is UNKNOWN:
                 old.set_type(new.type, new.content)
                 editor.sharpened.update(old.users)
-            editor.take_over(old, new)
-        heir = next((old.producer for old in pairs if old.producer in made), None)
-        space.graph.remove(node)
-        editor.erase(made)
-        editor.erase_values(read)
-        for each in (each for each in made if each.graph is not None):
-            for successor in later:
+            if not node.bodies and disproves(*(v.type.map_sizes(_fixed) for v in (new, old))):
+                raise Refusal(f"its replacement would give {new.type}, not {old.type}")
+
+        def can_bear(new: Value) -> bool:
+            is_free = not has_edges(node) and editor.can_rename(new, space.graph)
+            return new.tensor is None and (is_free or new.producer in made)
+
+        made += self._build(node, partial(editor.add_name_bearers, space, pairs, can_bear))[1]
+        later = list(node.before or ())
+        node.drop_edges()
+        editor.commit(node, pairs, made)
+        for successor, each in product(later, made):
+            if each.graph is not None:
                 successor.run_after(each)
-        if heir is not None and node.name:
-            space.graph.rename_node(heir, node.name)
-            if space.model.node_names.get(node.name) is node:
-                space.model.journal.put(space.model.node_names, node.name, heir)
         self._follow(made, within, only_respelled)
         return True
 
@@ -333,12 +310,8 @@ class Lowerer(Driver):
             if node is only_respelled:
                 self._respell(node, within)
                 continue
-            with space.reading(space.opsets[node]):
-                if node in self.editor.sharpened:
-                    for value in sharpen_outputs(node):
-                        self.editor.sharpened.update(value.users)
-                build = shortcut(space, node, self.editor.must_stay)
-            if build is not None and self._replace(node, self._build(node, build), within):
+            simplify = partial(self._simplified, node)
+            if self._replace(node, *self._build(node, simplify, space.opsets[node]), within):
                 continue
             try:
                 for body in node.bodies:
@@ -354,6 +327,33 @@ class Lowerer(Driver):
                 needed = last if is_chain else f"{node.op_type} ({refusal})"
                 raise Refusal(_WOULD_TAKE + needed) from None
 
+    def _simplified(self, node: Node) -> Any:
+        """What gives a new node's outputs without it. The model's own are the optimizer's."""
+        self.sharpen(node)
+        if node.domain or (node.op_type == "Identity" and self.editor.keeps_name(node.output)):
+            return None
+        for rule in self._clean_up:
+            for _ in matches(rule._patterns, node, match := Match()):
+                results = rule._call(self.space, node, match)
+                if results is not None and not isinstance(results, Declined):
+                    return results
+        if len(node.outputs) == 1 and (tensor := known_tensor(node.output)) is not None:
+            return tensor.numpy()
+        return _folded(node, _MOST_GROWTH)
+
+
+def _folded(node: Node, allowance: int) -> list[Array | None] | None:
+    """The outputs of a node that reads only small constants, if they can be computed."""
+    if node.op_type == "Constant":
+        tensor = node.output.tensor
+        return None if tensor is None or isinstance(tensor, SparseTensor) else [tensor.numpy()]
+    if node.bodies or chance_in(node) or not reads_only_constants(node):
+        return None
+    if all(v.tensor.nbytes <= _LARGEST_READ for v in node.inputs if v and v.tensor):
+        with suppress(Refusal):
+            return [None if t is None else t.numpy() for t in fold(node, allowance, ())]
+    return None
+
 
 def _fixed(size: Any) -> Any:
     return size if isinstance(size, int) else VARIES
@@ -367,9 +367,4 @@ def _check(node: Node, signature: Signature, opset: int) -> None:
             if value is not None:
                 signature.check_output(slot, value.type)
     except GraphError as error:
-        raise Refusal(f"at opset {opset} it {_reason(error)}") from None
-
-
-def _reason(error: Refusal | GraphError) -> str:
-    text = error.message if isinstance(error, GraphError) else str(error)
-    return text.partition("\n")[0].rstrip(".")
+        raise Refusal(f"at opset {opset} it {reason_of(error)}") from None

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from textwrap import fill
 
 from graphwright._errors import SchemaError, printable
-from graphwright._rewrite.report import _table
+from graphwright._ir import Node
+from graphwright._rewrite.report import NodeCounts, table
 
 
 @dataclass
-class LoweringReport:
+class LoweringReport(NodeCounts):
     """From `convert_opset` and `lower`. Counts are by operator, over all graphs and functions.
 
     Attributes:
@@ -39,27 +40,14 @@ class LoweringReport:
     narrowed: Counter[str] = field(default_factory=Counter)
     remarks: list[str] = field(default_factory=list)
 
-    @property
-    def nodes_before(self) -> int:
-        """The total of `before`."""
-        return self.before.total()
-
-    @property
-    def nodes_after(self) -> int:
-        """The total of `after`."""
-        return self.after.total()
-
     def __str__(self) -> str:
         opsets = f"Opset {self.opset_before} to {self.opset_after}: "
-        headline = (
-            f"{opsets if self.opset_before not in (None, self.opset_after) else ''}"
-            f"{self.nodes_before:,} nodes before, {self.nodes_after:,} after ({self.seconds:.2f} s)"
-        )
+        is_moved = self.opset_before not in (None, self.opset_after)
         changed = (self.expanded + self.respelled).most_common()
         rows: list[tuple[object, ...]] = [
             (name, self.respelled[name] or "-", self.expanded[name] or "-") for name, _ in changed
         ]
-        table = _table(("operator", " respelled", " expanded"), rows)
+        changes = table(("operator", " respelled", " expanded"), rows)
         added = ", ".join(sorted(self.after.keys() - self.before.keys()))
         notes = [
             added and f"New operators: {added}",
@@ -68,7 +56,7 @@ class LoweringReport:
             *self.remarks,
         ]
         ending = "\n".join(fill(printable(note), 100) for note in notes if note)
-        return "\n\n".join(filter(None, [headline, table, ending]))
+        return "\n\n".join(filter(None, [opsets * is_moved + self._headline(), changes, ending]))
 
 
 def counted(counts: Counter[str]) -> str:
@@ -92,6 +80,11 @@ class Blocker:
     reason: str
 
 
+def blocker(node: Node, reason: str) -> Blocker:
+    name = node.name or next((value.name for value in node.outputs if value is not None), "")
+    return Blocker(node.op_type, node.domain, name, reason)
+
+
 class LoweringError(SchemaError):
     """A refused opset conversion or lowering.
 
@@ -113,9 +106,9 @@ def refusal(action: str, blockers: Sequence[Blocker]) -> LoweringError:
 def grouped(blockers: Sequence[Blocker]) -> Iterator[str]:
     """Two lines for each operator and reason."""
     groups: dict[tuple[str, str], list[str]] = {}
-    for blocker in blockers:
-        operator = f"{blocker.domain}.{blocker.op_type}" if blocker.domain else blocker.op_type
-        groups.setdefault((operator, blocker.reason), []).append(repr(blocker.node))
+    for each in blockers:
+        operator = f"{each.domain}.{each.op_type}" if each.domain else each.op_type
+        groups.setdefault((operator, each.reason), []).append(repr(each.node))
     for (operator, reason), nodes in groups.items():
         yield printable(f"  {operator}: {reason}.")
         yield f"    at {', '.join(nodes)}"

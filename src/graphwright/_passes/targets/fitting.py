@@ -6,22 +6,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from time import perf_counter
 
-from graphwright._errors import GraphError, Refusal
+from graphwright._errors import GraphError
 from graphwright._inference.editing import editing, require_editable
-from graphwright._ir import Function, Graph, Model, Node
+from graphwright._ir import Function, Model, Node
 from graphwright._ir.copies import copy_model
 from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.lowering import Goal, LoweringError, LoweringReport, lower_model
-from graphwright._passes.lowering.conversion import align_functions, name_of
-from graphwright._passes.lowering.engine import loose_ends
-from graphwright._passes.lowering.report import Blocker, counted
-from graphwright._passes.optimize.steps import Optimizer
+from graphwright._passes.lowering.conversion import WithinGoal, align_functions
+from graphwright._passes.lowering.report import Blocker, blocker, counted
 from graphwright._passes.targets.narrowing import Narrower
 from graphwright._passes.targets.reading import exclusions, workarounds
 from graphwright._passes.targets.target import Exclusions, Target, nearest
-from graphwright._rewrite import Options, Rule, apply_rules
-from graphwright._rewrite.editor import Editor
+from graphwright._rewrite import Rule, apply_rules
 from graphwright._rewrite.report import count_operators
+from graphwright._rewrite.worklist import nodes_in, roots_in
 from graphwright._schemas import history
 from graphwright._serde import Skeleton
 from graphwright._serde.ir_versions import follow_opsets, newest_opset
@@ -39,7 +37,7 @@ def lower(model: Model, without: Iterable[str], target: Target | None) -> Loweri
     action = f"lower to {target.name}" if target else f"do without {', '.join(sorted(names))}"
     target = target or Target()
     narrower = Narrower(target, is_eager=_INT64 in names)
-    before, originals, ir_version = count_operators(model), _nodes(model), model.ir_version
+    before, originals, ir_version = count_operators(model), nodes_in(model), model.ir_version
 
     def lacks(node: Node) -> str:
         objection = excluded.objection(node) or next(target.objections(node), "")
@@ -49,7 +47,7 @@ def lower(model: Model, without: Iterable[str], target: Target | None) -> Loweri
         inlined = _inline(model, _unwanted_functions(model, target, excluded), action)
         goal = Goal(_opset_for(model, target), lacks, [narrower.narrow])
         report = lower_model(model, goal, action)
-        rewritten = _work_around(model, target, goal)
+        rewritten = _work_around(model, target.rules, goal)
         _fit_imports(model, target, excluded)
         _fit_ir_version(model, target, action)
         if not target.inner_shapes:
@@ -61,7 +59,7 @@ def lower(model: Model, without: Iterable[str], target: Target | None) -> Loweri
     )
     report.narrowed &= report.expanded
     report.expanded -= report.narrowed
-    left = Counter(node.op_type for node in _nodes(model) if narrower.wanted(node))
+    left = Counter(node.op_type for node in nodes_in(model) if narrower.wanted(node))
     remarks = [
         rewritten and f"Rules of the target: {counted(rewritten)}",
         left and f"Still int64, for lack of a bound on a size or an input: {counted(left)}",
@@ -75,7 +73,9 @@ def lower(model: Model, without: Iterable[str], target: Target | None) -> Loweri
 def shortfalls(model: Model, target: Target) -> tuple[list[str], list[Blocker]]:
     """What the target lacks of the model as a whole, and of its nodes."""
     lines = [*_beyond_ir_version(model, target)]
-    for domain, version in sorted({pair for root in _roots(model) for pair in root.opsets.items()}):
+    for domain, version in sorted(
+        {pair for root in roots_in(model) for pair in root.opsets.items()}
+    ):
         if (versions := (target.opsets or {}).get(domain)) and version not in versions:
             lines.append(
                 f"The model has opset {version} of {domain or 'ai.onnx'}, and {target.name} takes "
@@ -86,30 +86,16 @@ def shortfalls(model: Model, target: Target) -> tuple[list[str], list[Blocker]]:
             lines.append(f"The model has local functions, which {target.name} lacks.")
         model = copy_model(model)  # the types in a function differ from call to call
         _inline(model, list(model.functions.values()), "check the model's functions")
-    blockers = [
-        Blocker(node.op_type, node.domain, name_of(node), objection)
-        for node in _nodes(model)
-        for objection in target.objections(node)
-    ]
-    if own := [rule for rule in workarounds() if rule in target.rules]:
-        trial = Options(own)
-        copy = copy_model(model)
-        if fired := Counter(apply_rules(copy, lambda: Optimizer(copy, trial, ())).fired):
-            lines.append(f"The model has forms that {target.name} mishandles: {counted(fired)}.")
+    blockers = [blocker(node, why) for node in nodes_in(model) for why in target.objections(node)]
+    own = [rule for rule in workarounds() if rule in target.rules]
+    if own and (fired := _work_around(copy_model(model), own, Goal())):
+        lines.append(f"The model has forms that {target.name} mishandles: {counted(fired)}.")
     return lines, blockers
 
 
-def _nodes(model: Model) -> list[Node]:
-    return [node for graph in model.graphs() for node in graph.nodes]
-
-
-def _roots(model: Model) -> list[Graph]:
-    return [model.graph, *(function.body for function in model.functions.values())]
-
-
 def _names_in(model: Model) -> set[str]:
-    calls = {(node.domain, node.op_type) for node in _nodes(model)}
-    return {name for call in calls for name in call}.union(*(r.opsets for r in _roots(model)))
+    calls = {(node.domain, node.op_type) for node in nodes_in(model)}
+    return {name for call in calls for name in call}.union(*(r.opsets for r in roots_in(model)))
 
 
 def _unwanted_functions(model: Model, target: Target, excluded: Exclusions) -> list[Function]:
@@ -133,10 +119,10 @@ def _inline(model: Model, functions: list[Function], action: str) -> list[str]:
 
 def _opset_for(model: Model, target: Target) -> int | None:
     """The nearest at which the target has the model's operators."""
-    opsets = [root.opsets[""] for root in _roots(model) if "" in root.opsets]
+    opsets = [root.opsets[""] for root in roots_in(model) if "" in root.opsets]
     if target.opsets is None:
         return None
-    supports = {node.op_type: target.support(node) for node in _nodes(model) if not node.domain}
+    supports = {node.op_type: target.support(node) for node in nodes_in(model) if not node.domain}
     # One that ONNX has withdrawn, such as Upsample, turns into its successor at that opset.
     lacked = [history("", op_type) for op_type, support in supports.items() if support is None]
     withdrawn = [versions[-1].since for versions in lacked if versions and versions[-1].deprecated]
@@ -145,29 +131,16 @@ def _opset_for(model: Model, target: Target) -> int | None:
     return nearest(min(wanted, newest_opset(target.ir_version), *limits), target.opsets[""])
 
 
-class _WithinGoal(Optimizer):
-    """Rules that may bring in nothing which the goal lacks."""
-
-    def __init__(self, model: Model, rules: Sequence[Rule], goal: Goal) -> None:
-        super().__init__(model, Options(rules), ())
-        self.editor, self._goal = Editor(self.pending, loose_ends(model)), goal
-
-    def check_replacement(self, rule: Rule, matched: Sequence[Node], new: Sequence[Node]) -> None:
-        for node in new:
-            if self._goal.lacks and (objection := self._goal.lacks(node)):
-                raise Refusal(objection)
-
-
-def _work_around(model: Model, target: Target, goal: Goal) -> Counter[str]:
-    if not target.rules:
+def _work_around(model: Model, rules: Sequence[Rule], goal: Goal) -> Counter[str]:
+    if not rules:
         return Counter()
-    return Counter(apply_rules(model, lambda: _WithinGoal(model, target.rules, goal)).fired)
+    return Counter(apply_rules(model, lambda: WithinGoal(model, rules, goal)).fired)
 
 
 def _fit_imports(model: Model, target: Target, excluded: Exclusions) -> None:
     """A runtime may refuse an import that no node uses."""
     local = {domain for domain, _, _ in model.functions}
-    for root in _roots(model):
+    for root in roots_in(model):
         graphs = model.graphs() if root is model.graph else root.walk()
         used = {node.domain for graph in graphs for node in graph.nodes}
         for domain, version in list(root.opsets.items()):
