@@ -9,14 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from graphwright._files import replacing, temporary_name, write_file
+from graphwright._files import replacing, write_file
 
 
-@pytest.fixture(params=["unnamed", "named"])
-def path(request, tmp_path, monkeypatch):
-    """An earlier output, on a system with and without files that have no name."""
-    if request.param == "named":
-        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+@pytest.fixture
+def path(tmp_path):
+    """An earlier output."""
     (tmp_path / "out").write_bytes(b"old")
     return tmp_path / "out"
 
@@ -51,25 +49,28 @@ def test_a_link_is_followed_and_a_pipe_is_written_to(path):
     assert pipe.is_fifo() and read.result() == b"piped"
 
 
-def test_abandoned_files_go_and_those_being_written_stay(path):
-    temporary_name(path, 3).write_bytes(b"abandoned")
+def test_two_writers_do_not_meet(path):
     with replacing(path) as slow:
         write_file(path, b"quick")
         slow.write(b"slow")
     assert contents(path.parent) == {"out": b"slow"}
 
 
-def test_what_a_killed_writer_leaves_goes_at_the_next_write(path):
+def test_a_killed_writer_leaves_the_earlier_file(path):
     script = f"""
 import os
 from graphwright._files import replacing
-if {not hasattr(os, "O_TMPFILE")}: vars(os).pop("O_TMPFILE", None)
 with replacing({str(path)!r}) as file:
     os.kill(os.getpid(), 9)"""
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -signal.SIGKILL
     assert path.read_bytes() == b"old"
     write_file(path, b"new")
-    assert contents(path.parent) == {"out": b"new"}
+    assert path.read_bytes() == b"new"
+
+
+def test_a_new_file_has_the_permissions_that_open_would_give(path):
+    write_file(new := path.with_name("new"), b"new")
+    assert new.stat().st_mode == path.stat().st_mode
 
 
 def test_the_longest_name_and_a_missing_folder(path):

@@ -12,7 +12,7 @@ from onnx import StringStringEntryProto
 
 from graphwright import _files
 from graphwright._errors import GraphError
-from graphwright._files import PathLike, is_among, temporary_names
+from graphwright._files import PathLike, is_among
 from graphwright._ir import DataFile, FileTensor, Model
 from graphwright._serde import wire
 from graphwright._serde.text_forms import parse_text, text_form
@@ -54,22 +54,17 @@ def require_other_than_weights(model: Model, path: Path) -> None:
         _files.require_other_file(path, weights, "the model's weights")
 
 
-def data_path(model: Model, path: Path, locations: set[str]) -> Path:
-    """`NAME.data`, or `NAME.1.data` and so on: the first that is no other model's.
-
-    `locations` are those of the model file that is being replaced.
-    """
+def data_path(model: Model, path: Path) -> Path:
+    """`NAME.data`, or `NAME.1.data` and so on: the first that is no other model's."""
 
     def numbered(number: int) -> Path:
         return path.with_name(f"{path.name}.{number}.data" if number else f"{path.name}.data")
 
-    if locations and not _has_another_name(path):
+    if (locations := _locations_in(path)) and not _has_another_name(path):
         # A copy of the old model, which this one was made from, has the same locations.
         others = [file for file, owner in files_read(model) if not _is_entry(owner, path)]
         for data in map(numbered, range(_NAMES_TRIED)):
-            # A save that was killed may have left the model pointing to a spare copy.
-            names = [data, *temporary_names(data)] if os.path.lexists(data) else [data]
-            if any(name.name in locations for name in names) and not is_among(data, others):
+            if data.name in locations and not is_among(data, others):
                 return data
     return next(data for data in map(numbered, count()) if not os.path.lexists(data))
 
@@ -94,7 +89,7 @@ def _has_another_name(path: Path) -> bool:
     )
 
 
-def locations_in(path: Path) -> set[str]:
+def _locations_in(path: Path) -> set[str]:
     """Where the model at the path has external data. What is no model has none."""
     try:
         if form := text_form(path):

@@ -3,22 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 
 from graphwright._errors import GraphError
-from graphwright._files import (
-    PathLike,
-    StagedFile,
-    naming,
-    remove_abandoned,
-    require_folder,
-    taking_turns,
-)
+from graphwright._files import PathLike, Stage, naming, require_folder, taking_turns
 from graphwright._ir import Model
 from graphwright._serde import wire
-from graphwright._serde.data_files import data_path, locations_in, require_other_than_weights
+from graphwright._serde.data_files import data_path, require_other_than_weights
 from graphwright._serde.streaming import Skeleton
 from graphwright._serde.text_forms import text_form, to_text
 from graphwright._serde.writer import Annotations
@@ -43,21 +35,14 @@ def save_model(
         raise skeleton.unloaded
     if external_data is None:
         external_data = bool(model.data_files) or not skeleton.fits_inline
-    with naming(path), ExitStack() as cleanup:
-        remove_abandoned(path)
-        stage = _Stage(cleanup, _mode_for(model))
+    with naming(path), closing(Stage(_mode_for(model))) as stage:
         if external_data and skeleton.weight_bytes:
-            locations = locations_in(path)
-            data = data_path(model, path, locations)
-            _require_replaceable(data)
-            remove_abandoned(data, but=locations)
+            _require_replaceable(data := data_path(model, path))
             _save_external(skeleton, form, path, data, stage)
         else:
-            data = path.with_name(f"{path.name}.data")
             skeleton.require_fits_inline()
             parts = [to_text(skeleton.filled(), form)] if form else wire.stream(skeleton.inline())
-            stage.write(path, parts).commit()
-    remove_abandoned(data)
+            stage.commit(stage.write(path, parts))
 
 
 def _require_replaceable(path: Path) -> None:
@@ -77,41 +62,27 @@ def _mode_for(model: Model) -> int:
 
 
 def _save_external(
-    skeleton: Skeleton, form: str | None, path: Path, data: Path, stage: _Stage
+    skeleton: Skeleton, form: str | None, path: Path, data: Path, stage: Stage
 ) -> None:
     """Nothing is renamed until everything is written, so a full disk changes nothing."""
 
-    def write_model(location: str) -> tuple[StagedFile, list[wire.Part]]:
+    def write_model(location: str) -> tuple[Path, list[wire.Part]]:
         serialised, weights = skeleton.external(location)
         return stage.write(path, [to_text(skeleton.proto, form) if form else serialised]), weights
 
     model_file, weights = write_model(data.name)
-    data_file = stage.write(data, wire.stream(weights), model=path)
-    spare = None
-    if path.exists() and data.exists():
-        # Two files cannot be replaced at once, so meanwhile the model points to a spare copy.
-        # (A hard link would be cheaper, but onnx refuses data files that have one.)
-        data_file.file.seek(0)
-        spare = stage.write(data, iter(lambda: data_file.file.read(1 << 22), b""), model=path)
-        interim, _ = write_model(spare.name().name)
-    with taking_turns(path):
-        if spare is not None:
-            spare.is_kept = True  # from before the model needs it until it no longer does
-            interim.commit()
-        data_file.commit()
-        model_file.commit()
-        if spare is not None:
-            spare.is_kept = False
-
-
-class _Stage:
-    """Files that are written but not yet in place. Those that are not committed are removed."""
-
-    def __init__(self, cleanup: ExitStack, mode: int) -> None:
-        self._cleanup, self._mode = cleanup, mode
-
-    def write(self, target: Path, chunks: Iterable[bytes], model: Path | None = None) -> StagedFile:
-        staged = self._cleanup.enter_context(closing(StagedFile(target, self._mode, model)))
-        staged.write_all(chunks)
-        staged.sync()
-        return staged
+    data_file = stage.write(data, wire.stream(weights), part_of=path)
+    if not (path.exists() and data.exists()):
+        with taking_turns(path.parent):
+            return stage.commit(data_file, model_file)
+    # Two files cannot be replaced at once, so meanwhile the model points to a spare copy.
+    # (A hard link would be cheaper, but onnx refuses data files that have one.)
+    with data_file.open("rb") as written:
+        spare = stage.write(data, iter(lambda: written.read(1 << 22), b""), part_of=path)
+    interim, _ = write_model(spare.name)
+    try:
+        with taking_turns(path.parent):
+            stage.commit(interim, data_file, model_file)
+    finally:
+        if model_file.exists() and not interim.exists():  # a rename keeps failing
+            del stage.targets[spare]
