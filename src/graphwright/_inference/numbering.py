@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
+from graphwright._inference.keys import node_key, small_constant_key
 from graphwright._inference.randomness import Chance, chance_in
 from graphwright._ir import Graph, Value
 
@@ -46,19 +47,14 @@ class Numbering:
         return tuple([self._number(value) for value in values])
 
     def _number(self, value: Value | None) -> Hashable:
-        if value is not None and value.tensor is not None and value.content is not None:
-            return value.type, value.content
-        return value and self._numbers[value]
+        return small_constant_key(value) or (value and self._numbers[value])
 
     def _enter(self, value: Value, operands: list[Value | None] | None) -> None:
         put, first = self._journal.put, value
         if operands is not None:
             node = value.producer
             assert node is not None
-            settings = sorted(node.attributes.items())  # their text tells -0.0 from 0.0
-            place = node.outputs.index(value), len(node.outputs)
-            kind = node.domain, node.op_type, place, tuple(settings), repr(settings)
-            key = kind, *map(self._number, operands)
+            key = node_key(node, tuple(map(self._number, operands))), node.outputs.index(value)
             put(self._keys, value, key)
             if (first := self._first.get(key, value)) is value:
                 put(self._first, key, value)

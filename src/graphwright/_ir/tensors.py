@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import hashlib
 import math
 import sys
 from abc import abstractmethod
@@ -30,6 +31,7 @@ Array: TypeAlias = npt.NDArray[Any]
 PIECE = 1 << 20  # elements; a multiple of 8, so that pieces of packed types are whole bytes
 _LARGEST_FLOAT_CONTENT = 8  # enough for scales and bounds; weights are not worth reading
 _LARGEST_COPIED = 1 << 20  # bytes; copying the weights would double the memory of a model
+_HEAD = 256  # elements: weights that differ nearly always differ within these
 MOST_ELEMENTS = 1 << 40
 LARGEST_DENSIFIED = 1 << 28  # elements of a sparse tensor that is read whole
 HIGHEST_RANK = 64  # NumPy's
@@ -40,7 +42,8 @@ _DATA_FIELDS = ("raw_data", "float_data", "int32_data", "int64_data", "double_da
 class Tensor:  # no ABC, for which `isinstance` is slow
     """Never changed once made, so values may share one."""
 
-    __slots__ = ("_first", "dtype", "shape")
+    __slots__ = ("_digests", "_first", "dtype", "shape")
+    _digests: dict[bool, bytes]
     _first: bytes
     dtype: DataType
     shape: tuple[int, ...]
@@ -88,6 +91,24 @@ class Tensor:  # no ABC, for which `isinstance` is slow
         if not hasattr(self, "_first"):
             self._first = self.head(1).tobytes()
         return self._first
+
+    def digest(self, whole: bool = True) -> bytes:
+        """Of the elements, or of just the first ones. They are read once."""
+        if not self.is_readable:
+            return b"%d" % id(self)  # it is like no other
+        if not hasattr(self, "_digests"):
+            self._digests = {}
+        if (whole := whole and self.size > _HEAD) not in self._digests:
+            digest = hashlib.sha256()
+            for piece in self.pieces() if whole else [self.head(_HEAD)]:
+                texts = piece.tolist() if self.dtype is STRING else None
+                digest.update(piece.tobytes() if texts is None else repr(texts).encode())
+            self._digests[whole] = digest.digest()
+        return self._digests[whole]
+
+    @property
+    def is_readable(self) -> bool:
+        return bool(self.dtype)
 
     @property
     def sources(self) -> Sequence[Tensor]:
@@ -278,6 +299,10 @@ class SparseTensor(Tensor):
     def pieces(self) -> Iterator[Array]:
         for start in range(0, self.size, PIECE):
             yield self._dense(start, min(start + PIECE, self.size))
+
+    def digest(self, whole: bool = True) -> bytes:
+        """Of what is stored, since the dense form may be vast."""
+        return hashlib.sha256(b"sparse" + self._values.digest() + self._places.tobytes()).digest()
 
     def _dense(self, start: int, end: int) -> Array:
         dense = np.full(end - start, "" if self.dtype is STRING else 0, self.dtype.numpy)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,41 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphwright._ir import Array, SparseTensor, Tensor, Value
-from graphwright._ir.dtypes import INT32, INT64, STRING
+from graphwright._ir.dtypes import INT32, INT64
 from graphwright._verify.difference import Tolerance, apart, is_inexact, widened
 
 COMPARISONS = frozenset(
     ["Clip", "Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Min"]
 )
-_HEAD = 256  # elements: weights that differ nearly always differ within these
 _AS_GOOD_AS_INFINITE = 1e4  # in a mask that is added before a softmax
-
-
-class TensorKeys:
-    """Equal keys for equal tensors. One is read whole only if another begins as it does."""
-
-    def __init__(self) -> None:
-        self._first: dict[Hashable, Tensor] = {}
-        self._digests: dict[Tensor, bytes] = {}
-
-    def key(self, tensor: Tensor) -> Hashable:
-        if isinstance(tensor, SparseTensor):
-            return tensor.proto.SerializeToString()
-        if tensor.dtype is STRING:
-            return tensor.type, tuple(tensor.numpy().ravel())
-        key = tensor.type, tensor.head(_HEAD).tobytes()
-        first = self._first.setdefault(key, tensor)
-        if tensor.size <= _HEAD or first is tensor or self._digest(first) == self._digest(tensor):
-            return key
-        return key, self._digest(tensor)
-
-    def _digest(self, tensor: Tensor) -> bytes:
-        if tensor not in self._digests:
-            digest = hashlib.sha256()
-            for chunk in tensor.chunks():
-                digest.update(chunk)
-            self._digests[tensor] = digest.digest()
-        return self._digests[tensor]
 
 
 @dataclass(frozen=True)

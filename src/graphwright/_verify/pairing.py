@@ -8,12 +8,13 @@ that what follows from it pairs up again. All else that one model lacks lies wit
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import Any
+from functools import partial
 
 from graphwright._errors import UnknownOperatorError
 from graphwright._inference import operator_of
-from graphwright._ir import Function, Graph, Model, Node, Tensor, TensorType, Value, sorted_nodes
-from graphwright._verify.constants import TensorKeys
+from graphwright._inference.keys import Numbers, TensorKey, attributes_key, setting_key
+from graphwright._ir import Function, Graph, Model, Node, TensorType, Value, sorted_nodes
+from graphwright._ir.reachability import reachable
 
 
 class Pairing:
@@ -21,8 +22,7 @@ class Pairing:
 
     def __init__(self, first: Model, second: Model) -> None:
         self.first, self.second = first, second
-        table, tensors = _Table(), TensorKeys()
-        self._ours, self._theirs = _Numbering(table, tensors), _Numbering(table, tensors)
+        self._ours, self._theirs = _Numbering(table := Numbers()), _Numbering(table)
         self._ours.number_inputs(first.graph)
         for node in sorted_nodes(first.graph):
             self._ours.number_node(node, depth=0)
@@ -103,13 +103,12 @@ class Pairing:
 
     def changed_before(self, values: Iterable[Value], nearest: bool = False) -> list[str]:
         """The changed values that these values of the second model are, or come from."""
-        seen, pending = set(), list(values)
-        while pending:
-            if (value := pending.pop()) not in seen and value in self._affected:
-                seen.add(value)
-                if value.producer and not (nearest and value in self._changed):
-                    pending += value.producer.reads()
-        names = {value.name for value in seen if value in self._changed}
+
+        def sources(value: Value) -> list[Value]:
+            is_end = value not in self._affected or (nearest and value in self._changed)
+            return value.producer.reads() if value.producer and not is_end else []
+
+        names = {value.name for value in reachable(values, sources) if value in self._changed}
         return [name for name in self.changed if name in names]
 
 
@@ -135,16 +134,11 @@ def _are_alike(one: Value, other: Value) -> bool:
     return a.rank == b.rank and all(x == y for x, y in sizes if type(x) is type(y) is int)
 
 
-class _Table(dict[Hashable, int]):
-    def __missing__(self, key: Hashable) -> int:
-        return self.setdefault(key, len(self))
-
-
 class _Numbering:
     """Of one model."""
 
-    def __init__(self, table: _Table, tensors: TensorKeys) -> None:
-        self._table, self._tensors = table, tensors
+    def __init__(self, table: Numbers) -> None:
+        self._table = table
         self._functions: dict[Function, Hashable] = {}
         self.values: dict[Value, int] = {}
         self.bodies: dict[Graph, int] = {}
@@ -155,20 +149,20 @@ class _Numbering:
     def number_inputs(self, graph: Graph, depth: int = 0) -> None:
         """Those of the main graph go by name and default, those of a body by place."""
         for value, tensor in graph.initializers.items():
-            self.values[value] = self._table["constant", self._tensors.key(tensor)]
+            self.values[value] = self._table[TensorKey(tensor)]
         for slot, value in enumerate(graph.inputs):
             place = (depth, slot) if depth else value.name
             self.values[value] = self._table["input", place, self.values.get(value)]
 
     def number_node(self, node: Node, depth: int) -> None:
         inputs = tuple([value and self.values[value] for value in node.inputs])
-        settings = self._settings(node.attributes, depth)
+        settings = attributes_key(node, partial(self._body, depth=depth + 1))
         call = self._table[self._operator(node), settings, inputs, len(node.outputs)]
         for slot, value in enumerate(node.outputs):
             if value is None:
                 continue
             if value.tensor is not None:
-                self.values[value] = self._table["constant", self._tensors.key(value.tensor)]
+                self.values[value] = self._table[TensorKey(value.tensor)]
             elif _is_identity(node) and inputs[0] is not None:
                 self.values[value] = inputs[0]
             else:
@@ -178,7 +172,8 @@ class _Numbering:
         assert node.graph is not None
         if (function := node.graph.model.function_of(node)) is not None:
             if function not in self._functions:
-                defaults = self._settings(function.attributes, 0)
+                given = tuple(sorted(function.attributes.items()))
+                defaults = setting_key(given, partial(self._body, depth=1))
                 self._functions[function] = self._body(function.body, 1), defaults
             return self._functions[function]
         try:
@@ -196,15 +191,3 @@ class _Numbering:
             results = tuple([self.values[value] for value in body.outputs])
             self.bodies[body] = self._table["body", len(body.inputs), results]
         return self.bodies[body]
-
-    def _settings(self, attributes: Any, depth: int) -> Hashable:
-        return frozenset((name, self._setting(x, depth)) for name, x in attributes.items())
-
-    def _setting(self, setting: Any, depth: int) -> Hashable:
-        if isinstance(setting, Graph):
-            return "body", self._body(setting, depth + 1)
-        if isinstance(setting, Tensor):
-            return self._tensors.key(setting)
-        if isinstance(setting, tuple):
-            return tuple([self._setting(item, depth) for item in setting])
-        return (setting.hex(),) if isinstance(setting, float) else setting  # -0.0 is not 0.0

@@ -16,7 +16,8 @@ from graphwright._debug.diff.changes import (
     tensor_change,
 )
 from graphwright._debug.diff.matching import Matching
-from graphwright._debug.diff.outlines import Labels, called, settings_of, trimmed
+from graphwright._debug.diff.outlines import Labels, called, trimmed
+from graphwright._inference.keys import TensorKey, defaults_of
 from graphwright._ir import Function, Graph, Model, Node, Value
 from graphwright._ir.graph import graphs_in
 from graphwright._ir.order import successors
@@ -210,8 +211,10 @@ class _GraphDiffer:
     def _nodes(self, old: Node, new: Node) -> Iterator[Change]:
         is_same_operator = self._pair_operators(old, new)
         words = [f"{_operator(old)} -> {_operator(new)}"] * (not is_same_operator)
-        # Another operator's defaults would say nothing.
-        before, after = (settings_of(n) if is_same_operator else n.attributes for n in (old, new))
+        before, after = old.attributes, new.attributes
+        # Another operator's defaults would say nothing, and a function's are compared with it.
+        if is_same_operator and not called(old):
+            before, after = {**defaults_of(old), **before}, {**defaults_of(new), **after}
         bodies = []
         for key in sorted({*before, *after}):
             a, b = before.get(key), after.get(key)
@@ -251,7 +254,7 @@ class _GraphDiffer:
         if not (old and new and old.tensor and new.tensor) or (old, new) in self._differ.weights:
             return
         self._differ.weights.add((old, new))
-        if self._labels.of_tensor(old.tensor) == self._labels.of_tensor(new.tensor):
+        if TensorKey(old.tensor) == TensorKey(new.tensor):
             self._differ.kept.add((old, new))
         else:
             text = f"weight {new.name!r} of {owner}: {tensor_change(old.tensor, new.tensor)}"

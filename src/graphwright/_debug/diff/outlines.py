@@ -2,79 +2,45 @@
 
 from __future__ import annotations
 
-import copy
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from graphwright._errors import UnknownOperatorError
-from graphwright._inference import operator_of
+from graphwright._inference.keys import Numbers, TensorKey, attributes_key, node_key, setting_key
 from graphwright._inference.randomness import Chance, chance_in
-from graphwright._ir import Function, Graph, Node, SparseTensor, Tensor, Value, sorted_nodes
-from graphwright._verify.constants import TensorKeys
+from graphwright._ir import Function, Graph, Node, Value, sorted_nodes
 
-Numbers: TypeAlias = dict[Node, int]
+ByNode: TypeAlias = dict[Node, int]
 
 
 class Labels:
     """Gives equal things equal numbers, in both models."""
 
     def __init__(self) -> None:
-        self._numbers: dict[Hashable, int] = {}
-        self._keys = TensorKeys()
-        self._tensors: dict[Tensor, int] = {}
+        self._numbers = Numbers()
         self._outlines: dict[Graph, Outline] = {}
 
     def number(self, *key: Hashable) -> int:
-        return self._numbers.setdefault(key, len(self._numbers))
+        return self._numbers[key]
 
     def outline(self, graph: Graph) -> Outline:
         if graph not in self._outlines:
             self._outlines[graph] = Outline(graph, self)
         return self._outlines[graph]
 
-    def of_tensor(self, tensor: Tensor) -> int:
-        if tensor not in self._tensors:
-            if isinstance(tensor, SparseTensor):
-                proto = copy.copy(tensor.proto)
-                proto.values.name = proto.indices.name = ""
-                self._tensors[tensor] = self.number(proto.SerializeToString())
-            else:
-                self._tensors[tensor] = self.number(self._keys.key(tensor))
-        return self._tensors[tensor]
+    def of_graph(self, graph: Graph) -> int:
+        return self.outline(graph).fingerprint
 
     def of_setting(self, setting: Any) -> Hashable:
-        if isinstance(setting, Graph):
-            return "graph", self.outline(setting).fingerprint
-        if isinstance(setting, Tensor):
-            return "tensor", self.of_tensor(setting)
-        if isinstance(setting, tuple):
-            return tuple(map(self.of_setting, setting))
-        if isinstance(setting, float):  # as a file holds it; NaN is NaN, and -0.0 is not 0.0
-            with np.errstate(over="ignore"):
-                return "float", np.float32(setting).tobytes()
-        return setting.encode() if isinstance(setting, str) else setting
+        return setting_key(setting, self.of_graph)
 
     def of_function(self, function: Function) -> int:
-        return self.outline(function.body).fingerprint
+        return self.of_graph(function.body)
 
 
 def called(node: Node) -> Function | None:
     return node.graph and node.graph.model.function_of(node)
-
-
-def settings_of(node: Node) -> Mapping[str, Any]:
-    """Its attributes, with the operator's defaults. A function's own are compared with it."""
-    specs = None
-    if called(node) is None:
-        with suppress(UnknownOperatorError):
-            specs = operator_of(node).signature.attributes
-    defaults = {key: s.default for key, s in (specs or {}).items() if s.default is not None}
-    return {**defaults, **node.attributes}
 
 
 def trimmed(values: Sequence[Value | None]) -> Sequence[Value | None]:
@@ -105,15 +71,15 @@ class Outline:
                 self.readers[value].append((node, slot))
         self.fingerprint = labels.number(*sorted(self.label.values()))
         self._places = {v: slot for slot, v in enumerate(graph.outputs)}
-        self._futures: dict[tuple[bool, int | None], Numbers] = {}
+        self._futures: dict[tuple[bool, int | None], ByNode] = {}
 
     def _kind(self, node: Node) -> int:
         return self._labels.number(*(["call"] if called(node) else [node.domain, node.op_type]))
 
     def _label(self, node: Node) -> int:
         labels, function = self._labels, called(node)
-        settings = frozenset((key, labels.of_setting(x)) for key, x in settings_of(node).items())
-        weights = tuple([v and v.tensor and labels.of_tensor(v.tensor) for v in node.inputs])
+        settings = attributes_key(node, labels.of_graph)
+        weights = tuple([v and v.tensor and TensorKey(v.tensor) for v in node.inputs])
         operator = labels.of_function(function) if function else node.overload
         count = len(trimmed(node.inputs))
         return labels.number(self.kind[node], operator, settings, weights[:count])
@@ -152,10 +118,10 @@ class Outline:
         """Those that both graphs have, in one order."""
         self._places, self._futures = {v: slot for slot, v in enumerate(outputs)}, {}
 
-    def future(self, is_exact: bool, depth: int | None = None) -> Numbers:
+    def future(self, is_exact: bool, depth: int | None = None) -> ByNode:
         """For each node, a number for how its results are used, that far on or to the end."""
         if (is_exact, depth) not in self._futures:
-            found: Numbers = {}
+            found: ByNode = {}
             own = self.label if is_exact else self.kind
             later = found if depth is None else self.future(is_exact, depth - 1) if depth else {}
             for node in reversed(self.nodes) if depth != 0 else ():
@@ -178,12 +144,10 @@ class Outline:
         for node in self.nodes:
             if node.bodies or called(node) or chance_in(node) is not Chance.NONE:
                 continue
-            operands = [value and twins.get(value, value) for value in node.inputs]
-            key = (
-                self.label[node],
-                *(value for value in operands if value is None or value.tensor is None),
-                tuple(value is None for value in node.outputs),
-            )
-            twin = first.setdefault(key, node)
+            operands = [
+                v and (TensorKey(v.tensor) if v.tensor else twins.get(v, v))
+                for v in trimmed(node.inputs)
+            ]
+            twin = first.setdefault(node_key(node, tuple(operands)), node)
             twins |= {a: b for a, b in zip(node.outputs, twin.outputs, strict=True) if a and b}
         return twins

@@ -210,9 +210,7 @@ def _describe(attribute: Any) -> object:
     if isinstance(attribute, tuple):
         return [_describe(item) for item in attribute]
     if isinstance(attribute, Tensor):
-        array = attribute.numpy()
-        data = repr(array.tolist()).encode() if array.dtype.hasobject else array.tobytes()
-        return attribute.type, hashlib.sha256(data).hexdigest()
+        return attribute.type, attribute.digest()
     return "graph" if isinstance(attribute, Graph) else attribute
 
 

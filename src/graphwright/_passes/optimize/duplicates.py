@@ -3,36 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from hashlib import blake2b
 
 from graphwright._dims import Dim
-from graphwright._inference import operator_of
+from graphwright._inference.keys import TensorKey, node_key, small_constant_key
 from graphwright._inference.randomness import chance_in
 from graphwright._ir import Graph, Node, SparseTensor, Tensor, TensorType, Value
-from graphwright._ir.dtypes import STRING
 from graphwright._rewrite.guards import private_attributes
 from graphwright._rewrite.patterns import COMMUTATIVE
 
-_HEAD = 256  # elements: weights that differ nearly always differ within these
 _SMALL = 64  # elements
 
 
-def _digest(tensor: Tensor, head_only: bool) -> Hashable:
-    if tensor.dtype is STRING:
-        return tuple(tensor.numpy().ravel())
-    if head_only:
-        return tensor.head(_HEAD).tobytes()
-    digest = blake2b()
-    for piece in tensor.pieces():
-        digest.update(piece.tobytes())
-    return digest.digest()
-
-
 class Constants:
-    """Tells constants apart by type, then by their first elements, and only then by all."""
-
     def __init__(self) -> None:
-        self._by_key: dict[tuple[Hashable, ...], Value | None] = {}  # None: look closer
+        # By how they begin. A key with a tensor in it would keep that in memory once it is folded.
+        self._alike: dict[Hashable, list[Value]] = {}
 
     def twin(self, value: Value) -> Value | None:
         """An equal constant, perhaps of another body. If there is none, this one is recorded."""
@@ -42,32 +27,21 @@ class Constants:
         # Small ones stay in their body: only there do runtimes infer shapes from them.
         while scope.parent is not None and tensor.size > _SMALL:
             scope = scope.parent
-        key: tuple[Hashable, ...] = (scope, value.type)
-        if value.content is not None:
-            return self._claim((*key, value.content), value)
-        for head_only in (True, False):
-            other = self._by_key.setdefault(key, value)
-            if other is not None:
-                if other is value or other.graph is None or other.tensor is None:
-                    self._by_key[key] = value
-                    return None
-                self._by_key[key] = None
-                self._by_key[*key, _digest(other.tensor, head_only)] = other
-            key += (_digest(tensor, head_only),)
-        return self._claim(key, value)
+        start = small_constant_key(value) or TensorKey(tensor).start
+        alike = self._alike.setdefault((scope, start), [])
+        alike[:] = [v for v in alike if v is not value and v.graph and v.tensor]
+        for other in alike:
+            assert other.tensor is not None
+            if value.content is not None or other.tensor.digest() == tensor.digest():
+                return other
+        alike.append(value)
+        return None
 
     def holding(self, tensor: Tensor, graph: Graph | None) -> Value | None:
         """The graph's small constant with these elements, if one is on record."""
         content = tensor.content() if tensor.size <= _SMALL else None
-        found = None if content is None else self._by_key.get((graph, tensor.type, content))
-        return found if found is not None and found.graph is graph else None
-
-    def _claim(self, key: tuple[Hashable, ...], value: Value) -> Value | None:
-        other = self._by_key.get(key)
-        if other is None or other is value or other.graph is None:
-            self._by_key[key] = value
-            return None
-        return other
+        alike = self._alike.get((graph, (tensor.type, content)), ())
+        return next((value for value in alike if value.graph is graph), None)
 
 
 class Computations:
@@ -111,35 +85,7 @@ class Computations:
 
 def _node_key(node: Node) -> Hashable:
     # Small constants count by what they hold, since each body has its own.
-    inputs = [
-        (v.type, v.content) if v and v.tensor and v.content is not None else v for v in node.inputs
-    ]
-    return (
-        node.domain,
-        node.op_type,
-        node.overload,
-        frozenset(inputs) if node.op_type in COMMUTATIVE and not node.domain else tuple(inputs),
-        tuple([value is None for value in node.outputs]),
-        (node.attributes and _settings(node)) or None,
-        (node.notes and frozenset(private_attributes(node).items())) or None,
-    )
-
-
-def _settings(node: Node) -> Hashable:
-    specs = operator_of(node).signature.attributes
-    settings = []
-    for name, value in node.attributes.items():
-        setting = _setting(value)
-        if not specs or name not in specs or _setting(specs[name].default) != setting:
-            settings.append((name, setting))
-    return frozenset(settings)
-
-
-def _setting(value: object) -> Hashable:
-    if value is None or type(value) is int:
-        return value
-    if isinstance(value, Tensor):
-        return (value.type, _digest(value, True)) if value.size <= _HEAD else value
-    if isinstance(value, tuple):
-        return tuple(map(_setting, value))
-    return value.hex() if isinstance(value, float) else value  # tells -0.0 from 0.0
+    inputs = [small_constant_key(value) or value for value in node.inputs]
+    is_commutative = node.op_type in COMMUTATIVE and not node.domain
+    key = node_key(node, frozenset(inputs) if is_commutative else tuple(inputs))
+    return key, (node.notes and frozenset(private_attributes(node).items())) or None
