@@ -19,7 +19,7 @@ def traced(function, *shape):
 
 
 def never_a_number(x):
-    return op.Reshape(op.Sqrt(-op.Exp(x)), [1, 2, 4])
+    return op.Reshape(op.Sqrt(-op.Abs(x) - 1), [1, 2, 4])
 
 
 @pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
