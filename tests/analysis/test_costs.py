@@ -7,7 +7,7 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
-from graphwright._analysis.contrib_flops import CONTRIB_RULES
+from graphwright._inference.descriptions import DESCRIPTIONS
 from graphwright._schemas.onnxruntime import CALLS, MICROSOFT
 from testkit.single_calls import call_model
 from testkit.support import open_text
@@ -140,7 +140,7 @@ def test_a_fused_operator_counts_as_its_parts(inputs, fused, plain):
 
 
 def test_every_operator_of_onnxruntime_with_a_shape_rule_has_flops():
-    assert set(CONTRIB_RULES) == set(CALLS[MICROSOFT])
+    assert [name for name in CALLS[MICROSOFT] if DESCRIPTIONS[MICROSOFT, name].flops is None] == []
 
 
 @pytest.mark.parametrize(

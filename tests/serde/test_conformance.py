@@ -5,7 +5,9 @@ import onnx
 import pytest
 
 import graphwright as gw
+from graphwright._serde.conformance import breaches
 from testkit.damaged_files import full_model
+from testkit.described_calls import node_cases
 from testkit.support import dims, judge, parse, session_of
 
 
@@ -66,6 +68,65 @@ def test_a_shape_in_a_data_file_is_found_and_mended(command, tmp_path):
     assert "external data" in command("check", path)[1]
     command("infer", path, "-o", path)
     assert session_of(path) and command("check", path)[0] == 0
+
+
+def loads(model, path, external=None):
+    """Whether the runtime loads it with that initializer in a data file, and whether we say so."""
+    (copy := onnx.ModelProto()).CopyFrom(model)
+    for tensor in [tensor for tensor in copy.graph.initializer if tensor.name == external]:
+        path.with_name("data").write_bytes(tensor.raw_data)
+        onnx.external_data_helper.set_external_data(tensor, "data")
+        tensor.ClearField("raw_data")
+    path.write_bytes(copy.SerializeToString())
+    is_expected = not any("external data" in text for text in breaches(gw.load(path)._model))
+    try:
+        return bool(session_of(path)), is_expected
+    except Exception:  # onnxruntime's errors share no other base class
+        return False, is_expected
+
+
+def test_every_operand_in_a_data_file_is_reported_if_the_runtime_refuses_it(tmp_path):
+    tried, wrong, path = set(), [], tmp_path / "m.onnx"
+    for case in node_cases():
+        (node,), arrays = case.model.graph.node, case.operands
+        is_numeric = all(not isinstance(x, list) and x.dtype != object for x in arrays.values())
+        slots = [slot for slot in arrays if (node.domain, node.op_type, slot) not in tried]
+        if not is_numeric or not slots:
+            continue
+        (model := onnx.ModelProto()).CopyFrom(case.model)
+        del model.graph.input[:]
+        model.graph.initializer.extend(
+            onnx.numpy_helper.from_array(x, f"x{s}") for s, x in arrays.items()
+        )
+        for slot in slots if loads(model, path)[0] else ():
+            tried.add((node.domain, node.op_type, slot))
+            if len(set(loads(model, path, f"x{slot}"))) > 1:
+                wrong.append((case.name, slot))
+    assert wrong == [] and {("", "Range", 2), ("", "DFT", 1), ("", "Resize", 2)} <= tried
+
+
+@pytest.mark.parametrize(
+    ("opset", "nodes", "is_loaded"),
+    [
+        (10, "y = Resize(x, s)", False),
+        (21, "n = ReduceSum<keepdims=0>(x) y = Range(n, n, s)", True),
+        (
+            21,
+            "y = If(c) <then_branch = a () => (p) { p = Resize(x, , s) }, "
+            "else_branch = b () => (q) { q = Neg(x) }>",
+            False,
+        ),
+    ],
+)
+def test_sizes_in_a_data_file_at_old_opsets_beside_computed_ones_and_in_bodies(
+    opset, nodes, is_loaded, tmp_path
+):
+    model = parse(f"g (float[4] x, bool c) => (y) {{ {nodes} }}", opset)
+    model.graph.initializer.append(
+        onnx.numpy_helper.from_array(np.float32(2 if is_loaded else [2]), "s")
+    )
+    assert loads(model, tmp_path / "m.onnx") == (True, True)
+    assert loads(model, tmp_path / "m.onnx", "s") == (is_loaded, is_loaded)
 
 
 @pytest.mark.parametrize("call", ["com.microsoft.Gelu(x)", "ai.onnx.ml.Binarizer(x)", "f.F(x)"])

@@ -6,20 +6,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from graphwright._analysis.contrib_flops import CONTRIB_RULES
-from graphwright._analysis.flops import STANDARD_RULES, shape_of
-from graphwright._analysis.packing import parameter_count
 from graphwright._analysis.plan import node_name
 from graphwright._analysis.sizes import Binding
 from graphwright._analysis.tags import SHAPE, WEIGHT, value_tags
 from graphwright._analysis.weights import all_weights
 from graphwright._dims import Size, maximum, total
 from graphwright._inference.call import is_data
+from graphwright._inference.flops import flops_of
+from graphwright._inference.packing import parameter_count
 from graphwright._ir import Graph, Model, Node, sorted_nodes
-from graphwright._ir.types import UnknownRank
-from graphwright._schemas import MICROSOFT
 
-_RULES = {"": STANDARD_RULES, MICROSOFT: CONTRIB_RULES}
 _DEEPEST_SCOPE = 32
 _MOST_FLOPS = 2**256  # of one node; loops within loops multiply their trips
 
@@ -114,7 +110,7 @@ class _Counter:
             return Cost(1, parameters, self._within_limit(node, once * repeats, once))
         if node.outputs and node.outputs[0] and self.tags[node.output] == SHAPE:
             return Cost(1, parameters, 0)
-        return Cost(1, parameters, self._settle(node, node_flops(node), 0))
+        return Cost(1, parameters, self._settle(node, flops_of(node), 0))
 
     def _graph(self, graph: Graph) -> Cost:
         return _sum([self.node(node) for node in sorted_nodes(graph)])
@@ -133,24 +129,9 @@ class _Counter:
         return size
 
 
-def _is_sound(node: Node) -> bool:
-    """Whether it is the operator that its name says, and has passed that operator's checks."""
-    graph = node.graph
-    return graph is not None and node not in graph.faults and not graph.model.function_of(node)
-
-
-def node_flops(node: Node) -> Size | None:
-    """None where there is no rule for the operator, or a shape that it needs is not known."""
-    rule = _RULES.get(node.domain, {}).get(node.op_type)
-    try:
-        return rule(node) if rule is not None and _is_sound(node) else None
-    except UnknownRank:
-        return None
-
-
 def _repeats(node: Node) -> Size | None:
     """How often a body runs at most."""
-    if not _is_sound(node):
+    if node.graph is None or node in node.graph.faults or node.graph.model.function_of(node):
         return None
     match node.domain, node.op_type:
         case "", "If":
@@ -159,11 +140,7 @@ def _repeats(node: Node) -> Size | None:
             (count,) = limit.content
             is_open = isinstance(count, float) or is_data(count) or count == 2**63 - 1
             return None if is_open else maximum(count, 0)  # type: ignore[arg-type]
-        case "", "Scan":
-            try:
-                shape = shape_of(node.inputs[-node.attributes["num_scan_inputs"]])
-                axis: int = (node.attributes.get("scan_input_axes") or [0])[0]
-                return shape[axis]
-            except UnknownRank:
-                return None
+        case "", "Scan" if scanned := node.inputs[-node.attributes["num_scan_inputs"]]:
+            axis: int = (node.attributes.get("scan_input_axes") or [0])[0]
+            return scanned.shape[axis] if scanned.shape else None
     return None

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from graphwright._analysis.sizes import Footprints
-from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
+from graphwright._inference.descriptions import Trait
+from graphwright._inference.operators import has_trait
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
 
-VIEWS = frozenset(["BitCast", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"])
-# The output has as many elements as the first input, whatever the shapes say.
-_FOLLOW_FIRST = VIEWS | {*UNARY, "Cast", "CastLike", "Clip", "PRelu"}
-_MAY_REUSE = _FOLLOW_FIRST | {*BROADCASTING}
+_IN_PLACE = Trait.VIEW | Trait.ELEMENTWISE
 
 
 def is_computed(value: Value) -> bool:
@@ -46,7 +44,7 @@ class Lifetimes:
                     needed_later.add(value)
                     if value.producer is not None and value.tensor is None and value.graph is graph:
                         dying.append(value)
-            if dying and node.op_type in _MAY_REUSE and not node.domain:
+            if dying and has_trait(node, _IN_PLACE):
                 self._pair(node, dying)
             for value in node.outputs:
                 if value not in needed_later and value is not None and value.tensor is None:
@@ -63,7 +61,7 @@ class Lifetimes:
         if (first := node.inputs[0]) is dying[0] and first.type is made:  # as it mostly is
             self.reused[node] = 0
             return
-        follows = node.op_type in _FOLLOW_FIRST
+        follows = not has_trait(node, Trait.BROADCASTS)  # as many elements, whatever the shapes say
         for slot, value in enumerate(node.inputs[:1] if follows else node.inputs):
             if value is None or value not in dying or type(given := value.type) is not TensorType:
                 continue

@@ -2,28 +2,14 @@
 
 from __future__ import annotations
 
-from graphwright._inference.rules.reductions import REDUCTIONS
+from graphwright._inference.descriptions import Role
+from graphwright._inference.operators import operands_in, use_of
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
-from graphwright._ir.dtypes import BOOL, INTEGERS
+from graphwright._ir.dtypes import BOOL, FLOATS, INTEGERS
 from graphwright._ir.types import LARGEST_CONTENT
 
 WEIGHT, SHAPE, AXES, ACTIVATION = "weight", "shape", "axes", "activation"
 
-
-# The inputs, by slot, that say how large or along which axes rather than what.
-_ROLES: dict[str, dict[int, str]] = {
-    **{name: {1: AXES} for name in REDUCTIONS},
-    **{name: {1: AXES} for name in ("CumProd", "CumSum", "Squeeze", "Unsqueeze")},
-    **{name: {1: SHAPE} for name in ("AffineGrid", "CenterCropPad", "Expand", "Reshape", "Tile")},
-    **{name: {1: SHAPE} for name in ("OneHot", "Split", "SplitToSequence", "TopK")},
-    "Col2Im": {1: SHAPE, 2: SHAPE},
-    "ConstantOfShape": {0: SHAPE},
-    "DFT": {1: SHAPE, 2: AXES},
-    "MaxUnpool": {2: SHAPE},
-    "Pad": {1: SHAPE, 3: AXES},
-    "Resize": {3: SHAPE},
-    "Slice": {1: SHAPE, 2: SHAPE, 3: AXES, 4: SHAPE},
-}
 _MEASURES = ("Shape", "Size")
 _INDEX_TYPES = INTEGERS | {BOOL}
 
@@ -49,10 +35,11 @@ def value_tags(graph: Graph) -> dict[Value, str]:
                         tags[value] = _computed_tag(node, tags)
                         if value is node.outputs[0]:
                             arithmetic.append(node)
-            if node.op_type in _ROLES and not node.domain:
-                for slot, role in _ROLES[node.op_type].items():
-                    if (operand := node.input(slot)) is not None:
-                        roles.setdefault(operand, role)
+            for slot, operand in operands_in(node, Role.SIZE, Role.BOUND, Role.AXES).items():
+                if operand.dtype not in FLOATS:  # a factor or a region is no shape
+                    roles.setdefault(
+                        operand, AXES if use_of(node, slot).role is Role.AXES else SHAPE
+                    )
     tags.update(roles)
     for node in reversed(arithmetic):
         if (role := tags[node.output]) in (SHAPE, AXES):

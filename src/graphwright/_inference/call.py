@@ -105,7 +105,8 @@ class Call:
     def name(self, slot: int) -> str:
         return self.operator.signature.input_name(slot)
 
-    def _operand(self, which: str | int) -> Value | None:
+    def operand(self, which: str | int) -> Value | None:
+        """By slot or schema name."""
         if isinstance(which, str):
             names = [formal.name for formal in self.operator.signature.inputs]
             which = names.index(which) if which in names else len(self.inputs)
@@ -113,14 +114,14 @@ class Call:
 
     def has(self, which: str | int) -> bool:
         """Whether the call gives this input (by slot or schema name) or attribute."""
-        return which in self.attributes or self._operand(which) is not None
+        return which in self.attributes or self.operand(which) is not None
 
     def elements(self, which: str | int, default: Content | None = None) -> Content | None:
         """The elements of an input, or of the attribute that it was in an earlier opset.
 
         None if they are not known; `default` if neither is given.
         """
-        value = self._operand(which)
+        value = self.operand(which)
         if value is None:
             given = self.attribute(which) if isinstance(which, str) else None
             return default if given is None else given if isinstance(given, tuple) else (given,)
@@ -156,12 +157,11 @@ class Call:
 
     def count(self, which: str | int) -> int | None:
         """The number of elements of an input or attribute; None unless it is given and fixed."""
-        value = self._operand(which)
+        value = self.operand(which)
         if value is None:
             given = self.elements(which)
             return None if given is None else len(given)
-        shape = value.type.shape if isinstance(value.type, TensorType) else None
-        if shape is None or len(shape) > HIGHEST_RANK:
+        if (shape := value.shape) is None or len(shape) > HIGHEST_RANK:
             return None
         return count if isinstance(count := product(shape), int) else None
 
@@ -177,7 +177,7 @@ class Call:
     def maker(self, slot: int, *op_types: str) -> Node | None:
         """The node that makes an input, if it is one of these: for a rule that looks back."""
         self.read_constants = True  # the answer depends on more than this call's operands
-        value = self._operand(slot)
+        value = self.operand(slot)
         node = value and value.producer
         if node is None or node.graph is None or node.domain or node.op_type not in op_types:
             return None

@@ -6,28 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graphwright._errors import GraphError, ShapeError
-from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
-from graphwright._ir import Format, Node, TensorType, Value
+from graphwright._inference.descriptions import DESCRIPTIONS, UNDESCRIBED, Trait
+from graphwright._ir import Format, Node, Value
 
 _KEY = "graphwright.format"
 ND = Format.FORMAT_ND
 
-_FOLLOW_ALL = frozenset(BROADCASTING)
-_FOLLOW_FIRST = frozenset(
-    [
-        *UNARY,
-        *("Cast", "CastLike", "Clip", "DequantizeLinear", "Dropout", "Identity", "PRelu"),
-        "QuantizeLinear",
-    ]
-)
-_CHANNELS_FIRST = frozenset(
-    [
-        *("AveragePool", "BatchNormalization", "Conv", "ConvInteger", "ConvTranspose"),
-        *("DeformConv", "DepthToSpace", "GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"),
-        *("GridSample", "GroupNormalization", "InstanceNormalization", "LRN", "LpPool"),
-        *("MaxPool", "MaxRoiPool", "MaxUnpool", "QLinearConv", "RoiAlign", "SpaceToDepth"),
-    ]
-)
+_SCALING = ("QuantizeLinear", "DequantizeLinear")  # elementwise, but for scales along an axis
 
 
 def axes_of(format_: Format) -> str:
@@ -76,7 +61,8 @@ def result_format(
     op_type: str, inputs: Sequence[Value | None], attributes: Mapping[str, Any]
 ) -> Format:
     """The format of a standard operator's first output. Raises if the operands' do not fit."""
-    if op_type in _FOLLOW_ALL:
+    traits = DESCRIPTIONS.get(("", op_type), UNDESCRIBED).traits
+    if Trait.BROADCASTS in traits:
         return _common_format([value for value in inputs if value is not None])
     if not inputs or inputs[0] is None or (first := format_of(inputs[0])) is ND:
         return ND
@@ -85,22 +71,20 @@ def result_format(
         perm = attributes.get("perm", range(len(axes))[::-1])
         if sorted(perm) == list(range(len(axes))):
             return _BY_AXES.get("".join(axes[axis] for axis in perm), ND)
-    if op_type in _CHANNELS_FIRST and axes[1] != "C":
+    if Trait.CHANNELS_FIRST in traits and axes[1] != "C":
         wanted = f"NC{axes[1:-1]}"
         raise ShapeError(
             f"needs its input in the format {wanted}, but {inputs[0].name!r} is {axes}.",
             hint=f"x.to_format(Format.FORMAT_{wanted}) inserts the Transpose.",
         )
-    return first if op_type in _FOLLOW_FIRST or op_type in _CHANNELS_FIRST else ND
+    return (
+        first if traits & (Trait.ELEMENTWISE | Trait.CHANNELS_FIRST) or op_type in _SCALING else ND
+    )
 
 
 def _common_format(operands: list[Value]) -> Format:
     """An operand of lower rank is broadcast, and has no say in what the result's axes are."""
-    ranks = {
-        v: len(v.type.shape)
-        for v in operands
-        if isinstance(v.type, TensorType) and v.type.shape is not None
-    }
+    ranks = {v: len(v.shape) for v in operands if v.shape is not None}
     most = max(ranks.values(), default=0)
     found = {format_of(v): v for v in operands if ranks.get(v, most) == most}
     found.pop(ND, None)

@@ -94,7 +94,7 @@ def _is_constant(call: Call, slot: int) -> bool:
 
 def _has_ranked_data(call: Call) -> bool:
     data = call.inputs[0]
-    return data is not None and isinstance(data.type, TensorType) and data.type.shape is not None
+    return data is not None and data.shape is not None
 
 
 def _always(call: Call, slot: int) -> bool:

@@ -1,12 +1,21 @@
-"""Finds what a node's operator is: its signature and rules at the graph's opset."""
+"""Finds what a node's operator is: its signature, rules and description at the graph's opset."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from graphwright._errors import UnknownOperatorError
+from graphwright._inference.descriptions import (
+    DESCRIPTIONS,
+    UNDESCRIBED,
+    Description,
+    Role,
+    Trait,
+    Use,
+)
 from graphwright._inference.registry import CONTENT_RULES, SHAPE_RULES, Rule, resolved
-from graphwright._ir import Function, Graph, Node
+from graphwright._ir import Function, Graph, Node, Value
 from graphwright._ir.attributes import kind_of
 from graphwright._schemas import (
     AttributeSpec,
@@ -21,6 +30,8 @@ from graphwright._schemas import (
 
 # The rules were written against this opset. A later version of an operator is left to onnx.
 NEWEST_KNOWN_OPSET = 29
+_DATA = Use(Role.DATA)
+_defined: dict[Signature, Description] = {}  # a user's operators, a version at a time
 
 
 @dataclass(eq=False, slots=True)
@@ -29,6 +40,7 @@ class Operator:
     opset: int
     rule: Rule | None = None
     content_rule: Rule | None = None
+    description: Description = UNDESCRIBED
     function: Function | None = None
     chance: Any = None  # of a function, once `randomness` has been asked
 
@@ -39,9 +51,14 @@ class Operator:
             return f"The function {signature.op_type}"
         return f"{signature.op_type} ({signature.domain or 'opset'} {self.opset})"
 
+    def use(self, slot: int) -> Use:
+        roles = self.description.roles
+        return roles.get(self.signature.input(slot).name, _DATA) if roles else _DATA
 
-def register_operator(signature: Signature) -> None:
+
+def register_operator(signature: Signature, description: Description = UNDESCRIBED) -> None:
     register_signature(signature)
+    _defined[signature] = description
     resolved.clear()
 
 
@@ -58,6 +75,30 @@ def operator_of(node: Node) -> Operator:
     return find_operator(node.graph, node.domain, node.op_type, node.overload)
 
 
+def description_of(node: Node) -> Description:
+    """A local function may have an operator's name, and is then not that operator."""
+    try:
+        return operator_of(node).description
+    except UnknownOperatorError:
+        return UNDESCRIBED
+
+
+def has_trait(node: Node, traits: Trait) -> bool:
+    """Whether it has any of them."""
+    return bool(description_of(node).traits & traits)
+
+
+def use_of(node: Node, slot: int) -> Use:
+    return operator_of(node).use(slot) if description_of(node).roles else _DATA
+
+
+def operands_in(node: Node, *roles: Role) -> dict[int, Value]:
+    """The node's operands that have one of these roles, by slot."""
+    if not description_of(node).roles and Role.DATA not in roles:
+        return {}
+    return {s: v for s, v in enumerate(node.inputs) if v and use_of(node, s).role in roles}
+
+
 def operator_at(*key: Any) -> Operator:
     """By domain, name and opset."""
     found: Operator = resolved.get(key) or resolved.setdefault(key, _compile(*key))
@@ -72,10 +113,13 @@ def _compile(domain: str, op_type: str, opset: int | None) -> Operator:
         if has_domain(domain):
             raise missing_operator(domain, op_type, opset)
         signature = Signature(domain, op_type)
-    if not domain and signature.since > NEWEST_KNOWN_OPSET:
-        return Operator(signature, opset)
+    description = _defined.get(signature) or DESCRIPTIONS.get((domain, op_type), UNDESCRIBED)
+    if description is not UNDESCRIBED:
+        signature.deterministic = Trait.RANDOM not in description.traits
+    if not domain and signature.since > NEWEST_KNOWN_OPSET:  # its settings may mean other axes
+        return Operator(signature, opset, description=replace(description, axes=None))
     rules = (registry.find(domain, op_type, opset) for registry in (SHAPE_RULES, CONTENT_RULES))
-    return Operator(signature, opset, next(rules), next(rules))
+    return Operator(signature, opset, next(rules), next(rules), description)
 
 
 def _function_operator(function: Function) -> Operator:

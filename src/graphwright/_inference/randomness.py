@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 
 from graphwright._errors import UnknownOperatorError
+from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import operator_of
 from graphwright._ir import Graph, Node
 
@@ -30,9 +31,9 @@ def chance_in(node: Node) -> Chance:
         return max(Chance(operator.chance), _greatest(node.bodies))
     if signature.deterministic:
         return _greatest(node.bodies) if node.bodies else Chance.NONE
-    if signature.schema is None:
+    if Trait.RANDOM not in operator.description.traits:
         return Chance.UNKNOWN
-    if node.op_type == "Dropout" and signature.since >= 7:
+    if node.op_type == "Dropout" and not node.domain and signature.since >= 7:
         training = node.input(2)
         return Chance.NONE if training is None or training.content == (0,) else Chance.RANDOM
     return Chance.RANDOM

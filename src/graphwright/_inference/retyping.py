@@ -22,6 +22,7 @@ from graphwright._inference.operators import operator_of
 from graphwright._ir import Format, Graph, Model, Node, Value
 from graphwright._ir.edits import Before, Edit
 from graphwright._ir.order import running_key, successors
+from graphwright._ir.reachability import reachable
 
 _LONGEST_SEARCH = 64  # nodes, from one that has lost a reader towards an output
 
@@ -165,13 +166,7 @@ def _distrust_declared(model: Model, edit: Edit) -> None:
     trusting = [value for root in roots for value in root.proofs.declared if _is_by_data(value)]
     if not trusting or not edit.rewired:
         return
-    reached, pending = set(), [node for node in edit.rewired if node.graph is not None]
-    while pending:
-        if (node := pending.pop()) not in reached:
-            reached.add(node)
-            pending += [user for value in node.outputs if value for user, _ in value.uses]
-            pending += filter(None, [node.graph and node.graph.owner])
-            pending += [u for body in node.bodies for v in body.inputs for u, _ in v.uses]
+    reached = reachable((node for node in edit.rewired if node.graph is not None), _dependants)
     for value in trusting:
         # A node that is rewired itself is revised, and gets its declaration back if that is undone.
         if (maker := value.producer) in reached and maker and maker not in edit.rewired:
@@ -180,6 +175,11 @@ def _distrust_declared(model: Model, edit: Edit) -> None:
             if edit.transaction is not None:
                 model.journal.drop(edit.transaction.before, maker)
             edit.touch(maker)
+
+
+def _dependants(node: Node) -> list[Node | None]:
+    made = [*filter(None, node.outputs), *(v for body in node.bodies for v in body.inputs)]
+    return [*(user for value in made for user, _ in value.uses), node.graph and node.graph.owner]
 
 
 def _is_by_data(value: Value) -> bool:

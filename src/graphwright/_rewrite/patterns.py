@@ -12,6 +12,7 @@ import numpy as np
 from graphwright._eager.ops.literals import hold_exactly, read_literal
 from graphwright._errors import DTypeError
 from graphwright._inference.call import call_of
+from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._ir import AttributeRef, DataType, Node, SparseTensor, TensorType, Value
 from graphwright._ir.dtypes import STRING
 
@@ -20,9 +21,7 @@ ANY = "*"  # in place of an operator's name
 _CONSTANT = frozenset(["Constant"])
 LEFT_OUT = ""  # in place of an input's maker
 _ONCE, _NEVER = (None,), ()  # the ways in which something matches that binds no name
-COMMUTATIVE = frozenset(
-    ["Add", "Mul", "And", "Or", "Xor", "Equal", "BitwiseAnd", "BitwiseOr", "BitwiseXor"]
-)
+COMMUTATIVE = frozenset(operators_with(Trait.COMMUTATIVE))
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,14 +164,12 @@ class Literal(Pattern):
 
 def _widens(constant: Value, reader: Node) -> bool:
     """Whether the result may owe part of its shape to this constant, which a number would not."""
-    result = reader.outputs[0] and reader.output.type
-    if not isinstance(result, TensorType) or result.shape is None:
+    if (result := reader.outputs[0] and reader.output.shape) is None:
         return True
-    others = [v.type for v in reader.inputs if v is not None and v is not constant]
-    shapes = [type_.shape for type_ in others if isinstance(type_, TensorType)]
+    shapes = [v.shape for v in reader.inputs if v is not None and v is not constant]
     if isinstance(constant.type, TensorType) and constant.type.size == 1:
         return all(shape is None or len(shape) < constant.type.rank for shape in shapes)
-    return result.shape not in shapes
+    return result not in shapes
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import islice
 from typing import Any
@@ -13,6 +13,8 @@ from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node, view
 from graphwright._errors import Refusal
 from graphwright._inference.call import is_data
+from graphwright._inference.descriptions import Trait
+from graphwright._inference.operators import has_trait
 from graphwright._ir import Array, Shape, SparseTensor
 from graphwright._rewrite.patterns import is_plain
 
@@ -82,13 +84,13 @@ def users(x: TensorHolder, op_type: str) -> list[Node]:
     return [view(x._space, node) for node in found if is_plain(node)]
 
 
-def readers_beyond(x: TensorHolder, through: Collection[str]) -> Iterator[tuple[_ir.Node, int]]:
-    """The nearest readers and their input slots, also past the given operators."""
+def readers_beyond(x: TensorHolder, through: Trait) -> Iterator[tuple[_ir.Node, int]]:
+    """The nearest readers and their input slots, also past operators with that trait."""
     pending = [x._value]
     for value in islice(pending, _WIDEST_SEARCH):
         for user, slot in islice(value.uses, _WIDEST_SEARCH):
             yield user, slot
-            if user.op_type in through:
+            if has_trait(user, through):
                 pending.extend(v for v in user.outputs if v is not None and v not in pending)
 
 

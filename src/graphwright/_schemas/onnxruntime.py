@@ -23,7 +23,10 @@ _MICROSOFT = {
     "BiasSoftmax": "data:T bias:T -> output:T",
     "BiasSplitGelu": "X:T bias:T -> Y:T",
     "DequantizeLinear": "x:T1 x_scale:T2 x_zero_point:T1? -> y:T2",
-    "DynamicQuantizeLSTM": "X W:T2 R:T2 -> Y:float Y_h:float Y_c:float",
+    "DynamicQuantizeLSTM": (
+        "X W:T2 R:T2 B? sequence_lens? initial_h? initial_c? P? W_scale? W_zero_point? R_scale? "
+        "R_zero_point? -> Y:float Y_h:float Y_c:float"
+    ),
     "DynamicQuantizeMatMul": "A B:T2 b_scale b_zero_point:T2? bias? -> Y:float",
     "EmbedLayerNormalization": (
         "input_ids segment_ids? word_embedding:T position_embedding:T segment_embedding:T? "
@@ -39,7 +42,9 @@ _MICROSOFT = {
     "GroupNorm": "X:T gamma:M beta:M -> Y:T",
     "GroupQueryAttention": (
         "query:T key:T? value:T? past_key:T_CACHE? past_value:T_CACHE? seqlens_k "
-        "total_sequence_length -> output:T present_key:T_CACHE present_value:T_CACHE output_qk:T"
+        "total_sequence_length cos_cache? sin_cache? position_ids? attention_bias? head_sink? "
+        "k_scale? v_scale? q_norm_weight? k_norm_weight? query_seqlens? -> "
+        "output:T present_key:T_CACHE present_value:T_CACHE output_qk:T"
     ),
     "MatMulBnb4": "A:T1 B absmax:T1 -> Y:T1",
     "MatMulInteger16": "A B -> Y",
@@ -58,7 +63,8 @@ _MICROSOFT = {
         "input_zero_point:T1? weight_zero_point:T2? past:T3? -> output:T3 present:T3"
     ),
     "QEmbedLayerNormalization": (
-        "input_ids segment_ids? word_embedding_quant:T2 position_embedding_quant:T2 -> "
+        "input_ids segment_ids? word_embedding_quant:T2 position_embedding_quant:T2 "
+        "segment_embedding? gamma_quant? beta_quant? mask? word_embedding_scale? -> "
         "layernorm_out:float mask_index_out:int32"
     ),
     "QGemm": (
@@ -84,7 +90,7 @@ _MICROSOFT = {
         "condition X:T x_scale x_zero_point:T Y:T y_scale y_zero_point:T z_scale z_zero_point:T "
         "-> Z:T"
     ),
-    "QMoE": "input:T router_probs:T -> output:T",
+    "QMoE": "input:T router_probs:T fc1_experts_weights? fc1_scales? -> output:T",
     "QuantizeLinear": "x:T1 y_scale:T1 y_zero_point:T2? -> y:T2",
     "QuickGelu": "X:T -> Y:T",
     "RotaryEmbedding": "input:T position_ids cos_cache:T sin_cache:T -> output:T",
@@ -143,6 +149,5 @@ def runtime_signature(domain: str, op_type: str) -> Signature | None:
         outputs=(*outputs, _FURTHER),
         attributes=_ATTRIBUTES,
         min_inputs=max(count for count, formal in enumerate(inputs, 1) if not formal.optional),
-        deterministic=True,
         is_partial=True,
     )

@@ -71,7 +71,7 @@ class Signature:
     attributes: Mapping[str, AttributeSpec] | None = None
     min_inputs: int = 0
     min_outputs: int = 1
-    deterministic: bool = False
+    deterministic: bool = False  # as the operator's description says
     deprecated: bool = False
     is_partial: bool = False  # a runtime's own operator, which may have attributes beyond these
     schema: OpSchema | None = field(default=None, repr=False)
@@ -104,8 +104,7 @@ class Signature:
             {name: attribute(spec) for name, spec in schema.attributes.items()},
             schema.min_input,
             schema.min_output,
-            not schema.name.startswith(("Random", "Bernoulli", "Multinomial", "Dropout")),
-            schema.deprecated,
+            deprecated=schema.deprecated,
             schema=schema,
         )
 

@@ -61,13 +61,6 @@ def _of_main_graph(graph: Graph) -> Iterator[str]:
                 yield error.message
         elif not (value.notes and value.notes.declared_proto):
             yield f"The input {value.name!r} has no type."
-    for node in graph.nodes:
-        for value in shape_operands(node):
-            if isinstance(stored := value.tensor, FileTensor) and stored.is_external:
-                yield (
-                    f"The {node.label} needs {value.name!r} for its shape, but that is external "
-                    "data: `graphwright infer` writes it inline."
-                )
 
 
 def _of_function(function: Function) -> Iterator[str]:
@@ -86,6 +79,12 @@ def _of_graph(graph: Graph) -> Iterator[str]:
         yield from _of_value(value, graph)
     for node in graph.nodes:
         yield from _of_attributes(node, graph)
+        for value in shape_operands(node):
+            if isinstance(stored := value.tensor, FileTensor) and stored.is_external:
+                yield (
+                    f"The {node.label} needs {value.name!r} for its shape, but that is external "
+                    "data: `graphwright infer` writes it inline."
+                )
     if not graph.may_run:  # its sizes are never used, but it is loaded all the same
         for node, error in graph.faults.items():
             if not isinstance(error, ShapeError):

@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
+from graphwright._inference.descriptions import Role
+from graphwright._inference.operators import operands_in
 from graphwright._ir import Model, Node, Tensor, Value
+from graphwright._schemas import MICROSOFT
 
 _LARGEST = 1 << 24  # bytes
-_OPERATORS_BY_SLOT = [
-    "BlackmanWindow ConstantOfShape HammingWindow HannWindow",
-    "AffineGrid CenterCropPad Col2Im Expand OneHot Pad ReduceL1 ReduceL2 ReduceLogSum "
-    "ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Reshape "
-    "Slice Split SplitToSequence Squeeze STFT Tile TopK Unsqueeze Upsample",
-    "Col2Im DFT Resize Slice",
-    "Pad Resize Slice STFT",
-    "Slice",
-]
-_SLOTS = {
-    name: [slot for slot, names in enumerate(_OPERATORS_BY_SLOT) if name in names.split()]
-    for name in " ".join(_OPERATORS_BY_SLOT).split()
-}
+_UNREAD = ("CumProd", "CumSum", "Loop", "MaxUnpool")  # onnx's inference does without their sizes
+_READ_TOGETHER = ("MelWeightMatrix", "Range")  # only if all are constants
 
 
 def shape_operands(node: Node) -> list[Value]:
     assert node.graph is not None
-    slots = _SLOTS.get(node.op_type, []) if not node.domain else []
+    roles = [Role.SIZE, Role.BOUND, Role.AXES]
     if node.op_type == "OneHot" and node.graph.opsets.get("", 0) < 11:
-        slots = [0, *slots]  # its indices may not be negative
-    return [value for slot in slots if (value := node.input(slot)) is not None]
+        roles.append(Role.INDEX)  # which may not be negative
+    found = list(operands_in(node, *roles).values())
+    if node.op_type in _READ_TOGETHER and any(value.tensor is None for value in found):
+        return []
+    return found if node.domain in ("", MICROSOFT) and node.op_type not in _UNREAD else []
 
 
 def read_for_shapes(model: Model) -> set[Tensor]:

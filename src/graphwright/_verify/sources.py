@@ -7,23 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
-from graphwright._ir import Graph, Model, Node, Value
+from graphwright._inference.descriptions import Role, Trait
+from graphwright._inference.operators import has_trait, operands_in
+from graphwright._inference.randomness import Chance, chance_in
+from graphwright._ir import Graph, Model, Node, OptionalType, SequenceType, Value
+from graphwright._ir.reachability import reachable
 from graphwright._runtime.needed import carried_count, is_regular
 
 Neighbours: TypeAlias = Callable[[Value], Sequence[Value | None]]
-
-_READ_NO_ELEMENTS = frozenset(["EyeLike", "RandomNormalLike", "RandomUniformLike", "Shape", "Size"])
-# The operands that can make a result as large as they like.
-_SIZE_OPERANDS = {
-    **dict.fromkeys(["ConstantOfShape", "BlackmanWindow", "HammingWindow", "HannWindow"], (0,)),
-    **dict.fromkeys(["AffineGrid", "CenterCropPad", "Col2Im", "DFT", "Expand", "OneHot"], (1,)),
-    **dict.fromkeys(["Pad", "Tile", "Upsample"], (1,)),
-    "Loop": (0,),
-    "MaxUnpool": (2,),
-    "MelWeightMatrix": (0, 1),
-    "Range": (0, 1, 2),
-    "Resize": (1, 2, 3),
-}
 
 
 class Sources:
@@ -37,7 +28,7 @@ class Sources:
 
     def of(self, values: Iterable[Value | None]) -> set[str]:
         """The names of the inputs whose elements, not just their sizes, reach these values."""
-        seen = _reached(values, self._elements_read)
+        seen = reachable(values, self._elements_read)
         return {value.name for value in self._model.graph.inputs if value in seen}
 
     @cached_property
@@ -48,18 +39,20 @@ class Sources:
     @cached_property
     def variable(self) -> set[Value]:
         """Those that the elements or the sizes of any input reach, or a random draw."""
-        drawn = [n.output for n in self._nodes if n.op_type.startswith("Random")]
-        return self._downstream(self._operands, *drawn)
+        drawn = (
+            n for n in self._nodes if has_trait(n, Trait.RANDOM) and chance_in(n) is Chance.RANDOM
+        )
+        return self._downstream(self._operands, *(value for n in drawn for value in n.outputs))
 
-    def _downstream(self, operands: Neighbours, *starts: Value) -> set[Value]:
+    def _downstream(self, operands: Neighbours, *starts: Value | None) -> set[Value]:
         results: dict[Value, list[Value]] = defaultdict(list)
         for made in (value for graph in self._model.graphs() for value in graph.values.values()):
             for operand in filter(None, operands(made)):
                 results[operand].append(made)
-        return _reached([*self._model.graph.inputs, *starts], results.__getitem__)
+        return set(reachable([*self._model.graph.inputs, *starts], results.__getitem__))
 
     def of_sizes(self) -> set[str]:
-        return self.of(n.input(s) for n in self._nodes for s in _SIZE_OPERANDS.get(n.op_type, ()))
+        return self.of(v for node in self._nodes for v in operands_in(node, Role.SIZE).values())
 
     def of_endless_loops(self) -> set[str]:
         """Those that decide when a Loop without a trip count ends."""
@@ -67,9 +60,14 @@ class Sources:
         return self.of(n.bodies[0].outputs[0] for n in loops if _has_no_limit(n))
 
     def _elements_read(self, value: Value) -> Sequence[Value | None]:
-        op_type = value.producer.op_type if value.producer else ""
-        count = 0 if op_type in _READ_NO_ELEMENTS else 1 if op_type == "CastLike" else None
-        return self._operands(value)[:count]
+        operands, node = self._operands(value), value.producer
+        # A sequence's length and an optional's presence are fed like elements.
+        if node is None or any(
+            isinstance(v.type, SequenceType | OptionalType) for v in filter(None, operands)
+        ):
+            return operands
+        unread = operands_in(node, Role.TYPE, Role.TEMPLATE)
+        return [operand for slot, operand in enumerate(operands) if slot not in unread]
 
     def _operands(self, value: Value) -> Sequence[Value | None]:
         node, graph = value.producer, value.graph
@@ -106,13 +104,3 @@ def _has_no_limit(loop: Node) -> bool:
     trips = loop.input(0)
     # Exporters write `while` with the largest trip count.
     return trips is None or any(type(n) is int and n > 1 << 20 for n in trips.content or ())
-
-
-def _reached(starts: Iterable[Value | None], neighbours: Neighbours) -> set[Value]:
-    seen: set[Value] = set()
-    pending = list(starts)
-    while pending:
-        if (value := pending.pop()) is not None and value not in seen:
-            seen.add(value)
-            pending += neighbours(value)
-    return seen

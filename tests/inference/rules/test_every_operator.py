@@ -9,7 +9,10 @@ import pytest
 from onnxruntime.capi._pybind_state import get_all_operator_schema
 
 import graphwright as gw
+from graphwright._inference.axes import axes_of
+from graphwright._inference.descriptions import DESCRIPTIONS
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, operator_at
+from graphwright._ir.types import UnknownRank
 from graphwright._schemas.onnxruntime import CALLS, MICROSOFT, runtime_signature
 
 KIND = onnx.AttributeProto
@@ -33,6 +36,27 @@ def _versions():
 def test_no_operator_version_lacks_a_rule():
     versions = [*_versions(), *[(MICROSOFT, name, 1) for name in CALLS[MICROSOFT]]]
     assert [version for version in versions if operator_at(*version).rule is None] == []
+
+
+def _formal_names():
+    """Of the inputs of each operator, over all its versions."""
+    names = {}
+    for schema in onnx.defs.get_all_schemas_with_history():
+        if schema.since_version <= NEWEST_KNOWN_OPSET:
+            names.setdefault((schema.domain, schema.name), set()).update(
+                i.name for i in schema.inputs
+            )
+    for key in [(domain, name) for domain in CALLS for name in CALLS[domain]]:
+        names.setdefault(key, set()).update(i.name for i in runtime_signature(*key).inputs)
+    return names
+
+
+def test_every_schema_is_described_in_its_own_words():
+    names = _formal_names()
+    assert names.keys() - DESCRIPTIONS.keys() == set()
+    for key, own in names.items():
+        roles = DESCRIPTIONS[key].roles
+        assert {*roles, *(use.operand for use in roles.values() if use.operand)} <= own, key
 
 
 def test_microsoft_signatures_ask_no_more_than_onnxruntime_does():
@@ -100,8 +124,10 @@ def test_a_senseless_call_raises_nothing_but_a_graph_error():
         for _ in range(CALLS_PER_OPERATOR):
             model = _random_call(chance, *version)
             try:
-                with contextlib.suppress(gw.GraphError):
-                    gw.GraphBuilder(model).costs()
+                with contextlib.suppress(gw.GraphError, UnknownRank):
+                    (builder := gw.GraphBuilder(model)).costs()
+                    if not builder._graph.faults:
+                        axes_of(builder.nodes[0]._node, shared_scale=True)
             except Exception as error:
                 broken[version[1], repr(error)] = onnx.printer.to_text(model.graph)
     assert broken == {}

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from graphwright._dims import at_least, equal
+from collections.abc import Iterable
+
+from graphwright._dims import Size, at_least, equal
 from graphwright._errors import SchemaError
-from graphwright._inference.call import (
-    Call,
-    conflict,
-    require_rank,
+from graphwright._inference.axes import (
+    Axis,
+    dims,
+    labelled,
+    rank,
 )
+from graphwright._inference.call import Call, call_of, conflict, require_rank
 from graphwright._inference.checks import (
     dims_of,
     element_type,
@@ -18,9 +22,10 @@ from graphwright._inference.checks import (
     require_multiple,
     require_shape,
 )
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._inference.flops import input_size, output_size
 from graphwright._inference.graphs import infer_graph
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import DataType, Shape, TensorType
+from graphwright._ir import DataType, Node, Shape, TensorType
 from graphwright._ir.dtypes import FLOAT
 
 
@@ -49,7 +54,30 @@ def _match_heads(q: Shape, k: Shape, v: Shape) -> None:
     require_multiple("the number of query heads", q[1], "that of key heads", k[1])
 
 
-@shape_rule("Attention")
+def _attention_axes(node: Node) -> Iterable[Axis]:
+    """Each query attends by itself, unless its position says what it sees."""
+    settings, is_packed = node.attributes, rank(node) == 3
+    windows = {settings.get(f"{side}_window_size", -1) for side in ("left", "right")}
+    q = "_" if settings.get("is_causal") or windows != {-1} else "q"
+    is_counted = is_packed or "q_num_heads" in settings or "kv_num_heads" in settings
+    h = "_" if is_counted or dims(node)[1] != dims(node, 1)[1] else "h"
+    own = f"b{q}" if is_packed else f"b{h}{q}"
+    return labelled(node, f"{own},b{h},b{h},*b{h}{q}_,b{h},b{h},b->{own},b{h},b{h},b{h}{q}")
+
+
+def _attention_flops(node: Node) -> Size:
+    """The two matrix products."""
+    elements = input_size(node) + output_size(node)  # first: it vouches for the others' ranks
+    return elements * (dims(node, 1)[-2] + (dims(node, 4)[-2] if node.input(4) else 0)) * 2
+
+
+@describe(
+    "Attention",
+    traits=Trait.CONTRACTION,
+    roles={"attn_mask": Role.MASK, "nonpad_kv_seqlen": Role.LENGTH.of("K", -2)},
+    axes=_attention_axes,
+    flops=_attention_flops,
+)
 def attention(
     query: TensorType,
     key: TensorType,
@@ -90,7 +118,16 @@ def attention(
     ]
 
 
-@shape_rule("LinearAttention")
+def _linear_flops(node: Node) -> Size:
+    """Each step writes the state and reads it; the delta rules read it once more."""
+    width: Size = dims(node)[-1] // node.attributes["q_num_heads"]
+    is_delta = str(call_of(node).attribute("update_rule")).endswith("delta")
+    return (output_size(node) + input_size(node, 2) * (1 + is_delta)) * width * 2
+
+
+@describe(
+    "LinearAttention", traits=Trait.CONTRACTION, axes="b,b,b,b,b,b->b,b,b", flops=_linear_flops
+)
 def linear_attention(
     query: TensorType,
     key: TensorType,
@@ -118,7 +155,22 @@ def linear_attention(
     ]
 
 
-@shape_rule("RotaryEmbedding")
+def token_labels(node: Node) -> str:
+    """Of a rotary embedding's data: batch, heads unless an attribute counts them, and sequence."""
+    return "bs" if rank(node) == 3 else "b_s" if node.attributes.get("num_heads") else "bhs"
+
+
+def _rotary_axes(node: Node) -> Iterable[Axis]:
+    own, tables = token_labels(node), ",,bs" if node.input(3) else "bs,bs"
+    return labelled(node, f"{own},{tables}->{own}")
+
+
+@describe(
+    "RotaryEmbedding",
+    roles={"position_ids": Role.POSITION.of("cos_cache", 0)},
+    axes=_rotary_axes,
+    flops=3,
+)
 def rotary_embedding(
     x: TensorType,
     cos: TensorType,
@@ -142,7 +194,7 @@ def rotary_embedding(
     return shape
 
 
-@shape_rule("FlexAttention", domain="ai.onnx.preview")
+@describe("FlexAttention", domain="ai.onnx.preview")
 def flex_attention(query: TensorType, key: TensorType, value: TensorType, *, call: Call) -> Shape:
     q, k, v = (
         dims_of(call, x, name, 4) for x, name in zip((query, key, value), "QKV", strict=True)

@@ -8,22 +8,18 @@ from functools import partial
 
 from graphwright._dims import Size, at_least, equal
 from graphwright._errors import DTypeError, SchemaError, ShapeError
-from graphwright._inference.call import (
-    Call,
-    conflict,
-    require_rank,
+from graphwright._inference.axes import (
+    by_row,
 )
-from graphwright._inference.checks import (
-    Unsure,
-    require_length,
-    require_shape,
-    typed,
-)
+from graphwright._inference.call import Call, conflict, require_rank
+from graphwright._inference.checks import Unsure, require_length, require_shape, typed
+from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._inference.registry import shape_rule
 from graphwright._ir import DataType, MapType, SequenceType, Shape, Tensor, TensorType, Type
 from graphwright._ir.dtypes import FLOAT, INT64, STRING, UNDEFINED
 
-ml_rule = partial(shape_rule, domain="ai.onnx.ml")
+_ML = "ai.onnx.ml"
+ml_rule = partial(describe, domain=_ML, axes=by_row)
 _LABEL_DTYPES = {"strings": STRING, "int64s": INT64, "ints": INT64, "floats": FLOAT}
 
 
@@ -87,7 +83,8 @@ def _require_features(features: Size | None, count: int, source: str) -> None:
         raise conflict(message, features)
 
 
-@ml_rule("Binarizer", "Normalizer")
+@describe("Binarizer", domain=_ML, traits=Trait.ELEMENTWISE, flops=1)
+@ml_rule("Normalizer", flops=3)
 def transform(x: TensorType) -> Shape | None:
     return x.shape
 
@@ -97,7 +94,7 @@ def impute(x: TensorType) -> Shape:
     return require_rank(x, "X", 1, math.inf)
 
 
-@ml_rule("Scaler")
+@ml_rule("Scaler", flops=2)
 def rescale(x: TensorType, *, scale: tuple[float, ...] = (), call: Call) -> Shape:
     _require_parallel(call, "scale", "offset")
     shape = require_rank(x, "X", 1, math.inf)
@@ -107,18 +104,18 @@ def rescale(x: TensorType, *, scale: tuple[float, ...] = (), call: Call) -> Shap
     return shape
 
 
-@ml_rule("ArrayFeatureExtractor")
+@ml_rule("ArrayFeatureExtractor", traits=Trait.MOVES, roles={"Y": Role.INDEX.of("X", -1)}, flops=0)
 def extract_features(x: TensorType, indices: TensorType) -> Unsure:
     return (*(require_rank(x, "X", 1, math.inf)[:-1] or (1,)), indices.size)
 
 
-@ml_rule("CategoryMapper", "LabelEncoder")
+@describe("CategoryMapper", "LabelEncoder", domain=_ML, traits=Trait.ELEMENTWISE, flops=0)
 def swap_strings_and_numbers(x: TensorType, *, call: Call) -> TensorType:
     _require_parallel(call, "cats_int64s", "cats_strings")
     return TensorType({STRING: INT64, INT64: STRING}.get(x.dtype, UNDEFINED), x.shape)
 
 
-@ml_rule("LabelEncoder", since=2)
+@shape_rule("LabelEncoder", domain=_ML, since=2)
 def encode_labels(x: TensorType, *, call: Call) -> TensorType:
     (key_dtype, keys), (dtype, values) = _labels(call, "keys_"), _labels(call, "values_")
     if x.dtype and x.dtype is not key_dtype:
@@ -132,18 +129,18 @@ def encode_labels(x: TensorType, *, call: Call) -> TensorType:
     return TensorType(dtype, x.shape)
 
 
-@ml_rule("OneHotEncoder")
+@ml_rule("OneHotEncoder", axes="...->..._", flops=0)
 def encode_one_hot(x: TensorType, *, call: Call) -> Shape:
     return (*x.dims, _labels(call, "cats_")[1])
 
 
-@ml_rule("CastMap")
+@describe("CastMap", domain=_ML, flops=0)
 def cast_map(*, cast_to: str, map_form: str, max_map: int, call: Call) -> TensorType:
     dtypes = {"TO_FLOAT": FLOAT, "TO_STRING": STRING, "TO_INT64": INT64}
     return typed(call, dtypes[cast_to], (1, max_map if map_form == "SPARSE" else None))
 
 
-@ml_rule("DictVectorizer")
+@describe("DictVectorizer", domain=_ML, flops=0)
 def vectorize_map(
     x: Type, *, string_vocabulary: tuple[str, ...] = (), int64_vocabulary: tuple[int, ...] = ()
 ) -> TensorType:
@@ -154,13 +151,13 @@ def vectorize_map(
     return TensorType(dtype, (1, len(string_vocabulary or int64_vocabulary)))
 
 
-@ml_rule("FeatureVectorizer")
+@ml_rule("FeatureVectorizer", flops=0)
 def join_features(*parts: TensorType, inputdimensions: tuple[int, ...] = (), call: Call) -> Shape:
     require_length("inputdimensions, one for each input", inputdimensions, len(parts))
     return _rows(call, parts[0]), sum(inputdimensions)
 
 
-@ml_rule("ZipMap")
+@describe("ZipMap", domain=_ML, flops=0)
 def zip_map(x: TensorType, *, call: Call) -> Type:
     key, classes = _labels(call, "classlabels_")
     if x.shape is not None:

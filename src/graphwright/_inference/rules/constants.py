@@ -11,7 +11,8 @@ import numpy as np
 from graphwright._dims import Dim, Size
 from graphwright._errors import SchemaError, ShapeError
 from graphwright._inference.call import Call, require_rank
-from graphwright._inference.registry import content_rule, shape_rule
+from graphwright._inference.descriptions import Role, describe
+from graphwright._inference.registry import content_rule
 from graphwright._ir import Array, ArrayTensor, AttributeRef, Shape, Tensor, TensorType
 from graphwright._ir.dtypes import FLOAT, INT64, INTEGERS
 
@@ -28,7 +29,7 @@ def constant_tensor(attributes: Mapping[str, Any]) -> Tensor | None:
     return ArrayTensor(np.array(value, _LITERAL_DTYPES[name[len("value_") :].removesuffix("s")]))
 
 
-@shape_rule("Constant")
+@describe("Constant", flops=0)
 def constant(*, call: Call) -> TensorType:
     tensor = constant_tensor(call.attributes)
     assert tensor is not None
@@ -36,7 +37,7 @@ def constant(*, call: Call) -> TensorType:
     return tensor.type
 
 
-@shape_rule("ConstantOfShape")
+@describe("ConstantOfShape", roles={"input": Role.SIZE}, flops=0)
 def constant_of_shape(shape: TensorType, *, value: Tensor | None, call: Call) -> TensorType:
     if value is not None and value.size != 1:
         raise ShapeError(f"needs a value of one element, but it has {value.size}.")
@@ -52,7 +53,7 @@ def filled(shape: Array, *, value: Tensor | None) -> list[object] | None:
     return None if element is None else [*element] * math.prod(shape.tolist())
 
 
-@shape_rule("Range")
+@describe("Range", roles={"start limit delta": Role.SIZE}, flops=0)
 def range_(start: TensorType, *, call: Call) -> Shape:
     bounds: list[Any] = [call.elements(slot) for slot in range(3)]
     if any(bound is not None and len(bound) != 1 for bound in bounds):
@@ -82,7 +83,7 @@ def counted(start: Array, limit: Array, delta: Array, *, call: Call) -> list[obj
     return [start.item() + i * delta.item() for i in range(result.size)]
 
 
-@shape_rule("Shape")
+@describe("Shape", roles={"data": Role.TYPE}, flops=0)
 def shape_of(data: TensorType, *, start: int = 0, end: int | None, call: Call) -> TensorType:
     return TensorType(INT64, (call.fresh() if data.shape is None else len(data.shape[start:end]),))
 
@@ -92,7 +93,7 @@ def sizes_of(data: TensorType, *, start: int = 0, end: int | None) -> list[Size]
     return list(data.dims[start:end])
 
 
-@shape_rule("Size")
+@describe("Size", roles={"data": Role.TYPE}, flops=0)
 def size_of() -> Shape:
     return ()
 

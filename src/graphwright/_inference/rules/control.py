@@ -8,10 +8,20 @@ from graphwright._dims import VARIES, Dim, Size, equal, lower, minimum, upper
 from graphwright._errors import DTypeError, SchemaError, ShapeError
 from graphwright._inference.bodies import Iteration, check_body, output_types
 from graphwright._inference.call import Call, conflict, normalize_axis
+from graphwright._inference.descriptions import Role, describe
 from graphwright._inference.graphs import infer_branch
 from graphwright._inference.merging import merge
 from graphwright._inference.registry import shape_rule
-from graphwright._ir import ANY_TENSOR, UNKNOWN, Content, Element, Graph, TensorType, Type, Value
+from graphwright._ir import (
+    ANY_TENSOR,
+    UNKNOWN,
+    Content,
+    Element,
+    Graph,
+    TensorType,
+    Type,
+    Value,
+)
 from graphwright._ir.dtypes import BOOL, INT64
 
 
@@ -24,7 +34,7 @@ def _single(call: Call, slot: int, operand: TensorType) -> Element | None:
     return elements[0] if elements else None
 
 
-@shape_rule("If")
+@describe("If", roles={"cond": Role.CONDITION})
 def if_(cond: TensorType, *, then_branch: Graph, else_branch: Graph, call: Call) -> list[Type]:
     flag = _single(call, 0, cond)
     check_body(then_branch, "then_branch", 0, call.output_count)
@@ -64,7 +74,7 @@ def _common(a: Content | None, b: Content | None) -> list[Element | None] | None
     return [x if x == y else None for x, y in zip(a, b, strict=True)]
 
 
-@shape_rule("Loop")
+@describe("Loop", roles={"M": Role.SIZE, "cond": Role.CONDITION})
 def loop(
     most: TensorType | None, cond: TensorType | None, *initial: Type, body: Graph, call: Call
 ) -> list[Type]:
@@ -146,7 +156,7 @@ def _per_scan(call: Call, name: str, count: int) -> tuple[int, ...]:
     return given
 
 
-@shape_rule("Scan", since=9)
+@describe("Scan", since=9)
 def scan(*operands: TensorType, body: Graph, num_scan_inputs: int, call: Call) -> list[Type]:
     return _scan(call, body, list(operands), num_scan_inputs, 0)
 

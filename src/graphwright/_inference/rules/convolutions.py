@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from graphwright._dims import Size, equal, minimum, product
 from graphwright._errors import ShapeError
-from graphwright._inference.call import (
-    Call,
+from graphwright._inference.axes import (
+    dims,
 )
+from graphwright._inference.call import Call
 from graphwright._inference.checks import (
     dims_of,
     require_at_least,
@@ -14,11 +17,14 @@ from graphwright._inference.checks import (
     require_multiple,
     require_shape,
 )
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._inference.flops import given, input_size, output_size
 from graphwright._inference.operand_forms import VECTOR_OR_SCALAR, require_form
-from graphwright._inference.registry import shape_rule
 from graphwright._inference.windows import Window, channels_first, in_layout, per_axis, read_windows
-from graphwright._ir import Shape, TensorType
+from graphwright._ir import Node, Shape, TensorType
 from graphwright._ir.dtypes import UNDEFINED
+
+CONVOLVES = Trait.CONTRACTION | Trait.CHANNELS_FIRST
 
 
 def _operands(call: Call, x: Shape | None, w: TensorType) -> tuple[Shape, Shape, list[Window]]:
@@ -37,7 +43,12 @@ def _operands(call: Call, x: Shape | None, w: TensorType) -> tuple[Shape, Shape,
     return data, weights, read_windows(call, kernel or weights[2:])
 
 
-@shape_rule("Conv")
+def convolution_flops(weights: int, *bias: int) -> Callable[[Node], Size]:
+    """Given the slots of those operands."""
+    return lambda n: output_size(n) * (product(dims(n, weights)[1:]) * 2 + given(n, *bias))
+
+
+@describe("Conv", traits=CONVOLVES, axes="n->n", flops=convolution_flops(1, 2))
 def convolution(
     x: TensorType,
     w: TensorType,
@@ -66,7 +77,13 @@ def require_per_filter(operand: TensorType | None, name: str, w: TensorType) -> 
         require_shape(operand, name, w.shape[:1])
 
 
-@shape_rule("ConvInteger")
+@describe(
+    "ConvInteger",
+    traits=CONVOLVES,
+    roles={"x_zero_point w_zero_point": Role.SCALE},
+    axes="n->n",
+    flops=convolution_flops(1),
+)
 def integer_convolution(
     x: TensorType,
     w: TensorType,
@@ -80,7 +97,7 @@ def integer_convolution(
     return convolution(x, w, None, group=group, call=call)
 
 
-@shape_rule("DeformConv")
+@describe("DeformConv", traits=CONVOLVES, axes="n,,n,,n->n", flops=convolution_flops(1, 3))
 def deformable_convolution(
     x: TensorType,
     w: TensorType,
@@ -101,7 +118,11 @@ def deformable_convolution(
     return result
 
 
-@shape_rule("ConvTranspose")
+def _transposed_flops(node: Node) -> Size:
+    return input_size(node) * product(dims(node, 1)[1:]) * 2 + output_size(node) * given(node, 2)
+
+
+@describe("ConvTranspose", traits=CONVOLVES, axes="n->n", flops=_transposed_flops)
 def transposed_convolution(
     x: TensorType,
     w: TensorType,
@@ -131,7 +152,12 @@ def _spread(window: Window, size: Size, extra: int) -> Size:
     return minimum(full, size * window.stride) if window.is_same else full
 
 
-@shape_rule("CausalConvWithState")
+@describe(
+    "CausalConvWithState",
+    traits=Trait.CONTRACTION,
+    axes="nc,c,c,nc->nc,nc",
+    flops=convolution_flops(1, 2),
+)
 def causal_convolution(
     x: TensorType,
     weight: TensorType,
@@ -152,7 +178,9 @@ def causal_convolution(
     return [(batch, channels, length), state]
 
 
-@shape_rule("Col2Im")
+@describe(
+    "Col2Im", roles={"image_shape": Role.SIZE, "block_shape": Role.BOUND}, axes="n->n", flops=0
+)
 def columns_to_image(x: TensorType, *, call: Call) -> Shape | None:
     batch, rows, _ = dims_of(call, x, "input", 3)
     image, block = call.shape("image_shape"), call.shape("block_shape")

@@ -3,39 +3,44 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
 
-from graphwright._dims import Size
+from graphwright._dims import Size, product
 from graphwright._errors import SchemaError, ShapeError
-from graphwright._inference.call import (
-    Call,
-    conflict,
-    require_rank,
+from graphwright._inference.axes import (
+    Axis,
+    dims,
+    linked,
 )
-from graphwright._inference.checks import (
-    dims_of,
-)
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
-
-_TERM = re.compile(r"([A-Za-z]*)(\.\.\.)?([A-Za-z]*)")
-
-
-def _read_term(term: str, equation: str) -> tuple[str, bool, str]:
-    """The labels before the ellipsis, whether there is one, and the labels after it."""
-    match = _TERM.fullmatch(term)
-    if match is None:
-        raise SchemaError(
-            f"needs letters and at most one '...' in each term, but {equation!r} has {term!r}."
-        )
-    return match[1], bool(match[2]), match[3]
+from graphwright._inference.call import Call, conflict, require_rank
+from graphwright._inference.checks import dims_of
+from graphwright._inference.descriptions import Trait, describe
+from graphwright._inference.equations import labels_of, read_equation
+from graphwright._inference.flops import output_size
+from graphwright._ir import Node, Shape, TensorType
 
 
-@shape_rule("Einsum")
+def _einsum_axes(node: Node) -> Iterable[Axis]:
+    terms, result = read_equation(node.attributes["equation"])
+    return linked(
+        node, {slot: "*" + "".join(term) for slot, term in enumerate(terms)}, {0: "".join(result)}
+    )
+
+
+def _einsum_flops(node: Node) -> Size:
+    """Every combination of the indices is visited once."""
+    shapes = [dims(node, slot) for slot in range(len(node.inputs))]
+    terms, _ = labels_of(node.attributes["equation"], map(len, shapes))
+    pairs = zip("".join(terms), chain(*shapes), strict=True)
+    visits = product({label: size for label, size in pairs if size != 1}.values())
+    return visits * (len(terms) - 1 + bool(visits != output_size(node)))
+
+
+@describe("Einsum", traits=Trait.CONTRACTION, axes=_einsum_axes, flops=_einsum_flops)
 def einsum(*operands: TensorType, equation: str, call: Call) -> Shape:
-    left, arrow, right = str(equation).replace(" ", "").partition("->")
-    terms = [_read_term(term, equation) for term in left.split(",")]
+    terms, result = read_equation(equation)
     if len(terms) != len(operands):
         raise SchemaError(
             f"needs a term for each of its {len(operands)} inputs, but {equation!r} has "
@@ -56,11 +61,7 @@ def einsum(*operands: TensorType, equation: str, call: Call) -> Shape:
         for label, size in zip(labels, shape[: len(front)] + shape[end:], strict=True):
             sizes[label] = _meet(call, label, sizes.get(label, size), size, name)
 
-    if arrow:
-        front, has_ellipsis, back = _read_term(right, equation)
-    else:
-        counts = Counter("".join(term[0] + term[2] for term in terms))
-        front, has_ellipsis, back = "", True, "".join(sorted(x for x in counts if counts[x] == 1))
+    front, has_ellipsis, back = result
     for label, count in Counter(front + back).items():
         if count > 1 or label not in sizes:
             fault = "twice" if count > 1 else "but no input has it"

@@ -2,57 +2,77 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from graphwright._dims import Size
 from graphwright._errors import DTypeError
-from graphwright._inference.axes import every_axis
 from graphwright._inference.call import Call
 from graphwright._inference.checks import element_type, require_broadcast_to
-from graphwright._inference.descriptions import Trait, describe
-from graphwright._inference.flops import per_input
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType, Type
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._inference.flops import output_size, per_output
+from graphwright._ir import Node, Shape, TensorType, Type
 
-UNARY = (
+_UNARY = (
     *("Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "BitwiseNot", "Ceil", "Celu"),
     *("Cos", "Cosh", "Elu", "Erf", "Exp", "Expm1", "Floor", "Gelu", "HardSigmoid", "HardSwish"),
-    *("IsInf", "IsNaN", "LeakyRelu", "Log", "Log1p", "Mish", "Neg", "Not", "Reciprocal", "Relu"),
-    *("Round", "Selu", "Shrink", "Sigmoid", "Sign", "Sin", "Sinh", "Softplus", "Softsign"),
+    *("IsInf", "IsNaN", "LeakyRelu", "Log", "Log1p", "Mish", "Neg", "Not", "Reciprocal"),
+    *("Round", "Selu", "Shrink", "Sigmoid", "Sin", "Sinh", "Softplus", "Softsign"),
     *("Sqrt", "Swish", "Tan", "Tanh", "ThresholdedRelu"),
 )
-BROADCASTING = (
-    *("Add", "And", "BitShift", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Div", "Equal"),
-    *("Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Mean", "Min", "Mod", "Mul"),
-    *("Or", "Pow", "Sub", "Sum", "Where", "Xor"),
-)
+_BROADCASTS = Trait.ELEMENTWISE | Trait.BROADCASTS
 
 
-@describe(*UNARY, traits=Trait.ELEMENTWISE, axes=every_axis, flops=per_input(1))
-@shape_rule("Clip", "PRelu", "RegexFullMatch")
-@shape_rule(*BROADCASTING)  # before opset 7 only the second operand was broadcast
+@describe(*_UNARY, traits=Trait.ELEMENTWISE, flops=1)
+@describe("Relu", "Sign", traits=Trait.ELEMENTWISE | Trait.COMPARES, flops=1)
+@describe("RegexFullMatch", traits=Trait.ELEMENTWISE)
 def same_shape(x: TensorType) -> Shape | None:
     return x.shape
 
 
-@shape_rule(*BROADCASTING, "StringConcat", since=7)
-def broadcasting(*operands: TensorType, call: Call) -> Shape:
+def _combining(node: Node) -> Size:
+    """A step for each operand after the first, and one to divide a mean."""
+    return output_size(node) * (len(node.inputs) - (node.op_type != "Mean"))
+
+
+_binary = partial(describe, traits=_BROADCASTS, flops=_combining)
+_commutative = partial(_binary, traits=_BROADCASTS | Trait.COMMUTATIVE)
+
+
+@_binary("BitShift", "Div", "Mod", "Pow", "Sub")
+@_binary("Mean", "Sum")  # which round otherwise in another order
+@_commutative("Add", "And", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Mul", "Or", "Xor")
+@_binary("Equal", traits=_BROADCASTS | Trait.COMPARES | Trait.COMMUTATIVE)
+@_binary("Greater", "GreaterOrEqual", "Less", "LessOrEqual", traits=_BROADCASTS | Trait.COMPARES)
+@_binary("Max", "Min", traits=_BROADCASTS | Trait.COMPARES)  # their order decides between 0 and -0
+@describe(
+    "Where",
+    traits=_BROADCASTS | Trait.MOVES,
+    roles={"condition": Role.CONDITION},
+    flops=per_output(1),
+)
+@describe("StringConcat", traits=_BROADCASTS)
+def broadcasting(*operands: TensorType, call: Call) -> Shape | None:
+    if call.opset < 7:  # only the second operand was broadcast
+        return operands[0].shape
     return call.broadcast([operand.dims for operand in operands])
 
 
-@shape_rule("Identity")
+@describe("Identity", traits=Trait.ELEMENTWISE | Trait.MOVES | Trait.VIEW, flops=0)
 def identity(x: Type) -> Type:
     return x
 
 
-@shape_rule("Cast", since=6)
+@describe("Cast", since=6, traits=Trait.ELEMENTWISE, flops=0)
 def cast(x: TensorType, *, to: int) -> TensorType:
     return TensorType(element_type(to, "to"), x.shape)
 
 
-@shape_rule("CastLike")
+@describe("CastLike", traits=Trait.ELEMENTWISE, roles={"target_type": Role.TYPE}, flops=0)
 def cast_like(x: TensorType, like: TensorType) -> TensorType:
     return TensorType(like.dtype, x.shape)
 
 
-@shape_rule("BitCast")
+@describe("BitCast", traits=Trait.ELEMENTWISE, flops=0)
 def bit_cast(x: TensorType, *, to: int) -> TensorType:
     dtype = element_type(to, "to")
     if x.dtype and x.dtype.bits != dtype.bits:
@@ -60,20 +80,21 @@ def bit_cast(x: TensorType, *, to: int) -> TensorType:
     return TensorType(dtype, x.shape)
 
 
-@shape_rule("PRelu", since=7)
-def prelu(x: TensorType, slope: TensorType) -> Shape | None:
-    require_broadcast_to(slope, "slope", x.shape)
+@describe("PRelu", traits=Trait.ELEMENTWISE, axes="...,*...->...", flops=1)
+def prelu(x: TensorType, slope: TensorType, *, call: Call) -> Shape | None:
+    if call.opset >= 7:
+        require_broadcast_to(slope, "slope", x.shape)
     return x.shape
 
 
-@shape_rule("Clip", since=11)
+@describe("Clip", traits=Trait.ELEMENTWISE | Trait.COMPARES, roles={"min max": Role.LIMIT}, flops=1)
 def clip(x: TensorType, low: TensorType | None, high: TensorType | None) -> Shape | None:
     require_broadcast_to(low, "min", (1,))
     require_broadcast_to(high, "max", (1,))
     return x.shape
 
 
-@shape_rule("GeGLU", "SwiGLU")
+@describe("GeGLU", "SwiGLU", traits=Trait.ELEMENTWISE, flops=2)
 def gated(a: TensorType, b: TensorType, *, call: Call) -> Shape | None:
     if a.shape is None or b.shape is None:
         return b.shape if a.shape is None else a.shape

@@ -2,18 +2,44 @@
 
 from __future__ import annotations
 
-from graphwright._dims import Size, at_least, lower, maximum, minimum, one_only_with, total, upper
+from collections.abc import Iterator
+
+from graphwright._dims import (
+    Size,
+    at_least,
+    lower,
+    maximum,
+    minimum,
+    one_only_with,
+    total,
+    upper,
+)
 from graphwright._errors import ShapeError
-from graphwright._inference.call import Call, conflict, is_data, normalize_axes, normalize_axis
+from graphwright._inference.axes import (
+    Axis,
+    along,
+    in_place,
+    others,
+    rank,
+    stated_axes,
+)
+from graphwright._inference.call import (
+    Call,
+    call_of,
+    conflict,
+    is_data,
+    normalize_axes,
+    normalize_axis,
+)
 from graphwright._inference.checks import require_few_axes
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._ir import Node, Shape, TensorType
 
 FAR = 2**62  # beyond any size, and far from overflow
 INT32_MAX = 2**31 - 1  # as an end, onnxruntime reads it as "all the way", also going backwards
 
 
-@shape_rule("Concat")
+@describe("Concat", traits=Trait.MOVES, axes=along(), flops=0)
 def concat(*parts: TensorType, axis: int = 1, call: Call) -> Shape | None:
     known = [(slot, part.shape) for slot, part in enumerate(parts) if part.shape is not None]
     if not known:
@@ -34,7 +60,25 @@ def concat(*parts: TensorType, axis: int = 1, call: Call) -> Shape | None:
     return tuple(map(call.facts.resolve, sizes))
 
 
-@shape_rule("Gather")
+def index_axes(node: Node, axis: int) -> list[Axis]:
+    """A part of what a lookup on that axis finds is what a part of its indices finds."""
+    return [Axis({1: own}, {0: axis + own}, without={}) for own in range(rank(node, 1))]
+
+
+def _gather_axes(node: Node) -> Iterator[Axis]:
+    (axis,), added = stated_axes(node, "axis", rank(node)), rank(node, 1) - 1
+    for own in others(rank(node), [axis]):
+        yield Axis({0: own}, {0: own if own < axis else own + added})
+    yield from index_axes(node, axis)
+
+
+@describe(
+    "Gather",
+    traits=Trait.MOVES,
+    roles={"indices": Role.INDEX.of("data", "axis")},
+    axes=_gather_axes,
+    flops=0,
+)
 def gather(data: TensorType, indices: TensorType, *, axis: int, call: Call) -> Shape:
     axis = normalize_axis(axis, data.rank)
     size = data.dims[axis]
@@ -49,7 +93,18 @@ def gather(data: TensorType, indices: TensorType, *, axis: int, call: Call) -> S
     return (*data.dims[:axis], *indices.dims, *data.dims[axis + 1 :])
 
 
-@shape_rule("Slice")
+def sliced_axes(node: Node) -> list[int]:
+    """Those of a Slice, in the order of its bounds. Raises `UnknownRank`."""
+    return stated_axes(node, "axes", rank(node), range(call_of(node).count("starts") or rank(node)))
+
+
+@describe(
+    "Slice",
+    traits=Trait.MOVES,
+    roles={"starts ends steps": Role.BOUND, "axes": Role.AXES},
+    axes=lambda node: in_place(node, others(rank(node), sliced_axes(node))),
+    flops=0,
+)
 def slice_(data: TensorType, *, call: Call) -> tuple[Size | None, ...]:
     counts = {name: call.count(name) for name in ("starts", "ends", "axes", "steps")}
     if len({*counts.values()} - {None}) > 1:

@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from graphwright._dims import Size, total, upper
 from graphwright._errors import SchemaError, ShapeError
+from graphwright._inference.axes import (
+    Axis,
+    along,
+    in_place,
+    labelled,
+    others,
+    rank,
+    stated_axes,
+    stated_numbers,
+    unresized,
+)
 from graphwright._inference.call import (
     Call,
+    call_of,
     conflict,
     normalize_axes,
     normalize_axis,
@@ -28,12 +41,13 @@ from graphwright._inference.checks import (
     require_multiple,
     require_shape,
 )
-from graphwright._inference.registry import content_rule, shape_rule
-from graphwright._ir import Array, Shape, TensorType
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._inference.registry import content_rule
+from graphwright._ir import Array, Node, Shape, TensorType
 from graphwright._ir.dtypes import FLOATS
 
 
-@shape_rule("Split")
+@describe("Split", traits=Trait.MOVES, roles={"split": Role.BOUND}, axes=along(), flops=0)
 def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) -> list[Unsure]:
     count = call.output_count
     if num_outputs is not None and call.has("split"):
@@ -65,7 +79,20 @@ def split(x: TensorType, *, axis: int = 0, num_outputs: int | None, call: Call) 
     return [replace_at(x.dims, axis, part) for part in parts]
 
 
-@shape_rule("Pad")
+def _pad_axes(node: Node) -> list[Axis]:
+    axes = stated_axes(node, "axes", rank(node), range(rank(node)))
+    pads = stated_numbers(node, "pads")
+    padded = [axis for i, axis in enumerate(axes) if pads[i] != 0 or pads[i + len(axes)] != 0]
+    return in_place(node, others(rank(node), padded))
+
+
+@describe(
+    "Pad",
+    traits=Trait.MOVES | Trait.PADS,
+    roles={"pads": Role.SIZE, "axes": Role.AXES},
+    axes=_pad_axes,
+    flops=0,
+)
 def pad(data: TensorType, *, call: Call) -> Unsure:
     name = "pads" if call.version > 1 else "paddings"
     if (count := call.count("axes") if call.has("axes") else data.rank) is not None:
@@ -96,7 +123,13 @@ def padded(data: Array, pads: Array, value: Array | None, *, mode: str, call: Ca
     return filled
 
 
-@shape_rule("CenterCropPad")
+@describe(
+    "CenterCropPad",
+    traits=Trait.MOVES | Trait.PADS,
+    roles={"shape": Role.SIZE},
+    axes=lambda node: unresized(node, "shape"),
+    flops=0,
+)
 def center_crop_pad(x: TensorType, *, axes: tuple[int, ...] | None, call: Call) -> Unsure:
     chosen = normalize_axes(axes or range(x.rank), x.rank)
     given = call.sizes("shape")
@@ -106,7 +139,13 @@ def center_crop_pad(x: TensorType, *, axes: tuple[int, ...] | None, call: Call) 
     return tuple(changed.get(axis, size) for axis, size in enumerate(x.dims))
 
 
-@shape_rule("Tile", since=6)
+def _tile_axes(node: Node) -> list[Axis]:
+    return in_place(node, (i for i, n in enumerate(stated_numbers(node, "repeats")) if n == 1))
+
+
+@describe(
+    "Tile", since=6, traits=Trait.MOVES, roles={"repeats": Role.SIZE}, axes=_tile_axes, flops=0
+)
 def tile(x: TensorType, repeats: TensorType, *, call: Call) -> Unsure:
     require_shape(repeats, "repeats", (None if x.shape is None else x.rank,))
     counts = call.sizes("repeats")
@@ -116,7 +155,7 @@ def tile(x: TensorType, repeats: TensorType, *, call: Call) -> Unsure:
     return tuple(size * call.size(count) for size, count in zip(shape, counts, strict=True))
 
 
-@shape_rule("DepthToSpace")
+@describe("DepthToSpace", traits=Trait.MOVES | Trait.CHANNELS_FIRST, axes="n->n", flops=0)
 def depth_to_space(x: TensorType, *, blocksize: int, call: Call) -> Shape:
     require_at_least("blocksize", blocksize, 1)
     batch, channels, height, width = dims_of(call, x, "input", 4)
@@ -124,7 +163,7 @@ def depth_to_space(x: TensorType, *, blocksize: int, call: Call) -> Shape:
     return batch, channels // blocksize**2, height * blocksize, width * blocksize
 
 
-@shape_rule("SpaceToDepth")
+@describe("SpaceToDepth", traits=Trait.MOVES | Trait.CHANNELS_FIRST, axes="n->n", flops=0)
 def space_to_depth(x: TensorType, *, blocksize: int, call: Call) -> Shape:
     require_at_least("blocksize", blocksize, 1)
     batch, channels, height, width = dims_of(call, x, "input", 4)
@@ -133,7 +172,18 @@ def space_to_depth(x: TensorType, *, blocksize: int, call: Call) -> Shape:
     return batch, channels * blocksize**2, height // blocksize, width // blocksize
 
 
-@shape_rule("ReverseSequence")
+def _reversal_axes(node: Node) -> Iterable[Axis]:
+    own = "_b..." if call_of(node).attribute("batch_axis") else "b_..."
+    return labelled(node, f"{own},b->{own}")
+
+
+@describe(
+    "ReverseSequence",
+    traits=Trait.MOVES,
+    roles={"sequence_lens": Role.LENGTH.of("input", "time_axis")},
+    axes=_reversal_axes,
+    flops=0,
+)
 def reverse_sequence(
     x: TensorType, lengths: TensorType, *, batch_axis: int, time_axis: int
 ) -> Shape:

@@ -3,15 +3,69 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 
-from graphwright._dims import equal
+from graphwright._dims import Size, equal
+from graphwright._inference.axes import (
+    Axis,
+    dims,
+    linked,
+    rank,
+)
 from graphwright._inference.call import Call, conflict, require_rank
 from graphwright._inference.checks import dims_of, require_broadcast_to, require_shape
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._inference.descriptions import AxesRule, Role, Trait, describe
+from graphwright._inference.equations import Term
+from graphwright._inference.flops import given, output_size
+from graphwright._inference.operators import operands_in
+from graphwright._ir import Node, Shape, TensorType
+from graphwright._ir.types import UnknownRank
 
 
-@shape_rule("MatMul")
+def _matrix_term(node: Node, slot: int, side: str, labels: str) -> str:
+    if rank(node, slot) == 1:
+        return "_"
+    labels = labels[:: -1 if node.attributes.get(f"trans{side}") else 1]
+    return "...".join(labels) if node.attributes.get(f"transBatch{side}") else f"...{labels}"
+
+
+def product_axes(
+    right: int = 1, single: Sequence[int] = (), bias: Sequence[int] = (), any_rank: bool = True
+) -> AxesRule:
+    """The other operands are broadcast to the result, but for a `bias`, which has every column.
+
+    Those in `single` must have one element: runtimes do not agree on one for each row.
+    """
+
+    def rule(node: Node) -> Iterable[Axis]:
+        if any(node.input(s) and dims(node, s) not in ((), (1,)) for s in single):
+            raise UnknownRank
+        a, b = rank(node), rank(node, right)
+        if min(a, b) == 1 and any(len(v.dims) > 1 for v in operands_in(node, Role.SCALE).values()):
+            raise UnknownRank  # they line up with the matrices, and the result has an axis less
+        terms = {0: _matrix_term(node, 0, "A", "m_"), right: _matrix_term(node, right, "B", "_n")}
+        result = "..." + "m" * (a > 1) + "n" * (b > 1)
+        if min(a, b) > 2:
+            terms = {slot: f"*{term}" for slot, term in terms.items()}
+        elif any_rank and b <= 2 and terms[0] == "...m_":  # rows are like any other axis
+            terms[0], result = "..._", result.replace("m", "")
+        rest = {slot: "n" if slot in bias else f"*{result}" for slot in range(len(node.inputs))}
+        return linked(node, rest | dict.fromkeys(single, "") | terms, {0: result})
+
+    return rule
+
+
+def product_flops(*bias: int) -> Callable[[Node], Size]:
+    def rule(node: Node) -> Size:
+        results = output_size(node)  # first: without its shape the operands are not checked
+        term = Term.read(_matrix_term(node, 0, "A", "m_"))
+        inner = dims(node)[term.labels(rank(node)).index("_")]
+        return results * (inner * 2 + given(node, *bias))
+
+    return rule
+
+
+@describe("MatMul", traits=Trait.CONTRACTION, axes=product_axes(), flops=product_flops())
 def matmul(a: TensorType, b: TensorType, *, call: Call) -> Shape:
     left, right = require_rank(a, "A", 1, math.inf), require_rank(b, "B", 1, math.inf)
     inner = right[-2] if len(right) > 1 else right[0]
@@ -25,7 +79,13 @@ def matmul(a: TensorType, b: TensorType, *, call: Call) -> Shape:
     return (*call.broadcast([left[:-2], right[:-2]]), *left[-2:-1], *columns)
 
 
-@shape_rule("MatMulInteger")
+@describe(
+    "MatMulInteger",
+    traits=Trait.CONTRACTION,
+    roles={"a_zero_point b_zero_point": Role.SCALE},
+    axes=product_axes(single=[2]),
+    flops=product_flops(),
+)
 def integer_matmul(
     a: TensorType,
     b: TensorType,
@@ -55,7 +115,9 @@ def require_per_line(operand: TensorType | None, name: str, matrix: Shape, *axes
         raise conflict(message, count, *(matrix[axis] for axis in axes))
 
 
-@shape_rule("Gemm")
+@describe(
+    "Gemm", traits=Trait.CONTRACTION, axes=product_axes(any_rank=False), flops=product_flops(2)
+)
 def gemm(
     a: TensorType,
     b: TensorType,
@@ -79,7 +141,13 @@ def swap_last(shape: Shape) -> Shape:
     return (*shape[:-2], *shape[-2:][::-1])
 
 
-@shape_rule("GroupedMatMul")
+@describe(
+    "GroupedMatMul",
+    traits=Trait.CONTRACTION,
+    roles={"group_indices": Role.INDEX.of("weights", 0)},
+    axes="m,,ms->ms",
+    flops=product_flops(3),
+)
 def grouped_matmul(
     x: TensorType,
     weights: TensorType,
@@ -98,14 +166,20 @@ def grouped_matmul(
     return call.unify(rows, tokens, "row counts", ("input", "group_indices")), selections, columns
 
 
-@shape_rule("Det")
+@describe("Det", traits=Trait.REDUCTION, axes="...__->...")
 def determinant(x: TensorType, *, call: Call) -> Shape:
     *batch, rows, columns = require_rank(x, "X", 2, math.inf)
     call.unify(rows, columns, "sides", ("axis -2", "axis -1"))
     return tuple(batch)
 
 
-@shape_rule("Trilu")
+@describe(
+    "Trilu",
+    traits=Trait.MOVES | Trait.PADS,
+    roles={"k": Role.SETTING},
+    axes="...__->...__",
+    flops=0,
+)
 def triangle(x: TensorType, k: TensorType | None) -> Shape:
     require_broadcast_to(k, "k", (1,))
     return require_rank(x, "input", 2, math.inf)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from functools import partial
 
 from graphwright._dims import product
 from graphwright._errors import SchemaError
-from graphwright._inference.call import (
-    Call,
-    normalize_axes,
-    normalize_axis,
-    require_rank,
+from graphwright._inference.axes import (
+    Axis,
+    along,
+    labelled,
+    rank,
 )
+from graphwright._inference.call import Call, normalize_axes, normalize_axis, require_rank
 from graphwright._inference.checks import (
     Unsure,
     element_type,
@@ -20,8 +23,8 @@ from graphwright._inference.checks import (
     require_multiple,
     require_shape,
 )
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._ir import Node, Shape, TensorType
 from graphwright._ir.dtypes import FLOAT
 
 
@@ -30,7 +33,12 @@ def _require_per_channel(call: Call, operands: tuple[TensorType, ...], wanted: U
         require_shape(operand, call.name(slot), wanted)
 
 
-@shape_rule("BatchNormalization")
+def _batch_norm_axes(node: Node) -> Iterable[Axis]:
+    n = "_" if node.attributes.get("training_mode") or len(node.outputs) > 1 else "n"
+    return labelled(node, f"{n}c,c,c,c,c->{n}c,c,c,c,c") if rank(node) > 1 else []
+
+
+@describe("BatchNormalization", traits=Trait.CHANNELS_FIRST, axes=_batch_norm_axes, flops=2)
 def batch_norm(
     x: TensorType, *parameters: TensorType, spatial: int = 1, training_mode: int | None, call: Call
 ) -> list[Shape | None]:
@@ -42,13 +50,13 @@ def batch_norm(
     return [x.shape, *[parameters[2].shape] * 4]
 
 
-@shape_rule("InstanceNormalization")
+@describe("InstanceNormalization", traits=Trait.CHANNELS_FIRST, axes="nc,c,c->nc", flops=7)
 def instance_norm(x: TensorType, *parameters: TensorType, call: Call) -> Shape:
     _require_per_channel(call, parameters, require_rank(x, "input", 2, math.inf)[1:2])
     return x.dims
 
 
-@shape_rule("GroupNormalization")
+@describe("GroupNormalization", traits=Trait.CHANNELS_FIRST, axes="n->n", flops=7)
 def group_norm(x: TensorType, *parameters: TensorType, num_groups: int, call: Call) -> Shape:
     require_at_least("num_groups", num_groups, 1)
     channels = require_rank(x, "X", 2, math.inf)[1]
@@ -65,7 +73,13 @@ def statistics_shape(x: TensorType, axis: int) -> Shape | None:
     return (*x.shape[:axis], *[1] * (x.rank - axis))
 
 
-@shape_rule("LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization")
+_normalization = partial(
+    describe, traits=Trait.REDUCTION, axes=along(default=-1, onward=True, broadcast=(1, 2))
+)
+
+
+@_normalization("LayerNormalization", flops=7)
+@_normalization("RMSNormalization", "SimplifiedLayerNormalization", flops=4)
 def layer_norm(
     x: TensorType,
     scale: TensorType,
@@ -83,19 +97,25 @@ def layer_norm(
     return [x.shape, statistics, statistics]
 
 
-@shape_rule("LRN")
+@describe("LRN", traits=Trait.CHANNELS_FIRST, axes="n->n")
 def local_response_norm(x: TensorType, *, size: int) -> Shape:
     require_at_least("size", size, 1)
     return require_rank(x, "X", 2, math.inf)
 
 
-@shape_rule("MeanVarianceNormalization")
+@describe("MeanVarianceNormalization", traits=Trait.REDUCTION, axes=along("axes"), flops=5)
 def mean_variance_norm(x: TensorType, *, call: Call) -> Shape:
     normalize_axes(call.attributes.get("axes", ()), x.rank)
     return x.dims
 
 
-@shape_rule("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
+def _loss_axes(node: Node) -> Iterable[Axis]:
+    is_each = node.attributes.get("reduction") == "none"
+    return labelled(node, "n_...,n...->n...,n_...") if is_each else []
+
+
+@describe("NegativeLogLikelihoodLoss", roles={"target": Role.INDEX.of("input", 1)}, axes=_loss_axes)
+@describe("SoftmaxCrossEntropyLoss", roles={"labels": Role.INDEX.of("scores", 1)}, axes=_loss_axes)
 def loss(
     scores: TensorType,
     labels: TensorType,

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from functools import partial
 
-from graphwright._dims import Size, upper
+from graphwright._dims import Size, product, upper
 from graphwright._errors import SchemaError
-from graphwright._inference.call import (
-    Call,
-    require_rank,
+from graphwright._inference.axes import (
+    Axis,
+    labelled,
 )
+from graphwright._inference.call import Call, require_rank
 from graphwright._inference.checks import (
     Unsure,
     dims_of,
@@ -17,12 +20,27 @@ from graphwright._inference.checks import (
     require_length,
     require_shape,
 )
-from graphwright._inference.registry import shape_rule
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._inference.flops import output_size
 from graphwright._inference.windows import Window, channels_first, in_layout, read_windows
-from graphwright._ir import Shape, TensorType
+from graphwright._ir import Node, Shape, TensorType
 
 
-@shape_rule("MaxPool", "AveragePool", "LpPool")
+def pool_axes(node: Node) -> Iterable[Axis]:
+    if any(node.outputs[1:]):  # indices, which count through the whole tensor
+        return []
+    return labelled(node, "n->n" if node.attributes.get("channels_last") else "nc->nc")
+
+
+def pool_flops(node: Node) -> Size:
+    return output_size(node) * product(node.attributes["kernel_shape"])
+
+
+_pool = partial(describe, traits=Trait.CHANNELS_FIRST, axes=pool_axes)
+
+
+@_pool("AveragePool", "LpPool", flops=pool_flops)
+@_pool("MaxPool", traits=Trait.CHANNELS_FIRST | Trait.COMPARES, flops=pool_flops)
 def pool(
     x: TensorType,
     *,
@@ -58,14 +76,15 @@ def _pooled(call: Call, window: Window, size: Size, axis: int, ceil_mode: int) -
     return count
 
 
-@shape_rule("GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool")
+@_pool("GlobalAveragePool", "GlobalMaxPool", flops=1)
+@_pool("GlobalLpPool", flops=2)
 def global_pool(x: TensorType, *, channels_last: int = 0) -> Shape:
     batch, *rest = require_rank(x, "X", 2, math.inf)
     channels = rest[-1 if channels_last else 0]
     return in_layout((batch, channels, *[1] * (x.rank - 2)), channels_last)
 
 
-@shape_rule("MaxUnpool")
+@describe("MaxUnpool", traits=Trait.CHANNELS_FIRST, roles={"output_shape": Role.SIZE}, flops=0)
 def unpool(x: TensorType, indices: TensorType, *, kernel_shape: Shape, call: Call) -> Unsure:
     batch, channels, *spatial = shape = dims_of(call, x, "X", len(kernel_shape) + 2)
     require_shape(indices, "I", shape)
@@ -79,7 +98,7 @@ def unpool(x: TensorType, indices: TensorType, *, kernel_shape: Shape, call: Cal
     return given
 
 
-@shape_rule("MaxRoiPool")
+@describe("MaxRoiPool", traits=Trait.CHANNELS_FIRST, roles={"rois": Role.SETTING})
 def region_pool(x: TensorType, rois: TensorType, *, pooled_shape: Shape, call: Call) -> Shape:
     require_length("pooled_shape", pooled_shape, 2)
     require_at_least("pooled_shape", pooled_shape, 1)
@@ -87,7 +106,11 @@ def region_pool(x: TensorType, rois: TensorType, *, pooled_shape: Shape, call: C
     return (dims_of(call, rois, "rois", 2)[0], dims_of(call, x, "X", 4)[1], *pooled_shape)
 
 
-@shape_rule("RoiAlign")
+@describe(
+    "RoiAlign",
+    traits=Trait.CHANNELS_FIRST,
+    roles={"rois": Role.SETTING, "batch_indices": Role.INDEX.of("X", 0)},
+)
 def region_align(
     x: TensorType,
     rois: TensorType,

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from graphwright._dims import Size, equal
 from graphwright._errors import DTypeError, SchemaError
-from graphwright._inference.call import (
-    Call,
-    normalize_axis,
+from graphwright._inference.axes import (
+    Axis,
+    aligned,
+    along,
+    dims,
+    in_place,
+    others,
+    rank,
+    stated_axes,
 )
+from graphwright._inference.call import Call, normalize_axis
 from graphwright._inference.checks import (
     Unsure,
     ceil_divide,
@@ -19,11 +28,36 @@ from graphwright._inference.checks import (
     scalar,
     typed,
 )
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._inference.flops import per_output
 from graphwright._inference.operand_forms import SINGLE, VECTOR_OR_SCALAR, require_form
-from graphwright._inference.registry import shape_rule
-from graphwright._inference.rules.convolutions import convolution, require_per_filter
-from graphwright._inference.rules.matrices import matmul, require_per_line
-from graphwright._ir import DataType, Shape, TensorType
+from graphwright._inference.rules.convolutions import (
+    CONVOLVES,
+    convolution,
+    convolution_flops,
+    require_per_filter,
+)
+from graphwright._inference.rules.matrices import (
+    matmul,
+    product_axes,
+    product_flops,
+    require_per_line,
+)
+from graphwright._ir import DataType, Node, Shape, TensorType
+
+
+def scales(tensors: str) -> dict[str, Role]:
+    """The roles of the scale and the zero point of each of these."""
+    return {f"{name}_scale {name}_zero_point": Role.SCALE for name in tensors.split()}
+
+
+def scaling_axes(node: Node) -> Iterable[Axis]:
+    if dims(node, 1) in ((), (1,)):
+        return aligned(node, [0])
+    (own,) = stated_axes(node, "axis", rank(node), [1])
+    if node.attributes.get("block_size"):
+        return in_place(node, others(rank(node), [own]), (0, 1, 2))
+    return [*in_place(node, others(rank(node), [own])), Axis({0: own, 1: 0, 2: 0}, {0: own})]
 
 
 def _check_scale(x: TensorType, scale: TensorType, zero: TensorType | None, call: Call) -> None:
@@ -47,7 +81,7 @@ def _check_scale(x: TensorType, scale: TensorType, zero: TensorType | None, call
     require_shape(zero, call.name(2), wanted)
 
 
-@shape_rule("QuantizeLinear")
+@describe("QuantizeLinear", roles=scales("y"), axes=scaling_axes, flops=2)
 def quantize(
     x: TensorType, scale: TensorType, zero: TensorType | None, *, output_dtype: int = 0, call: Call
 ) -> TensorType:
@@ -63,7 +97,7 @@ def quantize(
     return TensorType(dtype, x.shape)
 
 
-@shape_rule("DequantizeLinear")
+@describe("DequantizeLinear", roles=scales("x"), axes=scaling_axes, flops=2)
 def dequantize(
     x: TensorType, scale: TensorType, zero: TensorType | None, *, output_dtype: int = 0, call: Call
 ) -> TensorType:
@@ -72,12 +106,18 @@ def dequantize(
     return TensorType(dtype, x.shape)
 
 
-@shape_rule("DynamicQuantizeLinear")
+@describe("DynamicQuantizeLinear", traits=Trait.SHARED_SCALE, axes="...->...", flops=4)
 def quantize_dynamically(x: TensorType) -> list[Shape | None]:
     return [x.shape, (), ()]
 
 
-@shape_rule("QLinearMatMul")
+@describe(
+    "QLinearMatMul",
+    traits=Trait.CONTRACTION,
+    roles=scales("a b y"),
+    axes=product_axes(3, single=[1, 2, 6, 7]),
+    flops=product_flops(),
+)
 def quantized_matmul(*operands: TensorType, call: Call) -> Shape:
     a, b = operands[0], operands[3]
     shape = matmul(a, b, call=call)
@@ -88,7 +128,13 @@ def quantized_matmul(*operands: TensorType, call: Call) -> Shape:
     return shape
 
 
-@shape_rule("QLinearConv")
+@describe(
+    "QLinearConv",
+    traits=CONVOLVES,
+    roles=scales("x w y"),
+    axes="n->n",
+    flops=convolution_flops(3, 8),
+)
 def quantized_convolution(
     *operands: TensorType, group: int = 1, channels_last: int = 0, call: Call
 ) -> Shape:
@@ -116,7 +162,7 @@ def _packed_length(call: Call, count: Size, storage: DataType) -> Size | None:
     return ceil_divide(count * bits, storage.bits) if storage.bits else None
 
 
-@shape_rule("Pack")
+@describe("Pack", axes=along(), flops=0)
 def pack(x: TensorType, *, axis: int, output_type: int, call: Call) -> TensorType:
     storage = element_type(output_type, "output_type")
     if x.shape is None:
@@ -126,7 +172,7 @@ def pack(x: TensorType, *, axis: int, output_type: int, call: Call) -> TensorTyp
     return typed(call, storage, replace_at(x.shape, axis, words))
 
 
-@shape_rule("Unpack")
+@describe("Unpack", roles={"count": Role.BOUND}, axes=along(), flops=0)
 def unpack(x: TensorType, *, axis: int, call: Call) -> Unsure:
     axis = normalize_axis(axis, x.rank)
     count = scalar(call, "count")
@@ -136,7 +182,7 @@ def unpack(x: TensorType, *, axis: int, call: Call) -> Unsure:
     return replace_at(x.dims, axis, count)
 
 
-@shape_rule("DequantizePacked")
+@describe("DequantizePacked", flops=per_output(2))
 def dequantize_packed(x: TensorType, *, shape: Shape, output_dtype: int) -> TensorType:
     require_shape(x, "x", (None,))
     return TensorType(element_type(output_dtype, "output_dtype"), shape)

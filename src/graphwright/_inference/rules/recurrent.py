@@ -2,23 +2,40 @@
 
 from __future__ import annotations
 
-from graphwright._inference.call import (
-    Call,
+from collections.abc import Iterable
+from functools import partial
+
+from graphwright._dims import Size, product
+from graphwright._inference.axes import (
+    Axis,
+    dims,
+    labelled,
 )
-from graphwright._inference.checks import (
-    dims_of,
-    require_at_least,
-    require_length,
-    require_shape,
-)
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._inference.call import Call
+from graphwright._inference.checks import dims_of, require_at_least, require_length, require_shape
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._inference.flops import input_size
+from graphwright._ir import Node, Shape, TensorType
 
 _GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
 _ACTIVATIONS = {"RNN": 1, "GRU": 2, "LSTM": 3}
+STEPS = {"sequence_lens": Role.LENGTH.of("X", "layout")}
 
 
-@shape_rule(*_GATES)
+def _recurrent_axes(node: Node) -> Iterable[Axis]:
+    is_first = node.attributes.get("layout")
+    return labelled(node, "b,,,,b,b,b->b,b,b" if is_first else "_b,,,,b,_b,_b->__b,_b,_b")
+
+
+def _recurrent_flops(node: Node) -> Size:
+    """The matrix products: every element of W and R is used once for each step and sample."""
+    return product(dims(node)[:2]) * (input_size(node, 1) + input_size(node, 2)) * 2
+
+
+describe_recurrent = partial(describe, axes=_recurrent_axes, flops=_recurrent_flops)
+
+
+@describe_recurrent(*_GATES, traits=Trait.CONTRACTION, roles=STEPS)
 def recurrent(
     x: TensorType,
     w: TensorType,

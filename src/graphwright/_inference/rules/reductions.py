@@ -2,19 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import partial
+
 from graphwright._dims import Size
-from graphwright._inference.axes import all_but
-from graphwright._inference.call import Call, normalize_axis
-from graphwright._inference.descriptions import describe
-from graphwright._inference.flops import per_input
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._inference.axes import (
+    Axis,
+    along,
+    in_place,
+    rank,
+    stated_axes,
+)
+from graphwright._inference.call import Call, call_of, normalize_axis
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._ir import Node, Shape, TensorType
 
-_KINDS = ("L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "Sum", "SumSquare")
-REDUCTIONS = tuple(f"Reduce{kind}" for kind in _KINDS)
+
+def _reduction_axes(node: Node) -> Iterable[Axis]:
+    if node.attributes.get("noop_with_empty_axes") and not stated_axes(node, "axes", rank(node)):
+        return in_place(node, range(rank(node)))
+    return along("axes")(node)
 
 
-@shape_rule(*REDUCTIONS)
+_reduction = partial(
+    describe, traits=Trait.REDUCTION, roles={"axes": Role.AXES}, axes=_reduction_axes
+)
+
+
+@_reduction(
+    "ReduceLogSum", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum", flops=1
+)
+@_reduction("ReduceL1", "ReduceL2", "ReduceLogSumExp", "ReduceSumSquare", flops=2)
 def reduce(
     data: TensorType, *, keepdims: int, noop_with_empty_axes: int = 0, call: Call
 ) -> tuple[Size | None, ...] | None:
@@ -33,8 +51,13 @@ def reduce(
     return tuple(size for axis, size in enumerate(data.dims) if axis not in reduced)
 
 
-@describe("LpNormalization", axes=all_but("axis"), flops=per_input(3))
-@shape_rule("Softmax", "LogSoftmax", "Hardmax")
+def _softmax_axes(node: Node) -> Iterable[Axis]:
+    return along(onward=call_of(node).opset < 13)(node)
+
+
+@describe("LpNormalization", traits=Trait.REDUCTION, axes=along(), flops=3)
+@describe("Softmax", "LogSoftmax", traits=Trait.REDUCTION, axes=_softmax_axes, flops=5)
+@describe("Hardmax", traits=Trait.REDUCTION, axes=_softmax_axes, flops=1)
 def along_axis(x: TensorType, *, axis: int) -> Shape:
     normalize_axis(axis, x.rank)
     return x.dims

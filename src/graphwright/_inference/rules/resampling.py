@@ -3,31 +3,65 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 
-from graphwright._dims import Dim, Size
+from graphwright._dims import Dim, Size, product
 from graphwright._errors import SchemaError, ShapeError
-from graphwright._inference.call import (
-    Call,
-    normalize_axes,
-    require_rank,
+from graphwright._inference.axes import (
+    Axis,
+    dims,
+    in_place,
+    others,
+    rank,
+    stated_axes,
+    stated_numbers,
+    unresized,
 )
-from graphwright._inference.checks import (
-    Unsure,
-    dims_of,
-    require_count,
-    require_shape,
-)
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._inference.call import Call, call_of, normalize_axes, require_rank
+from graphwright._inference.checks import Unsure, dims_of, require_count, require_shape
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._inference.flops import output_size
+from graphwright._ir import Node, Shape, TensorType
 
 # A scale such as 1.5 has so few bits that its float32 product with any real size is exact.
 _LARGEST_NUMERATOR = 15
 
 
-@shape_rule("Upsample", since=7)
-@shape_rule("Resize")
+def _resize_axes(node: Node) -> list[Axis]:
+    """Those that have a scale of 1, and on which each position is sampled where it is."""
+    call, chosen = call_of(node), stated_axes(node, "axes", rank(node), range(rank(node)))
+    mode = call.attribute("coordinate_transformation_mode")
+    is_floored = call.attribute("mode") == "nearest" and "floor" in str(
+        call.attribute("nearest_mode")
+    )
+    moved = set(chosen) if mode == "tf_half_pixel_for_nn" and not is_floored else set()
+    if mode == "tf_crop_and_resize":
+        roi = stated_numbers(node, "roi")
+        moved = {axis for i, axis in enumerate(chosen) if roi[i :: len(chosen)] != (0, 1)}
+    if not call.has("sizes") or call.count("sizes") == 0:
+        scales = zip(chosen, stated_numbers(node, "scales"), strict=True)
+        return in_place(node, others(rank(node), moved | {axis for axis, by in scales if by != 1}))
+    if call.attribute("keep_aspect_ratio_policy") not in (None, "stretch"):
+        moved = set(chosen)
+    return [axis for axis in unresized(node, "sizes") if axis.inputs[0] not in moved]
+
+
+def _resize_flops(node: Node) -> Size:
+    """Interpolation is taken to run along every axis whose size changes."""
+    taps = {"linear": 2, "cubic": 4}.get(node.attributes.get("mode", ""))
+    if taps is None:
+        return 0
+    pairs = zip(dims(node), node.output.dims, strict=True)
+    return output_size(node) * product(taps for old, new in pairs if old != new) * 2
+
+
+_resizing = partial(describe, axes=_resize_axes, flops=_resize_flops)
+
+
+@_resizing("Upsample", since=7, roles={"scales": Role.SIZE})
+@_resizing("Resize", roles={"roi": Role.SETTING, "scales sizes": Role.SIZE})
 def resize(
     x: TensorType,
     *,
@@ -90,7 +124,7 @@ def _keep_aspect(before: list[Size], sizes: Shape, policy: str) -> Unsure:
     return tuple(math.floor(size + 0.5) for size in (old * scale).tolist())
 
 
-@shape_rule("GridSample")
+@describe("GridSample", traits=Trait.CHANNELS_FIRST, axes="nc,n->nc")
 def grid_sample(x: TensorType, grid: TensorType, *, call: Call) -> Shape:
     is_planar = call.version < 20
     if is_planar:
@@ -104,7 +138,11 @@ def grid_sample(x: TensorType, grid: TensorType, *, call: Call) -> Shape:
     return (call.unify(batch, grids, "batch sizes", ("X", "grid")), channels, *spatial)
 
 
-@shape_rule("AffineGrid")
+@describe(
+    "AffineGrid",
+    roles={"size": Role.SIZE},
+    axes=lambda node: [Axis({0: 0}, {0: 0}, sized_by=("size", 0))],
+)
 def affine_grid(theta: TensorType, *, call: Call) -> Shape | None:
     size = call.sizes("size")
     if size is None:
@@ -116,7 +154,7 @@ def affine_grid(theta: TensorType, *, call: Call) -> Shape | None:
     return (batch, *spatial, len(spatial))
 
 
-@shape_rule("ImageDecoder")
+@describe("ImageDecoder")
 def decode_image(stream: TensorType, *, pixel_format: str) -> Unsure:
     require_shape(stream, "encoded_stream", (None,))
     return None, None, 1 if pixel_format == "Grayscale" else 3

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import itertools
-from functools import lru_cache, reduce
-from operator import floordiv
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial, reduce
+from operator import eq, floordiv
 
 from graphwright._dims import (
     Facts,
@@ -12,6 +13,7 @@ from graphwright._dims import (
     Symbol,
     equal,
     exact_quotient,
+    is_invented,
     length,
     lower,
     minimum,
@@ -22,24 +24,42 @@ from graphwright._dims import (
 )
 from graphwright._dims.dim import from_factor
 from graphwright._errors import ShapeError
+from graphwright._inference.axes import (
+    Axis,
+    dims,
+    rank,
+)
 from graphwright._inference.call import (
     Call,
+    call_of,
     conflict,
     is_data,
     normalize_axes,
     normalize_axis,
     require_rank,
 )
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
-
-Unsure = tuple[Size | None, ...]
+from graphwright._inference.checks import Unsure
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._ir import Node, Shape, TensorType
 
 _SMALL_SIZES = 17  # a size such as `h // 16` or `n - 3` is 0 for a small symbol
 _MOST_SYMBOLS = 8  # of one size, that are tried at each of those
 
 
-@shape_rule("Reshape")
+def _view_axes(node: Node) -> Iterator[Axis]:
+    """Those that come through whole, with as many elements before them."""
+    before, after = dims(node), node.output.dims
+    for axis, size in enumerate(after):
+        for own in range(len(before)):
+            if equal(before[own], size) and equal(product(before[:own]), product(after[:axis])):
+                yield Axis({0: own}, {0: axis})
+                break
+
+
+_view = partial(describe, traits=Trait.MOVES | Trait.VIEW, axes=_view_axes, flops=0)
+
+
+@_view("Reshape", roles={"shape": Role.BOUND})
 def reshape(
     data: TensorType, shape: TensorType | None, *, allowzero: int = 0, call: Call
 ) -> Unsure | None:
@@ -73,6 +93,21 @@ def reshape(
         return tuple(sizes)
     rest = _rest(count, [(s, t) for s, t in zip(sizes, target, strict=True) if s is not None])
     return tuple(rest if size is None else size for size in sizes)
+
+
+def spell_target(
+    before: Shape, after: Shape, same: Callable[[Size, Size], object] = eq
+) -> list[Size]:
+    """A Reshape's target, with 0 for a size that is copied and -1 for one that is left over.
+
+    If several are left over they stay sizes, to be computed, but for one that depends on data.
+    """
+    open_ = [axis for axis, size in enumerate(after) if not isinstance(size, int) or size == 0]
+    copied = [axis for axis in open_ if axis < len(before) and same(before[axis], after[axis])]
+    rest = [axis for axis in open_ if axis not in copied]
+    left = [axis for axis in rest if len(rest) == 1 or is_invented(after[axis])][:1]
+    left += [axis for axis in rest if after[axis] == 0 and axis not in left]  # 0 would copy
+    return [0 if axis in copied else -1 if axis in left else s for axis, s in enumerate(after)]
 
 
 def _rest(count: Size, others: list[tuple[Size, Size]]) -> Size:
@@ -141,7 +176,7 @@ def _at(shape: Shape, symbol: Symbol, number: int) -> Shape:
     return tuple(substitute(size, case) if symbol in symbols_of(size) else size for size in shape)
 
 
-@shape_rule("Flatten")
+@_view("Flatten")
 def flatten(x: TensorType, *, axis: int) -> Unsure:
     if x.shape is None:
         return None, None
@@ -150,7 +185,7 @@ def flatten(x: TensorType, *, axis: int) -> Unsure:
     return product(x.shape[:axis]), product(x.shape[axis:])
 
 
-@shape_rule("Squeeze")
+@_view("Squeeze", roles={"axes": Role.AXES})
 def squeeze(x: TensorType, *, call: Call) -> Unsure | None:
     axes = call.ints("axes", ())
     if axes is None:
@@ -172,7 +207,7 @@ def squeeze(x: TensorType, *, call: Call) -> Unsure | None:
     return tuple(size for axis, size in enumerate(x.dims) if axis not in dropped)
 
 
-@shape_rule("Unsqueeze")
+@_view("Unsqueeze", roles={"axes": Role.AXES})
 def unsqueeze(x: TensorType, *, call: Call) -> Unsure | None:
     axes = call.ints("axes")
     if axes is None:
@@ -183,7 +218,12 @@ def unsqueeze(x: TensorType, *, call: Call) -> Unsure | None:
     return tuple(1 if axis in added else next(rest) for axis in range(rank))
 
 
-@shape_rule("Transpose")
+def _transpose_axes(node: Node) -> list[Axis]:
+    perm = node.attributes.get("perm") or range(rank(node))[::-1]
+    return [Axis({0: source}, {0: axis}) for axis, source in enumerate(perm)]
+
+
+@describe("Transpose", traits=Trait.MOVES, axes=_transpose_axes, flops=0)
 def transpose(x: TensorType, *, perm: tuple[int, ...] | None) -> Unsure:
     if perm is None:
         return x.dims[::-1]
@@ -195,7 +235,16 @@ def transpose(x: TensorType, *, perm: tuple[int, ...] | None) -> Unsure:
     return (None,) * rank if x.shape is None else tuple(x.shape[axis] for axis in perm)
 
 
-@shape_rule("Expand")
+def _expand_axes(node: Node) -> Iterator[Axis]:
+    call, count = call_of(node), len(node.output.dims)
+    target = call.elements("shape") or [None] * (call.count("shape") or count)
+    for axis in range(count - rank(node), count):
+        entry = axis - count + len(target)
+        sized_by = None if entry < 0 or target[entry] == 1 else ("shape", entry)
+        yield Axis({0: axis - count + rank(node)}, {0: axis}, [0], sized_by)
+
+
+@describe("Expand", traits=Trait.MOVES, roles={"shape": Role.SIZE}, axes=_expand_axes, flops=0)
 def expand(x: TensorType, shape: TensorType, *, call: Call) -> Shape | None:
     if shape.shape is not None:
         require_rank(shape, "shape", 0, 1)

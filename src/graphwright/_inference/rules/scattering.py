@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
 
 from graphwright._dims import at_least
 from graphwright._errors import ShapeError
-from graphwright._inference.call import (
-    Call,
-    conflict,
-    normalize_axis,
-    require_rank,
+from graphwright._inference.axes import (
+    Axis,
+    along,
+    dims,
+    in_place,
+    others,
+    rank,
+    stated_axes,
 )
+from graphwright._inference.call import Call, conflict, normalize_axis, require_rank
 from graphwright._inference.checks import (
     dims_of,
     replace_at,
@@ -19,11 +24,15 @@ from graphwright._inference.checks import (
     require_shape,
     scalar,
 )
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._inference.descriptions import Role, Trait, describe
+from graphwright._ir import Node, Shape, TensorType
+from graphwright._ir.types import UnknownRank
+
+_ON_AXIS = {"indices": Role.INDEX.of("data", "axis")}
+_ON_ALL = {"indices": Role.INDEX.of("data", None)}
 
 
-@shape_rule("GatherElements")
+@describe("GatherElements", traits=Trait.MOVES, roles=_ON_AXIS, axes=along(), flops=0)
 def gather_elements(data: TensorType, indices: TensorType, *, axis: int, call: Call) -> Shape:
     if data.shape is None:
         return indices.dims
@@ -36,7 +45,7 @@ def gather_elements(data: TensorType, indices: TensorType, *, axis: int, call: C
     return shape
 
 
-@shape_rule("Scatter", "ScatterElements")
+@describe("Scatter", "ScatterElements", roles=_ON_AXIS, axes=along(), flops=0)
 def scatter_elements(
     data: TensorType, indices: TensorType, updates: TensorType, *, axis: int
 ) -> Shape:
@@ -60,20 +69,45 @@ def _indexed(data: TensorType, indices: TensorType, batch_dims: int) -> Shape | 
     return (*outer, *data.dims[batch_dims + depth :])
 
 
-@shape_rule("GatherND")
+def _whole_axes(node: Node) -> Iterable[tuple[int, int]]:
+    """Those that the indices do not address: where the slices have each, and where the data."""
+    *places, depth = dims(node, 1)
+    if not isinstance(depth, int):
+        raise UnknownRank
+    return enumerate(range(node.attributes.get("batch_dims", 0) + depth, rank(node)), len(places))
+
+
+def _gather_nd_axes(node: Node) -> Iterator[Axis]:
+    shared = node.attributes.get("batch_dims", 0)
+    yield from in_place(node, range(shared), (0, 1))
+    yield from in_place(node, range(shared, rank(node, 1) - 1), (1,))
+    yield from (Axis({0: own}, {0: axis}) for axis, own in _whole_axes(node))
+
+
+def _scatter_nd_axes(node: Node) -> list[Axis]:
+    return [Axis({0: own, 2: axis}, {0: own}) for axis, own in _whole_axes(node)]
+
+
+@describe("GatherND", traits=Trait.MOVES, roles=_ON_ALL, axes=_gather_nd_axes, flops=0)
 def gather_nd(data: TensorType, indices: TensorType, *, batch_dims: int = 0) -> Shape | None:
     require_at_least("batch_dims", batch_dims, 0)
     return _indexed(data, indices, batch_dims)
 
 
-@shape_rule("ScatterND")
+@describe("ScatterND", roles=_ON_ALL, axes=_scatter_nd_axes, flops=0)
 def scatter_nd(data: TensorType, indices: TensorType, updates: TensorType) -> Shape:
     if indices.shape is not None and (slices := _indexed(data, indices, 0)) is not None:
         require_shape(updates, "updates", slices)
     return data.dims
 
 
-@shape_rule("TensorScatter")
+@describe(
+    "TensorScatter",
+    traits=Trait.MOVES,
+    roles={"write_indices": Role.SETTING},
+    axes="b,b,b->b",
+    flops=0,
+)
 def scatter_into_cache(
     cache: TensorType, update: TensorType, starts: TensorType | None, *, axis: int
 ) -> Shape:
@@ -85,7 +119,12 @@ def scatter_into_cache(
     return cache.dims
 
 
-@shape_rule("OneHot")
+def _one_hot_axes(node: Node) -> list[Axis]:
+    kept = others(rank(node) + 1, stated_axes(node, "axis", rank(node) + 1))
+    return [Axis({0: own}, {0: axis}) for own, axis in enumerate(kept)]
+
+
+@describe("OneHot", roles={"indices": Role.INDEX, "depth": Role.SIZE}, axes=_one_hot_axes, flops=0)
 def one_hot(
     indices: TensorType, _: TensorType, values: TensorType, *, axis: int, call: Call
 ) -> Shape:

@@ -6,30 +6,28 @@ import math
 from typing import Any
 
 from graphwright._dims import Size, at_least, lower, product, upper
-from graphwright._inference.call import (
-    Call,
-    conflict,
-    normalize_axis,
-    require_rank,
+from graphwright._inference.axes import (
+    along,
 )
-from graphwright._inference.checks import (
-    Unsure,
-    replace_at,
-    require_shape,
-    scalar,
-)
-from graphwright._inference.registry import shape_rule
+from graphwright._inference.call import Call, conflict, normalize_axis, require_rank
+from graphwright._inference.checks import Unsure, replace_at, require_shape, scalar
+from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._ir import Shape, Tensor, TensorType
 
 
-@shape_rule("ArgMax", "ArgMin")
+@describe("ArgMax", "ArgMin", traits=Trait.REDUCTION | Trait.COMPARES, axes=along(), flops=1)
 def position_of_extreme(data: TensorType, *, axis: int, keepdims: int) -> Unsure | None:
     if keepdims not in (0, 1):
         return None  # runtimes differ on what another number means
     return replace_at(data.dims, normalize_axis(axis, data.rank), *[1] * bool(keepdims))
 
 
-@shape_rule("TopK")
+@describe(
+    "TopK",
+    traits=Trait.REDUCTION | Trait.COMPARES,
+    roles={"K": Role.BOUND.of("X", "axis")},
+    axes=along(),
+)
 def top_k(x: TensorType, *, axis: int, call: Call) -> list[Unsure]:
     axis = normalize_axis(axis, x.rank)
     k, size = scalar(call, "K" if call.version >= 10 else "k"), x.dims[axis]
@@ -56,7 +54,7 @@ def _is_filled_with_non_zero(call: Call) -> bool:
     return isinstance(filling, Tensor) and bool(filling.numpy().all())
 
 
-@shape_rule("NonZero")
+@describe("NonZero", traits=Trait.COMPARES, flops=0)
 def non_zero(x: TensorType, *, call: Call) -> Unsure:
     known = _known_numbers(call, 0)
     if known is not None:
@@ -69,7 +67,9 @@ def non_zero(x: TensorType, *, call: Call) -> Unsure:
     return len(x.shape) if x.shape else None, count
 
 
-@shape_rule("Compress")
+@describe(
+    "Compress", traits=Trait.MOVES, roles={"condition": Role.CONDITION}, axes=along(), flops=0
+)
 def compress(x: TensorType, condition: TensorType, *, axis: int | None, call: Call) -> Unsure:
     require_shape(condition, "condition", (None,))
     if axis is not None:
@@ -84,7 +84,7 @@ def compress(x: TensorType, condition: TensorType, *, axis: int | None, call: Ca
     return (count,) if axis is None else replace_at(x.dims, axis, count)
 
 
-@shape_rule("Unique")
+@describe("Unique", traits=Trait.COMPARES)
 def unique(x: TensorType, *, axis: int | None, call: Call) -> list[Unsure | None]:
     if axis is not None and x.shape is not None:
         axis = normalize_axis(axis, x.rank)
@@ -96,7 +96,7 @@ def unique(x: TensorType, *, axis: int | None, call: Call) -> list[Unsure | None
     return [values, (count,), (size,), (count,)]
 
 
-@shape_rule("NonMaxSuppression")
+@describe("NonMaxSuppression", roles={"boxes scores iou_threshold score_threshold": Role.SETTING})
 def suppress(boxes: TensorType, scores: TensorType, *, call: Call) -> Shape:
     batch, _, count = scores.shape if scores.shape and scores.rank == 3 else (None,) * 3
     require_shape(scores, "scores", (None,) * 3)
@@ -108,7 +108,10 @@ def suppress(boxes: TensorType, scores: TensorType, *, call: Call) -> Shape:
     return call.fresh(0, most), 3
 
 
-@shape_rule("CumSum", "CumProd", "LogCumSumExp")
+@describe(
+    "CumSum", "CumProd", traits=Trait.REDUCTION, roles={"axis": Role.AXES}, axes=along(), flops=1
+)
+@describe("LogCumSumExp", traits=Trait.REDUCTION, axes=along())
 def cumulative(x: TensorType, *, call: Call) -> Shape:
     require_rank(x, call.name(0), 1, math.inf)
     axis = scalar(call, "axis")

@@ -2,18 +2,34 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from graphwright._dims import VARIES, Dim, Size, at_least, minimum, total
 from graphwright._errors import SchemaError, ShapeError
+from graphwright._inference.axes import (
+    Axis,
+    along,
+    in_place,
+    others,
+    stated_axes,
+)
 from graphwright._inference.bodies import Outside, check_body, output_types, own_sizes
-from graphwright._inference.call import Call, conflict, is_data, normalize_axis, require_rank
+from graphwright._inference.call import (
+    Call,
+    conflict,
+    is_data,
+    normalize_axis,
+    require_rank,
+)
 from graphwright._inference.checks import element_type, scalar
+from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._inference.graphs import infer_graph
 from graphwright._inference.merging import MOST_ITEMS, merge, sequence_of, shapeless, unwrapped
-from graphwright._inference.registry import shape_rule
 from graphwright._ir import (
     ANY_TENSOR,
     UNKNOWN,
     Graph,
+    Node,
     OptionalType,
     SequenceType,
     Shape,
@@ -21,6 +37,9 @@ from graphwright._ir import (
     Type,
 )
 from graphwright._ir.dtypes import FLOAT
+
+_moving = partial(describe, traits=Trait.MOVES, flops=0)
+_AT = {"position": Role.INDEX}
 
 
 def _sequence(type_: Type) -> SequenceType:
@@ -40,17 +59,21 @@ def _position(call: Call, sequence: SequenceType, beyond: int = 0) -> int | None
     return index if isinstance(index, int) else None
 
 
-@shape_rule("SequenceEmpty")
+@describe("SequenceEmpty", flops=0)
 def empty(*, dtype: int = FLOAT) -> Type:
     return sequence_of([], TensorType(element_type(dtype, "dtype"), None))
 
 
-@shape_rule("SequenceConstruct")
+@_moving("SequenceConstruct", axes="...->...")
 def construct(*items: TensorType) -> Type:
     return sequence_of(items)
 
 
-@shape_rule("SequenceInsert")
+@_moving(
+    "SequenceInsert",
+    roles=_AT,
+    axes=lambda node: in_place(node, range(len(node.output.dims)), (0, 1)),
+)
 def insert(given: Type, item: TensorType, *, call: Call) -> Type:
     sequence = _sequence(given)
     element = merge(sequence, sequence_of([item]), "the sequence and the tensor")
@@ -61,7 +84,7 @@ def insert(given: Type, item: TensorType, *, call: Call) -> Type:
     return SequenceType(element.element, None if sequence.length is None else sequence.length + 1)
 
 
-@shape_rule("SequenceErase")
+@_moving("SequenceErase", roles=_AT, axes="...->...")
 def erase(given: Type, *, call: Call) -> Type:
     sequence = _sequence(given)
     if sequence.length == 0:
@@ -75,21 +98,21 @@ def erase(given: Type, *, call: Call) -> Type:
     return SequenceType(sequence.element, length)
 
 
-@shape_rule("SequenceAt")
+@_moving("SequenceAt", roles=_AT, axes="...->...")
 def at(given: Type, *, call: Call) -> Type:
     sequence = _sequence(given)
     index = _position(call, sequence)
     return sequence.element if sequence.items is None or index is None else sequence.items[index]
 
 
-@shape_rule("SequenceLength")
+@describe("SequenceLength", roles={"input_sequence": Role.TYPE}, flops=0)
 def length_of(given: Type, *, call: Call) -> Shape:
     length = _sequence(given).length
     call.output_contents = [[call.fresh() if length is None else length]]
     return ()
 
 
-@shape_rule("SplitToSequence")
+@_moving("SplitToSequence", roles={"split": Role.BOUND}, axes=along())
 def split(x: TensorType, parts: TensorType | None, *, axis: int, keepdims: int, call: Call) -> Type:
     if x.shape is None:
         return SequenceType(x)
@@ -123,7 +146,13 @@ def split(x: TensorType, parts: TensorType | None, *, axis: int, keepdims: int, 
     return SequenceType(piece(step if whole % step == 0 else VARIES), count)
 
 
-@shape_rule("ConcatFromSequence")
+def _joined_axes(node: Node) -> list[Axis]:
+    count, is_new = len(node.output.dims), node.attributes.get("new_axis")
+    kept = others(count, stated_axes(node, "axis", count))
+    return [Axis({0: place if is_new else axis}, {0: axis}) for place, axis in enumerate(kept)]
+
+
+@_moving("ConcatFromSequence", axes=_joined_axes)
 def concat(given: Type, *, axis: int, new_axis: int, call: Call) -> Type:
     sequence = _sequence(given)
     first, *others = sequence.items or [sequence.element]
@@ -148,7 +177,7 @@ def concat(given: Type, *, axis: int, new_axis: int, call: Call) -> Type:
     return TensorType(first.dtype, tuple(sizes))
 
 
-@shape_rule("SequenceMap")
+@describe("SequenceMap")
 def mapped(*operands: Type, body: Graph, call: Call) -> list[Type]:
     check_body(body, "body", len(operands), call.output_count)
     first = _sequence(operands[0])
@@ -172,19 +201,19 @@ def mapped(*operands: Type, body: Graph, call: Call) -> list[Type]:
     return [sequence_of(outside.view(result, run) for run in runs) for result in results]
 
 
-@shape_rule("Optional")
+@_moving("Optional", axes="...->...")
 def optional(given: Type | None, *, type: Type | None) -> Type:
     if given is None and type is None:
         raise SchemaError("needs an input or the attribute 'type'.")
     return OptionalType(given or type or UNKNOWN)
 
 
-@shape_rule("OptionalGetElement")
+@_moving("OptionalGetElement", axes="...->...")
 def get_element(given: Type) -> Type:
     return unwrapped(given)
 
 
-@shape_rule("OptionalHasElement")
+@describe("OptionalHasElement", roles={"input": Role.TYPE}, flops=0)
 def has_element(given: Type | None, *, call: Call) -> Shape:
     if given is None or isinstance(given, TensorType | SequenceType):
         call.output_contents = [[given is not None]]

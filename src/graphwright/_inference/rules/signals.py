@@ -6,12 +6,14 @@ import math
 
 from graphwright._dims import Size, at_least, equal
 from graphwright._errors import ShapeError
-from graphwright._inference.call import (
-    Call,
-    conflict,
-    normalize_axis,
-    require_rank,
+from graphwright._inference.axes import (
+    Axis,
+    in_place,
+    others,
+    rank,
+    stated_axes,
 )
+from graphwright._inference.call import Call, conflict, normalize_axis, require_rank
 from graphwright._inference.checks import (
     Unsure,
     dims_of,
@@ -22,8 +24,8 @@ from graphwright._inference.checks import (
     scalar,
     typed,
 )
-from graphwright._inference.registry import shape_rule
-from graphwright._ir import Shape, TensorType
+from graphwright._inference.descriptions import Role, describe
+from graphwright._ir import Node, Shape, TensorType
 
 
 def _require_complex_axis(name: str, size: Size) -> None:
@@ -32,7 +34,11 @@ def _require_complex_axis(name: str, size: Size) -> None:
         raise conflict(message, size)
 
 
-@shape_rule("DFT")
+def _fourier_axes(node: Node) -> list[Axis]:
+    return in_place(node, others(rank(node) - 1, stated_axes(node, "axis", rank(node), [-2])))
+
+
+@describe("DFT", roles={"dft_length": Role.SIZE, "axis": Role.AXES}, axes=_fourier_axes)
 def fourier(x: TensorType, *, inverse: int, onesided: int, call: Call) -> Unsure:
     *signal, parts = require_rank(x, "input", 2, math.inf)
     _require_complex_axis("input", parts)
@@ -57,7 +63,7 @@ def fourier(x: TensorType, *, inverse: int, onesided: int, call: Call) -> Unsure
     )
 
 
-@shape_rule("STFT")
+@describe("STFT", roles={"frame_step frame_length": Role.BOUND}, axes="n->n")
 def short_time_fourier(
     signal: TensorType, _: TensorType, window: TensorType | None, *, onesided: int, call: Call
 ) -> Shape:
@@ -82,12 +88,12 @@ def short_time_fourier(
     return batch, frames, length // 2 + 1 if onesided else length, 2
 
 
-@shape_rule("BlackmanWindow", "HammingWindow", "HannWindow")
+@describe("BlackmanWindow", "HammingWindow", "HannWindow", roles={"size": Role.SIZE})
 def window_function(*, output_datatype: int, call: Call) -> TensorType:
     return typed(call, element_type(output_datatype, "output_datatype"), [scalar(call, "size")])
 
 
-@shape_rule("MelWeightMatrix")
+@describe("MelWeightMatrix", roles={"num_mel_bins dft_length": Role.SIZE})
 def mel_weights(*, output_datatype: int, call: Call) -> TensorType:
     length = scalar(call, "dft_length")
     assert length is not None

@@ -6,21 +6,16 @@ from itertools import pairwise
 
 from graphwright._dims import maximum, upper
 from graphwright._errors import ShapeError
-from graphwright._inference.call import (
-    Call,
-    require_rank,
+from graphwright._inference.axes import (
+    by_row,
 )
-from graphwright._inference.checks import (
-    Unsure,
-    require_at_least,
-    require_length,
-    require_shape,
-)
-from graphwright._inference.registry import shape_rule
+from graphwright._inference.call import Call, require_rank
+from graphwright._inference.checks import Unsure, require_at_least, require_length, require_shape
+from graphwright._inference.descriptions import describe
 from graphwright._ir import Shape, TensorType
 
 
-@shape_rule("StringNormalizer")
+@describe("StringNormalizer")
 def normalize_strings(x: TensorType, *, stopwords: tuple[str, ...] | None, call: Call) -> Shape:
     *rows, count = require_rank(x, "X", 1, 2)
     require_shape(x, "X", (*[1] * len(rows), count))
@@ -28,12 +23,12 @@ def normalize_strings(x: TensorType, *, stopwords: tuple[str, ...] | None, call:
     return (*rows, call.fresh(1, max(upper(count), 1)) if stopwords else maximum(count, 1))
 
 
-@shape_rule("StringSplit")
+@describe("StringSplit")
 def split_strings(x: TensorType) -> list[Unsure]:
     return [(*x.dims, None), x.dims]
 
 
-@shape_rule("TfIdfVectorizer")
+@describe("TfIdfVectorizer", axes=by_row)
 def count_ngrams(
     x: TensorType,
     *,

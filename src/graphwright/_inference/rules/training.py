@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from graphwright._inference.call import (
-    Call,
-)
-from graphwright._inference.checks import (
-    require_multiple,
-)
-from graphwright._inference.registry import shape_rule
+from graphwright._inference.call import Call
+from graphwright._inference.checks import require_multiple
+from graphwright._inference.descriptions import describe
 from graphwright._ir import TensorType, Type
 
 _DOMAIN = "ai.onnx.preview.training"
 
 
-@shape_rule("Adagrad", "Adam", "Momentum", domain=_DOMAIN)
+@describe("Adagrad", "Adam", "Momentum", domain=_DOMAIN)
 def step(*operands: TensorType, call: Call) -> list[TensorType]:
     """After the rate and the count come runs of tensors, their gradients, and their state."""
     tensors, runs = operands[2:], 4 if call.op_type == "Adam" else 3
@@ -23,6 +19,6 @@ def step(*operands: TensorType, call: Call) -> list[TensorType]:
     return [*tensors[:count], *tensors[2 * count :]]
 
 
-@shape_rule("Gradient", domain=_DOMAIN)
+@describe("Gradient", domain=_DOMAIN)
 def gradient(*operands: Type, xs: tuple[str, ...]) -> list[Type]:
     return list(operands[: len(xs)])

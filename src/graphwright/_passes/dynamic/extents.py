@@ -13,17 +13,26 @@ import numpy as np
 
 from graphwright._dims import Dim, Size, is_invented, product, substitute, symbols_of
 from graphwright._errors import Refusal
+from graphwright._inference.axes import (
+    Axis,
+    dims,
+    has_signature,
+    rank,
+    stated_axes,
+)
 from graphwright._inference.call import call_of
 from graphwright._inference.declared import declare
 from graphwright._inference.graphs import infer_node
 from graphwright._inference.revision import without_sizes
+from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import UNKNOWN, Graph, Node, Shape, Type, Value, sorted_nodes
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.dynamic.factors import Factor, dealt
-from graphwright._passes.dynamic.lanes import RECURRENT, Lane, axes_of, dims, known_dims, lanes_of
-from graphwright._passes.dynamic.places import quotient
+from graphwright._passes.dynamic.places import known_dims, quotient, through_axes
 from graphwright._passes.dynamic.report import Findings, first_line
 from graphwright._passes.dynamic.tensors import END, Mender
+
+RECURRENT = ("RNN", "GRU", "LSTM")
 
 
 class ExtentRepairs:
@@ -95,23 +104,24 @@ class ExtentRepairs:
             self._lost.update([] if changed else [value])
 
     def _repair(self, node: Node) -> None:
-        if node.domain or node.bodies:
+        if node.bodies or not has_signature(node):
             return
         with suppress(UnknownRank):  # inference then says what can be said
-            for lane in [*lanes_of(node), *_attention_lanes(node)]:
+            for lane in [*through_axes(node), *_mask_axes(node)]:
                 self._stretch(node, lane)
-            if self._free_sizes(node.input(0)) and (repair := _REPAIRS.get(node.op_type)):
+            repair = None if node.domain else _REPAIRS.get(node.op_type)
+            if repair and self._free_sizes(node.input(0)):
                 repair(self, node)
 
-    def _stretch(self, node: Node, lane: Lane) -> None:
-        sizes = [dims(node.inputs[slot])[axis] for slot, axis in lane.inputs.items()]
+    def _stretch(self, node: Node, lane: Axis) -> None:
+        sizes = [dims(node, slot)[axis] for slot, axis in lane.inputs.items()]
         size = next(filter(self._is_free, sizes), None)
         if size is not None and isinstance(old := self._old(size), int):
             node.set_inputs(self._mender.operands_at(node, lane, old, size))
 
     def _free_axes(self, node: Node) -> dict[int, tuple[Size, Size]]:
         """Of the first operand, with each size as it is and as it was."""
-        sizes = enumerate(dims(node.inputs[0]))
+        sizes = enumerate(dims(node))
         return {axis: (size, self._old(size)) for axis, size in sizes if self._is_free(size)}
 
     def _reshape(self, node: Node) -> None:
@@ -120,7 +130,7 @@ class ExtentRepairs:
         is_ranked = getattr(self._frozen[node.output], "shape", None) is not None
         if not is_ranked or target is None or any(map(self._is_free, target)):
             return  # it is computed from the sizes
-        before = dims(node.inputs[0])
+        before = dims(node)
         if any(is_invented(size) and size not in after for size in before):
             raise Refusal("has fixed sizes for a tensor whose own are not known")
         rest = target.index(-1) if -1 in target else None
@@ -130,11 +140,11 @@ class ExtentRepairs:
             self._mender.retarget(node, shape)
 
     def _flatten(self, node: Node) -> None:
-        shape, axis = dims(node.inputs[0]), call_of(node).attribute("axis")
+        shape, axis = dims(node), call_of(node).attribute("axis")
         self._merge([self._split(shape[:axis]), self._split(shape[axis:])])
 
     def _squeeze(self, node: Node) -> None:
-        dropped = axes_of(call_of(node), "axes", len(dims(node.inputs[0])))
+        dropped = stated_axes(node, "axes", rank(node))
         for axis, (size, old) in self._free_axes(node).items():
             if axis in dropped or (old == 1 and not dropped):
                 raise Refusal(f"drops the axis of {size}")
@@ -150,7 +160,7 @@ class ExtentRepairs:
                 self._factors[product(factors)] = factors
 
     def _expand(self, node: Node) -> None:
-        target, shift = call_of(node).elements("shape") or (), len(dims(node.inputs[0]))
+        target, shift = call_of(node).elements("shape") or (), rank(node)
         entries = {a - shift + len(target): old for a, (_, old) in self._free_axes(node).items()}
         fixed = {i: 1 for i, old in entries.items() if i >= 0 and target[i] == old != 1}
         if fixed:
@@ -158,9 +168,10 @@ class ExtentRepairs:
 
     def _slice(self, node: Node) -> None:
         """An end at the old size is the end of the axis."""
-        call, rank = call_of(node), len(dims(node.inputs[0]))
-        sliced = axes_of(call, "axes", rank, range(call.count("starts") or 0))
-        starts, ends, steps = (call.ints(key, (1,) * rank) for key in ("starts", "ends", "steps"))
+        call, sliced = call_of(node), sliced_axes(node)
+        starts, ends, steps = (
+            call.ints(key, (1,) * len(sliced)) for key in ("starts", "ends", "steps")
+        )
         for axis, (_, old) in self._free_axes(node).items():
             if axis in sliced and starts and ends and steps:
                 entry = sliced.index(axis)
@@ -170,7 +181,7 @@ class ExtentRepairs:
                     self._mender.set_entries(node, "starts", {entry: -1})
 
     def _gather(self, node: Node) -> None:
-        indices, (axis,) = node.inputs[1], axes_of(call_of(node), "axis", len(dims(node.inputs[0])))
+        indices, (axis,) = node.inputs[1], stated_axes(node, "axis", rank(node))
         size, old = self._free_axes(node).get(axis, (0, 0))
         if indices is None or indices.tensor is None or not isinstance(old, int) or old < 2:
             return
@@ -186,26 +197,22 @@ class ExtentRepairs:
 
     def _by_coordinates(self, node: Node) -> None:
         indices = node.inputs[1]
-        if (
-            indices
-            and not self._free_sizes(indices)
-            and isinstance(depth := dims(indices)[-1], int)
-        ):
+        if indices and not self._free_sizes(indices) and isinstance(depth := indices.dims[-1], int):
             for axis, (size, old) in self._free_axes(node).items():
-                if axis < depth and old != 1 and old in dims(indices)[:-1]:
+                if axis < depth and old != 1 and old in indices.dims[:-1]:
                     raise Refusal(f"has indices that were chosen for {size} = {old}")
 
     def _top(self, node: Node) -> None:
         call = call_of(node)
-        (axis,) = axes_of(call, "axis", len(dims(node.inputs[0])))
+        (axis,) = stated_axes(node, "axis", rank(node))
         size, old = self._free_axes(node).get(axis, (0, None))
         if call.ints(name := "K" if call.opset >= 10 else "k") == (old,) != (1,):
             self._mender.set_entries(node, name, {0: size})
 
     def _resize(self, node: Node) -> None:
         """To the size of an earlier value, or by a whole factor. Any other size is meant."""
-        call, rank, entries = call_of(node), len(dims(node.inputs[0])), {}
-        axes, sizes = axes_of(call, "axes", rank, range(rank)), call.elements("sizes")
+        axes = stated_axes(node, "axes", rank(node), range(rank(node)))
+        sizes, entries = call_of(node).elements("sizes"), {}
         for axis, (size, old) in self._free_axes(node).items():
             if sizes and axis in axes and isinstance(wanted := sizes[axes.index(axis)], int):
                 alike = [s for s in self._seen if symbols_of(s) == symbols_of(size)]
@@ -224,23 +231,17 @@ class ExtentRepairs:
 
     def _product(self, node: Node) -> None:
         """Attention over one position has had its masks and positions folded away."""
-        for size in filter(self._is_free, dims(node.inputs[0])[-1:]):
+        for size in filter(self._is_free, dims(node)[-1:]):
             if self._old(size) == 1:
                 raise Refusal(f"sums over {size}, and a size of 1 shows too little of how")
 
 
-def _attention_lanes(node: Node) -> list[Lane]:
-    """Positions are not independent there, but some operands must have as many."""
-    if node.op_type == "Attention" and node.input(3) and not node.input(4):
-        rank = len(dims(node.inputs[3]))
-        axis = len(dims(node.inputs[0])) - 2
-        return [
-            Lane({own: axis, 3: rank - 2 + own}, {}, [3] * (not own)) for own in (0, 1)[rank < 2 :]
-        ]
-    if node.op_type == "RotaryEmbedding":
-        tables = {3: 1} if node.input(3) else {1: 1, 2: 1}
-        return [Lane({0: len(dims(node.inputs[0])) - 2, **tables}, {})]
-    return []
+def _mask_axes(node: Node) -> list[Axis]:
+    """Where Attention's queries and keys do not run through, its mask still has as many."""
+    if node.op_type != "Attention" or node.domain or not node.input(3) or node.input(4):
+        return []
+    last, axis = rank(node, 3) - 1, rank(node) - 2
+    return [Axis({0: axis, 3: last - 1}, {}, [3]), Axis({1: axis, 3: last}, {})][last < 1 :]
 
 
 _REPAIRS = {

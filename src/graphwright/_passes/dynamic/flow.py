@@ -10,22 +10,28 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from graphwright._dims import is_invented
-from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
+from graphwright._inference.axes import (
+    has_signature,
+    regroups,
+)
+from graphwright._inference.descriptions import Trait
+from graphwright._inference.operators import has_trait
+from graphwright._ir import Graph, Node, Value, sorted_nodes
 from graphwright._ir.journal import Journal
+from graphwright._ir.reachability import reachable
 from graphwright._ir.types import UnknownRank
-from graphwright._passes.dynamic.lanes import ALONG_AN_AXIS, REDUCTIONS, dims, known_dims
 from graphwright._passes.dynamic.links import Link, links_of
 from graphwright._passes.dynamic.places import (
-    REGROUPERS,
     Need,
     Place,
     Way,
     Ways,
     has_rows,
-    is_understood,
+    known_dims,
     outermost,
     reads_only_types,
     regrouped,
@@ -70,22 +76,20 @@ def follow(graph: Graph, axes: Mapping[Value, int], old: int) -> Flow:
 
 def _reached(inputs: Iterable[Value]) -> set[Value]:
     """What may differ from row to row."""
-    found: set[Value] = set()
-    pending = list(inputs)
-    links: dict[Node, list[Link]] = {}
-    while pending:
-        if (value := pending.pop()) in found or not has_rows(value):
-            continue
-        found.add(value)
+    links = cache(links_of)
+
+    def results(value: Value) -> Iterator[Value]:
         nodes = [node for node, slot in value.uses if not reads_only_types(node, slot)]
         owners = [value.graph.owner] if value.is_output and value.graph else []
         for node in filter(None, nodes + owners):
             if is_regular(node):
-                links[node] = links.get(node) or links_of(node)
-                pending += [v for k in links[node] if value in k.sources for v in k.targets]
+                yield from (
+                    v for link in links(node) if value in link.sources for v in link.targets
+                )
             else:
-                pending += filter(None, node.outputs)
-    return found
+                yield from filter(has_rows, filter(None, node.outputs))
+
+    return set(reachable(inputs, results))
 
 
 def _has_open_sizes(node: Node) -> bool:
@@ -121,7 +125,7 @@ class _Follower:
             try:
                 if any(self._add(node, self._choices(node, operands, bends)) for bends in (0, 1)):
                     return
-                is_sure = is_understood(node) and not _has_open_sizes(node)
+                is_sure = has_signature(node) and not _has_open_sizes(node)
                 self._block(node, self._reason(node, operands), is_sure)
             except UnknownRank:
                 self._block(node, "has an operand or result whose rank or axes are not known")
@@ -134,7 +138,7 @@ class _Follower:
             places = {v: way.gives[s] for s, v in enumerate(node.outputs) if v and s in way.gives}
             for slot, value in operands.items():
                 need = way.needs[slot]
-                is_short = dims(value)[need.place.axis] != need.size
+                is_short = value.dims[need.place.axis] != need.size
                 source = sources[slot].get(Place(need.place.axis) if is_short else need.place)
                 if source is None or (is_short and not bends):
                     break
@@ -146,10 +150,10 @@ class _Follower:
     def _sources(self, node: Node, value: Value, bends: int) -> dict[Place, Place]:
         """Where the value can have the batch for this node, and where it then has it itself."""
         found = {place: place for place in self._open[value]}
-        is_across = node.op_type in REDUCTIONS or node.op_type in ALONG_AN_AXIS
+        is_across = has_trait(node, Trait.REDUCTION)
         for place in self._open[value] if bends else ():
-            if not is_across or dims(value)[place.axis] != self._old:
-                for other in regrouped(dims(value), place, dims(value), self._old):
+            if not is_across or value.dims[place.axis] != self._old:
+                for other in regrouped(value.dims, place, value.dims, self._old):
                     found.setdefault(other, place)
         return found
 
@@ -158,9 +162,9 @@ class _Follower:
             f"axis {self._open[value][0].axis} of {value.name!r}"
             for value in list(dict.fromkeys(operands.values()))[:3]
         )
-        if not is_understood(node):
+        if not has_signature(node):
             return f"is not known to keep the rows apart, which are on {where}"
-        if node.op_type in REGROUPERS:
+        if regroups(node):
             return f"leaves no axis for the rows, which are on {where}"
         return f"works across the rows, which are on {where}"
 
@@ -202,7 +206,7 @@ class _Follower:
     def _link_choices(self, link: Link) -> Iterator[_Choice]:
         inner = [v for v in (link.formal, *link.results.values()) if v and v in self._open]
         for place in self._open[inner[0]] if inner else ():
-            need = Need(place, dims(inner[0])[place.axis])
+            need = Need(place, inner[0].dims[place.axis])
             places, outside = dict.fromkeys(inner, place), link.outward(place)
             if link.actual is not None and link.actual in self._open:
                 places[link.actual] = outside
@@ -261,9 +265,9 @@ class _Follower:
         flow.places = {value: places[0] for value, places in self._open.items()}
         for value in outputs:
             if value in flow.places and value.producer and self._is_merged(value):
-                shape = value.type.shape if isinstance(value.type, TensorType) else None
+                shape = value.shape
                 places = regrouped(shape, flow.places[value], shape, self._old) if shape else []
-                if places and dims(value)[places[0].axis] == self._old:
+                if places and value.dims[places[0].axis] == self._old:
                     flow.moves[value] = places[0]
         self._block_dropped_axes(outputs)
 

@@ -9,16 +9,19 @@ from typing import Any
 
 from graphwright._dims import Dim, Size, as_symbol, symbols_of
 from graphwright._errors import GraphError, ShapeError
+from graphwright._inference.axes import (
+    has_signature,
+)
+from graphwright._inference.descriptions import Role
 from graphwright._inference.editing import editing
-from graphwright._inference.operand_forms import STEERED
+from graphwright._inference.operators import use_of
 from graphwright._ir import Graph, Model, Node, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import INT32, INT64
 from graphwright._ir.rewiring import Rewirer
-from graphwright._passes.dynamic.extents import ExtentRepairs
+from graphwright._passes.dynamic.extents import RECURRENT, ExtentRepairs
 from graphwright._passes.dynamic.flow import Flow, follow
-from graphwright._passes.dynamic.lanes import RECURRENT, dims, known_dims
-from graphwright._passes.dynamic.places import Place, is_understood
+from graphwright._passes.dynamic.places import Place, known_dims
 from graphwright._passes.dynamic.proof import Disproof, Prover
 from graphwright._passes.dynamic.report import DynamicReport, Findings
 from graphwright._passes.dynamic.request import Request, likely_batch, read_requests
@@ -26,7 +29,6 @@ from graphwright._passes.dynamic.rows import RowRepairs
 from graphwright._passes.edit import inlining, interface, pins
 
 _ACTION = "free these sizes"
-_TAKE_SHAPES = {*STEERED, "Reshape", "Tile"}
 
 
 def make_dynamic(
@@ -63,7 +65,10 @@ def _shape_defaults(graph: Graph, freed: Collection[Value]) -> list[Value]:
         for value in graph.inputs
         if value not in freed and (default := graph.initializers.get(value)) is not None
         if default.dtype in (INT32, INT64) and len(default.shape) <= 1
-        if any(slot and node.op_type in _TAKE_SHAPES for node, slot in value.uses)
+        if any(
+            use_of(node, slot).role in (Role.SIZE, Role.BOUND, Role.AXES)
+            for node, slot in value.uses
+        )
     ]
 
 
@@ -124,7 +129,7 @@ class _Freer:
             is_guess = flow.mixes and not batch.says_batch
             self.findings.raise_blockers(str(batch.size), hint * is_guess)
             if prover is not None:
-                guessed = [node for node in flow.ways if not is_understood(node)]
+                guessed = [node for node in flow.ways if not has_signature(node)]
                 with self._proving(str(batch.size)):
                     watched = [*self.findings.repairs, *guessed]
                     self.proofs.append(prover.rows(batch, flow.places, watched))
@@ -187,13 +192,13 @@ class _Freer:
         graph, old = self._graph, request.old or usual
         if request.old == 0 and usual is not None:
             raise ShapeError(f"{request.size} is 0, and an empty batch shows nothing of the graph.")
-        named: set[Size] = {request.size, *(dims(value)[axis] for value, axis in request.axes)}
+        named: set[Size] = {request.size, *(value.dims[axis] for value, axis in request.axes)}
         names = [size for size in named if isinstance(size, Dim)]
         if others := [size for size in names if as_symbol(size) is None]:
             raise ShapeError(f"The size {others[0]} follows from others, and cannot be freed.")
         places = [(v, a) for v in graph.inputs for a, s in enumerate(known_dims(v)) if s in names]
         if places:
-            stated = {str(dims(value)[axis]) for value, axis in places}
+            stated = {str(value.dims[axis]) for value, axis in places}
             with editing(self._model, _ACTION, keeps_meaning=True):
                 interface.replace_symbols(
                     self._model, dict.fromkeys(stated, old or str(request.size))

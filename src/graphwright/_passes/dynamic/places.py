@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
-from graphwright._dims import VARIES, Size, exact_quotient, product, total
+from graphwright._dims import VARIES, Size, exact_quotient, is_invented, product, total
+from graphwright._inference.axes import (
+    Axis,
+    axes_of,
+    dims,
+    has_signature,
+    in_place,
+    others,
+    rank,
+    regroups,
+    stated_axes,
+)
 from graphwright._inference.call import call_of
+from graphwright._inference.descriptions import Role, Trait
+from graphwright._inference.operators import has_trait, operands_in, use_of
+from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import Node, Shape, Value
-from graphwright._passes.dynamic.lanes import Lane, axes_of, dims, has_lanes, known_dims, lanes_of
-
-REGROUPERS = ("Reshape", "Flatten", "Squeeze", "Unsqueeze")
+from graphwright._ir.types import UnknownRank
 
 
 class Place(NamedTuple):
@@ -37,7 +49,18 @@ class Way:
     gives: Mapping[int, Place]
     regroups: bool = False  # the node is in effect a Reshape
     coordinate: int | None = None  # of its indices, that addresses the batch's axis of its data
+    sized_by: tuple[str, int] | None = None  # the operand and entry that have the old size
     results: Mapping[tuple[int, int], Need] = field(default_factory=dict)  # by body and slot
+
+
+def known_dims(value: Value | None) -> Shape:
+    """Empty where the rank is not known."""
+    return value.dims if value and value.item_shape else ()
+
+
+def through_axes(node: Node) -> list[Axis]:
+    """A shared scale changes only how rows are rounded, and a view is followed by its sizes."""
+    return [] if regroups(node) else axes_of(node, shared_scale=True)
 
 
 def quotient(a: Size, b: Size) -> Size | None:
@@ -82,9 +105,9 @@ class Ways:
         """The likeliest first. Raises `UnknownRank`."""
         node, is_data_alone = self._node, set(self._at) == {0}
         op_type = "" if node.domain else node.op_type
-        for lane in lanes_of(node) if op_type else self._guessed_lanes():
+        for lane in self._axes():
             yield from self._along(lane)
-        if op_type in REGROUPERS and is_data_alone:
+        if regroups(node) and is_data_alone:
             yield from self._regrouping()
         elif op_type in ("Slice", "Split", "Tile") and is_data_alone:
             yield from self._cutting()
@@ -93,17 +116,33 @@ class Ways:
         elif op_type in ("Gather", "GatherND", "ScatterND"):
             yield from self._indexing()
 
-    def _need(self, slot: int, place: Place, broadcasts: bool = False) -> Need:
-        return Need(place, dims(self._node.inputs[slot])[place.axis], broadcasts)
+    def _axes(self) -> Iterable[Axis]:
+        node = self._node
+        if node.domain and not has_signature(node):
+            return self._guessed_axes()
+        # A pool's indices count through the whole tensor, which only a MaxUnpool does not mind.
+        if node.op_type == "MaxUnpool":
+            return [Axis({0: 0, 1: 0}, {0: 0}, sized_by=("output_shape", 0))]
+        if node.op_type == "MaxPool" and _are_only_unpooled(node.outputs[1:]):
+            return in_place(node, [0])
+        try:
+            return through_axes(node)
+        except UnknownRank:
+            if node.domain or all(size.content for size in operands_in(node, Role.SIZE).values()):
+                raise
+            return self._guessed_axes()
 
-    def _along(self, lane: Lane) -> Iterator[Way]:
+    def _need(self, slot: int, place: Place, broadcasts: bool = False) -> Need:
+        return Need(place, dims(self._node, slot)[place.axis], broadcasts)
+
+    def _along(self, lane: Axis) -> Iterator[Way]:
         if not lane.outputs or not self._at.keys() <= lane.inputs.keys():
             return
         node, (first, axis) = self._node, next(iter(lane.outputs.items()))
-        own = {slot: dims(node.inputs[slot])[at] for slot, at in lane.inputs.items()}
+        own = {slot: dims(node, slot)[at] for slot, at in lane.inputs.items()}
         size = next((s for s in own.values() if s != 1), 1)
         if lane.broadcast:
-            size = dims(node.outputs[first])[axis]
+            size = cast("Value", node.outputs[first]).dims[axis]
         if any(s != size and (s != 1 or slot not in lane.broadcast) for slot, s in own.items()):
             return
         on_lane = [p for slot in self._at for p in self._at[slot] if p.axis == lane.inputs[slot]]
@@ -112,26 +151,28 @@ class Ways:
                 slot: Need(Place(at, outer), size, slot in lane.broadcast)
                 for slot, at in lane.inputs.items()
             }
-            yield Way(needs, {slot: Place(at, outer) for slot, at in lane.outputs.items()})
+            gives = {slot: Place(at, outer) for slot, at in lane.outputs.items()}
+            yield Way(needs, gives, sized_by=lane.sized_by)
 
-    def _guessed_lanes(self) -> Iterator[Lane]:
-        """For another domain's operator: an axis whose size comes out again. A run has to tell."""
+    def _guessed_axes(self) -> Iterator[Axis]:
+        """Of an unknown operator, or where pads are data: sizes that stay. A run has to tell."""
         node, slots = self._node, list(self._at)
-        shape = dims(node.inputs[slots[0]])
+        shape = dims(node, slots[0])
         for axis, size in enumerate(shape[: max(len(shape) - 1, 1)]):
-            inputs = {slot: axis for slot in slots if axis < len(dims(node.inputs[slot]))}
+            inputs = {slot: axis for slot in slots if axis < rank(node, slot)}
             outputs = {}
             for slot, value in enumerate(node.outputs):
                 sizes = known_dims(value)
-                if value and (not sizes or sizes[axis : axis + 1] == (size,)):
+                is_open = not sizes or (not axis and not node.domain and is_invented(sizes[0]))
+                if value and (is_open or sizes[axis : axis + 1] == (size,)):
                     outputs[slot] = axis
                 elif size in sizes:
                     outputs[slot] = sizes.index(size)
-            yield Lane(inputs, outputs)
+            yield Axis(inputs, outputs)
 
     def _regrouping(self) -> Iterator[Way]:
         node = self._node
-        before, after = dims(node.inputs[0]), dims(node.output)
+        before, after = dims(node), node.output.dims
         for place in self._at[0]:
             found = regrouped(before, place, after, self._old)
             if before[place.axis] == self._old and (own := self._as_written(place)) is not None:
@@ -142,11 +183,11 @@ class Ways:
     def _as_written(self, place: Place) -> Place | None:
         """Where an operator that names axes, and no sizes, puts it."""
         node, call = self._node, call_of(self._node)
-        before, rank = dims(node.inputs[0]), len(dims(node.output))
+        before, count = dims(node), len(node.output.dims)
         if node.op_type == "Unsqueeze":
-            added = axes_of(call, "axes", rank)
-            return Place([axis for axis in range(rank) if axis not in added][place.axis])
-        if node.op_type == "Squeeze" and (dropped := set(axes_of(call, "axes", len(before)))):
+            added = stated_axes(node, "axes", count)
+            return Place(others(count, added)[place.axis])
+        if node.op_type == "Squeeze" and (dropped := set(stated_axes(node, "axes", len(before)))):
             earlier = sum(axis < place.axis for axis in dropped)
             return None if place.axis in dropped else Place(place.axis - earlier)
         if node.op_type == "Flatten" and (rows := before[: call.attribute("axis")]):
@@ -157,12 +198,12 @@ class Ways:
     def _cutting(self) -> Iterator[Way]:
         """On the batch's own axis, whole batches may be taken or repeated."""
         node = self._node
-        before = dims(node.inputs[0])
+        before = dims(node)
         for place in self._at[0]:
             unit = quotient(before[place.axis], place.outer)
-            if unit is None or any(lane.inputs[0] == place.axis for lane in lanes_of(node)):
+            if unit is None or any(lane.inputs[0] == place.axis for lane in through_axes(node)):
                 continue
-            counts = [quotient(dims(value)[place.axis], unit) for value in node.outputs]
+            counts = [v and quotient(v.dims[place.axis], unit) for v in node.outputs]
             if node.op_type == "Slice":
                 taken = slice_on(node, place.axis)
                 if taken is None or taken.step != 1 or quotient(taken.start, unit) is None:
@@ -174,8 +215,8 @@ class Ways:
     def _joining(self) -> Iterator[Way]:
         """Batches one after another, as where two inputs go through the same layers."""
         node, first = self._node, next(iter(self._at))
-        (axis,) = axes_of(call_of(node), "axis", len(dims(node.output)), [1])
-        sizes = [dims(value)[axis] for value in node.inputs]
+        (axis,) = stated_axes(node, "axis", len(node.output.dims), [1])
+        sizes = [dims(node, slot)[axis] for slot in range(len(node.inputs))]
         for place in self._at[first]:
             if place.axis == axis and (unit := quotient(sizes[first], place.outer)) is not None:
                 counts = [count for size in sizes if (count := quotient(size, unit)) is not None]
@@ -187,10 +228,10 @@ class Ways:
     def _indexing(self) -> Iterator[Way]:
         """Each row's indices address that row of the data."""
         node, old, call = self._node, self._old, call_of(self._node)
-        data, indices = dims(node.inputs[0]), dims(node.inputs[1])
+        data, indices = dims(node), dims(node, 1)
         depth: Size = 1
         if node.op_type == "Gather":
-            (first,) = axes_of(call, "axis", len(data))
+            (first,) = stated_axes(node, "axis", len(data))
             if data[first] == product(indices) == 1 and 1 not in self._at:
                 yield from (w for w in self._regrouping() if w.needs[0].place.axis == first)
                 return
@@ -213,9 +254,15 @@ class Ways:
                     yield Way(needs, {0: result}, coordinate=place.axis - first)
 
 
+def _are_only_unpooled(indices: Iterable[Value | None]) -> bool:
+    return not any(
+        v and (v.is_output or {u.op_type for u in v.users} - {"MaxUnpool"}) for v in indices
+    )
+
+
 def slice_on(node: Node, axis: int) -> range | None:
     """The positions that a Slice takes on one of its axes, if they are known."""
-    call, length, entry = call_of(node), dims(node.inputs[0])[axis], slice_entry(node, axis)
+    call, length, entry = call_of(node), dims(node)[axis], sliced_axes(node).index(axis)
     operands = [call.elements(name, (1,) * (entry + 1)) for name in ("starts", "ends", "steps")]
     bounds = [each[entry] for each in operands if each and isinstance(each[entry], int)]
     if not isinstance(length, int) or len(bounds) < 3 or bounds[2] == 0:
@@ -224,25 +271,12 @@ def slice_on(node: Node, axis: int) -> range | None:
     return range(length)[start:end:step]
 
 
-def slice_entry(node: Node, axis: int) -> int:
-    call, rank = call_of(node), len(dims(node.inputs[0]))
-    return axes_of(call, "axes", rank, range(call.count("starts") or rank)).index(axis)
-
-
-def is_understood(node: Node) -> bool:
-    """Whether there being no way means that the node mixes rows."""
-    return has_lanes(node) or (not node.domain and node.op_type in REGROUPERS)
-
-
 def reads_only_types(node: Node, slot: int) -> bool:
-    if node.domain:
-        return False
-    return node.op_type in ("Shape", "Size", "SequenceLength", "OptionalHasElement") or (
-        (node.op_type, slot) == ("CastLike", 1)
-    )
+    return use_of(node, slot).role is Role.TYPE
 
 
 def has_rows(value: Value) -> bool:
     """False for what a node works out over the whole batch, only to round by it."""
-    node = value.producer
-    return not (node and node.op_type == "DynamicQuantizeLinear" and value is not node.outputs[0])
+    return not (
+        value.shape == () and value.producer and has_trait(value.producer, Trait.SHARED_SCALE)
+    )

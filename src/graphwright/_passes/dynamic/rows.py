@@ -8,9 +8,15 @@ from __future__ import annotations
 
 from graphwright._dims import Dim, Size, product
 from graphwright._errors import Refusal
+from graphwright._inference.axes import (
+    dims,
+    stated_axes,
+    with_size,
+)
 from graphwright._inference.call import call_of
 from graphwright._inference.declared import declare
 from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import (
     Array,
     Graph,
@@ -22,12 +28,18 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
+from graphwright._ir.reachability import reachable
 from graphwright._ir.rewiring import Rewirer
 from graphwright._passes.dynamic.flow import Flow
-from graphwright._passes.dynamic.lanes import axes_of, dims, known_dims
-from graphwright._passes.dynamic.places import Need, Way, quotient, slice_entry, slice_on
+from graphwright._passes.dynamic.places import (
+    Need,
+    Way,
+    known_dims,
+    quotient,
+    slice_on,
+)
 from graphwright._passes.dynamic.report import Findings
-from graphwright._passes.dynamic.tensors import END, Mender, with_size
+from graphwright._passes.dynamic.tensors import END, Mender
 from graphwright._runtime.examples import Examples
 
 
@@ -42,7 +54,8 @@ class RowRepairs:
         self._taken = {
             node: slice_on(node, ways[0].needs[0].place.axis)
             for node, ways in flow.ways.items()
-            if (node.domain, node.op_type) == ("", "Slice") and _is_sliced(node, ways[0])
+            if (node.domain, node.op_type) == ("", "Slice")
+            and ways[0].needs[0].place.axis in sliced_axes(node)
         }
 
     def run(self, graph: Graph) -> None:
@@ -140,32 +153,30 @@ class RowRepairs:
             if self._old == 1:  # the indices of a larger batch count its rows already
                 node.set_input(1, self._with_offsets(mender, node, way))
             return
-        op_type = "" if node.domain else node.op_type
-        if not way.regroups and op_type not in _HAVE_SIZES:
-            return
-        shapes = [self._shape(value) for value in node.outputs]
-        call, shape, axis = call_of(node), shapes[0], way.gives[0].axis
         if node in self._taken:
-            self._move_bounds(mender, node, axis)
-        elif op_type == "Slice" or mender.gives(node, shapes):
-            return
-        elif way.regroups:
-            mender.retarget(node, shape)
-        elif op_type == "Expand":
-            if (entry := axis - len(shape) + (call.count("shape") or 0)) >= 0:
-                mender.set_entries(node, "shape", {entry: 1})
-        elif op_type == "Split":
-            if call.has("split") and axes_of(call, "axis", len(shape)) == [axis]:
-                mender.set_entries(node, "split", {i: s[axis] for i, s in enumerate(shapes)})
-        elif call.count(name := _HAVE_SIZES[op_type]):
-            axes = axes_of(call, "axes", len(shape), range(len(shape)))
-            if axis in axes:
-                mender.set_entries(node, name, {axes.index(axis): shape[axis]})
+            self._move_bounds(mender, node, way.gives[0].axis)
+        elif way.regroups or way.sized_by or (node.domain, node.op_type) == ("", "Split"):
+            shapes = [self._shape(value) for value in node.outputs]
+            if not mender.gives(node, shapes):
+                self._restate(mender, node, way, shapes)
+
+    def _restate(self, mender: Mender, node: Node, way: Way, shapes: list[Shape]) -> None:
+        """Mends the operand in which an exporter wrote the sizes that it saw."""
+        call, axis = call_of(node), way.gives[0].axis
+        if way.regroups:
+            mender.retarget(node, shapes[0])
+        elif way.sized_by and call.count(way.sized_by[0]):
+            name, entry = way.sized_by
+            mender.set_entries(
+                node, name, {entry: 1 if way.needs[0].broadcasts else shapes[0][axis]}
+            )
+        elif call.has("split") and stated_axes(node, "axis", len(shapes[0])) == [axis]:
+            mender.set_entries(node, "split", {i: s[axis] for i, s in enumerate(shapes)})
 
     def _move_bounds(self, mender: Mender, node: Node, axis: int) -> None:
-        taken, entry, call = self._taken[node], slice_entry(node, axis), call_of(node)
+        taken, entry, call = self._taken[node], sliced_axes(node).index(axis), call_of(node)
         assert taken is not None
-        is_last = self._grown(taken.stop) == dims(node.inputs[0])[axis]
+        is_last = self._grown(taken.stop) == dims(node)[axis]
         starts, ends = call.elements("starts") or (), call.elements("ends") or ()
         if starts[entry] != 0:
             mender.set_entries(node, "starts", {entry: self._grown(taken.start)})
@@ -206,7 +217,7 @@ class RowRepairs:
 
     def _filled(self, mender: Mender, value: Value, need: Need) -> Value:
         """From one position for each row, to all that the axis has."""
-        (outer, inner), axis, shape = self._parts(need), need.place.axis, dims(value)
+        (outer, inner), axis, shape = self._parts(need), need.place.axis, value.dims
         if inner != 1:
             value = mender.reshape(value, with_size(shape, axis, self._rows, 1))
             value = mender.repeat(value, {axis + 1: inner})
@@ -214,7 +225,7 @@ class RowRepairs:
         return mender.repeat(value, {axis: outer})
 
     def _shared(self, mender: Mender, value: Value, need: Need) -> Value:
-        shape, axis, rows = dims(value), need.place.axis, self._rows
+        shape, axis, rows = value.dims, need.place.axis, self._rows
         if shape[axis] == 1 and need.broadcasts:
             return value
         outer, inner = self._parts(need)
@@ -234,17 +245,17 @@ class RowRepairs:
                 *array.shape[:axis], outer, self._old, -1, *array.shape[axis + 1 :]
             )
             apart = mender.continued(array, axis + 1, rows, value)
-            apart = mender.repeat(apart, {axis + 1: rows if dims(apart)[axis + 1] == 1 else 1})
+            apart = mender.repeat(apart, {axis + 1: rows if apart.dims[axis + 1] == 1 else 1})
         return mender.reshape(apart, with_size(shape, axis, self._grown(need.size)))
 
     def _with_offsets(self, mender: Mender, node: Node, way: Way) -> Value:
         """Indices into one row become indices into the batch."""
         emit, indices = mender.emit, node.inputs[1]
         assert indices is not None and way.coordinate is not None
-        need, length, rank = way.needs[1], way.needs[0].size, len(dims(indices))
+        need, length, rank = way.needs[1], way.needs[0].size, len(indices.dims)
         lengths: Shape = (length,)
-        if node.op_type != "Gather" and isinstance(depth := dims(indices)[-1], int):
-            lengths = with_size(dims(node.inputs[0]), way.coordinate, length)[:depth]
+        if node.op_type != "Gather" and isinstance(depth := indices.dims[-1], int):
+            lengths = with_size(dims(node), way.coordinate, length)[:depth]
         if not emit.is_non_negative(indices):
             indices = emit("Mod", indices, mender.tensor(lengths, indices))
         rows = mender.count_up(self._rows, need.place.axis, rank, indices)
@@ -253,36 +264,14 @@ class RowRepairs:
         return emit("Add", indices, emit("Mul", offsets, mender.tensor(steps, indices)))
 
 
-# The operand in which an exporter writes the sizes that it saw.
-_HAVE_SIZES = {
-    "Expand": "shape",
-    "Slice": "ends",
-    "Split": "split",
-    "Resize": "sizes",
-    "CenterCropPad": "shape",
-    "AffineGrid": "size",
-    "MaxUnpool": "output_shape",
-}
-
-
-def _is_sliced(node: Node, way: Way) -> bool:
-    call, rank = call_of(node), len(dims(node.inputs[0]))
-    return way.needs[0].place.axis in axes_of(
-        call, "axes", rank, range(call.count("starts") or rank)
-    )
-
-
 def _elements(value: Value) -> Array | None:
     """None if they depend on an input."""
     assert value.graph is not None
-    model = value.graph.model
-    seen, pending = {value}, [value]
-    while pending:
-        each = pending.pop()
-        if each.tensor is None:
-            if each.producer is None or chance_in(each.producer) is not Chance.NONE:
-                return None
-            pending += set(each.producer.reads()) - seen
-            seen.update(each.producer.reads())
-    array: Array = Examples(model).of(value)
+    sources = reachable(
+        [value], lambda v: v.producer.reads() if v.producer and not v.tensor else ()
+    )
+    makers = [each.producer for each in sources if each.tensor is None]
+    if any(node is None or chance_in(node) is not Chance.NONE for node in makers):
+        return None
+    array: Array = Examples(value.graph.model).of(value)
     return array

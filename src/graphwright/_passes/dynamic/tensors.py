@@ -13,19 +13,21 @@ from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference import infer_call, operator_of
+from graphwright._inference.axes import (
+    Axis,
+    dims,
+    regroups,
+    with_size,
+)
 from graphwright._inference.call import call_of
 from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.rules.reshaping import spell_target
 from graphwright._ir import Array, ArrayTensor, Graph, Node, Shape, TensorType, Value
 from graphwright._ir.dtypes import INTEGERS
-from graphwright._passes.dynamic.lanes import Lane, dims, lanes_of
-from graphwright._passes.dynamic.places import REGROUPERS, Place, regrouped
+from graphwright._passes.dynamic.places import Place, regrouped, through_axes
 
 END = 2**63 - 1  # of a Slice
 _DEEPEST = 64  # nodes between a constant and the one that needs it at another size
-
-
-def with_size(shape: Shape, axis: int, *sizes: Size) -> Shape:
-    return (*shape[:axis], *sizes, *shape[axis + 1 :])
 
 
 class Mender:
@@ -63,26 +65,21 @@ class Mender:
 
     def target(self, before: Shape, after: Shape) -> Value:
         """For a Reshape. It is a constant where 0 and -1 can say it."""
-        open_ = [axis for axis, size in enumerate(after) if isinstance(size, Dim)]
-        copied = [axis for axis in open_ if len(open_) > 1 and before[axis:][:1] == (after[axis],)]
-        rest = [axis for axis in open_ if axis not in copied]
         if 0 in after:
             raise Refusal("reshapes an empty tensor")
-        left = [axis for axis in rest if len(rest) == 1 or is_invented(after[axis])][:1]
-        return self.tensor(
-            [0 if a in copied else -1 if a in left else s for a, s in enumerate(after)]
-        )
+        is_alone = sum(isinstance(size, Dim) for size in after) == 1  # and then -1 is the plainest
+        return self.tensor(spell_target(() if is_alone else before, after))
 
     def reshape(self, value: Value, shape: Shape) -> Value:
-        if dims(value) == shape:
+        if value.dims == shape:
             return value
-        made = self.emit("Reshape", value, self.target(dims(value), shape))
+        made = self.emit("Reshape", value, self.target(value.dims, shape))
         made.set_type(TensorType(made.dtype, shape), None)
         return made
 
     def retarget(self, node: Node, shape: Shape) -> None:
         """Makes it a Reshape to that shape."""
-        node.set_inputs([node.inputs[0], self.target(dims(node.inputs[0]), shape)])
+        node.set_inputs([node.inputs[0], self.target(dims(node), shape)])
         node.set_attributes({}, "Reshape")
 
     def set_entries(self, node: Node, name: str, entries: Mapping[int, Size]) -> None:
@@ -114,7 +111,7 @@ class Mender:
 
     def repeat(self, value: Value, counts: Mapping[int, Size]) -> Value:
         """Tiles it on these axes."""
-        shape = dims(value)
+        shape = value.dims
         counts = {axis: count for axis, count in counts.items() if count != 1}
         if not counts:
             return value
@@ -132,13 +129,13 @@ class Mender:
         return self.reshape(self.emit.cast(steps, like.dtype), with_size((1,) * rank, axis, size))
 
     def operands_at(
-        self, node: Node, lane: Lane, old: int, size: Size, depth: int = 0
+        self, node: Node, lane: Axis, old: int, size: Size, depth: int = 0
     ) -> list[Any]:
         """The node's operands, with `size` in place of a fixed `old` on the lane."""
         operands = list(node.inputs)
         for slot, axis in lane.inputs.items():
             value = operands[slot]
-            if value is not None and dims(value)[axis] == old:
+            if value is not None and value.dims[axis] == old:
                 operands[slot] = self.stretched(value, axis, size, slot in lane.broadcast, depth)
         return operands
 
@@ -150,11 +147,11 @@ class Mender:
         if key not in self._resized or self._resized[key].graph is None:
             self._resized[key] = self._rebuilt(value, axis, size, depth)
         made = self._resized[key]
-        return made if broadcasts or dims(made)[axis] != 1 else self.repeat(made, {axis: size})
+        return made if broadcasts or made.dims[axis] != 1 else self.repeat(made, {axis: size})
 
     def _rebuilt(self, value: Value, axis: int, size: Size, depth: int) -> Value:
         """With `size` on the axis, or with 1 if it is the same all along."""
-        shape, node = dims(value), value.producer
+        shape, node = value.dims, value.producer
         if (old := shape[axis]) == 1:
             return value
         if value.tensor is not None:
@@ -173,26 +170,26 @@ class Mender:
             return self.emit("Range", source, self.emit("Add", source, span), node.inputs[2])
         if source is None or len(node.outputs) > 1 or chance_in(node) is not Chance.NONE:
             raise fixed
-        before = dims(source)
-        if node.op_type in REGROUPERS:
+        before = source.dims
+        if regroups(node):
             for place in regrouped(shape, Place(axis), before, old):
                 if before[place.axis] == old:
                     inner = self.stretched(source, place.axis, size, True, depth + 1)
-                    return self.reshape(inner, with_size(shape, axis, dims(inner)[place.axis]))
+                    return self.reshape(inner, with_size(shape, axis, inner.dims[place.axis]))
         if node.op_type in ("Expand", "Tile", "Resize", "Upsample"):
             own = axis - len(shape) + len(before)
             if own >= 0 and before[own] == old:
                 source = self.stretched(source, own, size, True, depth + 1)
             elif own >= 0 and before[own] != 1:
                 raise fixed
-            now = (1,) * (len(shape) - len(before)) + dims(source)
+            now = (1,) * (len(shape) - len(before)) + source.dims
             wanted = with_size(shape, axis, now[axis])
             if all(a == b or a == 1 for a, b in zip(now, wanted, strict=True)):
                 counts = [1 if a == b else b for a, b in zip(now, wanted, strict=True)]
                 return self.emit("Expand", source, self.tensor(counts))
             raise fixed
-        for lane in lanes_of(node):
-            if lane.outputs.get(0) == axis:
+        for lane in through_axes(node):
+            if lane.outputs.get(0) == axis and not lane.sized_by:
                 operands = self.operands_at(node, lane, old, size, depth + 1)
                 return self.emit.space.add_node(operator_of(node), operands, node.attributes).output
         raise fixed

@@ -2,48 +2,50 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 import graphwright.op as op
 from graphwright._eager import TensorHolder, hold
-from graphwright._ir import DataType, Node
+from graphwright._inference.descriptions import Role, Trait
+from graphwright._inference.operators import has_trait, operands_in
+from graphwright._ir import DataType, Node, OptionalType, SequenceType
 from graphwright._ir.dtypes import BOOL, FLOAT, FLOATS, INT32, INT64, INTEGERS
 from graphwright._passes.lowering.operands import cast, dtype_of as known_dtype
 from graphwright._passes.lowering.space import LoweringSpace, call_at
 from graphwright._schemas import Signature
 
 DOUBLE = DataType.DT_DOUBLE
-# These only pick or compare elements, so any type that holds them all will do.
-_PICKING = frozenset(
-    """ArgMax ArgMin Clip Compress Concat DepthToSpace Equal Expand Flatten Gather GatherElements
-    GatherND Greater GreaterOrEqual Less LessOrEqual Max MaxPool Min NonZero Pad
-    Relu Reshape ReverseSequence Shape Sign Size Slice SpaceToDepth Split Squeeze Tile TopK
-    Transpose Trilu Unique Unsqueeze Where""".split()  # noqa: SIM905
-)
 # A wider integer gives the same low bits.
 _WRAPPING = frozenset(["Abs", "Add", "CumSum", "Div", "MatMul", "Mul", "Neg", "ReduceSum", "Sub"])
-# Here the element type is part of the meaning.
-_TYPED = re.compile(
-    r"Cast|Quantize|Dequantize|^Sequence|(To|From)Sequence|Optional|Random|Identity"
-)
 
 
 def widenings(node: Node, signature: Signature) -> Iterator[tuple[str, DataType]]:
     """The type variables that could be widened without changing a result, each with a type."""
-    if node.bodies or _TYPED.search(node.op_type):
+    if node.bodies or _is_typed(node):
         return
+    # Any type that holds all elements will do for an operator that picks them, or reads none.
+    picks = has_trait(node, Trait.MOVES | Trait.COMPARES) or bool(operands_in(node, Role.TYPE))
     bound = {signature.input(i).variable: v.dtype for i, v in enumerate(node.inputs) if v}
     for variable, dtype in bound.items():
         wider = []
         if dtype in FLOATS:
             wider = [FLOAT, DOUBLE]
         elif dtype in INTEGERS or dtype is BOOL:
-            if node.op_type in _PICKING or node.op_type in _WRAPPING:
+            if picks or node.op_type in _WRAPPING:
                 wider = [INT32, INT64]
-            if node.op_type in _PICKING:
+            if picks:
                 wider += [FLOAT, DOUBLE]
         yield from ((variable, wide) for wide in wider if wide.bits > dtype.bits)
+
+
+def _is_typed(node: Node) -> bool:
+    """Whether the element type is part of its meaning, or of a container's type."""
+    values = filter(None, [*node.inputs, *node.outputs])
+    is_drawn = has_trait(node, Trait.RANDOM) and bool(operands_in(node, Role.TEMPLATE))
+    converts = "Cast" in node.op_type or "quantize" in node.op_type.lower()
+    return (
+        is_drawn or converts or any(isinstance(v.type, SequenceType | OptionalType) for v in values)
+    )
 
 
 def widen(

@@ -13,6 +13,7 @@ from graphwright._errors import Refusal
 from graphwright._evaluate import evaluate
 from graphwright._inference.call import call_of
 from graphwright._inference.declared import disproves
+from graphwright._inference.flops import flops_of
 from graphwright._ir import (
     UNKNOWN,
     Array,
@@ -111,9 +112,7 @@ def _is_too_much_work(node: Node) -> bool:
         return True
     if node.domain or node.op_type not in _COSTLY:
         return False
-    from graphwright._analysis.costs import node_flops
-
-    work = node_flops(node)
+    work = flops_of(node)
     if not isinstance(work, int) or work > most:
         return True
     pads = node.attributes.get("pads") or ()

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from graphwright._ir import Node, Shape, TensorType, Value
-
-
-def _shape(value: Value | None) -> Shape | None:
-    return value.type.shape if value is not None and type(value.type) is TensorType else None
+from graphwright._ir import Node, Value
 
 
 def is_only_measured(value: Value) -> bool:
@@ -27,11 +23,9 @@ def has_computed_target(node: Node) -> bool:
 
 
 def may_keep_shape(node: Node) -> bool:
-    """Whether the first operand and the result have one rank, and differ in no static size."""
-    before, after = _shape(node.inputs[0]), _shape(node.outputs[0])
-    if before is None or after is None:
-        return False
-    if len(before) != len(after):
+    """Whether the first operand and the result have the same rank, and differ in no static size."""
+    before, after = node.inputs[0] and node.inputs[0].shape, node.output.shape
+    if before is None or after is None or len(before) != len(after):
         return False
     for a, b in zip(before, after, strict=True):
         if type(a) is int and type(b) is int and a != b:
@@ -41,12 +35,12 @@ def may_keep_shape(node: Node) -> bool:
 
 def may_move_nothing(transpose: Node) -> bool:
     perm = transpose.attributes.get("perm", ())
-    return list(perm) == sorted(perm) or 1 in (_shape(transpose.inputs[0]) or ())
+    return list(perm) == sorted(perm) or 1 in (transpose.output.shape or ())
 
 
 def has_rank(rank: int) -> Callable[[Node], bool]:
     """Of the result, where it is known."""
-    return lambda node: (shape := _shape(node.outputs[0])) is not None and len(shape) == rank
+    return lambda node: (shape := node.output.shape) is not None and len(shape) == rank
 
 
 def has_siblings(node: Node) -> bool:
@@ -58,6 +52,6 @@ def has_siblings(node: Node) -> bool:
 def has_spare_part(concat: Node) -> bool:
     """Whether a part is empty, or is a Concat itself."""
     for part in filter(None, concat.inputs):
-        if (part.producer and part.producer.op_type == "Concat") or 0 in (_shape(part) or ()):
+        if (part.producer and part.producer.op_type == "Concat") or 0 in (part.shape or ()):
             return True
     return False

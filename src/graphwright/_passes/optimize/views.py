@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 import graphwright.op as op
 from graphwright._dims import lower
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._inference.rules.reshaping import spell_target
 from graphwright._ir import Shape
 from graphwright._rewrite.queries import same_size
 
@@ -34,7 +37,7 @@ def view(x: TensorHolder, shape: Shape, original: Shape | None = None) -> Tensor
 def can_view(near: TensorHolder, own: Shape, shape: Shape, original: Shape | None) -> bool:
     """Whether `view` will find a node for a value of the shape `own`."""
     by_units = (_unit_axes(near, *pair) is not None for pair in ((own, shape), (shape, own)))
-    return any(by_units) or _target(near, own, shape, original) is not None
+    return any(by_units) or reshape_target(near, shape, original, own) is not None
 
 
 def _unit_axes(x: TensorHolder, short: Shape, long: Shape) -> list[int] | None:
@@ -49,27 +52,21 @@ def _unit_axes(x: TensorHolder, short: Shape, long: Shape) -> list[int] | None:
     return extra if len(long) - len(extra) == len(short) else None
 
 
-def reshape_target(x: TensorHolder, shape: Shape, original: Shape | None) -> list[int] | None:
-    """A constant target, with 0 for a size that is copied and -1 for one that is left over.
+def reshape_target(
+    x: TensorHolder, shape: Shape, original: Shape | None, own: Shape | None = None
+) -> list[int] | None:
+    """A constant target for `x`, or for a value of the shape `own` beside it, if there is one.
 
     -1 has no meaning beside a size of 0, so it is used only where the other sizes cannot be 0, or
     in the place where the original target had it.
     """
-    return _target(x, x.shape or (), shape, original)
-
-
-def _target(x: TensorHolder, own: Shape, shape: Shape, original: Shape | None) -> list[int] | None:
-    spelt = []
-    for axis, size in enumerate(shape):
-        if isinstance(size, int) and size > 0:
-            spelt.append(size)
-        else:
-            spelt.append(0 if axis < len(own) and same_size(x, size, own[axis]) else -1)
-    if -1 not in spelt:
-        return spelt
-    free = spelt.index(-1)
-    if spelt.count(-1) > 1:
+    spelt = spell_target(own or x.shape or (), shape, partial(same_size, x))
+    numbers = [size for size in spelt if isinstance(size, int)]
+    if len(numbers) < len(spelt) or numbers.count(-1) > 1:
         return None
+    if -1 not in numbers:
+        return numbers
+    free = numbers.index(-1)
     others = [size for axis, size in enumerate(shape) if axis != free]
     was_free = original is not None and original[free] == -1 and 0 not in others
-    return spelt if was_free or all(lower(size) > 0 for size in others) else None
+    return numbers if was_free or all(lower(size) > 0 for size in others) else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from graphwright._ir import Graph, Node, TensorType, Value
+from graphwright._ir import Graph, Node, Value
 from graphwright._ir.dtypes import BOOL, INTEGERS, STRING
 from graphwright._schemas.onnxruntime import MICROSOFT
 
@@ -80,6 +80,5 @@ def _heirs(value: Value) -> Iterator[Value]:
         nodes.append(graph.owner)
     for node in nodes:
         for heir in [*node.outputs, *(given for body in node.bodies for given in body.inputs)]:
-            dtype = heir.type.dtype if heir and isinstance(heir.type, TensorType) else None
-            if heir is not None and dtype is not BOOL and dtype not in INTEGERS:
+            if heir is not None and heir.dtype is not BOOL and heir.dtype not in INTEGERS:
                 yield heir

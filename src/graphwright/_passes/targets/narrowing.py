@@ -15,17 +15,23 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
 from graphwright._inference.call import call_of
+from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._ir.dtypes import BOOL, INT32, INT64, INTEGERS
 from graphwright._ir.types import LARGEST_CONTENT
 from graphwright._passes.lowering.operands import cast, constant, dtype_of
-from graphwright._passes.targets.ranges import COMPUTING, MOVING, Ranges, longest
-from graphwright._passes.targets.target import Target, element_type, operands
+from graphwright._passes.targets.ranges import ARITHMETIC, Ranges, longest
+from graphwright._passes.targets.target import Target, operands
 
 _LEAST, _MOST = -(2**31), 2**31 - 1
 _INDEXING = frozenset(["Gather", "GatherElements", "ScatterElements"])
-_COMPARING = "ArgMax ArgMin Equal Greater GreaterOrEqual Less LessOrEqual NonZero"
 # These give in int32 what they give in int64, if their operands and results fit.
-_NARROWABLE = {*MOVING, *COMPUTING, *_INDEXING, *_COMPARING.split(), "ConstantOfShape"}
+_NARROWABLE = {
+    *operators_with(Trait.MOVES),
+    *operators_with(Trait.COMPARES),
+    *ARITHMETIC,
+    *_INDEXING,
+    "ConstantOfShape",
+}
 
 
 class Narrower:
@@ -44,11 +50,12 @@ class Narrower:
         assert node.graph is not None
         if node.domain or node.op_type not in _NARROWABLE or node in node.graph.faults:
             return []
-        if self._target.support(node) is None:
+        values = filter(None, [*node.inputs, *node.outputs])  # a Cast takes no sequence
+        if self._target.support(node) is None or not all(value.dtype for value in values):
             return []
         allowed: dict[str, set[_ir.DataType]] = {}
         for formal, value in operands(node):
-            if element_type(value) is INT64:
+            if value.dtype is INT64:
                 types = allowed.setdefault(formal.variable, set(formal.dtypes))
                 if (limit := self._target.allowed(node, formal)) is not None:
                     types &= limit
@@ -109,6 +116,6 @@ def _narrowed(x: TensorHolder) -> TensorHolder:
         return constant(x, given.clip(_LEAST, most), np.int32)
     if source is not None and source.op_type == "Cast" and not source.domain:
         earlier = source.inputs[0]
-        if earlier is not None and element_type(earlier._value) in {BOOL, *INTEGERS}:
+        if earlier is not None and earlier._value.dtype in {BOOL, *INTEGERS}:
             return cast(earlier, np.int32)
     return op.Cast(x, to=np.int32)

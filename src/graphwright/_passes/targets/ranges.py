@@ -9,23 +9,18 @@ from typing import TypeAlias
 import numpy as np
 
 from graphwright._dims import Size, lower, upper
+from graphwright._inference.descriptions import Role, Trait
+from graphwright._inference.operators import has_trait, operands_in
 from graphwright._ir import Node, Tensor, TensorType, Value
 from graphwright._ir.dtypes import BOOL, INTEGERS
-from graphwright._passes.targets.target import element_type
 
 Range: TypeAlias = tuple[int, int]
 
 _LARGEST_SIZE = 2**63 - 1
 _ANYTHING = (-(2**64), 2**64)
-# Each element of their first output is one of their first input's.
-MOVING = frozenset(
-    """Compress DepthToSpace Expand Flatten Gather GatherElements GatherND Identity Reshape
-    ReverseSequence Slice SpaceToDepth Split Squeeze Tile TopK Transpose
-    Unsqueeze""".split()  # noqa: SIM905
-)
-COMPUTING = frozenset(
-    """Abs Add Clip Concat CumSum Div Max Min Mod Mul Neg Range ReduceSum Sign Sub Trilu
-    Where""".split()  # noqa: SIM905
+# The arithmetic whose range is worked out here, beside what only moves or compares elements.
+ARITHMETIC = frozenset(
+    ["Abs", "Add", "CumSum", "Div", "Mod", "Mul", "Neg", "Range", "ReduceSum", "Sub"]
 )
 _COUNTING = frozenset(["ArgMax", "ArgMin", "NonZero", "Shape", "TopK"])
 
@@ -69,9 +64,8 @@ class Ranges:
 
 def longest(value: Value | None, axes: Iterable[int] | None = None) -> int:
     """The most that its size can be on those axes, or on any."""
-    if value is None or not isinstance(value.type, TensorType) or value.type.shape is None:
+    if value is None or (shape := value.shape) is None:
         return _LARGEST_SIZE
-    shape = value.type.shape
     sizes = shape if axes is None else [shape[axis] for axis in axes]
     return int(min(max(map(upper, sizes), default=1), _LARGEST_SIZE))
 
@@ -82,7 +76,7 @@ def _count(value: Value | None) -> int:
 
 
 def _of_type(value: Value) -> Range:
-    if (dtype := element_type(value)) is BOOL:
+    if (dtype := value.dtype) is BOOL:
         return 0, 1
     if dtype not in INTEGERS or dtype.bits < 8:
         return _ANYTHING
@@ -94,9 +88,10 @@ def _sources(value: Value) -> list[Value]:
     node = value.producer
     if node is None or node.domain or value.tensor is not None or _of_type(value) is _ANYTHING:
         return []
-    if node.op_type in MOVING or node.op_type == "Cast":
-        return [*filter(None, node.inputs[:1])]
-    return [*filter(None, node.inputs)] if node.op_type in COMPUTING else []
+    is_known = node.op_type in (*ARITHMETIC, "Cast") or has_trait(
+        node, Trait.MOVES | Trait.COMPARES
+    )
+    return [*filter(None, node.inputs)] if is_known else []
 
 
 def _union(ranges: Iterable[Range]) -> Range:
@@ -115,7 +110,10 @@ def _made_by(node: Node, value: Value, given: list[Range | None]) -> Range:
         return (number := int(fill.numpy().item())), number
     if not given or given[0] is None:
         return _ANYTHING
-    if op_type in MOVING or op_type == "Cast":
+    if has_trait(node, Trait.MOVES):
+        data = [given[slot] or _ANYTHING for slot in operands_in(node, Role.DATA)]
+        return _union([*data, *[(0, 0)] * has_trait(node, Trait.PADS)])
+    if op_type in ("Cast", "TopK"):
         return given[0]
     if op_type == "Clip":
         (low, high), floor, ceiling = given[0], *[*given, None, None][1:3]
@@ -151,12 +149,6 @@ def _computed(op_type: str, given: list[Range]) -> Range:
         case "Max" | "Min":
             pick = max if op_type == "Max" else min
             return reduce(lambda a, b: (pick(a[0], b[0]), pick(a[1], b[1])), given)
-        case "Concat":
-            return _union(given)
-        case "Where":
-            return _union(given[1:])
         case "Range":
             return _union(given[:2])
-        case "Trilu":
-            return _union([given[0], (0, 0)])
     return _ANYTHING

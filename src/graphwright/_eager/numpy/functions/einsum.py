@@ -5,8 +5,6 @@ It is made of MatMuls: onnxruntime's Einsum crashes on some empty tensors, and r
 
 from __future__ import annotations
 
-import string
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +17,7 @@ from graphwright._eager.numpy.functions.selection import diagonal
 from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term, common
+from graphwright._inference.equations import labels_of
 
 
 class _Labelled(NamedTuple):
@@ -40,7 +39,7 @@ def einsum(subscripts: str, /, *operands: Term, dtype: Any = None, optimize: Any
         raise NotCovered(" with lists of subscripts: write them as a string")
     np.einsum(subscripts, *(np.zeros((1,) * x.ndim) for x in operands))  # which checks them
     terms = common(*operands) if dtype is None else [x.astype(dtype) for x in operands]
-    labels, wanted = _labels(subscripts, [x.ndim for x in terms])
+    labels, wanted = labels_of(subscripts, [x.ndim for x in terms])
     parts = list(map(_without_repeats, map(_Labelled, terms, labels)))
     long = {c for x in parts for c, size in zip(x.labels, x.term.shape, strict=True) if size != 1}
     result, *rest = (_without_broadcasts(x, long) for x in parts)
@@ -50,18 +49,6 @@ def einsum(subscripts: str, /, *operands: Term, dtype: Any = None, optimize: Any
         pair = _summed(result, later + other.labels), _summed(other, later + result.labels)
         result = _product(*pair, later)
     return _summed(result, wanted).arranged(wanted)
-
-
-def _labels(equation: str, ranks: Sequence[int]) -> tuple[list[str], str]:
-    """Those of each operand and of the result, with letters in place of `...`."""
-    left, arrow, right = equation.replace(" ", "").partition("->")
-    given = left.split(",")
-    counts = [rank - len(text.replace("...", "")) for text, rank in zip(given, ranks, strict=True)]
-    dots = "".join(c for c in string.ascii_letters if c not in equation)[: max(counts)]
-    if not arrow:
-        right = "..." + "".join(sorted(c for c in left if c.isalpha() and left.count(c) == 1))
-    spelt = [t.replace("...", dots[len(dots) - n :]) for t, n in zip(given, counts, strict=True)]
-    return spelt, right.replace("...", dots)
 
 
 def _without_repeats(x: _Labelled) -> _Labelled:

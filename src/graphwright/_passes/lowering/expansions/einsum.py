@@ -11,6 +11,7 @@ import numpy as np
 import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._inference.equations import labels_of
 from graphwright._passes.lowering.operands import (
     Extent,
     cast,
@@ -29,7 +30,7 @@ from graphwright._passes.lowering.registry import lowering
 
 class _Term(NamedTuple):
     x: TensorHolder
-    labels: list[str]  # one for each axis; those of an ellipsis are its places from the right
+    labels: list[str]  # one for each axis
 
     def size(self, label: str) -> Extent:
         return size_of(self.x, self.labels.index(label))
@@ -62,27 +63,12 @@ def einsum(node: Node) -> TensorHolder:
     dtype = dtype_of(operands[0])
     if not is_float(operands[0]) and dtype.itemsize < 4:  # MatMul lacks them; the low bits agree
         operands = [cast(x, np.int32) for x in operands]
-    given, arrow, wanted = node.attribute("equation").replace(" ", "").partition("->")
-    terms = [
-        _Term(x, _labels(text, rank_of(x) - len(text.replace("...", ""))))
-        for x, text in zip(operands, given.split(","), strict=True)
-    ]
-    if not arrow:
-        letters = Counter(filter(str.isalpha, given))
-        wanted = "..." + "".join(sorted(letter for letter in letters if letters[letter] == 1))
-    unnamed = {label for term in terms for label in term.labels if label.isdigit()}
-    result = _labels(wanted, len(unnamed))
-
-    done, *rest = map(_diagonal, terms)
+    labels, result = labels_of(node.attribute("equation"), map(rank_of, operands))
+    done, *rest = (_diagonal(_Term(x, list(own))) for x, own in zip(operands, labels, strict=True))
     for place, term in enumerate(rest):
         later = {label for other in rest[place + 1 :] for label in other.labels}
         done = _contract(done, term, later.union(result))
     return cast(done.summed(result).ordered(result), dtype)
-
-
-def _labels(text: str, unnamed: int) -> list[str]:
-    front, ellipsis, back = text.partition("...")
-    return [*front, *map(str, range(unnamed if ellipsis else 0, 0, -1)), *back]
 
 
 def _diagonal(term: _Term) -> _Term:

@@ -13,6 +13,8 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._inference.descriptions import Trait
+from graphwright._inference.operators import has_trait
 from graphwright._ir import DataType
 from graphwright._passes.optimize.floats import unfit_for_fusion
 from graphwright._rewrite.queries import (
@@ -99,7 +101,7 @@ def _is_fed(x: TensorHolder) -> bool:
         node = value.producer
         if node is None or node.subgraphs or len(pending) > _WIDEST_TRACE:
             return True
-        if not any(word in node.op_type for word in ("MatMul", "Gemm", "Conv", "Einsum")):
+        if not has_trait(node._node, Trait.CONTRACTION):
             parts = [part for part in node.inputs if part is not None and part not in seen]
             pending += parts
             seen.update(parts)

@@ -10,7 +10,7 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
+from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._rewrite.queries import (
     broadcasts_to,
     is_constant,
@@ -25,6 +25,8 @@ from graphwright._rewrite.queries import (
 from graphwright._rewrite.rule import rewrite
 
 _NEUTRAL = {"And": True, "Or": False, "Add": 0, "Mul": 1}
+_BROADCASTING = operators_with(Trait.BROADCASTS)
+_ELEMENTWISE = operators_with(Trait.ELEMENTWISE, but=Trait.RANDOM | Trait.VIEW)
 
 
 @rewrite(p.Expand(p.Expand("x", ...).shared(), "target"))
@@ -42,8 +44,8 @@ _VARIADIC = ("Max", "Mean", "Min", "Sum", "Where")
 
 @rewrite(
     *map(p.node, _VARIADIC),
-    *(p.node(name, _EXPAND, ...) for name in BROADCASTING if name not in _VARIADIC),
-    *(p.node(name, "first", _EXPAND) for name in BROADCASTING if name not in _VARIADIC),
+    *(p.node(name, _EXPAND, ...) for name in _BROADCASTING if name not in _VARIADIC),
+    *(p.node(name, "first", _EXPAND) for name in _BROADCASTING if name not in _VARIADIC),
     since=8,
 )
 def broadcast_without_expand(root: Node) -> TensorHolder | None:
@@ -63,8 +65,9 @@ _EXPANDED = p.any_of(
 
 
 @rewrite(
-    *(p.node(name, _EXPANDED, ...) for name in (*UNARY, "Cast", *BROADCASTING)),
-    *(p.node(name, "first", _EXPANDED, ...) for name in BROADCASTING),
+    *(p.node(name, _EXPANDED) for name in _ELEMENTWISE if name not in _BROADCASTING),
+    *(p.node(name, _EXPANDED, ...) for name in _BROADCASTING),
+    *(p.node(name, "first", _EXPANDED, ...) for name in _BROADCASTING),
     since=8,
 )
 def expand_last(wide: Node, root: Node) -> TensorHolder | None:

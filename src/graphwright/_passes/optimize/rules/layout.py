@@ -8,6 +8,7 @@ from graphwright._dims import as_symbol, lower
 from graphwright._dims.facts import raised
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._passes.optimize.screens import may_move_nothing
 from graphwright._passes.optimize.views import permutation, view
 from graphwright._rewrite.queries import (
@@ -18,7 +19,7 @@ from graphwright._rewrite.queries import (
 )
 from graphwright._rewrite.rule import only_where, rewrite
 
-_VIEWS = ("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")
+_VIEWS = (*operators_with(Trait.VIEW, but=Trait.ELEMENTWISE), "Transpose")
 
 
 @rewrite(p.Transpose(p.Transpose("x").named("inner").shared()))

@@ -12,7 +12,7 @@ import graphwright.pattern as p
 from graphwright._dims import lower
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
+from graphwright._inference.descriptions import Trait
 from graphwright._ir import Array, DataType
 from graphwright._passes.optimize.floats import HALVES, unfit_for_fusion
 from graphwright._rewrite.queries import (
@@ -147,7 +147,7 @@ def fuse_instance_normalization(
 
 def _feeds_convolution(x: TensorHolder) -> bool:
     """Then the model takes no empty spatial axis as it is: onnxruntime's Conv refuses one."""
-    readers = readers_beyond(x, (*UNARY, *BROADCASTING))
+    readers = readers_beyond(x, Trait.ELEMENTWISE)
     return any(node.op_type in ("Conv", "ConvTranspose") and not slot for node, slot in readers)
 
 

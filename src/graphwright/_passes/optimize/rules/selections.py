@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,19 +12,27 @@ import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
-from graphwright._dims import Size, at_least, minimum, upper
+from graphwright import _ir
+from graphwright._dims import Size, at_least, lower, minimum, upper
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._passes.optimize.passages import (
-    ELEMENTWISE,
-    FINDERS,
-    PRODUCTS,
-    REDUCTIONS,
-    VIEWS,
-    Passage,
-    passage,
+from graphwright._errors import Refusal
+from graphwright._inference.axes import (
+    Axis,
+    axes_of,
+    dims,
+    has_signature,
+    regroups,
+    with_size,
 )
+from graphwright._inference.call import call_of
+from graphwright._inference.descriptions import Role, Trait, operators_with
+from graphwright._inference.operators import has_trait, operands_in
+from graphwright._inference.randomness import Chance, chance_in
+from graphwright._ir import Shape
+from graphwright._ir.types import UnknownRank
 from graphwright._passes.optimize.rules.parts import constant_cuts
+from graphwright._passes.optimize.views import can_view, view
 from graphwright._rewrite.patterns import is_plain
 from graphwright._rewrite.queries import (
     array_of,
@@ -31,17 +40,21 @@ from graphwright._rewrite.queries import (
     is_local,
     operand,
     producer,
+    rebuilt,
     same_size,
     sizes,
     use_count,
 )
-from graphwright._rewrite.rule import rewrite
+from graphwright._rewrite.rule import only_where, rewrite
 
 _LARGEST_REGION = 256  # nodes: beyond it, the next edit goes on
 _FEW = 16  # so many elements of a dynamic axis count as a small part of it
 # Runtimes refuse empty operands of some others, or misjudge the result's shape.
-_TAKE_EMPTY = frozenset([*ELEMENTWISE, *VIEWS, "MatMul", "Gather", "Softmax", "LayerNormalization"])
-_MOVERS = frozenset([*VIEWS, "Concat"])
+_TAKE_EMPTY = {
+    *operators_with(Trait.ELEMENTWISE),
+    *operators_with(Trait.VIEW),
+    *("Transpose", "MatMul", "Gather", "Softmax", "LayerNormalization"),
+}
 
 
 @dataclass
@@ -125,9 +138,76 @@ def _slice(x: TensorHolder, cuts: dict[int, tuple[int, int, int]]) -> TensorHold
 
 @dataclass
 class _Step:
+    """How to compute a part of a node's result from the same part of some operands."""
+
     node: Node
-    way: Passage
-    drops_axis: bool
+    axis: Axis
+    cuts: dict[int, int]  # the axis, by input slot; the other operands are broadcast along it
+    drops_axis: bool = False
+
+    @property
+    def is_work(self) -> bool:
+        """Moving elements is none, unless it chooses each by a condition or an index."""
+        node = self.node._node
+        return not has_trait(node, Trait.MOVES) or any(
+            slot in self.axis.inputs for slot in operands_in(node, Role.CONDITION, Role.INDEX)
+        )
+
+    def shapes(self, kept: Size) -> tuple[Shape, Shape]:
+        """Of the parts of the first operand and of the result."""
+        before, after = dims(self.node._node), self.node._node.output.dims
+        return with_size(before, self.cuts[0], kept), with_size(after, self.axis.outputs[0], kept)
+
+    def target(self, kept: Size) -> Shape | None:
+        """That of a Reshape, whose -1 keeps its meaning unless the part is empty."""
+        is_valid = self.node.op_type == "Reshape" and lower(kept) > 0
+        return sizes(operand(self.node, 1)) if is_valid else None
+
+    def build(self, inputs: list[Any], kept: Size) -> TensorHolder:
+        node = self.node
+        if regroups(node._node):
+            shape = self.shapes(inputs[0].shape[self.cuts[0]])[1]
+            if (part := view(inputs[0], shape, self.target(kept))) is None:
+                raise Refusal("0 and -1 cannot spell the shape of the part")
+            return part
+        if not self.drops_axis:
+            return rebuilt(node, inputs)
+        for slot in self.axis.inputs.keys() - self.cuts.keys():
+            inputs[slot] = op.Squeeze(inputs[slot], [self.axis.inputs[slot]])
+        settings = dict(self.axis.without or {})
+        for slot, formal in enumerate(call_of(node._node).operator.signature.inputs):
+            if formal.name in settings:
+                inputs[slot] = np.array(settings.pop(formal.name), np.int64)
+        return rebuilt(node, inputs, **settings)
+
+
+def _may_be_cut(node: _ir.Node | None) -> bool:
+    """Whether it has axes, one result that is read, and the same results on every run."""
+    if node is None or not has_signature(node) or not is_plain(node):
+        return False
+    is_alone = not any(value and (value.uses or value.is_output) for value in node.outputs[1:])
+    return is_alone and chance_in(node) is Chance.NONE
+
+
+def _step(node: Node, place: int, kept: Size) -> _Step | None:
+    """For a part of the size `kept` on this axis of the first result. Raises `UnknownRank`."""
+    x, inner = node.output, node._node
+    axis = next((each for each in axes_of(inner) if each.outputs.get(0) == place), None)
+    if (
+        axis is None
+        or axis.sized_by
+        or any(value and value.shape is None for value in inner.inputs)
+    ):
+        return None
+    whole = inner.output.dims[place]
+    own = {slot: dims(inner, slot)[at] for slot, at in axis.inputs.items()}
+    units = [slot for slot in axis.broadcast if own.get(slot) == 1 and whole != 1]
+    step = _Step(node, axis, {slot: at for slot, at in axis.inputs.items() if slot not in units})
+    if not step.cuts or not all(same_size(x, own[slot], whole) for slot in step.cuts):
+        return None  # whether it is broadcast shows only at run time
+    if regroups(inner) and not can_view(x, *step.shapes(kept), step.target(kept)):
+        return None
+    return step
 
 
 class _Region:
@@ -139,24 +219,29 @@ class _Region:
         self._reads: Counter[tuple[TensorHolder, int]] = Counter({(start, cut.axis): 1})
         self._need_axis = set() if cut.pick else {start}
         self._parts: dict[tuple[TensorHolder, int, bool], TensorHolder] = {}
+        self._meets_pair = False
         ready = [(start, cut.axis)]
         while ready and len(self.steps) < _LARGEST_REGION:
             ready += self._take(*ready.pop())
 
     def _take(self, x: TensorHolder, axis: int) -> Iterator[tuple[TensorHolder, int]]:
         """Adds the value's node if it can. Yields the operands that now have no reader outside."""
-        node = x.producer
-        if node is None or not is_local(x) or not is_plain(node._node):
+        node, step = x.producer, None
+        if node is None or not is_local(x) or not _may_be_cut(node._node):
             return
-        if self._cut.may_empty and node.op_type not in _TAKE_EMPTY:
+        if self._cut.may_empty and (node.domain or node.op_type not in _TAKE_EMPTY):
             return
-        if (way := passage(node, axis, self._cut.kept)) is None:
+        with suppress(UnknownRank):
+            step = _step(node, axis, self._cut.kept) if x._value is node._node.outputs[0] else None
+        if step is None:
             return
-        parts = [(operand(node, slot), own) for slot, own in way.cuts.items()]
-        if any(producer(part, "DequantizeLinear") for part, _ in parts):
-            return  # runtimes fuse it with its reader
-        drops_axis = way.build_without is not None and x not in self._need_axis
-        self.steps[x] = _Step(node, way, drops_axis)
+        parts = [(operand(node, slot), own) for slot, own in step.cuts.items()]
+        # Runtimes fuse a DequantizeLinear with its reader, and with a QuantizeLinear after that.
+        if any(producer(part, "DequantizeLinear") for part in (x, *(part for part, _ in parts))):
+            self._meets_pair = True
+            return
+        drops_axis = step.drops_axis = step.axis.without is not None and x not in self._need_axis
+        self.steps[x] = step
         for part, own in parts:
             self._reads[part, own] += 1
             if not drops_axis:
@@ -166,28 +251,26 @@ class _Region:
 
     def pays(self) -> bool:
         """Whether the work that is saved outweighs the copies that the new cuts make."""
-        kinds = [step.node.op_type for step in self.steps.values()]
-        work = [kind for kind in kinds if kind not in _MOVERS]
+        work = [step.node._node for step in self.steps.values() if step.is_work]
         sources = [x for x, _ in self._reads if x not in self.steps and not is_constant(x)]
-        if not work:
+        if not work or (self._meets_pair and any(n.op_type == "QuantizeLinear" for n in work)):
             return False
         if self._cut.is_small:
-            return len(sources) <= len(work) + 1 or any(kind in PRODUCTS for kind in work)
+            return len(sources) <= len(work) + 1 or any(
+                has_trait(n, Trait.CONTRACTION) for n in work
+            )
         # Runtimes fuse a convolution with what follows it.
         is_fused = any(producer(x, "Conv") for x in sources)
-        return len(sources) <= 1 and not is_fused and not any(kind in REDUCTIONS for kind in work)
+        shrinks = any(has_trait(n, Trait.REDUCTION) and dims(n) != n.output.dims for n in work)
+        return len(sources) <= 1 and not is_fused and not shrinks
 
     def build(self) -> TensorHolder:
         axes = {x: axis for x, axis in self._reads if x in self.steps}
         for x, step in reversed(self.steps.items()):
             inputs: list[Any] = step.node.inputs
-            for slot, axis in step.way.cuts.items():
+            for slot, axis in step.cuts.items():
                 inputs[slot] = self._part(inputs[slot], axis, step.drops_axis)
-            for slot, axis in step.way.units.items() if step.drops_axis else ():
-                inputs[slot] = op.Squeeze(inputs[slot], [axis])
-            build = step.way.build_without if step.drops_axis else step.way.build
-            assert build is not None
-            self._parts[x, axes[x], step.drops_axis] = build(inputs)
+            self._parts[x, axes[x], step.drops_axis] = step.build(inputs, self._cut.kept)
         return self._cut.finish(self._part(self._start, self._cut.axis, bool(self._cut.pick)))
 
     def _part(self, x: TensorHolder, axis: int, drops_axis: bool) -> TensorHolder:
@@ -202,16 +285,20 @@ class _Region:
         return self._parts[key]
 
 
-_COMPUTED = p.any_of(
-    *(p.node(name, domain=domain).named("last").shared() for domain, name in FINDERS)
-)
+_COMPUTED = p.any_node().named("last").shared()
 
 
+def _may_move(cut: _ir.Node) -> bool:
+    x = cut.inputs[0]
+    return x is not None and len(x.uses) == 1 and not x.is_output and _may_be_cut(x.producer)
+
+
+@only_where(_may_move)
 @rewrite(p.Slice(_COMPUTED, ...), p.Gather(_COMPUTED, ...))
 def select_early(last: Node, root: Node) -> TensorHolder | None:
     """A Slice or Gather moves up, so that only the part that it takes is computed."""
     x = last.output
-    if use_count(x) > 1 or sizes(x) is not None:  # sizes have rules of their own
+    if sizes(x) is not None:  # sizes have rules of their own
         return None
     if x.dtype is not None and x.dtype.kind == "i" and x.rank == 1:
         return None

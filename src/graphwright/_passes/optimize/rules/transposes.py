@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._inference.rules.elementwise import BROADCASTING, UNARY
+from graphwright._inference.descriptions import Role, Trait, operators_with
+from graphwright._inference.operators import operands_in
 from graphwright._passes.optimize.rules.parts import constant_padding
 from graphwright._passes.optimize.views import permutation
 from graphwright._rewrite.queries import (
@@ -23,7 +25,7 @@ from graphwright._rewrite.queries import (
 )
 from graphwright._rewrite.rule import rewrite
 
-_ANY_LAYOUT = (*UNARY, *BROADCASTING, "Cast", "Clip", "PRelu", "Concat", "Pad")
+_ANY_LAYOUT = (*operators_with(Trait.ELEMENTWISE, but=Trait.RANDOM), "Concat", "Pad")
 _LARGEST_REGION = 16
 
 
@@ -53,11 +55,11 @@ class _Region:
         self.nodes[x] = node
         if node.op_type == "Pad":
             return constant_padding(node) is not None and self.take(operand(node, 0))
-        return all(self.take(part) for part in node.inputs if part is not None)
+        return all(self.take(operand(node, slot)) for slot in _laid_out(node))
 
-    def turned(self, x: TensorHolder | None) -> Any:
+    def turned(self, x: TensorHolder) -> Any:
         """The value as the last Transpose would give it."""
-        if x is None or x.rank == 0:
+        if x.rank == 0:
             return x
         if (array := array_of(x)) is not None:
             return array[(None,) * (len(self._perm) - array.ndim)].transpose(self._perm).copy()
@@ -75,7 +77,13 @@ class _Region:
                 return rebuilt(node, [x], pads=pads)
             return op.Pad(x, pads, *node.inputs[2:3])
         axis = {"axis": self.inverse[node.attribute("axis")]} if node.op_type == "Concat" else {}
-        return rebuilt(node, list(map(self.turned, node.inputs)), **axis)
+        turned = {slot: self.turned(operand(node, slot)) for slot in _laid_out(node)}
+        return rebuilt(node, [turned.get(slot, x) for slot, x in enumerate(node.inputs)], **axis)
+
+
+def _laid_out(node: Node) -> Iterable[int]:
+    """The slots of the operands that line up with the result."""
+    return operands_in(node._node, Role.DATA, Role.CONDITION)
 
 
 @rewrite(p.Transpose(p.any_of(*(p.node(name).named("last") for name in _ANY_LAYOUT))))

@@ -4,25 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
+from graphwright._inference.descriptions import Role
+from graphwright._inference.operators import operands_in
 from graphwright._ir import Node, Value
 from graphwright._ir.dtypes import INTEGERS
+from graphwright._ir.reachability import reachable
 from graphwright._passes.precision.halves.flows import ROUNDING, Flows, is_weight
 from graphwright._passes.precision.keeping import with_bodies
 
 _CHOOSING = ("ArgMax", "ArgMin", "NonMaxSuppression", "TopK")
-_SIZE_OPERANDS = {
-    "ConstantOfShape": (0,),
-    "Expand": (1,),
-    "Loop": (0,),
-    "Pad": (1,),
-    "Range": (0, 1, 2),
-    "Reshape": (1,),
-    "Resize": (3,),
-    "Slice": (1, 2),
-    "Split": (1,),
-    "SplitToSequence": (1,),
-    "Tile": (1,),
-}
 _MOST_SPARED = 2 / 3  # of the weights: beyond it, as in a detector, sizes are the model's result
 
 
@@ -32,7 +22,7 @@ class Choices:
     def __init__(self, flows: Flows, data: Collection[Value]) -> None:
         fed = [node for node in flows.nodes if any(value in data for value in node.inputs)]
         rounding = {node for node in fed if _rounds(node, flows)}
-        sizes = [n.input(slot) for n in flows.nodes for slot in _SIZE_OPERANDS.get(n.op_type, ())]
+        sizes = [v for n in flows.nodes for v in operands_in(n, Role.SIZE, Role.BOUND).values()]
         deciding = rounding & _makers(sizes, ends=data)
         self.spared = with_bodies(flows.model, _makers(node.output for node in deciding))
         if _weight(self.spared) > _MOST_SPARED * _weight(flows.nodes):
@@ -51,13 +41,12 @@ def _rounds(node: Node, flows: Flows) -> bool:
 
 def _makers(values: Iterable[Value | None], ends: Collection[Value] = ()) -> set[Node]:
     """The nodes on whose elements these depend."""
-    found, pending = set[Node](), list(values)
-    for value in pending:
-        node = None if value is None or value in ends else value.producer
-        if node is not None and node not in found and node.op_type not in ("Shape", "Size"):
-            found.add(node)
-            pending += node.reads()
-    return found
+
+    def makers(made: Iterable[Value | None]) -> list[Node]:
+        nodes = [value.producer for value in made if value and value not in ends]
+        return [node for node in nodes if node and node.op_type not in ("Shape", "Size")]
+
+    return set(reachable(makers(values), lambda node: makers(node.reads())))
 
 
 def _weight(nodes: Iterable[Node]) -> int:

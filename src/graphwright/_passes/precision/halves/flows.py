@@ -8,9 +8,14 @@ from enum import Enum, auto
 from typing import TypeAlias
 
 from graphwright._errors import UnknownOperatorError
+from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.graphs import infer_graph
 from graphwright._inference.merging import shapeless
-from graphwright._inference.operators import operator_of
+from graphwright._inference.operators import (
+    has_trait,
+    operands_in,
+    operator_of,
+)
 from graphwright._ir import (
     UNKNOWN,
     AttributeRef,
@@ -30,26 +35,7 @@ Port: TypeAlias = tuple[Node | Graph, int]  # a node's input, or a graph's outpu
 
 SMALL = 64  # elements: a constant with more is a weight, of which there is never a second copy
 
-# What these give is a choice of their operands' elements, so rounding may come before or after.
-_MOVING = frozenset(
-    """CenterCropPad Compress Concat DepthToSpace Expand Flatten Gather GatherElements GatherND
-    Identity Pad Reshape ReverseSequence Shape Size Slice SpaceToDepth Split Squeeze Tile Transpose
-    Trilu Unsqueeze Where""".split()  # noqa: SIM905
-)
 ROUNDING = ("Ceil", "Floor", "Round")
-# Sizes, places and settings, by slot.
-EXACT_OPERANDS = {
-    "Dropout": (1,),
-    "MaxRoiPool": (1,),
-    "NonMaxSuppression": (0, 1, 3, 4),
-    "OneHot": (0, 1),
-    "Range": (0, 1, 2),
-    "Resize": (1, 2),
-    "RoiAlign": (1,),
-    "Upsample": (1,),
-}
-# Here the element type is part of the meaning.
-_TYPED = ("Quant", "Dequant", "QLinear", "NBits", "BitCast", "Random", "Bernoulli", "Multinomial")
 _FULL_WIDTH_ONLY = ("DFT", "STFT", "Det")  # in runtimes, whatever the schemas allow
 
 
@@ -126,6 +112,11 @@ class Flows:
     def dtype(self, value: Value | None) -> DataType:
         return self.dtypes.get(value, UNDEFINED) if value else UNDEFINED
 
+    def exact_slots(self, node: Node) -> list[int]:
+        """Those of its sizes, places and settings that are float32."""
+        steering = operands_in(node, Role.SIZE, Role.INDEX, Role.SETTING)
+        return [slot for slot, value in steering.items() if self._is_float(value)]
+
     def _enter_all(self) -> None:
         """A function is entered once all its calls are, if they agree in their element types."""
         model = self.model
@@ -169,7 +160,7 @@ class Flows:
         if not node.domain and (site := self._of_operator(node, signature)):
             return [site]
         ports: list[Port] = [(node, i) for i, v in enumerate(node.inputs) if self._is_float(v)]
-        if not ports or node.op_type in EXACT_OPERANDS:
+        if not ports or self.exact_slots(node):
             return ()
         return [Site(Kind.FIXED, node, [port for port in ports if is_weight(value_at(port))])]
 
@@ -186,7 +177,7 @@ class Flows:
     def _of_operator(self, node: Node, signature: Signature) -> Site | None:
         inputs = {i: signature.input(i) for i, value in enumerate(node.inputs) if value}
         outputs = {v: signature.output(i) for i, v in enumerate(node.outputs) if v is not None}
-        exact = EXACT_OPERANDS.get(node.op_type, ())
+        exact = self.exact_slots(node)
         variables = {
             formal.variable
             for slot, formal in inputs.items()
@@ -207,7 +198,8 @@ class Flows:
         is_lookup = any(map(is_weight, site.operands)) and any(
             value is not None and value.tensor is None for value in node.inputs
         )
-        if node.op_type in _MOVING and not is_lookup:
+        # It hands on elements, or reads none, so rounding may come before or after.
+        if (has_trait(node, Trait.MOVES) or operands_in(node, Role.TYPE).get(0)) and not is_lookup:
             site.kind = Kind.MOVES
         return site
 
@@ -258,4 +250,7 @@ class Flows:
 
 
 def _is_typed(node: Node) -> bool:
-    return any(word in node.op_type for word in _TYPED)
+    """Whether the element type is part of its meaning: it quantises, draws or reinterprets."""
+    is_drawn = has_trait(node, Trait.RANDOM) and node.op_type != "Dropout"
+    is_quantised = has_trait(node, Trait.SHARED_SCALE) or bool(operands_in(node, Role.SCALE))
+    return is_drawn or is_quantised or node.op_type == "BitCast"

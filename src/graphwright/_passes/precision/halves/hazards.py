@@ -8,7 +8,8 @@ import ml_dtypes
 
 from graphwright._ir import Node, Value
 from graphwright._ir.dtypes import FLOAT, FLOATS, INTEGERS
-from graphwright._passes.precision.halves.flows import EXACT_OPERANDS, ROUNDING, Flows, Kind, Site
+from graphwright._ir.reachability import reachable
+from graphwright._passes.precision.halves.flows import ROUNDING, Flows, Kind, Site
 from graphwright._passes.precision.halves.masks import Masks
 from graphwright._passes.precision.halves.ranges import measure_ranges
 from graphwright._passes.precision.scheme import Job
@@ -67,25 +68,16 @@ class Hazards:
                 self.unfit.add(value)
 
     def _downstream(self, values: Iterable[Value], passes: Callable[[Site], bool]) -> list[Value]:
-        found = list(values)
-        seen = set(found)
-        for value in found:
-            for site in self._flows.readers(value):
-                if passes(site):
-                    found += [made for made in site.values if made not in seen]
-                    seen.update(site.values)
-        return found
+        def made(value: Value) -> list[Value]:
+            return [v for site in filter(passes, self._flows.readers(value)) for v in site.values]
+
+        return list(reachable(values, made))
 
     def _upstream(self, values: Iterable[Value], takes: Callable[[Value], bool]) -> list[Value]:
-        found = list(filter(takes, dict.fromkeys(values)))
-        seen = set(found)
-        for value in found:
-            maker = self._flows.maker.get(value)
-            for operand in maker.operands if maker else ():
-                if operand not in seen and takes(operand):
-                    seen.add(operand)
-                    found.append(operand)
-        return found
+        def operands(value: Value) -> Iterable[Value]:
+            return filter(takes, maker.operands) if (maker := self._flows.maker.get(value)) else ()
+
+        return list(reachable([value for value in values if takes(value)], operands))
 
     def _is_data(self, value: Value) -> bool:
         """Weights and inputs, as opposed to the arithmetic of sizes and positions."""
@@ -113,7 +105,7 @@ class Hazards:
         for node in flows.nodes:
             ends += [v for v in map(node.input, _exact_slots(node, flows)) if v in flows.ports]
         for site in flows.sites:
-            exact = EXACT_OPERANDS.get(site.op_type, ())
+            exact = flows.exact_slots(site.node) if site.node and site.op_type else ()
             if any(slot in exact for _, slot in site.ports):
                 self._widen([site], "it reads coordinates")
             elif site.op_type in _STEPPING and data.isdisjoint(site.operands):
@@ -181,11 +173,12 @@ class Hazards:
 
     def _moved_into(self, value: Value) -> list[Value]:
         """The value, and those whose elements it has."""
-        found = [value]
-        for made in found:
-            if (maker := self._flows.maker.get(made)) is not None and maker.follows:
-                found += [operand for operand in maker.operands if operand not in found]
-        return found
+        makers = self._flows.maker
+        return list(
+            reachable(
+                [value], lambda v: makers[v].operands if v in makers and makers[v].follows else ()
+            )
+        )
 
     def _is_swamped(self, value: Value, site: Site) -> bool:
         """Whether it is added to something so much larger that its digits do not matter."""
@@ -211,7 +204,7 @@ def _exact_slots(node: Node, flows: Flows) -> Iterable[int]:
         return range(len(node.inputs))
     if node.op_type in ("Cast", "CastLike") and flows.dtype(node.outputs[0]) in INTEGERS:
         return [0]
-    return EXACT_OPERANDS.get(node.op_type, ())
+    return flows.exact_slots(node)
 
 
 def _is_count(value: Value, flows: Flows) -> bool:

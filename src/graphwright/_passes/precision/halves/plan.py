@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 
+from graphwright._inference.descriptions import Trait
+from graphwright._inference.operators import has_trait
 from graphwright._ir import Value
 from graphwright._passes.precision.halves.flows import Flows, Kind, Port, Site, is_weight, value_at
-
-_HEAVY = ("Attention", "Conv", "ConvTranspose", "Einsum", "Gemm", "GRU", "LSTM", "MatMul", "RNN")
 
 
 class Plan:
@@ -134,7 +134,8 @@ class Plan:
 
     def _is_heavy(self, site: Site) -> bool:
         has_weights = not self._from_weights.isdisjoint(site.operands)
-        return has_weights or site.op_type in _HEAVY or site.kind is Kind.INTERFACE
+        is_product = site.node is not None and has_trait(site.node, Trait.CONTRACTION)
+        return has_weights or is_product or site.kind is Kind.INTERFACE
 
 
 def _is_whole(value: Value) -> bool:

@@ -16,6 +16,8 @@ import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node as NodeView
 from graphwright._errors import GraphError
+from graphwright._inference.descriptions import Trait
+from graphwright._inference.operators import has_trait
 from graphwright._ir import Array, ArrayTensor, Node, Value, sorted_nodes
 from graphwright._ir.dtypes import DataType
 from graphwright._passes.precision.derived import DerivedTensor
@@ -30,7 +32,6 @@ from graphwright._verify import deviation
 
 _CLAMPS = ("Relu", "Clip")  # a pair's own range does their work
 _FOLLOWERS = ("Add", "Concat", "MaxPool", "AveragePool")  # on integers too, if their inputs are
-_MOVES = ("Reshape", "Transpose", "Squeeze", "Unsqueeze", "Slice", "MaxPool")  # pairs spread over
 _WEIGHTED = ("Conv", "ConvTranspose")
 _LARGEST_BIAS = 1 << 30  # in steps
 
@@ -168,8 +169,11 @@ class Convolutions:
 
 
 def _is_from(value: Value | None, ends: Collection[Value]) -> bool:
-    while value and value not in ends and value.producer and value.producer.op_type in _MOVES:
-        value = value.producer.inputs[0]
+    """Runtimes spread a pair over the nodes that only hand elements on."""
+    while value and value not in ends and (node := value.producer):
+        if not has_trait(node, Trait.MOVES) and node.op_type != "MaxPool":
+            break
+        value = node.inputs[0]
     return value in ends
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
-
-from graphwright._ir import ANY_TENSOR, DataType, Node, Tensor, TensorType, Value
+from graphwright._ir import DataType, Node, Tensor, TensorType, Value
 from graphwright._schemas import MICROSOFT
 
 _QMOE_LAYERS = {2: "fc1", 5: "fc2", 8: "fc3", 11: "fc1", 12: "fc2", 13: "fc3"}
@@ -20,7 +18,7 @@ def unpacked_count(node: Node, slot: int, stored: int) -> int | None:
     if node.graph is None or node in node.graph.faults or node.graph.model.function_of(node):
         return None
     value, attributes = node.inputs[slot], node.attributes
-    is_bytes = _tensor_type(value).dtype is DataType.DT_UINT8
+    is_bytes = value is not None and value.dtype is DataType.DT_UINT8
     match node.domain, node.op_type, slot:
         case "", "DequantizePacked" | "Unpack", 0:
             return _static_count(node.outputs[0])
@@ -45,11 +43,6 @@ def _in_bytes(count: int, bits: object) -> int | None:
     return count * 8 // bits if isinstance(bits, int) and bits > 0 else None
 
 
-def _tensor_type(value: Value | None) -> TensorType:
-    type_ = value and value.type
-    return type_ if isinstance(type_, TensorType) else ANY_TENSOR
-
-
 def _static_count(value: Value | None) -> int | None:
-    shape = _tensor_type(value).static_shape
-    return None if shape is None else math.prod(shape)
+    size = value.type.size if value and isinstance(value.type, TensorType) else None
+    return size if isinstance(size, int) else None
