@@ -160,9 +160,17 @@ class NodeCase:
     def results(self):
         return self.run()
 
+    @property
+    def is_for_onnxruntime(self):
+        return not isinstance(self._runner, ReferenceEvaluator)
+
     @cached_property
     def node(self):
-        """In a graph that knows all shapes, and the elements of sizes and axes."""
+        return gw.GraphBuilder(self.typed_model).nodes[0]._node
+
+    @cached_property
+    def typed_model(self):
+        """With all shapes, and with sizes and axes as constants."""
         model = onnx.ModelProto()
         model.CopyFrom(self.model)
         untyped = gw.GraphBuilder(model).nodes[0]._node
@@ -176,7 +184,7 @@ class NodeCase:
                 (shape := _tensor_type(value.type).shape).Clear()
                 for sizes in zip(*shapes, strict=True):
                     shape.dim.add(dim_value=sizes[0] if len(set(sizes)) == 1 else None)
-        return gw.GraphBuilder(model).nodes[0]._node
+        return model
 
     def with_settings(self, settings, operands):
         """Each setting is an operand if the operator has one of that name, or else an attribute."""

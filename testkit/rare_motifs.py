@@ -93,4 +93,88 @@ def given_attention(d, x):
     return op.Attention(q, k, v, **settings)
 
 
-RARE = [*[fed_shape] * 12, *[padded_window, turned_gemm, given_normalization, given_attention] * 2]
+def _along(d, x):
+    """An operator with an axis signature, on floats of a known rank."""
+    axis, rank, last = d.axis(x), x.rank, x.shape[-1]
+    size, knob = x.shape[axis], d.choice(d.knobs)
+    amounts = [d.choice([0, 0, 0, 1]) for _ in range(2 * rank)]
+    factors = [d.choice([1, 1, 2]) for _ in range(rank)]
+    letters, single = "abcde"[:rank], op.Cast(x, to=np.float32)
+
+    def fixed(size):
+        need(isinstance(size, int) and size)
+        return size
+
+    def per_axis():
+        scale = np.float32(0.05) * np.arange(1, fixed(size) + 1, dtype=np.float32)
+        return op.QuantizeLinear(single, scale, np.full(size, 9, np.uint8), axis=axis)
+
+    def both_read():
+        best, places = op.TopK(x, [1], axis=axis)
+        return best + op.Cast(places, to=x.dtype)
+
+    return d.choice(
+        [
+            lambda: op.Hardmax(x, axis=axis),
+            lambda: op.CumSum(x, d.choice([np.int64(axis), np.int32([axis]), knob])),
+            lambda: op.Einsum(x, d.numbers([fixed(last), 3], x.dtype), equation="...i,ij->...j"),
+            lambda: op.Einsum(x, d.like(x), equation=f"{letters},{letters}->{letters[:0:-1]}"),
+            lambda: op.QuantizeLinear(single, np.float32(0.05)),
+            per_axis,
+            lambda: op.DynamicQuantizeLinear(single)[0],
+            lambda: op.Pad(x, amounts, mode=d.choice(["constant", "edge"])),
+            lambda: op.Pad(x, [1, 0], None, [axis]),
+            lambda: op.Tile(x, factors),
+            lambda: op.Expand(x, [s if isinstance(s, int) and d.coin() else 1 for s in x.shape]),
+            lambda: op.Expand(op.ReduceMax(x, [axis]), op.Shape(x)),
+            lambda: op.Resize(single, None, np.float32(d.near(factors, [1.25] * rank))),
+            lambda: op.Resize(single, None, None, op.Shape(x) * ints(*factors)),
+            lambda: op.Trilu(x, upper=d.randint(0, 1)),
+            lambda: op.TopK(x, [1], axis=axis)[d.randint(0, 1)],
+            both_read,
+            lambda: op.Split(x, [1, fixed(size) - 1], axis=axis)[0],
+            lambda: op.GatherElements(x, op.ArgMax(x, axis=axis), axis=axis),
+            lambda: op.OneHot(
+                op.ArgMax(x, axis=axis, keepdims=0), 3, np.float32([0, 2]), axis=axis
+            ),
+            lambda: op.Dropout(x),
+            lambda: op.Concat(x, op.Sin(x), axis=axis),
+            lambda: op.Gather(x, ints(0, 0), axis=axis),
+            lambda: op.Slice(x, [0], [END], [axis], [2]),
+            lambda: op.ReduceSum(x, [axis], keepdims=d.randint(0, 1)),
+            lambda: op.LayerNormalization(
+                x, d.numbers(d.beside(x), x.dtype), axis=axis, epsilon=0.1
+            ),
+            lambda: op.Clip(x, np.full(1, -1, x.dtype), np.ones((), x.dtype)),
+            lambda: op.MatMul(
+                x, d.choice([op.Tanh(x).mT if rank > 1 else x, d.numbers([fixed(last)], x.dtype)])
+            ),
+            lambda: op.GlobalAveragePool(single),
+        ]
+    )()
+
+
+def part_of_result(d, x):
+    """A cut that may be hoisted above a few operators."""
+    x = op.Tanh(floats(x))
+    for _ in range(d.randint(1, 3)):
+        need(x.rank)
+        x = _along(d, floats(x))
+    axis, knob = d.axis(x), d.choice(d.knobs)
+    return d.choice(
+        [
+            lambda: op.Gather(x, np.int64(d.choice([0, -1])), axis=axis),
+            lambda: op.Gather(x, op.Squeeze(knob, [0]), axis=axis),
+            lambda: op.Gather(x, d.choice([ints(-1, 0), ints(0), ints()]), axis=axis),
+            lambda: op.Slice(
+                x, *d.choice([([0], [1]), ([1], [END]), ([1], [2]), ([0], [0])]), [axis]
+            ),
+            lambda: op.Slice(x, ints(0), knob, [axis]),
+        ]
+    )()
+
+
+RARE = [
+    *[fed_shape, part_of_result] * 12,
+    *[padded_window, turned_gemm, given_normalization, given_attention] * 2,
+]

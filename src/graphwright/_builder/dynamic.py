@@ -17,12 +17,14 @@ class Freeing(Editing):
     def free_dim(self, input: Named, axis: int, name: str) -> list[str]:
         """Makes an input's size a symbol. Returns the nodes that still need the old size."""
         from graphwright._passes.dynamic import nodes_to_repair
-        from graphwright._passes.edit import interface, pins
+        from graphwright._passes.edit import interface
 
         with self._editing("free this size", tolerant=True):
             known = nodes_to_repair(self._model, value := self._value_of(input), axis, name)
-            size, old = interface.free_size(self._graph, value, axis, name)
-        return pins.pinning_nodes(self._graph, size, old, known)
+            interface.free_size(self._graph, value, axis, name)
+        graph = self._graph
+        failing = {n.within(graph) for inner in graph.walk() if inner.may_run for n in inner.faults}
+        return [node.label for node in graph.nodes if node in known or node in failing]
 
     def make_dynamic(
         self,

@@ -114,7 +114,7 @@ def _compile(domain: str, op_type: str, opset: int | None) -> Operator:
             raise missing_operator(domain, op_type, opset)
         signature = Signature(domain, op_type)
     description = _defined.get(signature) or DESCRIPTIONS.get((domain, op_type), UNDESCRIBED)
-    if description is not UNDESCRIBED:
+    if description is not UNDESCRIBED and signature not in _defined:
         signature.deterministic = Trait.RANDOM not in description.traits
     if not domain and signature.since > NEWEST_KNOWN_OPSET:  # its settings may mean other axes
         return Operator(signature, opset, description=replace(description, axes=None))

@@ -58,3 +58,12 @@ def test_a_target_that_is_computed_from_the_size_pins_nothing():
         return op.Reshape(op.Reshape(x, [-1, 3]), op.Shape(x))
 
     assert pins([1, 4, 3], 0, split_heads) == []
+
+
+def test_a_name_that_another_input_has_already():
+    builder = gw.GraphBuilder()
+    x, y, z = (builder.create_input(name=name, shape=[2, 3]) for name in "xyz")
+    builder.set_output(op.Concat(op.Add(x, y), z, axis=1, name="join"))
+    assert builder.free_dim("x", 0, "n")
+    assert builder.free_dim("y", 0, "n") == ["Concat node 'join'"]
+    assert builder.free_dim("z", 0, "n") == []

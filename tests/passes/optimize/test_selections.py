@@ -1,11 +1,21 @@
 """Only the part of a result that is used is computed."""
 
 # ruff: noqa: E501  (a case to a line)
+from collections import Counter
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
+import graphwright as gw
 from graphwright import op
+from graphwright._inference.axes import axes_of
+from graphwright._inference.descriptions import Trait
+from graphwright._inference.operators import has_trait
+from graphwright._ir.types import UnknownRank
+from testkit.described_calls import node_cases
 from testkit.rewriting import build, optimized, weights
+from testkit.support import judge
 
 TOKENS, IMAGES = [["b", "s", 4]], [[4, 2, "h", 5]]
 W = weights(4, 4)
@@ -51,6 +61,10 @@ MOVES = {
     "a Concat": (TOKENS, lambda x: op.Concat(x @ W, op.Exp(x), axis=2)[:, 0]),
     "one image": (IMAGES, lambda x: op.Relu(op.Conv(x, weights(3, 2, 1, 2)))[1]),
     "one query": (TOKENS, lambda x: attend(x)[:, -1]),
+    "a running sum": (TOKENS, lambda x: op.CumSum(x @ W, -1)[:, -1]),
+    "an Einsum": (TOKENS, lambda x: op.Einsum(x, W, equation="bsd,de->bse")[:, -1]),
+    "an axis that is not padded": (TOKENS, lambda x: op.Pad(x @ W, [0, 0, 1, 0, 0, 1])[:, -1]),
+    "the first of two results": (TOKENS, lambda x: op.TopK(x @ W, [2])[0][:, -1]),
     "integer rows": (TOKENS, lambda x: quantized(x)[:, 0]),
 }  # fmt: skip
 STAYS = {
@@ -62,6 +76,14 @@ STAYS = {
     "most of two operands": (TOKENS * 2, lambda x, y: (x + y)[:, 1:]),
     "a causal query": (TOKENS, lambda x: attend(x, is_causal=1)[:, -1]),
     "a zero point for each row": ([[3, 4]], lambda x: quantized(x, np.uint8([1, 2, 3]))[0]),
+    "a padded axis": (TOKENS, lambda x: op.Pad(x @ W, [0, 1, 0, 0, 0, 0])[:, 0]),
+    "a size that is stated": ([[4, 4]], lambda x: op.Resize(x @ W, None, None, [4, 8])[0]),
+    "a scale just above 1": ([[4, 4]], lambda x: op.Resize(x @ W, None, np.float32([1.2, 2]))[0]),
+    "a shared scale": (TOKENS, lambda x: op.DynamicQuantizeLinear(x @ W)[0][:, 0]),
+    "a draw": (TOKENS, lambda x: op.Bernoulli(op.Sigmoid(x))[:, 0]),
+    "a Dropout in training": (TOKENS, lambda x: op.Dropout(x @ W, 0.5, np.array(True))[:, 0]),
+    "a second result that is read": (TOKENS, lambda x: ((best := op.TopK(x @ W, [2]))[0][:, 0], best[1])),
+    "a product between two pairs": (TOKENS, lambda x: op.QuantizeLinear(op.DequantizeLinear(x.astype(np.uint8), np.float32(0.1)) @ W, np.float32(0.1))[:, 0]),
     "a quantised product": (TOKENS, lambda x: (op.DequantizeLinear(op.QuantizeLinear(x, np.float32(0.1)), np.float32(0.1)) @ W)[:, 0]),
 }  # fmt: skip
 
@@ -110,3 +132,54 @@ def test_a_chain_longer_than_one_edit_takes():
     builder = build(TOKENS, chain)
     builder.optimize()
     assert builder.nodes[0].op_type == "Gather"
+
+
+def axes_to_cut(case):
+    """Those of the first result that run through, if onnxruntime runs the case on tensors."""
+    tensors = [*case.operands.values(), case.results.get(0, [])]
+    are_tensors = all(isinstance(x, np.ndarray) for x in tensors) and case.node.output.shape
+    if are_tensors and case.is_for_onnxruntime:
+        with suppress(UnknownRank):
+            through = [axis.outputs[0] for axis in axes_of(case.node) if not axis.sized_by]
+            return [axis for axis in through if tensors[-1].shape[axis] > 1]
+    return []
+
+
+def hoists(case, axis, cut):
+    """Whether the node is left with less to do. Asserts that the results stay."""
+    builder = gw.GraphBuilder(case.typed_model)
+    (node,), y = builder.nodes, builder.outputs[0]
+    if (x := node.inputs[0]).dtype == np.float32:  # work for a cut to pass, also above a move
+        node.set_input(0, op.Max(x, np.float32(-np.inf)))
+    builder = builder.extract(outputs=[cut(y, axis)])
+    feeds = {x.value_name: case.operands[int(x.value_name[1:])] for x in builder.inputs}
+    (expected,) = judge(builder.to_onnx(), feeds).values()
+    builder.optimize(["select_early", "remove_dead"])
+    (found,) = judge(builder.to_onnx(), feeds).values()
+    if found.dtype.kind == "f":
+        np.testing.assert_allclose(found, expected, 0.01, 1e-4, err_msg=case.name, strict=True)
+    else:
+        np.testing.assert_array_equal(found, expected, err_msg=case.name, strict=True)
+    return builder.outputs[0].producer.op_type not in ("Gather", "Slice") or node.op_type in (
+        "Gather",
+        "Slice",
+    )
+
+
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+def test_a_cut_passes_every_operator_on_the_axes_of_its_description():
+    cuts = [
+        lambda y, axis: op.Gather(y, np.int64(-1), axis=axis),
+        lambda y, axis: op.Slice(y, [1], [2], [axis]),
+        lambda y, axis: op.Slice(y, [1], [1], [axis]),
+    ]
+    tried, passed = Counter(), set()
+    for case in node_cases():
+        key = case.node.domain, case.node.op_type
+        if tried[key] < 2 and not has_trait(case.node, Trait.RANDOM):
+            for axis in (axes := axes_to_cut(case)):
+                passed.update(key for cut in cuts if hoists(case, axis, cut))
+            tried += Counter([key] * bool(axes))
+    # Runtimes fuse a DequantizeLinear with what reads it, and onnxruntime misreads rows of strings.
+    stopped = {op_type for _, op_type in tried.keys() - passed}
+    assert stopped == {"DequantizeLinear", "RegexFullMatch", "StringConcat"} and len(passed) > 150

@@ -14,6 +14,7 @@ from graphwright._eager.ops.definitions import (
     least_count,
     pad_operands,
     read_attribute_spec,
+    read_description,
     read_formals,
     read_shape_rule,
 )
@@ -28,6 +29,7 @@ from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._inference import Operator, explain, infer_call, register_operator, shape_rule
 from graphwright._inference.declared import disproves
+from graphwright._inference.descriptions import UNDESCRIBED
 from graphwright._inference.operators import operator_at
 from graphwright._ir import (
     ANY_TENSOR,
@@ -62,6 +64,10 @@ def define_operator(
     body: Callable[..., Any] | None = None,
     version: int = 1,
     doc: str = "",
+    traits: Sequence[str] = (),
+    roles: Mapping[str, str] | None = None,
+    axes: str | None = None,
+    flops: int | Callable[..., Any] | None = None,
 ) -> CustomOperator:
     """Defines an operator, and gives the checked function that calls it.
 
@@ -81,6 +87,10 @@ def define_operator(
             keywords, its attributes. It is saved with the model, which then runs anywhere.
         version: The version of the domain in which the operator appears.
         doc: What an editor shows.
+        traits: What is true of an operator without a body, such as `["elementwise"]`.
+        roles: The inputs that are not data, such as `{"ids": "index"}`.
+        axes: The axes whose positions it works on each by itself, as in `"...k,kn->...n"`.
+        flops: So many for each element of the first input, or a function like `shape`.
     """
     check_identifier(name)
     if not isinstance(domain, str) or has_domain(canonical_domain(domain)):
@@ -105,7 +115,14 @@ def define_operator(
     signature = Signature(
         domain, name, version, taken, given, specs, least_count(taken), least_count(given), doc=doc
     )
-    register_operator(signature)
+    description = read_description(signature, traits, roles or {}, axes, flops)
+    if body is not None and description != UNDESCRIBED:
+        raise SchemaError(
+            f"{name} has a body, so it takes no traits, roles, axes or flops.",
+            hint="inline_functions() lets the passes see the body's operators.",
+        )
+    signature.deterministic = bool(traits or axes) and "random" not in traits
+    register_operator(signature, description)
     # Without a rule the body alone says what the outputs are.
     shape = shape or (lambda: [ANY_TENSOR] * len(given))
     rule = read_shape_rule(signature, shape, isinstance(outputs, Mapping))

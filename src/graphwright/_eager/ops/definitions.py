@@ -6,6 +6,8 @@ import inspect
 import keyword
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any, TypeAlias, get_args, get_origin
 
 import numpy as np
@@ -13,8 +15,9 @@ from onnx import AttributeProto
 
 from graphwright._dims import Dim
 from graphwright._errors import SchemaError
-from graphwright._inference.call import Call
-from graphwright._ir import ANY_TENSOR, DataType, DTypeLike, Tensor, TensorType, as_data_type
+from graphwright._inference.call import Call, call_of
+from graphwright._inference.descriptions import Description, Role, Trait, Use
+from graphwright._ir import ANY_TENSOR, DataType, DTypeLike, Node, Tensor, TensorType, as_data_type
 from graphwright._ir.attributes import LIST_OF, kind_of
 from graphwright._ir.types import UnknownRank
 from graphwright._schemas import AttributeSpec, Formal, Signature, convert_attribute
@@ -27,6 +30,19 @@ _KINDS: dict[Any, int] = {
     float: AttributeProto.FLOAT,
     str: AttributeProto.STRING,
     np.ndarray: AttributeProto.TENSOR,
+}
+_TRAITS = {
+    "elementwise": Trait.ELEMENTWISE,
+    "broadcasting": Trait.ELEMENTWISE | Trait.BROADCASTS,
+    "reduction": Trait.REDUCTION,
+    "random": Trait.RANDOM,
+}
+_ROLES = {
+    "size": Role.SIZE,
+    "axes": Role.AXES,
+    "index": Role.INDEX,
+    "scale": Role.SCALE,
+    "setting": Role.SETTING,
 }
 
 
@@ -90,22 +106,71 @@ def pad_operands(signature: Signature, operands: Sequence[Any]) -> list[Any]:
     return [*operands, *[None] * (named - len(operands))]
 
 
-def read_shape_rule(
-    signature: Signature, shape: Callable[..., Any], states_types: bool
-) -> Callable[..., Any]:
-    """The user's rule as inference calls it. It may name fewer inputs and attributes than exist."""
-    parameters = inspect.signature(shape).parameters
+def _adapted(signature: Signature, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Takes the inputs' types and the call. A user's function may name fewer than there are."""
+    parameters = inspect.signature(function).parameters
     kinds = [p.kind for key, p in parameters.items() if key not in (signature.attributes or {})]
     P = inspect.Parameter
     count = None if P.VAR_POSITIONAL in kinds else sum(kind < P.VAR_POSITIONAL for kind in kinds)
     keys = [
         key for key in signature.attributes or {} if key in parameters or P.VAR_KEYWORD in kinds
     ]
+    return lambda types, call: function(
+        *pad_operands(signature, types)[:count],
+        **{key: for_python(call.attribute(key)) for key in keys},
+    )
+
+
+def read_description(
+    signature: Signature,
+    traits: Sequence[str],
+    roles: Mapping[str, str],
+    axes: str | None,
+    flops: int | Callable[..., Any] | None,
+) -> Description:
+    if isinstance(traits, str) or not (flops is None or isinstance(flops, int) or callable(flops)):
+        raise TypeError("traits is a list of words, and flops an int or a function.")
+    term = r"[A-Za-z_]*(\.\.\.)?[A-Za-z_]*"
+    form = (
+        ",".join([rf"\*?{term}"] * len(signature.inputs))
+        + "->"
+        + ",".join([term] * len(signature.outputs))
+    )
+    if axes is not None and not re.fullmatch(form, axes):
+        raise SchemaError(
+            f"{signature.op_type} needs a term in axes for each input and output, as in "
+            f"'...k,kn->...n', but has {axes!r}."
+        )
+    for words, known in (
+        (traits, _TRAITS),
+        (roles.values(), _ROLES),
+        (roles, [f.name for f in signature.inputs]),
+    ):
+        if unknown := [word for word in words if word not in known]:
+            raise SchemaError(
+                f"{signature.op_type} has {unknown[0]!r} where it needs one of {', '.join(known)}."
+            )
+
+    def counted(node: Node) -> Any:
+        assert callable(flops)
+        if any(value and value.shape is None for value in node.inputs):
+            raise UnknownRank
+        return _adapted(signature, flops)([v and v.type for v in node.inputs], call_of(node))
+
+    flags = reduce(or_, (_TRAITS[word] for word in traits), Trait.NONE)
+    uses = {name: Use(_ROLES[word]) for name, word in roles.items()}
+    return Description(flags, uses, axes, counted if callable(flops) else flops)
+
+
+def read_shape_rule(
+    signature: Signature, shape: Callable[..., Any], states_types: bool
+) -> Callable[..., Any]:
+    """The user's rule as inference calls it."""
+    adapted = _adapted(signature, shape)
 
     def rule(*types: TensorType | None, call: Call) -> Any:
-        settings = {key: for_python(call.attribute(key)) for key in keys}
         try:
-            given = shape(*pad_operands(signature, types)[:count], **settings)
+            given = adapted(types, call)
         except (TypeError, UnknownRank):
             # `x.shape[0]` meets an unknown rank in every function's body, which has no types.
             if all(type_ is None or type_.shape is not None for type_ in types):

@@ -41,9 +41,10 @@ class ExtentRepairs:
     def __init__(self, graph: Graph, olds: Mapping[Dim, int], findings: Findings) -> None:
         self._graph, self._olds, self._findings = graph, dict(olds), findings
         self._symbols = frozenset().union(*map(symbols_of, olds))
-        self._frozen: dict[Value, Type] = {value: value.type for value in graph.values.values()}
-        self._contents = {value: value.content for value in graph.values.values()}
-        self._shapes = {value: known_dims(value) for value in graph.values.values()}
+        values = [value for inner in graph.walk() for value in inner.values.values()]
+        self._frozen: dict[Value, Type] = {value: value.type for value in values}
+        self._contents = {value: value.content for value in values}
+        self._shapes = {value: known_dims(value) for value in values}
         self._factors: dict[Size, list[Size]] = {}  # of a merged axis, outermost first
         self._seen: dict[Size, None] = {}  # the free sizes so far
         self._lost: set[Value] = set()  # behind a blocker, so that their old sizes say nothing
@@ -59,6 +60,24 @@ class ExtentRepairs:
                 with self._findings.watching(node):
                     self._repair(node)
                 self._infer(node)
+                for body in (inner for each in node.bodies for inner in each.walk()):
+                    self._check(body)
+
+    def _check(self, body: Graph) -> None:
+        """Within a body nothing is repaired, so a node that would be is a blocker."""
+        outer, self._mender, trial = self._mender, Mender(body), Findings()
+        for node in list(body.nodes) if body.may_run else ():
+            sizes = [s for v in node.inputs for s in (v and v.shape) or () if self._is_free(s)]
+            with body.journal.transaction() as journal:
+                with trial.watching(node):
+                    self._repair(node)
+                journal.undo()
+            is_tied = node in trial.repairs or node in trial.blockers
+            for size in sizes:
+                if is_tied or not self._is_free(body.facts.resolve(size)):
+                    reason = f"has {size} = {self._old(size)} written into it"
+                    self._findings.blockers.setdefault(node, reason)
+        self._mender = outer
 
     def _has_changed(self, value: Value) -> bool:
         before = self._frozen.get(value), self._contents.get(value)

@@ -26,7 +26,7 @@ from graphwright._passes.dynamic.proof import Disproof, Prover
 from graphwright._passes.dynamic.report import DynamicReport, Findings
 from graphwright._passes.dynamic.request import Request, likely_batch, read_requests
 from graphwright._passes.dynamic.rows import RowRepairs
-from graphwright._passes.edit import inlining, interface, pins
+from graphwright._passes.edit import inlining, interface
 
 _ACTION = "free these sizes"
 
@@ -110,7 +110,7 @@ class _Freer:
         self.notes.append(f"Inputs with a default shape are now constants: {', '.join(names)}.")
 
     def _free_rows(self, batch: Request) -> None:
-        model, old = self._model, self._refreeze(batch, 1)
+        model, old = self._model, _refreeze(self._model, batch, 1)
         if len(dict(batch.axes)) < len(batch.axes):
             raise ShapeError(f"The batch {batch.size} cannot be on two axes of one input.")
         prover = Prover(model, self._feeds, self._sizes) if self._verify else None
@@ -149,9 +149,8 @@ class _Freer:
         """A graph that computes its shapes may need only the name. If not, nothing is changed."""
         graph, size = self._graph, batch.size
         with suppress(Disproof, ShapeError), self._model.journal.transaction():
-            with _changing(self._model, findings := Findings(), keeps_meaning=False):
-                _name_axes(self._model, batch)
-            if findings.blockers or pins.pinning_nodes(graph, size, flow.old):
+            _repair_extents(self._model, [batch], findings := Findings())
+            if findings.blockers or findings.repairs:
                 raise Disproof("a node pins the size")
             places = {}
             for value in graph.outputs:
@@ -166,7 +165,7 @@ class _Freer:
     def _free_extents(self, requests: list[Request]) -> None:
         model, what = self._model, " and ".join(str(request.size) for request in requests)
         for request in requests:
-            self._refreeze(request, None)
+            _refreeze(self._model, request, None)
         if not (requests := [request for request in requests if request.old is not None]):
             return
         prover = Prover(model, self._feeds) if self._verify else None
@@ -187,26 +186,6 @@ class _Freer:
                 self.proofs.append(prover.extents(requests))
             self._sizes = prover.working_sizes
 
-    def _refreeze(self, request: Request, usual: int | None) -> int:
-        """Takes back a name that was written into an input by hand, so that all start frozen."""
-        graph, old = self._graph, request.old or usual
-        if request.old == 0 and usual is not None:
-            raise ShapeError(f"{request.size} is 0, and an empty batch shows nothing of the graph.")
-        named: set[Size] = {request.size, *(value.dims[axis] for value, axis in request.axes)}
-        names = [size for size in named if isinstance(size, Dim)]
-        if others := [size for size in names if as_symbol(size) is None]:
-            raise ShapeError(f"The size {others[0]} follows from others, and cannot be freed.")
-        places = [(v, a) for v in graph.inputs for a, s in enumerate(known_dims(v)) if s in names]
-        if places:
-            stated = {str(value.dims[axis]) for value, axis in places}
-            with editing(self._model, _ACTION, keeps_meaning=True):
-                interface.replace_symbols(
-                    self._model, dict.fromkeys(stated, old or str(request.size))
-                )
-        request.axes = list(dict.fromkeys([*request.axes, *places]))
-        request.old = request.old if old is None else old
-        return old or 0
-
     def _inline(self) -> bool:
         if not self._model.functions:
             return False
@@ -226,11 +205,36 @@ class _Freer:
         self.findings.raise_blockers(what)
 
 
+def _refreeze(model: Model, request: Request, usual: int | None) -> int:
+    """Takes back a name that was written into an input by hand, so that all start frozen."""
+    graph, old = model.graph, request.old or usual
+    if request.old == 0 and usual is not None:
+        raise ShapeError(f"{request.size} is 0, and an empty batch shows nothing of the graph.")
+    named: set[Size] = {request.size, *((value.shape or ())[axis] for value, axis in request.axes)}
+    names = [size for size in named if isinstance(size, Dim)]
+    if others := [size for size in names if as_symbol(size) is None]:
+        raise ShapeError(f"The size {others[0]} follows from others, and cannot be freed.")
+    places = {  # as they are stated, and not as nodes may have fixed them
+        (value, axis): str(size)
+        for value in graph.inputs
+        for axis, size in enumerate(value.item_shape or ())
+        if size in names
+    }
+    if places:
+        with editing(model, _ACTION, keeps_meaning=True):
+            interface.replace_symbols(
+                model, dict.fromkeys(places.values(), old or str(request.size))
+            )
+    request.axes = list(dict.fromkeys([*request.axes, *places]))
+    request.old = request.old if old is None else old
+    return old or 0
+
+
 @contextmanager
-def _changing(model: Model, findings: Findings, keeps_meaning: bool = True) -> Iterator[None]:
+def _changing(model: Model, findings: Findings) -> Iterator[None]:
     """An edit in which the repairs revise what is declared. A new fault is a blocker."""
     faulty = {node for graph in model.graphs() for node in graph.faults}
-    with editing(model, _ACTION, keeps_meaning=keeps_meaning, tolerant=True):
+    with editing(model, _ACTION, keeps_meaning=True, tolerant=True):
         yield
         if not findings.blockers:
             Rewirer(model.pinned_values()).erase_values(findings.released)
@@ -259,10 +263,6 @@ def _repair_extents(model: Model, requests: Sequence[Request], findings: Finding
         for request in requests:
             _name_axes(model, request)
         repairs.run()
-    for size, old in olds.items():
-        for node in pins.tied_nodes(model.graph, size, old):
-            if node.graph is not model.graph:  # within bodies, nothing is repaired
-                findings.blockers.setdefault(node, f"has {size} = {old} written into it")
 
 
 def _calls_with_sizes(model: Model) -> bool:
@@ -277,14 +277,16 @@ def nodes_to_repair(model: Model, value: Value, axis: int, name: str) -> set[Nod
 
     The repairs are tried on a copy, so that a node behind one that loses the size is found too.
     """
-    sizes = [size for each in model.graph.inputs for size in known_dims(each)]
-    shape = known_dims(value)
-    if not -len(shape) <= axis < len(shape) or model.symbols.get(name) in sizes:
+    if not -len(known_dims(value)) <= axis < len(known_dims(value)):
         return set()
     copy = copy_model(model)
     originals = dict(zip(copy.graph.nodes, model.graph.nodes, strict=True))
     (request,) = read_requests(copy.graph, {copy.graph.values[value.name]: {axis: name}})
     if not request.old:
+        return set()
+    try:
+        _refreeze(copy, request, None)
+    except ShapeError:  # the name was given to another size before
         return set()
     flow, findings = follow(copy.graph, dict(request.axes), request.old), Findings()
     if flow.blockers or flow.measures:

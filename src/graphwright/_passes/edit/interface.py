@@ -133,8 +133,7 @@ def set_input_type(value: Value, type_: Type) -> None:
     retype_input(value, type_)
 
 
-def free_size(graph: Graph, value: Value, axis: int, name: str) -> tuple[Dim, Size]:
-    """Gives the new size and the old one."""
+def free_size(graph: Graph, value: Value, axis: int, name: str) -> None:
     type_ = value.type
     if value not in graph.inputs or not isinstance(type_, TensorType) or type_.shape is None:
         raise GraphError(f"{value.name!r} is not an input tensor of known rank.")
@@ -148,4 +147,3 @@ def free_size(graph: Graph, value: Value, axis: int, name: str) -> tuple[Dim, Si
         if asserted := made.notes and made.notes.asserted:  # it may have followed from this size
             made.noted().asserted = asserted.map_sizes(lambda s: VARIES if s == old else s)
     set_input_type(value, TensorType(type_.dtype, tuple(shape)))
-    return size, old

@@ -30,6 +30,7 @@ from graphwright._inference.descriptions import Role, Trait, operators_with
 from graphwright._inference.operators import has_trait, operands_in
 from graphwright._inference.randomness import Chance, chance_in
 from graphwright._ir import Shape
+from graphwright._ir.dtypes import STRING
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.optimize.rules.parts import constant_cuts
 from graphwright._passes.optimize.views import can_view, view
@@ -205,6 +206,8 @@ def _step(node: Node, place: int, kept: Size) -> _Step | None:
     step = _Step(node, axis, {slot: at for slot, at in axis.inputs.items() if slot not in units})
     if not step.cuts or not all(same_size(x, own[slot], whole) for slot in step.cuts):
         return None  # whether it is broadcast shows only at run time
+    if any(value and value.dtype is STRING for value in inner.inputs):
+        return None  # onnxruntime's Gather copies only the first string of each row
     if regroups(inner) and not can_view(x, *step.shapes(kept), step.target(kept)):
         return None
     return step
