@@ -27,15 +27,15 @@ for name, attributes in ("Cube", []), ("Sparsemax", [axis]):
     defs.register_schema(S(name, "", 1, inputs=x, outputs=y, attributes=attributes))
 """
 USES = """
-b = gw.GraphBuilder()
-x = b.create_input(name="x", shape=[1, 5, 8])
-(cubed,) = b.make_node("Cube", [x])
-y = b.value(b.make_node("Sparsemax", [cubed], attributes={"axis": 2})[0])
-print(y.shape == (1, 5, 8), b.costs().flops)
-b.set_output(y[:, -1], name="y")
-b.make_dynamic({"x": {0: "batch"}}, verify=False)
-b.optimize()
-print([node.op_type for node in b.nodes], b.nodes[-1].attributes, *b.outputs[0].shape)
+for name, attributes in ("Cube", {}), ("Sparsemax", {"axis": 2}):
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[1, 5, 8])
+    y = b.value(b.make_node(name, [x], attributes=attributes)[0])
+    print(*y.shape, b.costs().flops)
+    b.set_output(y[:, -1], name="y")
+    b.make_dynamic({"x": {0: "batch"}}, verify=False)
+    b.optimize()
+    print(*(node.op_type for node in b.nodes), b.nodes[-1].attributes, *b.outputs[0].shape)
 """
 
 
@@ -44,8 +44,8 @@ def test_the_example_for_contributors_is_all_that_two_new_operators_need():
     (example,) = re.findall(r"```py\n(@describe.*?)```", guide, re.DOTALL)
     printed = subprocess.check_output([sys.executable, "-c", SCHEMAS + example + USES], text=True)
     assert printed.splitlines() == [
-        "True 240",
-        "['Gather', 'Cube', 'Sparsemax'] {'axis': 1} batch 8",
+        *("1 5 8 80", "Gather Cube {} batch 8"),
+        *("1 5 8 160", "Gather Sparsemax {'axis': 1} batch 8"),
     ]
 
 

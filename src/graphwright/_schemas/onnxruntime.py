@@ -30,7 +30,7 @@ _MICROSOFT = {
     "DynamicQuantizeMatMul": "A B:T2 b_scale b_zero_point:T2? bias? -> Y:float",
     "EmbedLayerNormalization": (
         "input_ids segment_ids? word_embedding:T position_embedding:T segment_embedding:T? "
-        "gamma:T beta:T mask? position_ids? -> output:T mask_index:int32 embedding_sum:T"
+        "gamma:T beta:T mask? position_ids? -> output:T mask_index:int32? embedding_sum:T"
     ),
     "FastGelu": "X:T bias:T? -> Y:T",
     "FusedConv": "X:T W:T B:T? Z:T? -> Y:T",
@@ -96,11 +96,11 @@ _MICROSOFT = {
     "RotaryEmbedding": "input:T position_ids cos_cache:T sin_cache:T -> output:T",
     "SkipGroupNorm": "X:T gamma:M beta:M skip:T bias:T? -> Y:T S:T",
     "SkipLayerNormalization": (
-        "input:T skip:T gamma:T beta:T? bias:T? -> output:T mean:float inv_std_var:float "
+        "input:T skip:T gamma:T beta:T? bias:T? -> output:T mean:float? inv_std_var:float? "
         "input_skip_bias_sum:T"
     ),
     "SkipSimplifiedLayerNormalization": (
-        "input:T skip:T gamma:T bias:T? -> output:T mean:float inv_std_var:float "
+        "input:T skip:T gamma:T bias:T? -> output:T mean:float? inv_std_var:float? "
         "input_skip_bias_sum:T"
     ),
     "TransposeMatMul": "A:T B:T -> Y:T",

@@ -234,13 +234,16 @@ class _Region:
             return
         if self._cut.may_empty and (node.domain or node.op_type not in _TAKE_EMPTY):
             return
+        if node.domain and self.steps:
+            return  # a rule may copy such a node only if it has matched it, as the next edit will
         with suppress(UnknownRank):
             step = _step(node, axis, self._cut.kept) if x._value is node._node.outputs[0] else None
         if step is None:
             return
         parts = [(operand(node, slot), own) for slot, own in step.cuts.items()]
         # Runtimes fuse a DequantizeLinear with its reader, and with a QuantizeLinear after that.
-        if any(producer(part, "DequantizeLinear") for part in (x, *(part for part, _ in parts))):
+        makers = [node, *(part.producer for part, _ in parts)]
+        if any(maker is not None and maker.op_type == "DequantizeLinear" for maker in makers):
             self._meets_pair = True
             return
         drops_axis = step.drops_axis = step.axis.without is not None and x not in self._need_axis
