@@ -13,9 +13,8 @@ from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.formats import format_of
 from graphwright._ir import ArrayTensor, Node, TensorType, Value
-from graphwright._ir.dtypes import FLOATS
 from graphwright._ir.snapshots import snapshot
-from graphwright._rewrite.editor import inherit
+from graphwright._rewrite.editor import fits_constant_node, inherit
 from graphwright._rewrite.index import Candidate
 from graphwright._rewrite.patterns import Match, matches
 from graphwright._rewrite.rule import Declined, Rule
@@ -96,10 +95,7 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | No
             return None
 
     def can_bear(new: Value) -> bool:
-        if new.tensor is None:
-            return editor.can_rename(new, graph)
-        # In a body it becomes a Constant node, which holds only floats before opset 9.
-        return graph is space.model.graph or graph.opsets.get("", 9) >= 9 or new.dtype in FLOATS
+        return fits_constant_node(graph, new.dtype) if new.tensor else editor.can_rename(new, graph)
 
     if editor.add_name_bearers(space, replacements, can_bear) and root.op_type == "Identity":
         return None

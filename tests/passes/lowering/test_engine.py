@@ -57,3 +57,15 @@ def test_a_branch_gives_an_integer_constant_where_constant_nodes_hold_only_float
     b.convert_opset(8)
     onnx.checker.check_model(b.to_onnx(), full_check=True)
     assert judge(b.to_onnx(), {"c": np.array(False)})["y"].tolist() == [2]
+
+
+def test_nor_does_folding_make_such_a_constant():
+    b = open_text(
+        """g (bool c) => (int64[1] y) <int64[1] k = {3}> { y = If(c) <
+            then_branch = a () => (int64[1] p) { p = Add(k, k) },
+            else_branch = b () => (int64[1] q) { q = Mul(k, k) }> }""",
+        8,
+    )
+    b.optimize()
+    onnx.checker.check_model(b.to_onnx(), full_check=True)
+    assert judge(b.to_onnx(), {"c": np.array(False)})["y"].tolist() == [9]

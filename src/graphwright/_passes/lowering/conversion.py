@@ -14,7 +14,6 @@ from graphwright._errors import Refusal, SchemaError
 from graphwright._inference import infer_model
 from graphwright._inference.editing import editing, require_editable
 from graphwright._ir import Function, Graph, Model, Node
-from graphwright._ir.dtypes import FLOATS
 from graphwright._ir.reachability import reachable
 from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.lowering.engine import Goal, Lowerer
@@ -24,6 +23,7 @@ from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.steps import Optimizer
 from graphwright._rewrite import Options, Rule, apply_rules
 from graphwright._rewrite.attempt import reason_of
+from graphwright._rewrite.editor import fits_constant_node
 from graphwright._rewrite.report import count_operators
 from graphwright._rewrite.sweeps import called_bodies
 from graphwright._rewrite.worklist import nodes_in, roots_in
@@ -144,9 +144,8 @@ def _require_writable_constants(model: Model) -> None:
     blocked = {
         user: f"in a function, a constant of type {value.type} needs opset 9"
         for function in model.functions.values()
-        if function.body.opsets.get("", 9) < 9
         for value in function.body.initializers
-        if value.dtype not in FLOATS
+        if not fits_constant_node(function.body, value.dtype)
         for user in value.users
     }
     _require_none(model, blocked)

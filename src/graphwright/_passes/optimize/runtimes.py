@@ -5,12 +5,17 @@ from __future__ import annotations
 from graphwright._errors import Refusal
 from graphwright._ir import DataType, Graph, Tensor, TensorType, Type, Value
 from graphwright._ir.dtypes import INTEGERS
+from graphwright._rewrite.editor import fits_constant_node
 from graphwright._schemas import signature_at
 from graphwright._targets import has_kernel, kernel_of
 
 
 def require_loadable_constant(value: Value, tensor: Tensor) -> None:
     """Constant sizes and divisors are checked on loading, also in a branch that is never taken."""
+    assert value.graph is not None
+    is_node = value.is_output or value.graph.parent is None
+    if is_node and not fits_constant_node(value.graph, tensor.dtype):
+        raise Refusal("before opset 9 a Constant holds only floats")
     if value.tensor is not None or tensor.dtype not in INTEGERS:
         return
     for user, slot in value.uses:
