@@ -222,3 +222,10 @@ def test_a_dilated_pool_may_have_no_window(width):
     b, x = gw.GraphBuilder(model), np.arange(width, dtype=np.float32).reshape(1, 1, -1)
     b.convert_opset(13)
     np.testing.assert_array_equal(judge(b.to_onnx(), {"x": x})["y"], x[..., 1:-1], strict=True)
+
+
+def test_a_spelling_from_before_opset_7_is_not_written():
+    b = gw.GraphBuilder(model_of(13, "float[N] x", "r = Relu (x) y = Add (r, x)"))
+    with pytest.raises(gw.LoweringError, match="before opset 7 is read, but not written") as error:
+        b.convert_opset(6)
+    assert [blocker.op_type for blocker in error.value.blockers] == ["Add"]

@@ -119,6 +119,17 @@ def moved(x: TensorHolder, source: int, destination: int) -> TensorHolder:
     return x if order == sorted(order) else op.Transpose(x, perm=order)
 
 
+def along(x: TensorHolder, axis: int, rank: int) -> TensorHolder:
+    """A vector, so that it broadcasts along that axis of a tensor of that rank."""
+    added = list(range(1, rank - axis % rank))
+    return op.Unsqueeze(x, added) if added else x
+
+
+def places_along(x: TensorHolder, axis: int, rank: int) -> TensorHolder:
+    """Each element's index on that axis, ready to be broadcast."""
+    return along(counting(x, size_of(x, axis)), axis, rank)
+
+
 def scalar(beside: TensorHolder, size: Extent) -> TensorHolder:
     return constant(beside, size, np.int64) if isinstance(size, int) else op.Squeeze(size, [0])
 

@@ -20,6 +20,7 @@ from graphwright._schemas import Signature, history
 StepRule = Callable[["Site"], Any]
 _R = TypeVar("_R", bound=StepRule)
 
+_OLDEST_WRITTEN = 7  # no runtime takes an earlier one
 # By operator, the opset that has the later version, and whether the step is towards it.
 _RULES: dict[tuple[str, int, bool], StepRule] = {}
 _EXTENSIONS: set[tuple[str, int]] = set()
@@ -54,6 +55,23 @@ def up(since: int, op_types: str) -> Callable[[_R], _R]:
 def down(since: int, op_types: str) -> Callable[[_R], _R]:
     """As `up`, for the step back. What the older version lacks must then be at its default."""
     return _step(since, op_types, False)
+
+
+def idle(since: int, op_types: str, name: str) -> None:
+    """This version's new attribute bears only on what the earlier one refuses anyway."""
+
+    @down(since, op_types)
+    def drop(site: Site) -> None:
+        site.take(name)
+
+
+def new_choices(since: int, op_types: str, name: str, *choices: str) -> None:
+    """This version only adds these values of an attribute."""
+
+    @down(since, op_types)
+    def refuse(site: Site) -> None:
+        if (setting := site.attribute(name)) in choices:
+            raise site.needs_later(f"its {name}={setting!r}")
 
 
 def is_classified(op_type: str, since: int) -> bool:
@@ -92,6 +110,8 @@ def route(op_type: str, source: int, target: int) -> tuple[Step, ...]:
         since = max(here.since, there.since)
         if not is_classified(op_type, since):
             raise Refusal(f"what opset {since} changed in it is not known to this release")
+        if there.since < since <= _OLDEST_WRITTEN and (op_type, since, True) in _RULES:
+            raise Refusal(f"its spelling before opset {since} is read, but not written")
         rule = _RULES.get((op_type, since, there.since == since))
         if rule is not None or _form(here) != _form(there):
             steps.append(Step(here, there, rule))

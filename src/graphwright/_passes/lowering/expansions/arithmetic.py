@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 import graphwright.op as op
@@ -15,7 +13,6 @@ from graphwright._passes.lowering.operands import (
     cast,
     constant,
     dtype_of,
-    inputs_of,
     is_float,
 )
 from graphwright._passes.lowering.registry import lowering
@@ -29,57 +26,47 @@ _ERF_NEAR = 0.5
 _ERF_SERIES = tuple(2 / np.pi**0.5 / n for n in (-1320, 216, -42, 10, -3, 1))
 
 
-def _operands(node: Node) -> list[Any]:
-    return inputs_of(node, len(node.inputs))
-
-
 @lowering("Reciprocal")
-def reciprocal(node: Node) -> TensorHolder:
-    return op.Div(1, *_operands(node))
+def reciprocal(x: TensorHolder) -> TensorHolder:
+    return op.Div(1, x)
 
 
 @lowering("Neg")
-def negative(node: Node) -> TensorHolder:
-    (x,) = _operands(node)
+def negative(x: TensorHolder) -> TensorHolder:
     return op.Mul(x, -1)
 
 
 @lowering("Sub")
-def subtract(node: Node) -> TensorHolder:
-    a, b = _operands(node)
+def subtract(a: TensorHolder, b: TensorHolder) -> TensorHolder:
     return op.Add(a, b * constant(b, -1))
 
 
 @lowering("Abs")
-def absolute(node: Node) -> TensorHolder:
-    (x,) = _operands(node)
+def absolute(x: TensorHolder) -> TensorHolder:
     return x if dtype_of(x).kind == "u" else op.Max(x, op.Neg(x))
 
 
 @lowering("Sign")
-def sign(node: Node) -> TensorHolder:
-    (x,) = _operands(node)
+def sign(x: TensorHolder) -> TensorHolder:
     return op.Where(x > 0, constant(x, 1), op.Where(x < 0, constant(x, -1), x))
 
 
 @lowering("Less", "Greater")
-def mirrored(node: Node) -> TensorHolder:
-    a, b = _operands(node)
+def mirrored(node: Node, a: TensorHolder, b: TensorHolder) -> TensorHolder:
     return op.Greater(b, a) if node.op_type == "Less" else op.Less(b, a)
 
 
 @lowering("Not", "And", "Or", "Xor")
-def logic(node: Node) -> TensorHolder:
+def logic(node: Node, *operands: TensorHolder) -> TensorHolder:
     """In float32, which every target has."""
-    a, *others = (cast(x, np.float32) for x in _operands(node))
+    a, *others = (cast(x, np.float32) for x in operands)
     b = others[0] if others else constant(a, 1)
     combine = {"And": op.Mul, "Or": op.Add}.get(node.op_type, op.Sub)
     return cast(combine(a, b), np.bool_)
 
 
 @lowering("Pow")
-def power(node: Node) -> TensorHolder:
-    x, exponent = _operands(node)
+def power(x: TensorHolder, exponent: TensorHolder) -> TensorHolder:
     tensor = exponent._value.tensor
     if tensor is None or tensor.size != 1 or len(tensor.shape) > (x.rank or 0):
         raise Refusal("its exponent is not one constant")
@@ -96,26 +83,23 @@ def power(node: Node) -> TensorHolder:
 
 
 @lowering("Ceil", "Floor")
-def other_rounding(node: Node) -> TensorHolder:
+def other_rounding(node: Node, x: TensorHolder) -> TensorHolder:
     other = op.Floor if node.op_type == "Ceil" else op.Ceil
-    return op.Neg(other(op.Neg(*_operands(node))))
+    return op.Neg(other(op.Neg(x)))
 
 
 @lowering("Sigmoid")
-def sigmoid(node: Node) -> TensorHolder:
-    (x,) = _operands(node)
+def sigmoid(x: TensorHolder) -> TensorHolder:
     return cast(op.Div(1, op.Exp(op.Neg(at_least_float32(x))) + 1), dtype_of(x))
 
 
 @lowering("Tanh")
-def tanh(node: Node) -> TensorHolder:
-    (x,) = _operands(node)
+def tanh(x: TensorHolder) -> TensorHolder:
     return cast(op.Sigmoid(at_least_float32(x) * 2) * 2 - 1, dtype_of(x))
 
 
 @lowering("Tan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh")
-def by_definition(node: Node) -> TensorHolder:
-    (given,) = _operands(node)
+def by_definition(node: Node, given: TensorHolder) -> TensorHolder:
     x = at_least_float32(given)
     match node.op_type:
         case "Tan":
@@ -136,8 +120,7 @@ def by_definition(node: Node) -> TensorHolder:
 
 
 @lowering("Erf")
-def erf(node: Node) -> TensorHolder:
-    (given,) = _operands(node)
+def erf(given: TensorHolder) -> TensorHolder:
     if not is_float(given) or dtype_of(given).itemsize > 4:
         raise Refusal("its approximation is only as exact as float32")
     x = at_least_float32(given)

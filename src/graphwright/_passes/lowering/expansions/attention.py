@@ -36,49 +36,55 @@ def _split_heads(x: TensorHolder, heads: int) -> TensorHolder:
     return op.Reshape(x, vector(x, [0, 0, heads, quotient(size_of(x, 2), heads)]))
 
 
+def heads_first(x: TensorHolder, heads: int) -> TensorHolder:
+    return moved(_split_heads(x, heads), 2, 1)
+
+
+def heads_joined(x: TensorHolder) -> TensorHolder:
+    return _merge_last_two(moved(x, 1, 2))
+
+
 def _merge_last_two(x: TensorHolder) -> TensorHolder:
     width = product([size_of(x, -2), size_of(x, -1)])
     return op.Reshape(x, vector(x, [*[0] * (rank_of(x) - 2), width]))
 
 
 @lowering("Attention")
-def attention(node: Node) -> Any:
+def attention(node: Node, *, scale: float | None, softmax_precision: int | None) -> Any:
     q, k, v, mask, past_k, past_v, lengths = inputs_of(node, 7)
     if mask is not None:
         mask = padded_mask(mask, k, past_k)
     is_packed = rank_of(q) == 3
     if is_packed:
-        q = moved(_split_heads(q, node.attribute("q_num_heads")), 2, 1)
-        k, v = (moved(_split_heads(x, node.attribute("kv_num_heads")), 2, 1) for x in (k, v))
+        q = heads_first(q, node.attribute("q_num_heads"))
+        k, v = (heads_first(x, node.attribute("kv_num_heads")) for x in (k, v))
     if past_k is not None:
         k, v = op.Concat(past_k, k, axis=2), op.Concat(past_v, v, axis=2)
 
-    scale = node.attribute("scale")
     if scale is None and isinstance(size := size_of(q, 3), int):
         scale = 1 / math.sqrt(size or 1)
     if scale is None:
         scaled = q / cast(op.Sqrt(op.Cast(size_of(q, 3), to=np.float32)), dtype_of(q))
     else:
         scaled = q if scale == 1 else q * constant(q, scale)
-    stages = [scores := scaled @ moved(_for_each_head(k, q), 3, 2)]
+    stages = [scores := scaled @ moved(for_each_head(k, q), 3, 2)]
     if (cap := node.attribute("softcap")) > 0:
         scores = op.Tanh(scores / constant(q, cap)) * constant(q, cap)
     bias = _bias(q, mask, _allowed(node, q, k, past_k, lengths))
     stages += [scores, scores := scores if bias is None else scores + bias]
 
-    precision = node.attribute("softmax_precision")
-    wide = cast(scores, DataType(precision).numpy) if precision else scores
+    wide = cast(scores, DataType(softmax_precision).numpy) if softmax_precision else scores
     weights = cast(op.Softmax(wide, axis=-1), dtype_of(q))
     may_mask_all = mask is not None or lengths is not None
     if bias is not None and (may_mask_all or node.attribute("left_window_size") >= 0):
         is_masked = op.Equal(op.ReduceMax(bias, [-1]), constant(q, -np.inf))
         weights = op.Where(is_masked, constant(q, 0), weights)
-    y = cast(weights, dtype_of(v)) @ _for_each_head(v, q)
-    y = cast(_merge_last_two(moved(y, 1, 2)) if is_packed else y, dtype_of(q))
+    y = cast(weights, dtype_of(v)) @ for_each_head(v, q)
+    y = cast(heads_joined(y) if is_packed else y, dtype_of(q))
     return y, k, v, [*stages, weights][node.attribute("qk_matmul_output_mode")]
 
 
-def _for_each_head(x: TensorHolder, q: TensorHolder) -> TensorHolder:
+def for_each_head(x: TensorHolder, q: TensorHolder) -> TensorHolder:
     """Keys or values, repeated for each query head of their group."""
     ours, theirs = size_of(x, 1), size_of(q, 1)
     if isinstance(ours, int) and (ours == 1 or (isinstance(theirs, int) and ours == theirs)):
@@ -116,8 +122,7 @@ def _bias(q: TensorHolder, mask: Any, allowed: TensorHolder | None) -> Any:
 
 
 @lowering("RotaryEmbedding")
-def rotary_embedding(node: Node) -> Any:
-    x, cos, sin, positions = inputs_of(node, 4)
+def rotary_embedding(node: Node, x: Any, cos: Any, sin: Any, positions: Any) -> Any:
     is_packed = rank_of(x) == 3
     heads = _split_heads(x, node.attribute("num_heads")) if is_packed else x
     width = node.attribute("rotary_embedding_dim") or size_of(heads, 3)

@@ -15,7 +15,6 @@ from graphwright._passes.lowering.operands import (
     cast,
     constant,
     dtype_of,
-    inputs_of,
 )
 from graphwright._passes.lowering.registry import lowering
 
@@ -25,15 +24,14 @@ def _powers(count: int) -> Array:
 
 
 @lowering("BitwiseNot")
-def bitwise_not(node: Node) -> Any:
-    (x,) = inputs_of(node, 1)
+def bitwise_not(x: TensorHolder) -> Any:
     return constant(x, -1) - x
 
 
 @lowering("BitwiseAnd", "BitwiseOr", "BitwiseXor")
-def bitwise(node: Node) -> Any:
+def bitwise(node: Node, *operands: TensorHolder) -> Any:
     dtype = dtype_of(node.output)
-    a, b = (cast(x, np.int64) for x in inputs_of(node, 2))
+    a, b = (cast(x, np.int64) for x in operands)
     weights = _powers(8 * dtype.itemsize)  # the 64th is negative, as that bit's weight is
     both = op.MatMul(_bits(a, weights) * _bits(b, weights), weights[:, None])
     both = op.Squeeze(both, [-1])
@@ -52,14 +50,14 @@ def _bits(x: TensorHolder, weights: Array) -> TensorHolder:
 
 
 @lowering("BitShift")
-def shift(node: Node) -> Any:
+def shift(node: Node, *operands: TensorHolder, direction: str) -> Any:
     dtype = dtype_of(node.output)
     if dtype == np.uint64:
         return None
-    x, count = (cast(each, np.int64) for each in inputs_of(node, 2))
+    x, count = (cast(each, np.int64) for each in operands)
     bits = 8 * dtype.itemsize
     count = op.Where((count < 0) | (count > bits), bits, count)
-    if node.attribute("direction") == "LEFT":
+    if direction == "LEFT":
         return cast(x * op.Gather(np.append(_powers(bits), 0), count), dtype)
     # A negative number's complement is shifted, so that dividing rounds the right way.
     divisors = np.append(_powers(bits), 1)
@@ -70,8 +68,7 @@ def shift(node: Node) -> Any:
 
 
 @lowering("BitCast")
-def cast_between_integers(node: Node) -> Any:
-    (x,) = inputs_of(node, 1)
+def cast_between_integers(node: Node, x: TensorHolder) -> Any:
     dtype = dtype_of(node.output)
     is_plain = dtype_of(x) == dtype or (dtype_of(x).kind in "iub" and dtype.kind in "iu")
     return cast(x, dtype) if is_plain else None

@@ -9,22 +9,21 @@ from typing import Any
 import numpy as np
 
 import graphwright.op as op
+from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._passes.lowering.operands import (
     at_least_float32,
     cast,
     constant,
     dtype_of,
-    inputs_of,
     is_float,
 )
 from graphwright._passes.lowering.registry import lowering
 
 
 @lowering("Gelu")
-def gelu(node: Node) -> Any:
+def gelu(node: Node, x: TensorHolder) -> Any:
     """In the forms that runtimes fuse again."""
-    (x,) = inputs_of(node, 1)
     number = partial(constant, x)
     if node.attribute("approximate") == "tanh":
         cubic = x + op.Pow(x, number(3)) * number(0.044715)
@@ -33,15 +32,13 @@ def gelu(node: Node) -> Any:
 
 
 @lowering("Softplus")
-def softplus(node: Node) -> Any:
-    (x,) = inputs_of(node, 1)
+def softplus(x: TensorHolder) -> Any:
     return op.Relu(x) + op.Log1p(op.Exp(-op.Abs(x)))
 
 
 @lowering("Log1p")
-def log1p(node: Node) -> Any:
+def log1p(given: TensorHolder) -> Any:
     """The quotient undoes the rounding of 1 + x."""
-    (given,) = inputs_of(node, 1)
     x = at_least_float32(given)
     rounded = x + 1
     step, plain = rounded - 1, op.Log(rounded)
@@ -50,9 +47,8 @@ def log1p(node: Node) -> Any:
 
 
 @lowering("Expm1")
-def expm1(node: Node) -> Any:
+def expm1(given: TensorHolder) -> Any:
     """The quotient undoes the rounding of exp(x)."""
-    (given,) = inputs_of(node, 1)
     x = at_least_float32(given)
     rounded = op.Exp(x)
     plain = rounded - 1
@@ -60,22 +56,14 @@ def expm1(node: Node) -> Any:
     return cast(op.Where(op.Abs(x) < 1, near, plain), dtype_of(given))
 
 
-@lowering("Relu")
-def relu(node: Node) -> Any:
-    (x,) = inputs_of(node, 1)
-    return op.Max(x, constant(x, 0))
-
-
 @lowering("Clip")
-def clip(node: Node) -> Any:
-    x, low, high = inputs_of(node, 3)
+def clip(x: TensorHolder, low: Any, high: Any) -> Any:
     x = x if low is None else op.Max(x, low)
     return x if high is None else op.Min(x, high)
 
 
 @lowering("Max", "Min")
-def extreme_of_integers(node: Node) -> Any:
-    operands = inputs_of(node, len(node.inputs))
+def extreme_of_integers(node: Node, *operands: TensorHolder) -> Any:
     if is_float(operands[0]):
         return None  # a comparison would lose a NaN
     wins = op.Greater if node.op_type == "Max" else op.Less
@@ -83,68 +71,57 @@ def extreme_of_integers(node: Node) -> Any:
 
 
 @lowering("ReduceMax", "ReduceMin")
-def extreme_of_flags(node: Node) -> Any:
-    x, axes = inputs_of(node, 2)
+def extreme_of_flags(node: Node, x: TensorHolder, axes: TensorHolder) -> Any:
     if dtype_of(x) != np.bool_:
         return None
     return getattr(op, node.op_type)(cast(x, np.float32), axes, **node.attributes) > 0
 
 
 @lowering("Sum", "Mean")
-def sum_in_turn(node: Node) -> Any:
-    total = reduce(op.Add, inputs_of(node, len(node.inputs)))
-    return total if node.op_type == "Sum" else total / len(node.inputs)
+def sum_in_turn(node: Node, *operands: TensorHolder) -> Any:
+    total = reduce(op.Add, operands)
+    return total if node.op_type == "Sum" else total / len(operands)
 
 
 @lowering("Equal")
-def equal_floats(node: Node) -> Any:
-    a, b = inputs_of(node, 2)
+def equal_floats(a: TensorHolder, b: TensorHolder) -> Any:
     return ~((a < b) | (a > b) | op.IsNaN(a) | op.IsNaN(b)) if is_float(a) else None
 
 
 @lowering("GreaterOrEqual", "LessOrEqual")
-def ordered_integers(node: Node) -> Any:
-    a, b = inputs_of(node, 2)
+def ordered_integers(node: Node, a: TensorHolder, b: TensorHolder) -> Any:
     if is_float(a):
         return None
     return ~(a < b) if node.op_type == "GreaterOrEqual" else ~(a > b)
 
 
 @lowering("IsNaN")
-def is_nan(node: Node) -> Any:
-    x = at_least_float32(*inputs_of(node, 1))
+def is_nan(given: TensorHolder) -> Any:
+    x = at_least_float32(given)
     return ~((x > 0) | (x < 1))
 
 
 @lowering("IsInf")
-def is_infinite(node: Node) -> Any:
-    x = at_least_float32(*inputs_of(node, 1))
+def is_infinite(given: TensorHolder, *, detect_negative: int, detect_positive: int) -> Any:
+    x = at_least_float32(given)
     largest = constant(x, np.finfo(dtype_of(x)).max)
-    if node.attribute("detect_negative"):
-        return (op.Abs(x) if node.attribute("detect_positive") else -x) > largest
-    return x > (largest if node.attribute("detect_positive") else constant(x, np.inf))
+    if detect_negative:
+        return (op.Abs(x) if detect_positive else -x) > largest
+    return x > (largest if detect_positive else constant(x, np.inf))
 
 
 @lowering("Round")
-def round_half_to_even(node: Node) -> Any:
-    (x,) = inputs_of(node, 1)
+def round_half_to_even(x: TensorHolder) -> Any:
     low = op.Floor(x)
     rest, is_odd = x - low, low > op.Floor(low * 0.5) * 2
     return low + cast((rest > 0.5) | (is_odd & ~(rest < 0.5)), dtype_of(x))
 
 
 @lowering("Mod")
-def remainder_of_integers(node: Node) -> Any:
-    a, b = inputs_of(node, 2)
+def remainder_of_integers(node: Node, a: TensorHolder, b: TensorHolder) -> Any:
     if is_float(a):
         return None
     rest = a - op.Div(a, b) * b
     if node.attribute("fmod") or dtype_of(a).kind == "u":
         return rest
     return rest + b * cast(((rest < 0) & (b > 0)) | ((rest > 0) & (b < 0)), dtype_of(a))
-
-
-@lowering("CastLike")
-def cast_like(node: Node) -> Any:
-    x, like = inputs_of(node, 2)
-    return op.Cast(x, to=dtype_of(like), **node.attributes)

@@ -7,9 +7,10 @@ from typing import Any
 from onnx import AttributeProto
 
 import graphwright.op as op
+from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
-from graphwright._passes.lowering.operands import END, constant, inputs_of
+from graphwright._passes.lowering.operands import END, constant
 from graphwright._passes.lowering.registry import lowering
 from graphwright._schemas import AttributeSpec, Formal, Signature
 
@@ -38,42 +39,35 @@ EXPERIMENTAL = {
 
 
 @lowering("ImageScaler")
-def image_scaler(node: Node) -> Any:
-    (x,), stated = inputs_of(node, 1), node.attributes
-    bias = constant(x, [[[number]] for number in stated["bias"]])
-    return x * constant(x, stated.get("scale", 1)) + bias
+def image_scaler(x: TensorHolder, *, bias: tuple[float, ...], scale: float = 1) -> Any:
+    return x * constant(x, scale) + constant(x, [[[number]] for number in bias])
 
 
 @lowering("Affine")
-def affine(node: Node) -> Any:
-    (x,), stated = inputs_of(node, 1), node.attributes
-    return x * constant(x, stated.get("alpha", 1)) + constant(x, stated.get("beta", 0))
+def affine(x: TensorHolder, *, alpha: float = 1, beta: float = 0) -> Any:
+    return x * constant(x, alpha) + constant(x, beta)
 
 
 @lowering("ParametricSoftplus", "ScaledTanh")
-def scaled_activation(node: Node) -> Any:
-    (x,), stated = inputs_of(node, 1), node.attributes
+def scaled_activation(node: Node, x: TensorHolder, *, alpha: float, beta: float) -> Any:
     activation = op.Tanh if node.op_type == "ScaledTanh" else op.Softplus
-    return activation(x * constant(x, stated["beta"])) * constant(x, stated["alpha"])
+    return activation(x * constant(x, beta)) * constant(x, alpha)
 
 
 @lowering("ThresholdedRelu")
-def thresholded_relu(node: Node) -> Any:
-    (x,) = inputs_of(node, 1)
-    return op.Where(x > constant(x, node.attributes.get("alpha", 1)), x, constant(x, 0))
+def thresholded_relu(x: TensorHolder, *, alpha: float = 1) -> Any:
+    return op.Where(x > constant(x, alpha), x, constant(x, 0))
 
 
 @lowering("DynamicSlice")
-def dynamic_slice(node: Node) -> Any:
-    return op.Slice(*inputs_of(node, 4))
+def dynamic_slice(*operands: TensorHolder) -> Any:
+    return op.Slice(*operands)
 
 
 @lowering("Crop")
-def crop(node: Node) -> Any:
-    (x,), stated = inputs_of(node, 1), node.attributes
-    border, size = stated["border"], stated.get("scale", ())
-    if len(border) != 4 or len(size) not in (0, 2):
+def crop(x: TensorHolder, *, border: tuple[int, ...], scale: tuple[int, ...] = ()) -> Any:
+    if len(border) != 4 or len(scale) not in (0, 2):
         raise Refusal("it needs a border of four numbers, and a scale of two or none")
     left, top, right, bottom = border
-    ends = [top + size[0], left + size[1]] if size else [-bottom or END, -right or END]
+    ends = [top + scale[0], left + scale[1]] if scale else [-bottom or END, -right or END]
     return op.Slice(x, [top, left], ends, [2, 3])

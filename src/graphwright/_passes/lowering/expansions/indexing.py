@@ -14,13 +14,14 @@ from graphwright._errors import Refusal
 from graphwright._passes.lowering.operands import (
     END,
     Extent,
+    along,
     cast,
     constant,
     counting,
     dtype_of,
     fixed_size,
-    inputs_of,
     is_float,
+    places_along,
     product,
     rank_of,
     reshaped,
@@ -47,13 +48,6 @@ def _from_front(indices: TensorHolder, size: Extent) -> TensorHolder:
     return indices + cast(indices < 0, np.int64) * scalar(indices, size)
 
 
-def _along(x: TensorHolder, axis: int, rank: int) -> TensorHolder:
-    """Each element's index on that axis, ready to be broadcast."""
-    added = list(range(1, rank - axis))
-    steps = counting(x, size_of(x, axis))
-    return op.Unsqueeze(steps, added) if added else steps
-
-
 def _flat(coordinates: Sequence[TensorHolder], sizes: Sequence[Extent]) -> TensorHolder:
     flat = coordinates[0]
     for coordinate, size in zip(coordinates[1:], sizes[1:], strict=False):
@@ -63,7 +57,7 @@ def _flat(coordinates: Sequence[TensorHolder], sizes: Sequence[Extent]) -> Tenso
 
 def _of_elements(data: TensorHolder, indices: TensorHolder, axis: int) -> TensorHolder:
     sizes, rank = sizes_of(data), rank_of(data)
-    coordinates = [_along(indices, each, rank) for each in range(rank)]
+    coordinates = [places_along(indices, each, rank) for each in range(rank)]
     coordinates[axis] = _from_front(indices, sizes[axis])
     return _flat(coordinates, sizes)
 
@@ -73,29 +67,25 @@ def _of_tuples(data: TensorHolder, indices: TensorHolder, batched: int) -> tuple
     sizes, depth = sizes_of(data), batched + fixed_size(indices, -1, "the length of an index")
     if not depth:
         raise Refusal("its indices have no numbers")
-    coordinates = [_along(indices, axis, rank_of(indices) - 1) for axis in range(batched)]
+    coordinates = [places_along(indices, axis, rank_of(indices) - 1) for axis in range(batched)]
     for axis in range(batched, depth):
         coordinates.append(_from_front(op.Gather(indices, axis - batched, axis=-1), sizes[axis]))
     return reshaped(data, [product(sizes[:depth]), *sizes[depth:]]), _flat(coordinates, sizes)
 
 
 @lowering("GatherElements")
-def gather_elements(node: Node) -> Any:
-    data, indices = inputs_of(node, 2)
+def gather_elements(node: Node, data: TensorHolder, indices: TensorHolder) -> Any:
     return op.Gather(op.Reshape(data, [-1]), _of_elements(data, indices, node.attribute("axis")))
 
 
 @lowering("GatherND")
-def gather_tuples(node: Node) -> Any:
-    data, indices = inputs_of(node, 2)
+def gather_tuples(node: Node, data: TensorHolder, indices: TensorHolder) -> Any:
     return op.Gather(*_of_tuples(data, indices, node.attribute("batch_dims")))
 
 
 @lowering("ScatterElements")
-def scatter_elements(node: Node) -> Any:
-    data, indices, updates = inputs_of(node, 3)
-    axis, reduction = node.attribute("axis"), node.attribute("reduction")
-    if reduction == "none":
+def scatter_elements(node: Node, data: Any, indices: Any, updates: Any, *, axis: int) -> Any:
+    if (reduction := node.attribute("reduction")) == "none":
         if destination(node) >= 11:
             return None
         indices = _from_front(indices, size_of(data, axis))
@@ -108,8 +98,7 @@ def scatter_elements(node: Node) -> Any:
 
 
 @lowering("ScatterND")
-def scatter_tuples(node: Node) -> Any:
-    data, indices, updates = inputs_of(node, 3)
+def scatter_tuples(node: Node, data: Any, indices: Any, updates: Any) -> Any:
     rows, keys = _of_tuples(data, indices, 0)
     keys = op.Reshape(keys, [-1])
     updates = reshaped(updates, [size_of(keys, 0), *sizes_of(rows)[1:]])
@@ -118,12 +107,8 @@ def scatter_tuples(node: Node) -> Any:
     return reshaped(_scatter_rows(rows, keys, updates, reduction), sizes_of(data))
 
 
-def _as_column(x: TensorHolder, rank: int) -> TensorHolder:
-    return op.Unsqueeze(x, list(range(1, rank))) if rank > 1 else x
-
-
 def _put_rows(rows: TensorHolder, keys: TensorHolder, updates: TensorHolder) -> TensorHolder:
-    indices = op.Expand(_as_column(keys, rank_of(rows)), op.Shape(updates))
+    indices = op.Expand(along(keys, 0, rank_of(rows)), op.Shape(updates))
     return op.ScatterElements(rows, indices, updates)
 
 
@@ -145,7 +130,7 @@ def _scatter_rows(
         earlier = op.Max(places - distance, 0)
         is_run = op.Equal(op.Gather(keys, earlier), keys) & (places >= distance)
         both = combine(op.Gather(totals, earlier), totals)
-        return op.Where(_as_column(is_run, rank), both, totals)
+        return op.Where(along(is_run, 0, rank), both, totals)
 
     totals = op.Gather(updates, order)
     if isinstance(count, int):
@@ -166,19 +151,18 @@ def _scatter_rows(
     totals = combine(op.Gather(rows, keys), op.Gather(totals, ends))
     if reduction == "mean":
         lengths = ends - sliced(op.Concat(constant(ends, [-1]), ends, axis=0), 0, 0, -1)
-        terms = _as_column(cast(lengths + 1, dtype_of(rows)), rank)
+        terms = along(cast(lengths + 1, dtype_of(rows)), 0, rank)
         totals = totals / terms if is_float(rows) else totals // terms
     return _put_rows(rows, keys, totals)
 
 
 @lowering("TensorScatter")
-def write_into_cache(node: Node) -> Any:
-    cache, update, starts = inputs_of(node, 3)
+def write_into_cache(cache: Any, update: Any, starts: Any, *, axis: int, mode: str) -> Any:
     rank = rank_of(cache)
-    axis = node.attribute("axis") % rank
-    indices = _along(update, axis, rank)
+    axis %= rank
+    indices = places_along(update, axis, rank)
     if starts is not None:
-        indices = indices + _as_column(starts, rank)
-    if node.attribute("mode") == "circular":
+        indices = indices + along(starts, 0, rank)
+    if mode == "circular":
         indices = op.Mod(indices, size_of(cache, axis))
     return op.ScatterElements(cache, op.Expand(indices, op.Shape(update)), update, axis=axis)

@@ -20,7 +20,6 @@ from graphwright._passes.lowering.operands import (
     counting,
     dtype_of,
     fixed_size,
-    inputs_of,
     is_float,
     moved,
     numbers,
@@ -42,27 +41,24 @@ def constant_as_initializer(node: Node) -> Any:
 
 
 @lowering("Identity")
-def identity(node: Node) -> Any:
-    return node.inputs[0]
+def identity(x: TensorHolder) -> Any:
+    return x
 
 
 @lowering("OptionalGetElement", "OptionalHasElement")
-def optional_of_plain_value(node: Node) -> Any:
-    (x,) = inputs_of(node, 1)
+def optional_of_plain_value(node: Node, x: Any) -> Any:
     if x is not None and (x._value.type.constraint or "optional").startswith("optional"):
         return None
     return x if node.op_type == "OptionalGetElement" else np.array(x is not None)
 
 
 @lowering("ConstantOfShape")
-def expanded_constant(node: Node) -> Any:
-    value = node.attribute("value")
-    return op.Expand(np.float32(0) if value is None else value.reshape(()), *inputs_of(node, 1))
+def expanded_constant(shape: TensorHolder, *, value: Any) -> Any:
+    return op.Expand(np.float32(0) if value is None else value.reshape(()), shape)
 
 
 @lowering("Expand")
-def expand_by_tiling(node: Node) -> Any:
-    x, target = inputs_of(node, 2)
+def expand_by_tiling(x: TensorHolder, target: TensorHolder) -> Any:
     length = fixed_size(target, 0, "the rank of its result")
     if (missing := length - rank_of(x)) > 0:
         x = op.Unsqueeze(x, list(range(missing)))
@@ -73,8 +69,7 @@ def expand_by_tiling(node: Node) -> Any:
 
 
 @lowering("Range")
-def range_by_nonzero(node: Node) -> Any:
-    given = inputs_of(node, 3)
+def range_by_nonzero(*given: TensorHolder) -> Any:
     dtype = dtype_of(given[0])
     start, limit, delta = (at_least_float32(x) if is_float(x) else cast(x, np.int64) for x in given)
     count = op.Relu(op.Ceil(cast(limit - start, np.float64) / cast(delta, np.float64)))
@@ -84,8 +79,7 @@ def range_by_nonzero(node: Node) -> Any:
 
 
 @lowering("Trilu")
-def triangle(node: Node) -> Any:
-    x, diagonal = inputs_of(node, 2)
+def triangle(node: Node, x: TensorHolder, diagonal: Any) -> Any:
     rows, columns = op.Unsqueeze(counting(x, size_of(x, -2)), [1]), counting(x, size_of(x, -1))
     if diagonal is not None:
         rows = rows + diagonal
@@ -96,8 +90,7 @@ def triangle(node: Node) -> Any:
 
 
 @lowering("Pad")
-def wrap_around(node: Node) -> Any:
-    x, pads = inputs_of(node, 2)
+def wrap_around(node: Node, x: TensorHolder, pads: TensorHolder) -> Any:
     if node.attribute("mode") != "wrap":
         return None
     axes, known = numbers(node, "axes") or range(rank_of(x)), node.ints("pads")
@@ -117,9 +110,8 @@ def wrap_around(node: Node) -> Any:
 
 
 @lowering("Slice")
-def slice_with_steps(node: Node) -> Any:
+def slice_with_steps(node: Node, x: TensorHolder, starts: TensorHolder, ends: TensorHolder) -> Any:
     """Before opset 10 a Slice has no steps, and its bounds are attributes."""
-    x, starts, ends = inputs_of(node, 3)
     count = fixed_size(starts, 0, "the number of its axes")
     axes, steps = numbers(node, "axes") or range(count), numbers(node, "steps") or [1] * count
     for index, (axis, step) in enumerate(zip(axes, steps, strict=True)):
@@ -133,8 +125,7 @@ def slice_with_steps(node: Node) -> Any:
 
 
 @lowering("Split")
-def split_by_slicing(node: Node) -> Any:
-    x, sizes = inputs_of(node, 2)
+def split_by_slicing(node: Node, x: TensorHolder, sizes: Any) -> Any:
     axis, count, known = node.attribute("axis"), len(node.outputs), node.ints("split")
     parts: Sequence[Extent]
     if sizes is None:
@@ -146,10 +137,9 @@ def split_by_slicing(node: Node) -> Any:
 
 
 @lowering("CumSum", "CumProd")
-def accumulate_by_scanning(node: Node) -> Any:
-    (x,), (axis,) = inputs_of(node, 1), numbers(node, "axis")
+def accumulate_by_scanning(node: Node, x: TensorHolder, *, exclusive: int, reverse: int) -> Any:
+    (axis,) = numbers(node, "axis")
     combine, neutral = (op.Add, 0) if node.op_type == "CumSum" else (op.Mul, 1)
-    is_exclusive, direction = node.attribute("exclusive"), node.attribute("reverse")
     # A row in front keeps the Scan from being empty, which runtimes refuse.
     rows = moved(x, axis, 0)
     first = op.Expand(constant(x, neutral), vector(x, [1, *sizes_of(rows)[1:]]))
@@ -159,11 +149,11 @@ def accumulate_by_scanning(node: Node) -> Any:
 
     _, totals = op.Scan(
         op.Squeeze(first, [0]),
-        op.Concat(*([rows, first] if direction else [first, rows]), axis=0),
+        op.Concat(*([rows, first] if reverse else [first, rows]), axis=0),
         body=step,
         num_scan_inputs=1,
-        scan_input_directions=[direction],
-        scan_output_directions=[direction],
+        scan_input_directions=[reverse],
+        scan_output_directions=[reverse],
     )
-    bounds = (1, END) if direction == is_exclusive else (0, -1)
+    bounds = (1, END) if reverse == exclusive else (0, -1)
     return moved(sliced(totals, 0, *bounds), 0, axis)

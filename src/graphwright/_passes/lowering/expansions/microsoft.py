@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -89,36 +90,30 @@ def fused_matmul(node: Node) -> TensorHolder:
     return y if settings["alpha"] == 1 else y * settings["alpha"]
 
 
-def _parameters(activation: str) -> tuple[str, ...]:
+def _activated(y: TensorHolder, activation: str, numbers: Sequence[float | None]) -> Any:
+    if not activation:
+        return y
     if activation not in _ACTIVATIONS:
         raise Refusal(f"its activation {activation!r:.40} is not covered")
-    return _ACTIVATIONS[activation]
+    return getattr(op, activation)(y, **dict(zip(_ACTIVATIONS[activation], numbers, strict=False)))
 
 
 @lowering("FusedConv", domain=MICROSOFT)
-def fused_conv(node: Node) -> TensorHolder:
+def fused_conv(node: Node) -> Any:
     own = dict.fromkeys(["auto_pad", "dilations", "group", "kernel_shape", "pads", "strides"])
     (x, w, bias, added), settings = read_call(node, 4, activation="", activation_params=(), **own)
     y = plus(op.Conv(x, w, bias, **{k: v for k, v in node.attributes.items() if k in own}), added)
-    if not (activation := settings["activation"]):
-        return y
-    parameters = zip(_parameters(activation), settings["activation_params"], strict=False)
-    activated: TensorHolder = getattr(op, activation)(y, **dict(parameters))
-    return activated
+    return _activated(y, settings["activation"], settings["activation_params"])
 
 
 @lowering("FusedGemm", domain=MICROSOFT)
-def fused_gemm(node: Node) -> TensorHolder:
+def fused_gemm(node: Node) -> Any:
     own = {"alpha": 1.0, "beta": 1.0, "transA": 0, "transB": 0}
     tuning = {f"activation_{name}": None for name in ("alpha", "beta", "gamma")}
     operands, settings = read_call(node, 3, activation="", **own, **tuning)
     y = op.Gemm(*operands, **{name: settings[name] for name in own})
-    if not (activation := settings["activation"]):
-        return y
-    given = {name: settings.get(f"activation_{name}") for name in _parameters(activation)}
-    parameters = {name: value for name, value in given.items() if value is not None}
-    activated: TensorHolder = getattr(op, activation)(y, **parameters)
-    return activated
+    names = _ACTIVATIONS.get(activation := settings["activation"], ())
+    return _activated(y, activation, [settings.get(f"activation_{name}") for name in names])
 
 
 @lowering("SkipLayerNormalization", domain=MICROSOFT)

@@ -11,6 +11,11 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
+from graphwright._passes.lowering.expansions.attention import (
+    for_each_head,
+    heads_first,
+    heads_joined,
+)
 from graphwright._passes.lowering.expansions.microsoft import plus, read_call, require_unset
 from graphwright._passes.lowering.operands import (
     END,
@@ -30,21 +35,11 @@ from graphwright._passes.lowering.operands import (
 from graphwright._passes.lowering.registry import lowering
 from graphwright._schemas import MICROSOFT
 
-_SWAP = [0, 2, 1, 3]
 _MASKED = {"num_heads": 0, "scale": 0.0, "unidirectional": 0, "mask_filter_value": -10000.0}
 
 
 def _hidden(x: TensorHolder) -> int:
     return fixed_size(x, -1, "the hidden size")
-
-
-def _heads(x: TensorHolder, count: int) -> TensorHolder:
-    return op.Transpose(op.Reshape(x, [0, 0, count, _hidden(x) // count]), perm=_SWAP)
-
-
-def _joined(x: TensorHolder) -> TensorHolder:
-    hidden = fixed_size(x, 1, "the number of heads") * _hidden(x)
-    return op.Reshape(op.Transpose(x, perm=_SWAP), [0, 0, hidden])
 
 
 def _parts(x: TensorHolder, sizes: list[int]) -> list[TensorHolder]:
@@ -89,7 +84,7 @@ def _attend(
         length, total = size_of(query, 2), size_of(key, 2)
         last = op.Unsqueeze(counting(key, length) + (total - length), [1])
         scores = _only(op.Not(counting(key, total) > last), scores)
-    return _joined(op.MatMul(op.Softmax(scores), value))
+    return heads_joined(op.MatMul(op.Softmax(scores), value))
 
 
 @lowering("Attention", domain=MICROSOFT)
@@ -100,7 +95,7 @@ def projected_attention(node: Node) -> tuple[TensorHolder, TensorHolder | None]:
     x, weights, bias, mask, past, added = operands
     sizes = list(settings["qkv_hidden_sizes"]) or [_hidden(weights) // 3] * 3
     projected = _parts(plus(op.MatMul(x, weights), bias), sizes)
-    heads = [_heads(part, settings["num_heads"]) for part in projected]
+    heads = [heads_first(part, settings["num_heads"]) for part in projected]
     if past is not None:
         heads[1:] = [op.Concat(op.Gather(past, i), heads[i + 1], axis=2) for i in (0, 1)]
     present = None
@@ -121,7 +116,7 @@ def multi_head_attention(node: Node) -> tuple[TensorHolder, ...]:
     sizes = [_hidden(x) * (1 if rank_of(x) == 3 else count) for x in given]
     biases = [None] * 3 if bias is None else _parts(bias, sizes)
     heads = [
-        _heads(plus(x, part), count) if x.rank == 3 else x  # a cache has its bias already
+        heads_first(plus(x, part), count) if x.rank == 3 else x  # a cache has its bias already
         for x, part in zip(given, biases, strict=True)
     ]
     if past_key is not None:
@@ -163,7 +158,11 @@ def group_query_attention(node: Node) -> tuple[TensorHolder, ...]:
     if key is None:
         width = _hidden(query) // (count + 2 * shared)
         query, key, value = _parts(query, [count * width, shared * width, shared * width])
-    query, key, value = _heads(query, count), _heads(key, shared), _heads(value, shared)
+    query, key, value = (
+        heads_first(query, count),
+        heads_first(key, shared),
+        heads_first(value, shared),
+    )
 
     # Each sample's new keys follow its own past. A first prompt has none, and is padded at the end.
     length, total = size_of(query, 2), op.Reshape(cast(total, np.int64), [1])
@@ -180,7 +179,7 @@ def group_query_attention(node: Node) -> tuple[TensorHolder, ...]:
     else:
         slots = counting(query, length)
 
-    scores = _scores(query, _repeated(key, count // shared), settings["scale"])
+    scores = _scores(query, for_each_head(key, query), settings["scale"])
     if cap := settings["softcap"]:
         scores = op.Tanh(scores / cap) * cap
     if bias is not None:
@@ -190,7 +189,7 @@ def group_query_attention(node: Node) -> tuple[TensorHolder, ...]:
     if (window := settings["local_window_size"]) >= 0:
         is_seen = op.And(is_seen, slots > places - window)
     weights = op.Softmax(_only(is_seen, scores))
-    return _joined(op.MatMul(weights, _repeated(value, count // shared))), key, value
+    return heads_joined(op.MatMul(weights, for_each_head(value, query))), key, value
 
 
 def _cached(
@@ -207,8 +206,3 @@ def _cached(
     firsts = reshaped(counting(new, batch * heads) * each, [batch, heads, 1])
     rows = reshaped(rows, [batch * heads * each, width])
     return op.Gather(rows, firsts + op.Unsqueeze(picked, [1]))
-
-
-def _repeated(x: TensorHolder, times: int) -> TensorHolder:
-    heads = np.arange(fixed_size(x, 1, "the number of heads"), dtype=np.int64)
-    return x if times == 1 else op.Gather(x, heads.repeat(times), axis=1)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 import graphwright.op as op
@@ -10,13 +12,15 @@ from graphwright._eager.node import Node
 from graphwright._errors import Refusal
 from graphwright._passes.lowering.operands import (
     Extent,
+    along,
     cast,
     constant,
     counting,
     dtype_of,
     fixed_size,
     gives,
-    inputs_of,
+    numbers,
+    places_along,
     product,
     rank_of,
     reshaped,
@@ -27,62 +31,44 @@ from graphwright._passes.lowering.operands import (
 from graphwright._passes.lowering.registry import lowering
 
 
-def _known(node: Node, name: str) -> tuple[int, ...]:
-    if (found := node.ints(name)) is None:
-        raise Refusal(f"its {name} are not known before the run")
-    return found
-
-
-def _along(places: TensorHolder, axis: int, rank: int) -> TensorHolder:
-    """A vector that broadcasts along that axis."""
-    after = list(range(1, rank - axis % rank))
-    return op.Unsqueeze(places, after) if after else places
-
-
 @lowering("Dropout")
-def dropout(node: Node) -> tuple[TensorHolder, TensorHolder | None]:
-    x, _, training = inputs_of(node, 3)
+def dropout(node: Node, x: Any, _: Any, training: Any) -> tuple[TensorHolder, TensorHolder | None]:
     if training is not None and node.ints("training_mode") != (0,):
         raise Refusal("it may be in training mode")
     return x, op.Expand(constant(x, True, np.bool_), op.Shape(x)) if gives(node, 1) else None
 
 
 @lowering("Flatten")
-def flatten(node: Node) -> TensorHolder:
-    (x,) = inputs_of(node, 1)
+def flatten(node: Node, x: TensorHolder) -> TensorHolder:
     sizes, axis = sizes_of(x), node.attribute("axis")
     return reshaped(x, [product(sizes[:axis]), product(sizes[axis:])])
 
 
 @lowering("Squeeze")
-def squeeze(node: Node) -> TensorHolder:
-    x, axes = inputs_of(node, 2)
+def squeeze(node: Node, x: TensorHolder, axes: Any) -> TensorHolder:
     sizes = sizes_of(x)
     if axes is None:
         gone = {axis for axis in range(len(sizes)) if fixed_size(x, axis, "its input's shape") == 1}
     else:
-        gone = {axis % len(sizes) for axis in _known(node, "axes")}
+        gone = {axis % len(sizes) for axis in numbers(node, "axes")}
     return reshaped(x, [size for axis, size in enumerate(sizes) if axis not in gone])
 
 
 @lowering("Unsqueeze")
-def unsqueeze(node: Node) -> TensorHolder:
-    (x,) = inputs_of(node, 1)
-    sizes, axes = sizes_of(x), _known(node, "axes")
+def unsqueeze(node: Node, x: TensorHolder) -> TensorHolder:
+    sizes, axes = sizes_of(x), numbers(node, "axes")
     for axis in sorted(axis % (len(sizes) + len(axes)) for axis in axes):
         sizes.insert(axis, 1)
     return reshaped(x, sizes)
 
 
 @lowering("Size")
-def element_count(node: Node) -> TensorHolder:
-    (x,) = inputs_of(node, 1)
+def element_count(x: TensorHolder) -> TensorHolder:
     return op.Reshape(vector(x, [product(sizes_of(x))]), vector(x, []))
 
 
 @lowering("Tile")
-def tile(node: Node) -> TensorHolder:
-    x, given = inputs_of(node, 2)
+def tile(node: Node, x: TensorHolder, given: TensorHolder) -> TensorHolder:
     repeats: list[Extent] = [
         *(node.ints("repeats") or (op.Gather(given, [axis]) for axis in range(rank_of(x))))
     ]
@@ -97,27 +83,23 @@ def tile(node: Node) -> TensorHolder:
 
 
 @lowering("EyeLike")
-def eye(node: Node) -> TensorHolder:
-    (x,) = inputs_of(node, 1)
+def eye(node: Node, x: TensorHolder) -> TensorHolder:
     rows, columns = (counting(x, size_of(x, axis)) for axis in (0, 1))
-    is_on = op.Equal(_along(rows + node.attribute("k"), 0, 2), columns)
+    is_on = op.Equal(along(rows + node.attribute("k"), 0, 2), columns)
     return op.Cast(is_on, to=node.attribute("dtype") or dtype_of(x))
 
 
 @lowering("OneHot")
-def one_hot(node: Node) -> TensorHolder:
-    indices, depth, values = inputs_of(node, 3)
+def one_hot(node: Node, indices: Any, depth: Any, values: Any) -> TensorHolder:
     rank, axis = rank_of(indices) + 1, node.attribute("axis")
     count = op.Reshape(cast(depth, np.int64), vector(depth, []))
     places = op.Unsqueeze(cast(indices, np.int64), [axis % rank])
     places = places + cast(places < 0, np.int64) * count
-    is_hot = op.Equal(places, _along(op.Range(0, count, 1), axis, rank))
+    is_hot = op.Equal(places, along(op.Range(0, count, 1), axis, rank))
     return op.Where(is_hot, op.Gather(values, 1), op.Gather(values, 0))
 
 
 @lowering("Hardmax")
-def hardmax(node: Node) -> TensorHolder:
-    (x,) = inputs_of(node, 1)
-    axis = node.attribute("axis")
-    places = _along(counting(x, size_of(x, axis)), axis, rank_of(x))
+def hardmax(x: TensorHolder, *, axis: int) -> TensorHolder:
+    places = places_along(x, axis, rank_of(x))
     return cast(op.Equal(op.ArgMax(x, axis=axis), places), dtype_of(x))

@@ -11,11 +11,11 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import (
+    along,
     at_least_float32,
     cast,
     constant,
     dtype_of,
-    inputs_of,
     product,
     quotient,
     rank_of,
@@ -36,27 +36,22 @@ def _axes_from(x: TensorHolder, axis: int) -> list[int]:
     return list(range(axis, 0 if axis < 0 else rank_of(x)))
 
 
-def _epsilon(node: Node, x: TensorHolder) -> TensorHolder:
-    epsilon = node.attribute("epsilon")
-    return constant(x, 1e-5 if epsilon is None else epsilon)
-
-
 def standardized(
-    x: TensorHolder, axes: list[int], epsilon: TensorHolder
+    x: TensorHolder, axes: list[int], epsilon: float
 ) -> tuple[TensorHolder, TensorHolder, TensorHolder]:
     """With its mean and its deviation, in the form that runtimes fuse again."""
     mean = op.ReduceMean(x, axes)
     centred = x - mean
-    deviation = op.Sqrt(op.ReduceMean(op.Pow(centred, constant(x, 2)), axes) + epsilon)
+    deviation = op.Sqrt(op.ReduceMean(op.Pow(centred, constant(x, 2)), axes) + constant(x, epsilon))
     return centred / deviation, mean, deviation
 
 
 @lowering("LayerNormalization")
-def layer_normalization(node: Node) -> Any:
-    x, scale, bias = inputs_of(node, 3)
+def layer_normalization(
+    node: Node, x: Any, scale: Any, bias: Any, *, axis: int, epsilon: float
+) -> Any:
     wide = _stashed(node, x)
-    axes = _axes_from(x, node.attribute("axis"))
-    y, mean, deviation = standardized(wide, axes, _epsilon(node, wide))
+    y, mean, deviation = standardized(wide, _axes_from(x, axis), epsilon)
     y = cast(y, dtype_of(x)) * scale
     stash = DataType(node.attribute("stash_type")).numpy
     statistics = cast(mean, stash), cast(op.Reciprocal(deviation), stash)
@@ -64,44 +59,43 @@ def layer_normalization(node: Node) -> Any:
 
 
 @lowering("RMSNormalization", "SimplifiedLayerNormalization")
-def rms_normalization(node: Node) -> Any:
-    x, scale = inputs_of(node, 2)
-    wide, axis = _stashed(node, x), node.attribute("axis")
+def rms_normalization(
+    node: Node, x: Any, scale: Any, *, axis: int = -1, epsilon: float = 1e-5
+) -> Any:
+    wide = _stashed(node, x)
     squares = op.Pow(wide, constant(wide, 2))
-    mean = op.ReduceMean(squares, _axes_from(x, -1 if axis is None else axis))
-    root = op.Sqrt(mean + _epsilon(node, wide))
+    mean = op.ReduceMean(squares, _axes_from(x, axis))
+    root = op.Sqrt(mean + constant(wide, epsilon))
     return cast(wide / root, dtype_of(scale)) * scale, op.Reciprocal(root)
 
 
 def _by_channel(x: TensorHolder, given: TensorHolder) -> TensorHolder:
     """A vector, so that it broadcasts along the second axis of `x`."""
-    added = list(range(1, rank_of(x) - 1))
-    return cast(op.Unsqueeze(given, added) if added else given, dtype_of(x))
+    return cast(along(given, 1, max(rank_of(x), 2)), dtype_of(x))
 
 
 @lowering("GroupNormalization")
-def group_normalization(node: Node) -> TensorHolder:
-    x, scale, bias = inputs_of(node, 3)
+def group_normalization(
+    node: Node, x: Any, scale: Any, bias: Any, *, epsilon: float
+) -> TensorHolder:
     groups, wide = node.attribute("num_groups"), _stashed(node, x)
     batch, _, *rest = sizes = sizes_of(x)
     members = quotient(sizes[1] if isinstance(sizes[1], int) else size_of(scale, 0), groups)
     grouped = reshaped(wide, [batch, groups, product([members, *rest])])
-    y = reshaped(standardized(grouped, [2], _epsilon(node, wide))[0], sizes)
+    y = reshaped(standardized(grouped, [2], epsilon)[0], sizes)
     return cast(y, dtype_of(x)) * _by_channel(x, scale) + _by_channel(x, bias)
 
 
 @lowering("InstanceNormalization")
-def instance_normalization(node: Node) -> TensorHolder:
-    x, scale, bias = inputs_of(node, 3)
+def instance_normalization(x: Any, scale: Any, bias: Any, *, epsilon: float) -> TensorHolder:
     wide = at_least_float32(x)
-    y = standardized(wide, _axes_from(x, 2), _epsilon(node, wide))[0]
+    y = standardized(wide, _axes_from(x, 2), epsilon)[0]
     return cast(y, dtype_of(x)) * _by_channel(x, scale) + _by_channel(x, bias)
 
 
 @lowering("BatchNormalization")
-def batch_normalization(node: Node) -> Any:
-    x, scale, bias, mean, variance = inputs_of(node, 5)
-    wide, running = at_least_float32(x), []
+def batch_normalization(node: Node, x: Any, scale: Any, bias: Any, mean: Any, variance: Any) -> Any:
+    wide, running, epsilon = at_least_float32(x), [], node.attribute("epsilon")
     if node.attribute("training_mode"):
         axes, momentum = [0, *_axes_from(x, 2)], node.attribute("momentum")
         own_mean = op.ReduceMean(wide, axes, keepdims=0)
@@ -111,14 +105,13 @@ def batch_normalization(node: Node) -> Any:
             share = cast(own, dtype_of(old)) * constant(old, 1 - momentum)
             running.append(old * constant(old, momentum) + share)
         mean, variance = own_mean, own_variance
-    deviation = op.Sqrt(_by_channel(wide, variance) + _epsilon(node, wide))
+    deviation = op.Sqrt(_by_channel(wide, variance) + constant(wide, epsilon))
     y = (wide - _by_channel(wide, mean)) * (_by_channel(wide, scale) / deviation)
     return cast(y + _by_channel(wide, bias), dtype_of(x)), *running
 
 
 @lowering("LpNormalization")
-def lp_normalization(node: Node) -> Any:
-    (x,) = inputs_of(node, 1)
+def lp_normalization(node: Node, x: TensorHolder) -> Any:
     reduce = op.ReduceL1 if node.attribute("p") == 1 else op.ReduceL2
     norm = reduce(x, [node.attribute("axis")])
     return x / op.Where(op.Equal(norm, 0), constant(x, 1), norm)

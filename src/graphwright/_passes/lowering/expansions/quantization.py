@@ -11,11 +11,11 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import (
+    along,
     at_least_float32,
     cast,
     counting,
     dtype_of,
-    inputs_of,
     rank_of,
     size_of,
 )
@@ -31,13 +31,11 @@ def _spread(node: Node, x: TensorHolder, parameter: TensorHolder) -> TensorHolde
         return op.Gather(parameter, op.Div(counting(x, size_of(x, axis)), block), axis=axis)
     if parameter.shape == (1,):
         return op.Squeeze(parameter, [0])
-    added = list(range(1, rank_of(x) - axis % rank_of(x)))
-    return op.Unsqueeze(parameter, added) if added else parameter
+    return along(parameter, axis, rank_of(x))
 
 
 @lowering("DequantizeLinear")
-def dequantize(node: Node) -> Any:
-    x, scale, zero = inputs_of(node, 3)
+def dequantize(node: Node, x: TensorHolder, scale: TensorHolder, zero: Any) -> Any:
     scale = at_least_float32(scale)
     steps = cast(x, np.float32)
     if zero is not None:
@@ -46,11 +44,9 @@ def dequantize(node: Node) -> Any:
 
 
 @lowering("QuantizeLinear")
-def quantize(node: Node) -> Any:
-    x, scale, zero = inputs_of(node, 3)
+def quantize(node: Node, x: Any, scale: Any, zero: Any, *, precision: int) -> Any:
     if (dtype := dtype_of(node.output)).kind not in "iu":
         return None
-    precision = node.attribute("precision")
     exact = DataType(precision).numpy if precision else dtype_of(scale)
     steps = op.Round(cast(cast(x, exact) / _spread(node, x, cast(scale, exact)), np.float32))
     if zero is not None:

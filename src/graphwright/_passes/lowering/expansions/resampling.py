@@ -15,6 +15,7 @@ from graphwright._eager.node import Node
 from graphwright._errors import Refusal
 from graphwright._ir import Array
 from graphwright._passes.lowering.operands import (
+    along,
     at_least_float32,
     cast,
     constant,
@@ -45,9 +46,8 @@ def _cubic(distance: Any, a: float, where: Callable[..., Any]) -> Any:
 
 
 @lowering("Resize")
-def upsample(node: Node) -> Any:
+def upsample(node: Node, x: TensorHolder, _: Any, scales: Any, sizes: Any) -> Any:
     """Before opset 10, growing by scales has an operator of its own."""
-    x, _, scales, sizes = inputs_of(node, 4)
     mode, rounding = node.attribute("mode"), node.attribute("nearest_mode")
     known = None if scales is None or sizes is not None else scales.constant
     if destination(node) >= 10 or known is None or (known < 1).any() or node.attribute("axes"):
@@ -60,9 +60,8 @@ def upsample(node: Node) -> Any:
 
 
 @lowering("Resize")
-def resize_by_tables(node: Node) -> Any:
+def resize_by_tables(node: Node, x: TensorHolder) -> Any:
     """With fixed sizes, the sources of each element and their weights are known."""
-    (x,) = inputs_of(node, 1)
     dtype, is_nearest = dtype_of(x), node.attribute("mode") == "nearest"
     if node.attribute("coordinate_transformation_mode") == "tf_crop_and_resize":
         return None
@@ -148,8 +147,7 @@ def _taps(node: Node, positions: Array, length: int, scale: float) -> tuple[Arra
 
 
 @lowering("GridSample")
-def sample_grid(node: Node) -> Any:
-    given, grid = inputs_of(node, 2)
+def sample_grid(node: Node, given: TensorHolder, grid: TensorHolder) -> Any:
     if not is_float(given):
         return None
     x = at_least_float32(given)
@@ -158,7 +156,7 @@ def sample_grid(node: Node) -> Any:
     # A row of channels for each pixel, and one of zeros at the end for all that is outside.
     pixels = product([batch, *lengths])
     rows = op.Pad(reshaped(moved(x, 1, -1), [pixels, channels]), [0, 0, 1, 0])
-    first = op.Unsqueeze(counting(x, batch), list(range(1, rank + 1)))
+    first = along(counting(x, batch), 0, rank + 1)
     corners: list[tuple[Any, Any, Any]] = [(first, None, None)]
     for axis, length in enumerate(lengths):
         size = scalar(x, length)
@@ -219,9 +217,8 @@ def _grid_taps(node: Node, unit: TensorHolder, size: TensorHolder) -> list[tuple
 
 
 @lowering("AffineGrid")
-def affine_grid(node: Node) -> Any:
+def affine_grid(node: Node, theta: TensorHolder, size: TensorHolder) -> Any:
     """onnx's own body divides by zero for a size of 1."""
-    theta, size = inputs_of(node, 2)
     rank, known = fixed_size(size, 0, "its rank") - 2, node.ints("size")
     matrix, terms = at_least_float32(theta), []
     for axis in range(rank + 1):
@@ -234,6 +231,6 @@ def affine_grid(node: Node) -> Any:
                 units = 1 - (count - 1 - steps) * 2 / op.Max(count - 1, 1)
             else:
                 units = (steps * 2 + 1) / count - 1
-            term = term * op.Unsqueeze(units, list(range(1, rank - axis + 1)))
+            term = term * along(units, axis, rank + 1)
         terms.append(term)
     return cast(reduce(op.Add, terms[::-1]), dtype_of(theta))

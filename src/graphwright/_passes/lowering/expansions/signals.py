@@ -18,7 +18,6 @@ from graphwright._passes.lowering.operands import (
     counting,
     dtype_of,
     fixed_size,
-    inputs_of,
     moved,
     numbers,
     quotient,
@@ -78,12 +77,10 @@ def _extent(given: TensorHolder) -> Extent:
 
 
 @lowering("DFT")
-def fourier_transform(node: Node) -> Any:
-    x, stated = inputs_of(node, 2)
+def fourier_transform(node: Node, x: Any, stated: Any, *, inverse: int, onesided: bool) -> Any:
     axis = (numbers(node, "axis") or (-2,))[0] % rank_of(x)
-    is_inverse, is_half = node.attribute("inverse"), node.attribute("onesided")
     parts, length = [moved(part, axis, -1) for part in _parts(x)], size_of(x, axis)
-    if is_inverse and is_half:
+    if inverse and onesided:
         length = (length - 1) * 2 if stated is None else _extent(stated)
         count = quotient(length, 2) + 1
         cos, sin = _waves(parts[0], count, length, length)
@@ -94,15 +91,14 @@ def fourier_transform(node: Node) -> Any:
     else:
         length = length if stated is None else _extent(stated)
         parts = parts if stated is None else [_fitted(part, length) for part in parts]
-        parts = _transform(parts, length, is_half, 1 if is_inverse else -1)
-    if is_inverse:
+        parts = _transform(parts, length, onesided, 1 if inverse else -1)
+    if inverse:
         parts = [part / cast(scalar(x, length), dtype_of(part)) for part in parts]
     return _joined([moved(part, -1, axis) for part in parts], x)
 
 
 @lowering("STFT")
-def short_time_transform(node: Node) -> Any:
-    signal, step, window, stated = inputs_of(node, 4)
+def short_time_transform(node: Node, signal: Any, step: Any, window: Any, stated: Any) -> Any:
     length = size_of(signal, 1) if stated is None else _extent(stated)
     length, hop = length if window is None else size_of(window, 0), _extent(step)
     starts = counting(signal, quotient(size_of(signal, 1) - length, hop) + 1) * hop

@@ -16,7 +16,6 @@ from graphwright._passes.lowering.operands import (
     cast,
     constant,
     dtype_of,
-    inputs_of,
     is_float,
     product,
     rank_of,
@@ -27,10 +26,6 @@ from graphwright._passes.lowering.operands import (
 from graphwright._passes.lowering.registry import lowering
 
 
-def _spatial(x: TensorHolder) -> list[int]:
-    return list(range(2, rank_of(x)))
-
-
 def _norm(x: TensorHolder, p: int, axes: list[int]) -> TensorHolder:
     if p in (1, 2):
         return (op.ReduceL1 if p == 1 else op.ReduceL2)(x, axes)
@@ -38,8 +33,7 @@ def _norm(x: TensorHolder, p: int, axes: list[int]) -> TensorHolder:
 
 
 @lowering("LRN")
-def local_response(node: Node) -> TensorHolder:
-    (given,) = inputs_of(node, 1)
+def local_response(node: Node, given: TensorHolder) -> TensorHolder:
     x, size = at_least_float32(given), node.attribute("size")
     pads = np.zeros((2, rank_of(x)), np.int64)
     pads[:, 1] = (size - 1) // 2, size // 2
@@ -50,9 +44,8 @@ def local_response(node: Node) -> TensorHolder:
 
 
 @lowering("GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool")
-def global_pool(node: Node) -> TensorHolder:
-    (x,) = inputs_of(node, 1)
-    if not (axes := _spatial(x)):
+def global_pool(node: Node, x: TensorHolder) -> TensorHolder:
+    if not (axes := list(range(2, rank_of(x)))):
         raise Refusal("its input has no axis to pool")
     if node.op_type == "GlobalLpPool":
         return cast(_norm(at_least_float32(x), node.attribute("p"), axes), dtype_of(x))
@@ -60,8 +53,7 @@ def global_pool(node: Node) -> TensorHolder:
 
 
 @lowering("ReduceMean")
-def mean(node: Node) -> TensorHolder:
-    given, chosen = inputs_of(node, 2)
+def mean(node: Node, given: TensorHolder, chosen: TensorHolder) -> TensorHolder:
     x = at_least_float32(given)
     total = op.ReduceSum(x, chosen, **node.attributes)
     if (axes := node.ints("axes", ())) is None:
@@ -74,8 +66,7 @@ def mean(node: Node) -> TensorHolder:
 
 
 @lowering("ReduceMin", "ArgMin")
-def least(node: Node) -> TensorHolder:
-    x, axes = inputs_of(node, 2)
+def least(node: Node, x: TensorHolder, axes: TensorHolder) -> TensorHolder:
 
     def reversed_order(x: Any) -> TensorHolder:
         if dtype_of(x).kind == "b":

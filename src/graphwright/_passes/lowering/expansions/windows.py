@@ -18,7 +18,6 @@ from graphwright._passes.lowering.operands import (
     constant,
     dtype_of,
     fixed_size,
-    inputs_of,
     numbers,
     quotient,
     size_of,
@@ -26,13 +25,10 @@ from graphwright._passes.lowering.operands import (
     vector,
 )
 from graphwright._passes.lowering.registry import lowering
-from graphwright._passes.lowering.steps.windows import rounding_pads
+from graphwright._passes.lowering.steps.windows import rounding_pads, window_of
 
 
-def _stated_pads(node: Node, x: TensorHolder, extents: list[int], strides: list[int]) -> list[int]:
-    mode = node.attribute("auto_pad")
-    if not mode.startswith("SAME"):
-        return list(node.attribute("pads") or [0] * (2 * len(extents)))
+def _same_pads(x: TensorHolder, mode: str, extents: list[int], strides: list[int]) -> list[int]:
     totals = []
     for axis, (extent, stride) in enumerate(zip(extents, strides, strict=True), 2):
         rest = 0 if stride == 1 else (fixed_size(x, axis, "the size of its input") - 1) % stride
@@ -42,15 +38,13 @@ def _stated_pads(node: Node, x: TensorHolder, extents: list[int], strides: list[
 
 
 @lowering("AveragePool", "LpPool")
-def pool_by_convolution(node: Node) -> Any:
-    (x,), kernel = inputs_of(node, 1), node.attribute("kernel_shape")
+def pool_by_convolution(node: Node, x: TensorHolder, *, auto_pad: str, dilations: Any) -> Any:
+    kernel, (extents, strides, stated) = node.attribute("kernel_shape"), window_of(node)
     rank, channels = len(kernel), fixed_size(x, 1, "the number of its channels")
-    strides, dilations = (
-        list(node.attribute(key) or [1] * rank) for key in ("strides", "dilations")
-    )
-    extents = [(size - 1) * step + 1 for size, step in zip(kernel, dilations, strict=True)]
-    stated = pads = _stated_pads(node, x, extents, strides)
-    if node.attribute("ceil_mode") and not node.attribute("auto_pad").startswith("SAME"):
+    dilations, pads = dilations or [1] * rank, stated
+    if auto_pad.startswith("SAME"):
+        stated = pads = _same_pads(x, auto_pad, extents, strides)
+    elif node.attribute("ceil_mode"):
         pads = [*pads[:rank], *rounding_pads(x, extents, strides, pads)]
 
     # Runtimes refuse a Conv in which no window fits, so it gets one more where that may be.
@@ -86,13 +80,9 @@ def pool_by_convolution(node: Node) -> Any:
 
 
 @lowering("Col2Im")
-def sum_overlapping_windows(node: Node) -> Any:
+def sum_overlapping_windows(node: Node, x: TensorHolder) -> Any:
     """An axis at a time, each pixel gathers what the windows have for it."""
-    (x,), image, block = (
-        inputs_of(node, 1),
-        numbers(node, "image_shape"),
-        numbers(node, "block_shape"),
-    )
+    image, block = numbers(node, "image_shape"), numbers(node, "block_shape")
     rank = len(image)
     strides, dilations = (node.attribute(key) or [1] * rank for key in ("strides", "dilations"))
     pads = node.attribute("pads") or [0] * (2 * rank)

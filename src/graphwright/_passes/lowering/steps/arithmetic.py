@@ -46,15 +46,13 @@ def bounds_to_attributes(site: Site) -> None:
 @down(12, "Pow")
 def power_in_one_type(site: Site) -> TensorHolder | None:
     base, exponent = site.inputs
-    if not is_float(base):
-        # Doubles are how runtimes compute it too.
-        return cast(op.Pow(cast(base, np.float64), cast(exponent, np.float64)), dtype_of(base))
-    if dtype_of(exponent) != dtype_of(base):
-        given = exponent.constant
-        if given is None or not np.array_equal(given.astype(base.dtype), given):
-            return cast(op.Pow(cast(base, np.float64), cast(exponent, np.float64)), base.dtype)
-        site.inputs[1] = cast(exponent, base.dtype)
-    return None
+    dtype, given = dtype_of(base), exponent.constant
+    is_exact = is_float(base) and given is not None and np.array_equal(given.astype(dtype), given)
+    if is_exact or (is_float(base) and dtype_of(exponent) == dtype):
+        site.inputs[1] = cast(exponent, dtype)
+        return None
+    # Doubles are how runtimes compute it too.
+    return cast(op.Pow(cast(base, np.float64), cast(exponent, np.float64)), dtype)
 
 
 @down(28, "Mod")
@@ -97,21 +95,6 @@ def require_matrix(site: Site) -> None:
         raise site.needs_later("an A that is not known to be a matrix")
     if not site.attribute("beta"):  # then not even a NaN in C counts
         del site.inputs[2:]
-
-
-@down(19, "Cast CastLike")
-def drop_saturation(site: Site) -> None:
-    site.take("saturate")  # it is for the float8 types, which the older version refuses
-
-
-@down(24, "Cast CastLike")
-def drop_rounding(site: Site) -> None:
-    site.take("round_mode")  # likewise, for float8e8m0
-
-
-@down(27, "Range")
-def drop_stash_type(site: Site) -> None:
-    site.take("stash_type")  # for the 16-bit floats, which are then widened
 
 
 @up(29, "HammingWindow")

@@ -1,4 +1,4 @@
-"""Opsets 1 to 7, from before operators broadcast as NumPy does."""
+"""Opsets 1 to 7, from before operators broadcast as NumPy does. These only go up."""
 
 from __future__ import annotations
 
@@ -7,14 +7,11 @@ import numpy as np
 import graphwright.op as op
 from graphwright._errors import Refusal
 from graphwright._ir import DataType
-from graphwright._passes.lowering.operands import rank_of
-from graphwright._passes.lowering.versions import Site, down, up
-from graphwright._rewrite.queries import same_shape, same_size
-
-_BINARY = "Add And Div Equal Greater Less Mul Or Pow Sub Xor"
+from graphwright._passes.lowering.operands import along, rank_of
+from graphwright._passes.lowering.versions import Site, up
 
 
-@up(7, _BINARY)
+@up(7, "Add And Div Equal Greater Less Mul Or Pow Sub Xor")
 def align_at_the_end(site: Site) -> None:
     is_broadcast, axis = site.take("broadcast"), site.take("axis")
     a, b = site.inputs
@@ -24,18 +21,6 @@ def align_at_the_end(site: Site) -> None:
             site.inputs[1] = op.Unsqueeze(b, list(range(rank, rank + missing)))
 
 
-@down(7, _BINARY)
-def state_broadcast(site: Site) -> None:
-    a, b = site.inputs
-    if same_shape(a, b):
-        return
-    pairs = zip((a.shape or ())[::-1], (b.shape or ())[::-1], strict=False)
-    is_suffix = all(same_size(a, ours, theirs) for ours, theirs in pairs)
-    if rank_of(b) > rank_of(a) or not (is_suffix or set(b.shape) <= {1}):
-        raise site.needs_later("this broadcast")
-    site.attributes["broadcast"] = 1
-
-
 @up(7, "BatchNormalization Dropout GRU Gemm LSTM RNN")
 def drop_flags(site: Site) -> None:
     """The operands and outputs say as much."""
@@ -43,28 +28,11 @@ def drop_flags(site: Site) -> None:
         site.take(name)
 
 
-@down(7, "BatchNormalization Dropout GRU Gemm LSTM RNN")
-def state_flags(site: Site) -> None:
-    if site.op_type == "Gemm":
-        site.attributes["broadcast"] = 1
-    elif site.op_type in ("BatchNormalization", "Dropout"):
-        site.attributes["is_test"] = int(site.op_type == "Dropout" or len(site.outputs) == 1)
-    elif site.outputs[0] is not None:
-        site.attributes["output_sequence"] = 1
-
-
 @up(7, "PRelu")
 def align_slope_with_channels(site: Site) -> None:
     x, slope = site.inputs
     if rank_of(slope) == 1 and slope.shape != (1,) and (rank := rank_of(x)) > 2:
-        site.inputs[1] = op.Unsqueeze(slope, list(range(1, rank - 1)))
-
-
-@down(7, "PRelu")
-def require_plain_slope(site: Site) -> None:
-    x, slope = site.inputs
-    if not same_shape(x, slope) and (slope.shape is None or set(slope.shape) - {1}):
-        raise site.needs_later("a slope that is broadcast")
+        site.inputs[1] = along(slope, 1, rank)
 
 
 @up(7, "Upsample")
@@ -85,12 +53,6 @@ def number_the_type(site: Site) -> None:
 @up(5, "Reshape")
 def shape_to_input(site: Site) -> None:
     site.inputs[1:] = [np.array(site.take("shape") or (), np.int64)]
-
-
-@down(5, "Reshape")
-def shape_to_attribute(site: Site) -> None:
-    site.attributes["shape"] = site.numbers(1)
-    del site.inputs[1:]
 
 
 @up(4, "Concat")
@@ -128,10 +90,3 @@ def tile_every_axis(site: Site) -> None:
     repeats = np.ones(rank_of(site.x), np.int64)
     repeats[int(axis)] = count
     site.inputs[1:] = [repeats]
-
-
-@down(2, "GlobalLpPool LpPool Pad")
-@down(6, "Cast Tile")
-@down(7, "Upsample")
-def refuse_first_spelling(site: Site) -> None:
-    raise Refusal(f"its spelling before opset {site.here.since} is read, but not written")

@@ -132,21 +132,9 @@ def pad_every_axis(site: Site) -> None:
     del site.inputs[3:]
 
 
-@down(19, "Pad")
-def refuse_wrapping(site: Site) -> None:
-    if site.attribute("mode") == "wrap":
-        raise site.needs_later("its mode='wrap'")
-
-
 @up(11, "Scatter")
 def scatter_elements(site: Site) -> TensorHolder:
     return op.ScatterElements(*site.inputs, axis=site.attribute("axis"))
-
-
-@down(18, "ScatterElements ScatterND")
-def refuse_extreme_of_updates(site: Site) -> None:
-    if (reduction := site.attribute("reduction")) in ("max", "min"):
-        raise site.needs_later(f"its reduction={reduction!r}")
 
 
 @down(29, "GatherND ScatterElements ScatterND")

@@ -8,6 +8,7 @@ import numpy as np
 
 import graphwright.op as op
 from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node
 from graphwright._errors import Refusal
 from graphwright._passes.lowering.operands import constant, rank_of, sizes_of, vector
 from graphwright._passes.lowering.space import call_at
@@ -16,7 +17,7 @@ from graphwright._passes.lowering.versions import Site, down, up
 _SAMPLING = {"bilinear": "linear", "bicubic": "cubic"}
 
 
-def _window(site: Site) -> tuple[list[int], list[int], list[int]]:
+def window_of(site: Site | Node) -> tuple[list[int], list[int], list[int]]:
     """Its extent with dilations, its strides and its pads."""
     kernel = site.attribute("kernel_shape")
     ones = [1] * len(kernel)
@@ -43,7 +44,7 @@ def rounding_pads(
 def _without_ceil_mode(site: Site) -> None:
     if not site.take("ceil_mode") or site.attribute("auto_pad").startswith("SAME"):
         return
-    extent, strides, pads = _window(site)
+    extent, strides, pads = window_of(site)
     rank, ends = len(extent), rounding_pads(site.x, extent, strides, pads)
     if ends == pads[rank:]:
         return
@@ -67,7 +68,7 @@ def drop_window_in_padding(site: Site) -> None:
     """Only since opset 22 is it said that no window starts in the padding at the end."""
     if not site.attribute("ceil_mode"):
         return
-    extent, strides, pads = _window(site)
+    extent, strides, pads = window_of(site)
     rank, shape = len(extent), site.x.shape
     for axis, (size, stride, end) in enumerate(zip(extent, strides, pads[rank:], strict=True)):
         overhang = stride - 1
@@ -90,11 +91,6 @@ def average_without_dilations(site: Site) -> None:
 def pool_rounding_down(site: Site) -> None:
     _drop_idle_dilations(site)
     _without_ceil_mode(site)
-
-
-@down(8, "MaxPool")
-def drop_storage_order(site: Site) -> None:
-    site.take("storage_order")  # it is for the indices, which the older version does not give
 
 
 @up(16, "RoiAlign")
@@ -243,9 +239,3 @@ def resize_every_axis(site: Site) -> None:
             starts = spread(roi[:count], constant(roi, np.zeros(rank)))
             roi = op.Concat(starts, spread(roi[count:], constant(roi, np.ones(rank))), axis=0)
     site.inputs[1:] = [roi, scales, sizes]
-
-
-@down(19, "Resize")
-def refuse_symmetric_coordinates(site: Site) -> None:
-    if site.attribute("coordinate_transformation_mode") == "half_pixel_symmetric":
-        raise site.needs_later("its coordinate_transformation_mode='half_pixel_symmetric'")
