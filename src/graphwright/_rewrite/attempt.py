@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -24,14 +23,6 @@ if TYPE_CHECKING:
     from graphwright._rewrite.driver import Driver
 
 _T = TypeVar("_T")
-
-
-@dataclass
-class _Edit:
-    replacements: dict[Value, Value]
-    nodes: list[Node]
-    constants: list[Value]
-    attributes: dict[str, str]
 
 
 def attempt(driver: Driver, candidate: Candidate, root: Node, match: Match, commit: bool) -> bool:
@@ -55,7 +46,7 @@ def attempt(driver: Driver, candidate: Candidate, root: Node, match: Match, comm
             continue
         if edit is not None:
             if commit:
-                _commit(driver, root, edit)
+                edit()
             return True
         match.fail("the pattern matches, but the rule's function returned None")
     if refusal is not None:
@@ -73,7 +64,8 @@ def newest(items: Mapping[_T, Any], known: int) -> list[_T]:
     return list(islice(reversed(items.keys()), len(items) - known))[::-1]  # type: ignore[call-overload]
 
 
-def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | None:
+def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> Callable[[], None] | None:
+    """Builds the replacement and checks it. Returns what commits it."""
     space, editor = driver.space, driver.editor
     graph, symbols = space.graph, space.model.symbols.by_name
     counts = len(graph.nodes), len(graph.initializers), len(symbols)
@@ -124,7 +116,19 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> _Edit | No
         tensors = [v.tensor for v in constants if v.tensor is not None and len(v.tensor.shape) > 1]
         created = sum(tensor.nbytes for tensor in tensors)
         guards.check_growth(created, leaving, driver.options.max_growth)
-    return _Edit(replacements, nodes, constants, attributes)
+
+    def commit() -> None:
+        inherit(root, inner := list(nested_nodes(nodes)), attributes)
+        for node in inner:
+            driver.pending.push(node)
+        editor.computed.update(constants)
+        editor.commit(root, replacements, nodes)
+        for value in constants:
+            driver.settle_constant(value)
+        if root.graph is not None:
+            driver.pending.push(root)
+
+    return commit
 
 
 def _read_result(space: Workspace, rule: Rule, root: Node, result: Any) -> dict[Value, Value]:
@@ -148,16 +152,3 @@ def _as_value(space: Workspace, old: Value, given: Any) -> Value:
     if not is_array(given) and isinstance(old.type, TensorType):
         given = hold_exactly(read_literal(given), old.type.dtype)
     return space.add_constant(ArrayTensor(snapshot(given)))
-
-
-def _commit(driver: Driver, root: Node, edit: _Edit) -> None:
-    added = list(nested_nodes(edit.nodes))
-    inherit(root, added, edit.attributes)
-    for node in added:
-        driver.pending.push(node)
-    driver.editor.computed.update(edit.constants)
-    driver.editor.commit(root, edit.replacements, edit.nodes)
-    for value in edit.constants:
-        driver.settle_constant(value)
-    if root.graph is not None:
-        driver.pending.push(root)

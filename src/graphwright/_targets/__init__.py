@@ -9,26 +9,25 @@ from typing import Any
 
 from graphwright._ir import DataType
 from graphwright._schemas import Signature
-from graphwright._targets.support import Support, read_support
 
 SHIPPED = Path(__file__).with_name("shipped")
 
 
 @cache
-def _entries() -> Any:
-    return tomllib.loads((SHIPPED / "onnxruntime.toml").read_text("utf-8"))["operators"]
+def _kernels() -> dict[str, dict[str, Any]]:
+    """As they were derived. To check the file as a user's is checked would take every schema."""
+    entries = tomllib.loads((SHIPPED / "onnxruntime.toml").read_text("utf-8"))["operators"]
+    return {name: {} if entry is True else entry for name, entry in entries.items()}
 
 
-@cache
-def kernel_of(op_type: str) -> Support | None:
-    """For a standard operator. Only this entry is checked, which takes its schemas alone."""
-    return read_support(op_type, _entries()[op_type]) if op_type in _entries() else None
+def has_operator(op_type: str, opset: int) -> bool:
+    return op_type in _kernels() and opset <= _kernels()[op_type].get("until", opset)
 
 
 def has_kernel(signature: Signature, dtype: DataType, slot: int = 0) -> bool:
     """Whether the schema and onnxruntime both take that type there. It casts float16 by itself."""
-    formal, kernel = signature.input(slot), kernel_of(signature.op_type)
-    if kernel is None or dtype not in formal.dtypes:
+    formal, limits = signature.input(slot), _kernels().get(signature.op_type)
+    if limits is None or dtype not in formal.dtypes:
         return False
     alike = (f.name for f in signature.inputs if f.variable == formal.variable)
-    return all(dtype in kernel.operands.get(name, [dtype]) for name in alike)
+    return all(dtype.label in limits[name] for name in alike if name in limits)

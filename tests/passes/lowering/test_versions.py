@@ -6,7 +6,10 @@ import onnx
 import pytest
 
 import graphwright as gw
-from graphwright._passes.lowering.versions import _EXTENSIONS, _RULES, is_classified
+from graphwright._errors import Refusal
+from graphwright._passes.lowering import versions
+from graphwright._passes.lowering.registry import load_families
+from graphwright._passes.lowering.versions import _RULES
 from graphwright._schemas import history
 from testkit import opset_cases
 from testkit.rewriting import assert_same_results, operators
@@ -19,13 +22,67 @@ STEPS = [
 ]
 
 
+# The versions that were read, and found only to add: types, or what may be left out. They need no
+# rule. Each version that a new opset brings gets a rule, or a place here.
+EXTENSIONS = {
+    3: "GRU",
+    6: """Abs Add BatchNormalization Ceil Clip Div Dropout Elu Exp Floor Gemm HardSigmoid
+        InstanceNormalization LeakyRelu Log Max Mean Min Mul Neg PRelu Reciprocal Relu Selu
+        Sigmoid Sqrt Sub Sum Tanh""",
+    7: "AveragePool",
+    9: "Cast Constant Flatten Gemm Greater Less MatMul PRelu",
+    11: """AveragePool Conv ConvTranspose DepthToSpace Equal Loop LpPool MaxPool MaxUnpool
+        NonMaxSuppression""",
+    12: "Clip GatherND Max MaxPool Min ReduceMax ReduceMin",
+    13: """Abs Add ArgMax ArgMin Cast Ceil Clip Concat Constant DepthToSpace Div Dropout Equal
+        Erf Exp Expand Flatten Floor Gather GatherElements GatherND Gemm Greater Identity If
+        IsNaN LRN Less Log Loop MatMul Max Mean MeanVarianceNormalization Min Mod Mul Neg
+        NegativeLogLikelihoodLoss NonZero Pad Pow Reciprocal ReduceL1 ReduceL2 ReduceLogSum
+        ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSumSquare Relu Reshape
+        ScatterElements ScatterND Shape Sigmoid Sign Size Slice SoftmaxCrossEntropyLoss
+        SpaceToDepth Sqrt Sub Sum Tanh Tile Transpose""",
+    14: "Add CumSum Div Identity Mul Relu Sub",
+    15: "BatchNormalization Pow",
+    16: """GreaterOrEqual Identity If LeakyRelu LessOrEqual Loop PRelu Scan ScatterElements
+        ScatterND Where""",
+    18: "OptionalGetElement OptionalHasElement",
+    19: "Constant Equal Identity If Loop Reshape Scan Shape Size",
+    20: "ConstantOfShape IsInf IsNaN ReduceMax ReduceMin",
+    21: """Cast CastLike Constant ConstantOfShape DequantizeLinear Flatten Identity If Loop Pad
+        QLinearMatMul Reshape Scan Shape Size Squeeze Transpose Unsqueeze""",
+    22: """Acos Acosh Asin Asinh Atan Atanh Bernoulli Conv ConvTranspose Cos Cosh DeformConv Det
+        Dropout Elu EyeLike GRU GlobalAveragePool GlobalLpPool GlobalMaxPool GridSample
+        HardSigmoid HardSwish InstanceNormalization LSTM LpNormalization LpPool MaxRoiPool
+        MaxUnpool Mish Multinomial NegativeLogLikelihoodLoss RNN RandomNormal RandomNormalLike
+        RandomUniform RandomUniformLike RoiAlign Round Selu Sin Sinh Softplus Softsign Tan
+        ThresholdedRelu""",
+    23: """Cast CastLike Constant ConstantOfShape Flatten Identity If Loop Pad Reshape Scan
+        Shape Size Squeeze Transpose Unsqueeze""",
+    24: """Constant ConstantOfShape DequantizeLinear Flatten Identity If Loop Pad QuantizeLinear
+        Reshape Scan Shape Size SplitToSequence Squeeze TopK Transpose Unsqueeze""",
+    25: """Attention Cast CastLike Constant ConstantOfShape DequantizeLinear Flatten Identity If
+        Loop Pad QuantizeLinear Reshape Scan Shape Size Squeeze Transpose Unsqueeze""",
+    28: """Cast Celu Compress DepthToSpace DequantizeLinear Einsum OneHot Optional
+        OptionalGetElement OptionalHasElement QuantizeLinear ReduceLogSum ReduceLogSumExp
+        ReverseSequence SpaceToDepth Unique""",
+    29: "CausalConvWithState LinearAttention",
+}
+
+
 def test_every_step_of_every_schema_is_classified():
-    assert [(n.op_type, n.since) for _, n in STEPS if not is_classified(n.op_type, n.since)] == []
-    listed = _EXTENSIONS | {key[:2] for key in _RULES}
-    assert listed == {(new.op_type, new.since) for _, new in STEPS}
+    listed = {(name, since) for since, names in EXTENSIONS.items() for name in names.split()}
+    load_families("steps")
+    assert listed | {key[:2] for key in _RULES} == {(new.op_type, new.since) for _, new in STEPS}
+
+
+def test_a_version_that_is_newer_than_the_rules_is_refused(monkeypatch):
+    monkeypatch.setattr(versions, "NEWEST_KNOWN_OPSET", 13)
+    with pytest.raises(Refusal, match="what opset 14 changed in it is not known"):
+        versions.route.__wrapped__("Relu", 13, 14)
 
 
 def test_a_step_without_a_rule_upwards_takes_nothing_away():
+    load_families("steps")
     for old, new in STEPS:
         if (new.op_type, new.since, True) not in _RULES:
             step = new.op_type, new.since

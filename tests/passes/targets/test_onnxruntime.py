@@ -15,7 +15,6 @@ from graphwright._passes.optimize.runtimes import require_kernel
 from graphwright._passes.targets import read_target, shortfalls
 from graphwright._schemas import history, signature_at
 from graphwright._targets import has_kernel
-from graphwright._targets.support import read_support
 from testkit import models, probes
 from testkit.support import judge, open_text
 from tools.derive_targets import Survey, registered
@@ -34,6 +33,14 @@ class InProcess(Survey):
         return self.faults[probe.digest]
 
 
+def read_support(name, entry):
+    domain, _, op_type = name.rpartition(".")
+    target = read_target(
+        {"opset": {"ai.onnx": NEWEST, domain or "ai.onnx": NEWEST}, "operators": {name: entry}}
+    )
+    return target.operators[domain][op_type]
+
+
 @cache
 def cases_by_operator():
     cases = defaultdict(list)
@@ -42,6 +49,7 @@ def cases_by_operator():
     return cases
 
 
+@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
 def test_every_listed_kernel_runs():
     survey = InProcess([], None)
     survey.try_rare_types(NEWEST)

@@ -88,6 +88,17 @@ def align_functions(model: Model) -> None:
             raise refusal(f"bring the functions to opset {target}", blocked.blockers) from None
 
 
+def inline(
+    model: Model, functions: set[Function], action: str, tolerant: bool = False
+) -> list[str]:
+    """Returns their names."""
+    if functions:
+        align_functions(model)
+        with editing(model, action, keeps_meaning=True, tolerant=tolerant):
+            inline_functions(model, functions)
+    return sorted(function.name for function in functions)
+
+
 def _lower_with_inlining(model: Model, goal: Goal, action: str, report: LoweringReport) -> None:
     first: list[Blocker] = []
     while True:
@@ -99,10 +110,7 @@ def _lower_with_inlining(model: Model, goal: Goal, action: str, report: Lowering
             first = first or blocked.blockers
             if not functions:
                 raise refusal(action, _as_first_named(blocked.blockers, first)) from None
-        report.inlined += sorted(function.name for function in functions)
-        align_functions(model)
-        with editing(model, action, keeps_meaning=True, tolerant=True):  # faults become blockers
-            inline_functions(model, functions)
+        report.inlined += inline(model, functions, action, tolerant=True)  # faults become blockers
     report.respelled, report.expanded = lowerer.respelled, lowerer.expanded
 
 
@@ -128,14 +136,16 @@ def _with_callers(model: Model, bodies: Collection[Graph]) -> set[Function]:
 
 
 def _attempt(model: Model, goal: Goal) -> Lowerer:
-    with model.journal.transaction():
-        originals = set(nodes_in(model))
+    with model.journal.transaction() as journal:
+        originals, opsets = set(nodes_in(model)), [dict(root.opsets) for root in roots_in(model)]
         lowerer = apply_rules(model, lambda: _Conversion(model, goal))
         assert isinstance(lowerer, Lowerer)
         if not originals.issuperset(nodes_in(model)):
             rules = [find_rule(name) for name in _TIDYING]
             apply_rules(model, lambda: WithinGoal(model, rules, goal, originals))
         _require_writable_constants(model)
+        if not lowerer.fired and opsets == [root.opsets for root in roots_in(model)]:
+            journal.undo()  # of sizes that were only spelt or named anew
     return lowerer
 
 
@@ -167,9 +177,6 @@ class _Conversion(Lowerer):
         were_faulty = {node for graph in model.graphs() for node in graph.faults}
         super().run()
         _require_none(model, self.blocked)
-        is_moved = any(self.goal.opset not in (None, root.opsets[""]) for root in self._roots)
-        if not (self.fired or self._lent or is_moved):
-            return  # inferring again would give other names to the sizes that depend on data
         for root in self._roots:
             if self.goal.opset is not None:
                 model.journal.put(root.opsets, "", self.goal.opset)

@@ -52,18 +52,9 @@ class Goal:
     ways: Sequence[Lowering] = ()  # for any operator, before its own
 
 
-def lower_node(driver: Lowerer, node: Node) -> bool:
-    """A node that the destination cannot take is respelled or written out."""
-    return driver.take(node)
-
-
-_LOWER_NODE = Rule(lower_node)
-
-
 class Lowerer(Driver):
     """Leaves the graphs' opsets as they were: when it is done, its caller sets them."""
 
-    steps = (_LOWER_NODE,)
     most_rounds = 1  # no graph can be inferred while its nodes are of several opsets
     keeps_loose_ends = True
     space: LoweringSpace
@@ -110,6 +101,8 @@ class Lowerer(Driver):
         elif name != "Constant":
             self.respelled[name] += 1
         return True
+
+    steps = (Rule(take),)
 
     def _is_foreign(self, node: Node) -> bool:
         """Whether the standard opset has no bearing on it."""

@@ -24,7 +24,6 @@ class LoweringSpace(RuleSpace):
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
-        self.findings = {}
         self.opsets: dict[Node, int] = {}  # under which each is to be read
         self.target = 0  # the opset that they are going to
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from graphwright._eager import TensorHolder, hold
 from graphwright._errors import Refusal
 from graphwright._inference.call import Call
-from graphwright._inference.operators import Operator
+from graphwright._inference.operators import NEWEST_KNOWN_OPSET, Operator
 from graphwright._ir import AttributeRef, Node, Tensor
 from graphwright._passes.lowering.registry import load_families
 from graphwright._passes.lowering.space import LoweringSpace, call_at
@@ -23,15 +23,6 @@ _R = TypeVar("_R", bound=StepRule)
 _OLDEST_WRITTEN = 7  # no runtime takes an earlier one
 # By operator, the opset that has the later version, and whether the step is towards it.
 _RULES: dict[tuple[str, int, bool], StepRule] = {}
-_EXTENSIONS: set[tuple[str, int]] = set()
-
-
-def extended(since: int, op_types: str) -> None:
-    """These versions only add: types, or attributes and operands that may be left out.
-
-    So does one with a rule for one direction, as far as the other direction is concerned.
-    """
-    _EXTENSIONS.update((op_type, since) for op_type in op_types.split())
 
 
 def _step(since: int, op_types: str, is_up: bool) -> Callable[[_R], _R]:
@@ -74,12 +65,6 @@ def new_choices(since: int, op_types: str, name: str, *choices: str) -> None:
             raise site.needs_later(f"its {name}={setting!r}")
 
 
-def is_classified(op_type: str, since: int) -> bool:
-    load_families("steps")
-    keys = (op_type, since, True), (op_type, since, False)
-    return (op_type, since) in _EXTENSIONS or any(key in _RULES for key in keys)
-
-
 @dataclass(frozen=True)
 class Step:
     here: Signature
@@ -96,7 +81,11 @@ def version_at(op_type: str, opset: int) -> Signature | None:
 
 @cache
 def route(op_type: str, source: int, target: int) -> tuple[Step, ...]:
-    """The steps on the way that may have something to do."""
+    """The steps on the way that may have something to do.
+
+    A version with no rule for this direction only adds: types, or what may be left out.
+    """
+    load_families("steps")
     versions, start = history("", op_type), version_at(op_type, source)
     if start is None:
         raise Refusal(f"opset {source} does not define it, so its meaning is not known")
@@ -108,7 +97,7 @@ def route(op_type: str, source: int, target: int) -> tuple[Step, ...]:
     steps = []
     for here, there in pairwise(way):
         since = max(here.since, there.since)
-        if not is_classified(op_type, since):
+        if since > NEWEST_KNOWN_OPSET:
             raise Refusal(f"what opset {since} changed in it is not known to this release")
         if there.since < since <= _OLDEST_WRITTEN and (op_type, since, True) in _RULES:
             raise Refusal(f"its spelling before opset {since} is read, but not written")
@@ -193,10 +182,11 @@ class Site:
     def fit(self) -> None:
         """Leaves out what the next version lacks, which must be idle, and states old defaults."""
         ours, theirs = self.here.attributes or {}, self.there.attributes or {}
-        for name in list(self._surplus()):
+        for name in [name for name in self.attributes if name in ours and name not in theirs]:
             setting = self.take(name)
             if name != "consumed_inputs" and setting != ours[name].default:
-                raise self.needs_later(f"its {name}={_shown(setting)}")
+                shown = "..." if isinstance(setting, Tensor) else f"{setting!r:.40}"
+                raise self.needs_later(f"its {name}={shown}")
         for name in ours.keys() & theirs.keys() - self.attributes.keys():
             if ours[name].default not in (None, theirs[name].default):
                 self.attributes[name] = ours[name].default
@@ -211,11 +201,3 @@ class Site:
                     name = self.here.output(slot).name
                     raise Refusal(f"opset {self.there.since} lacks its output {name}")
             del self.outputs[len(self.there.outputs) :]
-
-    def _surplus(self) -> Iterator[str]:
-        ours, theirs = self.here.attributes or {}, self.there.attributes or {}
-        return (name for name in self.attributes if name in ours and name not in theirs)
-
-
-def _shown(setting: object) -> str:
-    return "..." if isinstance(setting, Tensor) else f"{setting!r:.40}"

@@ -15,10 +15,7 @@ ROUNDED_WEIGHTS = Declined("in half floats the new weights would round visibly")
 
 
 def unfit_for_fusion(x: TensorHolder) -> Declined | None:
-    """Fused operators hold their constants and statistics in float32, which doubles would notice.
-
-    Whether onnxruntime has a kernel is asked of every rule's result, by `require_kernel`.
-    """
+    """Fused operators keep their constants and statistics in float32: too little for doubles."""
     if x.dtype in (np.float32, *HALVES):
         return None
     if x.dtype is None:

@@ -7,7 +7,7 @@ from graphwright._ir import DataType, Graph, Tensor, TensorType, Type, Value
 from graphwright._ir.dtypes import INTEGERS
 from graphwright._rewrite.editor import fits_constant_node
 from graphwright._schemas import signature_at
-from graphwright._targets import has_kernel, kernel_of
+from graphwright._targets import has_kernel, has_operator
 
 
 def require_loadable_constant(value: Value, tensor: Tensor) -> None:
@@ -27,9 +27,8 @@ def require_loadable_constant(value: Value, tensor: Tensor) -> None:
 
 def require_kernel(graph: Graph, op_type: str, operand: Type) -> None:
     """For an operator that a built-in rule brings in; `operand` is its first input's type."""
-    opset, kernel = graph.opsets[""], kernel_of(op_type)
-    signature = signature_at("", op_type, opset)
-    if signature is None or kernel is None or opset > (kernel.until or opset):
+    signature = signature_at("", op_type, opset := graph.opsets[""])
+    if signature is None or not has_operator(op_type, opset):
         raise Refusal(f"onnxruntime has no {op_type} at opset {opset}")
     if isinstance(operand, TensorType) and (dtype := operand.dtype):
         # A model that computes in bfloat16 is for a runtime that has it where this has float16.

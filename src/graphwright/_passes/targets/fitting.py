@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from time import perf_counter
 
 from graphwright._errors import GraphError
-from graphwright._inference.editing import editing, require_editable
+from graphwright._inference.editing import require_editable
 from graphwright._ir import Function, Model, Node
 from graphwright._ir.copies import copy_model
-from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.lowering import Goal, LoweringError, LoweringReport, lower_model
-from graphwright._passes.lowering.conversion import WithinGoal, align_functions
+from graphwright._passes.lowering.conversion import WithinGoal, inline
 from graphwright._passes.lowering.report import Blocker, blocker, counted
 from graphwright._passes.targets.narrowing import Narrower
 from graphwright._passes.targets.reading import exclusions, workarounds
@@ -44,7 +43,7 @@ def lower(model: Model, without: Iterable[str], target: Target | None) -> Loweri
         return objection or narrower.objection(node)
 
     with model.journal.transaction():
-        inlined = _inline(model, _unwanted_functions(model, target, excluded), action)
+        inlined = inline(model, _unwanted_functions(model, target, excluded), action)
         goal = Goal(_opset_for(model, target), lacks, [narrower.narrow])
         report = lower_model(model, goal, action)
         rewritten = _work_around(model, target.rules, goal)
@@ -85,7 +84,7 @@ def shortfalls(model: Model, target: Target) -> tuple[list[str], list[Blocker]]:
         if not target.functions:
             lines.append(f"The model has local functions, which {target.name} lacks.")
         model = copy_model(model)  # the types in a function differ from call to call
-        _inline(model, list(model.functions.values()), "check the model's functions")
+        inline(model, set(model.functions.values()), "check the model's functions")
     blockers = [blocker(node, why) for node in nodes_in(model) for why in target.objections(node)]
     own = [rule for rule in workarounds() if rule in target.rules]
     if own and (fired := _work_around(copy_model(model), own, Goal())):
@@ -98,7 +97,7 @@ def _names_in(model: Model) -> set[str]:
     return {name for call in calls for name in call}.union(*(r.opsets for r in roots_in(model)))
 
 
-def _unwanted_functions(model: Model, target: Target, excluded: Exclusions) -> list[Function]:
+def _unwanted_functions(model: Model, target: Target, excluded: Exclusions) -> set[Function]:
     def is_wanted(function: Function) -> bool:
         has_defaults = any(default is not None for default in function.attributes.values())
         needed = 10 if function.overload else 9 if has_defaults else 8
@@ -106,15 +105,7 @@ def _unwanted_functions(model: Model, target: Target, excluded: Exclusions) -> l
             return False
         return not any(e.has(function.domain, function.name) for e in (excluded, target.without))
 
-    return [function for function in model.functions.values() if not is_wanted(function)]
-
-
-def _inline(model: Model, functions: list[Function], action: str) -> list[str]:
-    if functions:
-        align_functions(model)
-        with editing(model, action, keeps_meaning=True):
-            inline_functions(model, set(functions))
-    return sorted(function.name for function in functions)
+    return {function for function in model.functions.values() if not is_wanted(function)}
 
 
 def _opset_for(model: Model, target: Target) -> int | None:

@@ -10,24 +10,34 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from onnx import defs
+import numpy as np
+from onnx import AttributeProto, defs
 
 from graphwright._errors import GraphError, did_you_mean
-from graphwright._ir import canonical_domain
+from graphwright._ir import DataType, canonical_domain
 from graphwright._passes.optimize import find_rule
-from graphwright._passes.targets.target import Exclusions, Target
+from graphwright._passes.targets.target import Exclusions, Support, Target, Types
 from graphwright._rewrite import Rule
-from graphwright._schemas import has_domain
+from graphwright._schemas import Signature, has_domain, history, runtime_signature
 from graphwright._schemas.onnxruntime import CALLS
 from graphwright._serde.ir_versions import newest_opset, require_ir_version
 from graphwright._serde.loading import about
 from graphwright._targets import SHIPPED
-from graphwright._targets.support import Support, read_support, read_types, read_words, versions_of
 
 TargetLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 _KEYS = "name ir_version opset types without functions inner_shapes rules operators".split()  # noqa: SIM905
 _LARGEST_FILE = 1 << 20  # bytes
+# By NumPy's name, and by ONNX's.
+_TYPES = {name: t for t in DataType if t for name in (t.label, t.name[3:].lower())}
+_KINDS: dict[int, type] = {
+    AttributeProto.INT: int,
+    AttributeProto.FLOAT: float,
+    AttributeProto.STRING: str,
+    AttributeProto.INTS: tuple,
+    AttributeProto.FLOATS: tuple,
+    AttributeProto.STRINGS: tuple,
+}
 
 
 def shipped_names() -> list[str]:
@@ -88,14 +98,14 @@ def _target(data: Mapping[str, Any], name: str) -> Target:
             f"IR version {ir_version} has opsets up to {newest}, but opset starts at "
             f"{opsets[''][0]}."
         )
-    rules = read_words(data.get("rules", ()), "rules")
+    rules = _words(data.get("rules", ()), "rules")
     return Target(
         _checked(data.get("name", name), str, "name is text"),
         ir_version,
         opsets,
         _operators(data["operators"], opsets) if "operators" in data else {},
-        read_types(data["types"], "types") if "types" in data else None,
-        exclusions(read_words(data.get("without", ()), "without"), opsets),
+        _types(data["types"], "types") if "types" in data else None,
+        exclusions(_words(data.get("without", ()), "without"), opsets),
         _checked(data.get("functions", True), bool, "functions is true or false"),
         _checked(data.get("inner_shapes", True), bool, "inner_shapes is true or false"),
         tuple(find_rule(rule, workarounds()) for rule in rules),
@@ -106,6 +116,20 @@ def _checked(given: Any, kind: type, rule: str) -> Any:
     if type(given) is not kind:
         raise GraphError(f"{rule}, not {given!r:.80}.")
     return given
+
+
+def _words(given: Any, where: str) -> list[str]:
+    if not isinstance(given, list | tuple) or not all(isinstance(word, str) for word in given):
+        raise GraphError(f"{where} is a list of names, not {given!r:.80}.")
+    return list(given)
+
+
+def _types(given: Any, where: str) -> Types:
+    for word in _words(given, where):
+        if word.lower() not in _TYPES:
+            offer = did_you_mean(word[:80], _TYPES) or " They are named like float32 and int8."
+            raise GraphError(f"{where}: there is no element type {word!r:.80}.{offer}")
+    return frozenset(_TYPES[word.lower()] for word in given)
 
 
 def _dotted(table: Mapping[str, Any], domains: Collection[str] | None) -> Iterator[tuple[str, Any]]:
@@ -169,7 +193,7 @@ def _operators(given: Any, opsets: Mapping[str, range]) -> dict[str, dict[str, S
     if isinstance(given, Mapping):
         entries = _dotted(given, ["ai.onnx", *opsets, *_known_operators()])
     else:
-        entries = ((name, True) for name in read_words(given, "operators"))
+        entries = ((name, True) for name in _words(given, "operators"))
     found: dict[str, dict[str, Support]] = {"": {}}
     for name, entry in entries:
         domain, _, op_type = name.rpartition(".")
@@ -177,12 +201,55 @@ def _operators(given: Any, opsets: Mapping[str, range]) -> dict[str, dict[str, S
             raise GraphError(f"{name} must come before [operators], or it is read as an operator.")
         if (domain := canonical_domain(domain)) not in opsets:
             raise GraphError(f"The domain of {name!r:.80} is not among those of opset.")
-        if has_domain(domain) and not versions_of(domain, op_type):
+        versions = history(domain, op_type) or [*filter(None, [runtime_signature(domain, op_type)])]
+        if has_domain(domain) and not versions:
             offer = did_you_mean(op_type[:80], sorted(_known_operators()[domain]))
             raise GraphError(f"There is no operator {name!r:.80}.{offer}")
         listed = found.setdefault(domain, {})
         if op_type in listed and entry is not True:
             raise GraphError(f"The operator {name!r:.80} is described twice.")
         if entry is not False:
-            listed[op_type] = read_support(name, entry)
+            listed[op_type] = _support(name, entry, versions)
     return found
+
+
+def _support(name: str, entry: Any, versions: list[Signature]) -> Support:
+    if entry is True:
+        return Support()
+    if isinstance(entry, list | tuple):
+        entry = {"types": entry}
+    if not isinstance(entry, Mapping):
+        raise GraphError(f"{name} is true, a list of element types or a table, not {entry!r:.80}.")
+    formals = {formal.name for s in versions for formal in (*s.inputs, *s.outputs)}
+    specs = {key: spec for s in versions for key, spec in (s.attributes or {}).items()}
+    is_open = not versions or versions[-1].is_partial
+    operands, attributes = {}, {}
+    for key, given in entry.items():
+        if key in ("types", "until"):
+            continue
+        if key in formals:
+            operands[key] = _types(given, f"{name}.{key}")
+        elif key in specs or is_open:
+            kind = _KINDS.get(specs[key].kind, type(None)) if key in specs else object
+            attributes[key] = _choices(given, kind, f"{name}.{key}")
+        else:
+            offer = did_you_mean(str(key)[:80], sorted({"types", "until", *formals, *specs}))
+            raise GraphError(f"{name} has no operand or attribute {key!r:.80}.{offer}")
+    if (until := entry.get("until")) is not None and (type(until) is not int or until < 1):
+        raise GraphError(f"{name}.until is an opset, not {until!r:.80}.")
+    types = _types(entry["types"], name) if "types" in entry else None
+    return Support(types, operands, attributes, until)
+
+
+def _choices(given: Any, kind: type, where: str) -> tuple[Any, ...]:
+    def stored(setting: Any) -> Any:
+        if isinstance(setting, list | tuple):
+            return tuple(map(stored, setting))
+        is_float = isinstance(setting, float) or (kind is float and isinstance(setting, int))
+        with np.errstate(over="ignore"):
+            return float(np.float32(setting)) if is_float else setting
+
+    choices = stored(given)
+    if not isinstance(choices, tuple) or not all(isinstance(each, kind) for each in choices):
+        raise GraphError(f"{where} is a list of the values that it may have, not {given!r:.80}.")
+    return choices

@@ -4,16 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 from graphwright._errors import Refusal
 from graphwright._inference.operators import operator_of
 from graphwright._ir import AttributeRef, DataType, Node, TensorType, Value
 from graphwright._rewrite import Rule
 from graphwright._schemas import MICROSOFT, Formal, Signature, signature_at
-from graphwright._targets.support import Support, Types
+
+Types: TypeAlias = frozenset[DataType]
 
 # Without these no value could leave a type that the target lacks, or tell its sizes.
 _ANY_TYPE = frozenset(["Cast", "Shape"])
+
+
+@dataclass(frozen=True)
+class Support:
+    """The limits of one operator."""
+
+    types: Types | None = None  # for each operand that has a choice
+    operands: Mapping[str, Types] = field(default_factory=dict)  # none: it must be left out
+    attributes: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    until: int | None = None  # the last opset at which it runs
+
+
 _UNLIMITED = Support()
 
 

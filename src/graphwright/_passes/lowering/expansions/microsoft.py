@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,23 +38,22 @@ _ACTIVATIONS = {
 }
 
 
-def read_call(node: Node, count: int, **defaults: Any) -> tuple[list[Any], dict[str, Any]]:
-    """Its first inputs, and these attributes. onnxruntime adds others without a new version."""
+def read_call(
+    node: Node, count: int, idle: Mapping[str, Any] = {}, /, **defaults: Any
+) -> tuple[list[Any], dict[str, Any]]:
+    """Its first inputs, and these attributes. Any other must have its value in `idle`."""
     for slot, given in enumerate(node.inputs[count:], count):
         if given is not None:
             raise Refusal(f"its input {slot} is not covered")
-    for name in node.attributes.keys() - defaults.keys():
-        raise Refusal(f"its attribute {name} is not covered")
     for name, setting in node.attributes.items():
-        if defaults[name] is not None and type(setting) is not type(defaults[name]):
+        if name in idle:
+            if setting != idle[name]:
+                raise Refusal(f"its {name}={setting!r:.40} is not covered")
+        elif name not in defaults:  # onnxruntime adds attributes without a new version
+            raise Refusal(f"its attribute {name} is not covered")
+        elif defaults[name] is not None and type(setting) is not type(defaults[name]):
             raise Refusal(f"its {name}={setting!r:.40} is of the wrong kind")
     return inputs_of(node, count), defaults | node.attributes
-
-
-def require_unset(settings: dict[str, Any], **idle: Any) -> None:
-    for name, value in idle.items():
-        if settings[name] != value:
-            raise Refusal(f"its {name}={settings[name]!r:.40} is not covered")
 
 
 def plus(x: TensorHolder, bias: TensorHolder | None) -> TensorHolder:

@@ -16,7 +16,7 @@ from graphwright._passes.lowering.expansions.attention import (
     heads_first,
     heads_joined,
 )
-from graphwright._passes.lowering.expansions.microsoft import plus, read_call, require_unset
+from graphwright._passes.lowering.expansions.microsoft import plus, read_call
 from graphwright._passes.lowering.operands import (
     END,
     cast,
@@ -90,8 +90,7 @@ def _attend(
 @lowering("Attention", domain=MICROSOFT)
 def projected_attention(node: Node) -> tuple[TensorHolder, TensorHolder | None]:
     idle = {"do_rotary": 0, "past_present_share_buffer": 0, "rotary_embedding_dim": 0}
-    operands, settings = read_call(node, 6, qkv_hidden_sizes=(), **_MASKED, **idle)
-    require_unset(settings, **idle)
+    operands, settings = read_call(node, 6, idle, qkv_hidden_sizes=(), **_MASKED)
     x, weights, bias, mask, past, added = operands
     sizes = list(settings["qkv_hidden_sizes"]) or [_hidden(weights) // 3] * 3
     projected = _parts(plus(op.MatMul(x, weights), bias), sizes)
@@ -129,9 +128,8 @@ def multi_head_attention(node: Node) -> tuple[TensorHolder, ...]:
 def rotary_embedding(node: Node) -> TensorHolder:
     idle = {"is_packed_batching": 0, "scale": 1.0}
     (x, positions, cos, sin), settings = read_call(
-        node, 4, interleaved=0, num_heads=0, rotary_embedding_dim=0, **idle
+        node, 4, idle, interleaved=0, num_heads=0, rotary_embedding_dim=0
     )
-    require_unset(settings, **idle)
     if rank_of(positions) < 2:  # the first position alone
         places = counting(x, length := size_of(x, -2)) + positions
         positions = op.Expand(places, vector(x, [size_of(x, 0), length]))
@@ -146,9 +144,8 @@ def group_query_attention(node: Node) -> tuple[TensorHolder, ...]:
     idle = {"causal": 1, "qk_output": 0, "sliding_window_cache": 0}
     own = dict.fromkeys(["num_heads", "kv_num_heads", "do_rotary", "rotary_interleaved"], 0)
     operands, settings = read_call(
-        node, 11, scale=0.0, softcap=0.0, local_window_size=-1, smooth_softmax=0, **own, **idle
+        node, 11, idle, scale=0.0, softcap=0.0, local_window_size=-1, smooth_softmax=0, **own
     )
-    require_unset(settings, **idle)
     if settings["smooth_softmax"] == 1:
         raise Refusal("its smooth_softmax=1 is not covered")
     query, key, value, past_key, past_value, last, total, cos, sin, positions, bias = operands

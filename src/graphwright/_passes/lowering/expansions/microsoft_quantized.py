@@ -10,7 +10,7 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
-from graphwright._passes.lowering.expansions.microsoft import plus, read_call, require_unset
+from graphwright._passes.lowering.expansions.microsoft import plus, read_call
 from graphwright._passes.lowering.operands import cast, constant, dtype_of, sliced
 from graphwright._passes.lowering.registry import lowering
 from graphwright._schemas import MICROSOFT
@@ -45,9 +45,8 @@ def same_as_standard(node: Node) -> TensorHolder:
 def packed_matmul(node: Node) -> TensorHolder:
     """Unpacks the weights at run time, or when the runtime folds constants."""
     (x, packed, scales, zeros, groups, bias), settings = read_call(
-        node, 6, K=0, N=0, bits=4, block_size=0, accuracy_level=0, weight_prepacked=0
+        node, 6, {"weight_prepacked": 0}, K=0, N=0, bits=4, block_size=0, accuracy_level=0
     )
-    require_unset(settings, weight_prepacked=0)
     inner, columns, bits, block = (settings[name] for name in ("K", "N", "bits", "block_size"))
     if groups is not None or bits not in (2, 4, 8) or block < 1:
         raise Refusal("only plain blocks of 2, 4 or 8 bits are covered")

@@ -47,11 +47,9 @@ def standardized(
 
 
 @lowering("LayerNormalization")
-def layer_normalization(
-    node: Node, x: Any, scale: Any, bias: Any, *, axis: int, epsilon: float
-) -> Any:
+def layer_normalization(node: Node, x: Any, scale: Any, bias: Any, *, epsilon: float) -> Any:
     wide = _stashed(node, x)
-    y, mean, deviation = standardized(wide, _axes_from(x, axis), epsilon)
+    y, mean, deviation = standardized(wide, _axes_from(x, node.attribute("axis")), epsilon)
     y = cast(y, dtype_of(x)) * scale
     stash = DataType(node.attribute("stash_type")).numpy
     statistics = cast(mean, stash), cast(op.Reciprocal(deviation), stash)

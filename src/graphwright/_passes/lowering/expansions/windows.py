@@ -25,34 +25,35 @@ from graphwright._passes.lowering.operands import (
     vector,
 )
 from graphwright._passes.lowering.registry import lowering
-from graphwright._passes.lowering.steps.windows import rounding_pads, window_of
+from graphwright._passes.lowering.steps.windows import rounded_end, windows_of
 
 
-def _same_pads(x: TensorHolder, mode: str, extents: list[int], strides: list[int]) -> list[int]:
+def _same_pads(x: TensorHolder, mode: str, windows: list[Any]) -> list[int]:
     totals = []
-    for axis, (extent, stride) in enumerate(zip(extents, strides, strict=True), 2):
-        rest = 0 if stride == 1 else (fixed_size(x, axis, "the size of its input") - 1) % stride
-        totals.append(max(extent - 1 - rest, 0))
+    for axis, w in enumerate(windows, 2):
+        length = 1 if w.stride == 1 else fixed_size(x, axis, "the size of its input")
+        totals.append(max(w.extent - 1 - (length - 1) % w.stride, 0))
     small, large = [total // 2 for total in totals], [total - total // 2 for total in totals]
     return small + large if mode == "SAME_UPPER" else large + small
 
 
 @lowering("AveragePool", "LpPool")
-def pool_by_convolution(node: Node, x: TensorHolder, *, auto_pad: str, dilations: Any) -> Any:
-    kernel, (extents, strides, stated) = node.attribute("kernel_shape"), window_of(node)
-    rank, channels = len(kernel), fixed_size(x, 1, "the number of its channels")
-    dilations, pads = dilations or [1] * rank, stated
+def pool_by_convolution(node: Node, x: TensorHolder, *, auto_pad: str, kernel_shape: Any) -> Any:
+    windows, channels = windows_of(node), fixed_size(x, 1, "the number of its channels")
+    strides, dilations = [w.stride for w in windows], [w.dilation for w in windows]
+    rank = len(windows)
+    stated = pads = [w.before for w in windows] + [w.after for w in windows]
     if auto_pad.startswith("SAME"):
-        stated = pads = _same_pads(x, auto_pad, extents, strides)
+        stated = pads = _same_pads(x, auto_pad, windows)
     elif node.attribute("ceil_mode"):
-        pads = [*pads[:rank], *rounding_pads(x, extents, strides, pads)]
+        pads = pads[:rank] + [rounded_end(x, axis, w) for axis, w in enumerate(windows, 2)]
 
     # Runtimes refuse a Conv in which no window fits, so it gets one more where that may be.
     lengths = (node.output.shape or (0,) * (rank + 2))[2:]
     scant = [axis for axis, length in enumerate(lengths) if lower(length) < 1]
 
     def sums(x: TensorHolder, channels: int, pads: list[int]) -> TensorHolder:
-        ones = constant(x, np.ones((channels, 1, *kernel)))
+        ones = constant(x, np.ones((channels, 1, *kernel_shape)))
         pads = pads[:rank] + [pads[rank + i] + strides[i] * (i in scant) for i in range(rank)]
         y = op.Conv(x, ones, group=channels, pads=pads, strides=strides, dilations=dilations)
         count = len(scant)
@@ -74,7 +75,7 @@ def pool_by_convolution(node: Node, x: TensorHolder, *, auto_pad: str, dilations
     else:
         sizes = sizes_of(x)[2:]
     if not any(pads):
-        return cast(total / math.prod(kernel), dtype_of(x))
+        return cast(total / math.prod(kernel_shape), dtype_of(x))
     counts = sums(op.Expand(constant(wide, 1), vector(x, [1, 1, *sizes])), 1, pads)
     return cast(total / op.Max(counts, 1), dtype_of(x))
 
@@ -83,22 +84,17 @@ def pool_by_convolution(node: Node, x: TensorHolder, *, auto_pad: str, dilations
 def sum_overlapping_windows(node: Node, x: TensorHolder) -> Any:
     """An axis at a time, each pixel gathers what the windows have for it."""
     image, block = numbers(node, "image_shape"), numbers(node, "block_shape")
-    rank = len(image)
-    strides, dilations = (node.attribute(key) or [1] * rank for key in ("strides", "dilations"))
-    pads = node.attribute("pads") or [0] * (2 * rank)
-    counts = [
-        (image[i] + pads[i] + pads[rank + i] - (block[i] - 1) * dilations[i] - 1) // strides[i] + 1
-        for i in range(rank)
-    ]
+    rank, windows = len(image), windows_of(node, block)
+    counts = [w.positions(size) for w, size in zip(windows, image, strict=True)]
     channels = quotient(size_of(x, 1), math.prod(block))
     x = op.Reshape(x, vector(x, [0, channels, *block, *counts]))
     x = op.Transpose(x, perm=[0, 1, *(2 + i + side * rank for i in range(rank) for side in (0, 1))])
     x = op.Reshape(x, [0, 0, *(k * n for k, n in zip(block, counts, strict=True))])
     x = op.Pad(x, [0] * (rank + 4) + [1] * rank)  # a zero, for where no window is
-    for i in range(rank):
+    for i, w in enumerate(windows):
         taps = np.arange(block[i])
         window, rest = np.divmod(
-            np.arange(image[i])[:, None] + pads[i] - taps * dilations[i], strides[i]
+            np.arange(image[i])[:, None] + w.before - taps * w.dilation, w.stride
         )
         is_inside = (rest == 0) & (window >= 0) & (window < counts[i])
         table = np.where(is_inside, taps * counts[i] + window, block[i] * counts[i])

@@ -201,16 +201,14 @@ def search_from_end(site: Site) -> TensorHolder | None:
 
 
 @down(8, "Max Mean Min Sum")
-def broadcast_operands(site: Site) -> TensorHolder | None:
+def broadcast_operands(site: Site) -> None:
     result = site.outputs[0]
     assert result is not None
     if len(site.inputs) == 1 or all(same_shape(x, result) for x in site.inputs):
-        return None
+        return
     if site.op_type in ("Sum", "Mean"):
-        total: TensorHolder = sum(site.inputs[1:], site.x)
-        return total if site.op_type == "Sum" else total / len(site.inputs)
+        raise site.needs_later("broadcasting")
     # Arithmetic does broadcast, and a product with 1 changes no element.
     ones = [op.Cast(op.Or(flags := x > x, op.Not(flags)), to=dtype_of(x)) for x in site.inputs]
     unit = reduce(op.Mul, ones)
     site.inputs = [x if same_shape(x, result) else x * unit for x in site.inputs]
-    return None

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 import graphwright.op as op
 from graphwright._eager import TensorHolder
-from graphwright._eager.node import Node
 from graphwright._errors import Refusal
+from graphwright._inference.windows import read_windows
 from graphwright._passes.lowering.operands import constant, rank_of, sizes_of, vector
 from graphwright._passes.lowering.space import call_at
 from graphwright._passes.lowering.versions import Site, down, up
@@ -17,45 +18,33 @@ from graphwright._passes.lowering.versions import Site, down, up
 _SAMPLING = {"bilinear": "linear", "bicubic": "cubic"}
 
 
-def window_of(site: Site | Node) -> tuple[list[int], list[int], list[int]]:
-    """Its extent with dilations, its strides and its pads."""
-    kernel = site.attribute("kernel_shape")
-    ones = [1] * len(kernel)
-    dilations = site.attribute("dilations") or ones
-    extent = [(size - 1) * step + 1 for size, step in zip(kernel, dilations, strict=True)]
-    pads = site.attribute("pads") or [0] * (2 * len(kernel))
-    return extent, list(site.attribute("strides") or ones), list(pads)
+def windows_of(source: Any, kernel: Sequence[int] = ()) -> list[Any]:
+    """From the attributes of a site or a node. Their sizes are all numbers."""
+    return read_windows(source, tuple(kernel or source.attribute("kernel_shape")))
 
 
-def rounding_pads(
-    x: TensorHolder, extents: list[int], strides: list[int], pads: list[int]
-) -> list[int]:
-    """The pads at the end that stand for `ceil_mode`: less than a stride more, within a window."""
-    ends = []
-    for axis, (extent, stride) in enumerate(zip(extents, strides, strict=True)):
-        end = pads[len(extents) + axis]
-        most = min(end + stride - 1, extent - 1)
-        if x.shape is not None and isinstance(length := x.shape[axis + 2], int):
-            most -= (length + pads[axis] + most - extent) % stride
-        ends.append(max(end, most))
-    return ends
+def rounded_end(x: TensorHolder, axis: int, window: Any) -> int:
+    """The pad at the end that stands for `ceil_mode`: less than a stride more, within a window."""
+    most: int = min(window.after + window.stride - 1, window.extent - 1)
+    if x.shape is not None and isinstance(length := x.shape[axis], int):
+        most -= (length + window.before + most - window.extent) % window.stride
+    return max(most, int(window.after))
 
 
 def _without_ceil_mode(site: Site) -> None:
     if not site.take("ceil_mode") or site.attribute("auto_pad").startswith("SAME"):
         return
-    extent, strides, pads = window_of(site)
-    rank, ends = len(extent), rounding_pads(site.x, extent, strides, pads)
-    if ends == pads[rank:]:
+    windows = windows_of(site)
+    starts, stated = [w.before for w in windows], [w.after for w in windows]
+    if (ends := [rounded_end(site.x, axis, w) for axis, w in enumerate(windows, 2)]) == stated:
         return
     site.take("auto_pad")
-    if site.attribute("count_include_pad") and any(pads):  # what rounding adds is not counted
-        site.inputs[0] = op.Pad(site.x, [0, 0, *pads[:rank], 0, 0, *pads[rank:]])
-        ends, pads = [a - b for a, b in zip(ends, pads[rank:], strict=True)], [0] * (2 * rank)
-    site.take("count_include_pad")
-    if any(end >= size for end, size in zip(ends, site.attribute("kernel_shape"), strict=True)):
+    if site.take("count_include_pad") and any(starts + stated):  # what rounding adds is not counted
+        site.inputs[0] = op.Pad(site.x, [0, 0, *starts, 0, 0, *stated])
+        starts, ends = [0] * len(starts), [a - b for a, b in zip(ends, stated, strict=True)]
+    if any(end >= w.taps for end, w in zip(ends, windows, strict=True)):
         raise site.needs_later("ceil_mode with these dilations")  # runtimes refuse such pads
-    site.attributes["pads"] = (*pads[:rank], *ends)
+    site.attributes["pads"] = (*starts, *ends)
 
 
 def _drop_idle_dilations(site: Site) -> None:
@@ -66,15 +55,11 @@ def _drop_idle_dilations(site: Site) -> None:
 @down(22, "AveragePool MaxPool")
 def drop_window_in_padding(site: Site) -> None:
     """Only since opset 22 is it said that no window starts in the padding at the end."""
-    if not site.attribute("ceil_mode"):
-        return
-    extent, strides, pads = window_of(site)
-    rank, shape = len(extent), site.x.shape
-    for axis, (size, stride, end) in enumerate(zip(extent, strides, pads[rank:], strict=True)):
-        overhang = stride - 1
-        if shape is not None and isinstance(length := shape[axis + 2], int):
-            overhang = (size - length - pads[axis] - end) % stride
-        if end + overhang >= size:
+    for axis, w in enumerate(windows_of(site) if site.attribute("ceil_mode") else (), 2):
+        overhang = w.stride - 1
+        if site.x.shape is not None and isinstance(length := site.x.shape[axis], int):
+            overhang = (w.extent - w.padded(length)) % w.stride
+        if w.after + overhang >= w.extent:
             _without_ceil_mode(site)
             return
 
