@@ -115,7 +115,7 @@ def test_what_is_borrowed(b, tmp_path):
     np.save(tmp_path / "w.npy", ZEROS)
     for w in [
         read_only(ZEROS.copy()),
-        read_only(np.zeros((2, SIZE // 2), np.float32).reshape(-1)),
+        read_only(np.zeros((2, SIZE // 2), np.float32)).reshape(-1),
         np.frombuffer(ZEROS.tobytes(), np.float32),
         np.load(tmp_path / "w.npy", mmap_mode="r"),
     ]:
@@ -124,6 +124,13 @@ def test_what_is_borrowed(b, tmp_path):
     assert np.shares_memory(b.create_const(ZEROS).constant, ZEROS)
     y = gw.function(lambda a: a + b.create_const(ZEROS))(x)
     assert np.shares_memory(y.producer.inputs[1].constant, ZEROS)
+
+
+def test_a_view_is_copied_however_few_refer_to_its_writable_base(b):
+    view = read_only(ZEROS.copy()[:])
+    stored = (b.create_input() + view).producer.inputs[1]
+    view.base[:] = 1
+    assert not stored.constant.any()
 
 
 def test_a_copy_takes_no_more_memory_than_it_must(b):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import weakref
 from functools import partial
 from typing import Any
@@ -22,7 +21,7 @@ def snapshot(given: Any) -> Array:
     """
     if not isinstance(given, np.ndarray):
         return np.asarray(given)
-    is_fixed = not given.flags.writeable and _is_fixed(given)
+    is_fixed = _is_fixed(given)
     if is_fixed and type(given) is np.ndarray:
         return given
     key, array = id(given), np.asarray(given)  # for a memmap, say, another object each time
@@ -35,28 +34,16 @@ def snapshot(given: Any) -> Array:
     return copy
 
 
-def _references_to_base(view: Array) -> int:
-    return sys.getrefcount(view.base)
-
-
-_OF_VIEW_ALONE = _references_to_base(np.empty(1)[:])
-
-
-def _is_fixed(array: Array) -> bool:
-    """A read-only view changes with its base, unless the view alone refers to that."""
-    if array.flags.writeable:
-        return False
-    while isinstance(array.base, np.ndarray):
-        if array.base.flags.writeable and _references_to_base(array) > _OF_VIEW_ALONE:
-            return False
-        array = array.base
-    owner = array.base
+def _is_fixed(owner: Any) -> bool:
+    """A read-only view changes with its base, so all that it is a view of must be read-only too."""
+    if isinstance(owner, np.ndarray):
+        return not owner.flags.writeable and (owner.base is None or _is_fixed(owner.base))
     if isinstance(inner := getattr(owner, "base", None), np.ndarray):  # as `as_strided` has it
         return _is_fixed(inner)
     try:
-        return memoryview(owner.obj if isinstance(owner, memoryview) else owner).readonly  # type: ignore[arg-type]
+        return memoryview(owner.obj if isinstance(owner, memoryview) else owner).readonly
     except TypeError:
-        return owner is None or not array.flags.writeable  # such as another library's tensor
+        return True  # such as another library's tensor, which has lent it read-only
 
 
 def _unrepeated(array: Array) -> Array:
