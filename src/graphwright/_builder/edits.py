@@ -16,6 +16,7 @@ from graphwright._eager.workspace import require_visible
 from graphwright._errors import GraphError
 from graphwright._inference.editing import editing, transaction
 from graphwright._ir import Graph, Model, Value
+from graphwright._ir.copies import copy_model
 from graphwright._serde import load_model, read_model
 
 if TYPE_CHECKING:
@@ -50,8 +51,6 @@ class Editing(State):
 
     def copy(self: _Self) -> _Self:
         """An independent builder of the same model. Weights are shared, not read."""
-        from graphwright._ir.copies import copy_model
-
         made = copy(self)
         made._start(Workspace(copy_model(self._settled()).graph))
         if (examples := self._model.examples) is not None:
@@ -234,8 +233,6 @@ class Editing(State):
 
 
 def _own_copy(model: ModelLike) -> Model:
-    from graphwright._ir.copies import copy_model
-
     if isinstance(model, State):
         return copy_model(model._settled())
     return read_model(model) if isinstance(model, ModelProto) else load_model(model)

@@ -13,6 +13,7 @@ from graphwright._collector import collector_paused
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError
 from graphwright._ir import Function, Model, Value
+from graphwright._ir.copies import copy_model
 from graphwright._ir.rewiring import make_own_outputs
 from graphwright._serde import PathLike, Skeleton, Writer, save_model, whole_proto
 
@@ -135,8 +136,6 @@ def _with_own_outputs(model: Model) -> Model:
     """A function cannot give an input as it is, or one value twice; a graph can."""
     graph = model.graph
     if len(set(graph.outputs).difference(graph.inputs)) < len(graph.outputs):
-        from graphwright._ir.copies import copy_model
-
         model = copy_model(model)
         make_own_outputs(model.graph)
     return model

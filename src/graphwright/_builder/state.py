@@ -22,9 +22,8 @@ class Slots:
 
     def __init__(self, graph: Graph, noun: str) -> None:
         self._graph, self.noun = graph, noun
-        self._indices: list[
-            int
-        ] = []  # one for each value of the graph's list, while there is a gap
+        # One for each value of the graph's list, while there is a gap.
+        self._indices: list[int] = []
 
     @property
     def _values(self) -> list[Value]:

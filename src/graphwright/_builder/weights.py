@@ -11,8 +11,10 @@ from onnx import SparseTensorProto, TensorProto
 
 from graphwright._builder.precision import Converting
 from graphwright._eager import TensorHolder, Workspace, hold
-from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
-from graphwright._errors import DTypeError, GraphError, ShapeError, did_you_mean
+from graphwright._eager.ops.literals import (
+    as_constant,
+)
+from graphwright._errors import GraphError, ShapeError, did_you_mean
 from graphwright._inference.inputs import require_default_fits
 from graphwright._ir import (
     ArrayTensor,
@@ -20,10 +22,8 @@ from graphwright._ir import (
     ProtoTensor,
     SparseTensor,
     Tensor,
-    TensorType,
     Value,
 )
-from graphwright._ir.snapshots import snapshot
 from graphwright._serde import PathLike
 from graphwright._serde.safetensors import read_safetensors
 
@@ -94,8 +94,8 @@ class Storing(Converting):
         name: str | None = None,
     ) -> TensorHolder:
         """A tensor of zeros but for the values. An index is a flat position or coordinates."""
-        elements = _tensor_of(values, None)
-        places = _tensor_of(np.asarray(indices).tolist(), DataType.DT_INT64).numpy()
+        elements = as_constant(values)
+        places = as_constant(np.asarray(indices).tolist(), DataType.DT_INT64).numpy()
         if len(elements.shape) != 1 or places.shape[:1] != elements.shape:
             raise ShapeError(
                 f"A sparse constant needs a vector of values with an index each, but these have "
@@ -119,20 +119,8 @@ class Storing(Converting):
         if default is None:
             self._graph.set_default(value, None)
         else:
-            dtype = value.type.dtype if isinstance(value.type, TensorType) else None
-            self._give_default(value, _tensor_of(default, dtype))
+            self._give_default(value, as_constant(default, value.dtype))
 
     def _give_default(self, value: Value, tensor: Tensor) -> None:
         require_default_fits(value.name, value.type, tensor)
         self._graph.set_default(value, tensor)
-
-
-def _tensor_of(given: npt.ArrayLike, dtype: DataType | None) -> Tensor:
-    """An array keeps its type; a literal takes the one asked for."""
-    if is_array(given):
-        return ArrayTensor(snapshot(given))
-    literal = read_literal(given)
-    try:
-        return ArrayTensor(hold_exactly(literal, dtype or natural_dtype(literal)))
-    except DTypeError as error:
-        raise DTypeError(f"A constant {error.message}") from None

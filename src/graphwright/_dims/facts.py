@@ -22,7 +22,7 @@ from graphwright._dims.dim import (
     terms_of,
 )
 from graphwright._dims.factors import Kind, Symbol
-from graphwright._dims.recording import Recorder, unrecorded
+from graphwright._dims.recording import Recorder, put, unrecorded
 from graphwright._dims.substitution import substitute
 
 _MOST_SUBSTITUTIONS = 16
@@ -141,16 +141,10 @@ class Facts:
         return result
 
     def _put(self, entries: dict[Any, Any], key: object, value: object) -> None:
-        self._record(self._restore, entries, key, key in entries, entries.get(key), self.count)
-        entries[key] = value
+        self._record(self._go_back, self.count)
+        put(self._record, entries, key, value)
 
-    def _restore(
-        self, entries: dict[Any, Any], key: object, was_there: bool, value: object, count: int
-    ) -> None:
-        if was_there:
-            entries[key] = value
-        else:
-            entries.pop(key, None)
+    def _go_back(self, count: int) -> None:
         self.count = count
         self._resolved.clear()
         self.memo.clear()

@@ -9,7 +9,7 @@ import re
 from graphwright._dims.dim import Dim, Size, from_factor, symbol, symbols_of
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.parse import parse
-from graphwright._dims.recording import Recorder, unrecorded
+from graphwright._dims.recording import Recorder, put, unrecorded
 from graphwright._dims.substitution import substitute
 from graphwright._errors import ShapeError
 
@@ -70,8 +70,8 @@ class SymbolTable:
         ):
             identifier += "_"
         made = symbol(name, low, high, kind=kind, identifier=identifier)
-        self._record(self._restore, name, earlier, identifier, self._by_identifier.get(identifier))
-        self.by_name[name] = self._by_identifier[identifier] = made
+        put(self._record, self.by_name, name, made)
+        put(self._record, self._by_identifier, identifier, made)
         return made
 
     def invent(self, hint: str, low: float = 0, high: float = math.inf) -> Dim:
@@ -118,16 +118,6 @@ class SymbolTable:
                 hint="declare_dim changes a symbol's bounds.",
             )
         return found
-
-    def _restore(self, name: str, named: Dim | None, identifier: str, known: Dim | None) -> None:
-        for entries, key, size in (
-            (self.by_name, name, named),
-            (self._by_identifier, identifier, known),
-        ):
-            if size is None:
-                entries.pop(key, None)
-            else:
-                entries[key] = size
 
     def copy(self, record: Recorder) -> SymbolTable:
         made = SymbolTable(record)

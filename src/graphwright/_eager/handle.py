@@ -14,7 +14,7 @@ from graphwright._eager.private import PrivateValue, read_private, set_private
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError, ShapeError, printable
 from graphwright._inference import formats
-from graphwright._ir import Array, DataType, Format, Node, Shape, TensorType, Value
+from graphwright._ir import Array, DataType, Format, Node, Shape, Value
 from graphwright._ir.control_edges import add_control_edges
 from graphwright._ir.order import running_key
 
@@ -47,14 +47,12 @@ class Handle:
     @property
     def dtype(self) -> np.dtype[Any] | SeldomNone:
         """The element type, as NumPy's. None where it is not known, or the value is no tensor."""
-        type_ = self._value.type
-        return type_.dtype.numpy if isinstance(type_, TensorType) and type_.dtype else None
+        return dtype.numpy if (dtype := self._value.dtype) else None
 
     @property
     def shape(self) -> Shape | SeldomNone:
         """Ints and dims. None where the rank is not known, or the value is not a tensor."""
-        type_ = self._value.type
-        return type_.shape if isinstance(type_, TensorType) else None
+        return self._value.shape
 
     @property
     def rank(self) -> int | SeldomNone:
@@ -65,11 +63,7 @@ class Handle:
     @property
     def constant(self) -> Array | None:
         """The elements of a constant, read-only; None for any other value."""
-        if self._value.tensor is None:
-            return None
-        array = self._value.tensor.numpy().view()
-        array.flags.writeable = False
-        return array
+        return None if (tensor := self._value.tensor) is None else tensor.read_only()
 
     @property
     def example(self) -> Array:

@@ -177,9 +177,7 @@ class Node:
         if isinstance(value, int | float | str) or value is None:
             return value
         if isinstance(value, _ir.Tensor):
-            array = value.numpy().view()
-            array.flags.writeable = False
-            return array
+            return value.read_only()
         if isinstance(value, tuple) and value and not isinstance(value[0], int | float | str):
             return tuple(map(self._public, value))
         if isinstance(value, _ir.Type):

@@ -9,7 +9,7 @@ from typing import Any
 from onnx import TensorProto
 
 from graphwright._dims import VARIES
-from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
+from graphwright._eager.ops.literals import as_constant, hold_exactly
 from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference.declared import declare, sharpen
 from graphwright._inference.editing import editing
@@ -29,7 +29,6 @@ from graphwright._ir import (
     Value,
 )
 from graphwright._ir.dtypes import UNDEFINED
-from graphwright._ir.snapshots import snapshot
 from graphwright._ir.tensors import HIGHEST_RANK
 
 
@@ -108,7 +107,7 @@ def _sharper(new: Shape | None, old: Shape | None) -> Shape | None:
 
 
 def _retype_input(value: Value, dtype: DataType, shape: Shape | None) -> None:
-    old = value.type if isinstance(value.type, TensorType) else TensorType(UNDEFINED, None)
+    old = TensorType(value.dtype, value.shape)
     new = TensorType(dtype or old.dtype, old.shape if shape is None else shape)
     if new is not old:
         declared = value.notes and value.notes.declared
@@ -158,14 +157,8 @@ def set_constant(value: Value, given: Any) -> None:
 
 
 def _tensor_like(old: Tensor, given: Any) -> Tensor:
-    """An array keeps its element type, and a literal takes the old one's."""
-    if is_array(given):
-        tensor = ArrayTensor(snapshot(given))
-    else:
-        try:
-            tensor = ArrayTensor(hold_exactly(read_literal(given), old.dtype))
-        except DTypeError as error:
-            raise type(error)(f"A constant {error.message}") from None
+    """With the old one's doc string and metadata."""
+    tensor = as_constant(given, old.dtype)
     if isinstance(old, ArrayTensor | SparseTensor):
         return tensor
     old.write_header(header := TensorProto())

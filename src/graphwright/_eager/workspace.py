@@ -17,6 +17,7 @@ from graphwright._ir import NO_ATTRIBUTES, ArrayTensor, Format, Graph, Node, Ten
 from graphwright._ir.journal import Journal
 from graphwright._ir.nodes import caller
 from graphwright._ir.order import pull_producer
+from graphwright._ir.reachability import reachable
 from graphwright._schemas import (
     Signature,
     convert_attribute,
@@ -258,17 +259,15 @@ class Workspace:
             raise GraphError(f"There is no value named {name!r}.{offer}")
         return value
 
-    def adopt(self, constant: Value) -> Value:
-        """Makes an initializer of a literal that is in no graph yet."""
-        constant.name = self.model.unique_name(self.scoped("const"))
+    def adopt(self, constant: Value, name: str | None = None) -> Value:
+        """Makes an initializer of a constant that is in no graph yet."""
+        if name is not None:
+            self.check_new_name(name)
+        constant.name = name or self.model.unique_name(self.scoped("const"))
         return self.graph.add_initializer(constant)
 
     def add_constant(self, tensor: Tensor, name: str | None = None) -> Value:
-        if name is not None:
-            self.check_new_name(name)
-        value = Value.constant(tensor)
-        value.name = name or self.model.unique_name(self.scoped("const"))
-        return self.graph.add_initializer(value)
+        return self.adopt(Value.constant(tensor), name)
 
     def transaction(self) -> Journal:
         """For a call that adds several nodes: if the block raises, all are taken back."""
@@ -296,7 +295,7 @@ class BodySpace(Workspace):
         graph = self.graph
         if (owner := graph.owner) and (owner.graph is None or graph not in owner.bodies):
             raise GraphError(f"The body {graph.name!r} has been removed from the graph.")
-        if operator.function is not None and _reaches(operator.function.body, graph.root):
+        if operator.function and graph.root in reachable([operator.function.body], _callees):
             raise GraphError(f"The function {graph.root.name!r} cannot call itself.")
         # A function is typed by its calls, so even a node that nothing reads must suit them all.
         is_called = graph.root is not self.model.graph and graph.space is self
@@ -320,13 +319,9 @@ def require_visible(graph: Graph, value: Value) -> None:
         )
 
 
-def _reaches(body: Graph, target: Graph) -> bool:
-    """Whether it is that function's body, or calls that function."""
-    found = [body]
-    for each in found:
-        called = (each.model.function_of(node) for g in each.walk() for node in g.nodes)
-        found += {f.body for f in called if f is not None}.difference(found)
-    return target in found
+def _callees(body: Graph) -> list[Graph]:
+    called = (body.model.function_of(node) for graph in body.walk() for node in graph.nodes)
+    return [function.body for function in called if function is not None]
 
 
 def _as_vector(setting: Any) -> Any:

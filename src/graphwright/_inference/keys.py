@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from graphwright._errors import UnknownOperatorError
 from graphwright._inference.operators import operator_of
-from graphwright._ir import Graph, Node, Tensor, Value
+from graphwright._ir import Graph, Node, Tensor
+from graphwright._schemas import Signature
 
 BodyKey: TypeAlias = Callable[[Graph], Hashable]
 
@@ -24,18 +25,17 @@ class Numbers(dict[Hashable, int]):
 class TensorKey:
     """A tensor is read whole only if another begins as it does."""
 
-    __slots__ = ("_tensor", "start")
-
     def __init__(self, tensor: Tensor) -> None:
-        self._tensor, self.start = tensor, (tensor.type, tensor.digest(whole=False))
+        self._tensor = tensor
 
     def __hash__(self) -> int:
-        return hash(self.start)
+        return hash((self._tensor.type, self._tensor.digest(whole=False)))
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, TensorKey) or self.start != other.start:
+        if not isinstance(other, TensorKey) or hash(self) != hash(other):
             return False
-        return self._tensor is other._tensor or self._tensor.digest() == other._tensor.digest()
+        a, b = self._tensor, other._tensor
+        return a is b or (a.type is b.type and a.digest() == b.digest())
 
 
 def setting_key(setting: Any, of_body: BodyKey = id) -> Hashable:
@@ -53,28 +53,32 @@ def setting_key(setting: Any, of_body: BodyKey = id) -> Hashable:
     return setting.encode() if isinstance(setting, str) else setting
 
 
-def defaults_of(node: Node) -> dict[str, Any]:
-    specs = None
-    with suppress(UnknownOperatorError):
-        specs = operator_of(node).signature.attributes
-    return {name: spec.default for name, spec in (specs or {}).items() if spec.default is not None}
+def defaults_of(node: Node) -> Mapping[str, Any]:
+    try:
+        return _defaults(operator_of(node).signature)
+    except UnknownOperatorError:
+        return {}
+
+
+@lru_cache(maxsize=1024)
+def _defaults(signature: Signature) -> Mapping[str, Any]:
+    specs = signature.attributes or {}
+    return {name: spec.default for name, spec in specs.items() if spec.default is not None}
 
 
 def attributes_key(node: Node, of_body: BodyKey = id) -> Hashable:
     """Without those that spell out a default."""
-    defaults = defaults_of(node) if node.attributes else {}
-    keys = ((name, setting_key(setting, of_body)) for name, setting in node.attributes.items())
-    return frozenset(pair for pair in keys if pair[1] != setting_key(defaults.get(pair[0])))
+    if not node.attributes:
+        return None
+    defaults, keys = defaults_of(node), []
+    for name, setting in node.attributes.items():
+        key = setting_key(setting, of_body)
+        if name not in defaults or key != setting_key(defaults[name]):
+            keys.append((name, key))
+    return frozenset(keys) or None
 
 
 def node_key(node: Node, operands: Hashable) -> Hashable:
     """Within one model. It does not ask whether the node is random."""
-    made = tuple([value is None for value in node.outputs])
-    settings = (node.attributes and attributes_key(node)) or None
-    return node.domain, node.op_type, node.overload, settings, operands, made
-
-
-def small_constant_key(value: Value | None) -> Hashable:
-    """None for any other value."""
-    is_small = value is not None and value.tensor is not None and value.content is not None
-    return (value.type, value.content) if value and is_small else None
+    made = tuple(map(bool, node.outputs))
+    return node.domain, node.op_type, node.overload, attributes_key(node), operands, made

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from graphwright._inference.keys import node_key, small_constant_key
+from graphwright._inference.keys import node_key
 from graphwright._inference.randomness import Chance, chance_in
 from graphwright._ir import Graph, Value
 
@@ -47,7 +47,9 @@ class Numbering:
         return tuple([self._number(value) for value in values])
 
     def _number(self, value: Value | None) -> Hashable:
-        return small_constant_key(value) or (value and self._numbers[value])
+        if value is not None and value.tensor is not None and value.content is not None:
+            return value.type, value.content
+        return value and self._numbers[value]
 
     def _enter(self, value: Value, operands: list[Value | None] | None) -> None:
         put, first = self._journal.put, value

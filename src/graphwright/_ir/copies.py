@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from graphwright._ir.attributes import AttributeRef
-from graphwright._ir.graph import Graph
+from graphwright._ir.graph import Graph, graphs_in
 from graphwright._ir.layout import Layout, Repeat
 from graphwright._ir.model import Function, Model
 from graphwright._ir.nodes import Node
@@ -100,8 +100,8 @@ class Copier:
                 self._arguments = arguments
         if isinstance(value, Graph):
             return self.copy_body(value, target)
-        if isinstance(value, tuple) and value and isinstance(value[0], Graph):
-            return tuple(self.copy_body(graph, target) for graph in value)
+        if graphs := graphs_in(value):
+            return tuple(self.copy_body(graph, target) for graph in graphs)
         return value
 
 

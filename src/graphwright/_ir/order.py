@@ -7,7 +7,7 @@ nodes that are in its way, which also finds a cycle; the list itself is sorted w
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import count, pairwise
 from typing import TYPE_CHECKING
@@ -116,7 +116,7 @@ def sorted_nodes(graph: Graph) -> Iterable[Node]:
         ties = graph.nodes
         nodes = sorted(ties, key=lambda node: (node.position, ties[node]))
         is_plain = graph.has_positions and all(a.position < b.position for a, b in pairwise(nodes))
-        set_order(graph, nodes if is_plain else _topological(nodes))
+        set_order(graph, nodes if is_plain else topological(nodes))
     return graph.nodes
 
 
@@ -149,12 +149,15 @@ def running_key(node: Node) -> tuple[int, ...]:
     return key
 
 
-def _topological(nodes: Iterable[Node]) -> dict[Node, None]:
+def topological(
+    nodes: Iterable[Node], sources: Callable[[Node], Iterable[Node]] = predecessors
+) -> dict[Node, None]:
+    """The nodes, each after its sources, depth first."""
     done: dict[Node, None] = {}
     for root in nodes:
         if root in done:
             continue
-        path = {root: iter(predecessors(root))}
+        path = {root: iter(sources(root))}
         while path:
             node = next(reversed(path))
             earlier = next((p for p in path[node] if p not in done), None)
@@ -167,5 +170,5 @@ def _topological(nodes: Iterable[Node]) -> dict[Node, None]:
                 more = f" and {len(cycle) - 4} more" if len(cycle) > 4 else ""
                 raise GraphError(f"The graph has a cycle, through the {names}{more}.")
             else:
-                path[earlier] = iter(predecessors(earlier))
+                path[earlier] = iter(sources(earlier))
     return done

@@ -52,6 +52,12 @@ class Tensor:  # no ABC, for which `isinstance` is slow
     def numpy(self) -> Array:
         """All elements. Not to be written to."""
 
+    def read_only(self) -> Array:
+        """All elements, for a user."""
+        array = self.numpy().view()
+        array.flags.writeable = False
+        return array
+
     def write(self, proto: TensorProto) -> None:
         """Fills an empty proto with everything but the name."""
         self.write_header(proto)

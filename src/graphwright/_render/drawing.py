@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from html import escape
 from itertools import islice
 
@@ -12,6 +12,7 @@ from pygraphviz import AGraph
 from graphwright._analysis import value_tags
 from graphwright._analysis.tags import ACTIVATION
 from graphwright._ir import Graph, Node, Value, predecessors, sorted_nodes
+from graphwright._ir.order import successors
 from graphwright._render.words import shortened
 
 WHOLE_GRAPH = 60  # nodes; of a larger graph a neighbourhood is drawn
@@ -29,7 +30,7 @@ def drawn_nodes(graph: Graph, centres: list[Node]) -> list[Node]:
     tags = value_tags(graph.model.graph)
     found = dict.fromkeys(centres[:_NEIGHBOURHOOD] or nodes[:1])
     # Only ancestors and descendants: through a shared mask, every layer would be a neighbour.
-    pending = deque((node, step) for node in found for step in (predecessors, _successors))
+    pending = deque((node, step) for node in found for step in (predecessors, successors))
     while pending and len(found) < _NEIGHBOURHOOD:
         node, step = pending.popleft()
         for other in step(node):
@@ -45,16 +46,9 @@ def _is_constant(node: Node) -> bool:
     return any(value is not None and value.tensor is not None for value in node.outputs)
 
 
-def _successors(node: Node) -> list[Node]:
-    return [reader for value in filter(None, node.outputs) for reader in _readers(value)]
-
-
-def _readers(value: Value) -> Iterable[Node]:
+def _readers(value: Value) -> list[Node]:
     """Those of its own graph: for a capture, the node that owns the body."""
-    for node in value.users:
-        while node.graph is not value.graph and node.graph and node.graph.owner:
-            node = node.graph.owner
-        yield node
+    return [node.within(value.graph) or node for node in value.users]
 
 
 def drawing(nodes: list[Node], marked: Collection[Node] = (), alive: Collection[str] = ()) -> str:

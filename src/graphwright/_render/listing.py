@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from graphwright._analysis import Lifetimes, value_tags
 from graphwright._errors import GraphError, printable
 from graphwright._ir import AttributeRef, Function, Graph, Node, Tensor, Value, sorted_nodes
+from graphwright._ir.graph import graphs_in
 
 _INDENT = "  "
 _MOST_ELEMENTS = 8  # of a tensor that is spelt out
@@ -62,7 +63,7 @@ class _Lister:
         for node in sorted_nodes(graph):
             yield indent + self._call(node)
             for key, attribute in node.attributes.items():
-                for body in _bodies(attribute):
+                for body in graphs_in(attribute):
                     yield f"{indent}{_INDENT}{key}: graph {body.name}"
                     yield from self.lines(body, indent + _INDENT * 2)
         for value in graph.outputs:
@@ -77,7 +78,7 @@ class _Lister:
         arguments += [
             f"{key}={attribute_text(value)}"
             for key, value in node.attributes.items()
-            if not _bodies(value)
+            if not graphs_in(value)
         ]
         remarks = []
         if node.after:
@@ -89,11 +90,6 @@ class _Lister:
         operator = _qualified(node.domain, node.op_type, node.overload)
         comment = f"  # {'; '.join(remarks)}" if remarks else ""
         return f"{results} = {operator}({', '.join(arguments)}){comment}"
-
-
-def _bodies(attribute: object) -> Iterable[Graph]:
-    items = attribute if isinstance(attribute, tuple) else (attribute,)
-    return items if items and isinstance(items[0], Graph) else ()
 
 
 def attribute_text(value: object) -> str:

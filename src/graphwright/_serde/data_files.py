@@ -14,6 +14,7 @@ from graphwright import _files
 from graphwright._errors import GraphError
 from graphwright._files import PathLike, is_among
 from graphwright._ir import DataFile, FileTensor, Model
+from graphwright._ir.reachability import reachable
 from graphwright._serde import wire
 from graphwright._serde.text_forms import parse_text, text_form
 
@@ -32,10 +33,8 @@ def files_read(model: Model) -> set[tuple[Path, Path | None]]:
 def _files_in_use(model: Model) -> Iterator[DataFile]:
     """Tensors may have come from other models."""
     for graph in model.graphs():
-        constants = (value.tensor for value in graph.values.values())
-        tensors = [*graph.initializers.values(), *filter(None, constants)]
-        for tensor in tensors:
-            tensors += tensor.sources
+        held = [*graph.initializers.values(), *(value.tensor for value in graph.values.values())]
+        for tensor in reachable(held, lambda tensor: tensor.sources):
             if isinstance(tensor, FileTensor):
                 yield tensor.file
 

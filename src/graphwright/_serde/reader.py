@@ -42,6 +42,7 @@ from graphwright._ir.type_protos import type_from_proto
 from graphwright._serde.control_edges import read_control_edges
 from graphwright._serde.dim_labels import define_input_sizes
 from graphwright._serde.fragments import as_text, read_notes
+from graphwright._serde.ir_versions import IR_WITH_CONSTANTS
 from graphwright._serde.limits import too_deep
 from graphwright._serde.opsets import import_missing, read_opsets
 from graphwright._serde.references import link_training, read_quantization
@@ -57,7 +58,6 @@ _FUNCTION_FIELDS = frozenset(
 ) | {"domain", "overload", "value_info"}
 _A = AttributeProto
 _PLAIN_KINDS = frozenset([_A.INT, _A.INTS, _A.FLOAT, _A.FLOATS, _A.STRING, _A.STRINGS])
-_FIRST_IR_WITH_CONSTANTS = 4
 _LARGEST_SHARED_TENSOR = 16  # elements
 
 
@@ -151,7 +151,7 @@ class Reader:
             value.set_type(self._declare(value, info, kind), None)
             layout.inputs.append(value)
         without_default = set(layout.inputs)
-        lists_constants = 0 < self.model.ir_version < _FIRST_IR_WITH_CONSTANTS
+        lists_constants = 0 < self.model.ir_version < IR_WITH_CONSTANTS
         stored: list[tuple[str, Any, Callable[[Any], Tensor]]]
         stored = [(t.name, t, self._read_tensor) for t in proto.initializer]
         stored += [(t.values.name, t, self._read_sparse) for t in proto.sparse_initializer]
@@ -308,13 +308,8 @@ class Reader:
         as_text(proto.ref_attr_name)
         value = read_attribute(proto, self._read_tensor, read_graph, self._read_sparse)
         notes = read_notes(proto, ("name", "type", "ref_attr_name", FIELDS.get(proto.type, "")))
-        if notes is None:
-            return as_text(proto.name), value, b""
-        return (
-            as_text(proto.name),
-            value,
-            notes.extra + _A(doc_string=notes.doc or None).SerializeToString(),
-        )
+        extra = notes.extra + _A(doc_string=notes.doc or None).SerializeToString() if notes else b""
+        return as_text(proto.name), value, extra
 
 
 def _is_small(tensor: TensorProto) -> bool:

@@ -45,7 +45,7 @@ from graphwright._serde.ir_versions import (
 )
 from graphwright._serde.opsets import ir_version_of_dtype, ir_version_of_type, write_opsets
 from graphwright._serde.references import rename_in_training, write_quantization
-from graphwright._serde.shadows import Shadows
+from graphwright._serde.shadows import rename_clashes
 from graphwright._serde.sharding import IR_WITH_DEVICES, add_configurations, write_sharding
 from graphwright._serde.written_types import declared_proto, merged_proto
 
@@ -74,7 +74,6 @@ class Writer:
         self._model = model
         self._annotations = annotations or {}
         self._blanks = _Blanks()
-        self._shadows = Shadows()
         self._with_constants: list[tuple[Graph, GraphProto]] = []
         self._sharded: list[tuple[Sharding, NodeProto]] = []
         self.needed_ir_version = OLDEST_IR  # rises with what is written
@@ -142,7 +141,7 @@ class Writer:
         self, graph: Graph, proto: GraphProto, outputs: Sequence[Value] | None = None
     ) -> None:
         if graph.parent is not None:
-            self._shadows.rename_clashes(graph)
+            rename_clashes(graph)
         write_notes(proto, graph.notes, self._annotations.get(graph))
         proto.SetInParent()
         if graph.name:

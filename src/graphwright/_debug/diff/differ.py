@@ -93,7 +93,9 @@ class _Differ:
         old, new = (
             [f for f in m.functions.values() if f not in paired] for m in (self._old, self._new)
         )
-        for a, b in _aligned(old, new, lambda _, f: f.key, lambda _, f: self.labels.of_function(f)):
+        for a, b in _aligned(
+            old, new, lambda _, f: f.key, lambda _, f: self.labels.of_graph(f.body)
+        ):
             if a and b:
                 self.functions[a, b] = None
             elif lone := a or b:
@@ -244,7 +246,7 @@ class _GraphDiffer:
         if a is None or b is None:
             return a is b and _operator(old) == _operator(new)
         is_other = a.key in b.body.model.functions or b.key in a.body.model.functions
-        if a.key != b.key and is_other and len(set(map(self._labels.of_function, (a, b)))) > 1:
+        if a.key != b.key and is_other and len({self._labels.of_graph(f.body) for f in (a, b)}) > 1:
             return False
         self._differ.functions[a, b] = None
         return True

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from graphwright._inference.keys import Numbers, TensorKey, attributes_key, node_key, setting_key
 from graphwright._inference.randomness import Chance, chance_in
 from graphwright._ir import Function, Graph, Node, Value, sorted_nodes
+from graphwright._ir.order import topological
 
 ByNode: TypeAlias = dict[Node, int]
 
@@ -34,9 +35,6 @@ class Labels:
 
     def of_setting(self, setting: Any) -> Hashable:
         return setting_key(setting, self.of_graph)
-
-    def of_function(self, function: Function) -> int:
-        return self.of_graph(function.body)
 
 
 def called(node: Node) -> Function | None:
@@ -80,7 +78,7 @@ class Outline:
         labels, function = self._labels, called(node)
         settings = attributes_key(node, labels.of_graph)
         weights = tuple([v and v.tensor and TensorKey(v.tensor) for v in node.inputs])
-        operator = labels.of_function(function) if function else node.overload
+        operator = labels.of_graph(function.body) if function else node.overload
         count = len(trimmed(node.inputs))
         return labels.number(self.kind[node], operator, settings, weights[:count])
 
@@ -101,15 +99,7 @@ class Outline:
         """A running order that follows from the edges alone."""
         unread = [n for n in self.nodes if not any(v in self.readers for v in n.outputs if v)]
         roots = [*self._makers(self.graph.outputs), *sorted(unread, key=self.label.__getitem__)]
-        done: dict[Node, None] = {}
-        for root in roots:
-            path = [] if root in done else [(root, self._makers(self.operands[root]))]
-            while path:
-                if (earlier := next((n for n in path[-1][1] if n not in done), None)) is None:
-                    done[path.pop()[0]] = None
-                else:
-                    path.append((earlier, self._makers(self.operands[earlier])))
-        return list(done)
+        return list(topological(roots, lambda node: self._makers(self.operands[node])))
 
     def _makers(self, values: Sequence[Value]) -> Iterator[Node]:
         return (v.producer for v in values if v.producer is not None and v.producer in self.kind)

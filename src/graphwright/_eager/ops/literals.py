@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from graphwright._errors import DTypeError, OperandTypeError
-from graphwright._ir import Array, DataType
+from graphwright._ir import Array, ArrayTensor, DataType
 from graphwright._ir.dtypes import BOOL, FLOAT, FLOATS, INT64, INTEGERS, STRING
+from graphwright._ir.snapshots import snapshot
 
 _NATURAL = {"b": BOOL, "i": INT64, "u": INT64, "f": FLOAT, "c": DataType.DT_COMPLEX64}
 _OBJECT_KINDS = (str | bytes, int | float)  # the numbers are those too large for NumPy's types
@@ -69,6 +70,17 @@ def hold_exactly(literal: Array, dtype: DataType, may_vanish: bool = False) -> A
         error = OperandTypeError if natural is STRING else DTypeError
         raise error(f"cannot hold {literal.tolist()!r:.80} as {dtype.label}.")
     return held
+
+
+def as_constant(given: Any, dtype: DataType | None = None) -> ArrayTensor:
+    """An array keeps its element type and is copied; a literal takes the type that is asked for."""
+    if is_array(given):
+        return ArrayTensor(snapshot(given))
+    literal = read_literal(given)
+    try:
+        return ArrayTensor(hold_exactly(literal, dtype or natural_dtype(literal)))
+    except DTypeError as error:
+        raise type(error)(f"A constant {error.message}") from None
 
 
 def _is_rounding(source: Array, held: Array, may_vanish: bool) -> bool:

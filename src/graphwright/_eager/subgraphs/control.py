@@ -186,15 +186,14 @@ def scan(
     with space.transaction():
         scanned = [as_value(space, leaf) for leaf in leaves(xs)]
         _check_scanned(scanned)
-        data = scanned[0].type
-        like = data if isinstance(data, TensorType) and data.dtype in FLOATS else None
+        like = scanned[0].type if scanned[0].dtype in FLOATS else None
         first = [as_value(space, x, like if type(x) is float else None) for x in leaves(init)]
         states = state_parameters(value.type for value in first)
         parameters = [*states, *(item_parameter(value.type) for value in scanned)]
         # Scan takes tensors of fixed shapes only, and had a batch axis before opset 9.
         is_plain = all(isinstance(value.type, TensorType) for value in first)
         # onnxruntime fails on a Scan over nothing.
-        is_empty = isinstance(data, TensorType) and (data.shape or ())[:1] == (0,)
+        is_empty = (scanned[0].shape or ())[:1] == (0,)
         may_scan = is_plain and not is_empty and Emitter(space).opset > 8
         traced = try_carried(space, parameters, step, 0, count) if may_scan else parameters
         if isinstance(traced, Graph):
@@ -293,8 +292,8 @@ def _condition(space: Workspace, given: Any, what: str, giver: object = None) ->
     type_ = value.type
     if type_.constraint not in (None, TensorType(BOOL, None).constraint):
         raise DTypeError(f"{what} must be a bool, but it is {type_}.")
-    if isinstance(type_, TensorType) and type_.shape:
-        if any(equal(size, 1) is False for size in type_.shape):
+    if value.shape:
+        if any(equal(size, 1) is False for size in value.shape):
             raise ShapeError(f"{what} must have one element, but it is {type_}.")
         return Operators(space).Reshape(hold(space, value), [])._value
     return value

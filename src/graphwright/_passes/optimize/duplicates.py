@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from graphwright._dims import Dim
-from graphwright._inference.keys import TensorKey, node_key, small_constant_key
+from graphwright._inference.keys import node_key
 from graphwright._inference.randomness import chance_in
 from graphwright._ir import Graph, Node, SparseTensor, Tensor, TensorType, Value
 from graphwright._rewrite.guards import private_attributes
@@ -27,8 +27,8 @@ class Constants:
         # Small ones stay in their body: only there do runtimes infer shapes from them.
         while scope.parent is not None and tensor.size > _SMALL:
             scope = scope.parent
-        start = small_constant_key(value) or TensorKey(tensor).start
-        alike = self._alike.setdefault((scope, start), [])
+        start = tensor.digest(whole=False) if value.content is None else value.content
+        alike = self._alike.setdefault((scope, value.type, start), [])
         alike[:] = [v for v in alike if v is not value and v.graph and v.tensor]
         for other in alike:
             assert other.tensor is not None
@@ -40,8 +40,8 @@ class Constants:
     def holding(self, tensor: Tensor, graph: Graph | None) -> Value | None:
         """The graph's small constant with these elements, if one is on record."""
         content = tensor.content() if tensor.size <= _SMALL else None
-        alike = self._alike.get((graph, (tensor.type, content)), ())
-        return next((value for value in alike if value.graph is graph), None)
+        alike = self._alike.get((graph, tensor.type, content), ())
+        return alike[0] if alike and alike[0].graph is graph else None
 
 
 class Computations:
@@ -85,7 +85,9 @@ class Computations:
 
 def _node_key(node: Node) -> Hashable:
     # Small constants count by what they hold, since each body has its own.
-    inputs = [small_constant_key(value) or value for value in node.inputs]
+    inputs = [
+        (v.type, v.content) if v and v.tensor and v.content is not None else v for v in node.inputs
+    ]
     is_commutative = node.op_type in COMMUTATIVE and not node.domain
     key = node_key(node, frozenset(inputs) if is_commutative else tuple(inputs))
     return key, (node.notes and frozenset(private_attributes(node).items())) or None

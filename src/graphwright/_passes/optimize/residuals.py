@@ -15,40 +15,30 @@ from graphwright._serde.written_types import declared_proto
 
 def keep_residuals_apart(model: Model) -> int:
     """One term of a normalised sum gets a dim in brackets: onnxruntime is then faster on a CPU."""
-    count = 0
-    for graph in model.graph.walk():
-        for node in graph.nodes:
-            if node.op_type == "Add" and not node.domain and _is_normalised_sum(node):
-                terms = [term for term in node.inputs if term is not None]
-                count += not any(map(_is_bracketed, terms)) and any(map(_bracket, _free(terms)))
-    return count
+    return sum(
+        _bracket_a_term(node)
+        for graph in model.graph.walk()
+        for node in graph.nodes
+        if node.op_type == "Add" and not node.domain and node not in graph.faults
+    )
 
 
-def _is_normalised_sum(add: Node) -> bool:
-    if add.graph is None or add in add.graph.faults:
-        return False
+def _bracket_a_term(add: Node) -> bool:
     readers = {user.op_type for user, slot in add.output.uses if not slot}
     if "LayerNormalization" not in readers and not readers >= {"ReduceMean", "Sub"}:
         return False
-    a, b = (term and term.type for term in add.inputs)
-    if not isinstance(a, TensorType) or not isinstance(b, TensorType) or None in (a.shape, b.shape):
+    a, b = terms = list(filter(None, add.inputs))
+    if a.shape is None or b.shape is None or len(a.shape) != 3 or a.dims != b.dims:
         return False
-    resolve = add.graph.facts.resolve
-    return a.rank == 3 and a.map_sizes(resolve) == b.map_sizes(resolve)
-
-
-def _free(terms: list[Value]) -> list[Value]:
-    """Those that no caller sees, the least read first."""
     inner = [term for term in terms if term.producer is not None and not term.is_output]
-    return sorted(inner, key=lambda term: len(term.uses))
+    least_read_first = sorted(inner, key=lambda term: len(term.uses))
+    return not any(map(_is_bracketed, terms)) and any(map(_bracket, least_read_first))
 
 
 def _is_bracketed(value: Value) -> bool:
     stated = value.notes and value.notes.declared_proto
-    return bool(stated) and any(
-        dim.dim_param[:1] + dim.dim_param[-1:] == "()"
-        for dim in declared_proto(value).tensor_type.shape.dim
-    )
+    dims = declared_proto(value).tensor_type.shape.dim if stated else ()
+    return any(dim.dim_param[:1] + dim.dim_param[-1:] == "()" for dim in dims)
 
 
 def _is_of_inputs(size: Size) -> bool:
@@ -57,12 +47,10 @@ def _is_of_inputs(size: Size) -> bool:
 
 def _bracket(value: Value) -> bool:
     """Whether it had a dim for that."""
-    assert isinstance(value.type, TensorType)
-    stated = value.type.map_sizes(lambda size: size if _is_of_inputs(size) else VARIES)
-    assert isinstance(stated, TensorType)
-    for axis, size in enumerate(stated.dims):
+    sizes = tuple(size if _is_of_inputs(size) else VARIES for size in value.shape or ())
+    for axis, size in enumerate(sizes):
         if isinstance(size, Dim) and size is not VARIES:
-            declare(value, stated)
+            declare(value, TensorType(value.dtype, sizes))
             proto = declared_proto(value)
             proto.tensor_type.shape.dim[axis].dim_param = f"({size})"
             value.noted().declared_proto = proto.SerializeToString()
