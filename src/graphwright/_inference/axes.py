@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from graphwright._dims import Size
 from graphwright._inference.call import call_of
 from graphwright._inference.descriptions import AxesRule, Role, Trait, by_name
 from graphwright._inference.equations import Term
@@ -70,10 +69,6 @@ def dims(node: Node, slot: int = 0) -> Shape:
     if (operand := node.input(slot)) is None:
         raise UnknownRank
     return operand.dims
-
-
-def with_size(shape: Shape, axis: int, *sizes: Size) -> Shape:
-    return (*shape[:axis], *sizes, *shape[axis + 1 :])
 
 
 def rank(node: Node, slot: int = 0) -> int:

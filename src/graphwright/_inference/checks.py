@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from graphwright._dims import Size, equal, upper
 from graphwright._errors import DTypeError, SchemaError, ShapeError
@@ -12,6 +12,7 @@ from graphwright._ir import DataType, Shape, TensorType, as_data_type
 
 # A shape in which None stands for a size that cannot be told.
 Unsure: TypeAlias = tuple[Size | None, ...]
+_S = TypeVar("_S", bound=Size | None)
 
 
 def element_type(number: int, attribute: str) -> DataType:
@@ -112,7 +113,7 @@ def require_broadcast_to(operand: TensorType | None, name: str, target: Shape | 
         )
 
 
-def replace_at(shape: Unsure, axis: int, *sizes: Size | None) -> Unsure:
+def replace_at(shape: tuple[_S, ...], axis: int, *sizes: _S) -> tuple[_S, ...]:
     """The shape with any number of sizes in place of one axis, which is not negative."""
     return (*shape[:axis], *sizes, *shape[axis + 1 :])
 

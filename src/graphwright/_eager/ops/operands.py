@@ -12,6 +12,7 @@ from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtyp
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, warn
 from graphwright._inference import Operator, explain
+from graphwright._inference.descriptions import Trait
 from graphwright._ir import Array, ArrayTensor, DataType, SequenceType, TensorType, Value
 from graphwright._ir.dtypes import FLOAT, FLOATS, INT64, INTEGERS
 from graphwright._ir.snapshots import snapshot
@@ -19,7 +20,6 @@ from graphwright._schemas import Signature
 
 _LARGEST_SHARED = 256  # bytes; equal arrays up to this size are one initializer
 _ARITHMETIC = frozenset(["Add", "Sub", "Mul", "Div", "Mod", "Sum"])
-_ELEMENTWISE = _ARITHMETIC | {"Equal", "Less", "Greater", "Max", "Min", "Clip", "Where"}
 _DECIDING = frozenset(["Where", "If", "And", "Or", "Xor", "Mul"])
 _TO_FLOAT = "x.astype(np.float32) makes a float of a holder."
 _VECTORS = frozenset(["K", "axes", "ends", "starts", "steps"])
@@ -69,7 +69,7 @@ def _with_literals(
             literals[slot] = hold_exactly(literal, dtypes[slot])
         except DTypeError as error:
             name = operator.signature.input_name(slot)
-            hint = _TO_FLOAT if is_lost and operator.signature.op_type in _ELEMENTWISE else ""
+            hint = _TO_FLOAT if is_lost and Trait.ELEMENTWISE in operator.description.traits else ""
             fault = type(error)(f"{error.message[:-1]}, for {name}.", hint=hint)
             raise explain(fault, operator, values) from None
         if slot == 1 and operator.signature.op_type == "Pow" and dtypes[1] in FLOATS:

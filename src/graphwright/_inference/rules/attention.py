@@ -6,12 +6,7 @@ from collections.abc import Iterable
 
 from graphwright._dims import Size, at_least, equal
 from graphwright._errors import SchemaError
-from graphwright._inference.axes import (
-    Axis,
-    dims,
-    labelled,
-    rank,
-)
+from graphwright._inference.axes import Axis, dims, labelled, rank
 from graphwright._inference.call import Call, call_of, conflict, require_rank
 from graphwright._inference.checks import (
     dims_of,

@@ -8,9 +8,7 @@ from functools import partial
 
 from graphwright._dims import Size, at_least, equal
 from graphwright._errors import DTypeError, SchemaError, ShapeError
-from graphwright._inference.axes import (
-    by_row,
-)
+from graphwright._inference.axes import by_row
 from graphwright._inference.call import Call, conflict, require_rank
 from graphwright._inference.checks import Unsure, require_length, require_shape, typed
 from graphwright._inference.descriptions import Role, Trait, describe

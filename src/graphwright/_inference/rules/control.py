@@ -12,16 +12,7 @@ from graphwright._inference.descriptions import Role, describe
 from graphwright._inference.graphs import infer_branch
 from graphwright._inference.merging import merge
 from graphwright._inference.registry import shape_rule
-from graphwright._ir import (
-    ANY_TENSOR,
-    UNKNOWN,
-    Content,
-    Element,
-    Graph,
-    TensorType,
-    Type,
-    Value,
-)
+from graphwright._ir import ANY_TENSOR, UNKNOWN, Content, Element, Graph, TensorType, Type, Value
 from graphwright._ir.dtypes import BOOL, INT64
 
 

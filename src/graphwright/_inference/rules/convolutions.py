@@ -6,9 +6,7 @@ from collections.abc import Callable
 
 from graphwright._dims import Size, equal, minimum, product
 from graphwright._errors import ShapeError
-from graphwright._inference.axes import (
-    dims,
-)
+from graphwright._inference.axes import dims
 from graphwright._inference.call import Call
 from graphwright._inference.checks import (
     dims_of,

@@ -9,11 +9,7 @@ from itertools import chain
 
 from graphwright._dims import Size, product
 from graphwright._errors import SchemaError, ShapeError
-from graphwright._inference.axes import (
-    Axis,
-    dims,
-    linked,
-)
+from graphwright._inference.axes import Axis, dims, linked
 from graphwright._inference.call import Call, conflict, require_rank
 from graphwright._inference.checks import dims_of
 from graphwright._inference.descriptions import Trait, describe

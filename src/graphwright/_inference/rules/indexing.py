@@ -4,25 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from graphwright._dims import (
-    Size,
-    at_least,
-    lower,
-    maximum,
-    minimum,
-    one_only_with,
-    total,
-    upper,
-)
+from graphwright._dims import Size, at_least, lower, maximum, minimum, one_only_with, total, upper
 from graphwright._errors import ShapeError
-from graphwright._inference.axes import (
-    Axis,
-    along,
-    in_place,
-    others,
-    rank,
-    stated_axes,
-)
+from graphwright._inference.axes import Axis, along, in_place, others, rank, stated_axes
 from graphwright._inference.call import (
     Call,
     call_of,

@@ -6,12 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from graphwright._dims import Size, equal
-from graphwright._inference.axes import (
-    Axis,
-    dims,
-    linked,
-    rank,
-)
+from graphwright._inference.axes import Axis, dims, linked, rank
 from graphwright._inference.call import Call, conflict, require_rank
 from graphwright._inference.checks import dims_of, require_broadcast_to, require_shape
 from graphwright._inference.descriptions import AxesRule, Role, Trait, describe

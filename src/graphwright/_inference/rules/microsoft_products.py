@@ -6,13 +6,7 @@ import math
 from functools import partial
 
 from graphwright._errors import SchemaError
-from graphwright._inference.axes import (
-    Axis,
-    in_place,
-    others,
-    rank,
-    stated_axes,
-)
+from graphwright._inference.axes import Axis, in_place, others, rank, stated_axes
 from graphwright._inference.call import Call, normalize_axis, require_rank
 from graphwright._inference.checks import dims_of, require_choice
 from graphwright._inference.descriptions import Role, Trait

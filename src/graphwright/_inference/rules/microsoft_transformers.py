@@ -8,15 +8,7 @@ from functools import partial
 
 from graphwright._dims import Size, is_invented, maximum, product
 from graphwright._errors import SchemaError
-from graphwright._inference.axes import (
-    Axis,
-    along,
-    dims,
-    labelled,
-    linked,
-    named,
-    rank,
-)
+from graphwright._inference.axes import Axis, along, dims, labelled, linked, named, rank
 from graphwright._inference.call import Call, call_of, require_rank
 from graphwright._inference.checks import (
     dims_of,

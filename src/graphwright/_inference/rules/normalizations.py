@@ -8,12 +8,7 @@ from functools import partial
 
 from graphwright._dims import product
 from graphwright._errors import SchemaError
-from graphwright._inference.axes import (
-    Axis,
-    along,
-    labelled,
-    rank,
-)
+from graphwright._inference.axes import Axis, along, labelled, rank
 from graphwright._inference.call import Call, normalize_axes, normalize_axis, require_rank
 from graphwright._inference.checks import (
     Unsure,

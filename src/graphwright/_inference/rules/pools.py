@@ -8,10 +8,7 @@ from functools import partial
 
 from graphwright._dims import Size, product, upper
 from graphwright._errors import SchemaError
-from graphwright._inference.axes import (
-    Axis,
-    labelled,
-)
+from graphwright._inference.axes import Axis, labelled
 from graphwright._inference.call import Call, require_rank
 from graphwright._inference.checks import (
     Unsure,

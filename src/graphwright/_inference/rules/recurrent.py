@@ -6,11 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from graphwright._dims import Size, product
-from graphwright._inference.axes import (
-    Axis,
-    dims,
-    labelled,
-)
+from graphwright._inference.axes import Axis, dims, labelled
 from graphwright._inference.call import Call
 from graphwright._inference.checks import dims_of, require_at_least, require_length, require_shape
 from graphwright._inference.descriptions import Role, Trait, describe

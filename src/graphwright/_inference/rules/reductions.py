@@ -6,13 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from graphwright._dims import Size
-from graphwright._inference.axes import (
-    Axis,
-    along,
-    in_place,
-    rank,
-    stated_axes,
-)
+from graphwright._inference.axes import Axis, along, in_place, rank, stated_axes
 from graphwright._inference.call import Call, call_of, normalize_axis
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._ir import Node, Shape, TensorType

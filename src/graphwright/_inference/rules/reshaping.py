@@ -24,11 +24,7 @@ from graphwright._dims import (
 )
 from graphwright._dims.dim import from_factor
 from graphwright._errors import ShapeError
-from graphwright._inference.axes import (
-    Axis,
-    dims,
-    rank,
-)
+from graphwright._inference.axes import Axis, dims, rank
 from graphwright._inference.call import (
     Call,
     call_of,

@@ -7,15 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from graphwright._dims import at_least
 from graphwright._errors import ShapeError
-from graphwright._inference.axes import (
-    Axis,
-    along,
-    dims,
-    in_place,
-    others,
-    rank,
-    stated_axes,
-)
+from graphwright._inference.axes import Axis, along, dims, in_place, others, rank, stated_axes
 from graphwright._inference.call import Call, conflict, normalize_axis, require_rank
 from graphwright._inference.checks import (
     dims_of,

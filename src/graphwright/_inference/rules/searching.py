@@ -6,9 +6,7 @@ import math
 from typing import Any
 
 from graphwright._dims import Size, at_least, lower, product, upper
-from graphwright._inference.axes import (
-    along,
-)
+from graphwright._inference.axes import along
 from graphwright._inference.call import Call, conflict, normalize_axis, require_rank
 from graphwright._inference.checks import Unsure, replace_at, require_shape, scalar
 from graphwright._inference.descriptions import Role, Trait, describe

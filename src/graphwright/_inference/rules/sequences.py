@@ -6,21 +6,9 @@ from functools import partial
 
 from graphwright._dims import VARIES, Dim, Size, at_least, minimum, total
 from graphwright._errors import SchemaError, ShapeError
-from graphwright._inference.axes import (
-    Axis,
-    along,
-    in_place,
-    others,
-    stated_axes,
-)
+from graphwright._inference.axes import Axis, along, in_place, others, stated_axes
 from graphwright._inference.bodies import Outside, check_body, output_types, own_sizes
-from graphwright._inference.call import (
-    Call,
-    conflict,
-    is_data,
-    normalize_axis,
-    require_rank,
-)
+from graphwright._inference.call import Call, conflict, is_data, normalize_axis, require_rank
 from graphwright._inference.checks import element_type, scalar
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._inference.graphs import infer_graph

@@ -6,13 +6,7 @@ import math
 
 from graphwright._dims import Size, at_least, equal
 from graphwright._errors import ShapeError
-from graphwright._inference.axes import (
-    Axis,
-    in_place,
-    others,
-    rank,
-    stated_axes,
-)
+from graphwright._inference.axes import Axis, in_place, others, rank, stated_axes
 from graphwright._inference.call import Call, conflict, normalize_axis, require_rank
 from graphwright._inference.checks import (
     Unsure,

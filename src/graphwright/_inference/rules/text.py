@@ -6,9 +6,7 @@ from itertools import pairwise
 
 from graphwright._dims import maximum, upper
 from graphwright._errors import ShapeError
-from graphwright._inference.axes import (
-    by_row,
-)
+from graphwright._inference.axes import by_row
 from graphwright._inference.call import Call, require_rank
 from graphwright._inference.checks import Unsure, require_at_least, require_length, require_shape
 from graphwright._inference.descriptions import describe

@@ -13,13 +13,7 @@ import numpy as np
 
 from graphwright._dims import Dim, Size, is_invented, product, substitute, symbols_of
 from graphwright._errors import Refusal
-from graphwright._inference.axes import (
-    Axis,
-    dims,
-    has_signature,
-    rank,
-    stated_axes,
-)
+from graphwright._inference.axes import Axis, dims, has_signature, rank, stated_axes
 from graphwright._inference.call import call_of
 from graphwright._inference.declared import declare
 from graphwright._inference.graphs import infer_node

@@ -14,10 +14,7 @@ from functools import cache
 from typing import NamedTuple
 
 from graphwright._dims import is_invented
-from graphwright._inference.axes import (
-    has_signature,
-    regroups,
-)
+from graphwright._inference.axes import has_signature, regroups
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Graph, Node, Value, sorted_nodes

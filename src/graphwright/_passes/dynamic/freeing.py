@@ -9,9 +9,7 @@ from typing import Any
 
 from graphwright._dims import Dim, Size, as_symbol, symbols_of
 from graphwright._errors import GraphError, ShapeError
-from graphwright._inference.axes import (
-    has_signature,
-)
+from graphwright._inference.axes import has_signature
 from graphwright._inference.descriptions import Role
 from graphwright._inference.editing import editing
 from graphwright._inference.operators import use_of

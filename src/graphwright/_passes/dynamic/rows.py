@@ -8,12 +8,9 @@ from __future__ import annotations
 
 from graphwright._dims import Dim, Size, product
 from graphwright._errors import Refusal
-from graphwright._inference.axes import (
-    dims,
-    stated_axes,
-    with_size,
-)
+from graphwright._inference.axes import dims, stated_axes
 from graphwright._inference.call import call_of
+from graphwright._inference.checks import replace_at
 from graphwright._inference.declared import declare
 from graphwright._inference.randomness import Chance, chance_in
 from graphwright._inference.rules.indexing import sliced_axes
@@ -31,13 +28,7 @@ from graphwright._ir import (
 from graphwright._ir.reachability import reachable
 from graphwright._ir.rewiring import Rewirer
 from graphwright._passes.dynamic.flow import Flow
-from graphwright._passes.dynamic.places import (
-    Need,
-    Way,
-    known_dims,
-    quotient,
-    slice_on,
-)
+from graphwright._passes.dynamic.places import Need, Way, known_dims, quotient, slice_on
 from graphwright._passes.dynamic.report import Findings
 from graphwright._passes.dynamic.tensors import END, Mender
 from graphwright._runtime.examples import Examples
@@ -99,7 +90,7 @@ class RowRepairs:
     def _shape(self, value: Value | None) -> Shape:
         assert value is not None
         shape, axis = self._frozen[value], self._flow.places[value].axis
-        return with_size(shape, axis, self._grown(shape[axis]))
+        return replace_at(shape, axis, self._grown(shape[axis]))
 
     def _retype(self, value: Value) -> None:
         if value not in self._flow.places:
@@ -114,7 +105,7 @@ class RowRepairs:
                 return type_
             if each is None or type_.rank != len(frozen):
                 return TensorType(type_.dtype, None)
-            return TensorType(type_.dtype, with_size(type_.shape, axis, each * self._rows))
+            return TensorType(type_.dtype, replace_at(type_.shape, axis, each * self._rows))
 
         value.set_type(changed(value.type), None)
         if value.notes is not None and value.notes.declared is not None:
@@ -206,7 +197,7 @@ class RowRepairs:
         shape, axis = self._frozen[value], need.place.axis
         if self._flow.places[value] == need.place and shape[axis] == need.size:
             return value
-        moved = mender.reshape(value, with_size(shape, axis, self._grown(shape[axis])))
+        moved = mender.reshape(value, replace_at(shape, axis, self._grown(shape[axis])))
         return moved if shape[axis] == need.size else self._filled(mender, moved, need)
 
     def _parts(self, need: Need) -> tuple[Size, Size]:
@@ -219,9 +210,9 @@ class RowRepairs:
         """From one position for each row, to all that the axis has."""
         (outer, inner), axis, shape = self._parts(need), need.place.axis, value.dims
         if inner != 1:
-            value = mender.reshape(value, with_size(shape, axis, self._rows, 1))
+            value = mender.reshape(value, replace_at(shape, axis, self._rows, 1))
             value = mender.repeat(value, {axis + 1: inner})
-            value = mender.reshape(value, with_size(shape, axis, self._rows * inner))
+            value = mender.reshape(value, replace_at(shape, axis, self._rows * inner))
         return mender.repeat(value, {axis: outer})
 
     def _shared(self, mender: Mender, value: Value, need: Need) -> Value:
@@ -232,7 +223,7 @@ class RowRepairs:
         if self._old == 1 and outer == 1:
             return mender.repeat(value, {axis: rows})
         if self._old == 1:
-            apart = mender.reshape(value, with_size(shape, axis, outer, 1, inner))
+            apart = mender.reshape(value, replace_at(shape, axis, outer, 1, inner))
             apart = mender.repeat(apart, {axis + 1: rows})
         else:
             try:
@@ -246,7 +237,7 @@ class RowRepairs:
             )
             apart = mender.continued(array, axis + 1, rows, value)
             apart = mender.repeat(apart, {axis + 1: rows if apart.dims[axis + 1] == 1 else 1})
-        return mender.reshape(apart, with_size(shape, axis, self._grown(need.size)))
+        return mender.reshape(apart, replace_at(shape, axis, self._grown(need.size)))
 
     def _with_offsets(self, mender: Mender, node: Node, way: Way) -> Value:
         """Indices into one row become indices into the batch."""
@@ -255,7 +246,7 @@ class RowRepairs:
         need, length, rank = way.needs[1], way.needs[0].size, len(indices.dims)
         lengths: Shape = (length,)
         if node.op_type != "Gather" and isinstance(depth := indices.dims[-1], int):
-            lengths = with_size(dims(node), way.coordinate, length)[:depth]
+            lengths = replace_at(dims(node), way.coordinate, length)[:depth]
         if not emit.is_non_negative(indices):
             indices = emit("Mod", indices, mender.tensor(lengths, indices))
         rows = mender.count_up(self._rows, need.place.axis, rank, indices)

@@ -13,13 +13,9 @@ from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference import infer_call, operator_of
-from graphwright._inference.axes import (
-    Axis,
-    dims,
-    regroups,
-    with_size,
-)
+from graphwright._inference.axes import Axis, dims, regroups
 from graphwright._inference.call import call_of
+from graphwright._inference.checks import replace_at
 from graphwright._inference.randomness import Chance, chance_in
 from graphwright._inference.rules.reshaping import spell_target
 from graphwright._ir import Array, ArrayTensor, Graph, Node, Shape, TensorType, Value
@@ -126,7 +122,7 @@ class Mender:
         else:
             ones = self.emit("ConstantOfShape", self.tensor([size]), value=np.ones(1, np.float32))
             steps = self.emit("NonZero", ones)
-        return self.reshape(self.emit.cast(steps, like.dtype), with_size((1,) * rank, axis, size))
+        return self.reshape(self.emit.cast(steps, like.dtype), replace_at((1,) * rank, axis, size))
 
     def operands_at(
         self, node: Node, lane: Axis, old: int, size: Size, depth: int = 0
@@ -164,7 +160,7 @@ class Mender:
         call, source = call_of(node), node.input(0)
         if node.op_type == "ConstantOfShape":
             fill = call.attribute("value") or ArrayTensor(np.zeros(1, np.float32))
-            return self.emit("ConstantOfShape", self.tensor(with_size(shape, axis, 1)), value=fill)
+            return self.emit("ConstantOfShape", self.tensor(replace_at(shape, axis, 1)), value=fill)
         if node.op_type == "Range" and source and source.dtype in INTEGERS:
             span = self.emit("Mul", node.inputs[2], self.tensor(size, source))
             return self.emit("Range", source, self.emit("Add", source, span), node.inputs[2])
@@ -175,7 +171,7 @@ class Mender:
             for place in regrouped(shape, Place(axis), before, old):
                 if before[place.axis] == old:
                     inner = self.stretched(source, place.axis, size, True, depth + 1)
-                    return self.reshape(inner, with_size(shape, axis, inner.dims[place.axis]))
+                    return self.reshape(inner, replace_at(shape, axis, inner.dims[place.axis]))
         if node.op_type in ("Expand", "Tile", "Resize", "Upsample"):
             own = axis - len(shape) + len(before)
             if own >= 0 and before[own] == old:
@@ -183,7 +179,7 @@ class Mender:
             elif own >= 0 and before[own] != 1:
                 raise fixed
             now = (1,) * (len(shape) - len(before)) + source.dims
-            wanted = with_size(shape, axis, now[axis])
+            wanted = replace_at(shape, axis, now[axis])
             if all(a == b or a == 1 for a, b in zip(now, wanted, strict=True)):
                 counts = [1 if a == b else b for a, b in zip(now, wanted, strict=True)]
                 return self.emit("Expand", source, self.tensor(counts))

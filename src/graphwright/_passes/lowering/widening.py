@@ -42,7 +42,9 @@ def _is_typed(node: Node) -> bool:
     """Whether the element type is part of its meaning, or of a container's type."""
     values = filter(None, [*node.inputs, *node.outputs])
     is_drawn = has_trait(node, Trait.RANDOM) and bool(operands_in(node, Role.TEMPLATE))
-    converts = "Cast" in node.op_type or "quantize" in node.op_type.lower()
+    is_scaled = bool(operands_in(node, Role.SCALE)) and not has_trait(node, Trait.CONTRACTION)
+    quantises = is_scaled or has_trait(node, Trait.SHARED_SCALE)
+    converts = quantises or node.op_type in ("BitCast", "Cast", "CastLike")
     return (
         is_drawn or converts or any(isinstance(v.type, SequenceType | OptionalType) for v in values)
     )

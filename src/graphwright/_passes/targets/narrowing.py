@@ -91,7 +91,7 @@ class Narrower:
             if node.op_type in _INDEXING:  # an index outside the axis fails the run
                 return True
             # To a Slice, a bound past the end means the end, so a constant one may be clamped.
-            values = [value for value in values if value.tensor is None]
+            values = [v for v in values if v.tensor is None or node.op_type != "Slice"]
         ranges = [self._ranges.of(value) for value in values]
         # Runtimes take differences of a Range's operands, and the least int32 over -1 traps.
         most = _MOST // 2 if node.op_type == "Range" else _MOST

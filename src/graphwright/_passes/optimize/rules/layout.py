@@ -11,12 +11,7 @@ from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._passes.optimize.screens import may_move_nothing
 from graphwright._passes.optimize.views import permutation, view
-from graphwright._rewrite.queries import (
-    operand,
-    rebuilt,
-    same_shape,
-    sizes,
-)
+from graphwright._rewrite.queries import operand, rebuilt, same_shape, sizes
 from graphwright._rewrite.rule import only_where, rewrite
 
 _VIEWS = (*operators_with(Trait.VIEW, but=Trait.ELEMENTWISE), "Transpose")

@@ -17,15 +17,9 @@ from graphwright._dims import Size, at_least, lower, minimum, upper
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
-from graphwright._inference.axes import (
-    Axis,
-    axes_of,
-    dims,
-    has_signature,
-    regroups,
-    with_size,
-)
+from graphwright._inference.axes import Axis, axes_of, dims, has_signature, regroups
 from graphwright._inference.call import call_of
+from graphwright._inference.checks import replace_at
 from graphwright._inference.descriptions import Role, Trait, operators_with
 from graphwright._inference.operators import has_trait, operands_in
 from graphwright._inference.randomness import Chance, chance_in
@@ -157,7 +151,7 @@ class _Step:
     def shapes(self, kept: Size) -> tuple[Shape, Shape]:
         """Of the parts of the first operand and of the result."""
         before, after = dims(self.node._node), self.node._node.output.dims
-        return with_size(before, self.cuts[0], kept), with_size(after, self.axis.outputs[0], kept)
+        return replace_at(before, self.cuts[0], kept), replace_at(after, self.axis.outputs[0], kept)
 
     def target(self, kept: Size) -> Shape | None:
         """That of a Reshape, whose -1 keeps its meaning unless the part is empty."""
@@ -194,11 +188,10 @@ def _step(node: Node, place: int, kept: Size) -> _Step | None:
     """For a part of the size `kept` on this axis of the first result. Raises `UnknownRank`."""
     x, inner = node.output, node._node
     axis = next((each for each in axes_of(inner) if each.outputs.get(0) == place), None)
-    if (
-        axis is None
-        or axis.sized_by
-        or any(value and value.shape is None for value in inner.inputs)
-    ):
+    if axis is None or axis.sized_by:
+        return None
+    # onnxruntime's Gather copies only the first string of each row.
+    if any(value and (value.shape is None or value.dtype is STRING) for value in inner.inputs):
         return None
     whole = inner.output.dims[place]
     own = {slot: dims(inner, slot)[at] for slot, at in axis.inputs.items()}
@@ -206,8 +199,6 @@ def _step(node: Node, place: int, kept: Size) -> _Step | None:
     step = _Step(node, axis, {slot: at for slot, at in axis.inputs.items() if slot not in units})
     if not step.cuts or not all(same_size(x, own[slot], whole) for slot in step.cuts):
         return None  # whether it is broadcast shows only at run time
-    if any(value and value.dtype is STRING for value in inner.inputs):
-        return None  # onnxruntime's Gather copies only the first string of each row
     if regroups(inner) and not can_view(x, *step.shapes(kept), step.target(kept)):
         return None
     return step
@@ -262,9 +253,8 @@ class _Region:
         if not work or (self._meets_pair and any(n.op_type == "QuantizeLinear" for n in work)):
             return False
         if self._cut.is_small:
-            return len(sources) <= len(work) + 1 or any(
-                has_trait(n, Trait.CONTRACTION) for n in work
-            )
+            has_product = any(has_trait(node, Trait.CONTRACTION) for node in work)
+            return has_product or len(sources) <= len(work) + 1
         # Runtimes fuse a convolution with what follows it.
         is_fused = any(producer(x, "Conv") for x in sources)
         shrinks = any(has_trait(n, Trait.REDUCTION) and dims(n) != n.output.dims for n in work)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from graphwright._inference.descriptions import Role
+from graphwright._inference.descriptions import Role, Trait, operators_with
 from graphwright._inference.operators import operands_in
 from graphwright._ir import Node, Value
 from graphwright._ir.dtypes import INTEGERS
@@ -12,7 +12,7 @@ from graphwright._ir.reachability import reachable
 from graphwright._passes.precision.halves.flows import ROUNDING, Flows, is_weight
 from graphwright._passes.precision.keeping import with_bodies
 
-_CHOOSING = ("ArgMax", "ArgMin", "NonMaxSuppression", "TopK")
+_CHOOSING = (*operators_with(Trait.REDUCTION | Trait.COMPARES), "NonMaxSuppression")
 _MOST_SPARED = 2 / 3  # of the weights: beyond it, as in a detector, sizes are the model's result
 
 

@@ -11,11 +11,7 @@ from graphwright._errors import UnknownOperatorError
 from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.graphs import infer_graph
 from graphwright._inference.merging import shapeless
-from graphwright._inference.operators import (
-    has_trait,
-    operands_in,
-    operator_of,
-)
+from graphwright._inference.operators import has_trait, operands_in, operator_of
 from graphwright._ir import (
     UNKNOWN,
     AttributeRef,

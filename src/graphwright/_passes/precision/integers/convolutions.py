@@ -169,9 +169,13 @@ class Convolutions:
 
 
 def _is_from(value: Value | None, ends: Collection[Value]) -> bool:
-    """Runtimes spread a pair over the nodes that only hand elements on."""
+    """onnxruntime spreads a pair over views and a few other nodes that hand elements on."""
     while value and value not in ends and (node := value.producer):
-        if not has_trait(node, Trait.MOVES) and node.op_type != "MaxPool":
+        if not has_trait(node, Trait.VIEW) and node.op_type not in (
+            "MaxPool",
+            "Slice",
+            "Transpose",
+        ):
             break
         value = node.inputs[0]
     return value in ends
