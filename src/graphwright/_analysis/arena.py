@@ -1,4 +1,4 @@
-"""Offsets in one arena for blocks with known lifetimes. Knows nothing of graphs."""
+"""Static memory planning: offsets in one arena for blocks with known live ranges."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._analysis.lifetimes import Lifetimes
+from graphwright._analysis.liveness import Lifetimes
 from graphwright._analysis.plan import Usage, input_bytes, require_known
 from graphwright._analysis.sizes import Binding, EnormousSizes, ImpossibleSizes, Sizes
 from graphwright._analysis.weights import weight_bytes

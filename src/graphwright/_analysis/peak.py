@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
-from graphwright._analysis.lifetimes import Lifetimes
+from graphwright._analysis.liveness import Lifetimes
 from graphwright._analysis.sizes import Footprint, Footprints
 from graphwright._dims import Size, length, total
 from graphwright._dims.dim import from_terms, terms_of, unpruned_maximum

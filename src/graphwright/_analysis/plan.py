@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from graphwright._analysis.arena import Block, loads, place
-from graphwright._analysis.lifetimes import Lifetimes, computed_outputs
+from graphwright._analysis.liveness import Lifetimes, computed_outputs
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError

@@ -1,4 +1,4 @@
-"""Orders of the nodes that need less memory. The best one found is kept, if it is better."""
+"""Scheduling for a lower memory peak. The best order found is kept, if it is better."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from heapq import heappop, heappush
 from typing import NamedTuple, TypeAlias
 
-from graphwright._analysis.lifetimes import Lifetimes, computed_outputs, is_computed
+from graphwright._analysis.liveness import Lifetimes, computed_outputs, is_computed
 from graphwright._analysis.plan import Usage, require_known
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._ir import Graph, Model, Node, Type, Value, predecessors, set_order, sorted_nodes

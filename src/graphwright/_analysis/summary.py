@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from graphwright._analysis.costs import Cost, Costs, model_costs
-from graphwright._analysis.lifetimes import Lifetimes
+from graphwright._analysis.liveness import Lifetimes
 from graphwright._analysis.peak import symbolic_peaks
 from graphwright._analysis.plan import MemoryPlan, plan_memory
 from graphwright._analysis.sizes import ALIGNMENT, Binding, Sizes, input_symbols

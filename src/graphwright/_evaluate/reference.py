@@ -9,7 +9,7 @@ import onnx
 
 from graphwright._errors import Refusal
 from graphwright._evaluate.call import Call
-from graphwright._evaluate.doubts import HALVES, doubt_about_call, doubt_about_numbers
+from graphwright._evaluate.fold_safety import HALVES, doubt_about_call, doubt_about_numbers
 from graphwright._ir import Array, TensorType, Type
 from graphwright._ir.attributes import write_attribute
 

@@ -120,17 +120,17 @@ class ExtentRepairs:
         if node.bodies or not has_signature(node):
             return
         with suppress(UnknownRank):  # inference then says what can be said
-            for lane in [*through_axes(node), *_mask_axes(node)]:
-                self._stretch(node, lane)
+            for through in [*through_axes(node), *_mask_axes(node)]:
+                self._stretch(node, through)
             repair = None if node.domain else _REPAIRS.get(node.op_type)
             if repair and self._free_sizes(node.input(0)):
                 repair(self, node)
 
-    def _stretch(self, node: Node, lane: Axis) -> None:
-        sizes = [dims(node, slot)[axis] for slot, axis in lane.inputs.items()]
+    def _stretch(self, node: Node, through: Axis) -> None:
+        sizes = [dims(node, slot)[axis] for slot, axis in through.inputs.items()]
         size = next(filter(self._is_free, sizes), None)
         if size is not None and isinstance(old := self._old(size), int):
-            node.set_inputs(self._mender.operands_at(node, lane, old, size))
+            node.set_inputs(self._mender.operands_at(node, through, old, size))
 
     def _free_axes(self, node: Node) -> dict[int, tuple[Size, Size]]:
         """Of the first operand, with each size as it is and as it was."""

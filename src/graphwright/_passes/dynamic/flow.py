@@ -1,4 +1,4 @@
-"""Follows the batch through a frozen graph.
+"""Batch-axis dataflow analysis of a frozen graph, by constraint propagation.
 
 Sizes alone cannot tell which 1 of a Reshape is the batch. So each value keeps every place that is
 still possible, each node rules some out, forwards and backwards, and the likeliest one left wins.

@@ -1,4 +1,4 @@
-"""Where the batch is in a tensor, and the ways in which one node can hand it on."""
+"""Batch-axis transfer functions: where a tensor has the batch, and how a node hands it on."""
 
 from __future__ import annotations
 
@@ -105,8 +105,8 @@ class Ways:
         """The likeliest first. Raises `UnknownRank`."""
         node, is_data_alone = self._node, set(self._at) == {0}
         op_type = "" if node.domain else node.op_type
-        for lane in self._axes():
-            yield from self._along(lane)
+        for through in self._axes():
+            yield from self._along(through)
         if regroups(node) and is_data_alone:
             yield from self._regrouping()
         elif op_type in ("Slice", "Split", "Tile") and is_data_alone:
@@ -135,24 +135,24 @@ class Ways:
     def _need(self, slot: int, place: Place, broadcasts: bool = False) -> Need:
         return Need(place, dims(self._node, slot)[place.axis], broadcasts)
 
-    def _along(self, lane: Axis) -> Iterator[Way]:
-        if not lane.outputs or not self._at.keys() <= lane.inputs.keys():
+    def _along(self, through: Axis) -> Iterator[Way]:
+        if not through.outputs or not self._at.keys() <= through.inputs.keys():
             return
-        node, (first, axis) = self._node, next(iter(lane.outputs.items()))
-        own = {slot: dims(node, slot)[at] for slot, at in lane.inputs.items()}
+        node, (first, axis) = self._node, next(iter(through.outputs.items()))
+        own = {slot: dims(node, slot)[at] for slot, at in through.inputs.items()}
         size = next((s for s in own.values() if s != 1), 1)
-        if lane.broadcast:
+        if through.broadcast:
             size = cast("Value", node.outputs[first]).dims[axis]
-        if any(s != size and (s != 1 or slot not in lane.broadcast) for slot, s in own.items()):
+        if any(s != size and (s != 1 or slot not in through.broadcast) for slot, s in own.items()):
             return
-        on_lane = [p for slot in self._at for p in self._at[slot] if p.axis == lane.inputs[slot]]
-        for outer in dict.fromkeys(place.outer for place in on_lane):
+        on_axis = [p for slot in self._at for p in self._at[slot] if p.axis == through.inputs[slot]]
+        for outer in dict.fromkeys(place.outer for place in on_axis):
             needs = {
-                slot: Need(Place(at, outer), size, slot in lane.broadcast)
-                for slot, at in lane.inputs.items()
+                slot: Need(Place(at, outer), size, slot in through.broadcast)
+                for slot, at in through.inputs.items()
             }
-            gives = {slot: Place(at, outer) for slot, at in lane.outputs.items()}
-            yield Way(needs, gives, sized_by=lane.sized_by)
+            gives = {slot: Place(at, outer) for slot, at in through.outputs.items()}
+            yield Way(needs, gives, sized_by=through.sized_by)
 
     def _guessed_axes(self) -> Iterator[Axis]:
         """Of an unknown operator, or where pads are data: sizes that stay. A run has to tell."""
@@ -201,7 +201,9 @@ class Ways:
         before = dims(node)
         for place in self._at[0]:
             unit = quotient(before[place.axis], place.outer)
-            if unit is None or any(lane.inputs[0] == place.axis for lane in through_axes(node)):
+            if unit is None or any(
+                through.inputs[0] == place.axis for through in through_axes(node)
+            ):
                 continue
             counts = [v and quotient(v.dims[place.axis], unit) for v in node.outputs]
             if node.op_type == "Slice":

@@ -125,14 +125,14 @@ class Mender:
         return self.reshape(self.emit.cast(steps, like.dtype), replace_at((1,) * rank, axis, size))
 
     def operands_at(
-        self, node: Node, lane: Axis, old: int, size: Size, depth: int = 0
+        self, node: Node, through: Axis, old: int, size: Size, depth: int = 0
     ) -> list[Any]:
-        """The node's operands, with `size` in place of a fixed `old` on the lane."""
+        """The node's operands, with `size` in place of a fixed `old` on that axis."""
         operands = list(node.inputs)
-        for slot, axis in lane.inputs.items():
+        for slot, axis in through.inputs.items():
             value = operands[slot]
             if value is not None and value.dims[axis] == old:
-                operands[slot] = self.stretched(value, axis, size, slot in lane.broadcast, depth)
+                operands[slot] = self.stretched(value, axis, size, slot in through.broadcast, depth)
         return operands
 
     def stretched(
@@ -184,9 +184,9 @@ class Mender:
                 counts = [1 if a == b else b for a, b in zip(now, wanted, strict=True)]
                 return self.emit("Expand", source, self.tensor(counts))
             raise fixed
-        for lane in through_axes(node):
-            if lane.outputs.get(0) == axis and not lane.sized_by:
-                operands = self.operands_at(node, lane, old, size, depth + 1)
+        for through in through_axes(node):
+            if through.outputs.get(0) == axis and not through.sized_by:
+                operands = self.operands_at(node, through, old, size, depth + 1)
                 return self.emit.space.add_node(operator_of(node), operands, node.attributes).output
         raise fixed
 

@@ -1,4 +1,4 @@
-"""Puts the bodies of local functions in the place of their calls."""
+"""Inlining of local functions."""
 
 from __future__ import annotations
 

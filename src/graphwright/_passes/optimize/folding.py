@@ -1,4 +1,4 @@
-"""Computes what is known before the run."""
+"""Constant folding."""
 
 from __future__ import annotations
 

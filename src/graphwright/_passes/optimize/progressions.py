@@ -1,4 +1,4 @@
-"""Integer tensors that count evenly along each axis, as Ranges and their sums do."""
+"""Affine index tensors: integers that count evenly along each axis, as Ranges and their sums do."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The least and the greatest that the elements of an integer tensor can be, on any run."""
+"""Integer range analysis: the least and the greatest that a tensor's elements can ever be."""
 
 from __future__ import annotations
 

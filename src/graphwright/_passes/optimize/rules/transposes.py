@@ -1,4 +1,4 @@
-"""Transposes that undo each other around other operators, as in models converted from NHWC."""
+"""Transpose sinking: pairs that cancel around other operators, as in models converted from NHWC."""
 
 from __future__ import annotations
 

@@ -202,19 +202,19 @@ class Flows:
     def _of_bodies(self, node: Node) -> Iterator[Site]:
         if node.op_type == "If":
             for slot, result in enumerate(node.outputs):
-                yield from self._passage(node, [(body, slot) for body in node.bodies], [result])
+                yield from self._boundary(node, [(body, slot) for body in node.bodies], [result])
             return
         (body,), count, skip = node.bodies, carried_count(node), int(node.op_type == "Loop")
         for slot in range(count):
             ports: list[Port] = [(node, 2 * skip + slot), (body, skip + slot)]
             values = [body.inputs[2 * skip + slot], node.outputs[slot]]
-            for site in self._passage(node, ports, values):
+            for site in self._boundary(node, ports, values):
                 site.start = ports[0]
                 yield site
         for slot in range(2 * skip + count, len(node.inputs)):
-            yield from self._passage(node, [(node, slot)], [body.inputs[slot]])
+            yield from self._boundary(node, [(node, slot)], [body.inputs[slot]])
         for slot in range(count, len(node.outputs)):
-            yield from self._passage(node, [(body, skip + slot)], [node.outputs[slot]])
+            yield from self._boundary(node, [(body, skip + slot)], [node.outputs[slot]])
 
     def _of_functions(self) -> Iterator[Site]:
         for function, calls in self.calls.items():
@@ -222,12 +222,12 @@ class Flows:
                 continue
             for slot, formal in enumerate(body.inputs):
                 if self._is_float(formal) and all(call.input(slot) for call in calls):
-                    yield from self._passage(None, [(call, slot) for call in calls], [formal])
+                    yield from self._boundary(None, [(call, slot) for call in calls], [formal])
             for slot in range(len(body.outputs)):
                 results = [value for call in calls for value in call.outputs[slot : slot + 1]]
-                yield from self._passage(None, [(body, slot)], results)
+                yield from self._boundary(None, [(body, slot)], results)
 
-    def _passage(
+    def _boundary(
         self, node: Node | None, ports: list[Port], made: Sequence[Value | None]
     ) -> Iterator[Site]:
         site = Site(Kind.PASSES, node, ports, [value for value in made if value is not None])

@@ -1,4 +1,4 @@
-"""When each computed value dies, and which outputs take over a dying input's buffer."""
+"""Liveness analysis: when each computed value dies, and which outputs reuse a buffer in place."""
 
 from __future__ import annotations
 

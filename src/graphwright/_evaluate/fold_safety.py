@@ -1,4 +1,4 @@
-"""The calls whose result the specification leaves open, or on which runtimes part from it."""
+"""Calls that are not safe to fold: the specification leaves them open, or runtimes part from it."""
 
 from __future__ import annotations
 

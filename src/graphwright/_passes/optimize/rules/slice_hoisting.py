@@ -1,4 +1,4 @@
-"""Computing only the part of a result that a Slice or Gather goes on to use."""
+"""Slice hoisting: computing only the part of a result that a Slice or Gather goes on to use."""
 
 from __future__ import annotations
 
