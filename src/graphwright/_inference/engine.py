@@ -120,7 +120,8 @@ class _CheckedCall(Call):
         super().__init__(*arguments)
         signature, types = self.operator.signature, [value and value.type for value in self.inputs]
         self._dtypes = signature.check_call(types, self.attributes, self.output_count)
-        check_choices(signature, self.attributes)
+        if self.attributes:
+            check_choices(signature, self.attributes)
         self._rule = None if AttributeRef in map(type, self.attributes.values()) else _bound(self)
         self._is_steered = bool(self._rule and self.operator.rule) and signature.op_type in STEERED
 

@@ -59,6 +59,7 @@ class Graph(Noted):
         # In running order only while `is_sorted`. The numbers break ties between positions.
         self.nodes: dict[Node, int] = {}
         self.is_sorted = True
+        self._has_had_bodies = False  # most never have, and `walk` need not look at their nodes
         self.has_positions = True  # False from reading nodes in any order until they are sorted
         self.values: dict[str, Value] = {}
         self._named: dict[str, Node] | None = None  # made at the first look-up; may be outdated
@@ -137,9 +138,8 @@ class Graph(Noted):
         pending = [self]
         while pending:
             yield (graph := pending.pop())
-            pending.extend(
-                reversed([g for node in graph.nodes if node.bodies for g in node.bodies])
-            )
+            if graph._has_had_bodies:
+                pending += reversed([g for node in graph.nodes if node.bodies for g in node.bodies])
 
     def captures(self) -> list[Value]:
         found: dict[Value, None] = {}
@@ -301,6 +301,7 @@ class Graph(Noted):
             if type(setting) is not int:
                 bodies += graphs_in(setting)
         if bodies or node.bodies:
+            self._has_had_bodies = True
             self.journal.set(node, "bodies", bodies)
         for body in bodies:
             if body.owner is not node:

@@ -92,11 +92,11 @@ class Value(Noted):
     @property
     def uses(self) -> dict[tuple[Node, int], None]:
         """(node, input slot), in subgraphs too. Being an output is `is_output`, not a use."""
-        if (graph := self.graph) is not None and graph.unlisted:
-            list_uses(graph.unlisted)
-        if (uses := self._uses) is None:
-            uses = self._uses = {}
-        return uses
+        if self.graph is not None and self.graph.unlisted:
+            list_uses(self.graph.unlisted)
+        if self._uses is None:
+            self._uses = {}
+        return self._uses
 
     @property
     def users(self) -> list[Node]:
