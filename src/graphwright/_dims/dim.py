@@ -101,6 +101,8 @@ class Dim(Symbolic):
     def __repr__(self) -> str:
         return self._name or expression_text(self)
 
+    __str__ = __repr__
+
     def __reduce__(self) -> tuple[Callable[..., Size], tuple[object, ...]]:
         alone = as_factor(self)
         if isinstance(alone, Symbol):
@@ -354,10 +356,7 @@ def total(sizes: Iterable[Size]) -> Size:
 
 
 def product(sizes: Iterable[Size]) -> Size:
-    result: Size = 1
-    for size in sizes:
-        result = result * size
-    return result
+    return math.prod(sizes)
 
 
 def _sum_of_products(*terms: Iterable[Size]) -> Size:

@@ -31,7 +31,7 @@ from graphwright._ir import (
 )
 from graphwright._ir.dtypes import UNDEFINED
 from graphwright._ir.tensors import HIGHEST_RANK
-from graphwright._ir.types import ForeignType, UnknownRank
+from graphwright._ir.types import LARGEST_CONTENT, ForeignType, UnknownRank
 from graphwright._schemas import Formal
 
 # In the memo, in place of a result: this key says too little, try the next.
@@ -80,7 +80,7 @@ def infer_call(
     try:
         if (call := facts.memo.get(by_kind := tuple(kinds))) is None:
             call = _CheckedCall(graph, operator, inputs, attributes, output_count)
-            if any(isinstance(setting, (Graph, Tensor)) for setting in attributes.values()):
+            if any(map(_is_unique, attributes.values())):
                 # Such a call does not come twice, and its bodies keep their types if it fails.
                 return call.infer(graph, inputs, types)
             facts.memo[by_kind] = call
@@ -105,6 +105,12 @@ def infer_call(
     else:
         facts.memo[by_type] = result
     return result
+
+
+def _is_unique(setting: object) -> bool:
+    """An opened model's nodes share the small tensors that they repeat."""
+    is_weight = isinstance(setting, Tensor) and setting.size > LARGEST_CONTENT
+    return is_weight or isinstance(setting, Graph)
 
 
 def _with_contents(key: object, inputs: Sequence[Value | None]) -> tuple[object, ...]:

@@ -293,10 +293,11 @@ class Writer:
         blank, inputs, outputs, entries = self._blanks[
             node.op_type, len(node.inputs), len(node.outputs), *added
         ]
-        for slot, value in enumerate(node.inputs):
-            inputs[slot] = "" if value is None else value.name
-        for slot, value in enumerate(node.outputs):
-            outputs[slot] = "" if value is None else value.name
+        read = made = -1  # `enumerate` would add a tenth to the time of writing
+        for value in node.inputs:
+            inputs[read := read + 1] = "" if value is None else value.name
+        for value in node.outputs:
+            outputs[made := made + 1] = "" if value is None else value.name
         for key, entry in entries:
             entry.value = added[key]
         if node.notes is None:
