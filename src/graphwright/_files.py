@@ -1,4 +1,4 @@
-"""The one way to write a file: whenever the process stops, the path has the old one or the new."""
+"""Atomic writes: whenever the process stops, the path has the old file or the new."""
 
 from __future__ import annotations
 

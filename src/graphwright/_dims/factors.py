@@ -1,4 +1,4 @@
-"""What the terms of a polynomial are products of, and how they are written."""
+"""The factors of a monomial, symbols and opaque operations, and the text of a polynomial."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a graph's nodes have proven about its sizes, on every run that succeeds."""
+"""Constraints on sizes: the equalities and lower bounds that hold on every run that succeeds."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What sizes give that is no size: `n == 3`, `n / 2`, `n ** -0.5`. It is computed at run time."""
+"""Expressions of sizes that are computed at run time: `n == 3`, `n / 2`, `n ** -0.5`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""One object per value, so that equality and hashing are by identity and cost no Python call."""
+"""Hash-consing: one object per value, so that equality and hashing are by identity."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How this layer has its changes taken back, without knowing who does it."""
+"""This layer's hook into the journal, the undo log, which it cannot import."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

@@ -1,4 +1,4 @@
-"""The symbols of one model: a name means one symbol, with one pair of bounds."""
+"""The symbol table of one model: a name means one symbol, with one pair of bounds."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the open `with` blocks of a builder give to each new node."""
+"""The scope, control edges and metadata that open `with` blocks give to each new node."""
 
 from __future__ import annotations
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from graphwright._dims import VARIES
 from graphwright._eager import setters
-from graphwright._eager.glimpses import glimpse
 from graphwright._eager.ops.literals import is_integer
+from graphwright._eager.preview import preview
 from graphwright._eager.private import PrivateValue, read_private, set_private
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError, ShapeError, printable
@@ -192,7 +192,7 @@ class Handle:
         return node
 
     def __repr__(self) -> str:
-        lines = glimpse(self._value)
+        lines = preview(self._value)
         example = (" = " if len(lines) == 1 else " =\n") + "\n".join(lines) if lines else ""
         return f"<TensorHolder {printable(str(self._value))}{example}>"
 
@@ -202,7 +202,7 @@ class Handle:
         value = self._value
         origin = f" from {value.producer.op_type}" if value.producer else ""
         name, type_, origin = (escape(printable(str(x))) for x in (value.name, value.type, origin))
-        example = escape("\n".join(glimpse(value)))
+        example = escape("\n".join(preview(value)))
         return f"<code><b>{name}</b>: {type_}</code>{origin}{example and f'<pre>{example}</pre>'}"
 
 

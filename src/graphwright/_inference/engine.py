@@ -1,4 +1,4 @@
-"""Checks one call and infers its outputs, remembering the answer for calls like it."""
+"""Type and shape inference for one call, memoized by operator, attributes and operand types."""
 
 from __future__ import annotations
 

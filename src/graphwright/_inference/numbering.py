@@ -1,4 +1,4 @@
-"""Tells when two values hold the same data: equal computations get equal numbers."""
+"""Value numbering: equal computations get equal numbers, and so share their invented symbols."""
 
 from __future__ import annotations
 

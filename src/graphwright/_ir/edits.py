@@ -1,4 +1,4 @@
-"""What an edit has touched. The primitives report here, and inference starts from here."""
+"""The dirty set of an edit. The primitives report here, and inference starts from here."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What holds of a model's structure between any two primitives. It is for tests, and slow."""
+"""The IR verifier: structural invariants that hold between primitives. For tests, and slow."""
 
 from __future__ import annotations
 

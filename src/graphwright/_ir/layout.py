@@ -1,4 +1,4 @@
-"""How an opened graph listed things, where that has no meaning but is to be written so again."""
+"""The order and repeats in an opened graph's lists, kept only for the round trip."""
 
 from __future__ import annotations
 

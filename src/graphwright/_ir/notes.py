@@ -1,4 +1,4 @@
-"""What a model, graph, node or value may carry besides its meaning. Most carry nothing."""
+"""Doc strings, metadata and declared types of a model, graph, node or value. Most have none."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The order in which a graph's nodes can run.
+"""Topological order, kept incrementally.
 
 No node has a lower position than one that it waits for. A new edge keeps it so by moving only the
 nodes that are in its way, which also finds a cycle; the list itself is sorted when it is next read.

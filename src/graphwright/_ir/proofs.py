@@ -1,4 +1,4 @@
-"""What a graph's facts about sizes rest on, so that an edit can tell when they have to go."""
+"""The dependencies of a graph's facts about sizes, so that an edit can invalidate them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Puts one value in another's place, and removes what that leaves unused: for edits and rules."""
+"""Replaces all uses of a value, and eliminates the dead code that is left: for edits and rules."""
 
 from __future__ import annotations
 

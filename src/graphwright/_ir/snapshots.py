@@ -1,4 +1,4 @@
-"""An array as it is now, whatever its owner does with it later."""
+"""Defensive copies of a user's arrays, which later writes do not reach."""
 
 from __future__ import annotations
 

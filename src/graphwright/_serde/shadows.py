@@ -1,4 +1,4 @@
-"""Keeps the names in a body apart from those around it, where edits have brought them together."""
+"""Resolves name shadowing between a body and the graphs around it, where edits have caused it."""
 
 from __future__ import annotations
 

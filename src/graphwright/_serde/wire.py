@@ -1,4 +1,4 @@
-"""Cuts weights out of a serialised model and splices them in, without holding them in memory.
+"""Protobuf's wire format: cuts weights out of a model and splices them in, as a stream.
 
 Protobuf's own parser and serialiser take the whole message at once.
 """

@@ -1,4 +1,4 @@
-"""Finds what two models have in common, and so the values at which they part.
+"""Value numbering across two models: what they have in common, and where they diverge.
 
 Equal computations get equal numbers, whatever they are called. A value that the second model
 computes otherwise than its namesake in the first is *changed*. It takes the namesake's number, so

@@ -15,8 +15,8 @@ from graphwright._debug.diff.changes import (
     setting_text,
     tensor_change,
 )
+from graphwright._debug.diff.hashes import Labels, called, trimmed
 from graphwright._debug.diff.matching import Matching
-from graphwright._debug.diff.outlines import Labels, called, trimmed
 from graphwright._inference.keys import TensorKey, defaults_of
 from graphwright._ir import Function, Graph, Model, Node, Value
 from graphwright._ir.graph import graphs_in
@@ -142,14 +142,14 @@ class _GraphDiffer:
         for a, b in inputs:
             if a and b:
                 matching.pair_values(a, b)
-        outlines = self._labels.outline(old), self._labels.outline(new)
-        matching.match(*outlines, [(a, b) for a, b in outputs if a and b])
+        sides = self._labels.hashes(old), self._labels.hashes(new)
+        matching.match(*sides, [(a, b) for a, b in outputs if a and b])
         yield from self._interface("input", inputs, old.inputs)
         yield from self._interface("output", outputs, old.outputs)
-        for node in outlines[0].nodes:
+        for node in sides[0].nodes:
             if node not in matching.nodes:
                 yield self._lone("removed", node)
-        for node in outlines[1].nodes:
+        for node in sides[1].nodes:
             if node in matching.nodes:
                 yield from self._nodes(matching.nodes[node], node)
             else:

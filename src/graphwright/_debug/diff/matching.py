@@ -1,4 +1,4 @@
-"""Pairs the nodes of two graphs.
+"""Graph matching: pairs the nodes of two graphs by their structural hashes.
 
 Pairs spread from the inputs forward and from the outputs back. There are several sources of them,
 in order of trust, and a source is asked only while all before it have none. So a changed node is
@@ -12,24 +12,24 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeAlias
 
-from graphwright._debug.diff.outlines import Outline
+from graphwright._debug.diff.hashes import GraphHashes
 from graphwright._ir import Node, Value
 
 Pair: TypeAlias = tuple[Node, Node]
-Trait: TypeAlias = Callable[[Outline, Node], Hashable]
+Trait: TypeAlias = Callable[[GraphHashes, Node], Hashable]
 Source: TypeAlias = Iterator[Pair | None]  # it never ends: None is "none for now"
 
 
-def _label(outline: Outline, node: Node) -> Hashable:
-    return outline.label[node]
+def _label(hashes: GraphHashes, node: Node) -> Hashable:
+    return hashes.label[node]
 
 
-def _kind(outline: Outline, node: Node) -> Hashable:
-    return outline.kind[node]
+def _kind(hashes: GraphHashes, node: Node) -> Hashable:
+    return hashes.kind[node]
 
 
 def _future(depth: int | None = None, is_exact: bool = False) -> Trait:
-    return lambda outline, node: outline.future(is_exact, depth)[node]
+    return lambda hashes, node: hashes.future(is_exact, depth)[node]
 
 
 class Matching:
@@ -53,7 +53,7 @@ class Matching:
             for a, b in ((old, new), (new, old))
         )
 
-    def match(self, old: Outline, new: Outline, outputs: list[tuple[Value, Value]]) -> None:
+    def match(self, old: GraphHashes, new: GraphHashes, outputs: list[tuple[Value, Value]]) -> None:
         """The inputs are paired already."""
         old.place_outputs([value for value, _ in outputs])
         new.place_outputs([value for _, value in outputs])
@@ -63,17 +63,17 @@ class Matching:
 
 
 class _Spread:
-    def __init__(self, matching: Matching, old: Outline, new: Outline) -> None:
+    def __init__(self, matching: Matching, old: GraphHashes, new: GraphHashes) -> None:
         self._matching, self._paired, self._sides = matching, matching.nodes, (old, new)
         self._fed: list[tuple[int, Node, Hashable]] = []  # those whose operands are all paired
         self._feeding: list[Pair] = []  # what makes the operands of a pair
         self._waits: dict[Node, int] = {}
 
     def run(self, outputs: list[tuple[Value, Value]]) -> None:
-        for side, outline in enumerate(self._sides):
-            for node in outline.canonical:
+        for side, hashes in enumerate(self._sides):
+            for node in hashes.canonical:
                 self._wait(
-                    side, node, sum(v not in self._matching.values for v in outline.operands[node])
+                    side, node, sum(v not in self._matching.values for v in hashes.operands[node])
                 )
         self._note_makers(outputs)
         whole, exact = _future(), _future(is_exact=True)
@@ -177,8 +177,8 @@ class _Spread:
     def _anywhere(self, *traits: Trait, most: int | None = None) -> Source:
         """Where both graphs have as many such nodes left, these pair up in order."""
         groups: dict[Hashable, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
-        for side, outline in enumerate(self._sides):
-            for node in outline.canonical:
+        for side, hashes in enumerate(self._sides):
+            for node in hashes.canonical:
                 if node not in self._paired:
                     groups[self._traits(traits, side, node)][side].append(node)
         for group in groups.values():

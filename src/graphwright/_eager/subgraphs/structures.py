@@ -1,4 +1,4 @@
-"""Tensors in tuples, lists and dicts, as Python functions take and return them."""
+"""Pytrees: tensors in tuples, lists and dicts, as Python functions take and return them."""
 
 from __future__ import annotations
 

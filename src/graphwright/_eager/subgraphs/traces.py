@@ -1,4 +1,4 @@
-"""Runs a Python function so that the nodes it makes become a body."""
+"""Tracing: runs a Python function so that the nodes it makes become a body."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Folding and clean-up: the rules that need no pattern, and are tried at every node."""
+"""Constant folding, CSE and dead code elimination: the rules that need no pattern."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from graphwright._errors import Refusal
 from graphwright._inference.formats import format_of
 from graphwright._inference.randomness import chance_in
 from graphwright._ir import Graph, Model, Node, SparseTensor, Tensor, Value
-from graphwright._passes.optimize.duplicates import Computations, Constants
+from graphwright._passes.optimize.cse import Constants, Expressions
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
 from graphwright._passes.optimize.passed_over import note_later_fusions
 from graphwright._passes.optimize.residuals import keep_residuals_apart
@@ -30,7 +30,7 @@ def merge_initializers(driver: Optimizer, value: Value) -> None:
         return
     if value.producer or driver.editor.must_stay(value) or private_attributes(value):
         return
-    if (twin := driver.constants.twin(value)) is not None:
+    if (twin := driver.constants.equal_constant(value)) is not None:
         if not value.graph.sees(twin.graph):
             _move_outward(twin, value.graph)
         driver.editor.redirect(value, twin)
@@ -181,7 +181,7 @@ def fold_constants(driver: Optimizer, node: Node) -> bool:
 @Rule
 def share_shapes(driver: Optimizer, node: Node) -> bool:
     """Sizes that are provably equal are computed once."""
-    twin = driver.computations.twin_content(value := node.output)
+    twin = driver.expressions.equal_sizes(value := node.output)
     if twin is None or twin.producer is None:
         return False
     if twin.producer.position >= node.position:
@@ -205,7 +205,7 @@ def _upkeep(shape: Node) -> int:
 def merge_duplicates(driver: Optimizer, node: Node) -> bool:
     """Nodes that compute the same are computed once. Random ones never are."""
     is_free = node.op_type in ("Identity", "Constant")  # what stands in for a twin that must stay
-    twin = None if is_free else driver.computations.twin_node(node)
+    twin = None if is_free else driver.expressions.equal_node(node)
     if twin is None:
         return False
     if twin.position > node.position:
@@ -222,14 +222,14 @@ STEPS = (REMOVE_DEAD, MERGE_INITIALIZERS, *NODE_STEPS, KEEP_RESIDUALS_APART)
 
 
 class Optimizer(Driver):
-    """The engine with these steps, and with the records in which they look for twins."""
+    """The engine with these steps, and with the tables of common subexpressions."""
 
     steps = NODE_STEPS
 
     def __init__(self, model: Model, options: Options, kept_operators: Collection[str]) -> None:
         super().__init__(model, options)
         self.kept_operators = kept_operators  # never folded
-        self.constants, self.computations = Constants(), Computations()
+        self.constants, self.expressions = Constants(), Expressions()
 
     def run(self) -> None:
         super().run()
@@ -239,7 +239,7 @@ class Optimizer(Driver):
         note_later_fusions(model, rules, self.report)
 
     def begin_round(self, is_first: bool) -> None:
-        self.computations = Computations()
+        self.expressions = Expressions()
         if is_first:
             prepare_constants(self)
 

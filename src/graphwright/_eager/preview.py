@@ -1,4 +1,4 @@
-"""A value's example in a few lines, for `repr` and notebooks."""
+"""A preview of a value's example in a few lines, for `repr` and notebooks."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from graphwright._ir import Value
 _MOST_ELEMENTS, _MOST_ITEMS, _MOST_LINES, _WIDTH = 24, 3, 16, 100
 
 
-def glimpse(value: Value) -> list[str]:
+def preview(value: Value) -> list[str]:
     """No lines unless the model has been given examples."""
     examples = value.graph and value.graph.model.examples
     if not examples or not examples.feeds:

@@ -1,4 +1,4 @@
-"""Finds the earlier twin of a constant, a node or a computed shape."""
+"""Common subexpression elimination (CSE): tables of constants, nodes and computed shapes."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Constants:
         # By how they begin. A key with a tensor in it would keep that in memory once it is folded.
         self._alike: dict[Hashable, list[Value]] = {}
 
-    def twin(self, value: Value) -> Value | None:
+    def equal_constant(self, value: Value) -> Value | None:
         """An equal constant, perhaps of another body. If there is none, this one is recorded."""
         tensor, scope = value.tensor, value.graph
         if tensor is None or scope is None or isinstance(tensor, SparseTensor):
@@ -44,12 +44,12 @@ class Constants:
         return alike[0] if alike and alike[0].graph is graph else None
 
 
-class Computations:
+class Expressions:
     def __init__(self) -> None:
         self._nodes: dict[Hashable, Node] = {}
         self._contents: dict[Hashable, Value] = {}
 
-    def twin_node(self, node: Node) -> Node | None:
+    def equal_node(self, node: Node) -> Node | None:
         """A visible node that computes the same; the earlier of two stays on record."""
         key, scope = _node_key(node), node.graph
         while scope is not None:
@@ -63,7 +63,7 @@ class Computations:
         self._nodes[node.graph, key] = node
         return None
 
-    def twin_content(self, value: Value) -> Value | None:
+    def equal_sizes(self, value: Value) -> Value | None:
         """A visible value that is known to hold the same sizes; the earlier one stays on record."""
         graph, node = value.graph, value.producer
         assert graph is not None and node is not None and isinstance(value.type, TensorType)

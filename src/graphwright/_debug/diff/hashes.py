@@ -1,4 +1,4 @@
-"""What can be said of a graph's nodes without their names or their order."""
+"""Structural hashes of a graph's nodes, which depend on neither their names nor their order."""
 
 from __future__ import annotations
 
@@ -20,18 +20,18 @@ class Labels:
 
     def __init__(self) -> None:
         self._numbers = Numbers()
-        self._outlines: dict[Graph, Outline] = {}
+        self._hashes: dict[Graph, GraphHashes] = {}
 
     def number(self, *key: Hashable) -> int:
         return self._numbers[key]
 
-    def outline(self, graph: Graph) -> Outline:
-        if graph not in self._outlines:
-            self._outlines[graph] = Outline(graph, self)
-        return self._outlines[graph]
+    def hashes(self, graph: Graph) -> GraphHashes:
+        if graph not in self._hashes:
+            self._hashes[graph] = GraphHashes(graph, self)
+        return self._hashes[graph]
 
     def of_graph(self, graph: Graph) -> int:
-        return self.outline(graph).fingerprint
+        return self.hashes(graph).fingerprint
 
     def of_setting(self, setting: Any) -> Hashable:
         return setting_key(setting, self.of_graph)
@@ -53,7 +53,7 @@ def is_constant(node: Node) -> bool:
     return node.op_type == "Constant" and any(v and v.tensor is not None for v in node.outputs)
 
 
-class Outline:
+class GraphHashes:
     """Of one graph. A node's `kind` is its operator, and its `label` all but its neighbours."""
 
     def __init__(self, graph: Graph, labels: Labels) -> None:
@@ -86,7 +86,7 @@ class Outline:
         found = [value for value in node.inputs if value is not None and value.tensor is None]
         for key in sorted(node.attributes) if node.bodies else ():
             if isinstance(body := node.attributes[key], Graph):
-                found += self._labels.outline(body).captures
+                found += self._labels.hashes(body).captures
         return found
 
     @cached_property
@@ -128,7 +128,7 @@ class Outline:
 
     @cached_property
     def twins(self) -> dict[Value, Value]:
-        """For each result, the first that is computed in the very same way."""
+        """Value numbering: for each result, the first that is computed in the same way."""
         twins: dict[Value, Value] = {}
         first: dict[Hashable, Node] = {}
         for node in self.nodes:
