@@ -16,9 +16,9 @@ from graphwright._inference.editing import editing, require_editable
 from graphwright._ir import Function, Graph, Model, Node
 from graphwright._ir.reachability import reachable
 from graphwright._passes.edit.inlining import inline_functions
-from graphwright._passes.lowering.engine import Goal, Lowerer
+from graphwright._passes.lowering.engine import Goal, Legalizer
 from graphwright._passes.lowering.report import Blocker, LoweringReport, blocker, refusal
-from graphwright._passes.lowering.soundness import is_faulty_call
+from graphwright._passes.lowering.validation import is_faulty_call
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.steps import Optimizer
 from graphwright._rewrite import Options, Rule, apply_rules
@@ -103,7 +103,7 @@ def _lower_with_inlining(model: Model, goal: Goal, action: str, report: Lowering
     first: list[Blocker] = []
     while True:
         try:
-            lowerer = _attempt(model, goal)
+            legalizer = _attempt(model, goal)
             break
         except _Blocked as blocked:
             functions = _with_callers(model, blocked.bodies)
@@ -111,7 +111,7 @@ def _lower_with_inlining(model: Model, goal: Goal, action: str, report: Lowering
             if not functions:
                 raise refusal(action, _as_first_named(blocked.blockers, first)) from None
         report.inlined += inline(model, functions, action, tolerant=True)  # faults become blockers
-    report.respelled, report.expanded = lowerer.respelled, lowerer.expanded
+    report.respelled, report.expanded = legalizer.respelled, legalizer.expanded
 
 
 def _as_first_named(blockers: list[Blocker], first: list[Blocker]) -> list[Blocker]:
@@ -135,18 +135,18 @@ def _with_callers(model: Model, bodies: Collection[Graph]) -> set[Function]:
     return {f for f in model.functions.values() if f.body in found and model.graph in found}
 
 
-def _attempt(model: Model, goal: Goal) -> Lowerer:
+def _attempt(model: Model, goal: Goal) -> Legalizer:
     with model.journal.transaction() as journal:
         originals, opsets = set(nodes_in(model)), [dict(root.opsets) for root in roots_in(model)]
-        lowerer = apply_rules(model, lambda: _Conversion(model, goal))
-        assert isinstance(lowerer, Lowerer)
+        legalizer = apply_rules(model, lambda: _Conversion(model, goal))
+        assert isinstance(legalizer, Legalizer)
         if not originals.issuperset(nodes_in(model)):
             rules = [find_rule(name) for name in _TIDYING]
             apply_rules(model, lambda: WithinGoal(model, rules, goal, originals))
         _require_writable_constants(model)
-        if not lowerer.fired and opsets == [root.opsets for root in roots_in(model)]:
+        if not legalizer.fired and opsets == [root.opsets for root in roots_in(model)]:
             journal.undo()  # of sizes that were only spelt or named anew
-    return lowerer
+    return legalizer
 
 
 def _require_writable_constants(model: Model) -> None:
@@ -161,7 +161,7 @@ def _require_writable_constants(model: Model) -> None:
     _require_none(model, blocked)
 
 
-class _Conversion(Lowerer):
+class _Conversion(Legalizer):
     """Sets the opsets when the nodes are done, and has inference confirm every one."""
 
     def __init__(self, model: Model, goal: Goal) -> None:

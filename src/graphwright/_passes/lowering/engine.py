@@ -1,4 +1,4 @@
-"""Takes each node to its destination: kept, respelled, or replaced by nodes that are taken too."""
+"""Legalization: legalizes each node for the target, recursively."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ from graphwright._ir import UNKNOWN, Array, AttributeRef, DataType, Model, Node,
 from graphwright._ir.dtypes import FLOAT, FLOATS
 from graphwright._passes.lowering.definitions import expand_definition, has_definition
 from graphwright._passes.lowering.registry import Lowering, lowerings_of
-from graphwright._passes.lowering.soundness import is_faulty_call, vetted
 from graphwright._passes.lowering.space import NEWEST, LoweringSpace, as_value
+from graphwright._passes.lowering.validation import is_faulty_call, validated
 from graphwright._passes.lowering.versions import Site, Step, route, version_at
 from graphwright._passes.lowering.widening import widen, widenings
 from graphwright._passes.optimize import find_rule
@@ -52,7 +52,7 @@ class Goal:
     ways: Sequence[Lowering] = ()  # for any operator, before its own
 
 
-class Lowerer(Driver):
+class Legalizer(Driver):
     """Leaves the graphs' opsets as they were: when it is done, its caller sets them."""
 
     most_rounds = 1  # no graph can be inferred while its nodes are of several opsets
@@ -86,8 +86,8 @@ class Lowerer(Driver):
             is_moved = source != self.space.target and not self._is_foreign(node)
             if not (is_moved or is_faulty_call(node) or self._objection(node)):
                 return False
-            with vetted(self.space, node):
-                self._lower(node, ())
+            with validated(self.space, node):
+                self._legalize(node, ())
         except (Refusal, GraphError) as error:
             self.blocked[node] = reason_of(error)
             return False
@@ -114,7 +114,7 @@ class Lowerer(Driver):
         with self.space.reading(self.space.target):
             return self.goal.lacks(node)
 
-    def _lower(self, node: Node, within: tuple[str, ...]) -> None:
+    def _legalize(self, node: Node, within: tuple[str, ...]) -> None:
         """Succeeds, or raises and changes nothing. `within` has the operators that led to it."""
         space = self.space
         try:
@@ -294,7 +294,7 @@ class Lowerer(Driver):
     def _follow(
         self, made: Sequence[Node], within: tuple[str, ...], only_respelled: Node | None = None
     ) -> None:
-        """Takes new nodes to the destination too, but for those that turn out to be idle."""
+        """Legalizes new nodes too, but for those that turn out to be idle."""
         space, graph = self.space, self.space.graph
         self.editor.erase(made)
         for node in made:
@@ -313,7 +313,7 @@ class Lowerer(Driver):
             finally:
                 space.graph = graph
             try:
-                self._lower(node, within)
+                self._legalize(node, within)
             except Refusal as refusal:
                 # The last link of a chain says what is really missing.
                 _, is_chain, last = str(refusal).rpartition(_WOULD_TAKE)

@@ -1,4 +1,4 @@
-"""What is done to an activation before it meets integer weights, chosen by the error expected.
+"""SmoothQuant, Hadamard rotation and per-token scales for outliers, chosen by the error expected.
 
 The weights get the inverse, so the product stays the same. Rounding adds noise of a twelfth of the
 step squared, which gives its error from a few rows of the activation and columns of the weights.

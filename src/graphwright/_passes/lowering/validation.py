@@ -1,4 +1,4 @@
-"""Rules rely on a node being valid, so one that is not is refused before they see it."""
+"""Validation: a node that is not valid is refused before any rule sees it."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def is_faulty_call(node: Node) -> bool:
 
 
 @contextmanager
-def vetted(space: LoweringSpace, node: Node) -> Iterator[None]:
+def validated(space: LoweringSpace, node: Node) -> Iterator[None]:
     """Raises if the node is damaged. Within the block, what is known of it does not conflict.
 
     A valid model may have a branch whose sizes conflict, since it is taken only for others. Such a
