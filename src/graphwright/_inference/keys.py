@@ -26,16 +26,15 @@ class TensorKey:
     """A tensor is read whole only if another begins as it does."""
 
     def __init__(self, tensor: Tensor) -> None:
-        self._tensor = tensor
+        self._tensor, self._start = tensor, (tensor.type, tensor.digest(whole=False))
 
     def __hash__(self) -> int:
-        return hash((self._tensor.type, self._tensor.digest(whole=False)))
+        return hash(self._start)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, TensorKey) or hash(self) != hash(other):
+        if not isinstance(other, TensorKey) or self._start != other._start:
             return False
-        a, b = self._tensor, other._tensor
-        return a is b or (a.type is b.type and a.digest() == b.digest())
+        return self._tensor is other._tensor or self._tensor.digest() == other._tensor.digest()
 
 
 def setting_key(setting: Any, of_body: BodyKey = id) -> Hashable:
