@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from graphwright._analysis.sizes import Footprints
-from graphwright._inference.descriptions import Trait
+from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
 
-_IN_PLACE = Trait.VIEW | Trait.ELEMENTWISE
+# By name, as every node of every saved model is asked.
+_IN_PLACE = {*operators_with(Trait.VIEW), *operators_with(Trait.ELEMENTWISE)}
 
 
 def is_computed(value: Value) -> bool:
@@ -44,7 +45,7 @@ class Lifetimes:
                     needed_later.add(value)
                     if value.producer is not None and value.tensor is None and value.graph is graph:
                         dying.append(value)
-            if dying and has_trait(node, _IN_PLACE):
+            if dying and node.op_type in _IN_PLACE and not node.domain:
                 self._pair(node, dying)
             for value in node.outputs:
                 if value not in needed_later and value is not None and value.tensor is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._inference.descriptions import Role
+from graphwright._inference.descriptions import DESCRIPTIONS, Role
 from graphwright._inference.operators import operands_in, use_of
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
 from graphwright._ir.dtypes import BOOL, FLOATS, INTEGERS
@@ -10,6 +10,13 @@ from graphwright._ir.types import LARGEST_CONTENT
 
 WEIGHT, SHAPE, AXES, ACTIVATION = "weight", "shape", "axes", "activation"
 
+_TAGS = {Role.SIZE: SHAPE, Role.BOUND: SHAPE, Role.AXES: AXES}
+# By name, as every node of every saved model is asked.
+_SHAPED = {
+    op_type
+    for (_, op_type), description in DESCRIPTIONS.items()
+    if any(use.role in _TAGS for use in description.roles.values())
+}
 _MEASURES = ("Shape", "Size")
 _INDEX_TYPES = INTEGERS | {BOOL}
 
@@ -35,11 +42,10 @@ def value_tags(graph: Graph) -> dict[Value, str]:
                         tags[value] = _computed_tag(node, tags)
                         if value is node.outputs[0]:
                             arithmetic.append(node)
-            for slot, operand in operands_in(node, Role.SIZE, Role.BOUND, Role.AXES).items():
-                if operand.dtype not in FLOATS:  # a factor or a region is no shape
-                    roles.setdefault(
-                        operand, AXES if use_of(node, slot).role is Role.AXES else SHAPE
-                    )
+            if node.op_type in _SHAPED:
+                for slot, operand in operands_in(node, *_TAGS).items():
+                    if operand.dtype not in FLOATS:  # a factor is no shape
+                        roles.setdefault(operand, _TAGS[use_of(node, slot).role])
     tags.update(roles)
     for node in reversed(arithmetic):
         if (role := tags[node.output]) in (SHAPE, AXES):

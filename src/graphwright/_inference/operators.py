@@ -94,9 +94,10 @@ def use_of(node: Node, slot: int) -> Use:
 
 def operands_in(node: Node, *roles: Role) -> dict[int, Value]:
     """The node's operands that have one of these roles, by slot."""
-    if not description_of(node).roles and Role.DATA not in roles:
-        return {}
-    return {s: v for s, v in enumerate(node.inputs) if v and use_of(node, s).role in roles}
+    if not description_of(node).roles:
+        return {s: v for s, v in enumerate(node.inputs) if v} if Role.DATA in roles else {}
+    use = operator_of(node).use
+    return {slot: v for slot, v in enumerate(node.inputs) if v and use(slot).role in roles}
 
 
 def operator_at(*key: Any) -> Operator:

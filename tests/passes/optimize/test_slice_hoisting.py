@@ -156,7 +156,7 @@ def axes_to_cut(case):
     tensors = [*case.operands.values(), case.results.get(0, [])]
     are_tensors = all(isinstance(x, np.ndarray) for x in tensors) and case.node.output.shape
     if are_tensors and case.is_for_onnxruntime and is_plain(case.node):
-        if tensors[-1].ndim == 1 and tensors[-1].dtype.kind == "i":  # which may be sizes
+        if tensors[-1].ndim == 1 and tensors[-1].dtype.kind in "iu":  # which may be sizes
             return []
         with suppress(UnknownRank):
             through = [axis.outputs[0] for axis in axes_of(case.node) if not axis.sized_by]

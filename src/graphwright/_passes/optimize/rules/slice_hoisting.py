@@ -24,7 +24,7 @@ from graphwright._inference.descriptions import Role, Trait, operators_with
 from graphwright._inference.operators import has_trait, operands_in
 from graphwright._inference.randomness import Chance, chance_in
 from graphwright._ir import Shape
-from graphwright._ir.dtypes import STRING
+from graphwright._ir.dtypes import INTEGERS, STRING
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.optimize.rules.parts import constant_cuts
 from graphwright._passes.optimize.views import can_view, view
@@ -286,7 +286,10 @@ _COMPUTED = p.any_node().named("last").shared()
 
 def _may_move(cut: _ir.Node) -> bool:
     x = cut.inputs[0]
-    return x is not None and len(x.uses) == 1 and not x.is_output and _may_be_cut(x.producer)
+    if x is None or x.is_output or len(x.uses) > 1:
+        return False
+    is_of_sizes = x.content is not None or (x.dtype in INTEGERS and len(x.shape or ()) == 1)
+    return not is_of_sizes and _may_be_cut(x.producer)  # sizes have rules of their own
 
 
 @only_where(_may_move)
@@ -294,9 +297,7 @@ def _may_move(cut: _ir.Node) -> bool:
 def select_early(last: Node, root: Node) -> TensorHolder | None:
     """A Slice or Gather moves up, so that only the part that it takes is computed."""
     x = last.output
-    if sizes(x) is not None:  # sizes have rules of their own
-        return None
-    if x.dtype is not None and x.dtype.kind == "i" and x.rank == 1:
+    if not _may_move(root._node):  # `why_not` asks without the screen
         return None
     for cut in _sliced(x, root) if root.op_type == "Slice" else _gathered(x, root):
         if (region := _Region(x, cut)).pays():
