@@ -38,8 +38,10 @@ _PUBLIC = {
     "graphwright._passes.dynamic": ["DynamicReport"],
     "graphwright._passes.lowering": ["Blocker", "LoweringError", "LoweringReport"],
     "graphwright._passes.optimize": ["builtin_rules"],
+    "graphwright._passes.optimize.report": ["OptimizationReport"],
+    "graphwright._passes.report": ["PassReport"],
     "graphwright._passes.precision": ["PrecisionError", "PrecisionReport"],
-    "graphwright._rewrite": ["Declined", "Match", "OptimizationReport", "Rule", "rewrite"],
+    "graphwright._rewrite": ["Declined", "Match", "Rule", "rewrite"],
     "graphwright._verify": ["Comparison", "Deviation"],
     "graphwright.op": ["op"],
     "graphwright.pattern": ["pattern"],
@@ -99,14 +101,15 @@ if TYPE_CHECKING:  # the same, spelt out for type checkers
         LoweringReport as LoweringReport,
     )
     from graphwright._passes.optimize import builtin_rules as builtin_rules
+    from graphwright._passes.optimize.report import OptimizationReport as OptimizationReport
     from graphwright._passes.precision import (
         PrecisionError as PrecisionError,
         PrecisionReport as PrecisionReport,
     )
+    from graphwright._passes.report import PassReport as PassReport
     from graphwright._rewrite import (
         Declined as Declined,
         Match as Match,
-        OptimizationReport as OptimizationReport,
         Rule as Rule,
         rewrite as rewrite,
     )

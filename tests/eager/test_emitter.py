@@ -82,4 +82,4 @@ def test_only_the_workspace_and_the_reader_make_nodes():
     files = {path.relative_to(SOURCE).as_posix(): path for path in SOURCE.rglob("*.py")}
     makers = {name for name, path in files.items() if any(unchecked_nodes(path))}
     above_the_ir = {name for name in makers if not name.startswith("_ir/")}
-    assert above_the_ir - {"_verify/probes.py"} == {"_eager/workspace.py", "_serde/reader.py"}
+    assert above_the_ir == {"_eager/workspace.py", "_serde/reader.py"}

@@ -15,6 +15,7 @@ from graphwright._builder.display import Showing
 from graphwright._builder.dynamic import Freeing
 from graphwright._builder.examples import Valuing
 from graphwright._builder.exports import Exporting
+from graphwright._builder.lowering import Legalization
 from graphwright._builder.marks import Marking
 from graphwright._builder.optimization import Optimizing
 from graphwright._builder.structure import Structure
@@ -49,6 +50,7 @@ class GraphBuilder(
     Showing,
     Exporting,
     Optimizing,
+    Legalization,
     Freeing,
 ):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from graphwright._builder.edits import Editing
+from graphwright._builder.feeds import FeedsLike, check_of
 from graphwright._builder.state import Named
-from graphwright._errors import GraphError
 
 if TYPE_CHECKING:
     from graphwright._passes.dynamic import DynamicReport
@@ -31,29 +31,27 @@ class Freeing(Editing):
         sizes: Mapping[Any, Mapping[int, str]],
         *,
         batch: str | bool = True,
-        feeds: Mapping[Any, Any] | Sequence[Mapping[Any, Any]] = (),
+        feeds: FeedsLike = None,
         verify: bool = True,
     ) -> DynamicReport:
         """Turns static shapes into dynamic ones, and repairs the nodes that have the old sizes in
         them.
 
         It proves the result by running and gives a `DynamicReport`, or raises `ShapeError` and
-        lists each node that it cannot repair.
+        lists each node that it cannot repair. If the runs cannot tell, it warns.
 
         Args:
             sizes: `{input: {axis: name}}`, such as `{"x": {0: "batch"}}`.
             batch: The name whose rows must stay independent, or False for none. True takes a name
                 with `batch` in it, or else one of size 1 or on axis 0 that is not named like a
                 length (`seq`, `time`, `h`).
-            feeds: Feeds for the frozen model, one dict or several, where random ones will not do.
+            feeds: Feeds for the frozen model, as in `compare`, where random ones will not do.
             verify: False runs nothing, for a model that the runtime cannot load.
         """
         from graphwright._passes.dynamic import make_dynamic
 
         if not isinstance(sizes, Mapping):
             raise TypeError(f"sizes is a dict such as {{'x': {{0: 'n'}}}}, not {sizes!r:.80}.")
-        if self._graph is not self._model.graph:
-            raise GraphError("Cannot free these sizes from within a body: edit the main graph.")
+        model = self._whole_model("free these sizes")
         axes = {self._value_of(key): given for key, given in sizes.items()}
-        sets = list(map(self._by_name, [feeds] if isinstance(feeds, Mapping) else feeds))
-        return make_dynamic(self._settled(), axes, batch, sets, verify)
+        return make_dynamic(model, axes, batch, check_of(self, verify, feeds or None))

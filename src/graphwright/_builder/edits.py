@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from onnx import ModelProto
 
@@ -18,10 +18,6 @@ from graphwright._inference.editing import editing, transaction
 from graphwright._ir import Graph, Model, Value
 from graphwright._ir.copies import copy_model
 from graphwright._serde import load_model, read_model
-
-if TYPE_CHECKING:
-    from graphwright._passes.lowering import LoweringReport
-    from graphwright._passes.targets import TargetLike
 
 ModelLike: TypeAlias = State | ModelProto | str | os.PathLike[str]
 Arguments: TypeAlias = Sequence[Named] | Mapping[str, Named] | Named
@@ -40,11 +36,6 @@ class Editing(State):
         """For an edit of the whole model."""
         return editing(self._whole_model(action), action, **options)
 
-    def _whole_model(self, action: str) -> Model:
-        if self._graph is not self._model.graph:
-            raise GraphError(f"Cannot {action} from within a body: edit the main graph.")
-        return self._settled()
-
     def _values_of(self, given: Sequence[Named] | Named) -> list[Value]:
         items = [given] if isinstance(given, str | TensorHolder) else given
         return [self._value_of(item) for item in items]
@@ -59,34 +50,6 @@ class Editing(State):
 
     def __deepcopy__(self: _Self, memo: dict[int, object]) -> _Self:
         return self.copy()
-
-    def convert_opset(self, version: int) -> LoweringReport:
-        """Moves the model and its functions to another version of the standard operators.
-
-        Each node is kept, respelled, or written out in operators that the version has. If some have
-        no exact form there, a `LoweringError` lists them all, and nothing is changed.
-        """
-        from graphwright._passes.lowering import convert_model
-
-        return convert_model(self._whole_model(f"convert to opset {version}"), version)
-
-    def lower(
-        self, *, without: Iterable[str] = (), target: TargetLike | None = None
-    ) -> LoweringReport:
-        """Rewrites what a runtime lacks into what it has, and says what was done.
-
-        `without` names operators, local functions or domains; "int64" among them narrows integers
-        to int32 wherever they are proven to fit. `target` is a shipped one's name, such as
-        "openvino", a TOML file, or the same data as a dict. If some nodes have no exact form, a
-        `LoweringError` lists them all, and nothing is changed.
-        """
-        from graphwright._passes import targets
-
-        names = [without] if isinstance(without, str) else list(without)
-        if not all(isinstance(name, str) for name in names):
-            raise TypeError(f"without is a list of operators' names, not {without!r:.80}.")
-        described = None if target is None else targets.read_target(target)
-        return targets.lower(self._whole_model("lower the model"), names, described)
 
     def cut(
         self, inputs: Sequence[Named] | Named = (), outputs: Sequence[Named] | Named | None = None

@@ -1,14 +1,17 @@
-"""The argument `feeds`, which means the same wherever a model is run to check it."""
+"""The arguments `feeds` and `verify`, which mean the same wherever a model is checked."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from graphwright._builder.state import State
 from graphwright._errors import GraphError
 from graphwright._files import PathLike
+
+if TYPE_CHECKING:
+    from graphwright._passes.frame import Check
 
 FeedsLike: TypeAlias = Mapping[Any, Any] | PathLike | Iterable[Mapping[Any, Any] | PathLike] | None
 
@@ -26,3 +29,12 @@ def feed_sets(builder: State, feeds: FeedsLike) -> list[dict[str, Any]] | None:
 
         return read_feed_sets(builder._graph, listed)
     return list(map(builder._by_name, listed))
+
+
+def check_of(
+    builder: State, verify: bool | None, feeds: FeedsLike, sizes: Mapping[str, int] | None = None
+) -> Check:
+    """A pass whose `verify` is left open verifies if it is given feeds."""
+    from graphwright._passes.frame import Check
+
+    return Check(feeds is not None if verify is None else verify, feed_sets(builder, feeds), sizes)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from graphwright._builder.feeds import FeedsLike, feed_sets
+from graphwright._builder.feeds import FeedsLike, check_of
 from graphwright._builder.state import NodeLike, State
-from graphwright._errors import GraphError, GraphWarning
+from graphwright._errors import GraphError, warn
 
 if TYPE_CHECKING:
-    from graphwright._rewrite import OptimizationReport, Rule
+    from graphwright._passes.optimize.report import OptimizationReport
+    from graphwright._rewrite import Rule
 
 
 class Optimizing(State):
@@ -23,7 +23,7 @@ class Optimizing(State):
         exclude: Iterable[Rule | str] = (),
         max_growth: int = 1024,
         no_fold: Iterable[str] = (),
-        verify: bool = False,
+        verify: bool | None = None,
         feeds: FeedsLike = None,
         sizes: Mapping[str, int] | None = None,
         progress: Callable[[int, int], None] | None = None,
@@ -41,17 +41,18 @@ class Optimizing(State):
             exclude: Rules to leave out.
             max_growth: The bytes of constants that one edit may add beyond those that it frees.
             no_fold: Operators that are never folded.
-            verify: First tries it all on a copy, and runs both as `compare` does. On a mismatch it
-                raises an error that names the rule, and changes nothing. If it cannot be told
-                whether the results match, it warns.
+            verify: Runs the result beside the source, as `compare` does. If they differ it raises
+                an error that names the rule, and changes nothing. If that cannot be told, it
+                warns. By default it is done if there are `feeds`.
             feeds: For `verify`, as in `compare`.
             sizes: For `verify`, as in `compare`.
             progress: Called with the nodes done, and the nodes in all.
             opset: First converts the model as `convert_opset` does, so that the fused operators of
                 that opset can be used, and no others.
         """
-        from graphwright._passes.optimize import optimize, select_rules
+        from graphwright._passes.optimize import select_rules
         from graphwright._passes.optimize.catalogue import misspelt_operator
+        from graphwright._passes.optimize.optimization import optimize_model
         from graphwright._rewrite import Options
 
         model = self._settled()
@@ -59,30 +60,9 @@ class Optimizing(State):
             raise GraphError("There is no output yet, so optimising would remove every node.")
         kept = frozenset([no_fold] if isinstance(no_fold, str) else no_fold)
         if mistake := misspelt_operator(kept, model):
-            warnings.warn(f"no_fold: {mistake}", GraphWarning, stacklevel=2)
+            warn(f"no_fold: {mistake}")
         options = Options(select_rules(rules, extra, exclude), max_growth, progress)
-        verify, sets = verify or feeds is not None, feed_sets(self, feeds)
-        with model.journal.transaction():
-            if opset is not None and verify:
-                from graphwright._passes.lowering.verification import convert_verified
-
-                convert_verified(model, opset, sets, sizes)
-            elif opset is not None:
-                from graphwright._passes.lowering import convert_model
-
-                convert_model(model, opset)
-            verification = ""
-            if verify:
-                from graphwright._passes.optimize.verification import verify_optimization
-                from graphwright._verify import summary
-
-                comparison = verify_optimization(model, options, kept, sets, sizes)
-                if not comparison:
-                    warnings.warn(summary(comparison), GraphWarning, stacklevel=2)
-                verification = str(comparison)
-            report = optimize(model, options, kept).report
-        report.verification = verification
-        return report
+        return optimize_model(model, options, kept, opset, check_of(self, verify, feeds, sizes))
 
     def why_not(self, rule: Rule | str, at: NodeLike) -> str:
         """Says why a rule does not fire at a node: a `Node`, its name, or a value it makes."""

@@ -58,6 +58,12 @@ FeedOptions = Annotated[
         help="A .npz, .npy or .pb file, or a folder of them. Repeat it for more inputs or sets.",
     ),
 ]
+Verify = Annotated[
+    bool | None,
+    typer.Option(
+        help="Run the result beside the source; write nothing if they differ. --feed implies it."
+    ),
+]
 DimOptions = Annotated[
     list[str] | None, typer.Option("--dim", metavar="NAME=SIZE", help="A symbol's size.")
 ]
@@ -130,6 +136,13 @@ def read_pairs(options: list[str] | None) -> dict[str, str]:
         if pairs.setdefault(name, value) != value:
             raise GraphError(f"{name!r} is given twice: as {pairs[name]!r} and as {value!r}.")
     return pairs
+
+
+def checks(verify: bool | None, feed: list[str] | None, dim: list[str] | None) -> dict[str, Any]:
+    """The arguments of a pass for --verify, --feed and --dim."""
+    if dim and not (verify or feed):
+        raise GraphError("--dim is for --verify.", hint="`graphwright edit --dim` fixes a size.")
+    return {"verify": verify, "feeds": feed or None, "sizes": read_sizes(dim)}
 
 
 def read_sizes(options: list[str] | None) -> dict[str, int]:

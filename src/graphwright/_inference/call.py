@@ -24,7 +24,6 @@ from graphwright._dims import (
 from graphwright._errors import ShapeError
 from graphwright._inference.operators import Operator, operator_of
 from graphwright._ir import Content, Element, Graph, Node, Shape, TensorType, Type, Value
-from graphwright._ir.dtypes import UNDEFINED
 from graphwright._ir.tensors import HIGHEST_RANK
 
 # A size whose text is longer becomes a symbol, so that expressions cannot grow without end.
@@ -50,7 +49,6 @@ class Call:
     __slots__ = (
         "attributes",
         "facts",
-        "fixed_dtype",
         "graph",
         "inputs",
         "operator",
@@ -77,7 +75,6 @@ class Call:
         self.output_count = output_count
         self.output_types: list[Type] = []
         self.output_contents: Sequence[Any] = ()  # for a shape rule that knows them too
-        self.fixed_dtype = UNDEFINED  # the schema's, once the rule has given one shape alone
         # What the result depends on besides types, and so what its memo key must hold.
         self.read_contents = False
         self.read_constants = False

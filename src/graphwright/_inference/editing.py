@@ -13,6 +13,7 @@ from graphwright._inference.operators import operator_of
 from graphwright._inference.retyping import follow_formats, retype
 from graphwright._ir import Model, Node
 from graphwright._ir.edits import Edit, Transaction
+from graphwright._ir.interrupts import WholeSteps
 from graphwright._ir.nodes import caller, location_of
 from graphwright._ir.order import running_key
 
@@ -35,7 +36,7 @@ def editing(
     require_editable(model, action)
     assert model.edit is None
     transaction = model.transaction
-    with model.journal.transaction():
+    with WholeSteps(), model.journal.transaction():
         model.edit = edit = Edit(transaction, keeps_meaning)
         model.edits += 1
         try:
@@ -67,7 +68,7 @@ def transaction(model: Model) -> Iterator[None]:
     """The user's: any exception undoes it all, and so does a conflict that is left at its end."""
     require_editable(model, "open a transaction")
     outer = model.transaction
-    with model.journal.transaction():
+    with WholeSteps(), model.journal.transaction():
         model.transaction = own = Transaction({} if outer is None else outer.before)
         try:
             yield

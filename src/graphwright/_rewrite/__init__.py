@@ -1,8 +1,7 @@
 """The engine that every pass runs its rules on: patterns, the matcher and the worklist."""
 
-from graphwright._rewrite.driver import REMOVE_DEAD, Driver, Options, apply_rules, why_not
+from graphwright._rewrite.driver import REMOVE_DEAD, Driver, Options, Progress, apply_rules, why_not
 from graphwright._rewrite.matches import Match, find
-from graphwright._rewrite.report import OptimizationReport
 from graphwright._rewrite.rule import Declined, Rule, rewrite
 
 __all__ = [
@@ -10,8 +9,8 @@ __all__ = [
     "Declined",
     "Driver",
     "Match",
-    "OptimizationReport",
     "Options",
+    "Progress",
     "Rule",
     "apply_rules",
     "find",

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from graphwright._collector import collector_paused
 from graphwright._eager import Workspace
@@ -21,7 +21,6 @@ from graphwright._rewrite.editor import Editor
 from graphwright._rewrite.guards import is_marked
 from graphwright._rewrite.index import Candidate, RuleIndex
 from graphwright._rewrite.patterns import Match, is_plain
-from graphwright._rewrite.report import OptimizationReport, RuleStatistics, count_operators
 from graphwright._rewrite.rule import Rule
 from graphwright._rewrite.sweeps import sweep_functions, sweep_graphs
 from graphwright._rewrite.types import (
@@ -35,6 +34,7 @@ from graphwright._rewrite.worklist import Worklist, nodes_in, roots_in
 _EDITS_PER_NODE = 20
 _SPARE_EDITS = 1000
 _T = TypeVar("_T")
+Progress: TypeAlias = Callable[[int, int], None]  # is told how much is done, and of how much
 
 
 def remove_dead() -> None:
@@ -48,8 +48,16 @@ REMOVE_DEAD = Rule(remove_dead)
 class Options:
     rules: Sequence[Rule]
     max_growth: int = 1024
-    progress: Callable[[int, int], None] | None = None
+    progress: Progress | None = None
     most_edits: int | None = None  # it stops after these, where the graph is valid
+
+
+@dataclass
+class RuleStatistics:
+    count: int = 0  # how often it fired
+    attempts: int = 0  # at how many nodes it was tried
+    seconds: float = 0.0
+    skipped: Counter[str] = field(default_factory=Counter)  # matches left alone, by reason
 
 
 class RuleSpace(Workspace):
@@ -88,8 +96,7 @@ class Driver:
 
     def __init__(self, model: Model, options: Options) -> None:
         self.space, self.options = RuleSpace(model.graph, options.max_growth), options
-        self.report = OptimizationReport(count_operators(model))
-        self.report.rules = {rule.name: RuleStatistics() for rule in options.rules}
+        self.statistics = {rule.name: RuleStatistics() for rule in options.rules}
         self.fired: list[str] = []  # the rule behind each edit
         self._steps: list[Candidate] = [(s, ()) for s in self.steps if s in options.rules]
         self._index = RuleIndex(options.rules)
@@ -135,11 +142,10 @@ class Driver:
             is_local = not has_bodies and not model.symbols.invented and has_sure_proofs(model)
             prepare_types(model, anew=not is_local)
             self.pending.restart()
-            for statistics in self.report.rules.values():
+            for statistics in self.statistics.values():
                 statistics.skipped.clear()
         if removes_dead:
-            self.report.rules[REMOVE_DEAD.name].count += removed + sweep_functions(model)
-        self.report.after = count_operators(model)
+            self.statistics[REMOVE_DEAD.name].count += removed + sweep_functions(model)
 
     def _drain(self, removes_dead: bool) -> int:
         """Visits nodes until none is queued. Returns how many were found dead."""
@@ -173,7 +179,7 @@ class Driver:
             rule = candidate[0]
             if rule._screen is not None and not rule._screen(node):
                 continue
-            statistics, start = self.report.rules[rule.name], perf_counter()
+            statistics, start = self.statistics[rule.name], perf_counter()
             statistics.attempts += 1
             try:
                 if rule._patterns:
@@ -190,7 +196,7 @@ class Driver:
         return False
 
     def _record(self, rule: Rule) -> None:
-        self.report.rules[rule.name].count += 1
+        self.statistics[rule.name].count += 1
         self.fired.append(rule.name)
         if len(self.fired) > self._budget:
             recent = Counter(self.fired[-_SPARE_EDITS // 2 :])
@@ -215,8 +221,7 @@ def _rewriting(model: Model) -> Iterator[None]:
 
 
 def apply_rules(model: Model, make_driver: Callable[[], Driver]) -> Driver:
-    """All or nothing. The driver that it returns has the report."""
-    start = perf_counter()
+    """All or nothing. The driver that it returns has the statistics."""
     with collector_paused(), _rewriting(model):
         output_types = {value: value.type for value in model.graph.outputs}
         with doubting_declarations(model):
@@ -227,7 +232,6 @@ def apply_rules(model: Model, make_driver: Callable[[], Driver]) -> Driver:
         forget_first_states(model)
         for graph in model.graphs():
             graph.doubt_proofs()  # sizes are now spelt by what is proven anywhere in the graph
-    driver.report.seconds = perf_counter() - start
     return driver
 
 

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from graphwright._eager.ops.emitter import Emitter
-from graphwright._ir import Function, Graph, Model, Node, TensorType, Value, sorted_nodes
+from graphwright._ir import Function, Graph, Model, Node, Value, sorted_nodes
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
-from graphwright._runtime.needed import carried_count, is_regular
+from graphwright._runtime.needed import is_regular
 from graphwright._runtime.trials import TrialRunner
 from graphwright._verify.pairing import Pairing
+from graphwright._verify.probes import Probes
 from graphwright._verify.sources import Sources
 
 
@@ -98,93 +101,32 @@ def watched_branches(pairing: Pairing, model: Model, sources: Sources) -> list[B
 
 
 class Coverage:
-    """Counts the times that each of some branches is taken, in a copy of the model."""
+    """Sees which of some branches are taken, in a copy of the model."""
 
     def __init__(self, model: Model, watched: Sequence[Branch]) -> None:
-        self._watched, self.untaken = watched, list(watched)
-        probe = copy_model(model)
+        self.untaken, probe = list(watched), copy_model(model)
         copies = dict(zip(branches_of(model), branches_of(probe), strict=True))
-        counter = _Counter({(copies[b].node, b.side): slot for slot, b in enumerate(watched)})
-        probe.graph.set_outputs([counter.total(probe.graph) or counter.zeros(probe.graph)])
-        self._session = TrialRunner(probe)
+        marks: dict[Graph | None, list[tuple[Branch, Branch]]] = defaultdict(list)
+        for branch in watched:
+            content = (copy := copies[branch]).content
+            marks[content if isinstance(content, Graph) else copy.node.graph].append((copy, branch))
+        probes = Probes(lambda g: ((_times_taken(g, copy), key) for copy, key in marks[g]))
+        readings = probes.readings(probe.graph)
+        assert readings is not None
+        self._runner, self._keys = TrialRunner(probe, [readings[0]]), readings[1]
 
     def note(self, feeds: Mapping[str, Any]) -> None:
-        (counts,) = self._session.run(feeds).values()
-        taken = {branch for branch, count in zip(self._watched, counts, strict=True) if count}
+        (counts,) = self._runner.run(feeds).values()
+        taken = set(compress(self._keys, counts))
         self.untaken = [branch for branch in self.untaken if branch not in taken]
 
 
-class _Counter:
-    """Hands a vector of counts out of each body and function that has any."""
-
-    def __init__(self, slots: Mapping[tuple[Node, bool], int]) -> None:
-        self._slots = slots
-        self._type = TensorType(FLOAT, (len(slots),))
-        self._counting: dict[Function, bool] = {}
-
-    def zeros(self, graph: Graph) -> Value:
-        return Emitter.on(graph)("Constant", value=np.zeros(len(self._slots), np.float32))
-
-    def total(self, graph: Graph, *more: Value | None) -> Value | None:
-        parts = [*more, *[self._of_node(graph, node) for node in list(sorted_nodes(graph))]]
-        found = [part for part in parts if part is not None]
-        return Emitter.on(graph)("Sum", *found) if found else None
-
-    def _mark(self, graph: Graph, node: Node, side: bool) -> Value | None:
-        if (slot := self._slots.get((node, side))) is None:
-            return None
-        return Emitter.on(graph)(
-            "Constant", value=(np.arange(len(self._slots)) == slot).astype(np.float32)
-        )
-
-    def _of_node(self, graph: Graph, node: Node) -> Value | None:
-        if (function := graph.model.function_of(node)) is not None:
-            if function not in self._counting:
-                if (counts := self.total(function.body)) is not None:
-                    function.body.add_output(counts)
-                self._counting[function] = counts is not None
-            return self._add_output(node, len(node.outputs)) if self._counting[function] else None
-        if node.op_type == "Where":
-            sides = [self._of_where(graph, node, side) for side in (True, False)]
-            return Emitter.on(graph)("Sum", *filter(None, sides)) if any(sides) else None
-        if not is_regular(node):
-            return None
-        return self._of_if(node) if node.op_type == "If" else self._of_loop(graph, node)
-
-    def _of_where(self, graph: Graph, node: Node, side: bool) -> Value | None:
-        if (mark := self._mark(graph, node, side)) is None:
-            return None
-        emit, condition = Emitter.on(graph), node.inputs[0]
-        chosen = emit("Cast", condition if side else emit("Not", condition), to=1)
-        return emit("Mul", mark, emit("ReduceSum", chosen, keepdims=0))
-
-    def _of_if(self, node: Node) -> Value | None:
-        bodies = {True: node.attributes["then_branch"], False: node.attributes["else_branch"]}
-        totals = {b: self.total(b, self._mark(b, node, side)) for side, b in bodies.items()}
-        if not any(totals.values()):
-            return None
-        for body, counts in totals.items():
-            body.add_output(counts or self.zeros(body))
-        return self._add_output(node, len(node.outputs))
-
-    def _of_loop(self, graph: Graph, node: Node) -> Value | None:
-        body, slot, is_loop = node.bodies[0], carried_count(node), node.op_type == "Loop"
-        if (counts := self.total(body, self._mark(body, node, True))) is None:
-            return None
-        place = slot + 2 * is_loop
-        earlier = body.add_input(self._counts(body), place)
-        body.add_output(Emitter.on(body)("Add", earlier, counts), slot + is_loop)
-        node.set_inputs([*node.inputs[:place], self.zeros(graph), *node.inputs[place:]])
-        return self._add_output(node, slot)
-
-    def _counts(self, graph: Graph) -> Value:
-        return Value(graph.model.unique_name("counts"), self._type)
-
-    def _add_output(self, node: Node, slot: int) -> Value:
-        assert node.graph is not None
-        counts = node.graph.define(self._counts(node.graph))
-        node.set_outputs([*node.outputs[:slot], counts, *node.outputs[slot:]])
-        return counts
+def _times_taken(graph: Graph, branch: Branch) -> Value:
+    emit, condition = Emitter.on(graph), branch.node.inputs[0]
+    if branch.node.op_type != "Where":
+        return emit("Constant", value=np.ones((), np.float32))
+    chosen = emit.cast(condition if branch.side and condition else emit("Not", condition), FLOAT)
+    return emit("ReduceSum", chosen, keepdims=0)
 
 
 def forced_models(pairing: Pairing, model: Model, branch: Branch) -> tuple[Model, Model] | None:

@@ -76,6 +76,10 @@ class Judge:
         self.shown_by: Feeds | None = None
         self.amplified: dict[str, tuple[float, Feeds]] = {}  # each value at its worst
         self.remarks: dict[str, None] = {}
+        if tolerance.relative_l2 is not None:
+            self.remarks[f"The tolerance is a relative L2 error of {tolerance.relative_l2:g}."] = (
+                None
+            )
 
     def run(self, feeds: Feeds, expected: Results | None = None) -> dict[str, Deviation]:
         """A set of feeds, which the reference has to take. Gives the errors on it."""

@@ -23,6 +23,7 @@ def test_the_report(b):
         "  y: float32[n, 6]",
         "Repaired 1 node (1 Reshape):",
         "  Reshape node that makes 'y': shape [1, -1] is now [-1, 6]",
+        "",
         "Proven: at n = 3, each row equals the frozen model's result on it (largest error 0).",
     ]
     assert len(b.initializers) == 1

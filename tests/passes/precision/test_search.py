@@ -7,6 +7,7 @@ import pytest
 
 import graphwright as gw
 from graphwright._inference.editing import editing
+from graphwright._passes.frame import Check
 from graphwright._passes.precision import PrecisionError, conversion
 from graphwright._passes.precision.derived import MappedTensor
 from graphwright._passes.precision.keeping import all_nodes
@@ -39,7 +40,7 @@ def convert(monkeypatch):
     monkeypatch.setattr(conversion, "find_scheme", lambda to: Skewing)
 
     def run(builder, feeds=FEEDS, **options):
-        return conversion.convert_precision(builder._model, "skew", feeds=feeds, **options)
+        return conversion.convert_precision(builder._model, "skew", Check(True, feeds), **options)
 
     return run
 

@@ -39,8 +39,9 @@ def check(model: ModelPath, target: TargetOption = None) -> None:
 
 
 def _check_target(model: "Model", given: str) -> None:
+    from graphwright._builder.builder import builder_of
     from graphwright._passes.lowering.report import grouped
-    from graphwright._passes.targets import lower, read_target, shortfalls
+    from graphwright._passes.targets import read_target, shortfalls
 
     target = read_target(given)
     lines, blockers = shortfalls(model, target)
@@ -50,7 +51,7 @@ def _check_target(model: "Model", given: str) -> None:
     for line in [*lines, *grouped(blockers)]:
         typer.echo(printable(line))
     try:
-        lower(model, (), target)
+        builder_of(model).lower(target=given)
     except GraphError as error:
         typer.echo(f"`graphwright lower` would say:\n{error}")
     else:

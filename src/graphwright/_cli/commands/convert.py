@@ -2,7 +2,16 @@ from typing import Annotated
 
 import typer
 
-from graphwright._cli.app import FeedOptions, ModelPath, OutputPath, app, progress_bar
+from graphwright._cli.app import (
+    DimOptions,
+    FeedOptions,
+    ModelPath,
+    OutputPath,
+    Verify,
+    app,
+    checks,
+    progress_bar,
+)
 
 
 @app.command()
@@ -24,6 +33,8 @@ def convert(
     weights_only: Annotated[
         bool, typer.Option("--weights-only", help="Store weights in 16 bits, but compute in 32.")
     ] = False,
+    verify: Verify = True,
+    dim: DimOptions = None,
 ) -> None:
     """Write a model of lower precision, keeping the nodes that the tolerance needs."""
     from graphwright._builder import load
@@ -34,12 +45,12 @@ def convert(
     with progress_bar("Trials") as progress:
         report = builder.convert_precision(
             to,
-            feeds=feed or None,
             tolerance=tolerance,
             keep=keep or (),
             keep_io=keep_io,
             weights_only=weights_only,
             progress=progress,
+            **checks(verify, feed, dim),
         )
     builder.save(output, annotate=False, all_types=False)
     typer.echo(report)

@@ -47,7 +47,9 @@ def edit(
         typer.Option(metavar="INPUT:AXIS=NAME", help="Free a size, and repair what pins it."),
     ] = None,
     feed: FeedOptions = None,
-    verify: Annotated[bool, typer.Option(help="Prove --dynamic by running.")] = True,
+    verify: Annotated[
+        bool | None, typer.Option(help="Check --dynamic (by default) and --opset by running.")
+    ] = None,
     dim: DimOptions = None,
     rename_dim: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Rename a symbol.")] = None,
     rename: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Rename a value.")] = None,
@@ -55,11 +57,13 @@ def edit(
     """Change a model's opset, values, names or sizes, in the order of the options below."""
     from graphwright._builder import load
 
-    builder = load(model)
+    if (feed or verify) and opset is None and not dynamic:
+        raise GraphError("--verify and --feed are for --opset and --dynamic.")
+    builder, feeds = load(model), feed or None
     if inline:
         builder.inline_functions()
     if opset is not None:
-        typer.echo(builder.convert_opset(opset))
+        typer.echo(builder.convert_opset(opset, verify=verify, feeds=feeds))
     for old, new in read_pairs(replace).items():
         builder.replace_value(old, new)
     if expose:
@@ -68,13 +72,10 @@ def edit(
         for node in builder.free_dim(name, axis, symbol):
             complain("warning", f"The {node} still pins {symbol}.")
     if dynamic:
-        from graphwright._runtime.array_files import read_feed_sets
-
         sizes: dict[str, dict[int, str]] = {}
         for name, axis, symbol in _read_axes(dynamic):
             sizes.setdefault(name, {})[axis] = symbol
-        feeds = read_feed_sets(builder._graph, feed) if feed else []
-        typer.echo(builder.make_dynamic(sizes, feeds=feeds, verify=verify))
+        typer.echo(builder.make_dynamic(sizes, feeds=feeds, verify=verify is not False))
     if dim:
         builder.fix_dims(read_sizes(dim))
     if rename_dim:

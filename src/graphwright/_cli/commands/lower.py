@@ -3,7 +3,17 @@ from typing import Annotated
 
 import typer
 
-from graphwright._cli.app import ModelPath, OutputPath, app, read_sizes
+from graphwright._cli.app import (
+    DimOptions,
+    FeedOptions,
+    ModelPath,
+    OutputPath,
+    Verify,
+    app,
+    checks,
+    progress_bar,
+    read_sizes,
+)
 
 TargetOption = Annotated[
     str | None,
@@ -27,6 +37,9 @@ def lower(
         list[str] | None,
         typer.Option("--max", metavar="NAME=SIZE", help="A size's bound, which helps narrowing."),
     ] = None,
+    verify: Verify = None,
+    feed: FeedOptions = None,
+    dim: DimOptions = None,
 ) -> None:
     """Rewrite what a runtime lacks into what it has, or list every node that stands in the way."""
     from graphwright._builder import load
@@ -40,6 +53,8 @@ def lower(
         known = builder._model.symbols.get(name)
         builder.declare_dim(name, min=0 if known is None else max(0, int(least(known))), max=size)
     names = [name for option in without or () for name in option.replace(",", " ").split()]
-    report = builder.lower(without=names, target=target)
+    with progress_bar("Lowering") as progress:
+        options = checks(verify, feed, dim)
+        report = builder.lower(without=names, target=target, progress=progress, **options)
     builder.save(output, annotate=False, all_types=False)
     typer.echo(report)

@@ -8,9 +8,10 @@ from graphwright._cli.app import (
     FeedOptions,
     ModelPath,
     OutputPath,
+    Verify,
     app,
+    checks,
     progress_bar,
-    read_sizes,
 )
 from graphwright._errors import GraphError
 from graphwright._user_files import blaming, run_file
@@ -69,9 +70,7 @@ def optimize(
         int, typer.Option(help="Bytes of constants that one edit may add.")
     ] = 1024,
     opset: Annotated[int | None, typer.Option(help="Convert to this opset first.")] = None,
-    verify: Annotated[
-        bool, typer.Option("--verify", help="Run both models; write nothing if they differ.")
-    ] = False,
+    verify: Verify = None,
     feed: FeedOptions = None,
     dim: DimOptions = None,
     all_types: Annotated[
@@ -86,10 +85,7 @@ def optimize(
     from graphwright._builder import load
     from graphwright._passes.optimize.catalogue import misspelt_operator
 
-    if (feed or dim) and not verify:
-        raise GraphError(
-            "--feed and --dim are for --verify.", hint="`graphwright edit --dim` fixes a size."
-        )
+    options = checks(verify, feed, dim)
     chosen = _choose_rules(rule_files or [], only, extra or [], exclude or [])
     builder = load(model)
     if mistake := misspelt_operator(no_fold or (), builder._model):
@@ -99,11 +95,9 @@ def optimize(
             chosen,
             max_growth=max_growth,
             no_fold=no_fold or (),
-            verify=verify,
-            feeds=feed or None,
-            sizes=read_sizes(dim),
             progress=progress,
             opset=opset,
+            **options,
         )
     builder.save(output, annotate=False, all_types=all_types)
     typer.echo(report)

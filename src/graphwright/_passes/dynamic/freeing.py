@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
 
 from graphwright._dims import Dim, Size, as_symbol, symbols_of
 from graphwright._errors import GraphError, ShapeError
@@ -25,6 +24,8 @@ from graphwright._passes.dynamic.report import DynamicReport, Findings
 from graphwright._passes.dynamic.request import Request, likely_batch, read_requests
 from graphwright._passes.dynamic.rows import RowRepairs
 from graphwright._passes.edit import inlining, interface
+from graphwright._passes.frame import Check, run_pass
+from graphwright._verify import Comparison
 
 _ACTION = "free these sizes"
 
@@ -33,27 +34,30 @@ def make_dynamic(
     model: Model,
     sizes: Mapping[Value, Mapping[int, str]],
     batch: str | bool,
-    feeds: Sequence[Mapping[str, Any]],
-    verify: bool,
+    check: Check,
 ) -> DynamicReport:
-    """All or nothing. `batch` names the size whose rows are independent; True has it guessed."""
-    requests = partial(read_requests, model.graph, sizes)
-    with model.journal.transaction() as journal:
+    """`batch` names the size whose rows are independent; True has it guessed."""
+
+    def change() -> DynamicReport:
+        requests = partial(read_requests, model.graph, sizes)
         try:
-            (freer := _Freer(model, feeds, verify)).free(requests(), batch)
+            (freer := _Freer(model, check)).free(requests(), batch)
         except ShapeError:
-            journal.undo()
+            model.journal.undo()
             if not (defaults := _shape_defaults(model.graph, sizes)):
                 raise
-            (freer := _Freer(model, feeds, verify)).fix_defaults(defaults)
+            (freer := _Freer(model, check)).fix_defaults(defaults)
             freer.free(requests(), batch)
-    return DynamicReport(
-        {value.name: str(value.type) for value in sizes},
-        {value.name: str(value.type) for value in model.graph.outputs},
-        freer.findings.rows(),
-        tuple(freer.proofs if verify else ["Not proven: nothing was run."]),
-        tuple(freer.notes),
-    )
+        return DynamicReport(
+            {value.name: str(value.type) for value in sizes},
+            {value.name: str(value.type) for value in model.graph.outputs},
+            freer.findings.rows(),
+            tuple(freer.proofs) if check.verify else ("Not proven: nothing was run.",),
+            remarks=freer.remarks,
+            comparison=min(reversed(freer.proofs.values()), key=bool, default=None),
+        )
+
+    return run_pass(model, _ACTION, change, check, has_own_judge=True)
 
 
 def _shape_defaults(graph: Graph, freed: Collection[Value]) -> list[Value]:
@@ -85,12 +89,13 @@ def _chosen_batch(model: Model, requests: list[Request], batch: str | bool) -> R
 
 
 class _Freer:
-    def __init__(self, model: Model, feeds: Sequence[Mapping[str, Any]], verify: bool) -> None:
-        self._model, self._graph, self._feeds, self._verify = model, model.graph, feeds, verify
+    def __init__(self, model: Model, check: Check) -> None:
+        self._model, self._graph = model, model.graph
+        self._feeds, self._verify = check.feeds or (), check.verify
         self.findings = Findings()
         self._sizes: list[dict[str, int]] = []  # of the lengths and such, at which it has run
-        self.proofs: list[str] = []
-        self.notes: list[str] = []
+        self.proofs: dict[str, Comparison] = {}  # each verdict, by its words
+        self.remarks: list[str] = []
 
     def free(self, requests: list[Request], batch: str | bool) -> None:
         rows = _chosen_batch(self._model, requests, batch)
@@ -105,7 +110,7 @@ class _Freer:
             graph.set_inputs([value for value in graph.inputs if value not in inputs])
             for value in inputs:
                 value.set_tensor(graph.initializers[value])
-        self.notes.append(f"Inputs with a default shape are now constants: {', '.join(names)}.")
+        self.remarks.append(f"Inputs with a default shape are now constants: {', '.join(names)}.")
 
     def _free_rows(self, batch: Request) -> None:
         model, old = self._model, _refreeze(self._model, batch, 1)
@@ -119,7 +124,7 @@ class _Freer:
         may_be_free = has_functions or flow.measures or flow.blockers
         if not (prover and may_be_free and not flow.mixes and self._is_free(batch, flow, prover)):
             if has_functions:
-                self.notes.append("The local functions were inlined.")
+                self.remarks.append("The local functions were inlined.")
                 self._inline()
                 flow = follow(self._graph, dict(batch.axes), old)
             _repair_rows(model, batch, flow, self.findings)
@@ -130,16 +135,16 @@ class _Freer:
                 guessed = [node for node in flow.ways if not has_signature(node)]
                 with self._proving(str(batch.size)):
                     watched = [*self.findings.repairs, *guessed]
-                    self.proofs.append(prover.rows(batch, flow.places, watched))
+                    self.proofs.update([prover.rows(batch, flow.places, watched)])
         if prover is not None and prover.shares_scales:
-            self.notes.append(
+            self.remarks.append(
                 "It quantises with one scale for all rows, so a row is rounded otherwise beside "
                 "other rows. The error above is that among equal rows."
             )
         given = dict(batch.axes)
         inputs = [v for v in self._graph.inputs if v not in self._graph.initializers and v.uses]
         if shared := [v.name for v in inputs if v not in given and old in known_dims(v)[:2]]:
-            self.notes.append(
+            self.remarks.append(
                 f"All rows share the inputs that were not freed: {', '.join(shared)}."
             )
 
@@ -156,7 +161,10 @@ class _Freer:
                 axes = [axis for axis, own in sizes if symbols_of(size) & symbols_of(own)]
                 if value in flow.places or axes or value in flow.lost:
                     places[value] = flow.places.get(value) or Place([*axes, 0][0])
-            self.proofs.append(prover.rows(batch, places, []))
+            words, comparison = prover.rows(batch, places, [])
+            if not comparison:
+                raise Disproof("the runs do not show that the rows stay apart")
+            self.proofs[words] = comparison
             return True
         return False
 
@@ -171,7 +179,7 @@ class _Freer:
             findings = Findings()
             with model.journal.transaction() as journal:
                 if inlines and self._inline():
-                    self.notes.append("The local functions were inlined.")
+                    self.remarks.append("The local functions were inlined.")
                 _repair_extents(model, requests, findings)
                 if model.functions and (findings.blockers or _calls_with_sizes(model)):
                     journal.undo()
@@ -181,7 +189,7 @@ class _Freer:
         findings.raise_blockers(what)
         if prover is not None:
             with self._proving(what):
-                self.proofs.append(prover.extents(requests))
+                self.proofs.update([prover.extents(requests)])
             self._sizes = prover.working_sizes
 
     def _inline(self) -> bool:

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import repeat
+from typing import TypeAlias
 
 import numpy as np
 
 from graphwright._dims import Dim, evaluate
 from graphwright._errors import GraphError
+from graphwright._inference.descriptions import Trait
+from graphwright._inference.operators import has_trait
 from graphwright._ir import Model, Node, Value, sorted_nodes
 from graphwright._ir.dtypes import FLOATS
 from graphwright._passes.dynamic.batching import batched
@@ -30,6 +33,8 @@ _SHARED_SCALE = Tolerance(relative_l2=0.3)  # rows that are mixed up are 1.4 apa
 # The later ones are for outputs that the earlier have shown too little of.
 _STYLES = (styles.padded(False), styles.scaled(1, sign=1), styles.scaled(10), styles.whole_tables)
 
+Proof: TypeAlias = tuple[str, Comparison]  # in words, and the verdict behind them
+
 
 class Disproof(Exception):
     """The node is the first whose result is wrong, where that can be told."""
@@ -40,9 +45,7 @@ class Disproof(Exception):
 
 
 class Prover:
-    """Make it while the model is frozen. `comparison` is the verdict behind its last proof."""
-
-    comparison: Comparison
+    """Make it while the model is frozen."""
 
     def __init__(
         self, model: Model, feeds: Sequence[Feeds], sizes: Sequence[dict[str, int]] = ()
@@ -50,8 +53,8 @@ class Prover:
         self.working_sizes = list(sizes)  # for the sizes that are free already, the old ones first
         self._model, self._frozen = model, without_draws(model)
         self._given = [FeedChecker(model.graph, needed=()).check(each) for each in feeds]
-        operators = {node.op_type for graph in model.graphs() for node in graph.nodes}
-        self.shares_scales = any("DynamicQuantize" in op_type for op_type in operators)
+        nodes = (node for graph in model.graphs() for node in graph.nodes)
+        self.shares_scales = any(has_trait(node, Trait.SHARED_SCALE) for node in nodes)
 
     def _feeds(self, count: int, sizes: Mapping[str, int], style: Style) -> list[Feeds]:
         """For the frozen model, all of one shape. The user's serve where they have these sizes."""
@@ -77,7 +80,7 @@ class Prover:
         except GraphError as error:
             raise Disproof(first_line(error)) from None
 
-    def rows(self, batch: Request, places: Mapping[Value, Place], watched: Sequence[Node]) -> str:
+    def rows(self, batch: Request, places: Mapping[Value, Place], watched: Sequence[Node]) -> Proof:
         """Each row of a larger batch, and a batch of the old size, must give what they gave."""
         graph, count = self._model.graph, max(3, (batch.old or 1) + 1)
         inner = self._comparable(watched, places)
@@ -152,15 +155,15 @@ class Prover:
         """Those about the outputs. The inner values are only a second look."""
         return judge.doubts([value.name for value in self._model.graph.outputs])
 
-    def _concluded(self, judge: Judge, word: str, claim: str) -> str:
+    def _concluded(self, judge: Judge, word: str, claim: str, *more: str) -> Proof:
         errors = {value.name: judge.errors[value.name] for value in self._model.graph.outputs}
-        self.comparison = found = replace(judge.verdict(self._doubts(judge)), errors=errors)
-        if not found:
-            return f"Not {word.lower()}. {summary(found)}"
+        found = replace(judge.verdict(self._doubts(judge)), errors=errors)
         largest = max(error.max_abs for error in errors.values())
-        return f"{word}: {claim} (largest error {largest:.2g}). {found.remark}".rstrip()
+        words = f"{word}: {claim} (largest error {largest:.2g}). {found.remark}".rstrip()
+        words = words if found else f"Not {word.lower()}. {summary(found)}"
+        return " ".join([words, *more]), found
 
-    def extents(self, requests: Sequence[Request]) -> str:
+    def extents(self, requests: Sequence[Request]) -> Proof:
         """The old sizes must give the old results, and another of each the inferred shapes."""
         judge = self._judge(self._model.graph.outputs)
         judge.are_given = bool(self._given)
@@ -182,10 +185,10 @@ class Prover:
                 failed.append(text)
             else:
                 raise Disproof(f"at {text}, {reason}")
-        exceptions = f" It does not run at {', or '.join(failed)}." * bool(failed)
+        exceptions = [f"It does not run at {', or '.join(failed)}."] * bool(failed)
         claim = f"it runs at {', and at '.join(dict.fromkeys(ran))}"
         claim += ", and the old sizes give the frozen model's results"
-        return self._concluded(judge, "Checked", claim) + exceptions
+        return self._concluded(judge, "Checked", claim, *exceptions)
 
     def _fault_at(self, session: Runner, sizes: Mapping[str, int], old: Feeds) -> str | None:
         graph = self._model.graph

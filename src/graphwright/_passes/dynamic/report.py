@@ -12,29 +12,36 @@ from graphwright._inference.call import call_of
 from graphwright._ir import Model, Node, Value
 from graphwright._ir.order import running_key
 from graphwright._ir.types import UnknownRank
+from graphwright._passes.report import PassReport
 
 _MOST_SHOWN = 12
 
 
-@dataclass(frozen=True)
-class DynamicReport:
-    """What `make_dynamic` has done. It prints as a summary.
+@dataclass(repr=False)
+class DynamicReport(PassReport):
+    """From `make_dynamic`.
 
     Attributes:
         inputs: The new type of each input that was freed, by name.
         outputs: The new type of each output.
         repairs: Each repaired node's operator, its label, and what changed.
         proofs: What the runs have shown.
-        notes: What else was done, such as that functions were inlined.
     """
 
     inputs: dict[str, str]
     outputs: dict[str, str]
     repairs: tuple[tuple[str, str, str], ...]
     proofs: tuple[str, ...]
-    notes: tuple[str, ...] = ()
 
-    def __str__(self) -> str:
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The `remarks`."""
+        return tuple(self.remarks)
+
+    def _verdict(self) -> str:
+        return "\n".join(map(printable, self.proofs))
+
+    def _sections(self) -> Iterator[str]:
         counts = Counter(op_type for op_type, _, _ in self.repairs)
         kinds = ", ".join(f"{count} {op_type}" for op_type, count in counts.most_common())
         nodes = f"{len(self.repairs)} node{'s' * (len(self.repairs) > 1)}"
@@ -45,12 +52,8 @@ class DynamicReport:
                 f"Repaired {nodes} ({kinds}):" if counts else "No node needed a repair.",
                 [f"{label}: {change}" for _, label, change in self.repairs],
             ),
-            *self.proofs,
-            *self.notes,
         ]
-        return "\n".join(map(printable, lines))
-
-    __repr__ = __str__
+        yield "\n".join(map(printable, lines))
 
 
 def _some(title: str, lines: list[str]) -> list[str]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from time import perf_counter
 
 from onnx import defs
 
@@ -21,10 +20,9 @@ from graphwright._passes.lowering.report import Blocker, LoweringReport, blocker
 from graphwright._passes.lowering.validation import is_faulty_call
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.steps import Optimizer
-from graphwright._rewrite import Options, Rule, apply_rules
+from graphwright._rewrite import Options, Progress, Rule, apply_rules
 from graphwright._rewrite.attempt import reason_of
 from graphwright._rewrite.editor import fits_constant_node
-from graphwright._rewrite.report import count_operators
 from graphwright._rewrite.sweeps import called_bodies
 from graphwright._rewrite.worklist import nodes_in, roots_in
 from graphwright._serde.ir_versions import follow_opsets
@@ -55,25 +53,23 @@ class _Blocked(Exception):
         self.blockers, self.bodies = blockers, bodies
 
 
-def convert_model(model: Model, opset: int) -> LoweringReport:
+def convert_model(model: Model, opset: int, progress: Progress | None = None) -> LoweringReport:
     newest = defs.onnx_opset_version()
     if type(opset) is not int or not 1 <= opset <= newest:
         raise SchemaError(f"ai.onnx has opsets 1 to {newest}, not {opset!r}.")
-    return lower_model(model, Goal(opset), f"convert to opset {opset}")
+    return lower_model(model, Goal(opset, progress=progress), f"convert to opset {opset}")
 
 
 def lower_model(model: Model, goal: Goal, action: str) -> LoweringReport:
     """Raises a `LoweringError` that lists every blocker. `action` is for it: "lower to X"."""
     require_editable(model, action)
-    start = perf_counter()
     source = model.opsets.get("")
-    report = LoweringReport(source, goal.opset or source, count_operators(model))
+    report = LoweringReport(source, goal.opset or source)
     with model.journal.transaction():
         if goal.lacks or any(root.opsets.get("") != goal.opset for root in roots_in(model)):
             _lower_with_inlining(model, goal, action, report)
         if goal.opset is not None and goal.opset != source:
             follow_opsets(model, may_fall=goal.opset < (source or 0))
-    report.after, report.seconds = count_operators(model), perf_counter() - start
     return report
 
 

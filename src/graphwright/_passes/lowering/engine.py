@@ -25,7 +25,7 @@ from graphwright._passes.lowering.versions import Site, Step, route, version_at
 from graphwright._passes.lowering.widening import widen, widenings
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
-from graphwright._rewrite import Declined, Driver, Options, Rule
+from graphwright._rewrite import Declined, Driver, Options, Progress, Rule
 from graphwright._rewrite.attempt import newest, reason_of
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.guards import has_edges, private_attributes
@@ -50,6 +50,7 @@ class Goal:
     opset: int | None = None  # None keeps the model's
     lacks: Callable[[Node], str] | None = None
     ways: Sequence[Lowering] = ()  # for any operator, before its own
+    progress: Progress | None = None
 
 
 class Legalizer(Driver):
@@ -60,7 +61,7 @@ class Legalizer(Driver):
     space: LoweringSpace
 
     def __init__(self, model: Model, goal: Goal) -> None:
-        super().__init__(model, Options(self.steps))
+        super().__init__(model, Options(self.steps, progress=goal.progress))
         self.space, self.goal = LoweringSpace(model.graph), goal
         self.blocked: dict[Node, str] = {}
         self.respelled: Counter[str] = Counter()

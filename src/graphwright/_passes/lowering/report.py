@@ -9,54 +9,43 @@ from textwrap import fill
 
 from graphwright._errors import SchemaError, printable
 from graphwright._ir import Node
-from graphwright._rewrite.report import NodeCounts, table
+from graphwright._passes.report import PassReport, table
 
 
-@dataclass
-class LoweringReport(NodeCounts):
+@dataclass(repr=False)
+class LoweringReport(PassReport):
     """From `convert_opset` and `lower`. Counts are by operator, over all graphs and functions.
 
     Attributes:
         opset_before: The version of the standard operators that the model had.
         opset_after: The one that it has now.
-        before: The nodes that it had, Constant aside.
-        after: Those that it has now.
         respelled: Nodes that now have other inputs or attributes.
         expanded: Nodes that were replaced by others.
         inlined: The functions whose calls had to be told apart.
-        seconds: The time taken.
         narrowed: Nodes that now compute in int32.
-        remarks: What else `lower` did, or left.
     """
 
     opset_before: int | None
     opset_after: int | None
-    before: Counter[str]
-    after: Counter[str] = field(default_factory=Counter)
     respelled: Counter[str] = field(default_factory=Counter)
     expanded: Counter[str] = field(default_factory=Counter)
     inlined: list[str] = field(default_factory=list)
-    seconds: float = 0.0
     narrowed: Counter[str] = field(default_factory=Counter)
-    remarks: list[str] = field(default_factory=list)
 
-    def __str__(self) -> str:
-        opsets = f"Opset {self.opset_before} to {self.opset_after}: "
+    def _sections(self) -> Iterator[str]:
         is_moved = self.opset_before not in (None, self.opset_after)
+        opsets = f"Opset {self.opset_before} to {self.opset_after}: " * is_moved
+        yield opsets + "".join(super()._sections())
         changed = (self.expanded + self.respelled).most_common()
-        rows: list[tuple[object, ...]] = [
-            (name, self.respelled[name] or "-", self.expanded[name] or "-") for name, _ in changed
-        ]
-        changes = table(("operator", " respelled", " expanded"), rows)
+        rows = ((op, self.respelled[op] or "-", self.expanded[op] or "-") for op, _ in changed)
+        yield table(("operator", "respelled", "expanded"), rows)
         added = ", ".join(sorted(self.after.keys() - self.before.keys()))
         notes = [
             added and f"New operators: {added}",
             self.inlined and f"Inlined functions: {', '.join(self.inlined)}",
             self.narrowed and f"Narrowed to int32: {counted(self.narrowed)}",
-            *self.remarks,
         ]
-        ending = "\n".join(fill(printable(note), 100) for note in notes if note)
-        return "\n\n".join(filter(None, [opsets * is_moved + self._headline(), changes, ending]))
+        yield "\n".join(fill(printable(note), 100) for note in notes if note)
 
 
 def counted(counts: Counter[str]) -> str:

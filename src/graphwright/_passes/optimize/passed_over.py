@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from itertools import islice
 
 from graphwright._ir import Model
-from graphwright._rewrite import OptimizationReport, Rule
+from graphwright._rewrite import Rule
+from graphwright._rewrite.driver import RuleStatistics
 from graphwright._rewrite.index import RuleIndex
 from graphwright._rewrite.patterns import Match, matches
 
 
-def note_later_fusions(model: Model, rules: Sequence[Rule], report: OptimizationReport) -> None:
+def note_later_fusions(
+    model: Model, rules: Sequence[Rule], statistics: dict[str, RuleStatistics]
+) -> None:
     """A place counts for the first rule whose pattern matches there."""
     opset = model.graph.opsets.get("", 0)
     later = [rule for rule in rules if rule.name.startswith("fuse_") and rule.since > opset]
@@ -21,5 +24,5 @@ def note_later_fusions(model: Model, rules: Sequence[Rule], report: Optimization
         for node in graph.nodes:
             for rule, patterns in index.candidates(node) if node.op_type in roots else ():
                 if list(islice(matches(patterns, node, Match()), 1)):
-                    report.rules[rule.name].skipped[f"it needs opset {rule.since}"] += 1
+                    statistics[rule.name].skipped[f"it needs opset {rule.since}"] += 1
                     break

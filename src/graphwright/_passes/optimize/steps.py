@@ -35,7 +35,7 @@ def merge_initializers(driver: Optimizer, value: Value) -> None:
             _move_outward(twin, value.graph)
         driver.editor.redirect(value, twin)
         driver.editor.release(value)
-        driver.report.rules[MERGE_INITIALIZERS.name].count += 1
+        driver.statistics[MERGE_INITIALIZERS.name].count += 1
 
 
 def _move_outward(constant: Value, reader: Graph) -> None:
@@ -97,7 +97,7 @@ def _use_stored_constant(driver: Optimizer, value: Value, tensor: Tensor) -> boo
     if twin is None or driver.editor.must_stay(value) or private_attributes(value):
         return False
     driver.editor.redirect(value, twin)
-    driver.report.rules[MERGE_INITIALIZERS.name].count += 1
+    driver.statistics[MERGE_INITIALIZERS.name].count += 1
     return True
 
 
@@ -235,8 +235,8 @@ class Optimizer(Driver):
         super().run()
         model, rules = self.space.model, self.options.rules
         if KEEP_RESIDUALS_APART in rules:
-            self.report.rules[KEEP_RESIDUALS_APART.name].count += keep_residuals_apart(model)
-        note_later_fusions(model, rules, self.report)
+            self.statistics[KEEP_RESIDUALS_APART.name].count += keep_residuals_apart(model)
+        note_later_fusions(model, rules, self.statistics)
 
     def begin_round(self, is_first: bool) -> None:
         self.expressions = Expressions()
@@ -251,7 +251,8 @@ class Optimizer(Driver):
         if not rule._function.__module__.startswith(__package__) or matched[0].bodies:
             return  # a user's rule may aim at any runtime, and a body's nodes only move
         for node in new:
-            if all(node.op_type != old.op_type for old in matched) and (first := node.input(0)):
+            is_new = not node.domain and all(node.op_type != old.op_type for old in matched)
+            if is_new and (first := node.input(0)):
                 require_kernel(self.space.graph, node.op_type, first.type)
 
     def settle_constant(self, value: Value) -> None:

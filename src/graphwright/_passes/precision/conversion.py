@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from time import perf_counter
 from typing import Any
 
 from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError
-from graphwright._inference.editing import require_editable
 from graphwright._ir import Model, Node
 from graphwright._ir.dtypes import FLOAT
+from graphwright._passes.frame import Check, run_pass
 from graphwright._passes.precision.catalogue import find_scheme
 from graphwright._passes.precision.feed_sets import made_up_feeds
 from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes, name_of
@@ -19,9 +18,9 @@ from graphwright._passes.precision.report import PrecisionReport, counted
 from graphwright._passes.precision.scheme import Feeds, Job, Scheme
 from graphwright._passes.precision.search import Search
 from graphwright._render.words import bytes_text, some_of
+from graphwright._rewrite import Progress
 from graphwright._runtime import FeedChecker, needed_inputs
 from graphwright._runtime.runner import Recorded, Runner
-from graphwright._runtime.trials import trials
 
 _NOTABLE_SHARE = 0.1  # of the weights
 
@@ -29,17 +28,15 @@ _NOTABLE_SHARE = 0.1  # of the weights
 def convert_precision(
     model: Model,
     to: str,
+    check: Check,
     *,
-    feeds: Sequence[Feeds] | None = None,
     tolerance: float | None = None,
     keep: Iterable[Node | str] = (),
     keep_io: bool = True,
     weights_only: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> PrecisionReport:
-    """All or nothing."""
-    start, kind = perf_counter(), find_scheme(to)
-    require_editable(model, f"convert to {to}")
+    kind, feeds = find_scheme(to), check.feeds
     if not model.graph.outputs:
         raise GraphError("There is no output yet, so there is no error to measure.")
     is_given, tolerance = tolerance is not None, kind.tolerance if tolerance is None else tolerance
@@ -52,14 +49,24 @@ def convert_precision(
         feeds = [examples]
     report = PrecisionReport(to, float(tolerance), size, size, made_up_feeds=feeds is None)
     kept = kept_nodes(model, keep, report.remarks)
-    job = Job(model, _feeds(model, feeds), feeds is None, report.tolerance, keep_io, weights_only)
+    job = Job(
+        model,
+        _feeds(model, feeds, check.sizes),
+        feeds is None,
+        report.tolerance,
+        keep_io,
+        weights_only,
+    )
     job.is_tolerance_given = is_given
-    with trials(), model.journal.transaction() as journal:
-        if not _convert(kind(job), kept, report, progress or (lambda done, total: None)):
-            journal.undo()
-    report.remarks += _remarks_on_defaults(model)
-    report.bytes_after, report.seconds = weight_bytes(model), perf_counter() - start
-    return report
+
+    def change() -> PrecisionReport:
+        if not _convert(kind(job), kept, report, progress or (lambda *_: None), check.verify):
+            model.journal.undo()
+        report.remarks += _remarks_on_defaults(model)
+        report.bytes_after = weight_bytes(model)
+        return report
+
+    return run_pass(model, f"convert to {to}", change, check, has_own_judge=True)
 
 
 def _examples(model: Model) -> Feeds:
@@ -69,10 +76,12 @@ def _examples(model: Model) -> Feeds:
     return given if given and required & needed_inputs(model) <= given.keys() else {}
 
 
-def _feeds(model: Model, given: Sequence[Feeds] | None) -> list[Feeds]:
+def _feeds(
+    model: Model, given: Sequence[Feeds] | None, sizes: Mapping[str, int] | None
+) -> list[Feeds]:
     needed = needed_inputs(model)
     if given is None:
-        return [*made_up_feeds(model.graph, needed)]
+        return [*made_up_feeds(model.graph, needed, sizes)]
     checker, checked = FeedChecker(model.graph, needed), list[Feeds]()
     for index, feeds in enumerate(given):
         try:
@@ -84,7 +93,7 @@ def _feeds(model: Model, given: Sequence[Feeds] | None) -> list[Feeds]:
 
 
 def _convert(
-    scheme: Scheme, kept: set[Node], report: PrecisionReport, progress: Callable[[int, int], None]
+    scheme: Scheme, kept: set[Node], report: PrecisionReport, progress: Progress, verify: bool
 ) -> bool:
     """Whether there was anything to convert."""
     job, model = scheme.job, scheme.job.model
@@ -110,8 +119,11 @@ def _convert(
         report.remarks += [f"{why}, so nothing was changed.", *scheme.remarks]
         return False
 
-    search = Search(scheme, {n: estimates[n] for n in free if n in estimates}, source, progress)
-    guilty, outcome = search.run()
+    guilty: list[Node] = []
+    if verify:
+        search = Search(scheme, {n: estimates[n] for n in free if n in estimates}, source, progress)
+        guilty, outcome = search.run()
+        report.comparison, report.trials = outcome.comparison, search.trials
     reasons |= {name_of(node): "needed to meet the tolerance" for node in guilty}
     spared = set(guilty)
     chosen = [node for node in free if node in estimates and node not in spared]
@@ -119,8 +131,6 @@ def _convert(
     scheme.conclude(chosen)
     reasons |= {name_of(node): scheme.kept[node] for node in chosen if node in scheme.kept}
     model.edits += 1
-    report.errors, report.trials = dict(outcome.comparison.errors), search.trials
-    report.remarks += [f"Not measured: {doubt}." for doubt in outcome.comparison.untold]
     report.converted = scheme.count(chosen)
     if job.is_made_up:
         report.remarks.append(

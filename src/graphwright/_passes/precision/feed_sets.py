@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,11 @@ from graphwright._verify.feed_plan import FeedSets
 _LENGTH = 32  # of a sequence: a few tokens would show little of a model's range
 
 
-def made_up_feeds(graph: Graph, needed: Collection[str]) -> list[dict[str, Any]]:
+def made_up_feeds(
+    graph: Graph, needed: Collection[str], sizes: Mapping[str, int] | None = None
+) -> list[dict[str, Any]]:
     """A small set, which the model is most likely to take, and one with longer inputs."""
-    sets = FeedSets(graph, None, None, needed)
+    sets = FeedSets(graph, None, sizes, needed)
     longer = {name: max(size, _LENGTH) for name, size in sets.free if size > SMALL_SIZES[0]}
     return [dict(sets.make(0, style=_any_row)), dict(sets.make(1, longer, _any_row))]
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from textwrap import fill
 
 from graphwright._errors import GraphError, printable
+from graphwright._passes.report import PassReport, table
 from graphwright._render.words import bytes_text, shortened, some_of
 from graphwright._verify import Deviation
 
@@ -14,8 +15,8 @@ _MOST_OUTPUTS = 6  # rows; a decoder has dozens of caches
 _NAME_WIDTH = 40
 
 
-@dataclass
-class PrecisionReport:
+@dataclass(repr=False)
+class PrecisionReport(PassReport):
     """From `convert_precision`.
 
     Attributes:
@@ -23,60 +24,58 @@ class PrecisionReport:
         tolerance: The relative L2 error that was allowed.
         bytes_before: The size of the weights before.
         bytes_after: Their size now.
-        errors: A `Deviation` for each output, at the worst feed.
         converted: The number of nodes that were converted.
         kept: Why each node stays at higher precision, under a name that `node` takes.
-        remarks: What else there is to know, such as that the model was already converted.
         made_up_feeds: Whether the errors rest on made-up feeds.
         trials: How many conversions the search tried.
-        seconds: The time taken.
     """
 
     to: str
     tolerance: float
     bytes_before: int
     bytes_after: int
-    errors: dict[str, Deviation] = field(default_factory=dict)
     converted: int = 0
     kept: dict[str, str] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
     made_up_feeds: bool = False
     trials: int = 0
-    seconds: float = 0.0
+
+    @property
+    def errors(self) -> dict[str, Deviation]:
+        """A `Deviation` for each output, at the worst feed."""
+        return {} if self.comparison is None else dict(self.comparison.errors)
 
     @property
     def error(self) -> float:
-        """The largest relative L2 error of any output."""
-        return max((found.relative_l2 for found in self.errors.values()), default=0.0)
+        """The largest relative L2 error of any output; NaN if that was not measured."""
+        unmeasured = math.nan if self.converted else 0.0
+        return max((found.relative_l2 for found in self.errors.values()), default=unmeasured)
 
-    def __str__(self) -> str:
+    def _sections(self) -> Iterator[str]:
         share = f" ({self.bytes_after / self.bytes_before:.2f})" if self.bytes_before else ""
-        headline = (
+        yield (
             f"{self.to}: {counted(self.converted, 'node')} converted, {len(self.kept):,} kept "
             f"({counted(self.trials, 'trial')}, {self.seconds:.1f} s)\n"
             f"Weights: {bytes_text(self.bytes_before)} before, "
             f"{bytes_text(self.bytes_after)} after{share}"
         )
-        remarks = "\n".join(fill(printable(remark), 100) for remark in self.remarks)
-        return "\n\n".join(filter(None, [headline, self._errors(), self._kept(), remarks]))
+        yield self._kept()
 
-    def _errors(self) -> str:
-        if not self.errors:
-            return ""
-        ranked = sorted(self.errors, key=lambda name: -self.errors[name].relative_l2)
-        shown = {*ranked[: _MOST_OUTPUTS - 1], next(iter(self.errors))}
-        rows = [
+    def _verdict(self) -> str:
+        if self.comparison is None:
+            return "Not verified: no error was measured." * bool(self.converted)
+        errors = self.errors
+        ranked = sorted(errors, key=lambda name: -errors[name].relative_l2)
+        shown = {*ranked[: _MOST_OUTPUTS - 1], next(iter(errors))}
+        rows = (
             (shortened(name, _NAME_WIDTH), f"{found.relative_l2:.2g}", f"{found.max_abs:.2g}")
-            for name, found in self.errors.items()
+            for name, found in errors.items()
             if name in shown
-        ]
-        rows.insert(0, ("output", "relative L2", "largest error"))
-        width = max(len(row[0]) for row in rows)
-        lines = [f"{name:{width}}{relative:>13}{largest:>15}" for name, relative, largest in rows]
-        if others := [name for name in ranked if name not in shown]:
-            most = self.errors[others[0]].relative_l2
-            lines.append(f"and {len(others):,} more, with at most {most:.2g}")
-        return "\n".join([*lines, f"The tolerance is {self.tolerance:g}."])
+        )
+        lines = [table(("output", "relative L2", "largest error"), rows)]
+        if others := [errors[name].relative_l2 for name in ranked if name not in shown]:
+            lines.append(f"and {len(others):,} more, with at most {others[0]:.2g}")
+        doubts = (printable(f"Not measured: {doubt}.") for doubt in self.comparison.untold)
+        return "\n".join([*lines, f"The tolerance is {self.tolerance:g}.", *doubts])
 
     def _kept(self) -> str:
         by_reason: dict[str, list[str]] = {}

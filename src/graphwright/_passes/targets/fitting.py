@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from time import perf_counter
 
 from graphwright._errors import GraphError
-from graphwright._inference.editing import require_editable
 from graphwright._ir import Function, Model, Node
 from graphwright._ir.copies import copy_model
 from graphwright._passes.lowering import Goal, LoweringError, LoweringReport, lower_model
@@ -16,8 +14,7 @@ from graphwright._passes.lowering.report import Blocker, blocker, counted
 from graphwright._passes.targets.narrowing import Narrower
 from graphwright._passes.targets.reading import exclusions, workarounds
 from graphwright._passes.targets.target import Exclusions, Target, nearest
-from graphwright._rewrite import Rule, apply_rules
-from graphwright._rewrite.report import count_operators
+from graphwright._rewrite import Progress, Rule, apply_rules
 from graphwright._rewrite.worklist import nodes_in, roots_in
 from graphwright._schemas import history
 from graphwright._serde import Skeleton
@@ -26,32 +23,31 @@ from graphwright._serde.ir_versions import follow_opsets, newest_opset
 _INT64 = "int64"  # among the names of operators
 
 
-def lower(model: Model, without: Iterable[str], target: Target | None) -> LoweringReport:
-    """All or nothing."""
-    require_editable(model, "lower the model")
-    start, names = perf_counter(), set(without)
+def lower(
+    model: Model, without: Iterable[str], target: Target | None, progress: Progress | None = None
+) -> LoweringReport:
+    """For the frame of a pass, whose transaction it needs."""
+    names = set(without)
     if target is None and not names:
         raise GraphError("There is nothing to lower: name a target, or operators to do without.")
     excluded = exclusions(names - {_INT64}, [_INT64, *_names_in(model)])
     action = f"lower to {target.name}" if target else f"do without {', '.join(sorted(names))}"
     target = target or Target()
     narrower = Narrower(target, is_eager=_INT64 in names)
-    before, originals, ir_version = count_operators(model), nodes_in(model), model.ir_version
+    originals, ir_version = nodes_in(model), model.ir_version
 
     def lacks(node: Node) -> str:
         objection = excluded.objection(node) or next(target.objections(node), "")
         return objection or narrower.objection(node)
 
-    with model.journal.transaction():
-        inlined = inline(model, _unwanted_functions(model, target, excluded), action)
-        goal = Goal(_opset_for(model, target), lacks, [narrower.narrow])
-        report = lower_model(model, goal, action)
-        rewritten = _work_around(model, target.rules, goal)
-        _fit_imports(model, target, excluded)
-        _fit_ir_version(model, target, action)
-        if not target.inner_shapes:
-            model.journal.set(model, "hides_shapes", True)
-    report.before, report.after = before, count_operators(model)
+    inlined = inline(model, _unwanted_functions(model, target, excluded), action)
+    goal = Goal(_opset_for(model, target), lacks, [narrower.narrow], progress)
+    report = lower_model(model, goal, action)
+    rewritten = _work_around(model, target.rules, goal)
+    _fit_imports(model, target, excluded)
+    _fit_ir_version(model, target, action)
+    if not target.inner_shapes:
+        model.journal.set(model, "hides_shapes", True)
     report.inlined += inlined
     report.narrowed = Counter(
         n.op_type for n in originals if n in narrower.narrowed and not n.graph
@@ -65,7 +61,6 @@ def lower(model: Model, without: Iterable[str], target: Target | None) -> Loweri
         ir_version != model.ir_version and f"IR version {ir_version} to {model.ir_version}",
     ]
     report.remarks = [text for text in remarks if text]
-    report.seconds = perf_counter() - start
     return report
 
 

@@ -225,8 +225,6 @@ class _Region:
             return
         if self._cut.may_empty and (node.domain or node.op_type not in _TAKE_EMPTY):
             return
-        if node.domain and self.steps:
-            return  # a rule may copy such a node only if it has matched it, as the next edit will
         with suppress(UnknownRank):
             step = _step(node, axis, self._cut.kept) if x._value is node._node.outputs[0] else None
         if step is None:

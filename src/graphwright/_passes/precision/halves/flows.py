@@ -26,13 +26,13 @@ from graphwright._ir.dtypes import FLOAT, UNDEFINED
 from graphwright._passes.precision.scheme import Job
 from graphwright._runtime.needed import carried_count, is_regular
 from graphwright._schemas import Signature
+from graphwright._targets import has_kernel
 
 Port: TypeAlias = tuple[Node | Graph, int]  # a node's input, or a graph's output
 
 SMALL = 64  # elements: a constant with more is a weight, of which there is never a second copy
 
 ROUNDING = ("Ceil", "Floor", "Round")
-_FULL_WIDTH_ONLY = ("DFT", "STFT", "Det")  # in runtimes, whatever the schemas allow
 
 
 class Kind(Enum):
@@ -187,7 +187,7 @@ class Flows:
                 site.values.append(value)
             elif not self.dtype(value) or (self._is_float(value) and "Norm" not in node.op_type):
                 return None  # its type may follow an operand's, as a sequence's does
-        if not ports or node.op_type in _FULL_WIDTH_ONLY:
+        if not ports or not has_kernel(signature, DataType.DT_FLOAT16, ports[0][1]):
             return None
         if not all(map(self._is_float, [*site.operands, *site.values])):
             return None

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
-from graphwright._ir import Array, Graph, Node, Tensor, TensorType, Value, sorted_nodes
-from graphwright._ir.dtypes import FLOAT
+from graphwright._eager.ops.emitter import Emitter
+from graphwright._ir import Array, Graph, Tensor, Value, sorted_nodes
 from graphwright._passes.precision.halves.flows import Flows
 from graphwright._passes.precision.scheme import Job
-from graphwright._verify.probes import emit, emit_constant, new_value
+from graphwright._verify.probes import Probes
 
 Key: TypeAlias = tuple[Value, bool]  # True for the reciprocal of its least magnitude
-Readings: TypeAlias = tuple[Value, list[Key]]  # a vector, and what each element is of
 
 
 @dataclass
@@ -48,7 +48,8 @@ def measure_ranges(job: Job, flows: Flows, floored: Collection[Value]) -> Ranges
         if value.tensor is not None:
             ranges.add_constant(value, value.tensor)
     with job.scratch():
-        if (readings := _Prober(flows, floored).readings(job.model.graph)) is None:
+        probes = Probes(partial(_magnitudes, flows, floored))
+        if (readings := probes.readings(job.model.graph)) is None:
             return ranges
         vector, keys = readings
         found = np.max([run[vector] for run in job.observe([vector])], axis=0)
@@ -64,84 +65,14 @@ def measure_ranges(job: Job, flows: Flows, floored: Collection[Value]) -> Ranges
     return ranges
 
 
-class _Prober:
-    """Each graph gives one more result: a vector with its own readings and those of its bodies."""
-
-    def __init__(self, flows: Flows, floored: Collection[Value]) -> None:
-        self._flows, self._floored = flows, floored
-        self._of_functions: dict[Graph, list[Key]] = {}
-
-    def readings(self, graph: Graph) -> Readings | None:
-        nodes, flows = list(sorted_nodes(graph)), self._flows
-        made = [*graph.inputs, *(value for node in nodes for value in node.outputs)]
-        values = [v for v in made if v is not None and v in flows.ports and v.tensor is None]
-        parts = [readings for node in nodes if (readings := self._within(node))]
-        one = emit_constant(graph, np.array([1], np.int64))
-        # onnxruntime starts with what is listed last. Were that the last value, it would hold all.
-        for value in reversed(values):
-            sizes = emit(graph, "Abs", value)
-            peak = emit(graph, "ReduceMax", sizes, keepdims=0)
-            parts.append((emit(graph, "Reshape", peak, one), [(value, False)]))
-            if value in self._floored:
-                floor = emit(graph, "Reciprocal", emit(graph, "ReduceMin", sizes, keepdims=0))
-                parts.append((emit(graph, "Reshape", floor, one), [(value, True)]))
-        if not parts:
-            return None
-        keys = [key for _, some in parts for key in some]
-        return _joined(graph, [vector for vector, _ in parts], len(keys)), keys
-
-    def _within(self, node: Node) -> Readings | None:
-        graphs, function = self._flows.graphs, self._flows.model.function_of(node)
-        if function is not None:
-            return self._of_call(node, function.body) if function.body in graphs else None
-        if not node.bodies or node.bodies[0] not in graphs:
-            return None
-        return self._of_branches(node) if node.op_type == "If" else self._of_iterations(node)
-
-    def _of_call(self, call: Node, body: Graph) -> Readings | None:
-        if body not in self._of_functions:
-            self._of_functions[body] = []
-            if (readings := self.readings(body)) is not None:
-                body.add_output(readings[0], 0)
-                self._of_functions[body] = readings[1]
-        return _first_output(call, self._of_functions[body])
-
-    def _of_branches(self, node: Node) -> Readings | None:
-        found = [self.readings(body) for body in node.bodies]
-        keys = [key for readings in found if readings for key in readings[1]]
-        for body in node.bodies if keys else ():
-            vectors = [
-                vector if vector.graph is body else _zeros(body, len(own))
-                for vector, own in filter(None, found)
-            ]
-            body.add_output(_joined(body, vectors, len(keys)), 0)
-        return _first_output(node, keys)
-
-    def _of_iterations(self, node: Node) -> Readings | None:
-        (body,), skip = node.bodies, int(node.op_type == "Loop")
-        if (readings := self.readings(body)) is None:
-            return None
-        vector, keys = readings
-        assert node.graph is not None
-        so_far = body.add_input(new_value(body, vector.type), 2 * skip)
-        body.add_output(emit(body, "Max", so_far, vector, type_=vector.type), skip)
-        start = _zeros(node.graph, len(keys))
-        node.set_inputs([*node.inputs[: 2 * skip], start, *node.inputs[2 * skip :]])
-        return _first_output(node, keys)
-
-
-def _zeros(graph: Graph, count: int) -> Value:
-    return emit_constant(graph, np.zeros(count, np.float32))
-
-
-def _joined(graph: Graph, vectors: list[Value], count: int) -> Value:
-    return emit(graph, "Concat", *vectors, type_=TensorType(FLOAT, (count,)), axis=0)
-
-
-def _first_output(node: Node, keys: list[Key]) -> Readings | None:
-    if not keys:
-        return None
-    assert node.graph is not None
-    vector = node.graph.define(new_value(node.graph, TensorType(FLOAT, (len(keys),))))
-    node.set_outputs([vector, *node.outputs])
-    return vector, keys
+def _magnitudes(
+    flows: Flows, floored: Collection[Value], graph: Graph
+) -> Iterator[tuple[Value, Key]]:
+    emit = Emitter.on(graph)
+    made = [*graph.inputs, *(value for node in sorted_nodes(graph) for value in node.outputs)]
+    # onnxruntime starts with what is listed last. Were that the last value, it would hold all.
+    for value in reversed(made):
+        if value is not None and value in flows.ports and value.tensor is None:
+            yield emit("ReduceMax", sizes := emit("Abs", value), keepdims=0), (value, False)
+            if value in floored:
+                yield emit("Reciprocal", emit("ReduceMin", sizes, keepdims=0)), (value, True)

@@ -1,0 +1,50 @@
+"""Keeps Ctrl-C out of the few places where a change or its undoing would be left half done."""
+
+from __future__ import annotations
+
+import _thread
+import contextlib
+import os
+import signal
+import threading
+from traceback import walk_stack
+from types import FrameType
+
+from graphwright._ir import journal
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_PRIMITIVES = tuple(os.path.join(_PACKAGE, folder, "") for folder in ("_ir", "_dims"))
+_RETRY = 0.001  # seconds
+
+
+class WholeSteps:
+    """Within `with`, Python's handlers of SIGINT and SIGTERM wait for a primitive or an undo."""
+
+    def __enter__(self) -> None:
+        self._timers: list[threading.Timer] = []
+        is_main = threading.current_thread() is threading.main_thread()  # no other runs handlers
+        found = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM) if is_main}
+        self._handlers = {int(number): each for number, each in found.items() if callable(each)}
+        for number in self._handlers:
+            signal.signal(number, self._handle)
+
+    def _handle(self, number: int, frame: FrameType | None) -> None:
+        if frame is None or not _is_delicate(frame):
+            self._handlers[number](number, frame)
+        else:
+            self._timers.append(timer := threading.Timer(_RETRY, _thread.interrupt_main, [number]))
+            timer.start()
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
+        for timer in self._timers:
+            timer.join()  # one that is still due now reaches the handler itself
+
+
+def _is_delicate(frame: FrameType) -> bool:
+    """In a primitive, in an undo, or on the way into or out of a `with` block."""
+    files = [outer.f_code.co_filename for outer, _ in walk_stack(frame)]
+    innermost = next((file for file in files if file.startswith(_PACKAGE)), "")
+    is_changing = innermost.startswith(_PRIMITIVES) or journal.__file__ in files
+    return is_changing or files[0] == contextlib.__file__
