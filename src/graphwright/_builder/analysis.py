@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from graphwright._analysis.weights import WeightStatistics
 
 
-class Analysing(State):
+class Analysis(State):
     def plan_memory(self, sizes: Sizes | None = None, *, alignment: int = ALIGNMENT) -> MemoryPlan:
         """The memory needed with each symbol at the given size, and an offset for each value.
 

@@ -21,10 +21,10 @@ from graphwright._schemas import AttributeSpec, Signature, convert_attribute, ha
 from graphwright._serde.bodies import read_body
 
 
-class Nesting(State):
+class Bodies(State):
     _function: Function | None = None  # what this builder writes, if it is a function's
     _function_attributes: Mapping[str, AttributeSpec] = {}
-    _function_builders: dict[tuple[str, str], Nesting]  # shared with the builders within
+    _function_builders: dict[tuple[str, str], Bodies]  # shared with the builders within
 
     def _start(self, space: Workspace) -> None:
         super()._start(space)
@@ -124,7 +124,7 @@ class Nesting(State):
 
     def _call_built(
         self,
-        builder: Nesting,
+        builder: Bodies,
         inputs: list[Value | None],
         attributes: Mapping[str, Any],
         outputs: int | Sequence[str | None] | None,

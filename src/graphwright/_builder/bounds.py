@@ -10,7 +10,7 @@ from graphwright._inference.editing import editing
 from graphwright._ir import Model
 
 
-class Bounding(State):
+class Bounds(State):
     def declare_dim(self, name: str, *, min: int = 0, max: int | None = None) -> Dim:
         """Sets the bounds of an input's size, and retypes all that follows from it.
 

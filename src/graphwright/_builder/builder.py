@@ -7,19 +7,20 @@ from collections.abc import Iterator, Mapping
 
 from onnx import GraphProto, ModelProto, NodeProto, defs, helper
 
-from graphwright._builder.analysis import Analysing
-from graphwright._builder.bounds import Bounding
-from graphwright._builder.calls import Writing
-from graphwright._builder.descriptions import Describing
-from graphwright._builder.display import Showing
-from graphwright._builder.dynamic import Freeing
-from graphwright._builder.examples import Valuing
-from graphwright._builder.exports import Exporting
+from graphwright._builder.analysis import Analysis
+from graphwright._builder.bounds import Bounds
+from graphwright._builder.calls import Calls
+from graphwright._builder.descriptions import Descriptions
+from graphwright._builder.display import Display
+from graphwright._builder.dynamic import DynamicShapes
+from graphwright._builder.examples import ExampleValues
+from graphwright._builder.exports import Exports
 from graphwright._builder.lowering import Legalization
-from graphwright._builder.marks import Marking
-from graphwright._builder.optimization import Optimizing
+from graphwright._builder.marks import Marks
+from graphwright._builder.optimization import Optimization
+from graphwright._builder.precision import Precision
 from graphwright._builder.structure import Structure
-from graphwright._builder.weights import Storing
+from graphwright._builder.weights import Constants
 from graphwright._eager import Workspace
 from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import GraphError, SchemaError, warn
@@ -28,7 +29,7 @@ from graphwright._schemas import first_use_version
 from graphwright._serde import PathLike, load_model, read_model
 
 
-class Graph(Structure, Analysing, Showing, Exporting, Optimizing, Valuing):
+class Graph(Structure, Analysis, Display, Exports, Optimization, ExampleValues):
     """A finished graph, from `GraphBuilder.build_and_reset`.
 
     It has the builder's methods that read, analyze, optimize, save and run, such as `nodes`,
@@ -41,17 +42,18 @@ class Graph(Structure, Analysing, Showing, Exporting, Optimizing, Valuing):
 
 class GraphBuilder(
     Structure,
-    Describing,
-    Storing,
-    Writing,
-    Bounding,
-    Marking,
-    Analysing,
-    Showing,
-    Exporting,
-    Optimizing,
+    Descriptions,
+    Constants,
+    Calls,
+    Bounds,
+    Marks,
+    Analysis,
+    Display,
+    Exports,
+    Optimization,
     Legalization,
-    Freeing,
+    Precision,
+    DynamicShapes,
 ):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 

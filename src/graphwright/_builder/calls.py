@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import AttributeProto, TypeProto
 
-from graphwright._builder.bodies import Nesting
-from graphwright._builder.examples import Valuing
+from graphwright._builder.bodies import Bodies
+from graphwright._builder.examples import ExampleValues
 from graphwright._builder.state import Slots
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
@@ -49,7 +49,7 @@ from graphwright._ir.type_protos import type_from_proto
 ShapeLike: TypeAlias = Sequence[int | str | Dim | None] | None
 
 
-class Writing(Nesting, Valuing):
+class Calls(Bodies, ExampleValues):
     @property
     def op(self) -> Operators:
         """The operators, bound to this builder: for calls in which no operand is a holder."""

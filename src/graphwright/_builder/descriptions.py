@@ -17,7 +17,7 @@ from graphwright._serde.references import link_training
 Metadata: TypeAlias = Mapping[str, str | None]  # None removes the key
 
 
-class Describing(State):
+class Descriptions(State):
     def describe_model(
         self,
         *,

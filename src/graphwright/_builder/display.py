@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from graphwright._analysis.summary import Summary
 
 
-class Showing(State):
+class Display(State):
     def listing(self, *, tags: bool = False, releases: bool = False, inplace: bool = False) -> str:
         """What `print` shows, and on request each value's tag, the releases and in-place pairs."""
         from graphwright._render import listing

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from graphwright._builder.edits import Editing
+from graphwright._builder.edits import Edits
 from graphwright._builder.feeds import FeedsLike, check_of
 from graphwright._builder.state import Named
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from graphwright._passes.dynamic import DynamicReport
 
 
-class Freeing(Editing):
+class DynamicShapes(Edits):
     def free_dim(self, input: Named, axis: int, name: str) -> list[str]:
         """Makes an input's size a symbol. Returns the nodes that still need the old size."""
         from graphwright._passes.dynamic import nodes_to_repair

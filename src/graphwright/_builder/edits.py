@@ -21,10 +21,10 @@ from graphwright._serde import load_model, read_model
 
 ModelLike: TypeAlias = State | ModelProto | str | os.PathLike[str]
 Arguments: TypeAlias = Sequence[Named] | Mapping[str, Named] | Named
-_Self = TypeVar("_Self", bound="Editing")
+_Self = TypeVar("_Self", bound="Edits")
 
 
-class Editing(State):
+class Edits(State):
     def transaction(self) -> AbstractContextManager[None]:
         """All that the `with` block changes, or none of it: any exception undoes everything.
 

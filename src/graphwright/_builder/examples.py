@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from graphwright._runtime.examples import Examples
 
 
-class Valuing(State):
+class ExampleValues(State):
     def set_examples(self, feeds: Mapping[Any, Any] | None) -> None:
         """Gives inputs the values from which each holder's `example` is computed.
 

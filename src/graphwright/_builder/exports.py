@@ -18,7 +18,7 @@ from graphwright._ir.rewiring import make_own_outputs
 from graphwright._serde import PathLike, Skeleton, Writer, save_model, whole_proto
 
 
-class Exporting(State):
+class Exports(State):
     @overload
     def to_onnx(
         self,

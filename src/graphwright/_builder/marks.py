@@ -13,7 +13,7 @@ from graphwright._eager.private import PrivateValue, as_metadata, read_private, 
 from graphwright._errors import GraphError
 
 
-class Marking(State):
+class Marks(State):
     def scope(self, name: str) -> AbstractContextManager[None]:
         """In this block, new nodes and constants are named `name/...`. Scopes nest."""
         if not isinstance(name, str):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from graphwright._rewrite import Rule
 
 
-class Optimizing(State):
+class Optimization(State):
     def optimize(
         self,
         rules: Iterable[Rule | str] | None = None,

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from graphwright._passes.precision import PrecisionReport
 
 
-class Converting(State):
+class Precision(State):
     def convert_precision(
         self,
         to: str,

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 from onnx import SparseTensorProto, TensorProto
 
-from graphwright._builder.precision import Converting
+from graphwright._builder.state import State
 from graphwright._eager import TensorHolder, Workspace, hold
 from graphwright._eager.ops.literals import (
     as_constant,
@@ -56,7 +56,7 @@ class Weights(Mapping[str, TensorHolder]):
         return len(self._tensors)
 
 
-class Storing(Converting):
+class Constants(State):
     def load_safetensors(self, path: PathLike) -> Mapping[str, TensorHolder]:
         """The tensors of a file, or of the shards in an index, by name.
 
