@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 import graphwright as gw
-from graphwright._debug.reduce.search import _minimise
+from graphwright._debug.reduce.delta_debugging import _minimise
 from testkit.support import FAULTY_RUNTIME, open_text, parse
 
 LAYERS = """g (float[N,6] x) => (float[N,6] y) <float[6] w = {1, -2, 3, -4, 5, -6}> {

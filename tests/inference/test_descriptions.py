@@ -20,7 +20,7 @@ from graphwright._inference.operators import (
     operator_of,
     use_of,
 )
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir.types import UnknownRank
 from graphwright._schemas.catalogue import history
 from testkit.described_calls import node_cases
@@ -70,7 +70,7 @@ def varied(x):
 
 
 def is_drawn(case):
-    return chance_in(case.node) is not Chance.NONE
+    return determinism_of(case.node) is not Determinism.DETERMINISTIC
 
 
 def data_of(case, *more):

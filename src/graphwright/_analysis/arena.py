@@ -115,7 +115,7 @@ def _as_they_come(blocks: Sequence[Block]) -> list[int]:
 
 def _large_first(blocks: Sequence[Block]) -> Iterator[list[int]]:
     """Placements that put each block as low as it fits, for as long as the work allows."""
-    rivals: list[list[int]] = []
+    runtimes: list[list[int]] = []
     alive: dict[int, None] = {}
     work = len(blocks)
     for index, ended in _lives(blocks):
@@ -123,9 +123,9 @@ def _large_first(blocks: Sequence[Block]) -> Iterator[list[int]]:
             del alive[other]
         if (work := work + 2 * len(alive)) > _MOST_WORK:
             return
-        rivals.append(list(alive))
+        runtimes.append(list(alive))
         for other in alive:
-            rivals[other].append(index)
+            runtimes[other].append(index)
         alive[index] = None
 
     sizes = [block.size for block in blocks]
@@ -137,7 +137,7 @@ def _large_first(blocks: Sequence[Block]) -> Iterator[list[int]]:
         offsets = [-1] * len(blocks)
         for index in sorted(range(len(blocks)), key=urgency.__getitem__, reverse=True):
             offset, size = 0, sizes[index]
-            taken = sorted([(offsets[r], sizes[r]) for r in rivals[index] if offsets[r] >= 0])
+            taken = sorted([(offsets[r], sizes[r]) for r in runtimes[index] if offsets[r] >= 0])
             for start, length in taken:
                 if start - offset >= size:
                     break

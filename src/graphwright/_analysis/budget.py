@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._analysis.liveness import Lifetimes
+from graphwright._analysis.liveness import Liveness
 from graphwright._analysis.plan import Usage, input_bytes, require_known
 from graphwright._analysis.sizes import Binding, EnormousSizes, ImpossibleSizes, Sizes
 from graphwright._analysis.weights import weight_bytes
@@ -17,7 +17,7 @@ def largest_size(
     known = model.symbols.get(name)
     if known is None or (symbol := as_symbol(known)) is None:
         raise GraphError(f"There is no symbol {name!r}.{did_you_mean(name, model.symbols.by_name)}")
-    lifetimes, weights = Lifetimes(model.graph), weight_bytes(model)
+    lifetimes, weights = Liveness(model.graph), weight_bytes(model)
     others = {str(key): size for key, size in (sizes or {}).items()}
 
     def fits(size: int) -> bool | None:

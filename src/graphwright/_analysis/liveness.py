@@ -22,7 +22,7 @@ def computed_outputs(node: Node) -> list[Value]:
     return [value for value in node.outputs if value is not None and value.tensor is None]
 
 
-class Lifetimes:
+class Liveness:
     """Of one graph, with its nodes in their running order or in another that is given."""
 
     def __init__(self, graph: Graph, order: Iterable[Node] | None = None) -> None:
@@ -31,13 +31,13 @@ class Lifetimes:
         self.footprints = Footprints(graph)
         self.released: list[list[Value]] = []  # by step
         self.reused: dict[Node, int] = {}  # the input slot whose buffer the first output takes
-        self.bodies: dict[Node, list[Lifetimes]] = {}
+        self.bodies: dict[Node, list[Liveness]] = {}
 
         needed_later = set(graph.outputs)
         for node in reversed(self.nodes):
             reads = node.inputs
             if bodies := node.bodies:
-                self.bodies[node] = [Lifetimes(body) for body in bodies]
+                self.bodies[node] = [Liveness(body) for body in bodies]
                 reads = [*reads, *node.captures()]
             dying = []
             for value in reads:
@@ -75,7 +75,7 @@ class Lifetimes:
                 self.reused[node] = slot
                 return
 
-    def walk(self) -> Iterator[Lifetimes]:
+    def walk(self) -> Iterator[Liveness]:
         """These and the lifetimes of all nested bodies, outer ones first."""
         yield self
         for bodies in reversed(self.bodies.values()):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
-from graphwright._analysis.liveness import Lifetimes
+from graphwright._analysis.liveness import Liveness
 from graphwright._analysis.sizes import Footprint, Footprints
 from graphwright._dims import Size, length, total
 from graphwright._dims.dim import from_terms, terms_of, unpruned_maximum
@@ -28,7 +28,7 @@ class Peak(NamedTuple):
     unknown: list[Value]  # values of unknown size, which it leaves out
 
 
-def symbolic_peaks(lifetimes: Lifetimes) -> dict[Graph, Peak]:
+def symbolic_peaks(lifetimes: Liveness) -> dict[Graph, Peak]:
     """The peak of the graph and of each body in it."""
     peaks: dict[Graph, Peak] = {}
     for inner in reversed(list(lifetimes.walk())):
@@ -82,7 +82,7 @@ class _Candidates:
         return unpruned_maximum(cases or [0])
 
 
-def _peak(lifetimes: Lifetimes, peaks: dict[Graph, Peak]) -> Peak:
+def _peak(lifetimes: Liveness, peaks: dict[Graph, Peak]) -> Peak:
     parts_of, reused, bodies = (
         _PartsByType(lifetimes.footprints),
         lifetimes.reused,

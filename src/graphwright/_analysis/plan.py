@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from graphwright._analysis.arena import Block, loads, place
-from graphwright._analysis.liveness import Lifetimes, computed_outputs
+from graphwright._analysis.liveness import Liveness, computed_outputs
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError
@@ -70,7 +70,7 @@ class MemoryPlan:
 class Usage:
     """One graph's buffers at given sizes. A node's bodies are one buffer, for that step."""
 
-    def __init__(self, lifetimes: Lifetimes, binding: Binding) -> None:
+    def __init__(self, lifetimes: Liveness, binding: Binding) -> None:
         self.nodes = lifetimes.nodes
         self.blocks: list[Block] = []
         self.block_of: dict[Value, Block] = {}
@@ -154,7 +154,7 @@ def plan_memory(
     if not isinstance(alignment, int) or alignment < 1:
         raise GraphError(f"The alignment is a number of bytes from 1 up, not {alignment!r}.")
     binding = Binding(model, sizes, lenient)
-    usage = Usage(Lifetimes(model.graph), binding)
+    usage = Usage(Liveness(model.graph), binding)
     inputs, unknown_inputs = input_bytes(model, binding)
     arena_bytes = usage.place(alignment)
 

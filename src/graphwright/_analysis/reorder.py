@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from heapq import heappop, heappush
 from typing import NamedTuple, TypeAlias
 
-from graphwright._analysis.liveness import Lifetimes, computed_outputs, is_computed
+from graphwright._analysis.liveness import Liveness, computed_outputs, is_computed
 from graphwright._analysis.plan import Usage, require_known
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._ir import Graph, Model, Node, Type, Value, predecessors, set_order, sorted_nodes
@@ -31,7 +31,7 @@ def reorder_for_memory(model: Model, sizes: Sizes | None) -> Reordering:
     binding = Binding(model, sizes)
 
     def peak(graph: Graph, order: Iterable[Node] | None = None) -> int:
-        usage = Usage(Lifetimes(graph, order), binding)
+        usage = Usage(Liveness(graph, order), binding)
         require_known(usage.unknown, "Reordering")
         return usage.peak
 

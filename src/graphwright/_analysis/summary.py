@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from graphwright._analysis.costs import Cost, Costs, model_costs
-from graphwright._analysis.liveness import Lifetimes
+from graphwright._analysis.liveness import Liveness
 from graphwright._analysis.peak import symbolic_peaks
 from graphwright._analysis.plan import MemoryPlan, plan_memory
 from graphwright._analysis.sizes import ALIGNMENT, Binding, Sizes, input_symbols
@@ -79,7 +79,7 @@ def summarise(model: Model, sizes: Sizes | None) -> Summary:
     tied = {str(model.graph.facts.resolve(model.symbols.by_name[name])) for name in given}
     assumed = [name for name in input_symbols(model) if name not in {*given, *tied}]
     plan, misfit = _plan(model, given, assumed)
-    peak = symbolic_peaks(Lifetimes(model.graph))[model.graph].bytes
+    peak = symbolic_peaks(Liveness(model.graph))[model.graph].bytes
     weights = [weight_statistics(value.name, tensor, _BINS) for value, tensor in all_weights(model)]
     return Summary(
         model,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphwright._analysis import ALIGNMENT, Binding, Lifetimes, Sizes, symbolic_peaks
+from graphwright._analysis import ALIGNMENT, Binding, Liveness, Sizes, symbolic_peaks
 from graphwright._builder.state import State
 from graphwright._dims import Dim
 from graphwright._errors import GraphError
@@ -31,7 +31,7 @@ class Analysis(State):
     def peak_memory(self) -> int | Dim:
         """The peak in bytes, as an expression. Raises if the size of a value is not known."""
         graph = self._settled().graph
-        peak = symbolic_peaks(Lifetimes(graph))[graph]
+        peak = symbolic_peaks(Liveness(graph))[graph]
         if peak.unknown or peak.bytes is None:
             reason = f"the size of {peak.unknown[0]!r} is not known" if peak.unknown else ""
             raise GraphError(

@@ -16,7 +16,7 @@ from graphwright._builder.examples import ExampleValues
 from graphwright._builder.state import Slots
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
-from graphwright._eager.comparison import Comparison
+from graphwright._eager.comparison import LazyComparison
 from graphwright._eager.holder import held
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import LITERALS, gather
@@ -216,7 +216,7 @@ class Calls(Bodies, ExampleValues):
         if isinstance(index, (str, TensorHolder)) or isinstance(value, (list, tuple)):
             raise TypeError("Each output has a call of its own, such as set_output(y, name='y').")
         index = _free_index(self._outputs, index)
-        if isinstance(value, Comparison):  # its nodes must go again if the name is refused
+        if isinstance(value, LazyComparison):  # its nodes must go again if the name is refused
             with self._space.transaction():
                 return self._add_output(self._value_of(value), index, name)
         return self._add_output(self._value_of(value), index, name)

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from json.encoder import encode_basestring as quoted
 
-from graphwright._analysis import Lifetimes, symbolic_peaks, value_tags
+from graphwright._analysis import Liveness, symbolic_peaks, value_tags
 from graphwright._analysis.tags import ACTIVATION, AXES, SHAPE, WEIGHT
 from graphwright._dims.dim import expression_text
 from graphwright._ir import Model, SparseTensor
@@ -25,14 +25,14 @@ _RELEASES_NOTHING = {RELEASE_AFTER: "[]"}
 def annotations_for(model: Model) -> Annotations:
     tags = value_tags(model.graph)
     found: dict[object, Mapping[str, str]] = {value: _TAGGED[tag] for value, tag in tags.items()}
-    lifetimes = Lifetimes(model.graph)
+    lifetimes = Liveness(model.graph)
     for inner in lifetimes.walk():
         _annotate_nodes(inner, found, with_pairs=True)
         for value, tensor in inner.graph.initializers.items():
             if type(tensor) is SparseTensor:
                 del found[value]  # a tag needs a dense value_info, which onnx's checker refuses
     for function in model.functions.values():  # sizes in a function differ from call to call
-        for inner in Lifetimes(function.body).walk():
+        for inner in Liveness(function.body).walk():
             _annotate_nodes(inner, found, with_pairs=False)
     for graph, peak in symbolic_peaks(lifetimes).items():
         entries = found[graph] = {}
@@ -44,7 +44,7 @@ def annotations_for(model: Model) -> Annotations:
 
 
 def _annotate_nodes(
-    lifetimes: Lifetimes, found: dict[object, Mapping[str, str]], with_pairs: bool
+    lifetimes: Liveness, found: dict[object, Mapping[str, str]], with_pairs: bool
 ) -> None:
     reused = lifetimes.reused if with_pairs else {}
     for node, released in zip(lifetimes.nodes, lifetimes.released, strict=True):

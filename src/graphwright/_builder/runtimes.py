@@ -11,9 +11,9 @@ from typing import Any
 from graphwright._builder.builder import GraphBuilder, builder_of
 from graphwright._builder.comparison import Comparable, file_of, opened
 from graphwright._builder.feeds import FeedsLike, feed_sets
-from graphwright._debug.reduce.cases import Rivals
-from graphwright._debug.reduce.comparison import Contest, RuntimeComparison
-from graphwright._debug.reduce.report import Report
+from graphwright._debug.reduce.cases import RuntimePair
+from graphwright._debug.reduce.comparison import RuntimeComparison, RuntimeDiff
+from graphwright._debug.reduce.report import BugReport
 from graphwright._errors import GraphError
 from graphwright._inference import infer_model
 from graphwright._ir.copies import copy_model
@@ -31,7 +31,7 @@ class Reduction:
         comparison: That of the whole model.
     """
 
-    def __init__(self, report: Report, comparison: RuntimeComparison) -> None:
+    def __init__(self, report: BugReport, comparison: RuntimeComparison) -> None:
         self._report = report
         infer_model(model := copy_model(report.case.model))
         self.model: GraphBuilder = builder_of(model)
@@ -64,8 +64,8 @@ def compare_runtimes(
     be right: by default onnxruntime without its rewrites. `timeout` is for each load and each run.
     `progress` is told how many nodes each part has that is tried.
     """
-    with _rivals(runtime, against, rtol, atol, timeout, progress) as rivals:
-        return _contest(model, rivals, feeds, sizes).compare()
+    with _runtimes(runtime, against, rtol, atol, timeout, progress) as runtimes:
+        return _runtime_diff(model, runtimes, feeds, sizes).compare()
 
 
 def reduce(
@@ -84,23 +84,23 @@ def reduce(
 
     It takes what `compare_runtimes` takes, and raises if nothing goes wrong. The model stays as is.
     """
-    with _rivals(runtime, against, rtol, atol, timeout, progress) as rivals:
-        contest = _contest(model, rivals, feeds, sizes)
-        comparison = contest.compare()
-        if contest.least is None:
+    with _runtimes(runtime, against, rtol, atol, timeout, progress) as runtimes:
+        diff = _runtime_diff(model, runtimes, feeds, sizes)
+        comparison = diff.compare()
+        if diff.least is None:
             raise GraphError(f"There is nothing to reduce. {comparison}")
-        return Reduction(Report.of(contest.least, rivals), comparison)
+        return Reduction(BugReport.of(diff.least, runtimes), comparison)
 
 
 @contextmanager
-def _rivals(
+def _runtimes(
     runtime: PathLike,
     against: PathLike | None,
     rtol: float,
     atol: float,
     timeout: float,
     progress: Callable[[int], None] | None,
-) -> Iterator[Rivals]:
+) -> Iterator[RuntimePair]:
     tolerance = Tolerance(rtol, atol)
     if against is None:
         against = "onnxruntime:unoptimized" if find_spec("onnxruntime") else "reference"
@@ -108,12 +108,14 @@ def _rivals(
         Runtime(runtime, timeout) as candidate,
         Runtime(against, max(timeout, TIMEOUT), lowers_ir=True) as baseline,
     ):
-        yield Rivals(candidate, baseline, tolerance, progress)
+        yield RuntimePair(candidate, baseline, tolerance, progress)
 
 
-def _contest(
-    model: Comparable, rivals: Rivals, feeds: FeedsLike, sizes: Mapping[str, int] | None
-) -> Contest:
+def _runtime_diff(
+    model: Comparable, runtimes: RuntimePair, feeds: FeedsLike, sizes: Mapping[str, int] | None
+) -> RuntimeDiff:
     """A model with a faulty node is opened all the same: a runtime's failure on it is a result."""
     builder = opened(model, strict=False)
-    return Contest(builder._settled(), file_of(model), rivals, feed_sets(builder, feeds), sizes)
+    return RuntimeDiff(
+        builder._settled(), file_of(model), runtimes, feed_sets(builder, feeds), sizes
+    )

@@ -23,7 +23,7 @@ _ELEMENTS = (Number, np.ndarray, np.bool_, Symbolic)
 _CONTAINERS = (str, bytes, list, tuple, range)
 
 
-class Comparison(TensorHolder):
+class LazyComparison(TensorHolder):
     """Looking a holder up in a list or a dict compares it, so this adds no node until it is used.
 
     For the same reason, operands that do not fit are refused only then.
@@ -91,7 +91,7 @@ class Comparison(TensorHolder):
         left, right = self._left, self._right
         if isinstance(right, TensorHolder):
             is_same = _identity(left) is _identity(right)
-        elif isinstance(left, Comparison) and type(right) is bool:
+        elif isinstance(left, LazyComparison) and type(right) is bool:
             if (inner := left._truth()) is None:
                 return None
             is_same = inner is right
@@ -111,7 +111,7 @@ class Comparison(TensorHolder):
             note_truth()
         return truth
 
-    def __copy__(self) -> Comparison:
+    def __copy__(self) -> LazyComparison:
         return self
 
     def __int__(self) -> int:
@@ -135,7 +135,7 @@ class Comparison(TensorHolder):
 def compare(left: TensorHolder, right: object, is_negated: bool) -> TensorHolder:
     if not hasattr(right, "__array__") and not isinstance(right, _ELEMENTS + _CONTAINERS):
         return NotImplemented  # type: ignore[no-any-return]
-    made = object.__new__(Comparison)
+    made = object.__new__(LazyComparison)
     made._space, made._is_negated, made._made = left._space, is_negated, None
     made._left, made._right = _as_it_is(left), _as_it_is(right)
     other = right._space if isinstance(right, TensorHolder) else left._space
@@ -148,9 +148,9 @@ def _as_it_is(given: Any, depth: int = 0) -> Any:
     """What later changes to the operand do not reach."""
     if type(given) is TensorHolder:
         return hold(given._space, given._value)
-    if isinstance(given, Comparison):
-        twin = object.__new__(Comparison)
-        for field in ("_space", *Comparison.__slots__):
+    if isinstance(given, LazyComparison):
+        twin = object.__new__(LazyComparison)
+        for field in ("_space", *LazyComparison.__slots__):
             setattr(twin, field, getattr(given, field))
         return twin
     if isinstance(given, np.ndarray):
@@ -162,7 +162,7 @@ def _as_it_is(given: Any, depth: int = 0) -> Any:
 
 def _identity(holder: TensorHolder) -> object:
     """Each comparison has a left holder of its own, which only its twins share."""
-    return (holder._made or holder._left) if isinstance(holder, Comparison) else holder._value
+    return (holder._made or holder._left) if isinstance(holder, LazyComparison) else holder._value
 
 
 def _text(operand: Any) -> str:

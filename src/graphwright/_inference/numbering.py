@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from graphwright._inference.keys import node_key
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Graph, Value
 
 
@@ -89,6 +89,9 @@ def _operands(value: Value) -> list[Value | None] | None:
     node = value.producer
     if node is None or node.graph is None or value.tensor is not None or node.bodies:
         return None
-    if node.graph.model.function_of(node) is not None or chance_in(node) is not Chance.NONE:
+    if (
+        node.graph.model.function_of(node) is not None
+        or determinism_of(node) is not Determinism.DETERMINISTIC
+    ):
         return None
     return node.inputs

@@ -42,7 +42,7 @@ class Operator:
     content_rule: Rule | None = None
     description: Description = UNDESCRIBED
     function: Function | None = None
-    chance: Any = None  # of a function, once `randomness` has been asked
+    determinism: Any = None  # of a function, once `randomness` has been asked
 
     @property
     def title(self) -> str:

@@ -11,33 +11,40 @@ from graphwright._inference.operators import operator_of
 from graphwright._ir import Graph, Node
 
 
-class Chance(IntEnum):
-    NONE = 0
+class Determinism(IntEnum):
+    DETERMINISTIC = 0
     UNKNOWN = 1  # nothing says what the operator does
     RANDOM = 2
 
 
-def chance_in(node: Node) -> Chance:
+def determinism_of(node: Node) -> Determinism:
     if node.graph is None or node in node.graph.faults:
-        return Chance.UNKNOWN
+        return Determinism.UNKNOWN
     try:
         operator = operator_of(node)
     except UnknownOperatorError:
-        return Chance.UNKNOWN
+        return Determinism.UNKNOWN
     signature = operator.signature
     if operator.function is not None:
-        if operator.chance is None:
-            operator.chance = _greatest([operator.function.body])
-        return max(Chance(operator.chance), _greatest(node.bodies))
+        if operator.determinism is None:
+            operator.determinism = _greatest([operator.function.body])
+        return max(Determinism(operator.determinism), _greatest(node.bodies))
     if signature.deterministic:
-        return _greatest(node.bodies) if node.bodies else Chance.NONE
+        return _greatest(node.bodies) if node.bodies else Determinism.DETERMINISTIC
     if Trait.RANDOM not in operator.description.traits:
-        return Chance.UNKNOWN
+        return Determinism.UNKNOWN
     if node.op_type == "Dropout" and not node.domain and signature.since >= 7:
         training = node.input(2)
-        return Chance.NONE if training is None or training.content == (0,) else Chance.RANDOM
-    return Chance.RANDOM
+        return (
+            Determinism.DETERMINISTIC
+            if training is None or training.content == (0,)
+            else Determinism.RANDOM
+        )
+    return Determinism.RANDOM
 
 
-def _greatest(graphs: Iterable[Graph]) -> Chance:
-    return max((chance_in(node) for graph in graphs for node in graph.nodes), default=Chance.NONE)
+def _greatest(graphs: Iterable[Graph]) -> Determinism:
+    return max(
+        (determinism_of(node) for graph in graphs for node in graph.nodes),
+        default=Determinism.DETERMINISTIC,
+    )

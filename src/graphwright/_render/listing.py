@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from graphwright._analysis import Lifetimes, value_tags
+from graphwright._analysis import Liveness, value_tags
 from graphwright._errors import GraphError, printable
 from graphwright._ir import AttributeRef, Function, Graph, Node, Tensor, Value, sorted_nodes
 from graphwright._ir.graph import graphs_in
@@ -46,7 +46,7 @@ class _Lister:
         self._tags = value_tags(graph) if tags else {}
         self._released: dict[Node, list[Value]] = {}
         self._reused: dict[Node, int] = {}
-        for lifetimes in Lifetimes(graph).walk() if releases or inplace else ():
+        for lifetimes in Liveness(graph).walk() if releases or inplace else ():
             if releases:
                 self._released.update(zip(lifetimes.nodes, lifetimes.released, strict=True))
             if inplace:

@@ -13,7 +13,7 @@ from graphwright._evaluate import evaluate, has_kernel, has_quick_kernel
 from graphwright._inference import infer_call
 from graphwright._inference.call import call_of
 from graphwright._inference.graphs import infer_model
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import (
     ArrayTensor,
     Copier,
@@ -73,7 +73,7 @@ class NodeRunner:
         except GraphError:  # as where the runtime has no kernel for this element type
             if has_kernel(node.op_type, opset) and opset and (results := _evaluated(alone, feeds)):
                 return results
-            if node.bodies or chance_in(alone) is not Chance.RANDOM:
+            if node.bodies or determinism_of(alone) is not Determinism.RANDOM:
                 raise
             session = Session(alone.graph.model, providers=[REFERENCE])  # any draw will do
         named = session.run({value.name: feed for value, feed in feeds.items()})
@@ -86,7 +86,9 @@ class NodeRunner:
             for value, feed in feeds.items():
                 if getattr(feed, "ndim", 0) != 1 or feed.size > _LONGEST_SETTING:
                     value.set_type(value.type.map_sizes(lambda _: VARIES), None)
-            if chance_in(node) is not Chance.RANDOM:  # a session keeps its generator's state
+            if (
+                determinism_of(node) is not Determinism.RANDOM
+            ):  # a session keeps its generator's state
                 key = (
                     (node.domain, node.op_type, graph.opsets.get(node.domain)),
                     tuple((name, v, repr(v)) for name, v in node.attributes.items()),  # for -0.0

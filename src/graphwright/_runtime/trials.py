@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Model, Node, Value
 from graphwright._runtime import worker
 from graphwright._runtime.needed import needed_part
@@ -60,7 +60,7 @@ def trials() -> Runtime:
 
 
 def is_random(node: Node) -> bool:
-    return chance_in(node) is Chance.RANDOM
+    return determinism_of(node) is Determinism.RANDOM
 
 
 class TrialRunner:

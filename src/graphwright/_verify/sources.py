@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.operators import has_trait, operands_in
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Graph, Model, Node, OptionalType, SequenceType, Value
 from graphwright._ir.reachability import reachable
 from graphwright._runtime.needed import carried_count, is_regular
@@ -40,7 +40,9 @@ class Sources:
     def variable(self) -> set[Value]:
         """Those that the elements or the sizes of any input reach, or a random draw."""
         drawn = (
-            n for n in self._nodes if has_trait(n, Trait.RANDOM) and chance_in(n) is Chance.RANDOM
+            n
+            for n in self._nodes
+            if has_trait(n, Trait.RANDOM) and determinism_of(n) is Determinism.RANDOM
         )
         return self._downstream(self._operands, *(value for n in drawn for value in n.outputs))
 

@@ -3,7 +3,7 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
-from graphwright._passes.targets.ranges import Ranges
+from graphwright._passes.targets.ranges import ValueRanges
 from testkit.support import judge, open_text
 
 POSITIONS = """g (float[n] x, float[9,2] table) => (float[n,2] y)
@@ -112,7 +112,7 @@ def test_random_arithmetic_stays_within_its_ranges_and_keeps_its_results(seed):
         b.set_output(made, name=f"y{index}")
     ends = {n: [np.iinfo(t).min, np.iinfo(t).max, 0, 1] for n, t in kinds.items()}
     runs = [{n: random.choice(ends[n], 4).astype(t) for n, t in kinds.items()} for _ in range(8)]
-    ranges = {y.value_name: Ranges().of(y._value) for y in b.outputs}
+    ranges = {y.value_name: ValueRanges().of(y._value) for y in b.outputs}
     before = b.runner()
     assert b.lower(without="int64").narrowed
     after = b.runner()

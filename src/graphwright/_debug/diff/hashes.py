@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from graphwright._inference.keys import Numbers, TensorKey, attributes_key, node_key, setting_key
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Function, Graph, Node, Value, sorted_nodes
 from graphwright._ir.order import topological
 
@@ -132,7 +132,7 @@ class GraphHashes:
         twins: dict[Value, Value] = {}
         first: dict[Hashable, Node] = {}
         for node in self.nodes:
-            if node.bodies or called(node) or chance_in(node) is not Chance.NONE:
+            if node.bodies or called(node) or determinism_of(node) is not Determinism.DETERMINISTIC:
                 continue
             operands = [
                 v and (TensorKey(v.tensor) if v.tensor else twins.get(v, v))

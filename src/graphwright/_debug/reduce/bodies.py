@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from graphwright._debug.reduce.parts import Specimen
+from graphwright._debug.reduce.subgraphs import Subgraphs
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import GraphError
 from graphwright._inference.editing import editing
@@ -18,7 +18,7 @@ from graphwright._passes.edit.interface import cut
 from graphwright._runtime.needed import carried_count, is_regular
 
 
-def openings(model: Model, specimen: Specimen) -> Iterator[Model]:
+def openings(model: Model, subgraphs: Subgraphs) -> Iterator[Model]:
     """Copies of the model with its functions inlined, or with one pass of a body for its end."""
     if model.functions:
         with suppress(GraphError):  # then the call is as far as it goes
@@ -27,19 +27,19 @@ def openings(model: Model, specimen: Specimen) -> Iterator[Model]:
                 inline_functions(inlined)
             yield inlined
     for place, node in enumerate(list(sorted_nodes(model.graph))):
-        for key in _ways_in(node, specimen) if is_regular(node) else ():
+        for key in _ways_in(node, subgraphs) if is_regular(node) else ():
             opened = copy_model(model)
             if _open(list(opened.graph.nodes)[place], key):
                 yield opened
 
 
-def _ways_in(node: Node, specimen: Specimen) -> list[str]:
+def _ways_in(node: Node, subgraphs: Subgraphs) -> list[str]:
     """Of an If, the branch that is taken comes first. A runtime may refuse to load the other."""
     if node.op_type != "If":
         return ["body"]
     branches, condition = ["then_branch", "else_branch"], node.input(0)
     with suppress(GraphError):
-        if condition and not np.all(specimen.values([condition.name])[condition.name]):
+        if condition and not np.all(subgraphs.values([condition.name])[condition.name]):
             branches.reverse()
     return branches
 

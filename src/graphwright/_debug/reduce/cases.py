@@ -37,7 +37,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Rivals:
+class RuntimePair:
     """The candidate is the runtime in question. The baseline is taken to be right."""
 
     candidate: Runtime

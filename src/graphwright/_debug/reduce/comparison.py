@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
 
-from graphwright._debug.reduce.cases import Case, Mismatch, Rivals
-from graphwright._debug.reduce.search import MOST_TRIES, Search
+from graphwright._debug.reduce.cases import Case, Mismatch, RuntimePair
+from graphwright._debug.reduce.delta_debugging import MOST_TRIES, Reducer
 from graphwright._errors import GraphError, printable
 from graphwright._ir import Model, sorted_nodes
 from graphwright._render.words import some_of
@@ -50,14 +50,14 @@ class RuntimeComparison(Comparison):
         return "\n".join(map(printable, filter(None, [*lines, self.blame])))
 
 
-class Contest(Judge):
+class RuntimeDiff(Judge):
     """`file` is of just this model, which the candidate is given as it stands."""
 
     def __init__(
         self,
         model: Model,
         file: Path | None,
-        rivals: Rivals,
+        runtimes: RuntimePair,
         feeds: Sequence[Feeds] | None,
         sizes: Mapping[str, int] | None,
     ) -> None:
@@ -66,11 +66,11 @@ class Contest(Judge):
             raise GraphError("The model has no outputs to compare.")
         # A runtime wants a feed for each input, read or not.
         self._sets = FeedSets(graph, feeds, sizes, {value.name for value in graph.inputs})
-        runners = rivals.baseline.prepare(model), rivals.candidate.prepare(file or model)
-        super().__init__(model, *runners, rivals.tolerance, self._sets.are_given)
-        self.rounding = Rounding(model, rivals.baseline.prepare)
+        runners = runtimes.baseline.prepare(model), runtimes.candidate.prepare(file or model)
+        super().__init__(model, *runners, runtimes.tolerance, self._sets.are_given)
+        self.rounding = Rounding(model, runtimes.baseline.prepare)
         self.unjudged = dict.fromkeys(drawn_outputs(model), "depends on random nodes")
-        self._rivals, self.search = rivals, Search(rivals)
+        self._runtimes, self.search = runtimes, Reducer(runtimes)
         self.whole: Case | None = None
         self.least: Case | None = None
 
@@ -116,7 +116,7 @@ class Contest(Judge):
         self.runs += 1
         cause = ", on feeds that were made up: `sizes` (--dim) and `feeds` (--feed) set them"
         cause *= refusal.stage == "run" and not self.are_given
-        self.remarks[f"{self._rivals.baseline.description} fails too{cause}."] = None
+        self.remarks[f"{self._runtimes.baseline.description} fails too{cause}."] = None
 
     def _node_by_node(self, is_in_doubt: bool) -> list[str]:
         """For outputs that show too little. Gives a further doubt, if it cannot be done."""
@@ -143,8 +143,8 @@ class Contest(Judge):
             verdict = verdict | {"failure": symptom.kind, "detail": str(symptom)}
         return RuntimeComparison(
             **verdict,
-            runtime=self._rivals.candidate.description,
-            against=self._rivals.baseline.description,
+            runtime=self._runtimes.candidate.description,
+            against=self._runtimes.baseline.description,
             nodes=tuple(node.name or next(filter(None, node.outputs)).name for node in nodes),
             blame=self._blame(),
         )

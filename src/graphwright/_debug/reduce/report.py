@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._debug.reduce.cases import Case, Mismatch, Rivals
+from graphwright._debug.reduce.cases import Case, Mismatch, RuntimePair
 from graphwright._errors import GraphError, printable
 from graphwright._files import require_folder
 from graphwright._ir import Model
@@ -27,7 +27,7 @@ _MOST_LINES = 80  # of the model, in the text
 
 
 @dataclass(frozen=True)
-class Report:
+class BugReport:
     case: Case
     expected: Results | RuntimeFailure  # from the baseline
     runtime: str
@@ -37,15 +37,15 @@ class Report:
     recurs: bool  # in a new process
 
     @classmethod
-    def of(cls, case: Case, rivals: Rivals) -> Report:
+    def of(cls, case: Case, runtimes: RuntimePair) -> BugReport:
         """Runs it once more, in a process that no other model has been in."""
-        candidate, baseline = rivals.candidate, rivals.baseline
+        candidate, baseline = runtimes.candidate, runtimes.baseline
         candidate.stop()
         bare = _without_notes(case.model)
-        symptom = rivals.recurrence(case, bare, case.feeds)
+        symptom = runtimes.recurrence(case, bare, case.feeds)
         if symptom is not None:
             case = Case(bare, case.feeds, symptom)
-        recurs = bool(symptom or rivals.recurrence(case, case.model, case.feeds))
+        recurs = bool(symptom or runtimes.recurrence(case, case.model, case.feeds))
         expected: Results | RuntimeFailure
         try:
             expected = baseline.run(case.model, case.feeds)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from graphwright._dims import VARIES, Facts, Size, Symbolic
-from graphwright._eager.comparison import Comparison
+from graphwright._eager.comparison import LazyComparison
 from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
@@ -75,7 +75,7 @@ def inside(space: Workspace, body: Graph) -> Iterator[None]:
 def run_step(space: Workspace, body: Graph, step: Step) -> Sequence[Any]:
     with inside(space, body):
         results = step([hold(space, value) for value in body.inputs])
-        return [hold(x._space, x._value) if isinstance(x, Comparison) else x for x in results]
+        return [hold(x._space, x._value) if isinstance(x, LazyComparison) else x for x in results]
 
 
 def as_value(space: Workspace, given: Any, like: Type | None = None) -> Value:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import evaluate
-from graphwright._passes.dynamic.places import Place
+from graphwright._passes.dynamic.batch_axis import Place
 from graphwright._runtime.runner import Feeds, Results, Runner
 
 

@@ -21,8 +21,8 @@ from graphwright._inference.revision import without_sizes
 from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import UNKNOWN, Graph, Node, Shape, Type, Value, sorted_nodes
 from graphwright._ir.types import UnknownRank
+from graphwright._passes.dynamic.batch_axis import known_dims, quotient, through_axes
 from graphwright._passes.dynamic.factors import Factor, dealt
-from graphwright._passes.dynamic.places import known_dims, quotient, through_axes
 from graphwright._passes.dynamic.report import Findings, first_line
 from graphwright._passes.dynamic.tensors import END, Mender
 

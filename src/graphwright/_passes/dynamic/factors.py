@@ -9,7 +9,7 @@ from typing import NamedTuple
 from graphwright._dims import Size
 from graphwright._errors import Refusal
 from graphwright._ir import Shape
-from graphwright._passes.dynamic.places import quotient
+from graphwright._passes.dynamic.batch_axis import quotient
 
 
 class Factor(NamedTuple):

@@ -21,8 +21,7 @@ from graphwright._ir import Graph, Node, Value, sorted_nodes
 from graphwright._ir.journal import Journal
 from graphwright._ir.reachability import reachable
 from graphwright._ir.types import UnknownRank
-from graphwright._passes.dynamic.links import Link, links_of
-from graphwright._passes.dynamic.places import (
+from graphwright._passes.dynamic.batch_axis import (
     Need,
     Place,
     Way,
@@ -33,6 +32,7 @@ from graphwright._passes.dynamic.places import (
     reads_only_types,
     regrouped,
 )
+from graphwright._passes.dynamic.links import Link, links_of
 from graphwright._runtime.needed import is_regular
 
 

@@ -16,9 +16,9 @@ from graphwright._ir import Graph, Model, Node, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import INT32, INT64
 from graphwright._ir.rewiring import Rewirer
+from graphwright._passes.dynamic.batch_axis import Place, known_dims
 from graphwright._passes.dynamic.extents import RECURRENT, ExtentRepairs
 from graphwright._passes.dynamic.flow import Flow, follow
-from graphwright._passes.dynamic.places import Place, known_dims
 from graphwright._passes.dynamic.proof import Disproof, Prover
 from graphwright._passes.dynamic.report import DynamicReport, Findings
 from graphwright._passes.dynamic.request import Request, likely_batch, read_requests

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from graphwright._ir import Node, Value
-from graphwright._passes.dynamic.places import Place, known_dims
+from graphwright._passes.dynamic.batch_axis import Place, known_dims
 from graphwright._runtime.needed import carried_count
 
 

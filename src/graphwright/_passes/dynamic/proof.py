@@ -15,8 +15,8 @@ from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Model, Node, Value, sorted_nodes
 from graphwright._ir.dtypes import FLOATS
+from graphwright._passes.dynamic.batch_axis import Place
 from graphwright._passes.dynamic.batching import batched
-from graphwright._passes.dynamic.places import Place
 from graphwright._passes.dynamic.report import first_line
 from graphwright._passes.dynamic.request import Request
 from graphwright._runtime import FeedChecker, choose_sizes, needed_part, random_feeds

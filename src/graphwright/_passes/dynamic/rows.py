@@ -12,7 +12,7 @@ from graphwright._inference.axes import dims, stated_axes
 from graphwright._inference.call import call_of
 from graphwright._inference.checks import replace_at
 from graphwright._inference.declared import declare
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import (
     Array,
@@ -27,8 +27,8 @@ from graphwright._ir import (
 )
 from graphwright._ir.reachability import reachable
 from graphwright._ir.rewiring import Rewirer
+from graphwright._passes.dynamic.batch_axis import Need, Way, known_dims, quotient, slice_on
 from graphwright._passes.dynamic.flow import Flow
-from graphwright._passes.dynamic.places import Need, Way, known_dims, quotient, slice_on
 from graphwright._passes.dynamic.report import Findings
 from graphwright._passes.dynamic.tensors import END, Mender
 from graphwright._runtime.examples import Examples
@@ -262,7 +262,9 @@ def _elements(value: Value) -> Array | None:
         [value], lambda v: v.producer.reads() if v.producer and not v.tensor else ()
     )
     makers = [each.producer for each in sources if each.tensor is None]
-    if any(node is None or chance_in(node) is not Chance.NONE for node in makers):
+    if any(
+        node is None or determinism_of(node) is not Determinism.DETERMINISTIC for node in makers
+    ):
         return None
     array: Array = Examples(value.graph.model).of(value)
     return array

@@ -16,11 +16,11 @@ from graphwright._inference import infer_call, operator_of
 from graphwright._inference.axes import Axis, dims, regroups
 from graphwright._inference.call import call_of
 from graphwright._inference.checks import replace_at
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._inference.rules.reshaping import spell_target
 from graphwright._ir import Array, ArrayTensor, Graph, Node, Shape, TensorType, Value
 from graphwright._ir.dtypes import INTEGERS
-from graphwright._passes.dynamic.places import Place, regrouped, through_axes
+from graphwright._passes.dynamic.batch_axis import Place, regrouped, through_axes
 
 END = 2**63 - 1  # of a Slice
 _DEEPEST = 64  # nodes between a constant and the one that needs it at another size
@@ -164,7 +164,11 @@ class Mender:
         if node.op_type == "Range" and source and source.dtype in INTEGERS:
             span = self.emit("Mul", node.inputs[2], self.tensor(size, source))
             return self.emit("Range", source, self.emit("Add", source, span), node.inputs[2])
-        if source is None or len(node.outputs) > 1 or chance_in(node) is not Chance.NONE:
+        if (
+            source is None
+            or len(node.outputs) > 1
+            or determinism_of(node) is not Determinism.DETERMINISTIC
+        ):
             raise fixed
         before = source.dims
         if regroups(node):

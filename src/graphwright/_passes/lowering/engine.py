@@ -14,14 +14,14 @@ from graphwright._dims import VARIES
 from graphwright._eager.node import view
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.declared import disproves
-from graphwright._inference.randomness import chance_in
+from graphwright._inference.randomness import determinism_of
 from graphwright._ir import UNKNOWN, Array, AttributeRef, DataType, Model, Node, SparseTensor, Value
 from graphwright._ir.dtypes import FLOAT, FLOATS
 from graphwright._passes.lowering.definitions import expand_definition, has_definition
 from graphwright._passes.lowering.registry import Lowering, lowerings_of
 from graphwright._passes.lowering.space import NEWEST, LoweringSpace, as_value
 from graphwright._passes.lowering.validation import is_faulty_call, validated
-from graphwright._passes.lowering.versions import Site, Step, route, version_at
+from graphwright._passes.lowering.versions import Step, Transition, route, version_at
 from graphwright._passes.lowering.widening import widen, widenings
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
@@ -200,7 +200,9 @@ class Legalizer(Driver):
         return False
 
     def _step(self, node: Node, step: Step, within: tuple[str, ...]) -> bool:
-        site = Site(self.space, node, step, [self._is_needed(value) for value in node.outputs])
+        site = Transition(
+            self.space, node, step, [self._is_needed(value) for value in node.outputs]
+        )
         made: list[Node] = []
         if step.rule is not None:
             if len(within) > 2 * _DEEPEST:
@@ -341,7 +343,7 @@ def _folded(node: Node, allowance: int) -> list[Array | None] | None:
     if node.op_type == "Constant":
         tensor = node.output.tensor
         return None if tensor is None or isinstance(tensor, SparseTensor) else [tensor.numpy()]
-    if node.bodies or chance_in(node) or not reads_only_constants(node):
+    if node.bodies or determinism_of(node) or not reads_only_constants(node):
         return None
     if all(v.tensor.nbytes <= _LARGEST_READ for v in node.inputs if v and v.tensor):
         with suppress(Refusal):

@@ -17,7 +17,7 @@ from graphwright._passes.lowering.registry import load_families
 from graphwright._passes.lowering.space import LoweringSpace, call_at
 from graphwright._schemas import Signature, history
 
-StepRule = Callable[["Site"], Any]
+StepRule = Callable[["Transition"], Any]
 _R = TypeVar("_R", bound=StepRule)
 
 _OLDEST_WRITTEN = 7  # no runtime takes an earlier one
@@ -52,7 +52,7 @@ def idle(since: int, op_types: str, name: str) -> None:
     """This version's new attribute bears only on what the earlier one refuses anyway."""
 
     @down(since, op_types)
-    def drop(site: Site) -> None:
+    def drop(site: Transition) -> None:
         site.take(name)
 
 
@@ -60,7 +60,7 @@ def new_choices(since: int, op_types: str, name: str, *choices: str) -> None:
     """This version only adds these values of an attribute."""
 
     @down(since, op_types)
-    def refuse(site: Site) -> None:
+    def refuse(site: Transition) -> None:
         if (setting := site.attribute(name)) in choices:
             raise site.needs_later(f"its {name}={setting!r}")
 
@@ -112,7 +112,7 @@ def _form(signature: Signature) -> object:
     return len(signature.inputs), len(signature.outputs), defaults
 
 
-class Site:
+class Transition:
     """A node between two versions. A rule changes `inputs` and `attributes`; the node follows."""
 
     def __init__(self, space: LoweringSpace, node: Node, step: Step, needed: Sequence[bool]):

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from graphwright._dims import Dim
 from graphwright._inference.keys import node_key
-from graphwright._inference.randomness import chance_in
+from graphwright._inference.randomness import determinism_of
 from graphwright._ir import Graph, Node, SparseTensor, Tensor, TensorType, Value
 from graphwright._rewrite.guards import private_attributes
 from graphwright._rewrite.patterns import COMMUTATIVE
@@ -58,7 +58,7 @@ class Expressions:
             if other and is_near and other is not node and other.graph and _node_key(other) == key:
                 if other.position > node.position:
                     self._nodes[scope, key] = node
-                return None if chance_in(node) else other
+                return None if determinism_of(node) else other
             scope = scope.parent
         self._nodes[node.graph, key] = node
         return None

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from graphwright._errors import Refusal
 from graphwright._inference.formats import format_of
-from graphwright._inference.randomness import chance_in
+from graphwright._inference.randomness import determinism_of
 from graphwright._ir import Graph, Model, Node, SparseTensor, Tensor, Value
 from graphwright._passes.optimize.cse import Constants, Expressions
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
@@ -168,7 +168,7 @@ def fold_constants(driver: Optimizer, node: Node) -> bool:
         return _is_plain_constant(node) and _replace_by_constants(
             driver, node, [node.output.tensor]
         )
-    if node.bodies or chance_in(node):
+    if node.bodies or determinism_of(node):
         return False
     _check_removable(node)
     options = driver.options

@@ -19,7 +19,7 @@ from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._ir.dtypes import BOOL, INT32, INT64, INTEGERS
 from graphwright._ir.types import LARGEST_CONTENT
 from graphwright._passes.lowering.operands import cast, constant, dtype_of
-from graphwright._passes.targets.ranges import ARITHMETIC, Ranges, longest
+from graphwright._passes.targets.ranges import ARITHMETIC, ValueRanges, longest
 from graphwright._passes.targets.target import Target, operands
 
 _LEAST, _MOST = -(2**31), 2**31 - 1
@@ -38,7 +38,7 @@ class Narrower:
     """Narrows what the target lacks in int64 or, if `is_eager`, all that can be."""
 
     def __init__(self, target: Target, is_eager: bool) -> None:
-        self._target, self._is_eager, self._ranges = target, is_eager, Ranges()
+        self._target, self._is_eager, self._ranges = target, is_eager, ValueRanges()
         self.narrowed: set[_ir.Node] = set()  # and perhaps undone again
 
     def objection(self, node: _ir.Node) -> str:

@@ -25,7 +25,7 @@ ARITHMETIC = frozenset(
 _COUNTING = frozenset(["ArgMax", "ArgMin", "NonZero", "Shape", "TopK"])
 
 
-class Ranges:
+class ValueRanges:
     """Remembers its answers, which hold for as long as the values keep their meaning."""
 
     def __init__(self) -> None:

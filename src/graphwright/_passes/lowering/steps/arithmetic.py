@@ -14,13 +14,13 @@ from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import cast, constant, dtype_of, is_float
 from graphwright._passes.lowering.space import call_at
 from graphwright._passes.lowering.steps.shapes import as_float_attribute
-from graphwright._passes.lowering.versions import Site, down, up
+from graphwright._passes.lowering.versions import Transition, down, up
 
 _HAMMING = {"alpha": float(np.float32(25 / 46)), "beta": float(np.float32(21 / 46))}
 
 
 @up(11, "Clip")
-def bounds_to_inputs(site: Site) -> None:
+def bounds_to_inputs(site: Transition) -> None:
     """A missing bound is the largest float32 before, and the largest of the type after."""
     is_double = site.x.dtype is None or site.x.dtype == np.float64
     stated = [name in site.attributes or is_double for name in ("min", "max")]
@@ -32,7 +32,7 @@ def bounds_to_inputs(site: Site) -> None:
 
 
 @down(11, "Clip")
-def bounds_to_attributes(site: Site) -> None:
+def bounds_to_attributes(site: Transition) -> None:
     for slot, name, none in ((1, "min", -math.inf), (2, "max", math.inf)):
         if bound := site.numbers(slot):
             site.attributes[name] = as_float_attribute(bound[0])
@@ -44,7 +44,7 @@ def bounds_to_attributes(site: Site) -> None:
 
 
 @down(12, "Pow")
-def power_in_one_type(site: Site) -> TensorHolder | None:
+def power_in_one_type(site: Transition) -> TensorHolder | None:
     base, exponent = site.inputs
     dtype, given = dtype_of(base), exponent.constant
     is_exact = is_float(base) and given is not None and np.array_equal(given.astype(dtype), given)
@@ -56,7 +56,7 @@ def power_in_one_type(site: Site) -> TensorHolder | None:
 
 
 @down(28, "Mod")
-def floored_remainder(site: Site) -> TensorHolder | None:
+def floored_remainder(site: Transition) -> TensorHolder | None:
     """Only since opset 28 do floats have the remainder with the divisor's sign."""
     if site.attribute("fmod") or not is_float(site.x):
         return None
@@ -67,7 +67,7 @@ def floored_remainder(site: Site) -> TensorHolder | None:
 
 
 @down(28, "BitShift")
-def guard_long_shifts(site: Site) -> TensorHolder | None:
+def guard_long_shifts(site: Transition) -> TensorHolder | None:
     """Only since opset 28 is a shift by all the bits, or more, defined."""
     x, count = site.inputs
     dtype = dtype_of(x)
@@ -84,13 +84,13 @@ def guard_long_shifts(site: Site) -> TensorHolder | None:
 
 
 @down(11, "Gemm")
-def state_bias(site: Site) -> None:
+def state_bias(site: Transition) -> None:
     if site.input(2) is None:
         site.inputs[2:] = [constant(site.x, [0])]
 
 
 @down(29, "Gemm")
-def require_matrix(site: Site) -> None:
+def require_matrix(site: Transition) -> None:
     if site.x.rank != 2:
         raise site.needs_later("an A that is not known to be a matrix")
     if not site.attribute("beta"):  # then not even a NaN in C counts
@@ -98,18 +98,18 @@ def require_matrix(site: Site) -> None:
 
 
 @up(29, "HammingWindow")
-def state_old_coefficients(site: Site) -> None:
+def state_old_coefficients(site: Transition) -> None:
     site.attributes |= _HAMMING
 
 
 @down(29, "HammingWindow")
-def require_old_coefficients(site: Site) -> None:
+def require_old_coefficients(site: Transition) -> None:
     if {name: site.take(name) for name in _HAMMING} != _HAMMING:
         raise site.needs_later("a window with these coefficients")
 
 
 @down(13, "DequantizeLinear QuantizeLinear")
-def require_one_scale(site: Site) -> None:
+def require_one_scale(site: Transition) -> None:
     site.take("axis")
     for slot in (1, 2):
         if (given := site.input(slot)) is not None and given.shape != ():
@@ -119,14 +119,14 @@ def require_one_scale(site: Site) -> None:
 
 
 @down(19, "QuantizeLinear")
-def quantize_float32(site: Site) -> None:
+def quantize_float32(site: Transition) -> None:
     site.take("saturate")
     if dtype_of(scale := site.input(1)) != np.float32:
         raise site.needs_later(f"a {dtype_of(scale).name} scale")
 
 
 @down(19, "DequantizeLinear")
-def dequantize_to_float32(site: Site) -> TensorHolder | None:
+def dequantize_to_float32(site: Transition) -> TensorHolder | None:
     x, scale, *rest = site.inputs
     if dtype_of(scale) == np.float32:
         return None
@@ -134,7 +134,7 @@ def dequantize_to_float32(site: Site) -> TensorHolder | None:
 
 
 @down(21, "QuantizeLinear")
-def state_zero_point(site: Site) -> None:
+def state_zero_point(site: Transition) -> None:
     """Before opset 21 the zero point alone gives the result's type."""
     wanted = site.take("output_dtype")
     if site.input(2) is None and wanted not in (0, DataType.DT_UINT8):
@@ -146,7 +146,7 @@ def state_zero_point(site: Site) -> None:
 
 
 @down(23, "QuantizeLinear")
-def divide_in_one_type(site: Site) -> None:
+def divide_in_one_type(site: Transition) -> None:
     x, scale = site.inputs[:2]
     precision = site.take("precision")
     dtype = DataType(precision).numpy if precision else dtype_of(scale)
@@ -154,19 +154,19 @@ def divide_in_one_type(site: Site) -> None:
 
 
 @down(23, "DequantizeLinear")
-def scale_in_result_type(site: Site) -> None:
+def scale_in_result_type(site: Transition) -> None:
     if wanted := site.take("output_dtype"):  # it is the precision of the product too
         site.inputs[1] = cast(site.input(1), DataType(wanted).numpy)
 
 
 @up(12, "Dropout")
-def ratio_to_input(site: Site) -> None:
+def ratio_to_input(site: Transition) -> None:
     if "ratio" in site.attributes:
         site.inputs[1:] = [np.array(site.take("ratio"), np.float32)]
 
 
 @down(12, "Dropout")
-def require_inference(site: Site) -> None:
+def require_inference(site: Transition) -> None:
     if any(site.numbers(2) or ()):
         raise site.needs_later("training")
     if any(site.needed[1:]):
@@ -179,7 +179,7 @@ def require_inference(site: Site) -> None:
 
 @up(10, "Dropout")
 @down(10, "Dropout")
-def drop_mask(site: Site) -> None:
+def drop_mask(site: Transition) -> None:
     if any(site.needed[1:]):
         raise Refusal("its mask has another element type from opset 10 on")
     del site.outputs[1:]

@@ -10,7 +10,7 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._errors import Refusal
 from graphwright._passes.lowering.operands import quotient, rank_of, size_of, vector
-from graphwright._passes.lowering.versions import Site, down, up
+from graphwright._passes.lowering.versions import Transition, down, up
 
 _REDUCTIONS = """ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin
     ReduceProd ReduceSumSquare"""
@@ -22,13 +22,13 @@ def from_front(x: TensorHolder, axis: int, added: int = 0) -> int:
 
 
 @down(11, f"ArgMax ArgMin Compress Concat Flatten Gather Split {_SOFTMAXES}")
-def count_axis_from_front(site: Site) -> None:
+def count_axis_from_front(site: Transition) -> None:
     if (axis := site.attribute("axis")) is not None and axis < 0:
         site.attributes["axis"] = from_front(site.x, axis)
 
 
 @down(11, f"{_REDUCTIONS} ReduceSum Squeeze Unsqueeze")
-def count_axes_from_front(site: Site) -> None:
+def count_axes_from_front(site: Transition) -> None:
     axes = site.attribute("axes")
     if axes and min(axes) < 0:
         added = len(axes) if site.op_type == "Unsqueeze" else 0
@@ -37,13 +37,13 @@ def count_axes_from_front(site: Site) -> None:
 
 @up(13, "ReduceSum Squeeze Unsqueeze")
 @up(18, _REDUCTIONS)
-def axes_to_input(site: Site) -> None:
+def axes_to_input(site: Transition) -> None:
     if (axes := site.take("axes")) or site.op_type == "Unsqueeze":
         site.inputs[1:] = [np.array(axes, np.int64)]
 
 
 @down(13, "Squeeze Unsqueeze")
-def axes_to_attribute(site: Site) -> TensorHolder | None:
+def axes_to_attribute(site: Transition) -> TensorHolder | None:
     axes = site.numbers(1)
     if axes == () and site.op_type == "Unsqueeze":
         return site.x
@@ -61,7 +61,7 @@ def _above_one(size: object) -> bool:
 
 @down(13, "ReduceSum")
 @down(18, _REDUCTIONS)
-def reduced_axes_to_attribute(site: Site) -> TensorHolder | None:
+def reduced_axes_to_attribute(site: Transition) -> TensorHolder | None:
     axes = site.numbers(1)
     if site.take("noop_with_empty_axes") and not axes:
         # It still does what comes before and after the sum, which an axis of one element shows.
@@ -80,7 +80,7 @@ def _is_last(x: TensorHolder, axis: int) -> bool:
 
 
 @up(13, _SOFTMAXES)
-def softmax_on_one_axis(site: Site) -> TensorHolder | None:
+def softmax_on_one_axis(site: Transition) -> TensorHolder | None:
     """Below opset 13 these work on all axes from `axis` on; from 13, on that axis alone."""
     x, axis = site.x, site.attribute("axis")
     if _is_last(x, axis):
@@ -90,7 +90,7 @@ def softmax_on_one_axis(site: Site) -> TensorHolder | None:
 
 
 @down(13, _SOFTMAXES)
-def softmax_on_last_axis(site: Site) -> TensorHolder | None:
+def softmax_on_last_axis(site: Transition) -> TensorHolder | None:
     x, axis = site.x, site.attribute("axis")
     if _is_last(x, axis):
         site.attributes["axis"] = axis if x.rank is None else axis % x.rank
@@ -101,26 +101,26 @@ def softmax_on_last_axis(site: Site) -> TensorHolder | None:
 
 
 @up(13, "Split")
-def split_sizes_to_input(site: Site) -> None:
+def split_sizes_to_input(site: Transition) -> None:
     if sizes := site.take("split"):
         site.inputs[1:] = [np.array(sizes, np.int64)]
 
 
 @down(13, "Split")
-def split_sizes_to_attribute(site: Site) -> None:
+def split_sizes_to_attribute(site: Transition) -> None:
     if sizes := site.numbers(1):
         site.attributes["split"] = sizes
     del site.inputs[1:]
 
 
 @up(18, "Split")
-def count_parts(site: Site) -> None:
+def count_parts(site: Transition) -> None:
     if site.input(1) is None:
         site.attributes["num_outputs"] = len(site.outputs)
 
 
 @down(18, "Split")
-def size_uneven_parts(site: Site) -> None:
+def size_uneven_parts(site: Transition) -> None:
     """Since opset 18 the last of a number of parts may be smaller."""
     count, x, axis = site.take("num_outputs"), site.x, site.attribute("axis")
     if site.input(1) is not None or count is None:
@@ -133,13 +133,13 @@ def size_uneven_parts(site: Site) -> None:
 
 
 @up(10, "Slice")
-def slice_bounds_to_inputs(site: Site) -> None:
+def slice_bounds_to_inputs(site: Transition) -> None:
     given = [site.take(name) for name in ("starts", "ends", "axes")]
     site.inputs[1:] = [None if each is None else np.array(each, np.int64) for each in given]
 
 
 @down(10, "Slice")
-def slice_bounds_to_attributes(site: Site) -> None:
+def slice_bounds_to_attributes(site: Transition) -> None:
     if set(site.numbers(4) or ()) - {1}:
         raise site.needs_later("a step other than 1")
     for slot, name in enumerate(("starts", "ends", "axes"), 1):
@@ -149,26 +149,26 @@ def slice_bounds_to_attributes(site: Site) -> None:
 
 
 @down(11, "Slice")
-def count_sliced_axes_from_front(site: Site) -> None:
+def count_sliced_axes_from_front(site: Transition) -> None:
     axes: Any = site.numbers(3)
     if axes and min(axes) < 0:
         site.inputs[3] = np.array([from_front(site.x, a) for a in axes], site.inputs[3].dtype)
 
 
 @up(20, "DFT")
-def transformed_axis_to_input(site: Site) -> None:
+def transformed_axis_to_input(site: Transition) -> None:
     site.inputs[1:] = [site.input(1), np.array(site.take("axis"), np.int64)]
 
 
 @down(20, "DFT")
-def transformed_axis_to_attribute(site: Site) -> None:
+def transformed_axis_to_attribute(site: Transition) -> None:
     (axis,) = site.numbers(2) or (-2,)
     site.attributes["axis"] = axis if site.x.rank is None else from_front(site.x, axis)
     del site.inputs[2:]
 
 
 @down(11, "Scan")
-def count_scanned_axes_from_front(site: Site) -> None:
+def count_scanned_axes_from_front(site: Transition) -> None:
     scanned: dict[str, Any] = {"scan_input_axes": site.inputs, "scan_output_axes": site.outputs}
     for name, values in scanned.items():
         if axes := site.attribute(name):
@@ -177,5 +177,5 @@ def count_scanned_axes_from_front(site: Site) -> None:
 
 @up(9, "Scan")
 @down(9, "Scan")
-def refuse_batched_scan(site: Site) -> None:
+def refuse_batched_scan(site: Transition) -> None:
     raise Refusal("in opset 8 it scans each item of a batch, and from opset 9 the first axis")

@@ -18,12 +18,12 @@ from graphwright._passes.lowering.operands import (
     size_of,
     vector,
 )
-from graphwright._passes.lowering.versions import Site, down, up
+from graphwright._passes.lowering.versions import Transition, down, up
 from graphwright._rewrite.queries import same_size
 
 
 @up(9, "BatchNormalization")
-def require_spatial(site: Site) -> Any:
+def require_spatial(site: Transition) -> Any:
     if site.take("spatial"):
         return None
     if any(site.needed[1:]):
@@ -33,7 +33,7 @@ def require_spatial(site: Site) -> Any:
 
 
 @up(14, "BatchNormalization")
-def state_training(site: Site) -> None:
+def state_training(site: Transition) -> None:
     """Before opset 14, to have more outputs than one is to train."""
     if any(output is not None for output in site.outputs[1:]):
         site.attributes["training_mode"] = 1
@@ -42,13 +42,13 @@ def state_training(site: Site) -> None:
 
 
 @down(14, "BatchNormalization")
-def require_running_statistics(site: Site) -> None:
+def require_running_statistics(site: Transition) -> None:
     if site.take("training_mode"):
         raise site.needs_later("training_mode=1")
 
 
 @up(21, "GroupNormalization")
-def scale_each_channel(site: Site) -> None:
+def scale_each_channel(site: Transition) -> None:
     """Opset 18 has a scale and a bias for each group."""
     x, groups = site.x, site.attribute("num_groups")
     size = quotient(size_of(x, 1), groups)
@@ -58,7 +58,7 @@ def scale_each_channel(site: Site) -> None:
 
 
 @down(14, "GRU LSTM RNN")
-def time_first(site: Site) -> Any:
+def time_first(site: Transition) -> Any:
     if not site.take("layout"):
         return None
     inputs = list(site.inputs)
@@ -93,7 +93,7 @@ def padded_mask(mask: TensorHolder, keys: TensorHolder, past: TensorHolder | Non
 
 
 @up(24, "Attention")
-def broadcast_mask(site: Site) -> None:
+def broadcast_mask(site: Transition) -> None:
     """A mask's last size of 1 is broadcast in opset 23, and padded from 24 on."""
     mask, keys, past = site.input(3), site.input(1), site.input(4)
     if mask is not None and not spans_keys(mask, keys, past):
@@ -101,18 +101,18 @@ def broadcast_mask(site: Site) -> None:
 
 
 @down(24, "Attention")
-def pad_mask(site: Site) -> None:
+def pad_mask(site: Transition) -> None:
     if (mask := site.input(3)) is not None and site.input(6) is None:
         site.inputs[3] = padded_mask(mask, site.input(1), site.input(4))
 
 
 @down(29, "MeanVarianceNormalization")
-def require_epsilon(site: Site) -> None:
+def require_epsilon(site: Transition) -> None:
     raise site.needs_later("its epsilon")  # which runtimes leave out of the older version
 
 
 @up(25, "Attention")
-def drop_idle_head_counts(site: Site) -> None:
+def drop_idle_head_counts(site: Transition) -> None:
     """From opset 25 on, operands that have an axis for their heads may not have these too."""
     if site.attributes.keys() & {"q_num_heads", "kv_num_heads"} and rank_of(site.x) == 4:
         site.take("q_num_heads")

@@ -8,11 +8,11 @@ import graphwright.op as op
 from graphwright._errors import Refusal
 from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import along, rank_of
-from graphwright._passes.lowering.versions import Site, up
+from graphwright._passes.lowering.versions import Transition, up
 
 
 @up(7, "Add And Div Equal Greater Less Mul Or Pow Sub Xor")
-def align_at_the_end(site: Site) -> None:
+def align_at_the_end(site: Transition) -> None:
     is_broadcast, axis = site.take("broadcast"), site.take("axis")
     a, b = site.inputs
     if is_broadcast and axis is not None and (rank := rank_of(b)):
@@ -22,28 +22,28 @@ def align_at_the_end(site: Site) -> None:
 
 
 @up(7, "BatchNormalization Dropout GRU Gemm LSTM RNN")
-def drop_flags(site: Site) -> None:
+def drop_flags(site: Transition) -> None:
     """The operands and outputs say as much."""
     for name in ("broadcast", "is_test", "output_sequence"):
         site.take(name)
 
 
 @up(7, "PRelu")
-def align_slope_with_channels(site: Site) -> None:
+def align_slope_with_channels(site: Transition) -> None:
     x, slope = site.inputs
     if rank_of(slope) == 1 and slope.shape != (1,) and (rank := rank_of(x)) > 2:
         site.inputs[1] = along(slope, 1, rank)
 
 
 @up(7, "Upsample")
-def scale_every_axis(site: Site) -> None:
+def scale_every_axis(site: Transition) -> None:
     site.attributes["scales"] = (1.0, 1.0, site.take("height_scale"), site.take("width_scale"))
     if site.attribute("mode") == "bilinear":
         site.attributes["mode"] = "linear"
 
 
 @up(6, "Cast")
-def number_the_type(site: Site) -> None:
+def number_the_type(site: Transition) -> None:
     name = f"DT_{site.attribute('to')}".upper()
     if name not in DataType.__members__:
         raise Refusal(f"{site.attribute('to')!r} is no element type")
@@ -51,41 +51,41 @@ def number_the_type(site: Site) -> None:
 
 
 @up(5, "Reshape")
-def shape_to_input(site: Site) -> None:
+def shape_to_input(site: Transition) -> None:
     site.inputs[1:] = [np.array(site.take("shape") or (), np.int64)]
 
 
 @up(4, "Concat")
-def state_axis(site: Site) -> None:
+def state_axis(site: Transition) -> None:
     site.attributes.setdefault("axis", 1)
 
 
 @up(3, "GRU")
-def state_direction(site: Site) -> None:
+def state_direction(site: Transition) -> None:
     site.attributes.setdefault("direction", "forward")  # the first schema misspells its default
 
 
 @up(2, "Pad")
-def rename_paddings(site: Site) -> None:
+def rename_paddings(site: Transition) -> None:
     site.attributes["pads"] = site.take("paddings")
 
 
 @up(2, "GlobalLpPool LpPool")
-def whole_exponent(site: Site) -> None:
+def whole_exponent(site: Transition) -> None:
     if (p := site.attribute("p")) % 1:
         raise Refusal(f"its p={p} ended with opset 1")
     site.attributes["p"] = int(p)
 
 
 @up(2, "Split")
-def split_by_attribute(site: Site) -> None:
+def split_by_attribute(site: Transition) -> None:
     if sizes := site.numbers(1):
         site.attributes["split"] = tuple(map(int, sizes))
     del site.inputs[1:]
 
 
 @up(6, "Tile")
-def tile_every_axis(site: Site) -> None:
+def tile_every_axis(site: Transition) -> None:
     (count,), (axis,) = site.numbers(1) or (), site.numbers(2) or ()
     repeats = np.ones(rank_of(site.x), np.int64)
     repeats[int(axis)] = count

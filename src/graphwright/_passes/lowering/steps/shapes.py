@@ -26,12 +26,12 @@ from graphwright._passes.lowering.operands import (
     vector,
 )
 from graphwright._passes.lowering.steps.axes import from_front
-from graphwright._passes.lowering.versions import Site, down, up
+from graphwright._passes.lowering.versions import Transition, down, up
 from graphwright._rewrite.queries import same_shape, same_size
 
 
 @down(12, "Constant")
-def constant_as_tensor(site: Site) -> None:
+def constant_as_tensor(site: Transition) -> None:
     if site.attributes.keys().isdisjoint(["value", "sparse_value"]):
         for name in list(site.attributes):
             site.take(name)
@@ -39,7 +39,7 @@ def constant_as_tensor(site: Site) -> None:
 
 
 @down(11, "Constant")
-def constant_as_dense(site: Site) -> Any:
+def constant_as_dense(site: Transition) -> Any:
     tensor = site.attribute("sparse_value")
     if isinstance(tensor, SparseTensor) and tensor.is_vast:
         raise site.needs_later("a sparse value that is too large to be made dense")
@@ -47,7 +47,7 @@ def constant_as_dense(site: Site) -> Any:
 
 
 @down(15, "Shape")
-def slice_whole_shape(site: Site) -> TensorHolder | None:
+def slice_whole_shape(site: Transition) -> TensorHolder | None:
     start, end = site.take("start"), site.take("end")
     if not start and end is None:
         return None
@@ -55,7 +55,7 @@ def slice_whole_shape(site: Site) -> TensorHolder | None:
 
 
 @down(14, "Reshape")
-def reshape_without_allowzero(site: Site) -> TensorHolder | None:
+def reshape_without_allowzero(site: Transition) -> TensorHolder | None:
     """Without `allowzero`, a size of 0 stands for the input's size on that axis."""
     if not site.take("allowzero"):
         return None
@@ -100,13 +100,13 @@ def _coefficient(size: Dim) -> int:
 
 
 @up(11, "Pad")
-def pads_to_inputs(site: Site) -> None:
+def pads_to_inputs(site: Transition) -> None:
     value, pads = site.take("value"), np.array(site.take("pads"), np.int64)
     site.inputs[1:] = [pads, constant(site.x, value) if value else None]
 
 
 @down(11, "Pad")
-def pads_to_attributes(site: Site) -> None:
+def pads_to_attributes(site: Transition) -> None:
     site.attributes["pads"] = site.numbers(1)
     if value := site.numbers(2):
         site.attributes["value"] = as_float_attribute(value[0])
@@ -121,7 +121,7 @@ def as_float_attribute(number: float) -> float:
 
 
 @down(18, "Pad")
-def pad_every_axis(site: Site) -> None:
+def pad_every_axis(site: Transition) -> None:
     if (axes := site.numbers(3)) is None:
         return
     rank, count = rank_of(site.x), len(axes)
@@ -133,12 +133,12 @@ def pad_every_axis(site: Site) -> None:
 
 
 @up(11, "Scatter")
-def scatter_elements(site: Site) -> TensorHolder:
+def scatter_elements(site: Transition) -> TensorHolder:
     return op.ScatterElements(*site.inputs, axis=site.attribute("axis"))
 
 
 @down(29, "GatherND ScatterElements ScatterND")
-def widen_indices(site: Site) -> None:
+def widen_indices(site: Transition) -> None:
     if site.attribute("reduction") == "mean":
         raise site.needs_later("its reduction='mean'")
     if site.op_type == "ScatterND" and (site.input(1).shape or (1,))[-1] == 0:
@@ -148,7 +148,7 @@ def widen_indices(site: Site) -> None:
 
 
 @down(11, "OneHot")
-def count_classes_from_front(site: Site) -> None:
+def count_classes_from_front(site: Transition) -> None:
     axis, indices, known = site.attribute("axis"), site.x, site.known(0)
     if axis < -1:
         site.attributes["axis"] = from_front(indices, axis, added=1)
@@ -160,7 +160,7 @@ def count_classes_from_front(site: Site) -> None:
 
 
 @down(11, "If")
-def require_equal_shapes(site: Site) -> None:
+def require_equal_shapes(site: Transition) -> None:
     """Before opset 11, runtimes take a size that one branch fixes for the other's too."""
     outputs = (body.outputs for body in site.node.bodies)
     for pair in zip(*outputs, strict=False):
@@ -170,18 +170,18 @@ def require_equal_shapes(site: Site) -> None:
 
 
 @up(10, "TopK")
-def count_to_input(site: Site) -> None:
+def count_to_input(site: Transition) -> None:
     site.inputs[1:] = [np.array([site.take("k")], np.int64)]
 
 
 @down(10, "TopK")
-def count_to_attribute(site: Site) -> None:
+def count_to_attribute(site: Transition) -> None:
     (site.attributes["k"],) = site.numbers(1) or ()
     del site.inputs[1:]
 
 
 @down(11, "TopK")
-def take_largest(site: Site) -> Any:
+def take_largest(site: Transition) -> Any:
     site.take("sorted")  # any order will do if it is 0
     if not site.attribute("largest") and is_float(site.x):
         values, indices = site.again([-site.x, site.input(1)], largest=None)
@@ -192,7 +192,7 @@ def take_largest(site: Site) -> Any:
 
 
 @down(12, "ArgMax ArgMin")
-def search_from_end(site: Site) -> TensorHolder | None:
+def search_from_end(site: Transition) -> TensorHolder | None:
     if not site.take("select_last_index"):
         return None
     x, axis = site.x, site.attribute("axis")
@@ -201,7 +201,7 @@ def search_from_end(site: Site) -> TensorHolder | None:
 
 
 @down(8, "Max Mean Min Sum")
-def broadcast_operands(site: Site) -> None:
+def broadcast_operands(site: Transition) -> None:
     result = site.outputs[0]
     assert result is not None
     if len(site.inputs) == 1 or all(same_shape(x, result) for x in site.inputs):

@@ -13,7 +13,7 @@ from graphwright._errors import Refusal
 from graphwright._inference.windows import read_windows
 from graphwright._passes.lowering.operands import constant, rank_of, sizes_of, vector
 from graphwright._passes.lowering.space import call_at
-from graphwright._passes.lowering.versions import Site, down, up
+from graphwright._passes.lowering.versions import Transition, down, up
 
 _SAMPLING = {"bilinear": "linear", "bicubic": "cubic"}
 
@@ -31,7 +31,7 @@ def rounded_end(x: TensorHolder, axis: int, window: Any) -> int:
     return max(most, int(window.after))
 
 
-def _without_ceil_mode(site: Site) -> None:
+def _without_ceil_mode(site: Transition) -> None:
     if not site.take("ceil_mode") or site.attribute("auto_pad").startswith("SAME"):
         return
     windows = windows_of(site)
@@ -47,13 +47,13 @@ def _without_ceil_mode(site: Site) -> None:
     site.attributes["pads"] = (*starts, *ends)
 
 
-def _drop_idle_dilations(site: Site) -> None:
+def _drop_idle_dilations(site: Transition) -> None:
     if set(site.attribute("dilations") or ()) <= {1}:
         site.take("dilations")
 
 
 @down(22, "AveragePool MaxPool")
-def drop_window_in_padding(site: Site) -> None:
+def drop_window_in_padding(site: Transition) -> None:
     """Only since opset 22 is it said that no window starts in the padding at the end."""
     for axis, w in enumerate(windows_of(site) if site.attribute("ceil_mode") else (), 2):
         overhang = w.stride - 1
@@ -65,7 +65,7 @@ def drop_window_in_padding(site: Site) -> None:
 
 
 @down(19, "AveragePool")
-def average_without_dilations(site: Site) -> None:
+def average_without_dilations(site: Transition) -> None:
     _drop_idle_dilations(site)
     if site.attribute("count_include_pad"):  # older runtimes also count what rounding up adds
         _without_ceil_mode(site)
@@ -73,30 +73,30 @@ def average_without_dilations(site: Site) -> None:
 
 @down(10, "AveragePool MaxPool")
 @down(18, "LpPool")
-def pool_rounding_down(site: Site) -> None:
+def pool_rounding_down(site: Transition) -> None:
     _drop_idle_dilations(site)
     _without_ceil_mode(site)
 
 
 @up(16, "RoiAlign")
-def state_old_coordinates(site: Site) -> None:
+def state_old_coordinates(site: Transition) -> None:
     site.attributes["coordinate_transformation_mode"] = "output_half_pixel"
 
 
 @down(16, "RoiAlign")
-def require_old_coordinates(site: Site) -> None:
+def require_old_coordinates(site: Transition) -> None:
     if site.take("coordinate_transformation_mode") != "output_half_pixel":
         raise site.needs_later("its coordinate_transformation_mode='half_pixel'")
 
 
 @up(20, "GridSample")
-def name_modes_for_any_rank(site: Site) -> None:
+def name_modes_for_any_rank(site: Transition) -> None:
     mode = site.attribute("mode")
     site.attributes["mode"] = _SAMPLING.get(mode, mode)
 
 
 @down(20, "GridSample")
-def name_modes_for_images(site: Site) -> None:
+def name_modes_for_images(site: Transition) -> None:
     if rank_of(site.x) != 4:
         raise site.needs_later("a rank other than 4")
     mode = site.attribute("mode")
@@ -104,18 +104,18 @@ def name_modes_for_images(site: Site) -> None:
 
 
 @up(9, "Upsample")
-def scales_to_input(site: Site) -> None:
+def scales_to_input(site: Transition) -> None:
     site.inputs[1:] = [np.array(site.take("scales"), np.float32)]
 
 
 @down(9, "Upsample")
-def scales_to_attribute(site: Site) -> None:
+def scales_to_attribute(site: Transition) -> None:
     site.attributes["scales"] = site.numbers(1)
     del site.inputs[1:]
 
 
 @up(10, "Upsample")
-def upsample_by_resize(site: Site) -> Any:
+def upsample_by_resize(site: Transition) -> Any:
     mode = _SAMPLING.get(site.attribute("mode"), site.attribute("mode"))
     if site.input(1).constant is None:  # the scales are at least 1, which Resize cannot tell
         return op.Resize(site.x, None, site.input(1), mode=mode, **_OLD_COORDINATES)
@@ -129,7 +129,7 @@ _OLD_COORDINATES: dict[str, Any] = {
 
 
 @up(11, "Resize")
-def state_old_resizing(site: Site) -> TensorHolder | None:
+def state_old_resizing(site: Transition) -> TensorHolder | None:
     """Resize 10 rounds down on an axis that grows, and up on one that shrinks."""
     x, scales = site.inputs
     site.attributes |= _OLD_COORDINATES
@@ -144,7 +144,7 @@ def state_old_resizing(site: Site) -> TensorHolder | None:
 
 
 @down(11, "Resize")
-def require_old_resizing(site: Site) -> None:
+def require_old_resizing(site: Transition) -> None:
     mode, coordinates = site.attribute("mode"), site.take("coordinate_transformation_mode")
     rounding, scales = site.take("nearest_mode"), _scales(site)
     if mode == "cubic":
@@ -168,7 +168,7 @@ def require_old_resizing(site: Site) -> None:
     site.inputs[1:] = [scales]
 
 
-def _scales(site: Site) -> TensorHolder:
+def _scales(site: Transition) -> TensorHolder:
     if not _is_given(site.input(3)):
         scales: TensorHolder = site.input(2)
         return scales
@@ -187,20 +187,20 @@ def _is_given(operand: TensorHolder | None) -> bool:
 
 
 @up(13, "Resize")
-def leave_out_empty_operands(site: Site) -> None:
+def leave_out_empty_operands(site: Transition) -> None:
     if site.attribute("coordinate_transformation_mode") == "tf_half_pixel_for_nn":
         raise Refusal("its coordinate_transformation_mode='tf_half_pixel_for_nn' ended in opset 12")
     site.inputs[1:] = [x if _is_given(x) else None for x in site.inputs[1:]]
 
 
 @down(13, "Resize")
-def give_empty_operands(site: Site) -> None:
+def give_empty_operands(site: Transition) -> None:
     empty = np.zeros(0, np.float32)
     site.inputs[1:3] = [empty if site.input(slot) is None else site.input(slot) for slot in (1, 2)]
 
 
 @down(18, "Resize")
-def resize_every_axis(site: Site) -> None:
+def resize_every_axis(site: Transition) -> None:
     x, axes = site.x, site.take("axes")
     roi, scales, sizes = (site.input(i) if _is_given(site.input(i)) else None for i in (1, 2, 3))
     policy = site.take("keep_aspect_ratio_policy")

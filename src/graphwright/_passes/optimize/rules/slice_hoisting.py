@@ -22,7 +22,7 @@ from graphwright._inference.call import call_of
 from graphwright._inference.checks import replace_at
 from graphwright._inference.descriptions import Role, Trait, operators_with
 from graphwright._inference.operators import has_trait, operands_in
-from graphwright._inference.randomness import Chance, chance_in
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Shape
 from graphwright._ir.dtypes import INTEGERS, STRING
 from graphwright._ir.types import UnknownRank
@@ -181,7 +181,7 @@ def _may_be_cut(node: _ir.Node | None) -> bool:
     if node is None or not has_signature(node) or not is_plain(node):
         return False
     is_alone = not any(value and (value.uses or value.is_output) for value in node.outputs[1:])
-    return is_alone and chance_in(node) is Chance.NONE
+    return is_alone and determinism_of(node) is Determinism.DETERMINISTIC
 
 
 def _step(node: Node, place: int, kept: Size) -> _Step | None:

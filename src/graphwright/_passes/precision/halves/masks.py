@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from graphwright._ir import Tensor, Value
 from graphwright._passes.precision.halves.flows import Flows, Port, Site
-from graphwright._passes.precision.halves.ranges import Ranges
+from graphwright._passes.precision.halves.ranges import Magnitudes
 
 _LEAST_MASK = 1e4  # BERT's
 _SWALLOWING = 1e8  # in float32, a score that is added to this is lost
@@ -37,7 +37,7 @@ class Reach:
 class Masks:
     """`limits` are the magnitudes to clamp constants to. `masked` values are huge by design."""
 
-    def __init__(self, flows: Flows, ranges: Ranges, largest: float) -> None:
+    def __init__(self, flows: Flows, ranges: Magnitudes, largest: float) -> None:
         self._flows, self._peaks = flows, ranges.peaks
         sources = [value for value in flows.ports if value.tensor is not None]
         for site in flows.sites:

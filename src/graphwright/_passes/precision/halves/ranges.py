@@ -20,7 +20,7 @@ Key: TypeAlias = tuple[Value, bool]  # True for the reciprocal of its least magn
 
 
 @dataclass
-class Ranges:
+class Magnitudes:
     """Magnitudes. The peak of a value that no run has computed is 0."""
 
     peaks: dict[Value, float] = field(default_factory=dict)  # a constant's leaves infinities out
@@ -41,9 +41,9 @@ def _peak(array: Array) -> float:
     return float(np.abs(array).max(initial=0))
 
 
-def measure_ranges(job: Job, flows: Flows, floored: Collection[Value]) -> Ranges:
+def measure_ranges(job: Job, flows: Flows, floored: Collection[Value]) -> Magnitudes:
     """The peak of every float32 value, and the least magnitude of the `floored` ones."""
-    ranges = Ranges(dict.fromkeys(flows.ports, 0.0))
+    ranges = Magnitudes(dict.fromkeys(flows.ports, 0.0))
     for value in flows.ports:
         if value.tensor is not None:
             ranges.add_constant(value, value.tensor)

@@ -24,7 +24,7 @@ from graphwright._passes.precision.derived import DerivedTensor
 from graphwright._passes.precision.integers import grids
 from graphwright._passes.precision.integers.forms import constant_for, run_rules
 from graphwright._passes.precision.integers.observing import calibrate
-from graphwright._passes.precision.integers.sites import Site, stored
+from graphwright._passes.precision.integers.sites import WeightedNode, stored
 from graphwright._passes.precision.scheme import Job
 from graphwright._rewrite import Rule, rewrite
 from graphwright._rewrite.queries import operand, rebuilt
@@ -40,7 +40,7 @@ _LARGEST_BIAS = 1 << 30  # in steps
 class _Filter:
     """A convolution's weights and bias as integers."""
 
-    site: Site
+    site: WeightedNode
     steps: Array
     bias: Array  # in steps of the input's step times the weights'
 
@@ -54,7 +54,7 @@ class Convolutions:
     _grids: dict[Value, tuple[np.float32, np.uint8]] = field(default_factory=dict)
     _filters: dict[Node, _Filter] = field(default_factory=dict)
 
-    def study(self, sites: Sequence[Site]) -> None:
+    def study(self, sites: Sequence[WeightedNode]) -> None:
         ranks = {site.x: len(site.tensor.shape) for site in sites}
         ends = self._ends({site.node for site in sites})
         ranges, means = calibrate(self.job, dict.fromkeys([*ranks, *ends]), ranks)
@@ -67,7 +67,7 @@ class Convolutions:
             if site.x in self._grids and _end(site.node) in self._grids:
                 self._fit(site, means[site.x])
 
-    def _fit(self, site: Site, means: Array) -> None:
+    def _fit(self, site: WeightedNode, means: Array) -> None:
         weights, (x_step, _) = site.tensor.numpy(), self._grids[site.x]
         source = stored(site.bias)[0]
         bias = source.tensor.numpy() if source and source.tensor else np.zeros(len(weights))

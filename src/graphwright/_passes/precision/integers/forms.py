@@ -14,9 +14,9 @@ from graphwright._eager.node import Node as NodeView
 from graphwright._ir import Array, Model, Node, Tensor, Value
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.integers import grids
+from graphwright._passes.precision.integers.outliers import Treatment
 from graphwright._passes.precision.integers.packings import Packing
-from graphwright._passes.precision.integers.sites import Site
-from graphwright._passes.precision.integers.treatments import Treatment
+from graphwright._passes.precision.integers.sites import WeightedNode
 from graphwright._rewrite import Driver, Options, Rule, apply_rules, rewrite
 from graphwright._rewrite.queries import operand
 
@@ -111,7 +111,9 @@ def run_rules(model: Model, rules: list[Rule]) -> None:
     apply_rules(model, lambda: Driver(model, Options(rules, max_growth=sys.maxsize)))
 
 
-def constant_for(beside: TensorHolder, site: Site, suffix: str, tensor: Tensor) -> TensorHolder:
+def constant_for(
+    beside: TensorHolder, site: WeightedNode, suffix: str, tensor: Tensor
+) -> TensorHolder:
     """Named after the site's weights and in their graph, where all their readers can see it."""
     space, graph = beside._space, site.weights.graph
     assert graph is not None

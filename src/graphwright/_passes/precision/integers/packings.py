@@ -13,8 +13,8 @@ from graphwright._ir import Array, ArrayTensor, Tensor
 from graphwright._ir.dtypes import DataType
 from graphwright._passes.precision.derived import DerivedTensor
 from graphwright._passes.precision.integers import grids
-from graphwright._passes.precision.integers.sites import Site
-from graphwright._passes.precision.integers.treatments import Treatment
+from graphwright._passes.precision.integers.outliers import Treatment
+from graphwright._passes.precision.integers.sites import WeightedNode
 
 _SLAB = 1 << 17  # weights that are worked on at once
 
@@ -31,7 +31,7 @@ Layout: TypeAlias = Literal[
 class Packing:
     """For all nodes that read the matrix. Its steps are held; the integers are made when read."""
 
-    site: Site
+    site: WeightedNode
     treatment: Treatment
     layout: Layout
 

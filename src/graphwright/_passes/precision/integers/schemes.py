@@ -23,16 +23,16 @@ from graphwright._passes.optimize.rules.linear import (
 from graphwright._passes.precision.integers.convolutions import Convolutions
 from graphwright._passes.precision.integers.forms import Forms, run_rules
 from graphwright._passes.precision.integers.observing import Samples, sample_rows
-from graphwright._passes.precision.integers.packings import Packing
-from graphwright._passes.precision.integers.sensitivity import most_sensitive
-from graphwright._passes.precision.integers.sites import Site, readers, site_of
-from graphwright._passes.precision.integers.treatments import (
+from graphwright._passes.precision.integers.outliers import (
     Treatment,
     for_int4,
     for_int8,
     for_unseen,
     some_columns,
 )
+from graphwright._passes.precision.integers.packings import Packing
+from graphwright._passes.precision.integers.sensitivity import most_sensitive
+from graphwright._passes.precision.integers.sites import WeightedNode, readers, site_of
 from graphwright._passes.precision.keeping import all_nodes
 from graphwright._passes.precision.report import counted
 from graphwright._passes.precision.scheme import Job, Scheme
@@ -53,7 +53,7 @@ class Int8(Scheme):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self._sites: dict[Node, Site] = {}
+        self._sites: dict[Node, WeightedNode] = {}
         self._readers: dict[Value, list[Node]] = {}  # of each weight
         self._counts: Counter[tuple[tuple[Value, bool], str]] = Counter()
         self._int8: dict[Node, Packing] = {}
@@ -87,7 +87,7 @@ class Int8(Scheme):
         self.remarks = _remarks_on_others(self.job.model, self._sites)
         return list(self._sites)
 
-    def _find_sites(self) -> list[Site]:
+    def _find_sites(self) -> list[WeightedNode]:
         """None if most weights are integers already: what is left was left for a reason."""
         model = self.job.model
         sites = [site for node in all_nodes(model) if (site := site_of(node))]
@@ -125,7 +125,7 @@ class Int8(Scheme):
             n: e for n, e in self._convolutions.errors.items() if n not in self.kept
         }
 
-    def _obstacle(self, site: Site, is_convolutional: bool) -> str:
+    def _obstacle(self, site: WeightedNode, is_convolutional: bool) -> str:
         if site.kind == "convolution" and not is_convolutional:
             return "a convolution with too few of the weights to be worth a fixed range"
         if site.kind == "convolution" and site.node.graph is not self.job.model.graph:
@@ -136,9 +136,9 @@ class Int8(Scheme):
             return "its weights are not finite"
         return ""
 
-    def _study_products(self, sites: Sequence[Site]) -> None:
+    def _study_products(self, sites: Sequence[WeightedNode]) -> None:
         """Products that read one activation treat it alike, so that it is quantised once."""
-        groups: dict[Value, list[Site]] = defaultdict(list)
+        groups: dict[Value, list[WeightedNode]] = defaultdict(list)
         for site in sites:
             # Weights that meet several activations can be fitted to none.
             is_seen = site.node.graph is self.job.model.graph and self._sharers(site, "product") < 2
@@ -151,7 +151,7 @@ class Int8(Scheme):
             group = groups[x]
             weights = np.concatenate([some_columns(site.matrix()) for site in group], axis=1)
             self._pack(group, for_int8(sample, weights), partial(for_int4, sample, weights))
-        sharing: dict[tuple[Value, bool], list[Site]] = defaultdict(list)
+        sharing: dict[tuple[Value, bool], list[WeightedNode]] = defaultdict(list)
         for site in sites:
             if site.node not in self._int8:
                 sharing[site.matrix_key].append(site)
@@ -162,7 +162,9 @@ class Int8(Scheme):
                     packings.update({site.node: packings[first.node] for site in others})
         self._review(samples)
 
-    def _pack(self, sites: Sequence[Site], eight: Treatment, four: Callable[[], Treatment]) -> None:
+    def _pack(
+        self, sites: Sequence[WeightedNode], eight: Treatment, four: Callable[[], Treatment]
+    ) -> None:
         for site in sites:
             is_tied = self._sharers(site, "lookup")
             self._int8[site.node] = Packing(site, eight, "tied" if is_tied else "int8")
@@ -179,18 +181,18 @@ class Int8(Scheme):
     def _review(self, samples: Samples) -> None:
         """After every product has its packings."""
 
-    def _study_tables(self, sites: Sequence[Site]) -> None:
+    def _study_tables(self, sites: Sequence[WeightedNode]) -> None:
         """A table that is also a product's weights stays one tensor."""
         shared = {p.site.matrix_key: p for p in self._int8.values()}
         for site in sites:
             own = Packing(site, Treatment(), "table")
             self._int8[site.node] = shared.setdefault(site.matrix_key, own)
 
-    def _sharers(self, site: Site, kind: str) -> int:
+    def _sharers(self, site: WeightedNode, kind: str) -> int:
         """How many sites of this kind read the same matrix the same way."""
         return self._counts[site.matrix_key, kind]
 
-    def _suits_int4(self, site: Site) -> bool:
+    def _suits_int4(self, site: WeightedNode) -> bool:
         return False
 
     def apply(self, nodes: Sequence[Node]) -> None:
@@ -253,7 +255,7 @@ class Int4(Int8):
         self._sensitive = most_sensitive(self.job, seen, samples.longest, samples.most_rows)
         self._int4 = {n: each for n, each in self._int4.items() if n not in self._sensitive}
 
-    def _suits_int4(self, site: Site) -> bool:
+    def _suits_int4(self, site: WeightedNode) -> bool:
         return not self._sharers(site, "lookup")  # Gather takes no int4
 
     def conclude(self, nodes: Sequence[Node]) -> None:
@@ -318,11 +320,11 @@ def _remarks_on_others(model: Model, sites: Collection[Node]) -> list[str]:
     return remarks
 
 
-def _size(sites: Iterable[Site]) -> int:
+def _size(sites: Iterable[WeightedNode]) -> int:
     return sum({site.weights: site.tensor.size for site in sites}.values())
 
 
-def _is_convolutional(sites: Sequence[Site]) -> bool:
+def _is_convolutional(sites: Sequence[WeightedNode]) -> bool:
     """False if its convolutions are only the stem of a transformer."""
     convolutions = [site for site in sites if site.kind == "convolution"]
     is_most = 2 * len(convolutions) >= len(sites)

@@ -19,8 +19,8 @@ from graphwright._ir import Node, TensorType, Value
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.integers.forms import run_rules
 from graphwright._passes.precision.integers.grids import int4_noise
+from graphwright._passes.precision.integers.outliers import some_columns
 from graphwright._passes.precision.integers.packings import Packing
-from graphwright._passes.precision.integers.treatments import some_columns
 from graphwright._passes.precision.scheme import Feeds, Job
 from graphwright._rewrite import Rule, rewrite
 from graphwright._rewrite.queries import operand, rebuilt

@@ -14,7 +14,7 @@ _LEAST_DEPTH, _LEAST_TABLE_WIDTH = 8, 16
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class WeightedNode:
     """A node with the constant behind its weights, which may be stored transposed."""
 
     kind: Literal["product", "lookup", "convolution"]
@@ -52,7 +52,7 @@ class Site:
         return array.T if self.is_transposed else array
 
 
-def site_of(node: Node) -> Site | None:
+def site_of(node: Node) -> WeightedNode | None:
     if node.domain or node.op_type not in ("MatMul", "Gemm", "Gather", "Conv"):
         return None
     if not is_plain(node):
@@ -64,16 +64,16 @@ def site_of(node: Node) -> Site | None:
     if isinstance(tensor, SparseTensor):
         return None
     if node.op_type == "Conv":
-        site = Site("convolution", node, weights, tensor, is_transposed=True)
+        site = WeightedNode("convolution", node, weights, tensor, is_transposed=True)
         return site if site.bias is None or stored(site.bias)[0] is not None else None
     if len(tensor.shape) != 2:
         return None
     if node.op_type == "Gather":
-        site = Site("lookup", node, weights, tensor, not is_transposed)
+        site = WeightedNode("lookup", node, weights, tensor, not is_transposed)
         is_table = node.attributes.get("axis", 0) in (0, -2) and site.depth >= _LEAST_TABLE_WIDTH
         return site if is_table else None
     is_transposed ^= bool(node.attributes.get("transB"))
-    site = Site("product", node, weights, tensor, is_transposed)
+    site = WeightedNode("product", node, weights, tensor, is_transposed)
     return site if site.depth >= _LEAST_DEPTH else None
 
 

@@ -1,4 +1,4 @@
-"""Shrinks a case to the first few nodes that show its symptom."""
+"""Delta debugging: shrinks a case to the first few nodes that show its symptom."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from graphwright._debug.reduce.bodies import openings
-from graphwright._debug.reduce.cases import Case, Mismatch, Rivals
-from graphwright._debug.reduce.parts import Specimen
+from graphwright._debug.reduce.cases import Case, Mismatch, RuntimePair
+from graphwright._debug.reduce.subgraphs import Subgraphs
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Model, Node, TensorType, Value
 from graphwright._ir.copies import copy_model
@@ -27,9 +27,9 @@ _FINE = Tolerance(1e-5, 1e-7)
 _MOST_AMPLIFIED = 300  # from one node's error to that of the outputs
 
 
-class Search:
-    def __init__(self, rivals: Rivals) -> None:
-        self._rivals = rivals
+class Reducer:
+    def __init__(self, runtimes: RuntimePair) -> None:
+        self._runtimes = runtimes
         self.tries = 0
         self.has_seen_steps = False
         self.needs_no_node = False  # the IR version or the opsets are what fails
@@ -46,7 +46,7 @@ class Search:
 
     def odd_node(self, model: Model, feeds: Feeds) -> Case | None:
         """For outputs that show too little: a node that differs, given the same operands."""
-        suspicion = Case(model, feeds, Mismatch("", "", math.inf, self._rivals.tolerance))
+        suspicion = Case(model, feeds, Mismatch("", "", math.inf, self._runtimes.tolerance))
         found = _Parts(self, suspicion, cuts_constants=False).first_step()
         return found and self._finish(found)
 
@@ -54,39 +54,39 @@ class Search:
         """Goes on into what computes constants, and into functions and bodies."""
         while True:
             case = _Parts(self, case, cuts_constants=True).fewest()
-            specimen = Specimen(case.model, case.feeds, self._rivals, True)
-            opened = (self.retry(case, m, case.feeds) for m in openings(case.model, specimen))
+            subgraphs = Subgraphs(case.model, case.feeds, self._runtimes, True)
+            opened = (self.retry(case, m, case.feeds) for m in openings(case.model, subgraphs))
             if (inner := next(filter(None, opened), None)) is None:
                 return case
             case = _Parts(self, inner, cuts_constants=False).narrowest()
 
     def retry(
-        self, case: Case, model: Model, feeds: Feeds, specimen: Specimen | None = None
+        self, case: Case, model: Model, feeds: Feeds, subgraphs: Subgraphs | None = None
     ) -> Case | None:
         """The model as a case, if it has that one's symptom."""
         if self.tries >= MOST_TRIES:
             return None
         self.tries += 1
         names = [value.name for value in model.graph.outputs]
-        expected = (lambda: specimen.values(names)) if specimen else None
-        symptom = self._rivals.recurrence(case, model, feeds, expected)
+        expected = (lambda: subgraphs.values(names)) if subgraphs else None
+        symptom = self._runtimes.recurrence(case, model, feeds, expected)
         return None if symptom is None else Case(copy_model(model), feeds, symptom)
 
 
 class _Parts:
     """Those of one case."""
 
-    def __init__(self, search: Search, case: Case, cuts_constants: bool) -> None:
-        self._search, self._rivals, self._case = search, search._rivals, case
-        self._specimen = Specimen(case.model, case.feeds, self._rivals, cuts_constants)
+    def __init__(self, search: Reducer, case: Case, cuts_constants: bool) -> None:
+        self._search, self._runtimes, self._case = search, search._runtimes, case
+        self._subgraphs = Subgraphs(case.model, case.feeds, self._runtimes, cuts_constants)
 
     def _tried(self, nodes: Sequence[Node], fixes_sizes: bool, case: Case) -> Case | None:
         if self._search.tries >= MOST_TRIES:
             return None
-        specimen = self._specimen
+        subgraphs = self._subgraphs
         try:
-            with specimen.part(nodes, fixes_sizes) as feeds:
-                return self._search.retry(case, specimen.model, feeds, specimen)
+            with subgraphs.part(nodes, fixes_sizes) as feeds:
+                return self._search.retry(case, subgraphs.model, feeds, subgraphs)
         except RuntimeFailure:  # its operands cannot be computed
             return None
 
@@ -97,12 +97,12 @@ class _Parts:
     def first_step(self) -> Case | None:
         """The first node that differs alone. One run has them all, each on the right operands."""
         try:
-            with self._specimen.steps() as feeds:
+            with self._subgraphs.steps() as feeds:
                 suspects = self._suspects(feeds)
         except RuntimeFailure:  # one of the runtimes does not take the nodes apart
             return None
         self._search.has_seen_steps = True
-        values = self._specimen.model.graph.values
+        values = self._subgraphs.model.graph.values
         by_node = {node: s for s in suspects if (node := values[s.value].producer) is not None}
         for place, node in enumerate(list(by_node)[:_MOST_SUSPECTS]):
             if found := self._tried([node], True, replace(self._case, symptom=by_node[node])):
@@ -112,24 +112,24 @@ class _Parts:
 
     def _suspects(self, feeds: Feeds) -> list[Mismatch]:
         """Those beyond the tolerance, or else those within it that may account for the symptom."""
-        rivals, steps, symptom = self._rivals, self._specimen.model, self._case.symptom
+        runtimes, steps, symptom = self._runtimes, self._subgraphs.model, self._case.symptom
         assert isinstance(symptom, Mismatch)
-        found = rivals.attempt(steps, feeds)
+        found = runtimes.attempt(steps, feeds)
         if isinstance(found, RuntimeFailure):
             raise found
-        expected = self._specimen.values(found)
-        if plain := rivals.mismatches(steps, feeds, expected, found, rivals.tolerance):
+        expected = self._subgraphs.values(found)
+        if plain := runtimes.mismatches(steps, feeds, expected, found, runtimes.tolerance):
             return plain
         weighty = {
             name: result
             for name, result in expected.items()
             if deviation(result, found[name]).relative_l2 * _MOST_AMPLIFIED >= symptom.relative_l2
         }
-        return rivals.mismatches(steps, feeds, weighty, found, _FINE)
+        return runtimes.mismatches(steps, feeds, weighty, found, _FINE)
 
     def fewest(self) -> Case:
         """With fixed sizes, if the symptom lasts."""
-        nodes, best = self._specimen.nodes, self._case
+        nodes, best = self._subgraphs.nodes, self._case
         if not nodes:
             return best
         fixed = self._tried(nodes, True, best)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._debug.reduce.cases import Rivals
+from graphwright._debug.reduce.cases import RuntimePair
 from graphwright._dims import VARIES, Kind, Size, as_symbol
 from graphwright._inference.declared import declare
 from graphwright._inference.editing import editing
@@ -37,15 +37,17 @@ from graphwright._verify.sources import Sources
 _LONGEST_SHAPE = 8  # elements
 
 
-class Specimen:
+class Subgraphs:
     """A copy of a model, with the values that it has on some feeds.
 
     `nodes` are those that a part may have or lack. Any other goes with the nodes that read it: one
     that makes what cannot be fed and, unless `cuts_constants`, one that computes a constant.
     """
 
-    def __init__(self, model: Model, feeds: Feeds, rivals: Rivals, cuts_constants: bool) -> None:
-        self.model, self.feeds, self._rivals = copy_model(model), feeds, rivals
+    def __init__(
+        self, model: Model, feeds: Feeds, runtimes: RuntimePair, cuts_constants: bool
+    ) -> None:
+        self.model, self.feeds, self._runtimes = copy_model(model), feeds, runtimes
         self._whole = model  # the copy is cut while its values are asked for
         self._known: Results | None = None
         graph, sources = self.model.graph, Sources(self.model)
@@ -70,12 +72,12 @@ class Specimen:
         if self._known is None:
             self._known = {}
             with suppress(RuntimeFailure):  # it may still get as far as these
-                self._known = self._computed(self._names, self._rivals.baseline)
+                self._known = self._computed(self._names, self._runtimes.baseline)
         if missing := [name for name in names if name not in self._known]:
             try:
-                self._known |= self._computed(missing, self._rivals.baseline)
+                self._known |= self._computed(missing, self._runtimes.baseline)
             except RuntimeFailure:
-                self._known |= self._computed(missing, self._rivals.candidate)
+                self._known |= self._computed(missing, self._runtimes.candidate)
         return {name: self._known[name] for name in names}
 
     def _computed(self, names: Iterable[str], runtime: Runtime) -> Results:
