@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 
 import graphwright as gw
-from graphwright._inference.invariants import violations
+from testkit.invariants import violations
 from testkit.support import judge
 
 

@@ -8,9 +8,9 @@ import pytest
 
 import graphwright as gw
 from graphwright._eager.ops.emitter import Emitter
-from graphwright._inference.invariants import violations
 from graphwright._ir.copies import copy_model
 from graphwright._ir.order import sorted_nodes
+from testkit.invariants import violations
 from testkit.support import open_text
 
 SOURCE = Path(gw.__file__).parent

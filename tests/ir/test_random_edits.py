@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import graphwright as gw
-from graphwright._inference.invariants import violations
+from testkit.invariants import violations
 from testkit.random_edits import EDITS, REFUSALS, Abandoned
 from testkit.random_graphs import Dice, random_builder, random_model
 from testkit.rewriting import UNRUNNABLE

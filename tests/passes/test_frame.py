@@ -8,7 +8,7 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
-from graphwright._inference.invariants import violations
+from testkit.invariants import violations
 
 RNG = np.random.default_rng(0)
 W = RNG.standard_normal((32, 32), np.float32)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import graphwright as gw
-from graphwright._ir.invariants import broken_links
 from graphwright._runtime import needed_part
+from testkit.links import broken_links
 from testkit.support import open_text
 
 HEADER = '<ir_version: 10, opset_import: ["": 21, "local": 1, "nobody": 1]>\n'

@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 import graphwright as gw
 from graphwright import op
 from graphwright._cli import load_commands
-from graphwright._inference.invariants import violations
 from graphwright._ir.file_tensors import FileTensor
+from testkit.invariants import violations
 from testkit.rewriting import assert_same_results, operators
 from testkit.support import judge, open_text, parse
 

@@ -4,8 +4,8 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
-from graphwright._inference.invariants import violations
 from graphwright._passes.lowering import Goal, LoweringError, lower_model
+from testkit.invariants import violations
 from testkit.support import judge, open_text
 
 X = np.sin(np.arange(8, dtype=np.float32)).reshape(2, 4)

@@ -12,7 +12,7 @@ import pytest
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 import graphwright as gw
-from graphwright._inference.invariants import violations
+from testkit.invariants import violations
 from testkit.random_graphs import Dice, random_model
 from testkit.rewriting import UNRUNNABLE, feeds_for, size_choices
 from testkit.support import NEWEST_RUNNABLE, session_of

@@ -8,8 +8,8 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
-from graphwright._inference.invariants import violations
 from graphwright._runtime.trials import TrialRunner
+from testkit.invariants import violations
 from testkit.really_rounded import error_of, run_rounded
 from testkit.support import judge, open_text, session_of
 

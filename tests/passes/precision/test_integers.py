@@ -9,8 +9,8 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
-from graphwright._inference.invariants import violations
 from graphwright._passes.precision.integers import grids
+from testkit.invariants import violations
 from testkit.support import judge
 
 WITHIN = {"int8": 0.03, "int4": 0.16}

@@ -1,4 +1,4 @@
-"""The IR verifier: structural invariants that hold between primitives. For tests, and slow."""
+"""The IR verifier: structural invariants that hold between primitives."""
 
 from __future__ import annotations
 

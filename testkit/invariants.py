@@ -1,4 +1,4 @@
-"""The one check of all that holds of a model after an edit. It is for tests, and slow."""
+"""The one check of all that holds of a model after an edit."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from graphwright._inference.graphs import infer_model
 from graphwright._inference.revision import without_sizes
 from graphwright._ir import Graph, Model, TensorType, Value, sorted_nodes
 from graphwright._ir.copies import copy_model
-from graphwright._ir.invariants import broken_links
+from testkit.links import broken_links
 
 
 def violations(model: Model) -> list[str]:
