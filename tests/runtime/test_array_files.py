@@ -155,7 +155,7 @@ def test_folders_hold_sets_in_the_order_of_their_numbers(folder):
         np.savez(f"archives/set{number}.npz", a=a, b=b)
     for sources in ["archives"], [folder / "named"], ["onnx"], ["a=as", "b=bs"]:
         assert sets_of(*sources) == [{"a": [n], "b": [-n]} for n in (1, 2, 10)]
-    with pytest.raises(gw.GraphError, match="could be for any of the inputs"):
+    with pytest.raises(gw.GraphError, match="does not say which input"):
         sets_of("as")
     with pytest.raises(gw.GraphError, match="3 sets of feeds, but 'b' is in only 1"):
         sets_of("a=as", "bs/1.NPY")
@@ -167,3 +167,23 @@ def test_each_set_is_run():
     assert shown.index("[4.0, 5.0]") < shown.index("Feeds 2 of 2") < shown.index("[0.0, 0.0]")
     with pytest.raises(gw.GraphError, match="one set of feeds, but there are 2"):
         run("feeds.npz", "more.npz", "-o", "out.npz")
+
+
+@pytest.mark.parametrize(
+    ("files", "sources", "outcome"),
+    [
+        ("c/0/a c/0/b c/0/y c/1/a c/1/b", ["c"], [{"a": [0], "b": [1]}, {"a": [3], "b": [4]}]),
+        ("c/0/a c/1/a c/1/b c/2/b", ["c"], "3 sets of feeds, but 'a' is in only 2"),
+        ("c/a c/b c/labels", ["c"], "labels.npy does not say which input"),
+        ("a0 a1 b0 b1", ["a0.npy", "a1.npy", "b0.npy", "b1.npy"], "b0.npy does not say which"),
+    ],
+)
+def test_no_pairing_is_guessed(files, sources, outcome, folder):
+    for number, name in enumerate(files.split()):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        np.save(name, np.float32([number]))
+    if isinstance(outcome, list):
+        assert sets_of(*sources) == outcome
+    else:
+        with pytest.raises(gw.GraphError, match=outcome):
+            sets_of(*sources)

@@ -155,3 +155,18 @@ def test_a_failed_run_can_be_collected():
     found = gw.compare_runtimes(b, "onnxruntime", feeds={"x": [1, 2, 3], "i": [7]})
     gc.collect()
     assert found.failure == "error"
+
+
+def test_a_timeout_ends_a_comparison():
+    with pytest.raises(gw.GraphError, match="hangs when it runs"):
+        gw.compare(endless(), endless(), timeout=0.5)
+    assert trials().timeout is None
+
+
+def test_the_worker_starts_in_an_untidy_environment(scratch, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('Welcome', end='', flush=True)")
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path, tmp_path])
+    assert gw.compare(open_text(NEG), open_text(NEG))
+    scratch.rmdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert gw.compare(open_text(NEG), open_text(NEG))

@@ -51,3 +51,14 @@ def test_an_input_that_only_dead_nodes_read_is_fed(tmp_path):
 def test_files_are_not_copied(tmp_path, monkeypatch):
     monkeypatch.delattr("graphwright._runtime.runtimes.write_into")
     assert gw.compare(*saved(tmp_path, parse(NEG), parse(NEG)))
+
+
+def test_an_unread_input_of_unknown_rank_is_fed(tmp_path):
+    idle = parse("g (float[n] x, float[] z) => (float[n] y) { y = Neg(x) }")
+    assert gw.compare(*saved(tmp_path, idle, idle))
+
+
+def test_files_keep_the_seeds_that_they_state(tmp_path):
+    text = "g (float[n] x) => (float[n] y) { r = RandomNormalLike<seed = %d.0>(x)  y = Add(x, r) }"
+    first, same, other = saved(tmp_path, *(parse(text % seed) for seed in (1, 1, 2)))
+    assert gw.compare(first, same) and gw.compare(first, other).value

@@ -80,3 +80,38 @@ def test_one_given_feed_does_not_hide_that_rows_are_mixed(monkeypatch):
     monkeypatch.setattr(proof, "batched", swapping)
     with pytest.raises(gw.ShapeError, match="first to go wrong"):
         traced(op.Relu, 1, 4).make_dynamic(BATCH, feeds={"x": [[1, 2, 3, 4]]})
+
+
+def test_rounding_in_large_elements_excuses_no_small_one():
+    b = open_text(
+        """g (float[1,8] x) => (float16[1,16] y) <float k = {640}, int64 first = {0}> {
+            s = Sigmoid(x)  boxes = Mul(s, k)
+            shape = Shape(x)  rows = Gather(shape, first)  n = Cast<to = 1>(rows)
+            scores = Div(s, n)  both = Concat<axis = 1>(boxes, scores)  y = Cast<to = 10>(both)
+        }"""
+    )
+    with pytest.raises(gw.ShapeError, match="first to go wrong"):
+        b.make_dynamic(BATCH)
+
+
+def test_every_given_set_is_tried():
+    def late(x):
+        return x + op.Relu(x - 100) / op.Cast(op.Shape(x)[0], to=1)
+
+    feeds = [{"x": np.float32([[0, 1, 2, 3]]) * scale} for scale in (1, 2, 3, 1000)]
+    with pytest.raises(gw.ShapeError, match="first to go wrong"):
+        traced(late, 1, 4).make_dynamic(BATCH, feeds=feeds)
+
+
+def test_rounding_within_a_branch_is_no_fault():
+    def model(mean):
+        def variance(h):
+            return 1 / (op.Abs(mean(h * h) - mean(h) * mean(h)) + 1e-6)
+
+        def either(x):
+            return gw.cond(x.size > 0, lambda: variance(x * 0.01 + 2), lambda: mean(x))
+
+        return traced(either, "n", 256)
+
+    plain, turned = model(lambda h: h.mean(0)), model(lambda h: op.Transpose(h).mean(1))
+    assert gw.compare(plain, turned, sizes={"n": 64}).value is None

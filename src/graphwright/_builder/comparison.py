@@ -28,6 +28,7 @@ def compare(
     sizes: Mapping[str, int] | None = None,
     rtol: float = Tolerance.rtol,
     atol: float = Tolerance.atol,
+    timeout: float | None = None,
 ) -> Comparison:
     """Runs both models on the feeds, or on made-up ones, and compares the outputs.
 
@@ -41,6 +42,7 @@ def compare(
         sizes: The sizes of symbols in made-up feeds. The others are tried at several sizes.
         rtol: The relative tolerance.
         atol: The absolute tolerance.
+        timeout: Seconds for each load and each run. By default there is no limit.
     """
     tolerance = Tolerance(rtol, atol)
     builders = opened(first), opened(second)
@@ -48,7 +50,7 @@ def compare(
         Side(builder._settled(), builder is given, file_of(given))
         for builder, given in zip(builders, (first, second), strict=True)
     )
-    return compare_models(ours, theirs, feed_sets(builders[0], feeds), sizes, tolerance)
+    return compare_models(ours, theirs, feed_sets(builders[0], feeds), sizes, tolerance, timeout)
 
 
 def file_of(model: Comparable) -> Path | None:

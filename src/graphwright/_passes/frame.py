@@ -56,24 +56,23 @@ def run_pass(
     """
     require_editable(model, action)
     start, before = perf_counter(), count_operators(model)
-    with WholeSteps(), ExitStack() as runs:
+    with WholeSteps(), model.journal.transaction(), ExitStack() as runs:
         if check.verify or has_own_judge:
             from graphwright._runtime.trials import trials
 
             runs.enter_context(trials())
-        with model.journal.transaction():
-            source = copy_model(model) if check.verify and not has_own_judge else None
-            report = change()
-            if source is not None:
-                report.comparison = check.compare(source, model)
-            if (found := report.comparison) is not None and not found:
-                from graphwright._verify import summary
+        source = copy_model(model) if check.verify and not has_own_judge else None
+        report = change()
+        if source is not None:
+            report.comparison = check.compare(source, model)
+        if (found := report.comparison) is not None and not found:
+            from graphwright._verify import summary
 
-                if source is not None and found.value is not None:
-                    refusal = f"Cannot {action}. {summary(found)} Nothing was changed."
-                    raise blame(source) or GraphError(refusal)
-                warn(summary(found))
-            report.before, report.after = before, count_operators(model)
+            if source is not None and found.value is not None:
+                refusal = f"Cannot {action}. {summary(found)} Nothing was changed."
+                raise blame(source) or GraphError(refusal)
+            warn(summary(found))
+        report.before, report.after = before, count_operators(model)
     report.seconds = perf_counter() - start
     return report
 

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BufferedReader
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -40,53 +41,63 @@ _TEST_INPUT = re.compile(r"input_(\d{1,9})\.pb", re.IGNORECASE)
 def read_feed_sets(graph: Graph, sources: Iterable[PathLike]) -> list[dict[str, Any]]:
     """Each source is a .npz, .npy or .pb file or a folder of them, which may come after `NAME=`.
 
-    An input's first array is in the first set, its second in the next, and so on. A lone array is
-    for the input that its file names, or else for the first of those that have the fewest.
+    An input's first array is in the first set, its second in the next, and so on; but a folder
+    without a name shares no set with the files before it. A lone array is for the input that its
+    file names, or else for the next without one, unless that would be a guess.
     """
     inputs = {value.name: value for value in graph.inputs}
     required = [value.name for value in graph.inputs if value not in graph.initializers]
-    sets: list[dict[str, Any]] = [{}]
-    ends = Counter[str]()  # by input: the first set after those that feed it
-    for name, path, is_listed in _feed_files(sources):
-        named = name or _named_by_file(path, inputs, required)
-        likely = named or min(required, key=ends.__getitem__, default=path.stem)
-        with path.open("rb") as file:
-            if path.suffix.lower() == ".pb":
-                stored, feed = _read_proto(path, file, inputs.get(likely))
-                named = stored if stored in inputs and not name else named
-                arrays = {named or likely: feed}
-            elif isinstance(loaded := _read_numpy(path, file), dict):
-                arrays, named = _chosen(path, loaded, name, inputs), likely
-            else:
-                arrays = {likely: loaded}
-        if not (named or is_listed or len(required) < 2):
-            hint = "name it after its input, or give a folder for each input as NAME=FOLDER."
-            raise GraphError(f"{path} could be for any of the inputs {required}.", hint=hint)
-        if (index := max(ends[key] for key in arrays)) == len(sets):
-            sets.append({})
-        for key, feed in arrays.items():
-            sets[index][key], ends[key] = _retyped(feed, inputs.get(key)), index + 1
+    results = {value.name for value in graph.outputs} - inputs.keys()
+    sets: list[dict[str, Any]] = []
+    ends = Counter[str]()  # by input: the set after its last
+    for name, files, is_folder in _feed_files(sources):
+        is_case = is_folder and not name
+        files = [path for path in files if not (is_case and path.stem in results)]
+        first = len(sets) if is_case else 0
+        has_names = is_case and any(path.stem in inputs for path in files)
+        for path in files:
+            likely = min(required, key=ends.__getitem__, default=path.stem)
+            arrays, is_named = _read(path, name, inputs, required, likely)
+            index = max(first, *(ends[key] for key in arrays))
+            if not is_named and (has_names or (len(required) > 1 and (is_folder or index))):
+                hint = "name it after its input, or give a folder for each input as NAME=FOLDER."
+                raise GraphError(f"{path} does not say which input it is for.", hint=hint)
+            sets += [{}] * (index == len(sets))
+            for key, feed in arrays.items():
+                sets[index][key], ends[key] = _retyped(feed, inputs.get(key)), index + 1
     for key in required:
         if 0 < (count := sum(key in feeds for feeds in sets)) < len(sets):
             raise GraphError(
                 f"There are {len(sets)} sets of feeds, but {key!r} is in only {count}."
             )
-    return sets
+    return sets or [{}]
 
 
-def _feed_files(sources: Iterable[PathLike]) -> Iterator[tuple[str, Path, bool]]:
-    """Each file with the name that is given for it, or "", and whether it was itself listed."""
+def _read(
+    path: Path, name: str, inputs: Mapping[str, Value], required: Sequence[str], likely: str
+) -> tuple[dict[str, Any], bool]:
+    """A file's arrays by input, and whether something names those inputs."""
+    named = name or _named_by_file(path, inputs, required)
+    with path.open("rb") as file:
+        if path.suffix.lower() == ".pb":
+            stored, feed = _read_proto(path, file, inputs.get(named or likely))
+            named = stored if stored in inputs and not name else named
+        elif isinstance(feed := _read_numpy(path, file), dict):
+            return _chosen(path, feed, name, inputs), True
+    return {named or likely: feed}, bool(named)
+
+
+def _feed_files(sources: Iterable[PathLike]) -> Iterator[tuple[str, list[Path], bool]]:
+    """The name that is given, or "", and a file or those of one folder; and whether the latter."""
     for source in (os.fspath(each) for each in sources):
         name, sign, file = ("", "", source) if os.path.exists(source) else source.partition("=")
         name, path = (name, Path(file)) if sign else ("", Path(source))
         if not path.is_dir():
-            yield name, path, True
+            yield name, [path], False
         elif files := sorted(filter(_holds_feeds, path.rglob("*")), key=_counting):
-            yield from ((name, file, False) for file in files)
+            yield from ((name, list(own), True) for _, own in groupby(files, lambda f: f.parent))
         else:
-            raise GraphError(
-                f"{path} is a folder without .npz, .npy or .pb files: it holds no feeds."
-            )
+            raise GraphError(f"{path} holds no feeds: it has no .npz, .npy or .pb file.")
 
 
 def _holds_feeds(path: Path) -> bool:

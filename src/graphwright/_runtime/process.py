@@ -24,26 +24,28 @@ class Process:
     """Temporary folders whose paths begin with `prefix` go with it, however either side ends."""
 
     def __init__(self, python: str, timeout: float | None) -> None:
-        self.prefix = os.path.join(tempfile.gettempdir(), f"graphwright-{os.urandom(8).hex()}-")
+        self._folder = tempfile.gettempdir()
+        self.prefix = os.path.join(self._folder, f"graphwright-{os.urandom(8).hex()}-")
         self.owner = os.getpid()
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        # Our own interpreter is to find the packages that we have found.
+        paths = os.pathsep.join(path for path in sys.path if path and isinstance(path, str))
         self._child = subprocess.Popen(
             [python, worker.__file__, self.prefix, str(timeout or "")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
             start_new_session=True,
-            # Our own interpreter is to find the packages that we have found.
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-            if python == sys.executable
-            else None,
+            env=os.environ | {"PYTHONPATH": paths} if python == sys.executable else None,
         )
+        self._is_ready = False
         self.stop = weakref.finalize(self, _end, self._child, self._log, self.prefix, self.owner)
 
     @property
     def is_usable(self) -> bool:
-        """Not after it has died, nor in a fork of its owner."""
-        return self.stop.alive and self.owner == os.getpid() and self._child.poll() is None
+        """Not after it has died, in a fork of its owner, or with another temporary folder."""
+        is_alive = self.stop.alive and self.owner == os.getpid() and self._child.poll() is None
+        return is_alive and self._folder == tempfile.gettempdir()
 
     def ask(self, timeout: float | None, *request: Any) -> tuple[str, Any]:
         """ "done" and the answer; or "raised", "crash" or "hang", and why."""
@@ -66,6 +68,7 @@ class Process:
         assert child.stdin is not None and child.stdout is not None
         try:
             worker.send(child.stdin, *request)
+            self._is_ready = self._is_ready or any(x.endswith(worker.READY) for x in child.stdout)
             answers.append(pickle.load(child.stdout))
         except MemoryError as error:
             answers.append(("crash", worker.reason(error)))

@@ -56,8 +56,6 @@ class Runtime:
         self, spec: PathLike, timeout: float | None = TIMEOUT, lowers_ir: bool = False
     ) -> None:
         self.spec = spec = os.fspath(spec)
-        if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
-            raise GraphError(f"A timeout is above 0 and at most a million seconds, not {timeout}.")
         is_provider = re.match(r"\w+ExecutionProvider(?![\w.])", spec)
         if (parts := _SPEC.fullmatch(f"onnxruntime:{spec}" if is_provider else spec)) is None:
             raise GraphError(f"{spec!r} is not of the form NAME[:OPTION,...][@PYTHON].")
@@ -66,9 +64,10 @@ class Runtime:
         self.options = list(filter(None, (parts["options"] or "").split(",")))
         if spec == REFERENCE:
             self.options = ["corrected"]
-        self._timeout, self._lowers_ir = timeout, lowers_ir
+        self.timeout, self._lowers_ir = checked_timeout(timeout), lowers_ir
         self._process: Process | None = None
         self._loaded = weakref.WeakSet[WorkerRunner]()
+        self._folders: dict[int, Path] = {}  # of the models that were written, by their keys
         self.description = spec  # with its version, once it has started
 
     def __enter__(self) -> Self:
@@ -103,7 +102,7 @@ class Runtime:
         path = runner.source
         if isinstance(path, Model):
             folder = Path(tempfile.mkdtemp(prefix=self._started().prefix))
-            runner.remove_files = weakref.finalize(runner, shutil.rmtree, folder, True)
+            self._folders[runner.key] = folder
             skeleton = skeleton_for(path, runner.all_types, self._lowers_ir)
             is_large = skeleton.weight_bytes > self._largest_inline or not skeleton.fits_inline
             path = write_into(folder, skeleton, is_large)
@@ -113,17 +112,18 @@ class Runtime:
 
     def unload(self, runners: Iterable[WorkerRunner]) -> None:
         """These, and those that nobody holds any more."""
-        for runner in list(runners):
-            runner.remove_files()
-            self._loaded.discard(runner)
+        self._loaded -= set(runners)
+        kept = [runner.key for runner in self._loaded]
         if self._process is not None and self._process.is_usable:
-            self._process.ask(self._timeout, "keep", [runner.key for runner in self._loaded])
+            self._process.ask(self.timeout, "keep", kept)
+        for key in self._folders.keys() - kept:
+            shutil.rmtree(self._folders.pop(key), ignore_errors=True)
 
     def _make_room(self) -> None:
         self.unload(self._loaded)
 
     def ask(self, runner: WorkerRunner, stage: str, *content: Any) -> Any:
-        verb, answer = self._started().ask(self._timeout, stage, runner.key, *content)
+        verb, answer = self._started().ask(self.timeout, stage, runner.key, *content)
         if verb == "done":
             return answer
         # The same failure must read alike for a model and its parts, which are other files.
@@ -136,7 +136,7 @@ class Runtime:
         if self._process is None or not self._process.is_usable:
             self.stop()
             self._loaded.clear()
-            timeout = self._timeout and max(self._timeout, TIMEOUT)
+            timeout = self.timeout and max(self.timeout, TIMEOUT)
             self._process = Process(self._python, timeout)
             # A user's file may import its neighbours. Ours are named like what they import.
             imports = [] if self.name in RUNTIMES else [str(self.driver.parent)]
@@ -173,11 +173,16 @@ class WorkerRunner(DriverRunner):
         self.runtime, self.source, self.options = runtime, source, options
         self.all_types = all_types  # or else just those that its file stated
         self.key, self.path = next(self._keys), ""
-        self.remove_files: Any = lambda: None
 
     def _call(self, feeds: Feeds) -> Any:
         self.runtime.load(self)
         return worker.decoded(self.runtime.ask(self, "run", worker.encoded(feeds)))
+
+
+def checked_timeout(timeout: float | None) -> float | None:
+    if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise GraphError(f"A timeout is above 0 and at most a million seconds, not {timeout}.")
+    return timeout
 
 
 def _driver(name: str) -> Path:

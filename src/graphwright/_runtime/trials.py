@@ -3,39 +3,43 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Model, Node, Value
-from graphwright._runtime import worker
 from graphwright._runtime.needed import needed_part
 from graphwright._runtime.process import Process
 from graphwright._runtime.runner import REFERENCE, Feeds, Results
 from graphwright._runtime.runtimes import Runtime, WorkerRunner
 from graphwright._runtime.session import chosen_runtime
 
+_SHORT_TASK = 2.0  # seconds: after a longer one, a new process costs little and holds no memory
 _threads = threading.local()
 
 
 class _TrialRuntime(Runtime):
-    """It holds every model that is still in use, and has no timeout."""
+    """It holds every model that is still in use. A task may set a `timeout`, until it ends."""
 
     _depth = 0
     _largest_inline = 1 << 23  # a file of weights is mapped, not copied
 
     def __enter__(self) -> Self:
+        if not self._depth:
+            self._begun = time.monotonic()
         self._depth += 1
         return self
 
     def __exit__(self, kind: Any = None, *_: object) -> None:
         self._depth -= 1
-        if kind is not None and not issubclass(kind, Exception):
+        is_interrupted = kind is not None and not issubclass(kind, Exception)
+        if is_interrupted or (not self._depth and time.monotonic() > self._begun + _SHORT_TASK):
             self.stop()
-        elif not self._depth and self._process is not None and self._process.is_usable:
+        if not self._depth:
             self.unload(self._loaded)
-            worker.remove_folders(self._process.prefix)
+            self.timeout = None
 
     def _started(self) -> Process:
         process = super()._started()
@@ -50,7 +54,7 @@ def trials() -> Runtime:
     """This thread's runtime for trials. Put a task's trials in a `with` block of it.
 
     At the end of the outermost, their models and files are let go of. The process is kept for the
-    next task, unless that end was an interrupt.
+    next task, if this one was short and was not interrupted.
     """
     known, name = vars(_threads), chosen_runtime()
     if name not in known:

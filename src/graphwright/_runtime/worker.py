@@ -20,6 +20,7 @@ from typing import IO, Any
 
 import numpy as np
 
+READY = b"graphwright is listening\n"  # the interpreter may have printed before it
 _GRACE = 10  # seconds, after which a process that nobody has stopped ends itself
 
 
@@ -108,6 +109,7 @@ def _serve(prefix: str, timeout: str) -> None:
     channel, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # runtimes print
+    answers.write(READY)
     here = os.path.dirname(os.path.realpath(__file__))
     sys.path[:] = [folder for folder in sys.path if folder != here]
     if sys.platform != "win32":

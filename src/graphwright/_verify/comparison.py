@@ -7,14 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from graphwright._errors import GraphError
 from graphwright._ir import Model
 from graphwright._runtime import needed_part, random_feeds
 from graphwright._runtime.runner import Feeds, Results, Runner, RuntimeFailure
+from graphwright._runtime.runtimes import checked_timeout
 from graphwright._runtime.trials import TrialRunner, trials
 from graphwright._verify.blind_spots import BlindSpot, blind_spots
 from graphwright._verify.difference import Tolerance
-from graphwright._verify.draws import share_draws
+from graphwright._verify.draws import share_draws, states_its_seeds
 from graphwright._verify.evidence import is_always_empty
 from graphwright._verify.feed_plan import FeedSets
 from graphwright._verify.model_pair import ModelPair
@@ -37,19 +40,22 @@ def compare_models(
     feeds: Sequence[Feeds] | None,
     sizes: Mapping[str, int] | None,
     tolerance: Tolerance,
+    timeout: float | None = None,
 ) -> Comparison:
     ours, theirs = needed_part(first.model), needed_part(second.model)
     needed = {value.name for model in (ours, theirs) for value in model.graph.inputs}
     _check_interfaces(first.model, second.model, needed)
     sets = FeedSets(first.model.graph, feeds, sizes, needed)
-    is_seeded = share_draws(ours, theirs)
-    remarks = [_RANDOM] * is_seeded
-    with trials():
+    is_as_stated = first.file and second.file and all(map(states_its_seeds, (ours, theirs)))
+    is_seeded = not is_as_stated and share_draws(ours, theirs)
+    remarks: list[str] = []
+    with trials() as runtime:
+        runtime.timeout = checked_timeout(timeout)
         reference = _runner(first, ours, is_seeded, remarks)
         # What the runtime refuses in both files, such as a dead node, is no difference.
         candidate = _runner(second, theirs, is_seeded, remarks or None)
         judge = ModelPair(ours, theirs, sets, tolerance, (reference, candidate))
-        return _judged(judge, remarks)
+        return _judged(judge, remarks + [_RANDOM] * is_seeded)
 
 
 def _judged(judge: ModelPair, remarks: list[str]) -> Comparison:
@@ -81,15 +87,20 @@ class _FileRunner(TrialRunner):
 
     def run(self, feeds: Feeds) -> Results:
         own = {value.name: feeds[value.name] for value in self._graph.inputs if value.name in feeds}
+        for value in self._graph.inputs:
+            if value.name not in own and value.dtype and value.shape is None:
+                own[value.name] = np.zeros((), value.dtype.numpy)
         is_whole = len(own) == len(self._graph.inputs)
         return super().run(own if is_whole else random_feeds(self._graph, given=own))
 
 
 def _runner(side: Side, part: Model, is_seeded: bool, remarks: list[str] | None) -> Runner:
     """With `remarks`, a copy may stand in for a file that the runtime refuses."""
-    if side.file is not None and not is_seeded:
+    if side.file is not None:
         try:
-            return _FileRunner(side.model, side.file)
+            runner = _FileRunner(side.model, side.file)
+            if not is_seeded:
+                return runner
         except RuntimeFailure as failure:
             if remarks is None:
                 raise GraphError(

@@ -36,6 +36,10 @@ def share_draws(first: Model, second: Model) -> bool:
     return bool(seeds)
 
 
+def states_its_seeds(model: Model) -> bool:
+    return all("seed" in node.attributes for node in _drawing(model.graph))
+
+
 def _drawing(graph: Graph) -> Iterator[Node]:
     """In running order. Each call gets a function of its own, since it has its own draws."""
     for node in list(sorted_nodes(graph)):

@@ -202,7 +202,9 @@ class Judge:
         plainly = [n for n in apart if difference(expected[n], found[n], self.tolerance)]
         plainly *= not variation.is_extreme
         wrong = plainly * (not self.tolerance.excuses_rounding)
-        wrong = wrong or self.rounding.faults(variation.feeds, expected, found, apart)
+        wrong = wrong or self.rounding.faults(
+            variation.feeds, expected, found, apart, self.tolerance
+        )
         if not (wrong or plainly):
             return Finding()
         finding = self.by_steps(variation.feeds, wrong or list(apart))

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,7 +22,8 @@ Against = Annotated[
 Rtol = Annotated[float, typer.Option(min=0, help="The relative tolerance.")]
 Atol = Annotated[float, typer.Option(min=0, help="The absolute tolerance.")]
 Timeout = Annotated[
-    float, typer.Option(help="Seconds for a runtime to load a model, or to run it.")
+    float | None,
+    typer.Option(help="Seconds to load a model, or to run it. With --runtime, 120 by default."),
 ]
 
 
@@ -38,24 +39,23 @@ def compare(
     dim: DimOptions = None,
     rtol: Rtol = 1e-3,
     atol: Atol = 1e-4,
-    timeout: Timeout = 120,
+    timeout: Timeout = None,
 ) -> None:
     """Run two models, or one on two runtimes: each output's error, and where they first differ."""
     from graphwright._builder.comparison import compare as compare_builders
 
     if (second is None) == (not runtime) or (against and not runtime):
         raise typer.BadParameter("give two models, or one model and --runtime.")
+    options = _options(feed, dim, rtol, atol, timeout)
     if second is not None:
-        comparison = compare_builders(
-            first, second, feeds=feed or None, sizes=read_sizes(dim), rtol=rtol, atol=atol
-        )
+        comparison = compare_builders(first, second, **options)
     else:
         from graphwright._builder.runtimes import compare_runtimes
 
         tested, against = _two_runtimes(runtime, against)
-        with _searching(feed, dim) as options:
+        with _searching() as progress:
             comparison = compare_runtimes(
-                first, tested, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
+                first, tested, against=against, progress=progress, **options
             )
     typer.echo(comparison)
     raise typer.Exit(0 if comparison else 1)
@@ -73,7 +73,7 @@ def reduce(
     dim: DimOptions = None,
     rtol: Rtol = 1e-3,
     atol: Atol = 1e-4,
-    timeout: Timeout = 120,
+    timeout: Timeout = None,
 ) -> None:
     """Shrink a model that fails, crashes or differs on a runtime to a bug report."""
     from graphwright._builder.runtimes import reduce as reduce_model
@@ -81,10 +81,9 @@ def reduce(
 
     tested, against = _two_runtimes(runtime, against)
     require_vacant(output)
-    with _searching(feed, dim) as options:
-        reduction = reduce_model(
-            model, tested, against=against, rtol=rtol, atol=atol, timeout=timeout, **options
-        )
+    options = _options(feed, dim, rtol, atol, timeout)
+    with _searching() as progress:
+        reduction = reduce_model(model, tested, against=against, progress=progress, **options)
     reduction.save(output)
     typer.echo(reduction)
     typer.echo("\n" + printable(f"The report is in {output}."))
@@ -98,17 +97,20 @@ def _two_runtimes(runtimes: list[str] | None, against: str | None) -> tuple[str,
     return tested, next(iter(earlier), None)
 
 
+def _options(
+    feed: list[str] | None, dim: list[str] | None, rtol: float, atol: float, timeout: float | None
+) -> dict[str, Any]:
+    options = {"feeds": feed or None, "sizes": read_sizes(dim), "rtol": rtol, "atol": atol}
+    return options if timeout is None else options | {"timeout": timeout}
+
+
 @contextmanager
-def _searching(feed: list[str] | None, dim: list[str] | None) -> Iterator[Any]:
-    """The feeds and sizes, and a line on a terminal that says how far it is."""
+def _searching() -> Iterator[Callable[[int], None]]:
+    """A line on a terminal that says how far it is."""
     from rich.console import Console
 
     with Console(stderr=True).status("Running the model") as status:
-        yield {
-            "feeds": feed or None,
-            "sizes": read_sizes(dim),
-            "progress": lambda count: status.update(f"Trying {count:,} of its nodes"),
-        }
+        yield lambda count: status.update(f"Trying {count:,} of its nodes")
 
 
 @app.command()

@@ -61,7 +61,9 @@ class RuntimePair:
         apart = beyond(tolerance, {n: x for n, x in expected.items() if n not in drawn}, found)
         wrong = list(apart)
         if self.tolerance.excuses_rounding:
-            wrong = Rounding(model, self.baseline.prepare).faults(feeds, expected, found, apart)
+            wrong = Rounding(model, self.baseline.prepare).faults(
+                feeds, expected, found, apart, tolerance
+            )
         return [
             Mismatch(
                 name, apart[name], deviation(expected[name], found[name]).relative_l2, tolerance

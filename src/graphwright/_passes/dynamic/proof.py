@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import repeat
+from itertools import cycle, islice, repeat
 from typing import TypeAlias
 
 import numpy as np
@@ -21,7 +21,6 @@ from graphwright._passes.dynamic.report import first_line
 from graphwright._passes.dynamic.request import Request
 from graphwright._runtime import FeedChecker, choose_sizes, needed_part, random_feeds
 from graphwright._runtime.feed_sizes import sizes_fed
-from graphwright._runtime.random_feeds import Style
 from graphwright._runtime.runner import Feeds, Recorded, Runner
 from graphwright._runtime.trials import TrialRunner
 from graphwright._verify import Comparison, Tolerance, styles, summary
@@ -53,16 +52,28 @@ class Prover:
         self.working_sizes = list(sizes)  # for the sizes that are free already, the old ones first
         self._model, self._frozen = model, without_draws(model)
         self._given = [FeedChecker(model.graph, needed=()).check(each) for each in feeds]
+        self._unseen: list[str] = []  # doubts that no feed can lift
         nodes = (node for graph in model.graphs() for node in graph.nodes)
         self.shares_scales = any(has_trait(node, Trait.SHARED_SCALE) for node in nodes)
 
-    def _feeds(self, count: int, sizes: Mapping[str, int], style: Style) -> list[Feeds]:
-        """For the frozen model, all of one shape. The user's serve where they have these sizes."""
+    def _feeds(
+        self, judge: Judge, count: int, sizes: Sequence[Mapping[str, int]] = ({},)
+    ) -> Iterator[list[Feeds]]:
+        """Groups of `count` sets of one shape for the frozen model. Each given set leads one.
+
+        Otherwise they are made up: at each of these sizes, and in other styles while in doubt.
+        """
         graph = self._frozen.graph
-        sizes = {**sizes_fed(graph, self._given[0] if self._given else {}), **sizes}
-        alike = [each for each in self._given if sizes_fed(graph, each).items() <= sizes.items()]
-        given = (alike[seed % len(alike)] if alike else {} for seed in range(count))
-        return [random_feeds(graph, sizes, *pair, style=style) for pair in enumerate(given)]
+        for number, given in enumerate(self._given):
+            own, others = sizes_fed(graph, given), self._given[number + 1 :] + self._given[:number]
+            alike = [given, *(each for each in others if sizes_fed(graph, each) == own)]
+            chosen = enumerate(islice(cycle(alike), count))
+            yield [random_feeds(graph, own, *pair, style=_STYLES[0]) for pair in chosen]
+        for style in () if self._given else _STYLES:
+            for wanted in sizes:
+                yield [random_feeds(graph, wanted, seed, style=style) for seed in range(count)]
+            if not self._doubts(judge):
+                return
 
     def _judge(self, values: Sequence[Value], tolerance: Tolerance = Tolerance()) -> Judge:  # noqa: B008
         """Of these values. Its candidate is the freed model as it is now."""
@@ -111,27 +122,28 @@ class Prover:
         judge, old = self._judge(values), batch.old or 1
         freed, axes = judge.candidate, {value.name: axis for value, axis in batch.axes}
         named = {value.name: places[value] for value in values if value in places}
-        others = self.working_sizes[-1:] * (not self._given)
-        for style in _STYLES[: 1 if self._given else None]:
-            for sizes in self.working_sizes[:1] + others or [{}]:
-                first, *rest = self._feeds(-(-count // old), sizes, style)
-                sets = [first, *({**first, **{n: each[n] for n in axes}} for each in rest)]
-                sets[1:] = [self._unlike(judge, each, first, axes) for each in sets[1:]]
-                fixed = {n: _at(p, sizes_fed(self._frozen.graph, first)) for n, p in named.items()}
-                plans = [(judge, sets[:1], old), (judge, sets, count)]
-                if self.shares_scales:  # they are the frozen model's only among equal rows
-                    loose = Judge(judge.model, judge.reference, freed, _SHARED_SCALE)
-                    loose.unjudged = {v.name: "" for v in values if v.dtype not in FLOATS}
-                    plans[1:] = [*((judge, [each], 2 * old) for each in sets), (loose, sets, count)]
-                for own, chosen, rows in plans:
-                    try:
-                        own.candidate = Recorded(chosen, batched(freed, chosen, axes, fixed, rows))
-                    except GraphError as error:  # the frozen model may fail as well
-                        own.candidate = Recorded(chosen, repeat(error))
-                    for row, feeds in enumerate(chosen):
-                        self._hear(own, feeds, f"for row {row * old} of {rows}")
-            if not self._doubts(judge):
-                break
+        graph = self._frozen.graph
+        defaults = {v.name: t.numpy() for v, t in graph.initializers.items() if v.name in axes}
+        sizes = [*self.working_sizes[:1], *self.working_sizes[-1:]] or [{}]
+        for group in self._feeds(judge, -(-count // old), sizes):
+            first, *rest = (defaults | dict(each) for each in group)
+            rest = [first | {name: each[name] for name in axes} for each in rest]
+            sets = [first, *(self._unlike(judge, each, first, axes) for each in rest)]
+            fixed = {name: _at(place, sizes_fed(graph, first)) for name, place in named.items()}
+            plans = [(judge, sets[:1], old), (judge, sets, count)]
+            if self.shares_scales:  # they are the frozen model's only among equal rows
+                loose = Judge(judge.model, judge.reference, freed, _SHARED_SCALE)
+                loose.unjudged = {v.name: "" for v in values if v.dtype not in FLOATS}
+                plans[1:] = [*((judge, [each], 2 * old) for each in sets), (loose, sets, count)]
+                mixed = "is no float, and may change with the other rows through a shared scale"
+                self._unseen = [f"{name!r} {mixed}" for name in loose.unjudged]
+            for own, chosen, rows in plans:
+                try:
+                    own.candidate = Recorded(chosen, batched(freed, chosen, axes, fixed, rows))
+                except GraphError as error:  # the frozen model may fail as well
+                    own.candidate = Recorded(chosen, repeat(error))
+                for row, feeds in enumerate(chosen):
+                    self._hear(own, feeds, f"for row {row * old} of {rows}")
         return judge
 
     def _unlike(self, judge: Judge, feeds: Feeds, first: Feeds, axes: Mapping[str, int]) -> Feeds:
@@ -157,7 +169,7 @@ class Prover:
 
     def _concluded(self, judge: Judge, word: str, claim: str, *more: str) -> Proof:
         errors = {value.name: judge.errors[value.name] for value in self._model.graph.outputs}
-        found = replace(judge.verdict(self._doubts(judge)), errors=errors)
+        found = replace(judge.verdict(self._doubts(judge) + self._unseen), errors=errors)
         largest = max(error.max_abs for error in errors.values())
         words = f"{word}: {claim} (largest error {largest:.2g}). {found.remark}".rstrip()
         words = words if found else f"Not {word.lower()}. {summary(found)}"
@@ -167,11 +179,9 @@ class Prover:
         """The old sizes must give the old results, and another of each the inferred shapes."""
         judge = self._judge(self._model.graph.outputs)
         judge.are_given = bool(self._given)
-        for style in _STYLES[: 1 if self._given else None]:
-            for feeds in self._feeds(len(self._given) or 2, {}, style):
+        for group in self._feeds(judge, 1 if self._given else 2):
+            for feeds in group:
                 self._hear(judge, feeds, "at the old sizes")
-            if not self._doubts(judge):
-                break
         session, feeds = judge.candidate, judge.tried[0]
         olds = sizes_fed(self._model.graph, feeds)
         ran, failed, self.working_sizes = [], [], [olds]
