@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -83,25 +84,22 @@ def is_inf(x: Term) -> Term:
     return abs(x) == np.inf
 
 
-def maximum(a: Term, b: Any) -> Term:
-    return _extreme("Max", np.maximum, *promoted(a, a.of(b)))
+def _extreme(op_type: str, fold: np.ufunc, a: Term, b: Any) -> Term:
+    a, other = promoted(a, a.of(b))
+    if a.array is not None and other.array is not None:
+        return a.of(fold(a.array, other.array))
+    if a.emit.opset < 12 and not a.is_float:
+        return where(a > other if op_type == "Max" else a < other, a, other)
+    return a.op(op_type, other)
 
 
-def lesser(a: Term, b: Any) -> Term:
-    return _extreme("Min", np.minimum, *promoted(a, a.of(b)))
+maximum = partial(_extreme, "Max", np.maximum)
+lesser = partial(_extreme, "Min", np.minimum)
 
 
 def nonzero_or_one(x: Term) -> Term:
     """For a divisor whose quotient is not used at 0. `find_nonfinite` would report that NaN."""
     return where(x == 0, 1, x)
-
-
-def _extreme(op_type: str, fold: np.ufunc, a: Term, b: Term) -> Term:
-    if a.array is not None and b.array is not None:
-        return a.of(fold(a.array, b.array))
-    if a.emit.opset < 12 and not a.is_float:
-        return where(a > b if op_type == "Max" else a < b, a, b)
-    return a.op(op_type, b)
 
 
 def count_up(like: Term, count: Any) -> Term:
@@ -173,8 +171,12 @@ def moved(x: Term, source: int, destination: int) -> Term:
     return permuted(x, perm)
 
 
-def cut(x: Term, axis: int, start: Any = None, stop: Any = None, step: Any = None) -> Term:
-    return x[(*[slice(None)] * axis, slice(start, stop, step))]
+def picked(x: Term, axis: int, key: Any) -> Term:
+    return x[(*[slice(None)] * axis, key)]
+
+
+def cut(x: Term, axis: int, start: Any = None, stop: Any = None) -> Term:
+    return picked(x, axis, slice(start, stop))
 
 
 def joined(parts: Sequence[Term], axis: int = 0) -> Term:
@@ -196,6 +198,14 @@ def lanes(x: Term, axes: Sequence[int]) -> Term:
     kept = [axis for axis in range(x.ndim) if axis not in axes]
     shape = [*(x.shape[axis] for axis in kept), product(x.shape[axis] for axis in axes)]
     return reshape(permuted(x, [*kept, *axes]), shape)
+
+
+def by_squaring(times: Callable[[Term, Term], Term], x: Term, count: int) -> Term:
+    """The product of `count` factors `x`, from 1 up."""
+    result = x
+    for bit in f"{count:b}"[1:]:
+        result = times(times(result, result), x) if bit == "1" else times(result, result)
+    return result
 
 
 def scanned(step: Callable[[Term, Term], Term], x: Term, axis: int) -> Term:

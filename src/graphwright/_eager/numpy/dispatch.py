@@ -87,12 +87,6 @@ class UfuncHook(threading.local):
         return call_named(holder._space, name, operands, keywords)
 
 
-def name_of(function: Callable[..., Any]) -> str:
-    """Such as `sort` and `linalg.norm`."""
-    module = "numpy" if isinstance(function, np.ufunc) else function.__module__
-    return f"{module}.{function.__name__}".removeprefix("numpy.")
-
-
 def call_named(
     space: Workspace, name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]
 ) -> Any:
@@ -116,15 +110,6 @@ def implementations() -> Mapping[str, Implementation]:
     from graphwright._eager.numpy.functions import load
 
     return load()
-
-
-def not_an_array() -> TypeError:
-    return TypeError(
-        "A holder is no array: it has no elements until the model runs. x.astype(dtype) converts "
-        "it, op.Gather(array, x) is array[x], np.asarray(array, like=x) makes a holder, np.stack "
-        "and np.concatenate join holders, "
-        "builder.run gives elements, and x.constant has those of a constant."
-    )
 
 
 def _stand_in(name: str, given: Any) -> Any:

@@ -127,7 +127,12 @@ class ArrayMethods(Handle):
     __rshift__, __rrshift__ = _strict("right_shift"), _strict("right_shift", True)
 
     def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
-        raise dispatch.not_an_array()
+        raise TypeError(
+            "A holder is no array: it has no elements until the model runs. x.astype(dtype) "
+            "converts it, op.Gather(array, x) is array[x], np.asarray(array, like=x) makes a "
+            "holder, np.stack and np.concatenate join holders, builder.run gives elements, and "
+            "x.constant has those of a constant."
+        )
 
     if TYPE_CHECKING:
 
@@ -145,7 +150,8 @@ class ArrayMethods(Handle):
         arguments: Sequence[Any],
         keywords: Mapping[str, Any],
     ) -> Any:
-        return dispatch.call_named(self._space, dispatch.name_of(function), arguments, keywords)
+        name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
+        return dispatch.call_named(self._space, name, arguments, keywords)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
         """The Python array API, whose creators add to this holder's builder."""

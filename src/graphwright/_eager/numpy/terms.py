@@ -22,6 +22,7 @@ from graphwright._ir.dtypes import FLOATS, INT64
 
 LARGEST_FOLDED = 1024  # elements of a constant that stands in for the nodes that would compute it
 _LOWEST = np.int64(-(2**63))
+_ON_BOOLS = {"Add": "Or", "Mul": "And", "BitwiseAnd": "And", "BitwiseOr": "Or", "BitwiseXor": "Xor"}
 
 
 def _operator(
@@ -136,6 +137,8 @@ class Term:
     ) -> list[Term]:
         """These outputs of a node, computed in a type that onnxruntime has a kernel for."""
         space, operands = self.emit.space, [self, *others]
+        if op_type in _ON_BOOLS and self.dtype == bool:
+            op_type = _ON_BOOLS[op_type]
         called = space.operator("", op_type)
         signature, data = newest(called.signature), int(op_type == "Where")
         variable, dtype = signature.input(data).variable, operands[data].dtype

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,11 +16,8 @@ from graphwright._eager.numpy.terms import Term
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
-# Each takes terms of any types, and promotes them.
-UFUNCS: dict[str, Callable[..., Any]] = {}
 
-
-def ufunc(name: str = "", *, widens: bool = True) -> Callable[[_F], _F]:
+def ufunc(name: str = "", *, widens: bool = True, family: str = "") -> Callable[[_F], _F]:
     """Registers a function on terms that have the types of one of the ufunc's loops.
 
     If it `widens`, it gets float32 for narrower floats, and its result is rounded once.
@@ -41,7 +39,7 @@ def ufunc(name: str = "", *, widens: bool = True) -> Callable[[_F], _F]:
                 return results.astype(loop[-1])
             return tuple(map(Term.astype, results, loop[original.nin :]))
 
-        expose(original, compute, kernel.__module__)
+        expose(original, compute, family or kernel.__module__)
         return kernel
 
     return register
@@ -83,11 +81,10 @@ def expose(original: np.ufunc, compute: Callable[..., Any], family: str) -> None
         x, at = basics.along(array.astype(sample.dtype), axis)
         if original.identity is not None:
             x = basics.joined([basics.slab(x, at, 1, np.array(original.identity)), x], at)
-        last = basics.scanned(compute, x, at)[(*[slice(None)] * at, -1)]
+        last = basics.picked(basics.scanned(compute, x, at), at, -1)
         return basics.with_axes(last, basics.axes_of(array, axis) if keepdims else ())
 
     name = original.__name__
-    UFUNCS[name] = compute
     covers(name, family=family)(call)
     if original.nin == 2 and original.nout == 1:
         for method in (accumulate, outer, reduce):  # a family may have a faster one
@@ -95,12 +92,12 @@ def expose(original: np.ufunc, compute: Callable[..., Any], family: str) -> None
             IMPLEMENTATIONS.setdefault(f"{name}.{method.__name__}", entry)
 
 
-def one_node(family: str, **op_types: str) -> None:
-    """Registers ufuncs that are one operator."""
-    for name, op_type in op_types.items():
+def plain(family: str, **kernels: str | Callable[..., Term]) -> None:
+    """Registers ufuncs that are one operator, given by its name, or one step on terms."""
+    for name, kernel in kernels.items():
+        step = partial(_node, kernel) if isinstance(kernel, str) else kernel
+        ufunc(name, widens=False, family=family)(step)
 
-        def kernel(x: Term, *others: Term, op_type: str = op_type) -> Term:
-            return x.op(op_type, *others)
 
-        kernel.__module__ = family
-        ufunc(name, widens=False)(kernel)
+def _node(op_type: str, x: Term, *others: Term) -> Term:
+    return x.op(op_type, *others)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from functools import reduce
 from typing import Any
@@ -10,59 +11,20 @@ from typing import Any
 import numpy as np
 
 from graphwright._eager.numpy import arithmetic, basics
-from graphwright._eager.numpy.basics import is_inf, is_nan, lesser, repeated, where
+from graphwright._eager.numpy.basics import is_inf, is_nan, lesser, maximum, repeated, where
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term, promoted
-from graphwright._eager.numpy.ufuncs import UFUNCS, one_node, ufunc
+from graphwright._eager.numpy.ufuncs import plain, ufunc
 
-one_node(__name__, subtract="Sub", divide="Div", sqrt="Sqrt", rint="Round", sign="Sign")
-
-
-@ufunc(widens=False)
-def add(a: Term, b: Term) -> Term:
-    return a | b if a.dtype == bool else a + b
-
-
-@ufunc(widens=False)
-def multiply(a: Term, b: Term) -> Term:
-    return a & b if a.dtype == bool else a * b
-
-
-@ufunc(widens=False)
-def square(x: Term) -> Term:
-    return x * x
-
-
-@ufunc(widens=False)
-def negative(x: Term) -> Term:
-    return -x
-
-
-@ufunc("conjugate", widens=False)
-@ufunc(widens=False)
-def positive(x: Term) -> Term:
-    return x
-
-
-@ufunc("fabs", widens=False)
-@ufunc(widens=False)
-def absolute(x: Term) -> Term:
-    return abs(x)
+plain(__name__, add=operator.add, subtract="Sub", multiply=operator.mul, divide="Div")
+plain(__name__, negative=operator.neg, positive=lambda x: x, conjugate=lambda x: x)
+plain(__name__, absolute=abs, fabs=abs, sign="Sign", maximum=maximum, minimum=lesser)
+plain(__name__, square=lambda x: x * x, sqrt="Sqrt", rint="Round")
 
 
 @ufunc(widens=False)
 def reciprocal(x: Term) -> Term:
     return x.op("Reciprocal") if x.is_float else where(abs(x) == 1, x, 0)
-
-
-@ufunc(widens=False)
-def maximum(a: Term, b: Term) -> Term:
-    return basics.maximum(a, b)
-
-
-@ufunc(widens=False)
-def minimum(a: Term, b: Term) -> Term:
-    return lesser(a, b)
 
 
 @ufunc(widens=False)
@@ -72,7 +34,7 @@ def fmax(a: Term, b: Term) -> Term:
 
 @ufunc(widens=False)
 def fmin(a: Term, b: Term) -> Term:
-    return where((a > b) | is_nan(a), b, a) if a.is_float else minimum(a, b)
+    return where((a > b) | is_nan(a), b, a) if a.is_float else lesser(a, b)
 
 
 def _safe(divisor: Term) -> Term:
@@ -122,24 +84,20 @@ def power(base: Term, exponent: Term) -> Term:
     if exponent.array is not None and (exponent.array < 0).any():
         raise ValueError("Integers to negative integer powers are not allowed.")
     if exponent.array is not None and not exponent.ndim and (count := int(exponent.array)):
-        result = base
-        for bit in f"{count:b}"[1:]:
-            result = result * result * base if bit == "1" else result * result
-        return result
+        return basics.by_squaring(operator.mul, base, count)
 
     def step(result: Term, square: Term, rest: Term) -> list[Term]:
         return [where(rest % 2 == 1, result * square, result), square * square, rest // 2]
 
     zeros = base * 0 + exponent * 0
-    return repeated(lambda _, __, rest: rest > 0, step, zeros + 1, zeros + base, zeros + exponent)[
-        0
-    ]
+    state = zeros + 1, zeros + base, zeros + exponent
+    return repeated(lambda _, __, rest: rest > 0, step, *state)[0]
 
 
 @ufunc()
 def gcd(a: Term, b: Term) -> Term:
     def step(high: Term, low: Term) -> list[Term]:
-        return [where(low == 0, high, low), high % basics.maximum(low, 1)]
+        return [where(low == 0, high, low), high % maximum(low, 1)]
 
     first, second = (abs(x.astype(np.int64)) if x.dtype.kind == "i" else x for x in (a, b))
     first, second = first.astype(np.uint64), second.astype(np.uint64)
@@ -207,7 +165,7 @@ def clip(
     numbers = [x.array.item() for x in bounds if x.array is not None and not x.ndim]
     if a.dtype == np.float32 and len(numbers) == 2 and all(map(math.isfinite, numbers)):
         return a.op("Clip", *bounds)  # which takes no NaN for a bound, and cuts off infinity
-    a = a if low is None else basics.maximum(a, bounds[0])
+    a = a if low is None else maximum(a, bounds[0])
     return a if high is None else lesser(a, bounds[-1])
 
 
@@ -217,7 +175,7 @@ def _is_int(x: Term) -> bool:
 
 @ufunc()
 def heaviside(x: Term, at_zero: Term) -> Term:
-    return where(x == 0, at_zero, basics.maximum(x.op("Sign"), 0))
+    return where(x == 0, at_zero, maximum(x.op("Sign"), 0))
 
 
 @ufunc()
@@ -260,5 +218,5 @@ def imag(val: Term) -> Term:
 def polyval(p: Sequence[Term], x: Term) -> Term:
     result = basics.filled(x, 0, x.dtype)
     for coefficient in p:
-        result = UFUNCS["add"](UFUNCS["multiply"](result, x), coefficient.astype(coefficient.dtype))
+        result = result * x + coefficient.astype(coefficient.dtype)
     return result

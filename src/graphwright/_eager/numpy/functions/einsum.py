@@ -11,7 +11,6 @@ import numpy as np
 
 from graphwright._dims import Size, product
 from graphwright._eager.numpy.basics import permuted, require_equal, reshape, with_axes
-from graphwright._eager.numpy.functions.algebra import multiply
 from graphwright._eager.numpy.functions.reductions import total
 from graphwright._eager.numpy.functions.selection import diagonal
 from graphwright._eager.numpy.kernels import NotCovered
@@ -83,7 +82,7 @@ def _product(a: _Labelled, b: _Labelled, needed: str) -> _Labelled:
         require_equal(m, n, f"The sizes labelled {label}")
     if not inner:
         labels = a.labels + columns
-        return _Labelled(multiply(a.arranged(labels), b.arranged(labels)), labels)
+        return _Labelled(a.arranged(labels) * b.arranged(labels), labels)
 
     def matrices(x: _Labelled, down: str, across: str) -> Term:
         shape = [*x.sizes(batch), product(x.sizes(down)), product(x.sizes(across))]

@@ -9,11 +9,11 @@ import numpy as np
 from graphwright._eager.numpy.basics import is_inf, is_nan, lesser, maximum, nonzero_or_one, where
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term
-from graphwright._eager.numpy.ufuncs import one_node, ufunc
+from graphwright._eager.numpy.ufuncs import plain, ufunc
 
 LN2 = math.log(2)
 
-one_node(__name__, exp="Exp", log="Log")
+plain(__name__, exp="Exp", log="Log")
 
 
 def _raised(base: float, exponent: Term) -> Term:

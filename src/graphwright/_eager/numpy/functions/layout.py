@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ from graphwright._eager.numpy.basics import (
     along,
     as_sizes,
     axes_of,
-    axis_of,
     choice,
     count_up,
     expand,
@@ -70,30 +70,13 @@ def transpose(a: Term, axes: Any = None) -> Term:
     return permuted(a, perm)
 
 
-@covers()
-def swapaxes(a: Term, axis1: int, axis2: int) -> Term:
-    first, second = axis_of(a, axis1), axis_of(a, axis2)
-    return permuted(a, [{first: second, second: first}.get(i, i) for i in range(a.ndim)])
-
-
-@covers("matrix_transpose", "linalg.matrix_transpose")
-def matrix_transpose(x: Term, /) -> Term:
-    return swapaxes(x, -1, -2)
-
-
-def _permuted_as(function: Callable[..., Any], a: Term, *arguments: Any) -> Term:
+def _permuted_as(original: Callable[..., Any], a: Term, *arguments: Any, **keywords: Any) -> Term:
     """NumPy works out the order of the axes, on an empty array whose sizes are their numbers."""
-    return permuted(a, function(np.empty(range(a.ndim), bool), *arguments).shape)
+    return permuted(a, original(np.empty(range(a.ndim), bool), *arguments, **keywords).shape)
 
 
-@covers()
-def moveaxis(a: Term, source: Any, destination: Any) -> Term:
-    return _permuted_as(np.moveaxis, a, source, destination)
-
-
-@covers()
-def rollaxis(a: Term, axis: int, start: int = 0) -> Term:
-    return _permuted_as(np.rollaxis, a, axis, start)
+for _name in ("matrix_transpose", "linalg.matrix_transpose", "moveaxis", "rollaxis", "swapaxes"):
+    covers(_name, family=__name__)(partial(_permuted_as, attrgetter(_name)(np)))
 
 
 @covers()
@@ -164,7 +147,7 @@ def fliplr(m: Term) -> Term:
 def rot90(m: Term, k: int = 1, axes: Any = (0, 1)) -> Term:
     first, second = axes_of(m, axes)
     turned = flip(m, [(), second, (first, second), first][k % 4])
-    return swapaxes(turned, first, second) if k % 2 else turned
+    return _permuted_as(np.swapaxes, turned, first, second) if k % 2 else turned
 
 
 @covers()

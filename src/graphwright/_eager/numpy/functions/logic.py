@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,64 +14,46 @@ from graphwright._eager.numpy.basics import choice, filled, is_inf, is_nan, wher
 from graphwright._eager.numpy.functions.reductions import every
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term, promoted
-from graphwright._eager.numpy.ufuncs import UFUNCS, expose, ufunc
+from graphwright._eager.numpy.ufuncs import expose, plain, ufunc
 
 
-def _comparison(original: np.ufunc, compare: Callable[[Any, Any], Any]) -> None:
-    def compute(a: Term, b: Term, dtype: Any = None, casting: Any = "same_kind") -> Any:
-        choice("dtype", dtype, None, bool)
-        if a.dtype.kind not in "iu" or b.dtype.kind not in "iu":
-            return compare(a, b)
-        # Integers compare by value, whether or not one type holds both.
-        for x, other in ((a, b), (b, a)):
-            limits = np.iinfo(other.dtype)
-            if type(x.source) is int and not limits.min <= x.source <= limits.max:
-                return filled(other, compare(x.source, 0) if x is a else compare(0, x.source), bool)
-        a, b = (x.astype(np.int64) if isinstance(x.source, Symbolic) else x for x in (a, b))
-        if a.is_weak or b.is_weak or np.result_type(a.dtype, b.dtype).kind != "f":
-            return compare(a, b)
-        signed, if_negative = (a, compare(-1, 0)) if a.dtype.kind == "i" else (b, compare(0, -1))
-        return where(signed < 0, if_negative, compare(a.astype(np.uint64), b.astype(np.uint64)))
-
-    expose(original, compute, __name__)
-
-
-_comparison(np.equal, lambda a, b: a == b)
-_comparison(np.not_equal, lambda a, b: a != b)
-_comparison(np.less, lambda a, b: a < b)
-_comparison(np.less_equal, lambda a, b: a <= b)
-_comparison(np.greater, lambda a, b: a > b)
-_comparison(np.greater_equal, lambda a, b: a >= b)
+def _compared(
+    compare: Callable[[Any, Any], Any], a: Term, b: Term, dtype: Any = None, casting: Any = None
+) -> Any:
+    choice("dtype", dtype, None, bool)
+    if a.dtype.kind not in "iu" or b.dtype.kind not in "iu":
+        return compare(a, b)
+    # Integers compare by value, whether or not one type holds both.
+    for x, other in ((a, b), (b, a)):
+        limits = np.iinfo(other.dtype)
+        if type(x.source) is int and not limits.min <= x.source <= limits.max:
+            return filled(other, compare(x.source, 0) if x is a else compare(0, x.source), bool)
+    a, b = (x.astype(np.int64) if isinstance(x.source, Symbolic) else x for x in (a, b))
+    if a.is_weak or b.is_weak or np.result_type(a.dtype, b.dtype).kind != "f":
+        return compare(a, b)
+    signed, if_negative = (a, compare(-1, 0)) if a.dtype.kind == "i" else (b, compare(0, -1))
+    return where(signed < 0, if_negative, compare(a.astype(np.uint64), b.astype(np.uint64)))
 
 
-def _logical(original: np.ufunc, op_type: str) -> None:
-    def compute(*operands: Term, dtype: Any = None, casting: Any = "same_kind") -> Term:
-        choice("dtype", dtype, None, bool)
-        first, *rest = (x.astype(bool) for x in operands)
-        return first.op(op_type, *rest)
-
-    expose(original, compute, __name__)
-
-
-_logical(np.logical_and, "And")
-_logical(np.logical_or, "Or")
-_logical(np.logical_xor, "Xor")
-_logical(np.logical_not, "Not")
+expose(np.equal, partial(_compared, operator.eq), __name__)
+expose(np.not_equal, partial(_compared, operator.ne), __name__)
+expose(np.less, partial(_compared, operator.lt), __name__)
+expose(np.less_equal, partial(_compared, operator.le), __name__)
+expose(np.greater, partial(_compared, operator.gt), __name__)
+expose(np.greater_equal, partial(_compared, operator.ge), __name__)
 
 
-@ufunc()
-def bitwise_and(a: Term, b: Term) -> Term:
-    return a & b if a.dtype == bool else a.op("BitwiseAnd", b)
+def _logical(op_type: str, *operands: Term, dtype: Any = None, casting: Any = None) -> Term:
+    choice("dtype", dtype, None, bool)
+    first, *rest = (x.astype(bool) for x in operands)
+    return first.op(op_type, *rest)
 
 
-@ufunc()
-def bitwise_or(a: Term, b: Term) -> Term:
-    return a | b if a.dtype == bool else a.op("BitwiseOr", b)
-
-
-@ufunc()
-def bitwise_xor(a: Term, b: Term) -> Term:
-    return a ^ b if a.dtype == bool else a.op("BitwiseXor", b)
+expose(np.logical_and, partial(_logical, "And"), __name__)
+expose(np.logical_or, partial(_logical, "Or"), __name__)
+expose(np.logical_xor, partial(_logical, "Xor"), __name__)
+expose(np.logical_not, partial(_logical, "Not"), __name__)
+plain(__name__, bitwise_and="BitwiseAnd", bitwise_or="BitwiseOr", bitwise_xor="BitwiseXor")
 
 
 @ufunc()
@@ -147,6 +131,6 @@ def array_equal(a1: Term, a2: Term, equal_nan: bool = False) -> Term:
     a, b = a1.astype(a1.dtype), a2.astype(a2.dtype)
     if is_open := a1.shape != a2.shape:
         a, b = a[tuple(slice(n) for _, n in pairs)], b[tuple(slice(m) for m, _ in pairs)]
-    same = UFUNCS["equal"](a, b)
+    same = _compared(operator.eq, a, b)
     same = every(same | (isnan(a) & isnan(b)) if equal_nan else same)
     return same & every(a1.of(a1.shape) == a1.of(a2.shape)) if is_open else same

@@ -11,6 +11,7 @@ import numpy as np
 from graphwright._dims import product
 from graphwright._eager.numpy.basics import (
     axes_of,
+    by_squaring,
     expand,
     flat,
     lanes,
@@ -21,11 +22,8 @@ from graphwright._eager.numpy.basics import (
     with_axes,
     with_rank,
 )
-from graphwright._eager.numpy.functions.algebra import multiply
 from graphwright._eager.numpy.functions.creation import eye
-from graphwright._eager.numpy.functions.reductions import (
-    total,
-)
+from graphwright._eager.numpy.functions.reductions import total
 from graphwright._eager.numpy.functions.selection import diagonal
 from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.registry import covers
@@ -71,7 +69,7 @@ def tensordot(a: Term, b: Term, axes: Any = 2) -> Term:
 @covers()
 def dot(a: Term, b: Term, out: Any = None) -> Term:
     if not a.ndim or not b.ndim:
-        return multiply(*common(a, b))
+        return a.astype(a.dtype) * b.astype(b.dtype)
     return matmul(a, b) if b.ndim <= 2 else tensordot(a, b, (-1, -2))
 
 
@@ -87,14 +85,14 @@ def vdot(a: Term, b: Term, /) -> Term:
 
 @covers("outer", "linalg.outer")
 def outer(a: Term, b: Term, out: Any = None) -> Term:
-    return multiply(*common(flat(a)[:, None], flat(b)))
+    return flat(a)[:, None] * flat(b)
 
 
 @covers()
 def kron(a: Term, b: Term) -> Term:
     rank = max(a.ndim, b.ndim)
     a, b = common(with_rank(a, rank), with_rank(b, rank))
-    blocks = multiply(with_axes(a, range(1, 2 * rank, 2)), with_axes(b, range(0, 2 * rank, 2)))
+    blocks = with_axes(a, range(1, 2 * rank, 2)) * with_axes(b, range(0, 2 * rank, 2))
     return reshape(blocks, [m * n for m, n in zip(a.shape, b.shape, strict=True)])
 
 
@@ -133,11 +131,9 @@ def matrix_power(a: Term, n: int) -> Term:
     require_equal(a.shape[axes_of(a, -2)[0]], a.shape[-1], "The sides of the matrix")
     if (count := a.of(n).__index__()) < 0:
         raise NotCovered(" with a negative power: ONNX has no inverse")
-    result = a if count else expand(eye(a.shape[-1], dtype=a.dtype, like=a), a.shape)
-    for bit in f"{count:b}"[1:]:
-        result = matmul(result, result)
-        result = matmul(result, a) if bit == "1" else result
-    return result
+    if not count:
+        return expand(eye(a.shape[-1], dtype=a.dtype, like=a), a.shape)
+    return by_squaring(matmul, a, count)
 
 
 @covers("linalg.det")

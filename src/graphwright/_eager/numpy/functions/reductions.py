@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from typing import Any
@@ -190,7 +191,7 @@ def cumsum(a: Term, axis: int | None = None, dtype: Any = None, out: Any = None)
 @covers()
 def cumprod(a: Term, axis: int | None = None, dtype: Any = None, out: Any = None) -> Term:
     x, at = along(_accumulator(with_rank(a, 1), dtype), axis)
-    return scanned(lambda p, q: p & q if p.dtype == bool else p * q, x, at)
+    return scanned(operator.mul, x, at)
 
 
 def _cumulative(

@@ -19,6 +19,7 @@ from graphwright._eager.numpy.basics import (
     flat,
     joined,
     permuted,
+    picked,
     slab,
     where,
 )
@@ -40,10 +41,6 @@ def as_places(indices: Term, size: Any = None, mode: str = "raise") -> Term:
     if mode == "clip":
         return basics.lesser(basics.maximum(places, 0), size - 1)
     return places % basics.maximum(places.of(size), 1) if mode == "wrap" else places
-
-
-def picked(x: Term, axis: int, key: Any) -> Term:
-    return x[(*[slice(None)] * axis, key)]
 
 
 @covers()

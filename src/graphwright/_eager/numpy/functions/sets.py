@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -37,23 +38,6 @@ from graphwright._eager.numpy.terms import Term, common
 from graphwright._errors import ShapeError
 
 _MOST_COMPARED = 32  # one by one: candidates for `isin`, and the elements of an item for `unique`
-
-
-class UniqueAllResult(NamedTuple):
-    values: Any
-    indices: Any
-    inverse_indices: Any
-    counts: Any
-
-
-class UniqueCountsResult(NamedTuple):
-    values: Any
-    counts: Any
-
-
-class UniqueInverseResult(NamedTuple):
-    values: Any
-    inverse_indices: Any
 
 
 def _order_of_rows(x: Term) -> Term:
@@ -105,19 +89,14 @@ def unique_values(x: Term) -> Any:
     return unique(x, equal_nan=False)
 
 
-@covers()
-def unique_counts(x: Term) -> UniqueCountsResult:
-    return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
+def _unique_with(result: Any, x: Term) -> Any:
+    """`result` is NumPy's named tuple, whose fields say what is wanted."""
+    index, inverse, counts = (f in result._fields for f in ("indices", "inverse_indices", "counts"))
+    return result(*unique(x, index, inverse, counts, equal_nan=False))
 
 
-@covers()
-def unique_inverse(x: Term) -> UniqueInverseResult:
-    return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
-
-
-@covers()
-def unique_all(x: Term) -> UniqueAllResult:
-    return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
+for _original in (np.unique_all, np.unique_counts, np.unique_inverse):
+    covers(_original.__name__, family=__name__)(partial(_unique_with, type(_original([]))))
 
 
 @covers()

@@ -20,14 +20,13 @@ from graphwright._eager.numpy.basics import (
     with_axes,
     with_rank,
 )
-from graphwright._eager.numpy.functions.algebra import add, multiply
 from graphwright._eager.numpy.functions.joining import concatenate
 from graphwright._eager.numpy.functions.products import matmul
 from graphwright._eager.numpy.functions.reductions import total
 from graphwright._eager.numpy.functions.sorting import searchsorted
 from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.registry import covers
-from graphwright._eager.numpy.terms import Term, common, promoted
+from graphwright._eager.numpy.terms import Term, common
 from graphwright._errors import ShapeError
 
 
@@ -77,8 +76,7 @@ def trapezoid(y: Term, x: Term | None = None, dx: Any = 1.0, axis: int = -1) -> 
     at, widths = axis_of(y, axis), y.of(dx)
     if x is not None:
         widths = diff(x, axis=axis) if x.ndim > 1 else with_axes(diff(x), range(1, y.ndim - at))
-    areas = multiply(*promoted(widths, add(cut(y, at, 1), cut(y, at, None, -1))))
-    return total(areas / 2.0, axis)
+    return total(widths * (cut(y, at, 1) + cut(y, at, None, -1)) / 2.0, axis)
 
 
 @covers()

@@ -13,13 +13,13 @@ from graphwright._eager.numpy.functions.algebra import copysign, signbit
 from graphwright._eager.numpy.functions.exponentials import LN2, expm1, log1p
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term
-from graphwright._eager.numpy.ufuncs import one_node, ufunc
+from graphwright._eager.numpy.ufuncs import plain, ufunc
 
 _Unary = Callable[[Term], Term]
 _HUGE = 1e8  # from here on, 1 is lost beside a square
 _STEEP = 1e30  # a tangent whose angle rounds to a right one
 
-one_node(__name__, sin="Sin", cos="Cos", tanh="Tanh")
+plain(__name__, sin="Sin", cos="Cos", tanh="Tanh")
 
 
 def _in_float64(op_type: str) -> Callable[[_Unary], _Unary]:
