@@ -11,7 +11,7 @@ from graphwright._builder.state import State
 from graphwright._eager import Workspace
 from graphwright._eager.ops.custom import definition_of
 from graphwright._eager.ops.definitions import read_attribute_spec
-from graphwright._eager.subgraphs.bodies import Draft, add_with_bodies, is_body
+from graphwright._eager.subgraphs.bodies import Draft, add_call
 from graphwright._eager.subgraphs.imports import import_body, import_function
 from graphwright._eager.subgraphs.traces import check_depth, depth_of
 from graphwright._errors import GraphError, SchemaError, did_you_mean
@@ -107,20 +107,14 @@ class Bodies(State):
         outputs: int | Sequence[str | None] | None,
         name: str,
     ) -> Node:
-        """`make_node` for a call that may bring a body or a function with it."""
+        """`make_node` for a call that may bring a function with it."""
         space = self._space
         if (builder := self._function_builders.get((domain, op_type))) is not None:
             with space.transaction():
                 return self._call_built(builder, inputs, attributes, outputs, name)
         if (definition := definition_of(space, domain, op_type)) is not None:
             return definition._add_node(space, inputs, attributes, outputs, name)
-        operator = space.operator(domain, op_type)
-        if any(map(is_body, attributes.values())):
-            return add_with_bodies(space, operator, inputs, attributes, outputs, name)
-        if outputs is None:
-            body = operator.function and operator.function.body
-            outputs = len(body.outputs) if body else max(operator.signature.min_outputs, 1)
-        return space.add_node(operator, inputs, attributes, outputs, name)
+        return add_call(space, space.operator(domain, op_type), inputs, attributes, outputs, name)
 
     def _call_built(
         self,
@@ -147,8 +141,7 @@ class Bodies(State):
                     raise SchemaError(f"needs the attribute {key!r}.")
         except GraphError as error:
             raise explain(error, operator, inputs) from None
-        outputs = len(source.body.outputs) if outputs is None else outputs
-        return space.add_node(operator, inputs, attributes, outputs, name)
+        return add_call(space, operator, inputs, attributes, outputs, name)
 
     def _copy_body(self, given: GraphProto | State) -> Graph:
         space = self._space

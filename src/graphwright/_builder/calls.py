@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, islice
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,11 +21,10 @@ from graphwright._eager.holder import held
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import LITERALS, gather
 from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
-from graphwright._eager.ops.namespace import count_outputs
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.sizes import emit_operands
 from graphwright._eager.ops.spellings import diagnosed, of_create_input
-from graphwright._eager.subgraphs.bodies import is_body
+from graphwright._eager.subgraphs.bodies import add_call
 from graphwright._errors import DTypeError, GraphError, OperandTypeError, ShapeError
 from graphwright._inference.declared import sharpen
 from graphwright._inference.formats import check_format, store_format
@@ -47,6 +46,19 @@ from graphwright._ir.attributes import read_attribute
 from graphwright._ir.type_protos import type_from_proto
 
 ShapeLike: TypeAlias = Sequence[int | str | Dim | None] | None
+
+
+class _ConstCreator(Protocol):
+    def __call__(self, value: TensorLike, *, name: str | None = None) -> TensorHolder: ...
+
+
+def _const_creator(dtype: DataType) -> _ConstCreator:
+    def method(self: Calls, value: TensorLike, *, name: str | None = None) -> TensorHolder:
+        return self.create_const(value, dtype, name=name)
+
+    method.__name__ = method.__qualname__ = f"create_const_{dtype.name[3:].lower()}"
+    method.__doc__ = f"`create_const` with the element type {dtype.label}."
+    return cast("_ConstCreator", method)
 
 
 class Calls(Bodies, ExampleValues):
@@ -146,64 +158,23 @@ class Calls(Bodies, ExampleValues):
             hint = "a constant's elements come first, and its name last: create_const(w, name='w')."
             raise OperandTypeError(error.message[:160], hint=hint) from None
         if not is_array(value) or dtype is not own:
-            try:
-                array = hold_exactly(array, dtype, may_vanish=is_array(value))
-            except DTypeError as error:
-                raise type(error)(f"A constant {error.message}") from None
+            array = hold_exactly(array, dtype, may_vanish=is_array(value), what="A constant")
         name = name and self._space.scoped(name)
         return hold(self._space, self._space.add_constant(ArrayTensor(array), name))
 
-    def create_const_float(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type float32."""
-        return self.create_const(value, DataType.DT_FLOAT, name=name)
-
-    def create_const_float16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type float16."""
-        return self.create_const(value, DataType.DT_FLOAT16, name=name)
-
-    def create_const_double(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type float64."""
-        return self.create_const(value, DataType.DT_DOUBLE, name=name)
-
-    def create_const_bool(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type bool."""
-        return self.create_const(value, DataType.DT_BOOL, name=name)
-
-    def create_const_string(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type string."""
-        return self.create_const(value, DataType.DT_STRING, name=name)
-
-    def create_const_int8(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type int8."""
-        return self.create_const(value, DataType.DT_INT8, name=name)
-
-    def create_const_int16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type int16."""
-        return self.create_const(value, DataType.DT_INT16, name=name)
-
-    def create_const_int32(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type int32."""
-        return self.create_const(value, DataType.DT_INT32, name=name)
-
-    def create_const_int64(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type int64."""
-        return self.create_const(value, DataType.DT_INT64, name=name)
-
-    def create_const_uint8(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type uint8."""
-        return self.create_const(value, DataType.DT_UINT8, name=name)
-
-    def create_const_uint16(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type uint16."""
-        return self.create_const(value, DataType.DT_UINT16, name=name)
-
-    def create_const_uint32(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type uint32."""
-        return self.create_const(value, DataType.DT_UINT32, name=name)
-
-    def create_const_uint64(self, value: TensorLike, *, name: str | None = None) -> TensorHolder:
-        """`create_const` with the element type uint64."""
-        return self.create_const(value, DataType.DT_UINT64, name=name)
+    create_const_float = _const_creator(DataType.DT_FLOAT)
+    create_const_float16 = _const_creator(DataType.DT_FLOAT16)
+    create_const_double = _const_creator(DataType.DT_DOUBLE)
+    create_const_bool = _const_creator(DataType.DT_BOOL)
+    create_const_string = _const_creator(DataType.DT_STRING)
+    create_const_int8 = _const_creator(DataType.DT_INT8)
+    create_const_int16 = _const_creator(DataType.DT_INT16)
+    create_const_int32 = _const_creator(DataType.DT_INT32)
+    create_const_int64 = _const_creator(DataType.DT_INT64)
+    create_const_uint8 = _const_creator(DataType.DT_UINT8)
+    create_const_uint16 = _const_creator(DataType.DT_UINT16)
+    create_const_uint32 = _const_creator(DataType.DT_UINT32)
+    create_const_uint64 = _const_creator(DataType.DT_UINT64)
 
     def set_output(
         self, value: TensorHolder, index: int | None = None, *, name: str | None = None
@@ -222,16 +193,15 @@ class Calls(Bodies, ExampleValues):
         return self._add_output(self._value_of(value), index, name)
 
     def _add_output(self, output: Value, index: int, name: str | None) -> None:
-        renamed = name is not None and name != output.name
-        if name is not None and renamed:
+        name = None if name == output.name else name
+        if name is not None:
             self._space.check_new_name(name)
         # A name that callers or other code may already rely on is kept, behind an Identity.
-        keeps_name = not _is_named_after_its_node(output)
-        if output.is_output or output.graph is not self._graph or (renamed and keeps_name):
+        keeps_name = name and not _is_named_after_its_node(output)
+        if output.is_output or output.graph is not self._graph or keeps_name:
             identity = self._space.operator("", "Identity")
-            wanted = [name if name is not None and renamed else ""]
-            output = self._space.add_node(identity, [output], None, wanted).output
-        elif name is not None and renamed:
+            output = self._space.add_node(identity, [output], None, [name or ""]).output
+        elif name:
             self._graph.rename(output, name)
         self._graph.add_output(output, self._outputs.claim(index))
 
@@ -318,16 +288,14 @@ class Calls(Bodies, ExampleValues):
         if attributes is not None and not isinstance(attributes, (dict, Mapping)):
             attributes = {p.name: read_attribute(p, read_graph=lambda g: g) for p in attributes}
         outputs = [outputs] if isinstance(outputs, str) else outputs
-        if isinstance(outputs, Sequence) and not outputs:
+        if not outputs and isinstance(outputs, Sequence):
             outputs = None
-        if domain or (attributes and any(map(is_body, attributes.values()))):
+        if domain:
             node = self._add_nested(domain, op_type, values, attributes or {}, outputs, name)
+        elif attributes or outputs is None:
+            node = add_call(space, found, values, attributes or {}, outputs, name)
         else:
-            if outputs is None and op_type == "Split":
-                outputs = count_outputs(found, values, attributes or {})
-            elif outputs is None:
-                outputs = max(found.signature.min_outputs, 1)
-            node = space.add_node(found, values, attributes, outputs, name)
+            node = space.add_node(found, values, None, outputs, name)
         return ["" if value is None else value.name for value in node.outputs]
 
     def make_output(

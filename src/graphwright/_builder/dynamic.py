@@ -52,6 +52,6 @@ class DynamicShapes(Edits):
 
         if not isinstance(sizes, Mapping):
             raise TypeError(f"sizes is a dict such as {{'x': {{0: 'n'}}}}, not {sizes!r:.80}.")
-        model = self._whole_model("free these sizes")
+        model = self._settled()
         axes = {self._value_of(key): given for key, given in sizes.items()}
         return make_dynamic(model, axes, batch, check_of(self, verify, feeds or None))

@@ -34,7 +34,7 @@ class Edits(State):
 
     def _editing(self, action: str, **options: bool) -> AbstractContextManager[None]:
         """For an edit of the whole model."""
-        return editing(self._whole_model(action), action, **options)
+        return editing(self._settled(), action, **options)
 
     def _values_of(self, given: Sequence[Named] | Named) -> list[Value]:
         items = [given] if isinstance(given, str | TensorHolder) else given
@@ -188,10 +188,10 @@ class Edits(State):
         from graphwright._passes.edit import inlining
         from graphwright._passes.lowering.conversion import align_functions
 
-        model = self._whole_model(action := "inline the functions")
+        model = self._settled()
         with model.journal.transaction():
             align_functions(model)
-            with editing(model, action, keeps_meaning=True):
+            with editing(model, "inline the functions", keeps_meaning=True):
                 inlining.inline_functions(model)
 
 

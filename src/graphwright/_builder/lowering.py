@@ -33,7 +33,7 @@ class Legalization(State):
         from graphwright._passes.frame import run_pass
         from graphwright._passes.lowering import convert_model
 
-        model = self._whole_model(action := f"convert to opset {version}")
+        model, action = self._settled(), f"convert to opset {version}"
         change = partial(convert_model, model, version, progress)
         return run_pass(model, action, change, check_of(self, verify, feeds, sizes))
 
@@ -62,6 +62,6 @@ class Legalization(State):
         if not all(isinstance(name, str) for name in names):
             raise TypeError(f"without is a list of operators' names, not {without!r:.80}.")
         described = None if target is None else targets.read_target(target)
-        model = self._whole_model(action := "lower the model")
+        model, action = self._settled(), "lower the model"
         change = partial(targets.lower, model, names, described, progress)
         return run_pass(model, action, change, check_of(self, verify, feeds, sizes))

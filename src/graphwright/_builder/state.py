@@ -85,11 +85,6 @@ class State(BuiltApart):
         self._require_no_gap()
         return self._model
 
-    def _whole_model(self, action: str) -> Model:
-        if self._graph is not self._model.graph:
-            raise GraphError(f"Cannot {action} from within a body: edit the main graph.")
-        return self._settled()
-
     def _check_own_interface(self, noun: str) -> None:
         graph = self._graph
         if self._space.graph is not graph:

@@ -11,9 +11,7 @@ from onnx import SparseTensorProto, TensorProto
 
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder, Workspace, hold
-from graphwright._eager.ops.literals import (
-    as_constant,
-)
+from graphwright._eager.ops.literals import as_constant
 from graphwright._errors import GraphError, ShapeError, did_you_mean
 from graphwright._inference.inputs import require_default_fits
 from graphwright._ir import (

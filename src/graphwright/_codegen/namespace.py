@@ -107,10 +107,8 @@ def method(entry: Entry) -> tuple[str, str]:
     def define(returns: str, more: list[str]) -> str:
         return f"    def {op_type}({', '.join(['self', *parameters(entry), *more])}) -> {returns}:"
 
-    head, call = define(*forms[0]), "_call"
-    if any(spec.kind == AttributeProto.GRAPH for spec in entry.attributes.values()):
-        call, arguments = "_call_with_bodies", f"{arguments}, outputs"
-    elif outputs[-1].variadic:
+    head = define(*forms[0])
+    if outputs[-1].variadic:
         arguments += ", outputs, Outputs"
     elif len(forms) > 1:
         head = "".join(f"    @overload\n{define(*form)} ...\n" for form in forms)
@@ -118,7 +116,7 @@ def method(entry: Entry) -> tuple[str, str]:
         arguments += f", 1 if outputs is None else outputs, None if outputs is None else {result}"
     elif fields:
         arguments += f", {'outputs' if forms[0][1] else len(outputs)}, {result}"
-    body = textwrap.indent(f"{describe(entry)}\nreturn self.{call}({arguments})", " " * 8)
+    body = textwrap.indent(f"{describe(entry)}\nreturn self._call({arguments})", " " * 8)
     return fields and f"class {result}(Outputs):\n    __slots__ = ()\n{fields}", f"{head}\n{body}\n"
 
 

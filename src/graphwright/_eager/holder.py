@@ -28,6 +28,17 @@ TensorLike: TypeAlias = (
 )
 Index: TypeAlias = "TensorLike | slice | EllipsisType | None"
 Axes: TypeAlias = int | Sequence[int] | None
+_Operator: TypeAlias = "Callable[[TensorHolder, TensorLike], TensorHolder]"
+
+
+def _operators(
+    function: Callable[[Emitter, Value, Value], Value], typed_as: str
+) -> tuple[_Operator, _Operator]:
+    """The method for one of Python's operators, and its reflection."""
+    return (
+        lambda self, other: combine(function, typed_as, self, other),
+        lambda self, other: combine(function, typed_as, other, self),
+    )
 
 
 class TensorHolder(ArrayMethods):
@@ -89,34 +100,12 @@ class TensorHolder(ArrayMethods):
     def __rmatmul__(self, other: TensorLike) -> TensorHolder:
         return binary("MatMul", other, self)
 
-    def __pow__(self, other: TensorLike) -> TensorHolder:
-        return combine(arithmetic.power, "Mul", self, other)
-
-    def __rpow__(self, other: TensorLike) -> TensorHolder:
-        return combine(arithmetic.power, "Mul", other, self)
-
-    def __floordiv__(self, other: TensorLike) -> TensorHolder:
-        return combine(arithmetic.floor_divide, "Div", self, other)
-
-    def __rfloordiv__(self, other: TensorLike) -> TensorHolder:
-        return combine(arithmetic.floor_divide, "Div", other, self)
-
-    def __mod__(self, other: TensorLike) -> TensorHolder:
-        return combine(arithmetic.remainder, "Div", self, other)
-
-    def __rmod__(self, other: TensorLike) -> TensorHolder:
-        return combine(arithmetic.remainder, "Div", other, self)
-
-    def __and__(self, other: TensorLike) -> TensorHolder:
-        return combine(partial(arithmetic.bitwise, "And"), "And", self, other)
-
-    def __or__(self, other: TensorLike) -> TensorHolder:
-        return combine(partial(arithmetic.bitwise, "Or"), "Or", self, other)
-
-    def __xor__(self, other: TensorLike) -> TensorHolder:
-        return combine(partial(arithmetic.bitwise, "Xor"), "Xor", self, other)
-
-    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+    __pow__, __rpow__ = _operators(arithmetic.power, "Mul")
+    __floordiv__, __rfloordiv__ = _operators(arithmetic.floor_divide, "Div")
+    __mod__, __rmod__ = _operators(arithmetic.remainder, "Div")
+    __and__, __rand__ = _operators(partial(arithmetic.bitwise, "And"), "And")
+    __or__, __ror__ = _operators(partial(arithmetic.bitwise, "Or"), "Or")
+    __xor__, __rxor__ = _operators(partial(arithmetic.bitwise, "Xor"), "Xor")
 
     def __lt__(self, other: TensorLike) -> TensorHolder:
         return binary("Less", self, other)
@@ -151,7 +140,7 @@ class TensorHolder(ArrayMethods):
         return _compute(lambda emit, x: x, self)
 
     def __abs__(self) -> TensorHolder:
-        return _compute(lambda emit, x: emit("Abs", x), self)
+        return _compute(arithmetic.node("Abs"), self)
 
     def __invert__(self) -> TensorHolder:
         return _compute(arithmetic.invert, self)
@@ -233,7 +222,7 @@ def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
     else:
         space, inputs, others = gather(None, (left, right))
         if others > LITERALS or left is None or right is None:
-            return combine(partial(_emit, op_type), op_type, left, right)
+            return combine(arithmetic.node(op_type), op_type, left, right)
     operator = space.operator("", op_type)
     if others:
         inputs = operand_values(space, operator, inputs)
@@ -261,10 +250,6 @@ def _divide_integers(warns: bool, emit: Emitter, *pair: Any) -> Value:
             "by a float or use x.astype(np.float32); for an integer, write // or op.Div."
         )
     return quotient
-
-
-def _emit(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:
-    return emit(op_type, a, b)
 
 
 def _compute(function: Callable[..., Value], *arguments: Any) -> TensorHolder:

@@ -6,17 +6,15 @@ import operator as python
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.holder import held
 from graphwright._eager.ops.gathering import gather
-from graphwright._eager.ops.operands import operand_values
-from graphwright._eager.ops.sizes import emit_operands
-from graphwright._eager.subgraphs.bodies import BuiltApart, add_with_bodies, as_body, is_body
+from graphwright._eager.subgraphs.bodies import BuiltApart, add_call, as_body, is_body
 from graphwright._eager.subgraphs.traces import as_values, inside
 from graphwright._eager.workspace import Workspace, converted
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import explain, operator_of
 from graphwright._inference.editing import editing, require_editable
-from graphwright._ir import Node, Value
+from graphwright._ir import Node
 from graphwright._schemas import Signature
 
 
@@ -67,13 +65,8 @@ def set_input(space: Workspace, node: Node, index: int | str, given: Any) -> Non
     assert node.graph is not None
     with space.transaction(), inside(space, node.graph):
         operands: list[Any] = [*node.inputs, *[None] * (slot + 1 - len(node.inputs))]
-        if isinstance(given, str):
-            operands[slot] = space.find(given) if given else None
-        else:
-            (operands[slot],) = gather(space, [given])[1]
-        if given is not None and not isinstance(operands[slot], Value):
-            emitted = emit_operands(Emitter(space), operator, operands)
-            operands[slot] = operand_values(space, operator, emitted)[slot]
+        operands[slot] = (space.find(given) if given else None) if isinstance(given, str) else given
+        operands[slot] = as_values(space, operator, held(space, operands))[slot]
         if (value := operands[slot]) is not None and space.check_visible(value):
             space.adopt(value)
         while operands and operands[-1] is None and signature.input(len(operands) - 1).optional:
@@ -103,7 +96,4 @@ def add_like(
     outputs = [None if value is None else "" for value in node.outputs]
     space = gather(space, operands)[0]
     with space.transaction():
-        inputs = as_values(space, operator, operands)
-        if any(map(is_body, settings.values())):
-            return add_with_bodies(space, operator, inputs, settings, outputs)
-        return space.add_node(operator, inputs, settings, outputs)
+        return add_call(space, operator, as_values(space, operator, operands), settings, outputs)

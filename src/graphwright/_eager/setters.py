@@ -52,10 +52,8 @@ def _converted(name: str, tensor: Tensor, dtype: DataType, shape: Shape | None) 
     sizes = tensor.shape if shape is None else _fitted(name, tensor, shape)
     if dtype in (UNDEFINED, tensor.dtype):
         return None if sizes == tensor.shape else tensor.numpy().reshape(sizes)
-    try:
-        return hold_exactly(tensor.numpy(), dtype, may_vanish=True).reshape(sizes)
-    except DTypeError as error:
-        raise type(error)(f"The constant {name!r} {error.message}") from None
+    what = f"The constant {name!r}"
+    return hold_exactly(tensor.numpy(), dtype, may_vanish=True, what=what).reshape(sizes)
 
 
 def _fitted(name: str, tensor: Tensor, shape: Shape) -> tuple[int, ...]:

@@ -52,15 +52,7 @@ def call_operator(
         operands = [np.array(x, object) if isinstance(x, str) else x for x in operands]
         attributes = {key: given for key, given in attributes.items() if given is not None}
         return owner.value(owner.make_node(op_type, operands, count, domain, name, attributes)[0])
-    namespace = _NAMESPACES[domain](space)
-
-    if bodies:
-        outputs = namespace._call_with_bodies(op_type, operands, attributes, name, count)
-    else:
-        signature = space.operator(domain, op_type).signature
-        if count is None and op_type != "Split":
-            count = max(signature.min_outputs, 1)
-        outputs = namespace._call(op_type, operands, attributes, name, count, Outputs)
+    outputs = _NAMESPACES[domain](space)._call(op_type, operands, attributes, name, count, Outputs)
     first: TensorHolder = outputs[0]
     return first
 

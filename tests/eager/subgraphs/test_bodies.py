@@ -186,3 +186,25 @@ def test_a_subgraph_can_be_finished_and_its_builder_used_for_the_next():
     (y,) = op.If(p, then_branch=minus, else_branch=body.build_and_reset())
     assert result(b, y) == [-1, -2, -3]
     assert result(b, y, False) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda c: op.If(c, then_branch=lambda: c, else_branch=lambda: (c, c)), "else_branch.*2"),
+        (lambda c: op.If(c, then_branch=lambda: (), else_branch=lambda: ()), "1 output, but.*0"),
+        (lambda c: op.Loop(2, c, body=lambda i, go: go), "2 outputs, but it has 1"),
+        (lambda c: op.Loop(2, c, body=lambda i, go: (go, i), outputs=2), "3 outputs, but it has 2"),
+        (lambda c: op.Loop(2, c, body=np.ones(2)), "graph"),
+    ],
+)
+def test_a_body_with_the_wrong_number_of_results_is_refused(b, refused, call, message):
+    c = b.create_input(data_type=np.bool_)
+    with refused(b, gw.SchemaError, message):
+        call(c)
+
+
+def test_a_body_s_builder_does_not_edit_the_whole_model(b):
+    for edit in (lambda body: body.convert_opset(18), lambda body: body.fix_dims({"n": 1})):
+        with pytest.raises(gw.GraphError, match="whole model"):
+            edit(b.make_subgraph())

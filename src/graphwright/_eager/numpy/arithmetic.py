@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import DTypeError
 from graphwright._inference import explain
 from graphwright._ir import DataType, Value
 from graphwright._ir.dtypes import FLOATS, INT64, INTEGERS
+
+
+def node(op_type: str) -> Callable[..., Value]:
+    """For those of Python's operators that are one node."""
+    return lambda emit, *operands: emit(op_type, *operands)
 
 
 def negative(emit: Emitter, x: Value) -> Value:
@@ -75,17 +82,17 @@ def floor_divide(emit: Emitter, a: Value, b: Value) -> Value:
     if _is_unsigned(a) or (emit.is_non_negative(a) and emit.is_non_negative(b)):
         return truncated
     rest = emit("Sub", a, emit("Mul", truncated, b))
-    return emit("Sub", truncated, _as_number(emit, _signs_differ(emit, rest, b), a))
+    return emit("Sub", truncated, emit.cast(_signs_differ(emit, rest, b), a.dtype))
 
 
 def _floor_divide_floats(emit: Emitter, a: Value, b: Value) -> Value:
     """Floor(a / b) is one too high where the quotient rounds up: 1.0 // 0.1 is 9."""
     rest = emit("Mod", a, b, fmod=1)
     exact = emit("Div", emit("Sub", a, rest), b)
-    near = emit("Sub", exact, _as_number(emit, _signs_differ(emit, rest, b), a))
+    near = emit("Sub", exact, emit.cast(_signs_differ(emit, rest, b), a.dtype))
     whole = emit("Floor", near)
     fell_short = emit("Greater", emit("Sub", near, whole), 0.5)
-    result = emit("Add", whole, _as_number(emit, fell_short, a))
+    result = emit("Add", whole, emit.cast(fell_short, a.dtype))
     if b.tensor is not None and b.tensor.numpy().all():
         return result
     return emit("Where", emit("Greater", emit("Abs", b), 0), result, emit("Div", a, b))
@@ -96,10 +103,6 @@ def _signs_differ(emit: Emitter, rest: Value, divisor: Value) -> Value:
     if not emit.is_non_negative(divisor):
         signed = emit("Mul", rest, emit("Sign", divisor))
     return emit("Less", signed, 0)
-
-
-def _as_number(emit: Emitter, truth: Value, like: Value) -> Value:
-    return emit.cast(truth, like.dtype)
 
 
 def _is_unsigned(x: Value) -> bool:

@@ -21,11 +21,11 @@ from graphwright._eager.ops.definitions import (
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.namespace import Outputs, named_outputs
 from graphwright._eager.ops.variadics import spread
-from graphwright._eager.subgraphs.functions import trace_function
+from graphwright._eager.subgraphs.functions import traced_function
 from graphwright._eager.subgraphs.imports import import_function
 from graphwright._eager.subgraphs.structures import leaves
-from graphwright._eager.subgraphs.traces import as_values, release
-from graphwright._eager.workspace import Workspace
+from graphwright._eager.subgraphs.traces import as_values
+from graphwright._eager.workspace import Workspace, converted
 from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._inference import Operator, explain, infer_call, register_operator, shape_rule
 from graphwright._inference.declared import disproves
@@ -43,7 +43,6 @@ from graphwright._ir import (
 )
 from graphwright._schemas import (
     Signature,
-    convert_attribute,
     has_domain,
     missing_operator,
     signature_at,
@@ -199,10 +198,7 @@ class CustomOperator:
         if body is None:
             return space.add_node(operator, inputs, attributes, outputs, name)
         try:
-            attributes = {
-                key: convert_attribute(key, signature.attribute(key).kind, given)
-                for key, given in attributes.items()
-            }
+            attributes = converted(signature, attributes)
             if any(isinstance(given, AttributeRef) for given in attributes.values()):
                 raise SchemaError("has a Python body, which needs the values of its attributes.")
         except GraphError as error:
@@ -254,8 +250,7 @@ def _function_for(
         (signature.input(slot).name, UNKNOWN if value is None else value.type)
         for slot, value in enumerate(inputs)
     ]
-    body = trace_function(space, signature.op_type, parameters, inputs, step)
-    try:
+    with traced_function(space, signature.op_type, parameters, inputs, step) as body:
         for value in body.captures():
             raise GraphError(
                 f"The body of {signature.op_type} reads {value.name!r}, which is not its input."
@@ -264,8 +259,6 @@ def _function_for(
         return import_function(
             space, Function(signature.domain, signature.op_type, body, "", names)
         )
-    finally:
-        release(body)
 
 
 def _python_signature(signature: Signature) -> inspect.Signature:

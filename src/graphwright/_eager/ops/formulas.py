@@ -39,10 +39,9 @@ def emit_formula(
     def compute(part: Any, wanted: DataType) -> Value:
         if not isinstance(part, Formula):
             return scalar(part, wanted)
-        inner, operands = _operand_type(part, wanted), []
-        for operand in part.operands:
-            operands.append(compute(operand, inner))
-        return emit.cast(_OPERATIONS[part.operation](emit, *operands), wanted)
+        inner = _operand_type(part, wanted)
+        operands = [compute(operand, inner) for operand in part.operands]
+        return emit.cast(OPERATIONS[part.operation](emit, *operands), wanted)
 
     return compute(given, dtype)
 
@@ -57,33 +56,37 @@ def _operand_type(part: Formula, wanted: DataType) -> DataType:
     return FLOAT if is_smooth and wanted is not _DOUBLE else _DOUBLE
 
 
-def _node(op_type: str, emit: Emitter, *operands: Value) -> Value:
-    return emit(op_type, *operands)
+def _extreme(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:
+    if emit.opset >= 12:  # earlier versions take only floats
+        return emit(op_type, a, b)
+    return emit("Where", emit("Less" if op_type == "Min" else "Greater", a, b), a, b)
 
 
 def _rounded(op_type: str, emit: Emitter, x: Value) -> Value:
     return emit.cast(emit(op_type, emit.cast(x, _DOUBLE)), INT64)
 
 
-_OPERATIONS: dict[str, Callable[..., Value]] = {
-    "+": partial(_node, "Add"),
-    "-": partial(_node, "Sub"),
-    "*": partial(_node, "Mul"),
-    "/": partial(_node, "Div"),
+OPERATIONS: dict[str, Callable[..., Value]] = {
+    "+": arithmetic.node("Add"),
+    "-": arithmetic.node("Sub"),
+    "*": arithmetic.node("Mul"),
+    "/": arithmetic.node("Div"),
     "//": arithmetic.floor_divide,
     "%": arithmetic.remainder,
-    "**": partial(_node, "Pow"),
+    "**": arithmetic.node("Pow"),
     "==": arithmetic.equal,
     "!=": arithmetic.not_equal,
-    "<": partial(_node, "Less"),
+    "<": arithmetic.node("Less"),
     "<=": partial(arithmetic.or_equal, "Less"),
-    ">": partial(_node, "Greater"),
+    ">": arithmetic.node("Greater"),
     ">=": partial(arithmetic.or_equal, "Greater"),
-    "&": partial(_node, "And"),
-    "|": partial(_node, "Or"),
-    "^": partial(_node, "Xor"),
-    "~": partial(_node, "Not"),
-    "abs": partial(_node, "Abs"),
+    "&": arithmetic.node("And"),
+    "|": arithmetic.node("Or"),
+    "^": arithmetic.node("Xor"),
+    "~": arithmetic.node("Not"),
+    "abs": arithmetic.node("Abs"),
+    "min": partial(_extreme, "Min"),
+    "max": partial(_extreme, "Max"),
     "floor": partial(_rounded, "Floor"),
     "ceil": partial(_rounded, "Ceil"),
     "round": partial(_rounded, "Round"),

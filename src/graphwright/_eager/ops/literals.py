@@ -48,8 +48,13 @@ def natural_dtype(literal: Array) -> DataType:
     return _NATURAL.get(literal.dtype.kind, FLOAT)
 
 
-def hold_exactly(literal: Array, dtype: DataType, may_vanish: bool = False) -> Array:
-    """Converts a literal. Floats may be rounded, but not to infinity, and by default not to 0."""
+def hold_exactly(
+    literal: Array, dtype: DataType, may_vanish: bool = False, what: str = ""
+) -> Array:
+    """Converts a literal. Floats may be rounded, but not to infinity, and by default not to 0.
+
+    `what` is the subject of the error's sentence.
+    """
     natural = natural_dtype(literal)
     fits = (natural is STRING) == (dtype is STRING) or not literal.size
     fits &= literal.dtype.kind != "c" or dtype.numpy.kind == "c"
@@ -68,7 +73,7 @@ def hold_exactly(literal: Array, dtype: DataType, may_vanish: bool = False) -> A
         fits = False
     if not fits:
         error = OperandTypeError if natural is STRING else DTypeError
-        raise error(f"cannot hold {literal.tolist()!r:.80} as {dtype.label}.")
+        raise error(f"{what} cannot hold {literal.tolist()!r:.80} as {dtype.label}.".lstrip())
     return held
 
 
@@ -77,10 +82,7 @@ def as_constant(given: Any, dtype: DataType | None = None) -> ArrayTensor:
     if is_array(given):
         return ArrayTensor(snapshot(given))
     literal = read_literal(given)
-    try:
-        return ArrayTensor(hold_exactly(literal, dtype or natural_dtype(literal)))
-    except DTypeError as error:
-        raise type(error)(f"A constant {error.message}") from None
+    return ArrayTensor(hold_exactly(literal, dtype or natural_dtype(literal), what="A constant"))
 
 
 def _is_rounding(source: Array, held: Array, may_vanish: bool) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections import namedtuple
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +16,10 @@ from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.sizes import emit_operands
 from graphwright._eager.ops.spellings import diagnosed, of_operator
 from graphwright._eager.ops.variadics import spread
-from graphwright._eager.ops.versions import fit_call, fit_split, newest
-from graphwright._eager.subgraphs.bodies import add_with_bodies
+from graphwright._eager.ops.versions import fit_call, fit_split
+from graphwright._eager.subgraphs.bodies import add_call
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError, did_you_mean
-from graphwright._inference import Operator
-from graphwright._ir import TensorType, Value
 
 
 class Outputs(tuple[TensorHolder, ...]):
@@ -83,34 +81,14 @@ class Namespace:
         inputs = fit_call(operator, inputs, attributes)
         if others or op_type == "Resize":  # which `fit_call` may have given an array
             inputs = operand_values(space, operator, inputs)
-        if outputs is None:
-            outputs = count_outputs(operator, inputs, attributes)
-        made: Any = space.add_node(operator, inputs, attributes, outputs, name, 2).outputs
         if result is None:
-            return hold(space, made[0])
-        holders = held(space, filter(None, made))
+            made: Any = space.add_node(operator, inputs, attributes, 1, name, 2).outputs[0]
+            return hold(space, made)
+        node = add_call(space, operator, inputs, attributes, outputs, name)
+        holders = held(space, filter(None, node.outputs))
         if result is Outputs:
             return tuple(holders)
         return named_outputs(result, len(holders))(*holders)
-
-    def _call_with_bodies(
-        self,
-        op_type: str,
-        operands: Sequence[Any],
-        attributes: dict[str, Any],
-        name: str,
-        outputs: int | None,
-    ) -> Any:
-        """For the operators that have graph attributes, all of which give any number of outputs."""
-        space = gather(self._space, operands)[0]
-        operator = space.operator(self._domain, op_type)
-        inputs = gather(space, spread(newest(operator.signature), operands, attributes))[1]
-        attributes = {key: given for key, given in attributes.items() if given is not None}
-        with space.transaction():
-            inputs = emit_operands(Emitter(space), operator, inputs)
-            inputs = operand_values(space, operator, fit_call(operator, inputs, attributes))
-            node = add_with_bodies(space, operator, inputs, attributes, outputs, name)
-        return tuple(hold(space, value) for value in node.outputs if value is not None)
 
     if not TYPE_CHECKING:  # type checkers must still flag a misspelt name
 
@@ -122,18 +100,3 @@ class Namespace:
 def named_outputs(result: type[Outputs], count: int) -> Any:
     fields = namedtuple(result.__name__, list(result.__annotations__)[:count])  # type: ignore[misc]
     return type(result.__name__, (fields, result), {"__slots__": ()})
-
-
-def count_outputs(
-    operator: Operator, inputs: list[Value | None], attributes: Mapping[str, Any]
-) -> int:
-    """For an operator with any number of outputs, the number that its arguments imply."""
-    if "num_outputs" in attributes:
-        return int(attributes["num_outputs"])
-    if "split" in attributes:
-        return len(attributes["split"])
-    if operator.signature.op_type == "Split" and len(inputs) > 1 and inputs[1] is not None:
-        sizes = inputs[1].type
-        if isinstance(sizes, TensorType) and isinstance(sizes.size, int):
-            return sizes.size
-    raise SchemaError(f"{operator.title} needs outputs=N to say how many outputs it has.")

@@ -2075,7 +2075,7 @@ class Operators(Namespace):
         Returns:
             outputs: Values that are live-out to the enclosing scope.
         """
-        return self._call_with_bodies('If', (cond,), {'else_branch': else_branch, 'then_branch': then_branch}, name, outputs)
+        return self._call('If', (cond,), {'else_branch': else_branch, 'then_branch': then_branch}, name, outputs, Outputs)
 
     def ImageDecoder(self, encoded_stream: TensorLike, *, pixel_format: str | None = None, name: str = "") -> TensorHolder:
         """Loads and decodes and image from a file.
@@ -2370,7 +2370,7 @@ class Operators(Namespace):
             v_final_and_scan_outputs: Final N loop carried dependency values then K
                 scan_outputs.
         """
-        return self._call_with_bodies('Loop', (M, cond, *v_initial,), {'body': body}, name, outputs)
+        return self._call('Loop', (M, cond, *v_initial,), {'body': body}, name, outputs, Outputs)
 
     def LpNormalization(self, input: TensorLike, *, axis: int | None = None, p: int | None = None, name: str = "") -> TensorHolder:
         """Given a matrix, apply Lp-normalization along the provided axis.
@@ -3523,7 +3523,7 @@ class Operators(Namespace):
             final_state_and_scan_outputs: Final values of the loop's N state variables followed
                 by K scan_outputs.
         """
-        return self._call_with_bodies('Scan', (*initial_state_and_scan_inputs,), {'body': body, 'directions': directions, 'num_scan_inputs': num_scan_inputs, 'scan_input_axes': scan_input_axes, 'scan_input_directions': scan_input_directions, 'scan_output_axes': scan_output_axes, 'scan_output_directions': scan_output_directions}, name, outputs)
+        return self._call('Scan', (*initial_state_and_scan_inputs,), {'body': body, 'directions': directions, 'num_scan_inputs': num_scan_inputs, 'scan_input_axes': scan_input_axes, 'scan_input_directions': scan_input_directions, 'scan_output_axes': scan_output_axes, 'scan_output_directions': scan_output_directions}, name, outputs, Outputs)
 
     def Scatter(self, data: TensorLike, indices: TensorLike, updates: TensorLike, *, axis: int | None = None, name: str = "") -> TensorHolder:
         """Given `data`, `updates` and `indices` input tensors of rank r >= 1, write the values
@@ -3697,7 +3697,7 @@ class Operators(Namespace):
         Returns:
             out_sequence: Output sequence(s).
         """
-        return self._call_with_bodies('SequenceMap', (input_sequence, *additional_inputs,), {'body': body}, name, outputs)
+        return self._call('SequenceMap', (input_sequence, *additional_inputs,), {'body': body}, name, outputs, Outputs)
 
     def Shape(self, data: TensorLike, *, end: int | None = None, start: int | None = None, name: str = "") -> TensorHolder:
         """Takes a tensor as input and outputs an 1D int64 tensor containing the shape of the input

@@ -13,9 +13,8 @@ from graphwright._dims.factors import Opaque
 from graphwright._dims.formulas import kind_of
 from graphwright._dims.linear import as_linear
 from graphwright._eager.handle import Handle
-from graphwright._eager.numpy.arithmetic import floor_divide, remainder
 from graphwright._eager.ops.emitter import Emitter
-from graphwright._eager.ops.formulas import emit_formula, formula_key
+from graphwright._eager.ops.formulas import OPERATIONS, emit_formula, formula_key
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._eager.ops.operands import constant_value, literal_dtype, takes_vector
 from graphwright._eager.ops.versions import newest
@@ -160,7 +159,7 @@ def _scalar(emit: Emitter, size: Size) -> Value:
 def _compute(emit: Emitter, size: Dim) -> Value:
     factor = as_factor(size)
     if isinstance(factor, Opaque):
-        operation = _OPERATIONS[factor.operation]
+        operation = OPERATIONS[factor.operation]
         return reduce(partial(operation, emit), [_scalar(emit, a) for a in factor.arguments])
     if factor is not None:
         source = _source(emit, size, _newest_first)
@@ -187,20 +186,6 @@ def _solved(emit: Emitter, alone: Dim) -> Value:
                     shifted = emit("Sub", emit("Gather", *source), tensor_of(emit, offset))
                     return emit("Div", shifted, tensor_of(emit, scale))
     raise _NoSource(f"No value here has the size {alone}, so it cannot be computed.")
-
-
-def _extreme(op_type: str, emit: Emitter, a: Value, b: Value) -> Value:
-    if emit.opset >= 12:  # earlier versions take only floats
-        return emit(op_type, a, b)
-    return emit("Where", emit("Less" if op_type == "Min" else "Greater", a, b), a, b)
-
-
-_OPERATIONS: dict[str, Callable[[Emitter, Value, Value], Value]] = {
-    "//": floor_divide,
-    "%": remainder,
-    "min": partial(_extreme, "Min"),
-    "max": partial(_extreme, "Max"),
-}
 
 
 def _inputs(graph: Graph) -> Iterator[Value]:

@@ -10,6 +10,7 @@ import numpy as np
 from onnx import GraphProto
 
 from graphwright._eager.handle import Handle
+from graphwright._eager.ops.versions import newest
 from graphwright._eager.subgraphs.bodies import BuiltApart
 from graphwright._schemas import Signature
 
@@ -23,7 +24,7 @@ def spread(
 
     Anywhere else a list is one tensor, and so it is here if the call can only mean that.
     """
-    formals = signature.inputs
+    formals = (signature if signature.domain else newest(signature)).inputs
     if not formals or not formals[-1].variadic or len(operands) != len(formals):
         return operands
     *first, items = operands

@@ -48,7 +48,7 @@ def _is_function(given: object) -> bool:
     return callable(given) and not isinstance(given, type)  # np.float32 is an element type
 
 
-def add_with_bodies(
+def add_call(
     space: Workspace,
     operator: Operator,
     inputs: list[Value | None],
@@ -56,9 +56,11 @@ def add_with_bodies(
     outputs: int | Sequence[str | None] | None = None,
     name: str = "",
 ) -> Node:
-    """Like `Workspace.add_node`. Without `outputs`, there are as many as the bodies give."""
-    signature = operator.signature
-    kind = "" if signature.domain else signature.op_type
+    """`Workspace.add_node` for a call that may have bodies, or leave its number of outputs open."""
+    if not any(map(is_body, attributes.values())):
+        outputs = _count_outputs(operator, inputs, attributes) if outputs is None else outputs
+        return space.add_node(operator, inputs, attributes, outputs, name)
+    kind = "" if operator.signature.domain else operator.signature.op_type
     if kind == "Loop":
         inputs = [*inputs, *[None] * (2 - len(inputs))]
     with space.transaction():
@@ -75,15 +77,7 @@ def add_with_bodies(
             for key, given in attributes.items()
             if is_body(given)
         }
-        try:
-            expected = _count_outputs(kind, attributes)
-            count = outputs if outputs is None or isinstance(outputs, int) else len(outputs)
-            if None not in (count, expected) and count != expected:
-                raise SchemaError(f"has {expected} outputs, as its body gives, not {count}.")
-        except GraphError as error:
-            raise explain(error, operator, inputs) from None
-        if outputs is None:
-            outputs = expected or max(signature.min_outputs, 1)
+        outputs = _count_outputs(operator, inputs, attributes) if outputs is None else outputs
         node = space.add_node(operator, inputs, attributes, outputs, name)
         try:
             _check_bodies(node)
@@ -112,17 +106,26 @@ def as_body(
     return given  # a graph already, or something of which the check says what is wrong with it
 
 
-def _count_outputs(kind: str, attributes: Mapping[str, Any]) -> int | None:
-    bodies = {key: body for key, body in attributes.items() if isinstance(body, Graph)}
-    if kind not in ("If", "Loop", "Scan", "SequenceMap") or not bodies:
-        return None
-    counts = [len(body.outputs) for body in bodies.values()]
-    if len(set(counts)) > 1:
-        given = " and ".join(f"{key} gives {len(body.outputs)}" for key, body in bodies.items())
-        raise SchemaError(f"needs branches with as many results, but {given}.")
-    if counts[0] <= (kind == "Loop"):
-        raise SchemaError("needs a body that gives at least one result.")
-    return counts[0] - (kind == "Loop")
+def _count_outputs(
+    operator: Operator, inputs: list[Value | None], attributes: Mapping[str, Any]
+) -> int:
+    """The number that the call implies. The operator's rule holds its bodies to that."""
+    if operator.function:
+        return len(operator.function.body.outputs)
+    kind = "" if operator.signature.domain else operator.signature.op_type
+    body = attributes.get("then_branch" if kind == "If" else "body")
+    if kind and isinstance(body, Graph):
+        return max(len(body.outputs) - (kind == "Loop"), 1)
+    if kind != "Split":
+        return max(operator.signature.min_outputs, 1)
+    if "num_outputs" in attributes:
+        return int(attributes["num_outputs"])
+    if "split" in attributes:
+        return len(attributes["split"])
+    sizes = inputs[1].type if len(inputs) > 1 and inputs[1] is not None else None
+    if isinstance(sizes, TensorType) and isinstance(sizes.size, int):
+        return sizes.size
+    raise SchemaError(f"{operator.title} needs outputs=N to say how many outputs it has.")
 
 
 def _check_bodies(node: Node) -> None:
@@ -209,8 +212,8 @@ def _trace(
             raise SchemaError(f"{operator.title} takes a Python function from opset 9 on.")
         case "SequenceMap":
             items = [("item", t.element if isinstance(t, SequenceType) else t) for t in types]
-            return trace(space, "body", items, step)
-    return trace(space, "body", (), step)
+            return trace(space, items, step)
+    return trace(space, (), step)
 
 
 def state_parameters(types: Iterable[Type]) -> list[tuple[str, Type]]:

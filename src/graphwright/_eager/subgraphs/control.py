@@ -17,7 +17,7 @@ from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.operators import Operators
 from graphwright._eager.subgraphs.bodies import (
     LOOP_PARAMETERS,
-    add_with_bodies,
+    add_call,
     item_parameter,
     state_parameters,
     trace_branches,
@@ -280,7 +280,7 @@ def _scan_by_loop(
 def _add(
     space: Workspace, op_type: str, inputs: Sequence[Value | None], **attributes: Any
 ) -> list[TensorHolder]:
-    node = add_with_bodies(space, space.operator("", op_type), list(inputs), attributes)
+    node = add_call(space, space.operator("", op_type), list(inputs), attributes)
     return [hold(space, value) for value in node.outputs if value is not None]
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast, overload
 
 import numpy as np
@@ -20,7 +21,6 @@ from graphwright._eager.subgraphs.traces import (
     Step,
     as_value,
     new_body,
-    release,
     run_step,
     set_results,
 )
@@ -100,14 +100,11 @@ def _call(
     with space.transaction():
         inputs: list[Value | None] = [as_value(space, leaf) for _, leaf in passed]
         parameters = [(key, v.type) for (key, _), v in zip(passed, inputs, strict=True) if v]
-        body = trace_function(space, name, parameters, inputs, step)
-        try:
+        with traced_function(space, name, parameters, inputs, step) as body:
             captures, weights = body.captures(), _weights(body)
             formats = list(map(format_of, body.outputs))
             source = Function(domain, name, body)
             made = import_function(space, source, [*body.inputs, *captures, *weights])
-        finally:
-            release(body)
         inputs += [*captures, *(constant_value(space, w, borrows=True) for w in weights.values())]
         node = space.add_node(space.operator(*made.key), inputs, None, len(formats))
         add_control_edges(node, list(body.waits_for))
@@ -117,13 +114,14 @@ def _call(
     return rebuild(template, [hold(space, value) for value in node.outputs if value is not None])
 
 
-def trace_function(
+@contextmanager
+def traced_function(
     space: Workspace, name: str, parameters: Parameters, actual: list[Value | None], step: Step
-) -> Graph:
+) -> Iterator[Graph]:
     """Traces it as a body at the place of the call, with what the caller knows of its inputs.
 
     The caller's literals, computed sizes and open blocks are hidden: they would make the function
-    differ from call to call.
+    differ from call to call. The body lasts as long as the block, which is in a transaction.
     """
     model, resolve = space.model, space.graph.facts.resolve
     block, stores = model.block, [(each, each.literals) for each in space.lineage()]
@@ -144,7 +142,19 @@ def trace_function(
         model.block = block
         for each, literals in stores:
             each.literals = literals
-    return body
+    yield body
+    _release(body)
+
+
+def _release(body: Graph) -> None:
+    """Empties a traced body, and lets the next trace use the names that its code chose."""
+    model = body.model
+    for graph in body.walk():
+        for name in graph.values:
+            model.journal.put(model.names, name, False)
+        for node in graph.nodes:
+            model.journal.drop(model.node_names, node.name)
+    body.clear()
 
 
 def _weights(body: Graph) -> dict[Value, Any]:

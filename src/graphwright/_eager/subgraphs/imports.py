@@ -30,6 +30,7 @@ from graphwright._ir import (
     sorted_nodes,
 )
 from graphwright._ir.model import FunctionKey
+from graphwright._ir.order import walk_nodes
 from graphwright._ir.rewiring import make_own_outputs
 from graphwright._schemas import signature_at
 
@@ -81,7 +82,7 @@ def import_function(
     body.set_outputs([copier.copy_of(value) for value in source.body.outputs])
     declare_for_copies(copier.nodes, copier.values)
     _finish_copy(body, callees)
-    used = {"", *(node.domain for node in _all_nodes(body))}
+    used = {"", *(node.domain for node in walk_nodes(body))}
     body.opsets.update({d: version for d, version in space.graph.opsets.items() if d in used})
     function = Function(source.domain, name, body, source.overload, dict(source.attributes))
     function.fingerprint = fingerprint
@@ -111,15 +112,11 @@ class _Variants:
             self.by_fingerprint[_fingerprint(function, function.body.inputs)] = function
 
 
-def _all_nodes(graph: Graph) -> list[Node]:
-    return [node for each in graph.walk() for node in each.nodes]
-
-
 def _import_operators(space: Workspace, source: Graph) -> dict[tuple[str, str, str], str]:
     """Imports the domains and functions that the source calls, and gives the functions' names."""
     names = {}
     opsets = space.graph.opsets
-    for key in dict.fromkeys((n.domain, n.op_type, n.overload) for n in _all_nodes(source)):
+    for key in dict.fromkeys((n.domain, n.op_type, n.overload) for n in walk_nodes(source)):
         domain, op_type, _ = key
         theirs = source.opsets.get(domain)
         if (callee := source.model.functions.get(key)) is not None:

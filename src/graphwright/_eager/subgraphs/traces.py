@@ -6,19 +6,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
-from graphwright._dims import VARIES, Facts, Size, Symbolic
+from graphwright._dims import VARIES, Size
 from graphwright._eager.comparison import LazyComparison
 from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
 from graphwright._eager.ops.operands import constant_value, operand_values
-from graphwright._eager.ops.sizes import emit_operands
+from graphwright._eager.ops.sizes import emit_operands, is_computed, leaves
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, GraphError
 from graphwright._inference import Operator
 from graphwright._inference.graphs import type_input
-from graphwright._ir import Graph, OptionalType, SequenceType, TensorType, Type, Value
+from graphwright._inference.merging import merge
+from graphwright._ir import Graph, TensorType, Type, Value
 from graphwright._ir.model import DEEPEST_NESTING
 
 # Takes a holder for each input of the body, and gives a holder or a literal for each output.
@@ -48,17 +49,6 @@ def new_body(space: Workspace, name: str, parameters: Parameters = ()) -> Iterat
         yield body
 
 
-def release(body: Graph) -> None:
-    """Empties a traced body, and lets the next trace use the names that its code chose."""
-    model = body.model
-    for graph in body.walk():
-        for name in graph.values:
-            model.journal.put(model.names, name, False)
-        for node in graph.nodes:
-            model.journal.drop(model.node_names, node.name)
-    body.clear()
-
-
 @contextmanager
 def inside(space: Workspace, body: Graph) -> Iterator[None]:
     """Sends new nodes to the body, also those whose operands are all outer values."""
@@ -83,14 +73,13 @@ def as_value(space: Workspace, given: Any, like: Type | None = None) -> Value:
     if given is None:
         raise TypeError("A tensor is needed here, not None.")
     value: Value | None
+    is_literal = not is_computed(given) and not any(map(is_array, leaves(given)))
     if isinstance(given, TensorHolder):
         gather(space, [given])
         value = given._value
-    elif isinstance(like, TensorType) and like.dtype and _is_plain(given):
-        try:
-            value = constant_value(space, hold_exactly(read_literal(given), like.dtype))
-        except DTypeError as error:
-            raise DTypeError(f"A result that must be {like} {error.message}") from None
+    elif isinstance(like, TensorType) and like.dtype and is_literal:
+        what = f"A result that must be {like}"
+        value = constant_value(space, hold_exactly(read_literal(given), like.dtype, what=what))
     else:
         (value,) = as_values(space, space.operator("", "Identity"), [given])
     assert value is not None
@@ -103,12 +92,6 @@ def as_values(space: Workspace, operator: Operator, operands: Sequence[Any]) -> 
     """Operands of any form, typed as the operator wants them. It may add nodes."""
     opened = emit_operands(Emitter(space), operator, gather(space, operands)[1])
     return operand_values(space, operator, opened)
-
-
-def _is_plain(given: Any) -> bool:
-    if isinstance(given, list | tuple):
-        return all(map(_is_plain, given))
-    return not is_array(given) and not isinstance(given, Symbolic | TensorHolder)
 
 
 def set_results(
@@ -125,15 +108,9 @@ def set_results(
     body.set_outputs(list(outputs))
 
 
-def trace(
-    space: Workspace,
-    name: str,
-    parameters: Parameters,
-    step: Step,
-    likes: Sequence[Type | None] = (),
-) -> Graph:
-    with new_body(space, name, parameters) as body:
-        set_results(space, body, run_step(space, body, step), likes)
+def trace(space: Workspace, parameters: Parameters, step: Step) -> Graph:
+    with new_body(space, "body", parameters) as body:
+        set_results(space, body, run_step(space, body, step))
     return body
 
 
@@ -175,11 +152,15 @@ def try_carried(
                 f"The body must give {len(likes)} results or more, but it gives {len(results)}."
             )
         set_results(space, body, results, likes)
-        for index in range(count):
-            stem, before = parameters[first_input + index]
+        resolve = body.facts.resolve
+
+        def kept(a: Size, b: Size) -> Size:
+            return a if resolve(a) == resolve(b) else VARIES
+
+        for index, (stem, before) in enumerate(parameters[states]):
             after = body.outputs[first_output + index].type
             try:
-                wider[first_input + index] = stem, _widen(before, after, body.facts)
+                wider[first_input + index] = stem, merge(before, after, "a state", kept)
             except DTypeError:
                 raise DTypeError(
                     f"A loop's state keeps its element type, but state {index} starts as {before} "
@@ -193,22 +174,3 @@ def try_carried(
 
 def _open_if_zero(size: Size) -> Size:
     return VARIES if size == 0 else size
-
-
-def _widen(before: Type, after: Type, facts: Facts) -> Type:
-    """The narrowest type that fits both."""
-    if isinstance(before, OptionalType):
-        inner = after.element if isinstance(after, OptionalType) else after
-        return OptionalType(_widen(before.element, inner, facts))
-    if before.constraint and after.constraint and before.constraint != after.constraint:
-        raise DTypeError("")
-    if isinstance(before, SequenceType):
-        inner = after.element if isinstance(after, SequenceType) else after
-        return SequenceType(_widen(before.element, inner, facts))
-    if not isinstance(before, TensorType) or before.shape is None:
-        return before
-    if not isinstance(after, TensorType) or after.shape is None or after.rank != before.rank:
-        return TensorType(before.dtype, None)
-    pairs = zip(before.shape, after.shape, strict=True)
-    shape = tuple(a if facts.resolve(a) == facts.resolve(b) else VARIES for a, b in pairs)
-    return TensorType(before.dtype, shape)
