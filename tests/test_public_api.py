@@ -137,7 +137,7 @@ def test_the_public_surface_is_the_pinned_one():
 
 
 def test_type_checkers_are_shown_the_same_names():
-    tree = ast.parse(Path(gw.__file__).read_text(encoding="utf-8"))
+    tree = ast.parse(Path(gw.__file__).with_suffix(".pyi").read_text(encoding="utf-8"))
     shown = [alias.asname for alias in ast.walk(tree) if isinstance(alias, ast.alias)]
     assert sorted(filter(None, shown)) == gw.__all__
 

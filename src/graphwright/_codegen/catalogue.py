@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 import re
 import textwrap
 from dataclasses import dataclass
@@ -47,6 +48,18 @@ def entry(domain: str, op_type: str) -> Entry:
             if name not in inputs:
                 attributes[name] = AttributeSpec(spec.kind, always, spec.default)
     return Entry(latest, latest.inputs, dict(sorted(attributes.items())), versions[0].since)
+
+
+def identifier(name: str) -> str:
+    name = re.sub(r"\W", "_", name)
+    return f"{name}_" if keyword.iskeyword(name) or name in ("self", "name", "outputs") else name
+
+
+def default_text(spec: AttributeSpec) -> str:
+    """Empty unless the default is short enough to show."""
+    if isinstance(spec.default, float):
+        return f"{spec.default:.6g}"
+    return repr(spec.default) if isinstance(spec.default, int | str | tuple) else ""
 
 
 def first_sentence(text: str, least: int = 0) -> str:

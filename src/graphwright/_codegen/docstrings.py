@@ -3,31 +3,27 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from graphwright._codegen.catalogue import Entry, first_sentence, summary
+from graphwright._codegen.catalogue import Entry, default_text, first_sentence, identifier, summary
 from graphwright._errors import printable
 from graphwright._schemas import AttributeSpec, history
 
 _WIDTH = 88
 
 
-def docstring(entry: Entry, spell: Mapping[str, str]) -> str:
-    """As a Python literal. `spell` gives each parameter's name in Python."""
+def docstring(entry: Entry) -> str:
+    """As a Python literal."""
     signature = entry.signature
     texts: dict[str, str] = {}
     for version in history(signature.domain, signature.op_type):
         if schema := version.schema:
             texts |= {name: spec.description for name, spec in schema.attributes.items()}
-    inputs, outputs = (
-        {formal.name: formal.description for formal in formals}
-        for formals in (
-            (signature.schema.inputs, signature.schema.outputs) if signature.schema else ((), ())
-        )
-    )
-    arguments = [(spell[f.name], first_sentence(inputs.get(f.name, ""))) for f in entry.inputs]
+    inputs = {formal.name: formal.description for formal in getattr(signature.schema, "inputs", ())}
+    outputs = {f.name: f.description for f in getattr(signature.schema, "outputs", ())}
+    arguments = [(identifier(f.name), first_sentence(inputs.get(f.name, ""))) for f in entry.inputs]
     arguments += [
-        (spell[name], first_sentence(texts.get(name, "")) + _default(spec))
+        (identifier(name), first_sentence(texts.get(name, "")) + _default(spec))
         for name, spec in entry.attributes.items()
     ]
     results = [
@@ -45,9 +41,7 @@ def docstring(entry: Entry, spell: Mapping[str, str]) -> str:
 
 
 def _default(spec: AttributeSpec) -> str:
-    if isinstance(spec.default, float):
-        return f" Default: {spec.default:.6g}."
-    return f" Default: {spec.default!r}." if isinstance(spec.default, int | str | tuple) else ""
+    return (text := default_text(spec)) and f" Default: {text}."
 
 
 def _section(title: str, rows: Iterable[tuple[str, str]]) -> str:

@@ -1,15 +1,14 @@
-"""Writes the typed `op` namespaces. `make generate` runs it."""
+"""Writes the typed `op` namespaces and the package's stub. `make generate` runs it."""
 
 from __future__ import annotations
 
-import keyword
-import re
 import textwrap
+from importlib import import_module
 from pathlib import Path
 
 from onnx import AttributeProto
 
-from graphwright._codegen.catalogue import Entry, entries
+from graphwright._codegen.catalogue import Entry, entries, identifier
 from graphwright._codegen.docstrings import docstring
 from graphwright._codegen.families import FAMILIES
 from graphwright._ir.attributes import ITEM_OF
@@ -44,11 +43,6 @@ GraphAttribute: TypeAlias = "Callable[..., Any] | GraphProto | object"
 '''
 
 
-def identifier(name: str) -> str:
-    name = re.sub(r"\W", "_", name)
-    return f"{name}_" if keyword.iskeyword(name) or name in ("self", "name", "outputs") else name
-
-
 def parameters(entry: Entry) -> list[str]:
     found: list[str] = []
     variadic = bool(entry.inputs) and entry.inputs[-1].variadic
@@ -68,11 +62,6 @@ def parameters(entry: Entry) -> list[str]:
         annotation = "DTypeLike" if name in _ELEMENT_TYPES and annotation == "int" else annotation
         found.append(f"{identifier(name)}: {annotation}{'' if spec.required else ' | None = None'}")
     return [*found, 'name: str = ""']
-
-
-def describe(entry: Entry) -> str:
-    names = [*(formal.name for formal in entry.inputs), *entry.attributes]
-    return docstring(entry, {name: identifier(name) for name in names})
 
 
 def outputs_fields(entry: Entry) -> str:
@@ -116,7 +105,7 @@ def method(entry: Entry) -> tuple[str, str]:
         arguments += f", 1 if outputs is None else outputs, None if outputs is None else {result}"
     elif fields:
         arguments += f", {'outputs' if forms[0][1] else len(outputs)}, {result}"
-    body = textwrap.indent(f"{describe(entry)}\nreturn self._call({arguments})", " " * 8)
+    body = textwrap.indent(f"{docstring(entry)}\nreturn self._call({arguments})", " " * 8)
     return fields and f"class {result}(Outputs):\n    __slots__ = ()\n{fields}", f"{head}\n{body}\n"
 
 
@@ -159,10 +148,20 @@ def _family_module(family: str, names: list[str]) -> str:
     return f'{HEADER}"""The {family} family of operators."""\n\n{imports}\n__all__ = {names!r}\n'
 
 
+def _package_stub() -> str:
+    """The `if` keeps mypy's order of modules that of the layers, which import the package too."""
+    imports = "".join(
+        f"    from {home.removesuffix(f'.{name}')} import {name} as {name}\n"
+        for name, home in import_module("graphwright")._HOMES.items()
+    )
+    return f"{HEADER}import typing\n\n__version__: str\n\nif typing.TYPE_CHECKING:\n{imports}"
+
+
 def generated_files() -> dict[Path, str]:
     package = Path(__file__).parents[1]
     standard, ml = entries(""), entries("ai.onnx.ml")
     return {
+        package / "__init__.pyi": _package_stub(),
         package / "_eager/ops/operators.py": _operators_module(standard, ml),
         package / "op/__init__.py": _public_module(
             "Standard operators", "Operators", standard, ["ml"]

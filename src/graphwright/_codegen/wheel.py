@@ -12,8 +12,9 @@ import zipfile
 from pathlib import Path
 
 from graphwright._codegen.catalogue import Entry
+from graphwright._codegen.docstrings import docstring
 from graphwright._codegen.families import FAMILIES
-from graphwright._codegen.namespace import call_forms, describe, outputs_fields, parameters
+from graphwright._codegen.namespace import call_forms, outputs_fields, parameters
 from graphwright._codegen.package import PACKAGE_VERSION, Package
 from graphwright._files import replacing
 
@@ -105,7 +106,7 @@ def _declare(entry: Entry) -> str:
     parts += [
         "@overload\n" * (len(forms) > 1)
         + f"def {name}({', '.join([*parameters(entry), *more])}) -> {returns}:\n"
-        + textwrap.indent(f"{describe(entry)}\n", " " * 4)
+        + textwrap.indent(f"{docstring(entry)}\n", " " * 4)
         for returns, more in forms
     ]
     return "\n".join(["", *parts])

@@ -15,7 +15,7 @@ from onnx import SparseTensorProto, TypeProto
 from graphwright._builder import Graph, GraphBuilder
 from graphwright._eager import TensorHolder
 from graphwright._errors import GraphError, ShapeError
-from graphwright._ir import Array, DataType
+from graphwright._ir import Array, DataType, Format
 from graphwright._ir.tensors import HIGHEST_RANK
 from graphwright._native.handles import Owner, is_destroyed, owner_of
 from graphwright._native.protocol import MOST_DIMS, Kind
@@ -44,7 +44,7 @@ class NullHandle(ValueError):
         self.kind = kind
 
 
-def member(enum: type[_Member], number: int) -> _Member:
+def _member(enum: type[_Member], number: int) -> _Member:
     try:
         return enum(number)
     except ValueError:
@@ -162,7 +162,7 @@ class Arguments:
         return sizes if value.pointer else None
 
     def _array(self, tensor: Any) -> Array:
-        dtype = member(DataType, tensor.data_type).numpy
+        dtype = _member(DataType, tensor.data_type).numpy
         shape = self._sizes(tensor.shape, tensor.dim_num)
         if min(shape, default=0) < 0:
             raise ShapeError(f"A tensor's sizes are from 0 up, but these are {shape}.")
@@ -224,6 +224,8 @@ _READERS: dict[int, _Reader] = {
     Kind.NONE: lambda self, value: None,
     Kind.BOOL: lambda self, value: bool(value.integer),
     Kind.INT: lambda self, value: value.integer,
+    Kind.DATA_TYPE: lambda self, value: _member(DataType, value.integer),
+    Kind.FORMAT: lambda self, value: _member(Format, value.integer),
     Kind.FLOAT: lambda self, value: value.real,
     Kind.STRING: lambda self, value: self._text(value.pointer),
     Kind.REQUIRED_STRING: lambda self, value: self._required_text(value.pointer, value),

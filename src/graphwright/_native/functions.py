@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import GraphError
 from graphwright._ir import Array, DataType, Format, as_data_type
 from graphwright._native.answers import NamedArray, Sizes
-from graphwright._native.arguments import RunResult, member
+from graphwright._native.arguments import RunResult
 from graphwright._native.handles import Owner
 from graphwright._native.operators import call_operator
 
@@ -26,7 +25,17 @@ class Functions:
     owner: Owner
 
     call_operator = staticmethod(call_operator)
-    find_value = staticmethod(GraphBuilder.value)
+
+    def get(self, member: str, target: object, *arguments: Any) -> Any:
+        """A property, or what a method gives. Most C functions are no more than this, or `do`."""
+        found = getattr(target, member)
+        return found(*arguments) if callable(found) else found
+
+    def do(self, method: str, target: object, *arguments: Any) -> None:
+        getattr(target, method)(*arguments)
+
+    def look_up(self, member: str, target: object, key: str) -> object:
+        return getattr(target, member).get(key)
 
     def create_builder(self, name: str | None, opset: int | None) -> Owner:
         return Owner(GraphBuilder(name or "graph", opset=DEFAULT_OPSET if opset is None else opset))
@@ -47,16 +56,12 @@ class Functions:
         index: int | None,
         name: str | None,
         label: str | None,
-        data_type: int,
-        format: int,
+        data_type: DataType,
+        format: Format,
         shape: list[int | str | None] | None,
     ) -> TensorHolder:
         holder = builder.create_input(
-            index,
-            name=name or None,
-            data_type=member(DataType, data_type),
-            format=member(Format, format),
-            shape=shape,
+            index, name=name or None, data_type=data_type, format=format, shape=shape
         )
         return holder.set_private_attribute("type", label) if label and label != "Data" else holder
 
@@ -80,42 +85,15 @@ class Functions:
         [(name, array)] = tensors
         return builder.create_const(array, name=name or None)
 
-    def set_data_type(self, holder: TensorHolder, data_type: int) -> None:
-        holder.set_data_type(member(DataType, data_type))
-
-    def set_format(self, holder: TensorHolder, format: int) -> None:
-        holder.set_format(member(Format, format))
-
-    def set_shape(self, holder: TensorHolder, shape: list[int]) -> None:
-        holder.set_shape(shape)
-
-    def to_format(self, holder: TensorHolder, format: int) -> TensorHolder:
-        return holder.to_format(member(Format, format))
-
-    def name(self, holder: TensorHolder) -> str:
-        return holder.name
-
-    def value_name(self, holder: TensorHolder) -> str:
-        return holder.value_name
-
     def data_type(self, holder: TensorHolder) -> DataType:
         return DataType.DT_UNDEFINED if holder.dtype is None else as_data_type(holder.dtype)
-
-    def format(self, holder: TensorHolder) -> Format:
-        return holder.format
 
     def shape(self, holder: TensorHolder) -> Sizes | None:
         shape = holder.shape
         return None if shape is None else Sizes(n if isinstance(n, int) else -1 for n in shape)
 
-    def dim_text(self, dim: object) -> str:
-        return str(dim)
-
     def type_text(self, holder: TensorHolder) -> str:
         return str(holder._value.type)
-
-    def owner_builder(self, holder: TensorHolder) -> GraphBuilder:
-        return holder.get_owner_builder()
 
     def node_output_count(self, holder: TensorHolder) -> int:
         node = holder._value.producer
@@ -131,34 +109,8 @@ class Functions:
     def add_control_edges(self, holder: TensorHolder, earlier: list[TensorHolder]) -> None:
         holder.after(*earlier)
 
-    def set_graph_attr(self, builder: GraphBuilder, name: str, value: Any) -> None:
-        builder.set_private_attribute(name, value)
-
-    def set_node_attr(self, holder: TensorHolder, name: str, value: Any) -> None:
-        holder.set_node_attribute(name, value)
-
-    def set_value_attr(self, holder: TensorHolder, name: str, value: Any) -> None:
-        holder.set_private_attribute(name, value)
-
-    def graph_attr(self, builder: GraphBuilder, name: str) -> object:
-        return builder.private_attributes.get(name)
-
-    def node_attr(self, holder: TensorHolder, name: str) -> object:
-        return holder.node_attributes.get(name)
-
-    def value_attr(self, holder: TensorHolder, name: str) -> object:
-        return holder.private_attributes.get(name)
-
-    def begin_scope(self, builder: GraphBuilder, name: str) -> None:
-        self._begin(builder.scope(name))
-
-    def begin_after(self, builder: GraphBuilder, earlier: list[TensorHolder]) -> None:
-        self._begin(builder.after(*earlier))
-
-    def begin_attrs(self, builder: GraphBuilder, attributes: dict[str, Any]) -> None:
-        self._begin(builder.node_attributes(attributes))
-
-    def _begin(self, block: AbstractContextManager[None]) -> None:
+    def begin(self, method: str, builder: GraphBuilder, given: Any) -> None:
+        block = builder.after(*given) if method == "after" else getattr(builder, method)(given)
         block.__enter__()
         self.owner.blocks.append(block)
 
@@ -176,12 +128,6 @@ class Functions:
         self.owner.drop_parts()
         tensor_bytes, self.owner.tensor_bytes = self.owner.tensor_bytes, 0
         return Owner(graph, tensor_bytes)
-
-    def optimize(self, graph: Graph) -> None:
-        graph.optimize()
-
-    def save(self, graph: Graph, path: str) -> None:
-        graph.save(path)
 
     def serialize(self, graph: Graph) -> bytes:
         return graph.to_onnx().SerializeToString()
@@ -203,17 +149,11 @@ class Functions:
     def peak_memory_text(self, graph: Graph) -> str:
         return str(graph.peak_memory())
 
-    def graph_text(self, graph: Graph) -> str:
-        return str(graph)
-
     def run(self, graph: Graph, feeds: list[tuple[str | None, Array]]) -> Owner:
         named = {name: array for name, array in feeds if name}
         if len(named) < len(feeds):
             raise GraphError("Each feed needs the name of an input, and no two the same name.")
         return Owner(RunResult(graph.run(named).items()))
-
-    def result_count(self, result: RunResult) -> int:
-        return len(result)
 
     def result(self, result: RunResult, index: int) -> NamedArray:
         if not 0 <= index < len(result):

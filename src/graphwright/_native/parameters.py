@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from onnx import AttributeProto
 
-from graphwright._codegen.catalogue import Entry, summary
+from graphwright._codegen.catalogue import Entry, default_text, summary
 from graphwright._errors import GraphError, printable
 from graphwright._schemas import AttributeSpec, Formal, history
 
@@ -58,13 +58,8 @@ class Function:
     @property
     def comment(self) -> list[str]:
         facts = [summary(self.entry.signature)]
-        if defaults := [
-            f"{name}={spec.default:.6g}"
-            if isinstance(spec.default, float)
-            else f"{name}={spec.default!r}"
-            for name, (_, spec) in self.attributes.items()
-            if isinstance(spec.default, int | float | str | tuple)
-        ]:
+        texts = {name: default_text(spec) for name, (_, spec) in self.attributes.items()}
+        if defaults := [f"{name}={text}" for name, text in texts.items() if text]:
             facts.append(f"Defaults: {', '.join(defaults)}.")
         if optional := [name for name, formal in self.inputs.items() if formal.optional]:
             facts.append(f"Optional inputs: {', '.join(optional)}.")
@@ -88,37 +83,22 @@ def function_of(entry: Entry, name: str = "", definitions: str = "NULL") -> Func
         is_optional = not entry.attributes[attribute].required
         return is_optional, is_dropped, since, attribute == "else_branch"
 
-    ordered = sorted(entry.attributes, key=place)
     taken = {name}
-    return Function(
-        name,
-        entry,
-        dict(zip(_identifiers((f.name for f in entry.inputs), taken), entry.inputs, strict=True)),
-        {
-            identifier: (attribute, entry.attributes[attribute])
-            for identifier, attribute in zip(_identifiers(ordered, taken), ordered, strict=True)
-        },
-        dict(
-            zip(
-                _identifiers((formal.name for formal in signature.outputs), set()),
-                signature.outputs,
-                strict=True,
-            )
-        ),
-        definitions,
-    )
+    inputs = {_identifier(formal.name, taken): formal for formal in entry.inputs}
+    ordered = sorted(entry.attributes, key=place)
+    attributes = {_identifier(key, taken): (key, entry.attributes[key]) for key in ordered}
+    fields: set[str] = set()
+    outputs = {_identifier(formal.name, fields): formal for formal in signature.outputs}
+    return Function(name, entry, inputs, attributes, outputs, definitions)
 
 
-def _identifiers(names: Iterable[str], taken: set[str]) -> list[str]:
-    """Each also reserves its name with _num after it, which is C's for the length of a list."""
-    found = []
-    for name in names:
-        name = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
-        while name in _RESERVED or not taken.isdisjoint((name, f"{name}_num")):
-            name += "_"
-        taken |= {name, f"{name}_num"}
-        found.append(name)
-    return found
+def _identifier(name: str, taken: set[str]) -> str:
+    """It also reserves its name with _num after it, which is C's for the length of a list."""
+    name = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
+    while name in _RESERVED or not taken.isdisjoint((name, f"{name}_num")):
+        name += "_"
+    taken |= {name, f"{name}_num"}
+    return name
 
 
 def literal(text: str) -> str:

@@ -51,6 +51,8 @@ class Kind(IntEnum):
     NAMED_TENSORS = auto()
     NAMED_VALUES = auto()
     OPERANDS = auto()
+    DATA_TYPE = auto()
+    FORMAT = auto()
 
 
 # For cffi, which checks it against the headers when the SDK is compiled.

@@ -34,6 +34,9 @@
 #define TEXT(x) TAGGED(STRING, x, 0)
 #define REQUIRED_TEXT(x) TAGGED(REQUIRED_STRING, x, 0)
 #define PATH(x) TAGGED(PATH, x, 0)
+#define DATA_TYPE(x) EsMakeValue(ES_VALUE_DATA_TYPE, NULL, (int)x)
+#define FORMAT(x) EsMakeValue(ES_VALUE_FORMAT, NULL, (int)x)
+#define MEMBER(name) EsStringValue(name)
 #define INT(x) EsIntValue(x)
 #define OPTIONAL(x) EsIntOrDefault(x)
 
@@ -71,14 +74,14 @@ EsCTensorHolder *EsCreateGraphInputWithDetails(EsCGraphBuilder *builder, int64_t
                                                C_DataType data_type, C_Format format,
                                                const int64_t *shape, int64_t dim_num) {
     RETURN_HOLDER("create_input", BUILDER(builder), OPTIONAL(index), TEXT(name), TEXT(type),
-                  INT((int)data_type), INT((int)format), TAGGED(SHAPE, shape, dim_num));
+                  DATA_TYPE(data_type), FORMAT(format), TAGGED(SHAPE, shape, dim_num));
 }
 
 EsCTensorHolder *EsCreateSymbolicInput(EsCGraphBuilder *builder, int64_t index, const char *name,
                                        C_DataType data_type, C_Format format,
                                        const char *const *dims, int64_t dim_num) {
     RETURN_HOLDER("create_input", BUILDER(builder), OPTIONAL(index), TEXT(name), EsNoValue(),
-                  INT((int)data_type), INT((int)format), TAGGED(SYMBOLIC_SHAPE, dims, dim_num));
+                  DATA_TYPE(data_type), FORMAT(format), TAGGED(SYMBOLIC_SHAPE, dims, dim_num));
 }
 
 int EsDeclareDim(EsCGraphBuilder *builder, const char *name, int64_t min, int64_t max) {
@@ -86,7 +89,7 @@ int EsDeclareDim(EsCGraphBuilder *builder, const char *name, int64_t min, int64_
 }
 
 EsCTensorHolder *EsFindValue(EsCGraphBuilder *builder, const char *name) {
-    RETURN_HOLDER("find_value", BUILDER(builder), REQUIRED_TEXT(name));
+    RETURN_HOLDER("get", MEMBER("value"), BUILDER(builder), REQUIRED_TEXT(name));
 }
 
 int EsSetOutput(EsCTensorHolder *holder, int64_t index) {
@@ -128,25 +131,27 @@ EsCTensorHolder *EsCreateScalarBool(EsCGraphBuilder *builder, int value) {
 }
 
 int EsSetDataType(EsCTensorHolder *holder, C_DataType data_type) {
-    RETURN_STATUS("set_data_type", HOLDER(holder), INT((int)data_type));
+    RETURN_STATUS("do", MEMBER("set_data_type"), HOLDER(holder), DATA_TYPE(data_type));
 }
 
 int EsSetFormat(EsCTensorHolder *holder, C_Format format) {
-    RETURN_STATUS("set_format", HOLDER(holder), INT((int)format));
+    RETURN_STATUS("do", MEMBER("set_format"), HOLDER(holder), FORMAT(format));
 }
 
 int EsSetShape(EsCTensorHolder *holder, const int64_t *shape, int64_t dim_num) {
-    RETURN_STATUS("set_shape", HOLDER(holder), TAGGED(SHAPE, shape, dim_num));
+    RETURN_STATUS("do", MEMBER("set_shape"), HOLDER(holder), TAGGED(SHAPE, shape, dim_num));
 }
 
 EsCTensorHolder *EsToFormat(EsCTensorHolder *holder, C_Format format) {
-    RETURN_HOLDER("to_format", HOLDER(holder), INT((int)format));
+    RETURN_HOLDER("get", MEMBER("to_format"), HOLDER(holder), FORMAT(format));
 }
 
-const char *EsGetName(const EsCTensorHolder *holder) { RETURN_TEXT("name", HOLDER(holder)); }
+const char *EsGetName(const EsCTensorHolder *holder) {
+    RETURN_TEXT("get", MEMBER("name"), HOLDER(holder));
+}
 
 const char *EsGetValueName(const EsCTensorHolder *holder) {
-    RETURN_TEXT("value_name", HOLDER(holder));
+    RETURN_TEXT("get", MEMBER("value_name"), HOLDER(holder));
 }
 
 int EsGetDataType(const EsCTensorHolder *holder, C_DataType *data_type) {
@@ -156,7 +161,7 @@ int EsGetDataType(const EsCTensorHolder *holder, C_DataType *data_type) {
 }
 
 int EsGetFormat(const EsCTensorHolder *holder, C_Format *format) {
-    FETCH(format, "format", HOLDER(holder));
+    FETCH(format, "get", MEMBER("format"), HOLDER(holder));
     *format = (C_Format)result.integer;
     return ES_OK;
 }
@@ -169,7 +174,7 @@ int EsGetShape(const EsCTensorHolder *holder, const int64_t **shape, int64_t *di
 }
 
 const char *EsGetDimText(const EsCTensorHolder *holder, int64_t axis) {
-    RETURN_TEXT("dim_text", TAGGED(DIM, holder, axis));
+    RETURN_TEXT("get", MEMBER("__str__"), TAGGED(DIM, holder, axis));
 }
 
 const char *EsGetTypeText(const EsCTensorHolder *holder) {
@@ -177,7 +182,7 @@ const char *EsGetTypeText(const EsCTensorHolder *holder) {
 }
 
 EsCGraphBuilder *EsGetOwnerBuilder(const EsCTensorHolder *holder) {
-    RETURN_BUILDER("owner_builder", HOLDER(holder));
+    RETURN_BUILDER("get", MEMBER("get_owner_builder"), HOLDER(holder));
 }
 
 int EsGetNodeOutputCount(const EsCTensorHolder *holder, int64_t *count) {
@@ -194,30 +199,31 @@ int EsAddControlEdge(EsCTensorHolder *holder, EsCTensorHolder *const *earlier, i
     RETURN_STATUS("add_control_edges", HOLDER(holder), TAGGED(HOLDERS, earlier, count));
 }
 
-#define DEFINE_ATTRIBUTES(Place, place, Handle, TAG, handle)                          \
+#define DEFINE_ATTRIBUTES(Place, noun, Handle, TAG, handle)                           \
     int EsSet##Place##Attr(Handle *handle, const char *name, EsValue value) {         \
-        RETURN_STATUS("set_" place "_attr", TAG, REQUIRED_TEXT(name), value);         \
+        RETURN_STATUS("do", MEMBER("set_" noun), TAG, REQUIRED_TEXT(name), value);    \
     }                                                                                 \
     int EsGet##Place##Attr(const Handle *handle, const char *name, EsValue *value) {  \
-        FETCH(value, place "_attr", TAG, REQUIRED_TEXT(name));                        \
+        FETCH(value, "look_up", MEMBER(noun "s"), TAG, REQUIRED_TEXT(name));          \
         *value = result;                                                              \
         return ES_OK;                                                                 \
     }
 
-DEFINE_ATTRIBUTES(Graph, "graph", EsCGraphBuilder, BUILDER(builder), builder)
-DEFINE_ATTRIBUTES(Node, "node", EsCTensorHolder, HOLDER(holder), holder)
-DEFINE_ATTRIBUTES(Value, "value", EsCTensorHolder, HOLDER(holder), holder)
+DEFINE_ATTRIBUTES(Graph, "private_attribute", EsCGraphBuilder, BUILDER(builder), builder)
+DEFINE_ATTRIBUTES(Node, "node_attribute", EsCTensorHolder, HOLDER(holder), holder)
+DEFINE_ATTRIBUTES(Value, "private_attribute", EsCTensorHolder, HOLDER(holder), holder)
 
 int EsBeginScope(EsCGraphBuilder *builder, const char *name) {
-    RETURN_STATUS("begin_scope", BUILDER(builder), REQUIRED_TEXT(name));
+    RETURN_STATUS("begin", MEMBER("scope"), BUILDER(builder), REQUIRED_TEXT(name));
 }
 
 int EsBeginAfter(EsCGraphBuilder *builder, EsCTensorHolder *const *earlier, int64_t count) {
-    RETURN_STATUS("begin_after", BUILDER(builder), TAGGED(HOLDERS, earlier, count));
+    RETURN_STATUS("begin", MEMBER("after"), BUILDER(builder), TAGGED(HOLDERS, earlier, count));
 }
 
 int EsBeginAttrs(EsCGraphBuilder *builder, const EsValue *attributes, int64_t count) {
-    RETURN_STATUS("begin_attrs", BUILDER(builder), TAGGED(NAMED_VALUES, attributes, count));
+    RETURN_STATUS("begin", MEMBER("node_attributes"), BUILDER(builder),
+                  TAGGED(NAMED_VALUES, attributes, count));
 }
 
 int EsEndBlock(EsCGraphBuilder *builder) { RETURN_STATUS("end_block", BUILDER(builder)); }
@@ -255,10 +261,10 @@ EsGraph *EsBuildGraphAndReset(EsCGraphBuilder *builder) {
     RETURN_POINTER(ES_VALUE_GRAPH, "build_and_reset", BUILDER(builder));
 }
 
-int EsOptimizeGraph(EsGraph *graph) { RETURN_STATUS("optimize", GRAPH(graph)); }
+int EsOptimizeGraph(EsGraph *graph) { RETURN_STATUS("do", MEMBER("optimize"), GRAPH(graph)); }
 
 int EsSaveGraph(const EsGraph *graph, const char *path) {
-    RETURN_STATUS("save", GRAPH(graph), PATH(path));
+    RETURN_STATUS("do", MEMBER("save"), GRAPH(graph), PATH(path));
 }
 
 #define RETURN_BYTES(...)              \
@@ -290,7 +296,9 @@ const char *EsGetPeakMemoryText(const EsGraph *graph) {
     RETURN_TEXT("peak_memory_text", GRAPH(graph));
 }
 
-const char *EsGetGraphText(const EsGraph *graph) { RETURN_TEXT("graph_text", GRAPH(graph)); }
+const char *EsGetGraphText(const EsGraph *graph) {
+    RETURN_TEXT("get", MEMBER("__str__"), GRAPH(graph));
+}
 
 void EsDestroyGraph(EsGraph *graph) { destroy(GRAPH(graph)); }
 
@@ -299,7 +307,7 @@ EsRunResult *EsRunGraph(const EsGraph *graph, const EsTensor *feeds, int64_t fee
 }
 
 int EsGetResultCount(const EsRunResult *results, int64_t *count) {
-    FETCH(count, "result_count", TAGGED(RESULT, results, 0));
+    FETCH(count, "get", MEMBER("__len__"), TAGGED(RESULT, results, 0));
     *count = result.integer;
     return ES_OK;
 }
