@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -29,7 +28,6 @@ from graphwright._ir import (
     Value,
 )
 from graphwright._ir.dtypes import UNDEFINED
-from graphwright._ir.tensors import HIGHEST_RANK
 
 
 def set_type(value: Value, dtype: DataType = UNDEFINED, shape: Shape | None = None) -> None:
@@ -48,28 +46,24 @@ def set_type(value: Value, dtype: DataType = UNDEFINED, shape: Shape | None = No
 
 
 def _converted(name: str, tensor: Tensor, dtype: DataType, shape: Shape | None) -> Array | None:
-    """The same elements in that type and shape. None if the tensor has them."""
-    sizes = tensor.shape if shape is None else _fitted(name, tensor, shape)
-    if dtype in (UNDEFINED, tensor.dtype):
-        return None if sizes == tensor.shape else tensor.numpy().reshape(sizes)
-    what = f"The constant {name!r}"
-    return hold_exactly(tensor.numpy(), dtype, may_vanish=True, what=what).reshape(sizes)
+    """The same elements in that type and shape. None if the tensor has them.
 
-
-def _fitted(name: str, tensor: Tensor, shape: Shape) -> tuple[int, ...]:
-    """One size that is left open takes up the rest; several stay as they are."""
-    pairs = zip(shape, tensor.shape, strict=False)
-    if len(shape) == len(tensor.shape) and all(new is VARIES or new == old for new, old in pairs):
-        return tensor.shape
-    known = [size for size in shape if isinstance(size, int)]
-    rest = tensor.size // max(math.prod(known), 1)
-    sizes = tuple(size if isinstance(size, int) else rest for size in shape)
-    if len(shape) > min(len(known) + 1, HIGHEST_RANK) or math.prod(sizes) != tensor.size:
-        wanted = [size if isinstance(size, int) else -1 for size in shape]
+    One size that is left open takes up the rest; several stay as they are.
+    """
+    array = None
+    if dtype not in (UNDEFINED, tensor.dtype):
+        array = hold_exactly(tensor.numpy(), dtype, may_vanish=True, what=f"The constant {name!r}")
+    if shape is None or (
+        len(shape) == len(tensor.shape) and _sharper(shape, tensor.shape) == tensor.shape
+    ):
+        return array
+    wanted = [size if isinstance(size, int) else -1 for size in shape]
+    try:
+        return (tensor.numpy() if array is None else array).reshape(wanted)
+    except ValueError:
         raise ShapeError(
             f"The constant {name!r} has {tensor.size:,} elements, which do not fill {wanted!r:.80}."
-        )
-    return sizes
+        ) from None
 
 
 def _changing(value: Value, verb: str) -> AbstractContextManager[object]:

@@ -43,9 +43,6 @@ class Functions:
     def load(self, path: str) -> Owner:
         return Owner(load(path), os.path.getsize(path))
 
-    def create_subgraph(self, parent: GraphBuilder, name: str | None) -> GraphBuilder:
-        return parent.make_subgraph(name or "body")
-
     def destroy(self, given: object) -> None:
         if given is self.owner.main:
             self.owner.destroy()
@@ -129,14 +126,8 @@ class Functions:
         tensor_bytes, self.owner.tensor_bytes = self.owner.tensor_bytes, 0
         return Owner(graph, tensor_bytes)
 
-    def serialize(self, graph: Graph) -> bytes:
-        return graph.to_onnx().SerializeToString()
-
-    def serialize_graph(self, graph: Graph) -> bytes:
-        return graph.to_onnx("graph").SerializeToString()
-
-    def serialize_function(self, graph: Graph, domain: str | None) -> bytes:
-        return graph.to_onnx("function", domain=domain or "local").SerializeToString()
+    def serialize(self, graph: Graph, kind: Any, domain: str | None) -> Any:
+        return graph.to_onnx(kind, domain=domain or "local").SerializeToString()
 
     def peak_memory(self, graph: Graph, sizes: dict[str, Any]) -> int:
         plan = graph.plan_memory(sizes)

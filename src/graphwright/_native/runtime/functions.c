@@ -56,7 +56,7 @@ EsCGraphBuilder *EsCreateGraphBuilderWithOpset(const char *name, int64_t opset) 
 EsCGraphBuilder *EsLoadGraphBuilder(const char *path) { RETURN_BUILDER("load", PATH(path)); }
 
 EsCGraphBuilder *EsCreateSubgraphBuilder(EsCGraphBuilder *parent, const char *name) {
-    RETURN_BUILDER("create_subgraph", BUILDER(parent), TEXT(name));
+    RETURN_BUILDER("get", MEMBER("make_subgraph"), BUILDER(parent), TEXT(name));
 }
 
 void EsDestroyGraphBuilder(EsCGraphBuilder *builder) { destroy(BUILDER(builder)); }
@@ -274,16 +274,16 @@ int EsSaveGraph(const EsGraph *graph, const char *path) {
     return ES_OK
 
 int EsSerializeGraph(const EsGraph *graph, const void **data, size_t *size) {
-    RETURN_BYTES("serialize", GRAPH(graph));
+    RETURN_BYTES("serialize", GRAPH(graph), EsStringValue("model"), EsNoValue());
 }
 
 int EsSerializeAsGraph(const EsGraph *graph, const void **data, size_t *size) {
-    RETURN_BYTES("serialize_graph", GRAPH(graph));
+    RETURN_BYTES("serialize", GRAPH(graph), EsStringValue("graph"), EsNoValue());
 }
 
 int EsSerializeAsFunction(const EsGraph *graph, const char *domain, const void **data,
                           size_t *size) {
-    RETURN_BYTES("serialize_function", GRAPH(graph), TEXT(domain));
+    RETURN_BYTES("serialize", GRAPH(graph), EsStringValue("function"), TEXT(domain));
 }
 
 int EsGetPeakMemory(const EsGraph *graph, const EsValue *sizes, int64_t count, int64_t *bytes) {
