@@ -82,25 +82,26 @@ def test_one_given_feed_does_not_hide_that_rows_are_mixed(monkeypatch):
         traced(op.Relu, 1, 4).make_dynamic(BATCH, feeds={"x": [[1, 2, 3, 4]]})
 
 
-def test_rounding_in_large_elements_excuses_no_small_one():
-    b = open_text(
-        """g (float[1,8] x) => (float16[1,16] y) <float k = {640}, int64 first = {0}> {
-            s = Sigmoid(x)  boxes = Mul(s, k)
-            shape = Shape(x)  rows = Gather(shape, first)  n = Cast<to = 1>(rows)
-            scores = Div(s, n)  both = Concat<axis = 1>(boxes, scores)  y = Cast<to = 10>(both)
-        }"""
+def test_rounding_in_large_elements_excuses_no_small_one(tmp_path):
+    (runtime := tmp_path / "thirds.py").write_text(
+        "import onnxruntime\n"
+        "def load(path):\n"
+        "    run = onnxruntime.InferenceSession(path).run\n"
+        "    return lambda feeds: [y / ((y < 2) * 2 + 1).astype(y.dtype) for y in run(None, feeds)]"
     )
-    with pytest.raises(gw.ShapeError, match="first to go wrong"):
-        b.make_dynamic(BATCH)
+
+    def boxes_and_scores(x):
+        return op.Concat(op.Sigmoid(x) * 640 + 2, op.Sigmoid(x), axis=1).astype(np.float16)
+
+    assert gw.compare_runtimes(traced(boxes_and_scores, 1, 8), runtime).value == "y"
 
 
 def test_every_given_set_is_tried():
-    def late(x):
-        return x + op.Relu(x - 100) / op.Cast(op.Shape(x)[0], to=1)
-
-    feeds = [{"x": np.float32([[0, 1, 2, 3]]) * scale} for scale in (1, 2, 3, 1000)]
-    with pytest.raises(gw.ShapeError, match="first to go wrong"):
-        traced(late, 1, 4).make_dynamic(BATCH, feeds=feeds)
+    b = traced(lambda x: x + op.Relu(x - 100) / op.Cast(op.Shape(x)[0], to=1), 1, 4)
+    rows = np.float32([0, 1, 2, 3]) * np.float32([[1], [2], [3], [1000]])
+    frozen = np.concatenate([b.run({"x": row[None]})["y"] for row in rows])
+    b.make_dynamic(BATCH, feeds=[{"x": row[None]} for row in rows])
+    np.testing.assert_array_equal(b.run({"x": rows})["y"], frozen)
 
 
 def test_rounding_within_a_branch_is_no_fault():
@@ -109,7 +110,7 @@ def test_rounding_within_a_branch_is_no_fault():
             return 1 / (op.Abs(mean(h * h) - mean(h) * mean(h)) + 1e-6)
 
         def either(x):
-            return gw.cond(x.size > 0, lambda: variance(x * 0.01 + 2), lambda: mean(x))
+            return gw.cond(x.max() > 0, lambda: variance(x * 0.01 + 2), lambda: mean(x))
 
         return traced(either, "n", 256)
 
