@@ -96,7 +96,7 @@ CASES = [
     ("gather_nd_in_order", MASK, nd_lookup, "Unsqueeze", lambda m: nd_lookup(m, order=-1)),
     ("gather_nd_in_order", SQUARE, nd_lookup, "Unsqueeze", lambda m: nd_lookup(m, order=-1)),
     ("gather_nd_in_order", [[2, 3]], nd_lookup, "Unsqueeze", lambda m: op.GatherND(m, [[0, 1], [1, 2]])),
-    ("remove_ranged_gather", MASK, ranged, "Sin", lambda x: ranged(x, 2)),
+    ("remove_whole_gather", MASK, ranged, "Sin", lambda x: ranged(x, 2)),
     ("decided_comparison", MASK, lambda m: (count(m, 1, [0]) >= 0) & (m > 0), "Greater", lambda m: (count(m, 1, [0]) > 0) & (m > 0)),
     ("decided_comparison", MASK, lambda m: op.Where(count(m, 1, [0], 1) < 1, m, -m), "Neg", lambda m: op.Where(count(m, 1, [0]) < 1, m, -m)),
     ("expand_last", MASK, lambda m: m + (1 - ones_like(m)) * -1e4, "Identity", lambda m: op.Unsqueeze(m[:, 0], [1]) - ones_like(m)),

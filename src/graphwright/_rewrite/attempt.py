@@ -1,8 +1,8 @@
-"""One pattern rule at one node: match, call the rule, check its replacement, commit."""
+"""One pattern rule at a match: call the rule, check its replacement, commit."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,8 +14,7 @@ from graphwright._inference.formats import format_of
 from graphwright._ir import ArrayTensor, Node, TensorType, Value
 from graphwright._ir.snapshots import snapshot
 from graphwright._rewrite.editor import fits_constant_node, inherit
-from graphwright._rewrite.index import Candidate
-from graphwright._rewrite.patterns import Match, matches
+from graphwright._rewrite.patterns import Match
 from graphwright._rewrite.rule import Declined, Rule
 from graphwright._rewrite.worklist import nested_nodes
 
@@ -25,16 +24,12 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 
 
-def attempt(driver: Driver, candidate: Candidate, root: Node, match: Match, commit: bool) -> bool:
-    """Whether the rule fired. If it matched but was refused, the last reason is raised."""
-    space, (rule, patterns) = driver.space, candidate
-    if space.graph.opsets.get("", 0) < rule.since:
-        match.fail("it needs opset {}", rule.since)
-        return False
+def attempt(driver: Driver, rule: Rule, root: Node, ways: Iterable[Match], commit: bool) -> bool:
+    """Whether the rule fired on one of them. If it was refused, the last reason is raised."""
     refusal = None
-    for _ in matches(patterns, root, match):
+    for match in ways:
         try:
-            with space.transaction() as journal:
+            with driver.space.transaction() as journal:
                 edit = _propose(driver, rule, root, match)
                 if edit is None or not commit:
                     journal.undo()
@@ -48,7 +43,6 @@ def attempt(driver: Driver, candidate: Candidate, root: Node, match: Match, comm
             if commit:
                 edit()
             return True
-        match.fail("the pattern matches, but the rule's function returned None")
     if refusal is not None:
         raise refusal
     return False

@@ -20,7 +20,7 @@ from graphwright._rewrite.attempt import attempt
 from graphwright._rewrite.editor import Editor
 from graphwright._rewrite.guards import is_marked
 from graphwright._rewrite.index import Candidate, RuleIndex
-from graphwright._rewrite.patterns import Match, is_plain
+from graphwright._rewrite.patterns import is_plain, matches
 from graphwright._rewrite.rule import Rule
 from graphwright._rewrite.sweeps import sweep_functions, sweep_graphs
 from graphwright._rewrite.types import (
@@ -100,7 +100,7 @@ class Driver:
         self.fired: list[str] = []  # the rule behind each edit
         self._steps: list[Candidate] = [(s, ()) for s in self.steps if s in options.rules]
         self._index = RuleIndex(options.rules)
-        self.pending = Worklist(roots_in(model), self._index)
+        self.pending = Worklist(roots_in(model))
         pinned = model.pinned_values()
         for node in nodes_in(model) if self.keeps_loose_ends else ():
             if not any(value and (value.uses or value.is_output) for value in node.outputs):
@@ -129,7 +129,7 @@ class Driver:
         removed = sweep_graphs(model, self.editor) if removes_dead else 0
         prepare_types(model, anew=removed > 0 and not has_sure_proofs(model))
         has_bodies = any(graph is not model.graph for graph in model.graphs())
-        # A rule may look further than its pattern, and so further than an edit is followed up.
+        # A rule may look further than an edit is followed up.
         # Usually the second round only confirms that nothing is left.
         for round_ in range(1, self.most_rounds + 1):
             self.space.begin_round()
@@ -175,15 +175,15 @@ class Driver:
                 self.pending.push_downstream(value.users)
 
     def _fire_first(self, candidates: Sequence[Candidate], node: Node) -> bool:
-        for candidate in candidates:
-            rule = candidate[0]
+        for rule, patterns in candidates:
             if rule._screen is not None and not rule._screen(node):
                 continue
             statistics, start = self.statistics[rule.name], perf_counter()
             statistics.attempts += 1
             try:
-                if rule._patterns:
-                    fired = attempt(self, candidate, node, Match(), commit=True)
+                if patterns:
+                    ways = matches(patterns, node)
+                    fired = ways and attempt(self, rule, node, ways, commit=True)
                 else:
                     fired = rule._function(self, node)
             except Refusal as refusal:
@@ -241,7 +241,7 @@ def why_not(rule: Rule, node: Node) -> str:
     where = f"{rule.name} does not fire at the {node.label}"
     if not rule._patterns:
         return f"{rule.name} has no pattern; the report of optimize() lists what it skipped."
-    if not any(pattern._takes(node) for pattern in rule._patterns):
+    if not any(pattern._admits(node.op_type) for pattern in rule._patterns):
         roots = sorted({pattern._op_type for pattern in rule._patterns})
         return f"{where}: its pattern ends in {' or '.join(roots)}."
     model = node.graph.model
@@ -254,12 +254,17 @@ def why_not(rule: Rule, node: Node) -> str:
 
 def _obstacle(rule: Rule, node: Node) -> str:
     assert node.graph is not None
-    match, driver = Match(failures=[]), Driver(node.graph.model, Options([]))
+    if node.graph.opsets.get("", 0) < rule.since:
+        return f"it needs opset {rule.since}"
+    driver = Driver(node.graph.model, Options([]))
     driver.space.graph = node.graph
+    failures: list[tuple[int, str]] = []
+    patterns = [pattern for pattern in rule._patterns if pattern._admits(node.op_type)]
+    if not (ways := matches(patterns, node, failures)):
+        return max(failures, key=lambda failure: failure[0])[1]
     try:
-        if attempt(driver, (rule, rule._patterns), node, match, commit=False):
-            return ""
+        may_fire = rule._screen is None or rule._screen(node)
+        fires = may_fire and attempt(driver, rule, node, ways, commit=False)
     except Refusal as refusal:
         return str(refusal) or "the rule declines"
-    assert match.failures
-    return max(match.failures, key=lambda failure: failure[0])[1]
+    return "" if fires else "the pattern matches, but the rule's function returned None"

@@ -17,9 +17,9 @@ class Match(Mapping[str, Any]):
     """From `find`: each name of the pattern, with what a rule's function would get for it."""
 
     def __init__(self, space: Workspace, names: Iterable[str], found: Attempt) -> None:
-        self._space = space
         self._bound = {name: found.bound.get(name) for name in names}
         self._nodes = list(dict.fromkeys(node for node, _ in found.nodes))
+        self._space = view(space, self._nodes[0])._space
 
     @property
     def root(self) -> Node:
@@ -59,10 +59,6 @@ def as_given(space: Workspace, found: _ir.Value | _ir.Node | AsArray | None) -> 
 
 def find(space: Workspace, pattern: Pattern, nodes: Iterable[_ir.Node]) -> list[Match]:
     """The first way in which the pattern matches at each node."""
-    roots, names, found = roots_of(pattern), sorted(pattern._names()), []
-    for node in nodes:
-        assert node.graph is not None
-        for _ in matches(roots, node, state := Attempt()):
-            found.append(Match(space.of(node.graph), names, state))
-            break
-    return found
+    roots, names = roots_of(pattern), sorted(pattern._names())
+    ways = [way for node in nodes for way in matches(roots, node)[:1]]
+    return [Match(space, names, way) for way in ways]

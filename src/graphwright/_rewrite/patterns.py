@@ -1,8 +1,8 @@
-"""Patterns, and how they are matched: from the root towards the inputs, with backtracking."""
+"""Patterns, and how they are matched: from the root towards the inputs, in every way."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import EllipsisType
 from typing import Any, TypeAlias
@@ -18,9 +18,7 @@ from graphwright._ir.dtypes import STRING
 
 OLDEST_OPSET = 7  # before it, operators broadcast and behaved in other ways
 ANY = "*"  # in place of an operator's name
-_CONSTANT = frozenset(["Constant"])
-LEFT_OUT = ""  # in place of an input's maker
-_ONCE, _NEVER = (None,), ()  # the ways in which something matches that binds no name
+_CONSTANT, _LEFT_OUT = "Constant", ""  # in place of the operator that makes an input
 COMMUTATIVE = frozenset(operators_with(Trait.COMMUTATIVE))
 
 
@@ -33,30 +31,25 @@ class AsArray:
 
 @dataclass(slots=True)
 class Match:
-    """The state of one attempt. Patterns add to it on the way down and undo that on the way up."""
+    """What has been matched so far. It never changes, so the ways that go on share it."""
 
-    bound: dict[str, Value | Node | AsArray | None] = field(default_factory=dict)
-    nodes: list[tuple[Node, bool]] = field(default_factory=list)  # and whether it may be shared
+    bound: Mapping[str, Value | Node | AsArray | None]
+    nodes: tuple[tuple[Node, bool], ...] = ()  # and whether it may be shared
     # With a list here, each failure is noted with how many nodes had matched by then.
     failures: list[tuple[int, str]] | None = None
 
-    def fail(self, template: str, *details: object) -> Iterable[None]:
+    def fail(self, template: str, *details: object) -> Sequence[Match]:
         if self.failures is not None:
             self.failures.append((len(self.nodes), template.format(*details)))
-        return _NEVER
+        return ()
 
-    def bind(self, name: str, found: Value | Node | AsArray | None) -> Iterable[None]:
+    def bind(self, name: str, found: Value | Node | AsArray | None) -> Sequence[Match]:
         if name not in self.bound:
-            return self._bind_anew(name, found)
+            return (Match({**self.bound, name: found}, self.nodes, self.failures),)
         if self.bound[name] == found:
-            return _ONCE
+            return (self,)
         template = "{!r} must be the same in each place, but is {} and {}"
         return self.fail(template, name, self.bound[name], found)
-
-    def _bind_anew(self, name: str, found: Value | Node | AsArray | None) -> Iterator[None]:
-        self.bound[name] = found
-        yield
-        del self.bound[name]
 
 
 class Pattern:
@@ -64,16 +57,16 @@ class Pattern:
 
     __slots__ = ()
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
-        """Yields once for each way in which the value matches."""
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Sequence[Match]:
+        """Each way in which the value matches."""
         raise NotImplementedError
 
     def _parts(self) -> Sequence[Pattern]:
         return ()
 
-    def _makers(self) -> frozenset[str] | None:
-        """What can make a matching value, as `maker_of` names it; None if anything can."""
-        return None
+    def _admits(self, maker: str) -> bool:
+        """Whether a value may match, by what `maker_of` says of it."""
+        return maker == _CONSTANT
 
     def _names(self) -> set[str]:
         own = getattr(self, "_name", "")
@@ -96,10 +89,10 @@ class Capture(Pattern):
     _name: str
     _is_constant: bool = False
 
-    def _makers(self) -> frozenset[str] | None:
-        return _CONSTANT if self._is_constant else None
+    def _admits(self, maker: str) -> bool:
+        return maker == _CONSTANT if self._is_constant else maker != _LEFT_OUT
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Sequence[Match]:
         if value is None:
             return match.fail("the {.label} has no input for {!r}", reader, self._name)
         if not self._is_constant:
@@ -111,12 +104,12 @@ class Capture(Pattern):
 
 @dataclass(frozen=True, slots=True)
 class Absent(Pattern):
-    def _makers(self) -> frozenset[str] | None:
-        return frozenset([LEFT_OUT])
+    def _admits(self, maker: str) -> bool:
+        return maker == _LEFT_OUT
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Sequence[Match]:
         if value is None:
-            return _ONCE
+            return (match,)
         return match.fail("the {.label} must not have the input {!r}", reader, value.name)
 
 
@@ -125,33 +118,25 @@ class Literal(Pattern):
     _elements: np.ndarray[Any, Any]
     _by_dtype: dict[DataType, bytes | None] = field(default_factory=dict)
 
-    def _makers(self) -> frozenset[str] | None:
-        return _CONSTANT
-
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Sequence[Match]:
         if value is not None and self._fits(value, reader):
-            return _ONCE
+            return (match,)
         template = "the {.label} must read the constant {}, not {}"
         return match.fail(template, reader, self._elements, value)
 
     def _fits(self, value: Value, reader: Node) -> bool:
-        tensor, is_list = value.tensor, self._elements.ndim > 0
-        if (
-            tensor is None
-            or 0 in tensor.shape
-            or (is_list and self._elements.shape != tensor.shape)
-        ):
+        tensor = value.tensor
+        if tensor is None or 0 in tensor.shape or tensor.dtype is STRING:
             return False
         if tensor.dtype not in self._by_dtype:  # as bytes, so that -0.0 is not 0.0
             try:
                 self._by_dtype[tensor.dtype] = hold_exactly(self._elements, tensor.dtype).tobytes()
             except DTypeError:
                 self._by_dtype[tensor.dtype] = None
-        exact = self._by_dtype[tensor.dtype]
-        if exact is None or tensor.dtype is STRING:
+        if (exact := self._by_dtype[tensor.dtype]) is None:
             return False
-        if is_list:
-            return tensor.numpy().tobytes() == exact
+        if self._elements.ndim:
+            return self._elements.shape == tensor.shape and tensor.numpy().tobytes() == exact
         if tensor.first_bytes() != exact or (tensor.shape and _widens(value, reader)):
             return False
         if tensor.size == 1:
@@ -180,19 +165,19 @@ class AnyOf(Pattern):
     def _parts(self) -> Sequence[Pattern]:
         return self._choices
 
-    def _makers(self) -> frozenset[str] | None:
-        makers = [choice._makers() for choice in self._choices]
-        return None if None in makers else frozenset().union(*filter(None, makers))
+    def _admits(self, maker: str) -> bool:
+        return bool(self._fitting(maker))
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Sequence[Match]:
         choices = self._choices if match.failures is not None else self._fitting(maker_of(value))
-        if len(choices) > 1:
-            return (way for choice in choices for way in choice._match(value, reader, match))
-        return choices[0]._match(value, reader, match) if choices else _NEVER
+        found: list[Match] = []
+        for choice in choices:
+            found += choice._match(value, reader, match)
+        return found
 
     def _fitting(self, maker: str) -> Sequence[Pattern]:
         if maker not in self._by_maker:
-            self._by_maker[maker] = [c for c in self._choices if admits(c._makers(), maker)]
+            self._by_maker[maker] = [c for c in self._choices if c._admits(maker)]
         return self._by_maker[maker]
 
 
@@ -205,6 +190,7 @@ class NodePattern(Pattern):
     _inputs: tuple[Pattern, ...]
     _has_more_inputs: bool
     _attributes: Mapping[str, Any]
+    _in_turn: Sequence[tuple[int, Pattern]]  # the inputs by slot: numbers, which seldom fit, first
     _name: str = ""
     _is_shared: bool = False
 
@@ -217,7 +203,9 @@ class NodePattern(Pattern):
         attributes: Mapping[str, Any],
     ) -> NodePattern:
         listed = tuple(as_pattern(given) for given in inputs if not isinstance(given, EllipsisType))
-        return cls(op_type, domain, listed, len(listed) < len(inputs) or not inputs, attributes)
+        has_more = len(listed) < len(inputs) or not inputs
+        in_turn = sorted(enumerate(listed), key=lambda item: not isinstance(item[1], Literal))
+        return cls(op_type, domain, listed, has_more, attributes, in_turn)
 
     @property
     def _title(self) -> str:
@@ -234,56 +222,42 @@ class NodePattern(Pattern):
     def _parts(self) -> Sequence[Pattern]:
         return self._inputs
 
-    def _makers(self) -> frozenset[str] | None:
-        return None if self._op_type == ANY else frozenset([self._op_type])
+    def _admits(self, maker: str) -> bool:
+        return self._op_type in (maker, ANY)
 
-    def _takes(self, node: Node) -> bool:
-        return self._op_type in (node.op_type, ANY)
+    def _orders(self, node: Node) -> list[Sequence[Value | None]]:
+        """The node's operands in each order in which they may be matched."""
+        inputs = node.inputs + [None] * (len(self._inputs) - len(node.inputs))
+        swaps = node.op_type in COMMUTATIVE and not node.domain and len(self._inputs) == 2
+        return [inputs, inputs[1::-1]] if swaps and inputs[0] is not inputs[1] else [inputs]
 
-    def _match(self, value: Value | None, reader: Node, match: Match) -> Iterable[None]:
+    def _match(self, value: Value | None, reader: Node, match: Match) -> Sequence[Match]:
         node = None if value is None else value.producer
         if node is None or self._op_type not in (node.op_type, ANY) or node.outputs[0] is not value:
             template = "the {.label} must read a {._title}, not {}"
             return match.fail(template, reader, self, node or value)
         return self._match_node(node, match)
 
-    def _match_node(self, node: Node, match: Match) -> Iterable[None]:
-        if (self._op_type != ANY and node.domain != self._domain) or not is_plain(node):
+    def _match_node(self, node: Node, match: Match) -> Sequence[Match]:
+        is_other = node.op_type != self._op_type or node.domain != self._domain
+        if (is_other and self._op_type != ANY) or not is_plain(node):
             return match.fail("the {.label} is not a {} that can be rewritten", node, self._title)
-        inputs, count = node.inputs, len(self._inputs)
-        if len(inputs) < count:
-            inputs = inputs + [None] * (count - len(inputs))
-        elif len(inputs) > count and not self._has_more_inputs and any(inputs[count:]):
-            return match.fail("the {.label} has more than {} inputs", node, count)
+        if not self._has_more_inputs and any(node.inputs[len(self._inputs) :]):
+            return match.fail("the {.label} has more than {} inputs", node, len(self._inputs))
         for name, wanted in self._attributes.items() if self._attributes else ():
-            if (found := _setting(node, name)) != _stored(wanted):
-                return match.fail("the {.label} must have {}={}, not {}", node, name, wanted, found)
-        return self._match_operands(inputs, node, match)
-
-    def _match_operands(
-        self, inputs: list[Value | None], node: Node, match: Match
-    ) -> Iterator[None]:
-        match.nodes.append((node, self._is_shared))
-        for _ in match.bind(self._name, node) if self._name else _ONCE:
-            yield from self._match_inputs(0, inputs, node, match)
-            if self._swaps(node) and inputs[0] is not inputs[1]:
-                yield from self._match_inputs(0, [inputs[1], inputs[0]], node, match)
-        match.nodes.pop()
-
-    def _swaps(self, node: Node) -> bool:
-        return node.op_type in COMMUTATIVE and not node.domain and len(self._inputs) == 2
-
-    def _match_inputs(
-        self, slot: int, inputs: list[Value | None], node: Node, match: Match
-    ) -> Iterable[None]:
-        """From this slot on."""
-        left = len(self._inputs) - slot
-        ways = self._inputs[slot]._match(inputs[slot], node, match) if left else _ONCE
-        if left <= 1 or ways is _NEVER:
-            return ways
-        if ways is _ONCE:
-            return self._match_inputs(slot + 1, inputs, node, match)
-        return (way for _ in ways for way in self._match_inputs(slot + 1, inputs, node, match))
+            if (has := _setting(node, name)) != _stored(wanted):
+                return match.fail("the {.label} must have {}={}, not {}", node, name, wanted, has)
+        start = Match(match.bound, (*match.nodes, (node, self._is_shared)), match.failures)
+        named = start.bind(self._name, node) if self._name else (start,)
+        found: list[Match] = []
+        for inputs in self._orders(node):
+            ways = list(named)
+            for slot, part in self._in_turn:
+                earlier, ways = ways, []
+                for way in earlier:
+                    ways += part._match(inputs[slot], node, way)
+            found += ways
+        return found
 
 
 def roots_of(pattern: Pattern) -> list[NodePattern]:
@@ -294,21 +268,18 @@ def roots_of(pattern: Pattern) -> list[NodePattern]:
     return [pattern]
 
 
-def matches(roots: Sequence[NodePattern], node: Node, match: Match) -> Iterable[None]:
-    """Yields once for each way in which one of the patterns matches at the node."""
-    if len(roots) == 1 and roots[0]._op_type == node.op_type:
-        return roots[0]._match_node(node, match)
-    return (way for root in roots if root._takes(node) for way in root._match_node(node, match))
+def matches(
+    roots: Sequence[NodePattern], node: Node, failures: list[tuple[int, str]] | None = None
+) -> list[Match]:
+    """Each way in which one of the patterns matches at the node."""
+    start = Match({}, (), failures)
+    return [way for root in roots for way in root._match_node(node, start)]
 
 
 def maker_of(value: Value | None) -> str:
     if value is None or value.tensor is not None:
-        return LEFT_OUT if value is None else "Constant"
+        return _LEFT_OUT if value is None else _CONSTANT
     return "an input" if value.producer is None else value.producer.op_type
-
-
-def admits(makers: frozenset[str] | None, maker: str) -> bool:
-    return makers is None or maker in makers
 
 
 def is_plain(node: Node) -> bool:

@@ -71,6 +71,11 @@ def use_count(x: TensorHolder) -> int:
     return len(x._value.uses) + x._value.is_output
 
 
+def is_only_measured(value: _ir.Value) -> bool:
+    """Whether nothing needs more of it than its shape."""
+    return not value.is_output and all(node.op_type == "Shape" for node, _ in value.uses)
+
+
 def users(x: TensorHolder, op_type: str) -> list[Node]:
     """The standard nodes of this type that read the value in the current graph, in running order.
 

@@ -62,7 +62,7 @@ class Rule:
 
 
 def only_where(screen: Callable[[Node], object]) -> Callable[[Rule], Rule]:
-    """For a built-in rule that seldom fires: a quick test of a node, before it is tried there."""
+    """A built-in rule's first condition, which is tested before anything is matched."""
 
     def attach(rule: Rule) -> Rule:
         rule._screen = screen

@@ -8,7 +8,6 @@ from itertools import count
 
 from graphwright._ir import Graph, Model, Node, sorted_nodes
 from graphwright._ir.order import STRIDE, renumber
-from graphwright._rewrite.index import RuleIndex
 
 
 def _in_running_order(graph: Graph) -> Iterator[Node]:
@@ -42,24 +41,21 @@ class Worklist:
     near it cost it one more visit, not one each.
     """
 
-    def __init__(self, roots: Iterable[Graph], index: RuleIndex) -> None:
-        self._roots, self._index = list(roots), index
-        self._ties = count()
-        self._listed: list[tuple[int, int, Node]] = []  # since the restart, last first
-        self._sweep: list[tuple[int, int, Node]] = []  # a heap of those queued again
+    def __init__(self, roots: Iterable[Graph]) -> None:
+        self._roots, self._ties = list(roots), count()
         self._next_sweep: list[tuple[int, int, Node]] = []
         self.restart()
-        self.total = len(self._listed)
-        self._first = self._current
+        self.total, self._first = len(self._sweep), self._current
 
     def restart(self) -> None:
         """Numbers and queues every node."""
+        self._sweep: list[tuple[int, int, Node]] = []  # a heap
         for graph in self._roots:
             renumber(graph, nodes := list(_in_running_order(graph)))
-            self._listed += [(node.position, next(self._ties), node) for node in nodes]
-        self._listed.sort(reverse=True)
-        self._queued = {node for _, _, node in self._listed}
-        self._current = self._listed[-1][0] if self._listed else 0
+            self._sweep += [(node.position, next(self._ties), node) for node in nodes]
+        heapify(self._sweep)
+        self._queued = {node for _, _, node in self._sweep}
+        self._current = self._sweep[0][0] if self._sweep else 0
         self._frontier = self._current - STRIDE  # no node past it has been visited yet
 
     @property
@@ -67,15 +63,10 @@ class Worklist:
         return min((self._frontier - self._first) // STRIDE + 1, self.total)
 
     def pop(self) -> Node | None:
-        listed = self._listed
-        while listed or self._sweep or self._next_sweep:
-            if listed and not (self._sweep and self._sweep[0] < listed[-1]):
-                self._current, _, node = listed.pop()
-            else:
-                if not self._sweep:
-                    self._sweep, self._next_sweep = self._next_sweep, []
-                    heapify(self._sweep)
-                self._current, _, node = heappop(self._sweep)
+        while self._sweep or self._next_sweep:
+            if not self._sweep:
+                self._sweep, self._next_sweep = sorted(self._next_sweep), []
+            self._current, _, node = heappop(self._sweep)
             if self._current > self._frontier:
                 self._frontier = self._current
             self._queued.discard(node)
@@ -93,19 +84,10 @@ class Worklist:
                 heappush(self._sweep, entry)
 
     def push_downstream(self, nodes: Iterable[Node]) -> None:
-        """Queues the nodes, their consumers, and those beyond whose patterns could reach them."""
-        frontier = self._frontier
-        if not (level := [node for node in nodes if node.position <= frontier]):
-            return
-        readers = self._index.readers
-        for depth in range(max(self._index.depth, 2)):
-            further: dict[Node, None] = {}
-            for node in level:
+        """Queues the nodes and their readers. A match further on waits for the next round."""
+        for node in nodes:
+            if node.position <= self._frontier:
                 self.push(node)
-                wanted = readers(node.op_type) if depth else None
                 for value in filter(None, node.outputs):
                     for user, _ in value.uses:
-                        if user.position <= frontier and (wanted is None or user.op_type in wanted):
-                            further[user] = None
-            if not (level := list(further)):
-                return
+                        self.push(user)

@@ -88,8 +88,8 @@ CASES = [
     ("fuse_layer_normalization", ROW, standardize, "LayerNormalization", lambda x: standardize(x, other_axes=[0])),
     ("fuse_instance_normalization", CUBE, lambda x: standardize(op.Pad(x, [0, 0, 1, 0, 0, 0])), "InstanceNormalization", standardize),
     ("fuse_instance_normalization", CUBE, lambda x: op.Conv(op.Relu(standardize(x)), weights(2, 3, 1)), "Conv", lambda x: standardize(x, [1])),
-    ("fuse_distributed_normalization", ROW, distributed, "LayerNormalization", lambda x: distributed(x, [0])),
-    ("fuse_scaled_normalization", ROW, scaled_first, "LayerNormalization", lambda x: scaled_first(x, 0)),
+    ("fuse_layer_normalization", ROW, distributed, "LayerNormalization", lambda x: distributed(x, [0])),
+    ("fuse_layer_normalization", ROW, scaled_first, "LayerNormalization", lambda x: scaled_first(x, 0)),
     ("fuse_softmax", ROW, softmax, "Softmax", lambda x: softmax(x, (0, 1))),
     ("fuse_softmax", [[6, 6]], lambda x: softmax(x, 0), "Softmax", lambda x: np.exp(x) / np.exp(x).sum(1)),
     ("fuse_log_softmax", [[6, 6]], log_softmax, "LogSoftmax", lambda x: log_softmax(x, False)),
@@ -204,10 +204,10 @@ def test_a_fully_masked_row_still_weighs_all_keys_alike(masked):
 
 
 # NumPy's functions take each step on bfloat16 in float32, with Casts in between.
-BY_NUMPY = ("fuse_scaled_normalization", "fuse_softmax", "fuse_log_softmax")
+BY_NUMPY = {scaled_first, "fuse_softmax", "fuse_log_softmax"}
 IN_HALVES = [
     *((*case[:3], np.float16) for case in CASES),
-    *((*case[:3], ml_dtypes.bfloat16) for case in CASES if case[0] not in BY_NUMPY),
+    *((*case[:3], ml_dtypes.bfloat16) for case in CASES if not BY_NUMPY & {case[0], case[2]}),
     ("fuse_softmax", ROW, lambda x: op.Exp(x) / op.ReduceSum(op.Exp(x), [1]), ml_dtypes.bfloat16),
 ]
 

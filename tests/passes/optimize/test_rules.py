@@ -201,8 +201,8 @@ def test_does_not_fire(rule, before):
 def test_every_rule_has_both_cases():
     """The fusions and the debris have theirs in files of their own."""
     names = {rule.name for rule in gw.builtin_rules() if not rule.name.startswith("fuse_")}
-    names -= {case[0] for case in DEBRIS}
-    assert names == {case[0] for case in FIRES} == {case[0] for case in STAYS}
+    fires, stays, debris = ({case[0] for case in cases} for cases in (FIRES, STAYS, DEBRIS))
+    assert fires == stays and names - debris == fires - debris
 
 
 def test_transposes_compose_in_order():

@@ -10,7 +10,6 @@ from onnx.reference import ReferenceEvaluator
 
 import graphwright as gw
 from graphwright._errors import Refusal
-from graphwright._ir import TensorType
 from graphwright._passes.optimize.runtimes import require_kernel
 from graphwright._passes.targets import read_target, shortfalls
 from graphwright._schemas import history, signature_at
@@ -132,4 +131,4 @@ def test_a_real_model_is_left_as_it_is(name):
 def test_the_optimizer_asks_the_same_list(op_type, dtype, is_allowed):
     graph = gw.GraphBuilder()._model.graph
     with nullcontext() if is_allowed else pytest.raises(Refusal, match=f"has no {op_type} for"):
-        require_kernel(graph, op_type, TensorType(gw.DataType[dtype], None))
+        require_kernel(graph, op_type, gw.DataType[dtype])

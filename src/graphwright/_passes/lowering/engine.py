@@ -29,7 +29,7 @@ from graphwright._rewrite import Declined, Driver, Options, Progress, Rule
 from graphwright._rewrite.attempt import newest, reason_of
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.guards import has_edges, private_attributes
-from graphwright._rewrite.patterns import Match, matches
+from graphwright._rewrite.patterns import matches
 from graphwright._rewrite.worklist import nested_nodes
 from graphwright._schemas import Signature
 
@@ -329,7 +329,7 @@ class Legalizer(Driver):
         if node.domain or (node.op_type == "Identity" and self.editor.keeps_name(node.output)):
             return None
         for rule in self._clean_up:
-            for _ in matches(rule._patterns, node, match := Match()):
+            for match in matches(rule._patterns, node):
                 results = rule._call(self.space, node, match)
                 if results is not None and not isinstance(results, Declined):
                     return results

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from graphwright._dims import Dim
 from graphwright._inference.keys import node_key
-from graphwright._inference.randomness import determinism_of
-from graphwright._ir import Graph, Node, SparseTensor, Tensor, TensorType, Value
+from graphwright._ir import Graph, Node, SparseTensor, Tensor, Value
 from graphwright._rewrite.guards import private_attributes
 from graphwright._rewrite.patterns import COMMUTATIVE
 
@@ -45,45 +44,51 @@ class Constants:
 
 
 class Expressions:
-    def __init__(self) -> None:
-        self._nodes: dict[Hashable, Node] = {}
-        self._contents: dict[Hashable, Value] = {}
+    """Nodes by a key that is equal for those that give the same."""
 
-    def equal_node(self, node: Node) -> Node | None:
-        """A visible node that computes the same; the earlier of two stays on record."""
-        key, scope = _node_key(node), node.graph
+    def __init__(self, key_of: Callable[[Node], Hashable]) -> None:
+        self._key_of = key_of
+        self._nodes: dict[Hashable, Node] = {}
+
+    def twin(self, node: Node) -> Node | None:
+        """A visible node with the same key; the earlier of two stays on record."""
+        key, scope = self._key_of(node), node.graph
         while scope is not None:
-            other = self._nodes.get((scope, key))
-            is_near = other and (scope is node.graph or other.position < node.position)
-            if other and is_near and other is not node and other.graph and _node_key(other) == key:
+            other = self._nodes.get((scope, key), node)
+            is_near = other is not node and (scope is node.graph or other.position < node.position)
+            if is_near and other.graph and self._key_of(other) == key:
                 if other.position > node.position:
                     self._nodes[scope, key] = node
-                return None if determinism_of(node) else other
+                return other
             scope = scope.parent
         self._nodes[node.graph, key] = node
         return None
 
-    def equal_sizes(self, value: Value) -> Value | None:
-        """A visible value that is known to hold the same sizes; the earlier one stays on record."""
-        graph, node = value.graph, value.producer
-        assert graph is not None and node is not None and isinstance(value.type, TensorType)
-        resolve = graph.facts.resolve
-        content = tuple(resolve(x) if isinstance(x, Dim) else x for x in value.content or ())
-        scope: Graph | None = graph
-        while scope is not None:
-            other = self._contents.get((scope, value.type, content))
-            if other is not None and other is not value and other.graph and other.producer:
-                if other.producer.position < node.position:
-                    return other
-                if scope is graph:
-                    self._contents[graph, value.type, content] = value
-                    return other
-            scope = scope.parent
-        self._contents[graph, value.type, content] = value
-        return None
+
+class Calls(Expressions):
+    """Most nodes are the only reader of an operand. They get a key once it has another."""
+
+    def __init__(self) -> None:
+        super().__init__(_call_key)
+        self._only_readers: dict[Value | None, Node] = {}
+
+    def twin(self, node: Node) -> Node | None:
+        for value in node.inputs:
+            if value is not None and value.tensor is None and len(value.uses) == 1:
+                self._only_readers[value] = node
+                return None
+            if (earlier := self._only_readers.pop(value, None)) and earlier.graph:
+                super().twin(earlier)
+        return super().twin(node)
 
 
-def _node_key(node: Node) -> Hashable:
+def sizes_key(node: Node) -> Hashable:
+    assert node.graph is not None
+    value, resolve = node.output, node.graph.facts.resolve
+    return value.type, *(resolve(x) if isinstance(x, Dim) else x for x in value.content or ())
+
+
+def _call_key(node: Node) -> Hashable:
     # Small constants count by what they hold, since each body has its own.
     inputs = [
         (v.type, v.content) if v and v.tensor and v.content is not None else v for v in node.inputs

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice
 
 from graphwright._ir import Model
 from graphwright._rewrite import Rule
 from graphwright._rewrite.driver import RuleStatistics
 from graphwright._rewrite.index import RuleIndex
-from graphwright._rewrite.patterns import Match, matches
+from graphwright._rewrite.patterns import matches
 
 
 def note_later_fusions(
@@ -23,6 +22,6 @@ def note_later_fusions(
     for graph in model.graphs() if later else ():
         for node in graph.nodes:
             for rule, patterns in index.candidates(node) if node.op_type in roots else ():
-                if list(islice(matches(patterns, node, Match()), 1)):
+                if matches(patterns, node):
                     statistics[rule.name].skipped[f"it needs opset {rule.since}"] += 1
                     break

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from graphwright._errors import Refusal
-from graphwright._ir import DataType, Graph, Tensor, TensorType, Type, Value
+from graphwright._ir import DataType, Graph, Tensor, Value
 from graphwright._ir.dtypes import INTEGERS
 from graphwright._rewrite.editor import fits_constant_node
 from graphwright._schemas import signature_at
@@ -25,13 +27,17 @@ def require_loadable_constant(value: Value, tensor: Tensor) -> None:
             raise Refusal("it is a divisor of zero")
 
 
-def require_kernel(graph: Graph, op_type: str, operand: Type) -> None:
-    """For an operator that a built-in rule brings in; `operand` is its first input's type."""
-    signature = signature_at("", op_type, opset := graph.opsets[""])
+def require_kernel(graph: Graph, op_type: str, dtype: DataType) -> None:
+    """For an operator that a built-in rule brings in, and the type of its first input."""
+    if missing := _missing_kernel(op_type, graph.opsets[""], dtype):
+        raise Refusal(f"onnxruntime has no {op_type} {missing}")
+
+
+@cache
+def _missing_kernel(op_type: str, opset: int, dtype: DataType) -> str:
+    signature = signature_at("", op_type, opset)
     if signature is None or not has_operator(op_type, opset):
-        raise Refusal(f"onnxruntime has no {op_type} at opset {opset}")
-    if isinstance(operand, TensorType) and (dtype := operand.dtype):
-        # A model that computes in bfloat16 is for a runtime that has it where this has float16.
-        alike = DataType.DT_FLOAT16 if dtype is DataType.DT_BFLOAT16 else dtype
-        if not has_kernel(signature, alike):
-            raise Refusal(f"onnxruntime has no {op_type} for {dtype.label}")
+        return f"at opset {opset}"
+    # A model that computes in bfloat16 is for a runtime that has it where this has float16.
+    alike = DataType.DT_FLOAT16 if dtype is DataType.DT_BFLOAT16 else dtype
+    return f"for {dtype.label}" if dtype and not has_kernel(signature, alike) else ""

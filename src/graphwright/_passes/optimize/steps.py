@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from graphwright._errors import Refusal
 from graphwright._inference.formats import format_of
 from graphwright._inference.randomness import determinism_of
 from graphwright._ir import Graph, Model, Node, SparseTensor, Tensor, Value
-from graphwright._passes.optimize.cse import Constants, Expressions
+from graphwright._passes.optimize.cse import Calls, Constants, Expressions, sizes_key
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
 from graphwright._passes.optimize.passed_over import note_later_fusions
 from graphwright._passes.optimize.residuals import keep_residuals_apart
@@ -16,11 +16,11 @@ from graphwright._passes.optimize.runtimes import (
     require_kernel,
     require_loadable_constant,
 )
-from graphwright._passes.optimize.screens import is_only_measured
 from graphwright._rewrite import REMOVE_DEAD, Driver, Options, apply_rules
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.guards import has_edges, is_marked, private_attributes
 from graphwright._rewrite.patterns import is_plain
+from graphwright._rewrite.queries import is_only_measured
 from graphwright._rewrite.rule import Rule, only_where
 
 
@@ -101,9 +101,10 @@ def _use_stored_constant(driver: Optimizer, value: Value, tensor: Tensor) -> boo
     return True
 
 
-def _replace_by_twins(driver: Optimizer, node: Node, twins: Mapping[Value, Value]) -> bool:
-    """Uses values that exist already. One that must stay is copied by an Identity."""
+def _replace_by_twin(driver: Optimizer, node: Node, twin: Node) -> bool:
+    """A value that must stay is copied by an Identity."""
     assert node.graph is not None
+    twins = {old: new for old, new in zip(node.outputs, twin.outputs, strict=True) if old and new}
     if has_edges(node):
         raise Refusal("the node has control edges")
     if any(
@@ -119,7 +120,7 @@ def _replace_by_twins(driver: Optimizer, node: Node, twins: Mapping[Value, Value
         identity = driver.space.operator("", "Identity")
         if not identity.signature.input(0).may_take(old.type):
             raise Refusal(f"an output would need an Identity, which takes no {old.type}")
-        require_kernel(node.graph, "Identity", old.type)
+        require_kernel(node.graph, "Identity", old.dtype)
     for old, new in twins.items():
         if driver.space.findings.get(new) is False and driver.space.findings.get(old) is not False:
             driver.space.findings.clear()  # they did not reckon with these readers
@@ -181,17 +182,13 @@ def fold_constants(driver: Optimizer, node: Node) -> bool:
 @Rule
 def share_shapes(driver: Optimizer, node: Node) -> bool:
     """Sizes that are provably equal are computed once."""
-    twin = driver.expressions.equal_sizes(value := node.output)
-    if twin is None or twin.producer is None:
+    twin = driver.earlier_twin(driver.sizes, node)
+    if twin is None or twin.position == node.position:  # of one edit: it may read this node
         return False
-    if twin.producer.position >= node.position:
-        if twin.producer.position > node.position:
-            driver.pending.push(twin.producer)
-        return False
-    if node.op_type == "Shape" == twin.producer.op_type and _upkeep(twin.producer) > _upkeep(node):
+    if node.op_type == "Shape" == twin.op_type and _upkeep(twin) > _upkeep(node):
         return False  # that would undo `cheapest_sizes`
     _check_removable(node)
-    return _replace_by_twins(driver, node, {value: twin})
+    return _replace_by_twin(driver, node, twin)
 
 
 def _upkeep(shape: Node) -> int:
@@ -205,14 +202,8 @@ def _upkeep(shape: Node) -> int:
 def merge_duplicates(driver: Optimizer, node: Node) -> bool:
     """Nodes that compute the same are computed once. Random ones never are."""
     is_free = node.op_type in ("Identity", "Constant")  # what stands in for a twin that must stay
-    twin = None if is_free else driver.expressions.equal_node(node)
-    if twin is None:
-        return False
-    if twin.position > node.position:
-        driver.pending.push(twin)
-        return False
-    pairs = zip(node.outputs, twin.outputs, strict=True)
-    return _replace_by_twins(driver, node, {old: new for old, new in pairs if old and new})
+    twin = None if is_free else driver.earlier_twin(driver.calls, node)
+    return twin is not None and not determinism_of(node) and _replace_by_twin(driver, node, twin)
 
 
 MERGE_INITIALIZERS = Rule(merge_initializers)
@@ -229,7 +220,7 @@ class Optimizer(Driver):
     def __init__(self, model: Model, options: Options, kept_operators: Collection[str]) -> None:
         super().__init__(model, options)
         self.kept_operators = kept_operators  # never folded
-        self.constants, self.expressions = Constants(), Expressions()
+        self.constants = Constants()
 
     def run(self) -> None:
         super().run()
@@ -239,9 +230,16 @@ class Optimizer(Driver):
         note_later_fusions(model, rules, self.statistics)
 
     def begin_round(self, is_first: bool) -> None:
-        self.expressions = Expressions()
+        self.calls, self.sizes = Calls(), Expressions(sizes_key)
         if is_first:
             prepare_constants(self)
+
+    def earlier_twin(self, table: Expressions, node: Node) -> Node | None:
+        """A later one is queued instead, to find this node in its turn."""
+        if (twin := table.twin(node)) is not None and twin.position > node.position:
+            self.pending.push(twin)
+            return None
+        return twin
 
     def may_visit(self, node: Node) -> bool:
         graph = node.graph
@@ -253,7 +251,7 @@ class Optimizer(Driver):
         for node in new:
             is_new = not node.domain and all(node.op_type != old.op_type for old in matched)
             if is_new and (first := node.input(0)):
-                require_kernel(self.space.graph, node.op_type, first.type)
+                require_kernel(self.space.graph, node.op_type, first.dtype)
 
     def settle_constant(self, value: Value) -> None:
         merge_initializers(self, value)

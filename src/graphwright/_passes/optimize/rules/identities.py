@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 import graphwright.pattern as p
+from graphwright import _ir
+from graphwright._dims import equal
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._passes.optimize.screens import may_keep_shape
-from graphwright._rewrite.queries import array_of, same_shape, use_count
+from graphwright._passes.optimize.progressions import progression
+from graphwright._rewrite.queries import array_of, use_count
 from graphwright._rewrite.rule import only_where, rewrite
 
 
@@ -18,22 +20,28 @@ def remove_identity(x: TensorHolder) -> TensorHolder:
     return x
 
 
-@only_where(may_keep_shape)
+def _keeps_shape(node: _ir.Node) -> bool:
+    x, y = node.inputs[0], node.output
+    if x is None or x.shape is None or y.shape is None or len(x.shape) != len(y.shape):
+        return False
+    return all(map(equal, x.dims[::-1], y.dims[::-1]))  # the last sizes are the quickest to tell
+
+
+@only_where(_keeps_shape)
 @rewrite(
     p.Reshape("x", ...), p.Expand("x", ...), p.Flatten("x"), p.Squeeze("x", ...), p.Tile("x", ...)
 )
-def remove_same_shape(x: TensorHolder, root: Node) -> TensorHolder | None:
+def remove_same_shape(x: TensorHolder) -> TensorHolder:
     """A Reshape, Expand, Flatten, Squeeze or Tile that leaves the shape as it is goes."""
-    return x if same_shape(x, root.output) else None
+    return x
 
 
-@only_where(may_keep_shape)
+@only_where(_keeps_shape)
 @rewrite(p.Slice("x", ...))
 def remove_whole_slice(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Slice that keeps every element in its order goes."""
     steps = root.ints("steps", ())
-    is_forward = steps is not None and all(step > 0 for step in steps)
-    return x if is_forward and same_shape(x, root.output) else None
+    return x if steps is not None and all(step > 0 for step in steps) else None
 
 
 @rewrite(p.Pad("x", ...))
@@ -43,12 +51,12 @@ def remove_empty_pad(x: TensorHolder, root: Node) -> TensorHolder | None:
     return None if pads is None or any(pads) else x
 
 
-@only_where(may_keep_shape)
+@only_where(_keeps_shape)
 @rewrite(p.Gather("x", "indices"))
-def remove_whole_gather(x: TensorHolder, indices: TensorHolder, root: Node) -> TensorHolder | None:
+def remove_whole_gather(x: TensorHolder, indices: TensorHolder) -> TensorHolder | None:
     """A Gather of every index in order goes."""
-    if indices.rank != 1 or not same_shape(x, root.output) or (order := array_of(indices)) is None:
-        return None
+    if (order := array_of(indices)) is None:
+        return x if progression(indices) == (0, (1,)) else None
     return x if np.array_equal(order, np.arange(order.size)) else None
 
 

@@ -9,10 +9,9 @@ from graphwright._dims.facts import raised
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait, operators_with
-from graphwright._passes.optimize.screens import may_move_nothing
 from graphwright._passes.optimize.views import permutation, view
 from graphwright._rewrite.queries import operand, rebuilt, same_shape, sizes
-from graphwright._rewrite.rule import only_where, rewrite
+from graphwright._rewrite.rule import rewrite
 
 _VIEWS = (*operators_with(Trait.VIEW, but=Trait.ELEMENTWISE), "Transpose")
 
@@ -27,7 +26,6 @@ def merge_transposes(x: TensorHolder, inner: Node, root: Node) -> TensorHolder |
     return x if perm == sorted(perm) else op.Transpose(x, perm=perm)
 
 
-@only_where(may_move_nothing)
 @rewrite(p.Transpose("x"))
 def remove_idle_transpose(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Transpose that moves no element and no size goes."""

@@ -14,7 +14,6 @@ from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._passes.optimize.floats import FLOATS, HALVES, ROUNDED_WEIGHTS
 from graphwright._passes.optimize.rules.parts import constant_padding
-from graphwright._passes.optimize.screens import has_rank
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
@@ -77,16 +76,15 @@ def _scaled_weights(linear: Node, weights: Array, scale: Array) -> Array:
     return np.multiply(grouped, by_channel).reshape(weights.shape)
 
 
-def _by_channel(constant: TensorHolder, result: TensorHolder) -> Array | None:
+def _by_channel(constant: Array, result: TensorHolder) -> Array | None:
     """The constant as a number for each channel, if it varies along axis 1 alone."""
-    shape, own = result.shape, constant.shape
-    if shape is None or own is None or len(own) > len(shape) or not isinstance(shape[1], int):
+    shape = result.shape
+    if shape is None or constant.ndim > len(shape) or not isinstance(shape[1], int):
         return None
-    padded = (1,) * (len(shape) - len(own)) + own
+    padded = (1,) * (len(shape) - constant.ndim) + constant.shape
     if any(size != 1 for size in padded[:1] + padded[2:]) or padded[1] not in (1, shape[1]):
         return None
-    array = array_of(constant)
-    return None if array is None else np.broadcast_to(array.ravel(), shape[1]).astype(np.float64)
+    return np.broadcast_to(constant.ravel(), shape[1]).astype(np.float64)
 
 
 _STATISTICS = [p.const(name) for name in ("gamma", "beta", "mean", "variance")]
@@ -107,8 +105,8 @@ def fold_batch_normalization(
     return _rescaled(linear, scale, shift)
 
 
-@rewrite(p.Mul(_LINEAR, "factor"), p.Div(_LINEAR, "factor"))
-def fold_scale(linear: Node, factor: TensorHolder, root: Node) -> TensorHolder | Declined | None:
+@rewrite(p.Mul(_LINEAR, p.const("factor")), p.Div(_LINEAR, p.const("factor")))
+def fold_scale(linear: Node, factor: Array, root: Node) -> TensorHolder | Declined | None:
     """A constant factor for each channel goes into the weights and bias before it."""
     scale = _by_channel(factor, linear.output)
     if scale is None or (root.op_type == "Div" and not scale.all()):
@@ -116,8 +114,8 @@ def fold_scale(linear: Node, factor: TensorHolder, root: Node) -> TensorHolder |
     return _rescaled(linear, 1 / scale if root.op_type == "Div" else scale, None)
 
 
-@rewrite(p.Add(_LINEAR, "term"), p.Sub(_LINEAR, "term"))
-def fold_bias(linear: Node, term: TensorHolder, root: Node) -> TensorHolder | Declined | None:
+@rewrite(p.Add(_LINEAR, p.const("term")), p.Sub(_LINEAR, p.const("term")))
+def fold_bias(linear: Node, term: Array, root: Node) -> TensorHolder | Declined | None:
     """A constant term for each channel goes into the bias before it."""
     shift = _by_channel(term, linear.output)
     if shift is None:
@@ -170,7 +168,7 @@ def fold_pool_padding(x: TensorHolder, pad: Node, root: Node) -> TensorHolder | 
     return rebuilt(root, [x], pads=pads, auto_pad="NOTSET", count_include_pad=1)
 
 
-@only_where(has_rank(2))
+@only_where(lambda node: len(node.output.shape or ()) == 2)
 @rewrite(
     p.Add(p.any_of(p.MatMul("a", "b").named("product"), p.Gemm("a", "b").named("product")), "c")
 )

@@ -105,13 +105,6 @@ def _row_starts(
     return op.Reshape(starts, target, allowzero=1)
 
 
-@rewrite(p.Gather("x", p.Range().named("range_").shared()))
-def remove_ranged_gather(x: TensorHolder, range_: Node, root: Node) -> TensorHolder | None:
-    """A Gather of a Range over the whole axis goes."""
-    is_whole = same_shape(x, root.output) and progression(range_.output) == (0, (1,))
-    return x if is_whole else None
-
-
 # Which operand is the larger where it holds, and by how much at least.
 _COMPARISONS = {"GreaterOrEqual": (0, 0), "Greater": (0, 1), "LessOrEqual": (1, 0), "Less": (1, 1)}
 

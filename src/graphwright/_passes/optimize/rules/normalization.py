@@ -23,7 +23,7 @@ from graphwright._rewrite.queries import (
     same_shape,
     scalar,
 )
-from graphwright._rewrite.rule import Declined, rewrite
+from graphwright._rewrite.rule import Declined, only_where, rewrite
 
 
 def _mean(of: p.Pattern | str, name: str) -> p.NodePattern:
@@ -65,33 +65,26 @@ def _first_axis(x: TensorHolder, *means: Node | None) -> int | None:
     return axes[0] if not taken and axes and axes == tuple(range(axes[0], rank)) else None
 
 
-def _ones_from(x: TensorHolder, axis: int | None) -> Array | None:
-    """A neutral scale for the axes from this one on, if their sizes are known and not 0."""
-    shape: Any = () if axis is None or x.shape is None else x.shape[axis:]
-    is_known = shape and all(isinstance(size, int) and size > 0 for size in shape)
-    return np.ones(shape, x.dtype) if is_known else None
-
-
-@rewrite(_STANDARDIZED, since=17)
+@rewrite(
+    _STANDARDIZED,
+    _over_root(p.Mul(_CENTRED, "scale"), _VARIANCE),
+    p.Add(p.Mul("x", _FACTOR), p.Sub("bias", p.Mul(_CENTRE, _FACTOR))),  # as TensorFlow spells it
+    since=17,
+)
 def fuse_layer_normalization(
-    x: TensorHolder, centre: Node, again: Node | None, spread: Node, epsilon: TensorHolder
-) -> TensorHolder | Declined:
-    """Standardising over the last axes is a LayerNormalization."""
-    return _normalized(op.LayerNormalization, x, epsilon, centre, again, spread)
-
-
-@rewrite(_over_root(p.Mul(_CENTRED, "scale"), _VARIANCE), since=17)
-def fuse_scaled_normalization(
     x: TensorHolder,
-    scale: TensorHolder,
+    scale: TensorHolder | None,
+    bias: TensorHolder | None,
     centre: Node,
     again: Node | None,
     spread: Node,
     epsilon: TensorHolder,
 ) -> TensorHolder | Declined:
-    """`scale * (x - mean) / deviation`, which scales first, is a LayerNormalization too."""
-    plain = _normalized(op.LayerNormalization, x, epsilon, centre, again, spread)
-    return plain if isinstance(plain, Declined) else op.Mul(plain, scale)
+    """Standardising over the last axes is a LayerNormalization, also where it is scaled first."""
+    y = _normalized(op.LayerNormalization, x, epsilon, centre, again, spread)
+    if isinstance(y, Declined) or scale is None:
+        return y
+    return op.Mul(y, scale) if bias is None else op.Add(op.Mul(y, scale), bias)
 
 
 def _normalized(
@@ -102,27 +95,17 @@ def _normalized(
 ) -> TensorHolder | Declined:
     if (axis := _first_axis(x, *means)) is None:
         return Declined("the means are not taken over the last axes")
-    if (ones := _ones_from(x, axis)) is None:
+    shape: Any = (x.shape or ())[axis:]
+    if not all(isinstance(size, int) and size > 0 for size in shape):
         return Declined("the normalised axes have no fixed size")
     if (number := scalar(epsilon, x)) is None:
         return Declined("epsilon is not one constant number")
+    ones = np.ones(shape, x.dtype)
     return unfit_for_fusion(x) or normalize(x, ones, axis=-ones.ndim, epsilon=number)
 
 
-@rewrite(p.Add(p.Mul("x", _FACTOR), p.Sub("bias", p.Mul(_CENTRE, _FACTOR))), since=17)
-def fuse_distributed_normalization(
-    x: TensorHolder,
-    scale: TensorHolder,
-    bias: TensorHolder,
-    centre: Node,
-    spread: Node,
-    epsilon: TensorHolder,
-) -> TensorHolder | Declined:
-    """`x * f + (bias - mean * f)`, as TensorFlow spells it, is a LayerNormalization too."""
-    plain = _normalized(op.LayerNormalization, x, epsilon, centre, spread)
-    return plain if isinstance(plain, Declined) else op.Add(op.Mul(plain, scale), bias)
-
-
+# With static spatial sizes it is a layer normalisation, which runtimes fuse further.
+@only_where(lambda node: not all(isinstance(size, int) for size in (node.output.shape or ())[2:]))
 @rewrite(_STANDARDIZED)
 def fuse_instance_normalization(
     x: TensorHolder,
@@ -136,8 +119,7 @@ def fuse_instance_normalization(
     number = scalar(epsilon, x)
     if _first_axis(x, centre, again, spread) != 2 or number is None or x.shape is None:
         return None
-    # With static spatial sizes it is a layer normalisation, which runtimes fuse further.
-    if not isinstance(channels := x.shape[1], int) or _ones_from(x, 2) is not None:
+    if not isinstance(channels := x.shape[1], int) or 0 in x.shape[2:]:
         return None
     if not all(lower(size) > 0 for size in x.shape[2:]) and not _feeds_convolution(root.output):
         return Declined("a spatial size may be 0, on which onnxruntime's kernel crashes")

@@ -6,11 +6,11 @@ import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
+from graphwright import _ir
 from graphwright._dims import Size
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import Array
-from graphwright._passes.optimize.screens import has_siblings, has_spare_part
 from graphwright._rewrite.queries import (
     input_count,
     is_local,
@@ -84,14 +84,18 @@ def merge_slices(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | Non
     return op.Slice(x, starts, ends, list(merged), steps if set(steps) - {1} else None)
 
 
-@only_where(has_siblings)
+def _has_siblings(node: _ir.Node) -> bool:
+    return (x := node.inputs[0]) is not None and 2 <= len(x.uses) <= _MOST_SIBLINGS
+
+
+@only_where(_has_siblings)
 @rewrite(p.Slice("x", ...))
 def slices_to_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """Sibling Slices that share out an axis are one Split."""
     return _as_split(x, root)
 
 
-@only_where(has_siblings)
+@only_where(_has_siblings)
 @rewrite(p.Gather("x", p.const("indices")))
 def gathers_to_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """Sibling Gathers of index lists that share out an axis are one Split."""
@@ -99,7 +103,7 @@ def gathers_to_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHo
 
 
 def _as_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
-    if not 2 <= use_count(x) <= _MOST_SIBLINGS or (own := _span(root)) is None:
+    if (own := _span(root)) is None:
         return None
     axis, size = own[0], x.shape and x.shape[own[0]]
     siblings = [node for node in users(x, root.op_type) if same_value(operand(node, 0), x)]
@@ -129,7 +133,6 @@ def slice_of_concat(concat: Node, root: Node) -> TensorHolder | None:
     return None
 
 
-@only_where(has_spare_part)
 @rewrite(p.Concat())
 def flatten_concat(root: Node) -> TensorHolder | None:
     """A Concat takes over the parts of one that only it reads, and drops empty parts."""

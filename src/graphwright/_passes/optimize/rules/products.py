@@ -58,31 +58,25 @@ def product_without_reshapes(
     return result if bias is None else op.Add(result, bias)
 
 
-def _by_column(constant: TensorHolder | None, product: Node) -> Array | None:
+def _by_column(constant: Array, product: Node) -> Array | None:
     """The constant as a number for each column of the weights, if it varies along them alone."""
-    w, rank = operand(product, 1), product.output.rank
-    if constant is None or not is_constant(constant) or not is_constant(w) or not rank:
+    weights, rank = operand(product, 1).shape or (), product.output.rank
+    if not rank or len(weights) != 2 or constant.ndim > rank or set(constant.shape[:-1]) - {1}:
         return None
-    assert w.shape is not None and constant.shape is not None
-    if len(w.shape) != 2 or len(constant.shape) > rank or set(constant.shape[:-1]) - {1}:
-        return None
-    array = array_of(constant)
-    if array is None or array.size not in (1, w.shape[1]) or array.dtype.kind in "iu":
-        return None
-    return array.ravel().astype(np.float64)
+    fits = constant.size in (1, weights[1]) and constant.dtype.kind not in "iu"
+    return constant.ravel().astype(np.float64) if fits else None
 
 
-_PRODUCT = p.MatMul("x", "w").named("product")
-_BIASED = p.Add(_PRODUCT, "bias").named("biased")
+_PRODUCT = p.MatMul("x", p.const("w")).named("product")
+_BIASED = p.Add(_PRODUCT, p.const("bias")).named("biased")
 _AFFINE = p.any_of(_BIASED, _PRODUCT)
 
 
-@rewrite(p.Mul(_AFFINE, "factor"), p.Div(_AFFINE, "factor"))
+@rewrite(p.Mul(_AFFINE, p.const("factor")), p.Div(_AFFINE, p.const("factor")))
 def fold_column_scale(
     x: TensorHolder,
-    w: TensorHolder,
-    bias: TensorHolder | None,
-    factor: TensorHolder,
+    bias: Array | None,
+    factor: Array,
     product: Node,
     biased: Node | None,
     root: Node,
@@ -90,7 +84,8 @@ def fold_column_scale(
     """A constant factor for each column goes into a MatMul's weights, and the bias after it."""
     if any(node is not None and use_count(node.output) > 1 for node in (product, biased)):
         return None
-    scale, shift = _by_column(factor, product), _by_column(bias, product)
+    w, scale = operand(product, 1), _by_column(factor, product)
+    shift = None if bias is None else _by_column(bias, product)
     if scale is None or (bias is not None and shift is None):
         return None
     if w.dtype not in FLOATS:
@@ -110,10 +105,8 @@ def fold_column_scale(
     return result if shift is None else op.Add(result, arrays[1])
 
 
-@rewrite(p.Add(_BIASED, "term"), p.Sub(_BIASED, "term"))
-def fold_column_bias(
-    bias: TensorHolder, term: TensorHolder, product: Node, root: Node
-) -> TensorHolder | None:
+@rewrite(p.Add(_BIASED, p.const("term")), p.Sub(_BIASED, p.const("term")))
+def fold_column_bias(bias: Array, term: Array, product: Node, root: Node) -> TensorHolder | None:
     """A constant term for each column goes into the bias after a MatMul."""
     if bias.dtype not in FLOATS or (second := _by_column(term, product)) is None:
         return None

@@ -15,10 +15,10 @@ from graphwright._dims import Size
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node
 from graphwright._ir import Array
-from graphwright._passes.optimize.screens import gives_sizes, has_computed_target, is_only_measured
 from graphwright._passes.optimize.views import reshape_target, view
 from graphwright._rewrite.queries import (
     is_constant,
+    is_only_measured,
     operand,
     producer,
     rebuilt,
@@ -33,14 +33,13 @@ _MOST_INPUTS = 256
 _SCALES = range(1, 33)
 
 
-@only_where(has_computed_target)
+@only_where(lambda node: not any(value and value.tensor for value in node.inputs[1:]))
 @rewrite(p.Reshape("x", "target"))
 def constant_reshape_target(
     x: TensorHolder, target: TensorHolder, root: Node
 ) -> TensorHolder | Declined | None:
     """A computed Reshape target becomes a constant, with 0 and -1 for the dynamic sizes."""
-    shape = root.output.shape
-    if is_constant(target) or shape is None:
+    if (shape := root.output.shape) is None:
         return None
     spelt = reshape_target(x, shape, sizes(target))
     result = view(x, shape) if spelt is None else op.Reshape(x, np.array(spelt, np.int64))
@@ -49,7 +48,6 @@ def constant_reshape_target(
     return result
 
 
-@only_where(has_computed_target)
 @rewrite(p.Expand("x", "target"))
 def constant_expand_target(
     x: TensorHolder, target: TensorHolder, root: Node
@@ -183,7 +181,7 @@ _SHUFFLES = ("Reshape", "Transpose", "Slice", "Gather", "Where", "Cast")
 _LONGEST_SHUFFLE = 6
 
 
-@only_where(gives_sizes)
+@only_where(lambda node: node.output.content is not None)
 @rewrite(*map(p.node, _SHUFFLES))
 def concat_sizes_directly(root: Node) -> TensorHolder | None:
     """Sizes that are joined and then shuffled, as for a Pad, are joined in their final order."""

@@ -295,8 +295,6 @@ def _may_move(cut: _ir.Node) -> bool:
 def select_early(last: Node, root: Node) -> TensorHolder | None:
     """A Slice or Gather moves up, so that only the part that it takes is computed."""
     x = last.output
-    if not _may_move(root._node):  # `why_not` asks without the screen
-        return None
     for cut in _sliced(x, root) if root.op_type == "Slice" else _gathered(x, root):
         if (region := _Region(x, cut)).pays():
             return region.build()
