@@ -17,7 +17,7 @@ from graphwright._rewrite.patterns import is_plain
 from testkit.described_calls import node_cases
 from testkit.rewriting import assert_same_results, build, optimized, weights
 from testkit.single_calls import call_model
-from testkit.support import judge
+from testkit.support import judge, parse
 
 TOKENS, IMAGES = [["b", "s", 4]], [[4, 2, "h", 5]]
 W = weights(4, 4)
@@ -205,3 +205,15 @@ def test_a_cut_passes_every_operator_on_the_axes_of_its_description():
         *("LabelEncoder", "RegexFullMatch", "StringConcat"),  # on strings
         *("QEmbedLayerNormalization", "TensorScatter", "Trilu", "Where"),  # more cuts than work
     }
+
+
+@pytest.mark.parametrize("op_type", ["SimplifiedLayerNormalization", "LayerNormalization"])
+def test_a_cut_passes_what_onnxruntime_writes_into_the_standard_domain(op_type):
+    text = f"""g (float[2,N,2] x) => (float[2,2] y)
+        <float[2] s = {{1,2}}, float[2,2] w = {{1,2,3,4}}, int64 i = {{-1}}> {{
+        n = {op_type}<axis=-1>(x, s)  m = MatMul(n, w)  y = Gather<axis=1>(m, i) }}"""
+    builder = gw.GraphBuilder(model := parse(text, 14))
+    builder.optimize()
+    assert builder.nodes[0].op_type == "Gather"
+    feeds = {"x": np.arange(12, dtype=np.float32).reshape(2, 3, 2) ** 2}
+    np.testing.assert_allclose(judge(builder.to_onnx(), feeds)["y"], judge(model, feeds)["y"], 1e-5)

@@ -35,8 +35,9 @@ def require_kernel(graph: Graph, op_type: str, dtype: DataType) -> None:
 
 @cache
 def _missing_kernel(op_type: str, opset: int, dtype: DataType) -> str:
-    signature = signature_at("", op_type, opset)
-    if signature is None or not has_operator(op_type, opset):
+    if (signature := signature_at("", op_type, opset)) is None:
+        return ""  # one of onnxruntime's own, which a rule can only have copied
+    if not has_operator(op_type, opset):
         return f"at opset {opset}"
     # A model that computes in bfloat16 is for a runtime that has it where this has float16.
     alike = DataType.DT_FLOAT16 if dtype is DataType.DT_BFLOAT16 else dtype

@@ -41,6 +41,13 @@ def constant_cuts(node: Node) -> dict[int, tuple[int, int, int]] | None:
     return {axis % rank: (a, b, c) for axis, a, b, c in zip(axes, starts, ends, steps, strict=True)}
 
 
+def sliced(x: TensorHolder, cuts: dict[int, tuple[int, int, int]]) -> TensorHolder:
+    if not cuts:
+        return x
+    starts, ends, steps = zip(*cuts.values(), strict=True)
+    return op.Slice(x, starts, ends, list(cuts), steps if set(steps) != {1} else None)
+
+
 def _span(node: Node) -> tuple[int, int, int] | None:
     """The axis, start and end of a Slice or Gather of one stretch of an axis of known size."""
     if node.op_type == "Gather":
@@ -80,8 +87,7 @@ def merge_slices(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | Non
         if outer_step != 1 or step < 1 or min(a, b, c, d) < 0:
             return None
         merged[axis] = (min(a + c, _FAR), min(b, a + d), step)
-    starts, ends, steps = zip(*merged.values(), strict=True) if merged else ((), (), ())
-    return op.Slice(x, starts, ends, list(merged), steps if set(steps) - {1} else None)
+    return sliced(x, merged)
 
 
 def _has_siblings(node: _ir.Node) -> bool:

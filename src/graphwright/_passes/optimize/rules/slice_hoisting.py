@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,11 +26,10 @@ from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Shape
 from graphwright._ir.dtypes import INTEGERS, STRING
 from graphwright._ir.types import UnknownRank
-from graphwright._passes.optimize.rules.parts import constant_cuts
+from graphwright._passes.optimize.rules.parts import constant_cuts, sliced
 from graphwright._passes.optimize.views import can_view, view
 from graphwright._rewrite.patterns import is_plain
 from graphwright._rewrite.queries import (
-    array_of,
     is_constant,
     is_local,
     operand,
@@ -54,14 +53,13 @@ _TAKE_EMPTY = {
 
 @dataclass
 class _Cut:
-    """What is taken from one axis."""
+    """What a Slice or Gather takes from one axis."""
 
+    node: Node
     axis: int
     whole: Size
     kept: Size
-    take: Callable[[TensorHolder, int], TensorHolder]
-    pick: Callable[[TensorHolder, int], TensorHolder] | None = None  # if the axis is to go
-    finish: Callable[[TensorHolder], TensorHolder] = lambda x: x  # with the other axes
+    bounds: dict[int, tuple[int, int, int]] = field(default_factory=dict)  # a Slice's, if constant
 
     @property
     def is_small(self) -> bool:
@@ -72,63 +70,39 @@ class _Cut:
     def may_empty(self) -> bool:
         return not at_least(self.kept, minimum(self.whole, 1))
 
+    @property
+    def drops_axis(self) -> bool:
+        return self.node.op_type == "Gather" and operand(self.node, 1).rank == 0
 
-def _gathered(x: TensorHolder, gather: Node) -> Iterator[_Cut]:
-    indices = operand(gather, 1)
-    if x.shape is None or indices.shape is None or len(indices.shape) > 1:
+    def take(self, x: TensorHolder, axis: int, drops_axis: bool) -> TensorHolder:
+        """The same part of another value."""
+        if self.bounds:
+            return sliced(x, {axis: self.bounds[self.axis]})
+        first: Any = operand(self.node, 1)
+        if self.node.op_type == "Slice":
+            own = np.array([axis], first.dtype)  # all bounds are of one type
+            return op.Slice(x, first, operand(self.node, 2), own, *self.node.inputs[4:])
+        if self.drops_axis and not drops_axis:
+            first = op.Unsqueeze(first, [0]) if first.constant is None else first.constant[None]
+        return op.Gather(x, first, axis=axis)
+
+
+def _cuts(node: Node) -> Iterator[_Cut]:
+    x, after = operand(node, 0), node.output.shape
+    if (before := x.shape) is None or after is None:
         return
-    axis = gather.attribute("axis") % len(x.shape)
-    if indices.shape:
-        cut = _Cut(
-            axis, x.shape[axis], indices.shape[0], lambda y, a: op.Gather(y, indices, axis=a)
-        )
-    else:
-        cut = _Cut(
-            axis,
-            x.shape[axis],
-            1,
-            lambda y, a: op.Gather(y, _listed(indices), axis=a),
-            lambda y, a: op.Gather(y, indices, axis=a),
-        )
-    if cut.is_small or at_least(cut.whole, cut.kept + 1):  # indices may repeat, and so add work
-        yield cut
-
-
-def _listed(index: TensorHolder) -> Any:
-    array = array_of(index)
-    return op.Unsqueeze(index, [0]) if array is None else np.reshape(array, 1)
-
-
-def _sliced(x: TensorHolder, node: Node) -> Iterator[_Cut]:
-    before, after = x.shape, node.output.shape
-    if before is None or after is None:
-        return
-    if (known := constant_cuts(node)) is not None:
-        cuts = {a: c for a, c in known.items() if c[2] < 0 or not same_size(x, before[a], after[a])}
-        for axis, bounds in cuts.items():
-            others = {other: cut for other, cut in cuts.items() if other != axis}
-            if not same_size(x, before[axis], after[axis]):
-                yield _Cut(
-                    axis,
-                    before[axis],
-                    after[axis],
-                    lambda y, a, bounds=bounds: _slice(y, {a: bounds}),  # type: ignore[misc]
-                    finish=lambda y, others=others: _slice(y, others),  # type: ignore[misc]
-                )
+    if node.op_type == "Gather":
+        axis = node.attribute("axis") % len(before)
+        cut = _Cut(node, axis, before[axis], after[axis] if len(after) == len(before) else 1)
+        # Indices may repeat, and so add work.
+        if len(after) <= len(before) and (cut.is_small or at_least(cut.whole, cut.kept + 1)):
+            yield cut
+    elif (known := constant_cuts(node)) is not None:
+        shorter = [axis for axis in known if not same_size(x, before[axis], after[axis])]
+        bounds = {axis: each for axis, each in known.items() if each[2] < 0 or axis in shorter}
+        yield from (_Cut(node, axis, before[axis], after[axis], bounds) for axis in shorter)
     elif (axes := node.ints("axes")) is not None and len(axes) == 1:
-        starts, ends, steps = operand(node, 1), operand(node, 2), [*node.inputs, None][4]
-        axis = axes[0] % len(before)
-        own = np.array([0], starts.dtype)  # all bounds are of one type
-        yield _Cut(
-            axis, before[axis], after[axis], lambda y, a: op.Slice(y, starts, ends, own + a, steps)
-        )
-
-
-def _slice(x: TensorHolder, cuts: dict[int, tuple[int, int, int]]) -> TensorHolder:
-    if not cuts:
-        return x
-    starts, ends, steps = zip(*cuts.values(), strict=True)
-    return op.Slice(x, starts, ends, list(cuts), steps if set(steps) != {1} else None)
+        yield _Cut(node, axis := axes[0] % len(before), before[axis], after[axis])
 
 
 @dataclass
@@ -211,7 +185,7 @@ class _Region:
         self._start, self._cut = start, cut
         self.steps: dict[TensorHolder, _Step] = {}  # by output, readers first
         self._reads: Counter[tuple[TensorHolder, int]] = Counter({(start, cut.axis): 1})
-        self._need_axis = set() if cut.pick else {start}
+        self._need_axis = set() if cut.drops_axis else {start}
         self._parts: dict[tuple[TensorHolder, int, bool], TensorHolder] = {}
         self._meets_pair = False
         ready = [(start, cut.axis)]
@@ -265,7 +239,9 @@ class _Region:
             for slot, axis in step.cuts.items():
                 inputs[slot] = self._part(inputs[slot], axis, step.drops_axis)
             self._parts[x, axes[x], step.drops_axis] = step.build(inputs, self._cut.kept)
-        return self._cut.finish(self._part(self._start, self._cut.axis, bool(self._cut.pick)))
+        cut = self._cut
+        others = {axis: bounds for axis, bounds in cut.bounds.items() if axis != cut.axis}
+        return sliced(self._part(self._start, cut.axis, cut.drops_axis), others)
 
     def _part(self, x: TensorHolder, axis: int, drops_axis: bool) -> TensorHolder:
         key = x, axis, drops_axis
@@ -273,9 +249,7 @@ class _Region:
             if x in self.steps:
                 self._parts[key] = op.Squeeze(self._parts[x, axis, False], [axis])
             else:
-                cut = self._cut.pick if drops_axis else self._cut.take
-                assert cut is not None
-                self._parts[key] = cut(x, axis)
+                self._parts[key] = self._cut.take(x, axis, drops_axis)
         return self._parts[key]
 
 
@@ -294,8 +268,7 @@ def _may_move(cut: _ir.Node) -> bool:
 @rewrite(p.Slice(_COMPUTED, ...), p.Gather(_COMPUTED, ...))
 def select_early(last: Node, root: Node) -> TensorHolder | None:
     """A Slice or Gather moves up, so that only the part that it takes is computed."""
-    x = last.output
-    for cut in _sliced(x, root) if root.op_type == "Slice" else _gathered(x, root):
-        if (region := _Region(x, cut)).pays():
+    for cut in _cuts(root):
+        if (region := _Region(last.output, cut)).pays():
             return region.build()
     return None
