@@ -67,12 +67,16 @@ EXTENSIONS = {
         ReverseSequence SpaceToDepth Unique""",
     29: "CausalConvWithState LinearAttention",
 }
+# Here an attribute becomes the input of its name, which needs no rule either.
+MOVES = {("Upsample", 9), ("Split", 13)}
 
 
 def test_every_step_of_every_schema_is_classified():
     listed = {(name, since) for since, names in EXTENSIONS.items() for name in names.split()}
     load_families("steps")
-    assert listed | {key[:2] for key in _RULES} == {(new.op_type, new.since) for _, new in STEPS}
+    assert listed | MOVES | {key[:2] for key in _RULES} == {
+        (new.op_type, new.since) for _, new in STEPS
+    }
 
 
 def test_a_version_that_is_newer_than_the_rules_is_refused(monkeypatch):
@@ -86,9 +90,11 @@ def test_a_step_without_a_rule_upwards_takes_nothing_away():
     for old, new in STEPS:
         if (new.op_type, new.since, True) not in _RULES:
             step = new.op_type, new.since
-            assert old.attributes.keys() - {"consumed_inputs"} <= new.attributes.keys(), step
+            moved = old.attributes.keys() & {formal.name for formal in new.inputs}
+            kept = new.attributes.keys() | moved | {"consumed_inputs"}
+            assert old.attributes.keys() <= kept, step
             assert len(old.inputs) <= len(new.inputs) and len(old.outputs) <= len(new.outputs), step
-            assert new.min_inputs <= old.min_inputs and not new.deprecated, step
+            assert new.min_inputs <= old.min_inputs + len(moved) and not new.deprecated, step
 
 
 def test_onnxs_operator_cases_reach_opset_13_or_are_refused():
@@ -112,6 +118,15 @@ IMAGE, ROWS = "float[N,2,5,W] x", "float[N,M] x"
 KEPT_MEANING = [
     (11, [13, 14], "float[A,B,C,D] x", "y = Softmax <axis=2> (x)"),
     (13, [11, 7], "float[A,B,C] x", "y = LogSoftmax <axis=-2> (x)"),
+    (11, [13, 18], "float[N,5] x", "z, y = Split <axis=1, split=[2,3]> (x)"),
+    (13, [11], "float[N,5] x", "int64[2] s = {2,3} | z, y = Split <axis=1> (x, s)"),
+    (9, [10, 13], ROWS, "y = Slice <starts=[1], ends=[3], axes=[1]> (x)"),
+    (9, [13], ROWS, "y = Slice <starts=[0], ends=[1]> (x)"),
+    (11, [13, 18], ROWS, "u = Unsqueeze <axes=[0]> (x) y = ReduceSum <axes=[0,2]> (u)"),
+    (10, [13], ROWS, "y = Dropout <ratio=0.25> (x)"),
+    (7, [9, 13], IMAGE, "y = Upsample <scales=[1.0,1.0,2.0,3.0]> (x)"),
+    (9, [7], IMAGE, "float[4] s = {1,1,2,3} | y = Upsample (x, s)"),
+    (17, [20], "float[N,4,3,1] x", "y = DFT (x)"),
     (18, [17, 9], ROWS, "y, z, w = Split <axis=1, num_outputs=3> (x)"),
     (18, [17, 9], "float[N,7] x", "z, w, y = Split <axis=-1, num_outputs=3> (x)"),
     (18, [13, 9], ROWS, "int64[1] a = {-1} | y = ReduceMean <keepdims=0> (x, a)"),

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import numpy as np
+
 from graphwright._eager import TensorHolder, hold
 from graphwright._errors import Refusal
 from graphwright._inference.call import Call
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, Operator
-from graphwright._ir import AttributeRef, Node, Tensor
+from graphwright._ir import AttributeRef, DataType, Node, Tensor
 from graphwright._passes.lowering.registry import load_families
 from graphwright._passes.lowering.space import LoweringSpace, call_at
 from graphwright._schemas import Signature, history
@@ -83,7 +85,7 @@ def version_at(op_type: str, opset: int) -> Signature | None:
 def route(op_type: str, source: int, target: int) -> tuple[Step, ...]:
     """The steps on the way that may have something to do.
 
-    A version with no rule for this direction only adds: types, or what may be left out.
+    A version with no rule for this direction only adds, or has an attribute as an input.
     """
     load_families("steps")
     versions, start = history("", op_type), version_at(op_type, source)
@@ -125,9 +127,7 @@ class Transition:
 
     @property
     def x(self) -> TensorHolder:
-        first: TensorHolder = self.input(0)
-        if first is None:
-            raise Refusal("its first input is left out")
+        first: TensorHolder = self.inputs[0]
         return first
 
     def input(self, slot: int) -> Any:
@@ -182,6 +182,7 @@ class Transition:
     def fit(self) -> None:
         """Leaves out what the next version lacks, which must be idle, and states old defaults."""
         ours, theirs = self.here.attributes or {}, self.there.attributes or {}
+        self._move_operands(self.attributes.keys() - theirs.keys(), theirs.keys() - ours.keys())
         for name in [name for name in self.attributes if name in ours and name not in theirs]:
             setting = self.take(name)
             if name != "consumed_inputs" and setting != ours[name].default:
@@ -201,3 +202,17 @@ class Transition:
                     name = self.here.output(slot).name
                     raise Refusal(f"opset {self.there.since} lacks its output {name}")
             del self.outputs[len(self.there.outputs) :]
+
+    def _move_operands(self, lost: Container[str], gained: Container[str]) -> None:
+        """An attribute of one version may be the other's input of that name. Empty is left out."""
+        for slot, formal in enumerate(self.there.inputs):
+            setting = self.take(formal.name) if formal.name in lost else None
+            if setting is not None and (setting != () or not formal.optional):
+                dtype = np.int64 if DataType.DT_INT64 in formal.dtypes else np.float32
+                self.inputs += [None] * (slot + 1 - len(self.inputs))
+                self.inputs[slot] = np.array(setting, dtype)
+        for slot, formal in enumerate(self.here.inputs):
+            if formal.name in gained and (numbers := self.numbers(slot)) is not None:
+                self.inputs[slot] = None
+                if numbers or not formal.optional:
+                    self.attributes[formal.name] = numbers

@@ -16,7 +16,7 @@ from graphwright._eager.node import Node
 from graphwright._errors import Refusal
 from graphwright._inference.call import call_of
 from graphwright._inference.descriptions import Trait, operators_with
-from graphwright._ir.dtypes import BOOL, INT32, INT64, INTEGERS
+from graphwright._ir.dtypes import INT32, INT64
 from graphwright._ir.types import LARGEST_CONTENT
 from graphwright._passes.lowering.operands import cast, constant, dtype_of
 from graphwright._passes.targets.ranges import ARITHMETIC, ValueRanges, longest
@@ -108,14 +108,9 @@ def _indexed_axes(node: _ir.Node) -> tuple[int, ...] | None:
 
 
 def _narrowed(x: TensorHolder) -> TensorHolder:
-    tensor, source = x._value.tensor, x.producer
-    if tensor is not None and tensor.size <= LARGEST_CONTENT:
+    if (tensor := x._value.tensor) is not None and tensor.size <= LARGEST_CONTENT:
         # To onnxruntime a type's greatest number is a Slice's open end, whichever way it steps.
         given = tensor.numpy()
         most = np.where((given > _MOST) & (given < np.iinfo(np.int64).max), _MOST - 1, _MOST)
         return constant(x, given.clip(_LEAST, most), np.int32)
-    if source is not None and source.op_type == "Cast" and not source.domain:
-        earlier = source.inputs[0]
-        if earlier is not None and earlier._value.dtype in {BOOL, *INTEGERS}:
-            return cast(earlier, np.int32)
     return op.Cast(x, to=np.int32)

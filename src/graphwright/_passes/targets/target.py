@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from graphwright._errors import Refusal
+from graphwright._inference.call import call_of
 from graphwright._inference.operators import operator_of
-from graphwright._ir import AttributeRef, DataType, Node, TensorType, Value
+from graphwright._ir import AttributeRef, DataType, Node, Value
 from graphwright._rewrite import Rule
 from graphwright._schemas import MICROSOFT, Formal, Signature, signature_at
 
@@ -105,7 +106,7 @@ class Target:
         assert node.graph is not None
         seen = set()
         for formal, value in operands(node):
-            allowed, dtype = self.allowed(node, formal), element_type(value)
+            allowed, dtype = self.allowed(node, formal), value.dtype
             if allowed is None or dtype in allowed or (formal.variable, dtype) in seen:
                 continue
             if not allowed:
@@ -117,9 +118,8 @@ class Target:
                 raise Refusal("its element types come from its function's caller")
 
     def _of_attributes(self, node: Node, support: Support) -> Iterator[str]:
-        specs = operator_of(node).signature.attributes or {}
         for name, choices in support.attributes.items():
-            setting = node.attributes.get(name, specs[name].default if name in specs else None)
+            setting = call_of(node).attribute(name)
             if isinstance(setting, AttributeRef):
                 raise Refusal(f"its {name} comes from its function's caller")
             if setting is not None and setting not in choices:
@@ -136,10 +136,6 @@ def operands(node: Node) -> Iterator[tuple[Formal, Value]]:
     signature = operator_of(node).signature
     for formal_at, values in ((signature.input, node.inputs), (signature.output, node.outputs)):
         yield from ((formal_at(slot), value) for slot, value in enumerate(values) if value)
-
-
-def element_type(value: Value) -> DataType:
-    return value.type.dtype if isinstance(value.type, TensorType) else DataType.DT_UNDEFINED
 
 
 def nearest(version: int, versions: range) -> int:

@@ -34,12 +34,6 @@ from graphwright._passes.lowering.operands import (
 from graphwright._passes.lowering.registry import lowering
 
 
-@lowering("Constant")
-def constant_as_initializer(node: Node) -> Any:
-    """Before opset 9 a Constant holds only floats."""
-    return node.output.constant
-
-
 @lowering("Identity")
 def identity(x: TensorHolder) -> Any:
     return x

@@ -69,8 +69,6 @@ def mean(node: Node, given: TensorHolder, chosen: TensorHolder) -> TensorHolder:
 def least(node: Node, x: TensorHolder, axes: TensorHolder) -> TensorHolder:
 
     def reversed_order(x: Any) -> TensorHolder:
-        if dtype_of(x).kind == "b":
-            return op.Not(x)
         return op.Neg(x) if is_float(x) else op.Sub(constant(x, -1), x)  # which never overflows
 
     if node.op_type == "ArgMin":

@@ -159,12 +159,6 @@ def scale_in_result_type(site: Transition) -> None:
         site.inputs[1] = cast(site.input(1), DataType(wanted).numpy)
 
 
-@up(12, "Dropout")
-def ratio_to_input(site: Transition) -> None:
-    if "ratio" in site.attributes:
-        site.inputs[1:] = [np.array(site.take("ratio"), np.float32)]
-
-
 @down(12, "Dropout")
 def require_inference(site: Transition) -> None:
     if any(site.numbers(2) or ()):

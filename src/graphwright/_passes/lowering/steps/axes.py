@@ -35,24 +35,14 @@ def count_axes_from_front(site: Transition) -> None:
         site.attributes["axes"] = tuple(sorted(from_front(site.x, a, added) for a in axes))
 
 
-@up(13, "ReduceSum Squeeze Unsqueeze")
-@up(18, _REDUCTIONS)
-def axes_to_input(site: Transition) -> None:
-    if (axes := site.take("axes")) or site.op_type == "Unsqueeze":
-        site.inputs[1:] = [np.array(axes, np.int64)]
-
-
 @down(13, "Squeeze Unsqueeze")
-def axes_to_attribute(site: Transition) -> TensorHolder | None:
-    axes = site.numbers(1)
-    if axes == () and site.op_type == "Unsqueeze":
-        return site.x
-    if axes == () and (site.x.shape is None or not all(_above_one(n) for n in site.x.shape)):
+def require_axes(site: Transition) -> TensorHolder | None:
+    x = site.x
+    if site.numbers(1) != ():
+        return None
+    if site.op_type == "Squeeze" and (x.shape is None or not all(map(_above_one, x.shape))):
         raise Refusal("runtimes disagree on what it does with an empty list of axes")
-    del site.inputs[1:]
-    if axes:
-        site.attributes["axes"] = axes
-    return None
+    return x
 
 
 def _above_one(size: object) -> bool:
@@ -61,17 +51,13 @@ def _above_one(size: object) -> bool:
 
 @down(13, "ReduceSum")
 @down(18, _REDUCTIONS)
-def reduced_axes_to_attribute(site: Transition) -> TensorHolder | None:
-    axes = site.numbers(1)
-    if site.take("noop_with_empty_axes") and not axes:
-        # It still does what comes before and after the sum, which an axis of one element shows.
-        is_idle = site.op_type[6:] in ("Max", "Mean", "Min", "Prod", "Sum")
-        alone = np.zeros(1, np.int64)
-        return site.x if is_idle else site.again([op.Unsqueeze(site.x, [0]), alone], keepdims=0)[0]
-    del site.inputs[1:]
-    if axes:
-        site.attributes["axes"] = axes
-    return None
+def reduce_no_axis(site: Transition) -> TensorHolder | None:
+    if not site.take("noop_with_empty_axes") or site.numbers(1):
+        return None
+    if site.op_type[6:] in ("Max", "Mean", "Min", "Prod", "Sum"):
+        return site.x
+    # It still does what comes before and after the sum, which an axis of one element shows.
+    return site.again([op.Unsqueeze(site.x, [0]), np.zeros(1, np.int64)], keepdims=0)[0]
 
 
 def _is_last(x: TensorHolder, axis: int) -> bool:
@@ -100,19 +86,6 @@ def softmax_on_last_axis(site: Transition) -> TensorHolder | None:
     return op.Transpose(site.again([op.Transpose(x, perm=order)], axis=-1)[0], perm=order)
 
 
-@up(13, "Split")
-def split_sizes_to_input(site: Transition) -> None:
-    if sizes := site.take("split"):
-        site.inputs[1:] = [np.array(sizes, np.int64)]
-
-
-@down(13, "Split")
-def split_sizes_to_attribute(site: Transition) -> None:
-    if sizes := site.numbers(1):
-        site.attributes["split"] = sizes
-    del site.inputs[1:]
-
-
 @up(18, "Split")
 def count_parts(site: Transition) -> None:
     if site.input(1) is None:
@@ -132,20 +105,11 @@ def size_uneven_parts(site: Transition) -> None:
     site.inputs[1:] = [vector(x, [*[part] * (count - 1), total - part * (count - 1)])]
 
 
-@up(10, "Slice")
-def slice_bounds_to_inputs(site: Transition) -> None:
-    given = [site.take(name) for name in ("starts", "ends", "axes")]
-    site.inputs[1:] = [None if each is None else np.array(each, np.int64) for each in given]
-
-
 @down(10, "Slice")
-def slice_bounds_to_attributes(site: Transition) -> None:
+def require_unit_steps(site: Transition) -> None:
     if set(site.numbers(4) or ()) - {1}:
         raise site.needs_later("a step other than 1")
-    for slot, name in enumerate(("starts", "ends", "axes"), 1):
-        if (numbers := site.numbers(slot)) is not None:
-            site.attributes[name] = numbers
-    del site.inputs[1:]
+    del site.inputs[4:]
 
 
 @down(11, "Slice")
@@ -156,8 +120,8 @@ def count_sliced_axes_from_front(site: Transition) -> None:
 
 
 @up(20, "DFT")
-def transformed_axis_to_input(site: Transition) -> None:
-    site.inputs[1:] = [site.input(1), np.array(site.take("axis"), np.int64)]
+def state_transformed_axis(site: Transition) -> None:
+    site.attributes.setdefault("axis", 1)
 
 
 @down(20, "DFT")

@@ -41,12 +41,6 @@ def state_training(site: Transition) -> None:
         del site.outputs[1:]
 
 
-@down(14, "BatchNormalization")
-def require_running_statistics(site: Transition) -> None:
-    if site.take("training_mode"):
-        raise site.needs_later("training_mode=1")
-
-
 @up(21, "GroupNormalization")
 def scale_each_channel(site: Transition) -> None:
     """Opset 18 has a scale and a bias for each group."""

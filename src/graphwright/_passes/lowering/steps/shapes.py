@@ -100,17 +100,16 @@ def _coefficient(size: Dim) -> int:
 
 
 @up(11, "Pad")
-def pads_to_inputs(site: Transition) -> None:
-    value, pads = site.take("value"), np.array(site.take("pads"), np.int64)
-    site.inputs[1:] = [pads, constant(site.x, value) if value else None]
+def value_to_input(site: Transition) -> None:
+    if value := site.take("value"):
+        site.inputs[1:] = [None, constant(site.x, value)]
 
 
 @down(11, "Pad")
-def pads_to_attributes(site: Transition) -> None:
-    site.attributes["pads"] = site.numbers(1)
+def value_to_attribute(site: Transition) -> None:
     if value := site.numbers(2):
         site.attributes["value"] = as_float_attribute(value[0])
-    del site.inputs[1:]
+    del site.inputs[2:]
 
 
 def as_float_attribute(number: float) -> float:

@@ -103,17 +103,6 @@ def name_modes_for_images(site: Transition) -> None:
     site.attributes["mode"] = {new: old for old, new in _SAMPLING.items()}.get(mode, mode)
 
 
-@up(9, "Upsample")
-def scales_to_input(site: Transition) -> None:
-    site.inputs[1:] = [np.array(site.take("scales"), np.float32)]
-
-
-@down(9, "Upsample")
-def scales_to_attribute(site: Transition) -> None:
-    site.attributes["scales"] = site.numbers(1)
-    del site.inputs[1:]
-
-
 @up(10, "Upsample")
 def upsample_by_resize(site: Transition) -> Any:
     mode = _SAMPLING.get(site.attribute("mode"), site.attribute("mode"))
