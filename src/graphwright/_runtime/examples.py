@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from graphwright._errors import GraphError
-from graphwright._ir import Graph, Model, Node, OptionalType, Value
+from graphwright._ir import Model, Node, OptionalType, Value
+from graphwright._ir.bodies import Link, graphs_within, is_regular, links_of
 from graphwright._ir.snapshots import snapshot
 from graphwright._runtime.feeds import FeedChecker
-from graphwright._runtime.needed import carried_count, is_regular
 from graphwright._runtime.single_nodes import Datum, NodeRunner, loaded
 
 
@@ -20,15 +20,6 @@ from graphwright._runtime.single_nodes import Datum, NodeRunner, loaded
 class _Run:
     recipe: list[object]  # all that the results rest on, compared by identity
     results: list[Any]
-
-
-@dataclass(frozen=True, slots=True)
-class _Start:
-    """What an input of a body is at first: a value from outside, or its first item on an axis."""
-
-    source: Value
-    axis: int | None = None
-    index: int = 0
 
 
 class Examples:
@@ -39,7 +30,7 @@ class Examples:
         self.feeds: dict[Value, Any] = {}
         self._runner = NodeRunner()
         self._runs: dict[Node, _Run] = {}
-        self._starts: dict[Value, _Start] = {}  # of the bodies that are being traced
+        self._starts: dict[Value, Link] = {}  # of the bodies that are being traced
         self._current: dict[Value, Datum] = {}
         self._edits: int | None = None  # the model's count, when `_current` was begun
 
@@ -67,7 +58,7 @@ class Examples:
         """For a body that has no node yet. With `axis`, its inputs are items of those values."""
         for formal, actual in zip(formals, actuals, strict=True):
             if actual is not None:
-                self._starts[formal] = _Start(actual, axis)
+                self._starts[formal] = Link(actual=actual, axis=axis)
 
     def of(self, value: Value) -> Any:
         if self._edits != self._model.edits or self._model.is_rewriting:
@@ -107,7 +98,7 @@ class Examples:
         if value.producer is not None:
             return value.producer.reads()
         start = self._start_of(value)
-        return [start.source] if isinstance(start, _Start) else []
+        return [start.actual] if isinstance(start, Link) and start.actual else []
 
     def _settle(self, value: Value) -> None:
         """Its sources are current."""
@@ -120,23 +111,27 @@ class Examples:
             if run is None or list(map(id, run.recipe)) != list(map(id, recipe)):
                 run = self._runs[node] = _Run(recipe, self._runner.run(node, current))
             current.update((v, x) for v, x in zip(node.outputs, run.results, strict=True) if v)
-        elif not isinstance(start := self._start_of(value), _Start):
+        elif not (isinstance(start := self._start_of(value), Link) and start.actual):
             current[value] = start
         elif start.axis is None:
-            current[value] = current[start.source]
-        elif (items := loaded(current[start.source])).shape[start.axis]:
-            current[value] = np.asarray(items.take(start.index, start.axis))
+            current[value] = current[start.actual]
+        elif (items := loaded(current[start.actual])).shape[start.axis]:
+            current[value] = np.asarray(items.take(min(start.step, 0), start.axis))
         else:
-            raise GraphError(f"The example of {start.source.name!r} has no item to scan.")
+            raise GraphError(f"The example of {start.actual.name!r} has no item to scan.")
 
-    def _start_of(self, value: Value) -> _Start | Datum:
-        """For an input of any graph."""
+    def _start_of(self, value: Value) -> Link | Datum:
+        """For an input of any graph. That of a body is as in the first iteration."""
         graph = value.graph
         assert graph is not None
         if value in self.feeds:
             return self.feeds[value]
         if graph.owner is not None and is_regular(graph.owner):
-            return _first_iteration(graph.owner, value)
+            link = links_of(graph.owner)[graph.inputs.index(value)]
+            if link.actual and not link.is_counter:
+                return link
+            shape = getattr(value.type, "static_shape", None) or ()
+            return np.full(shape, 0 if link.is_counter else True)
         if value in self._starts:
             return self._starts[value]
         if value in graph.initializers:
@@ -153,34 +148,16 @@ class Examples:
         )
 
 
-def _first_iteration(owner: Node, value: Value) -> _Start | Datum:
-    slot, settings = owner.bodies[0].inputs.index(value), owner.attributes
-    source = owner.inputs[slot]
-    if source is None or (owner.op_type == "Loop" and slot == 0):
-        return np.full(getattr(value.type, "static_shape", None) or (), True if slot else 0)
-    if owner.op_type == "Loop" or (item := slot - carried_count(owner)) < 0:
-        return _Start(source)
-    axes, directions = (settings.get(f"scan_input_{key}") for key in ("axes", "directions"))
-    return _Start(source, axes[item] if axes else 0, -directions[item] if directions else 0)
-
-
 def _recipe(node: Node) -> Iterator[object]:
     """What the node does, as objects of which an edit replaces one or more."""
     assert node.graph is not None
     yield from (node.op_type, node.attributes, node.graph.opsets.get(node.domain))
     yield from (value is None for value in node.inputs)
     yield from node.outputs
-    graphs: list[Graph] = list(node.bodies)
-    called = {None: None, (function := node.graph.model.function_of(node)): None}
-    graphs += [function.body] if function else []
-    for graph in graphs:
+    for graph in graphs_within([node]):
         yield from (*graph.inputs, *graph.outputs, *graph.initializers.values())
         for inner in graph.nodes:
             yield from (inner.op_type, inner.attributes, *inner.inputs, *inner.outputs)
-            graphs += inner.bodies
-            if (function := graph.model.function_of(inner)) and function not in called:
-                called[function] = None
-                graphs.append(function.body)
 
 
 def _kept(feed: Any) -> Any:

@@ -11,9 +11,9 @@ from graphwright._inference.call import call_of
 from graphwright._inference.descriptions import Role, Trait, Use
 from graphwright._inference.operators import has_trait, use_of
 from graphwright._ir import Graph, Node, Shape, Value
+from graphwright._ir.bodies import links_of
 from graphwright._ir.dtypes import FLOATS
 from graphwright._ir.reachability import reachable
-from graphwright._runtime.needed import is_regular
 
 
 @dataclass
@@ -101,10 +101,7 @@ def readers(value: Value) -> list[tuple[Node, int]]:
 
 
 def _passed_on(node: Node, slot: int) -> Iterable[Value | None]:
-    assert node.graph is not None
-    if (function := node.graph.model.function_of(node)) is not None:
-        return function.body.inputs[slot : slot + 1]
-    if node.op_type != "If" and is_regular(node):
-        return node.bodies[0].inputs[slot : slot + 1] if slot or node.op_type == "Scan" else ()
+    if links := links_of(node):
+        return [link.formal for link in links if link.slot == slot and not link.is_counter]
     keeps = has_trait(node, Trait.MOVES) or node.op_type in ("Cast", "CastLike")
     return node.outputs if keeps and use_of(node, slot).role is Role.DATA else ()

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
 
 from graphwright._inference.graphs import infer_model
 from graphwright._ir import Copier, Function, Graph, Model, Node, Value, sorted_nodes
+from graphwright._ir.bodies import is_regular as is_regular, links_of
 from graphwright._ir.copies import copy_model
-from graphwright._ir.order import ancestors
+from graphwright._ir.reachability import reachable
 from graphwright._ir.rewiring import Rewirer
-
-Item = TypeVar("Item")
-
-_PER_SCAN_OUTPUT = ("scan_output_axes", "scan_output_directions")
 
 
 def needed_part(model: Model, outputs: Iterable[Value] | None = None) -> Model:
@@ -64,38 +60,8 @@ def call_a_copy(call: Node, function: Function) -> Function:
     return copy
 
 
-def carried_count(node: Node) -> int:
-    """How many values a Loop or Scan hands from one iteration to the next."""
-    (body,) = node.bodies
-    others = 2 if node.op_type == "Loop" else node.attributes["num_scan_inputs"]
-    return len(body.inputs) - int(others)
-
-
-def is_regular(node: Node) -> bool:
-    """Whether it is an If, Loop or Scan whose inputs and outputs line up with its bodies'."""
-    if node.domain or not node.bodies or node.op_type not in ("If", "Loop", "Scan"):
-        return False
-    keys = ("then_branch", "else_branch") if node.op_type == "If" else ("body",)
-    named = [node.attributes.get(key) for key in keys]
-    if len(node.bodies) != len(keys) or not all(isinstance(body, Graph) for body in named):
-        return False
-    condition = node.op_type == "Loop"
-    return all(len(body.outputs) == len(node.outputs) + condition for body in node.bodies) and (
-        node.op_type == "If"
-        or (
-            len(node.bodies[0].inputs) == len(node.inputs)
-            and (condition or isinstance(node.attributes.get("num_scan_inputs"), int))
-        )
-    )
-
-
 def _is_read(value: Value | None) -> bool:
     return value is not None and bool(value.uses or value.is_output)
-
-
-def _without(items: Iterable[Item], slots: set[int], first: int = 0) -> list[Item]:
-    """`first` is the place of slot 0."""
-    return [item for slot, item in enumerate(items, -first) if slot not in slots]
 
 
 class _Pruner:
@@ -112,8 +78,8 @@ class _Pruner:
                 continue
             if (function := self._model.function_of(node)) is not None:
                 self._narrow_call(node, function)
-            elif is_regular(node) and (unread := _unread_slots(node)):
-                _narrow_bodies(node, unread)
+            elif is_regular(node) and not all(map(_is_read, node.outputs)):
+                _narrow_bodies(node)
             for body in node.bodies:
                 self.prune(body)
         inputs = set(graph.inputs)
@@ -140,36 +106,29 @@ class _Pruner:
                 call.set_input(slot, None)
 
 
-def _unread_slots(node: Node) -> set[int]:
-    """The outputs of an If, Loop or Scan that nothing reads, not even a later iteration."""
-    unread = {slot for slot, value in enumerate(node.outputs) if not _is_read(value)}
-    if node.op_type == "If" or not unread:
-        return unread
-    body, is_loop = node.bodies[0], node.op_type == "Loop"
-    carried = body.inputs[2 * is_loop :][: carried_count(node)]
-    while True:
-        results = _without(body.outputs, unread, is_loop)
-        nodes = ancestors((v.producer for v in results if v.producer), float("-inf"))
-        read = {*results, *(value for inner in nodes for value in inner.reads())}
-        if not (needed := {slot for slot, value in enumerate(carried) if value in read} & unread):
-            # Before opset 11, a Loop has to carry something.
-            return unread - {0} if is_loop and body.opsets.get("", 11) < 11 else unread
-        unread -= needed
+def _narrow_bodies(node: Node) -> None:
+    """Drops the outputs of an If, Loop or Scan that nothing reads, not even a later iteration."""
+    links = links_of(node)
+    carried = {link.formal: link.results.values() for link in links if link.formal}
 
+    def operands(value: Value) -> Iterable[Value]:
+        is_inner = value.graph in node.bodies
+        return value.producer.reads() if value.producer and is_inner else carried.get(value, ())
 
-def _narrow_bodies(node: Node, unread: set[int]) -> None:
-    is_loop = node.op_type == "Loop"
+    kept = [k for k in links if k.decides or not k.results or _is_read(k.output)]
+    if node.op_type == "Loop" and node.bodies[0].opsets.get("", 11) < 11:
+        kept += links[2:3]  # it has to carry something
+    read = reachable((value for link in kept for value in link.results.values()), operands)
+    kept = [link for link in links if link in kept or link.formal in read]
     for body in node.bodies:
-        body.set_outputs(_without(body.outputs, unread, is_loop))
-    node.set_outputs(_without(node.outputs, unread))
-    if node.op_type == "If":
-        return
-    body, count = node.bodies[0], carried_count(node)
-    dropped = {slot for slot in unread if slot < count}
-    node.set_inputs(_without(node.inputs, dropped, 2 * is_loop))
-    body.set_inputs(_without(body.inputs, dropped, 2 * is_loop))
-    settings = {
-        name: tuple(_without(setting, unread, -count)) if name in _PER_SCAN_OUTPUT else setting
-        for name, setting in node.attributes.items()
+        body.set_outputs([v for k in kept for (own, _), v in k.results.items() if own is body])
+        body.set_inputs([link.formal for link in kept if link.formal])
+    node.set_inputs([link.actual for link in kept if link.formal or link.decides])
+    node.set_outputs([link.output for link in kept if link.results and not link.decides])
+    stacked = [link for link in kept if link.results and link.axis is not None]
+    layout = {
+        "scan_output_axes": tuple(link.axis for link in stacked),
+        "scan_output_directions": tuple(int(link.step < 0) for link in stacked),
     }
+    settings = {name: layout.get(name, setting) for name, setting in node.attributes.items()}
     node.set_attributes({name: setting for name, setting in settings.items() if setting != ()})

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from graphwright._ir import AttributeRef, Function, Graph, Model, Node, Value, sorted_nodes
-from graphwright._runtime.needed import carried_count, is_regular
+from graphwright._ir import AttributeRef, Graph, Model, Node, Value, sorted_nodes
+from graphwright._ir.bodies import Link, links_of
 from graphwright._runtime.single_nodes import Arguments, Datum, NodeRunner, loaded
 
 Scope = ChainMap[Value, Datum]
@@ -96,88 +97,71 @@ class _Search:
             return [tensor]
         settings = _bound(node, arguments)
         if (function := node.graph.model.function_of(node)) is not None:
-            return self._call(node, function, scope, settings)
+            pairs = zip(function.body.inputs, node.inputs, strict=False)
+            inner = ChainMap({formal: scope[x] for formal, x in pairs if x and x in scope})
+            with _within(f"the {node.label}"):
+                return self.run_graph(function.body, inner, function.attributes | settings)
+        links = links_of(node, settings)
         operands = [scope.get(value) if value else None for value in node.inputs]
-        if is_regular(node):
-            follow = {"If": self._branch, "Loop": self._loop, "Scan": self._scan}[node.op_type]
-            if (results := follow(node, list(map(loaded, operands)), scope, arguments)) is not None:
-                return results
+        if links and node.op_type == "If":
+            key = "then_branch" if loaded(operands[0]).item() else "else_branch"
+            with _within(f"the {key} of the {node.label}"):
+                return self.run_graph(node.attributes[key], scope.new_child(), arguments)
+        if links and (results := self._iterate(node, links, operands, scope, arguments)):
+            return results
         results = self._runner.run(node, scope, arguments)
         given = [*(scope.get(value) for value in node.reads()), *settings.values()]
         if not self._is_sound(results) and self._is_sound(given) and not _reads_a_sign(node):
             raise Origin(node, list(map(loaded, operands)), results)
         return results
 
-    def _run_body(
-        self, body: Graph, scope: Scope, arguments: Arguments | None, place: str
-    ) -> list[Any]:
-        try:
-            return self.run_graph(body, scope, arguments)
-        except Origin as origin:
-            origin.within.append(place)
-            raise
-
-    def _call(self, node: Node, function: Function, scope: Scope, settings: Arguments) -> list[Any]:
-        pairs = zip(function.body.inputs, node.inputs, strict=False)
-        given = {formal: scope[actual] for formal, actual in pairs if actual and actual in scope}
-        arguments = {**function.attributes, **settings}
-        return self._run_body(function.body, ChainMap(given), arguments, f"the {node.label}")
-
-    def _branch(
-        self, node: Node, operands: list[Any], scope: Scope, arguments: Arguments | None
-    ) -> list[Any] | None:
-        key = "then_branch" if operands[0].item() else "else_branch"
-        place = f"the {key} of the {node.label}"
-        return self._run_body(node.attributes[key], scope.new_child(), arguments, place)
-
     def _iterate(
-        self, node: Node, turn: int, inputs: list[Any], scope: Scope, arguments: Arguments | None
-    ) -> list[Any]:
-        (body,) = node.bodies
-        inner = scope.new_child(dict(zip(body.inputs, inputs, strict=True)))
-        return self._run_body(body, inner, arguments, f"iteration {turn} of the {node.label}")
-
-    def _loop(
-        self, node: Node, operands: list[Any], scope: Scope, arguments: Arguments | None
+        self,
+        node: Node,
+        links: list[Link],
+        operands: list[Datum],
+        scope: Scope,
+        arguments: Arguments | None,
     ) -> list[Any] | None:
         """None if there is no iteration: the shapes of what is stacked are then the runtime's."""
-        most, going, *state = operands
-        shapes = [getattr(v.type, "static_shape", None) or () for v in node.bodies[0].inputs[:2]]
-        rows: list[Sequence[Any]] = []
-        for turn in count() if most is None else range(most.item()):
-            if going is not None and not going.item():
+        (body,), is_loop, rows = node.bodies, node.op_type == "Loop", []
+        given = dict(zip(links, map(loaded, operands), strict=False))
+        state = [given[link] for link in given if link.results]  # with a Loop's condition in front
+        for turn, items in enumerate(_counted(body, given[links[0]]) if is_loop else _items(given)):
+            if is_loop and state[0] is not None and not state[0].item():
                 break
-            inputs = [np.full(shapes[0], turn, np.int64), np.full(shapes[1], True), *state]
-            going, *results = self._iterate(node, turn, inputs, scope, arguments)
-            state, row = results[: len(state)], results[len(state) :]
-            rows.append(row)
-        return [*state, *map(np.stack, zip(*rows, strict=True))] if rows else None
+            inputs = items + state[1:] if is_loop else state + items
+            inner = scope.new_child(dict(zip(body.inputs, inputs, strict=True)))
+            with _within(f"iteration {turn} of the {node.label}"):
+                results = self.run_graph(body, inner, arguments)
+            state = results[: len(state)]
+            rows.append(results[len(state) :])
+        columns = zip(links[len(given) :], zip(*rows, strict=True), strict=False)
+        stacked = [np.stack(column[:: link.step], link.axis or 0) for link, column in columns]
+        return state[is_loop:] + stacked if rows else None
 
-    def _scan(
-        self, node: Node, operands: list[Any], scope: Scope, arguments: Arguments | None
-    ) -> list[Any] | None:
-        settings, carried = _bound(node, arguments), carried_count(node)
 
-        def layout(side: str, slot: int) -> tuple[int, int]:
-            axes, turned = (settings.get(f"scan_{side}_{key}") for key in ("axes", "directions"))
-            return axes[slot] if axes else 0, -1 if turned and turned[slot] else 1
+def _counted(body: Graph, most: Any) -> Iterator[list[Any]]:
+    """The counter and the condition of each iteration of a Loop."""
+    shapes = [getattr(value.type, "static_shape", None) or () for value in body.inputs[:2]]
+    for turn in count() if most is None else range(most.item()):
+        yield [np.full(shapes[0], turn, np.int64), np.full(shapes[1], True)]
 
-        state, scanned = operands[:carried], []
-        for slot, operand in enumerate(operands[carried:]):
-            axis, step = layout("input", slot)
-            scanned.append(np.moveaxis(operand, axis, 0)[::step])
-        if len(set(map(len, scanned))) != 1 or not len(scanned[0]):
-            return None
-        rows = []
-        for turn, items in enumerate(zip(*scanned, strict=True)):
-            inputs = [*state, *(np.array(item, order="C") for item in items)]
-            results = self._iterate(node, turn, inputs, scope, arguments)
-            state = results[:carried]
-            rows.append(results[carried:])
-        for slot, column in enumerate(zip(*rows, strict=True)):
-            axis, step = layout("output", slot)
-            state.append(np.stack(column[::step], axis))
-        return state
+
+def _items(given: Mapping[Link, Any]) -> Iterator[list[Any]]:
+    """Those of each iteration of a Scan. There are none unless the lengths agree."""
+    scanned = [np.moveaxis(x, k.axis, 0)[:: k.step] for k, x in given.items() if k.axis is not None]
+    for items in zip(*scanned, strict=True) if len(set(map(len, scanned))) == 1 else ():
+        yield [np.array(item, order="C") for item in items]
+
+
+@contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except Origin as origin:
+        origin.within.append(place)
+        raise
 
 
 def _bound(node: Node, arguments: Arguments | None) -> dict[str, Any]:

@@ -12,10 +12,10 @@ from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import GraphError
 from graphwright._inference.editing import editing
 from graphwright._ir import Copier, Graph, Model, Node, Value, sorted_nodes
+from graphwright._ir.bodies import Link, is_regular, links_of
 from graphwright._ir.copies import copy_model
 from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.edit.interface import cut
-from graphwright._runtime.needed import carried_count, is_regular
 
 
 def openings(model: Model, subgraphs: Subgraphs) -> Iterator[Model]:
@@ -49,10 +49,10 @@ def _open(node: Node, key: str) -> bool:
     assert graph is not None
     model = graph.model
     with editing(model, "open a body", whole=True, tolerant=True):
-        given: dict[Value, Value | None] = dict(
-            zip(body.inputs, _first_arguments(graph, node), strict=False)
+        copier = Copier(
+            _first_arguments(graph, node),
+            lambda name: model.free_name(name) if name in graph.values else name,
         )
-        copier = Copier(given, lambda name: model.free_name(name) if name in graph.values else name)
         nodes = set(copier.copy_contents(body, graph))
         ends = [value for value in map(copier.copy_of, body.outputs) if value.producer in nodes]
         if ends:
@@ -60,15 +60,13 @@ def _open(node: Node, key: str) -> bool:
     return bool(ends)
 
 
-def _first_arguments(graph: Graph, node: Node) -> list[Value | None]:
-    if node.op_type == "If":
-        return []
+def _first_arguments(graph: Graph, node: Node) -> dict[Value, Value | None]:
     emit = Emitter.on(graph)
-    zero = emit("Constant", value=np.array(0, np.int64))
-    if node.op_type == "Loop":
-        return [zero, node.input(1) or emit("Constant", value=np.array(True)), *node.inputs[2:]]
-    carried = carried_count(node)
-    scanned = list(filter(None, node.inputs[carried:]))
-    axes = node.attributes.get("scan_input_axes", [0] * len(scanned))
-    slices = [emit("Gather", x, zero, axis=a) for x, a in zip(scanned, axes, strict=False)]
-    return [*node.inputs[:carried], *slices]
+    zero, true = (emit("Constant", value=np.array(x)) for x in (np.int64(0), True))
+
+    def first(link: Link) -> Value:
+        if link.axis is not None:
+            return emit("Gather", link.actual, min(link.step, 0), axis=link.axis)
+        return zero if link.is_counter else link.actual or true
+
+    return {link.formal: first(link) for link in links_of(node) if link.formal}

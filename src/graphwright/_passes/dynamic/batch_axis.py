@@ -22,7 +22,7 @@ from graphwright._inference.call import call_of
 from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.operators import has_trait, operands_in, use_of
 from graphwright._inference.rules.indexing import sliced_axes
-from graphwright._ir import Node, Shape, Value
+from graphwright._ir import Graph, Node, Shape, Value
 from graphwright._ir.types import UnknownRank
 
 
@@ -50,7 +50,7 @@ class Way:
     regroups: bool = False  # the node is in effect a Reshape
     coordinate: int | None = None  # of its indices, that addresses the batch's axis of its data
     sized_by: tuple[str, int] | None = None  # the operand and entry that have the old size
-    results: Mapping[tuple[int, int], Need] = field(default_factory=dict)  # by body and slot
+    results: Mapping[tuple[Graph, int], Need] = field(default_factory=dict)  # by body and slot
 
 
 def known_dims(value: Value | None) -> Shape:

@@ -18,6 +18,7 @@ from graphwright._inference.axes import has_signature, regroups
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Graph, Node, Value, sorted_nodes
+from graphwright._ir.bodies import Link, is_regular, links_of
 from graphwright._ir.journal import Journal
 from graphwright._ir.reachability import reachable
 from graphwright._ir.types import UnknownRank
@@ -32,8 +33,6 @@ from graphwright._passes.dynamic.batch_axis import (
     reads_only_types,
     regrouped,
 )
-from graphwright._passes.dynamic.links import Link, links_of
-from graphwright._runtime.needed import is_regular
 
 
 @dataclass
@@ -71,18 +70,36 @@ def follow(graph: Graph, axes: Mapping[Value, int], old: int) -> Flow:
     return follower.flow
 
 
+def _running_links(node: Node) -> list[Link]:
+    links = links_of(node)
+    for link in links if node.op_type == "If" else ():
+        link.results = {port: v for port, v in link.results.items() if not port[0].never_runs}
+    return links
+
+
+def _outward(link: Link, place: Place) -> Place:
+    if link.axis is None:
+        return place
+    stacked = link.axis % max(len(known_dims(link.actual or link.output)), 1)
+    return place._replace(axis=place.axis + (place.axis >= stacked))
+
+
+def _inward(link: Link, place: Place) -> list[Place]:
+    near = [place, place._replace(axis=place.axis - 1)]
+    return [own for own in near if _outward(link, own) == place]
+
+
 def _reached(inputs: Iterable[Value]) -> set[Value]:
     """What may differ from row to row."""
-    links = cache(links_of)
+    links = cache(_running_links)
 
     def results(value: Value) -> Iterator[Value]:
         nodes = [node for node, slot in value.uses if not reads_only_types(node, slot)]
         owners = [value.graph.owner] if value.is_output and value.graph else []
         for node in filter(None, nodes + owners):
             if is_regular(node):
-                yield from (
-                    v for link in links(node) if value in link.sources for v in link.targets
-                )
+                carrying = (k for k in links(node) if value in k.sources and not k.decides)
+                yield from (target for link in carrying for target in link.targets)
             else:
                 yield from filter(has_rows, filter(None, node.outputs))
 
@@ -179,14 +196,14 @@ class _Follower:
                 self._open.update({value: kept} if kept else {})
 
     def _visit_bodies(self, node: Node) -> None:
-        links = [k for k in links_of(node) if not self._reached.isdisjoint(k.sources)]
+        links = [k for k in _running_links(node) if not self._reached.isdisjoint(k.sources)]
         if any(link.decides for link in links):
             self._block(node, "runs or not by a value that differs from row to row")
         links = [link for link in links if not link.decides]
         for link in links:
             if (inner := link.formal) is not None:
-                given = self._open.get(link.actual) if link.actual else None
-                places = [p for p in map(link.inward, given or ()) if p is not None]
+                given = self._open.get(link.actual, ()) if link.actual else ()
+                places = [own for place in given for own in _inward(link, place)]
                 self._open[inner] = places or outermost(known_dims(inner), self._old)
                 if not self._open[inner]:
                     del self._open[inner]
@@ -204,7 +221,7 @@ class _Follower:
         inner = [v for v in (link.formal, *link.results.values()) if v and v in self._open]
         for place in self._open[inner[0]] if inner else ():
             need = Need(place, inner[0].dims[place.axis])
-            places, outside = dict.fromkeys(inner, place), link.outward(place)
+            places, outside = dict.fromkeys(inner, place), _outward(link, place)
             if link.actual is not None and link.actual in self._open:
                 places[link.actual] = outside
             if link.output is not None:

@@ -176,8 +176,7 @@ class RowRepairs:
 
     def _bring_results(self, node: Node) -> None:
         for way in self._flow.ways.get(node, ()):
-            for (index, slot), need in way.results.items():
-                body = node.bodies[index]
+            for (body, slot), need in way.results.items():
                 outputs, mender = list(body.outputs), Mender(body)
                 if (brought := self._bring(mender, outputs[slot], need)) is not outputs[slot]:
                     outputs[slot] = mender.emit("Identity", brought)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from graphwright._errors import GraphError, did_you_mean
 from graphwright._inference.editing import editing
 from graphwright._ir import Model, Node, sorted_nodes
+from graphwright._ir.bodies import graphs_within
 from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.lowering.conversion import align_functions
 from graphwright._schemas.catalogue import history
@@ -46,19 +47,12 @@ def kept_nodes(model: Model, keep: Iterable[Node | str], remarks: list[str]) -> 
         else:
             offer = did_you_mean(given, list(by_name)[:_MOST_SUGGESTED])
             raise GraphError(f"keep: there is no node, operator or weight named {given!r}.{offer}")
-    return with_bodies(model, pending)
+    return with_bodies(pending)
 
 
-def with_bodies(model: Model, nodes: Iterable[Node]) -> set[Node]:
+def with_bodies(nodes: Collection[Node]) -> set[Node]:
     """And all that is in their bodies and functions."""
-    kept, pending = set[Node](), list(nodes)
-    while pending:
-        if (node := pending.pop()) not in kept:
-            kept.add(node)
-            function = model.function_of(node)
-            for body in [*node.bodies, *([function.body] if function else [])]:
-                pending += body.nodes
-    return kept
+    return set(nodes).union(*(graph.nodes for graph in graphs_within(nodes)))
 
 
 def inline_keeping(model: Model, kept: set[Node]) -> set[Node]:

@@ -24,7 +24,7 @@ class Choices:
         rounding = {node for node in fed if _rounds(node, flows)}
         sizes = [v for n in flows.nodes for v in operands_in(n, Role.SIZE, Role.BOUND).values()]
         deciding = rounding & _makers(sizes, ends=data)
-        self.spared = with_bodies(flows.model, _makers(node.output for node in deciding))
+        self.spared = with_bodies(_makers(node.output for node in deciding))
         if _weight(self.spared) > _MOST_SPARED * _weight(flows.nodes):
             self.spared = set()
         self.tipping = [

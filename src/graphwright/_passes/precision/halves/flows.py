@@ -22,9 +22,9 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
+from graphwright._ir.bodies import is_regular, links_of
 from graphwright._ir.dtypes import FLOAT, UNDEFINED
 from graphwright._passes.precision.scheme import Job
-from graphwright._runtime.needed import carried_count, is_regular
 from graphwright._schemas import Signature
 from graphwright._targets import has_kernel
 
@@ -200,21 +200,11 @@ class Flows:
         return site
 
     def _of_bodies(self, node: Node) -> Iterator[Site]:
-        if node.op_type == "If":
-            for slot, result in enumerate(node.outputs):
-                yield from self._boundary(node, [(body, slot) for body in node.bodies], [result])
-            return
-        (body,), count, skip = node.bodies, carried_count(node), int(node.op_type == "Loop")
-        for slot in range(count):
-            ports: list[Port] = [(node, 2 * skip + slot), (body, skip + slot)]
-            values = [body.inputs[2 * skip + slot], node.outputs[slot]]
-            for site in self._boundary(node, ports, values):
-                site.start = ports[0]
+        for link in links_of(node):
+            given: list[Port] = [(node, link.slot)] if link.actual else []
+            for site in self._boundary(node, [*given, *link.results], link.targets):
+                site.start = given[0] if given and link.results else None
                 yield site
-        for slot in range(2 * skip + count, len(node.inputs)):
-            yield from self._boundary(node, [(node, slot)], [body.inputs[slot]])
-        for slot in range(count, len(node.outputs)):
-            yield from self._boundary(node, [(body, skip + slot)], [node.outputs[slot]])
 
     def _of_functions(self) -> Iterator[Site]:
         for function, calls in self.calls.items():
