@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from typing import Any
 
 from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError
@@ -20,7 +19,8 @@ from graphwright._passes.precision.search import Search
 from graphwright._render.words import bytes_text, some_of
 from graphwright._rewrite import Progress
 from graphwright._runtime import FeedChecker, needed_inputs
-from graphwright._runtime.runner import Recorded, Runner
+from graphwright._verify import Tolerance
+from graphwright._verify.evidence import Evidence
 
 _NOTABLE_SHARE = 0.1  # of the weights
 
@@ -49,18 +49,11 @@ def convert_precision(
         feeds = [examples]
     report = PrecisionReport(to, float(tolerance), size, size, made_up_feeds=feeds is None)
     kept = kept_nodes(model, keep, report.remarks)
-    job = Job(
-        model,
-        _feeds(model, feeds, check.sizes),
-        feeds is None,
-        report.tolerance,
-        keep_io,
-        weights_only,
-    )
-    job.is_tolerance_given = is_given
+    sets = _feeds(model, feeds, check.sizes)
+    job = Job(model, sets, feeds is None, report.tolerance, is_given, keep_io, weights_only, kept)
 
     def change() -> PrecisionReport:
-        if not _convert(kind(job), kept, report, progress or (lambda *_: None), check.verify):
+        if not _convert(kind(job), report, progress or (lambda *_: None), check.verify):
             model.journal.undo()
         report.remarks += _remarks_on_defaults(model)
         report.bytes_after = weight_bytes(model)
@@ -92,26 +85,23 @@ def _feeds(
     return checked
 
 
-def _convert(
-    scheme: Scheme, kept: set[Node], report: PrecisionReport, progress: Progress, verify: bool
-) -> bool:
+def _convert(scheme: Scheme, report: PrecisionReport, progress: Progress, verify: bool) -> bool:
     """Whether there was anything to convert."""
     job, model = scheme.job, scheme.job.model
     inlined = [function.name for function in model.functions.values() if scheme.inlines]
     if inlined:
-        kept = inline_keeping(model, kept)
-    names = {name_of(node) for node in kept if node.graph is not None}
-    before = set(all_nodes(model))
-    job.keep = kept
+        job.keep = inline_keeping(model, job.keep)
+    kept, opset = job.keep, model.opsets.get("", 0)
+    names, before = set(map(name_of, kept)), set(all_nodes(model))
     scheme.prepare()
     kept |= {node for node in all_nodes(model) if node not in before and name_of(node) in names}
     candidates = scheme.candidates()
     free = [node for node in candidates if node not in kept]
-    reasons = {name_of(node): "named in `keep`" for node in candidates if node in kept}
-    source = _source(job) if free else Recorded((), ())
+    report.kept = {name_of(node): "named in `keep`" for node in candidates if node in kept}
+    if free:
+        _run_source(job)
     estimates = scheme.study(free) if free else {}
-    reasons |= {name_of(node): why for node, why in scheme.kept.items() if node not in kept}
-    report.kept = reasons
+    report.kept |= {name_of(node): why for node, why in scheme.kept.items()}
     if not estimates:
         why = "Every node that could be converted is kept"
         if not candidates:
@@ -119,19 +109,17 @@ def _convert(
         report.remarks += [f"{why}, so nothing was changed.", *scheme.remarks]
         return False
 
-    guilty: list[Node] = []
+    chosen = {node: estimates[node] for node in free if node in estimates}
     if verify:
-        search = Search(scheme, {n: estimates[n] for n in free if n in estimates}, source, progress)
-        guilty, outcome = search.run()
+        guilty, outcome = (search := Search(scheme, dict(chosen), progress)).run()
         report.comparison, report.trials = outcome.comparison, search.trials
-    reasons |= {name_of(node): "needed to meet the tolerance" for node in guilty}
-    spared = set(guilty)
-    chosen = [node for node in free if node in estimates and node not in spared]
-    scheme.apply(chosen)
-    scheme.conclude(chosen)
-    reasons |= {name_of(node): scheme.kept[node] for node in chosen if node in scheme.kept}
+        for node in guilty:
+            report.kept[name_of(node)] = "needed to meet the tolerance"
+            del chosen[node]
+    scheme.apply(list(chosen))
+    report.converted = scheme.conclude(list(chosen))
+    report.kept |= {name_of(node): scheme.kept[node] for node in chosen if node in scheme.kept}
     model.edits += 1
-    report.converted = scheme.count(chosen)
     if job.is_made_up:
         report.remarks.append(
             "The feeds were made up. Real inputs may have other ranges and errors: give some."
@@ -139,15 +127,16 @@ def _convert(
     if inlined:
         report.remarks.append(f"Local functions were inlined: {some_of(inlined)}.")
     report.remarks += scheme.remarks
+    if opset < (raised := model.opsets.get("", 0)):
+        report.remarks.append(f"The opset was raised from {opset} to {raised}.")
     return True
 
 
-def _source(job: Job) -> Runner:
-    """The source's results. It may refuse the sizes of a made-up feed, unless that is the first."""
-    expected: list[dict[str, Any]] = []
-    runs = job.run(job.feeds)
+def _run_source(job: Job) -> None:
+    """It may refuse the sizes of a made-up feed, unless that is the first."""
+    source, expected = job.load(), job.expected
     try:
-        expected.extend(runs)
+        expected.extend(map(source.run, job.feeds))
     except GraphError as error:
         if not (job.is_made_up and expected):
             which = f"feeds[{len(expected)}]" if len(job.feeds) > 1 else "the feeds"
@@ -155,18 +144,16 @@ def _source(job: Job) -> Runner:
             which = "made-up feeds" if job.is_made_up else which
             raise GraphError(f"The source fails on {which}: {error.message}", hint=hint) from None
         del job.feeds[len(expected) :]
-    source = Recorded(job.feeds, expected)
-    judge = job.judge(source, source)
-    for feeds in job.feeds:
-        judge.note(source.run(feeds))
-    flaws = {name: seen.flaw(should_vary=False) for name, seen in judge.evidence.items()}
-    if all(flaws.values()):
+    evidence = {name: Evidence(Tolerance()) for name in expected[0]}
+    for results in expected:
+        for name, result in results.items():
+            evidence[name].note(result)
+    if all(seen.flaw(should_vary=False) for seen in evidence.values()):
         raise GraphError(
             f"No error can be measured: on these feeds, the source gives no finite number at "
-            f"{some_of(list(map(repr, flaws)))}.",
+            f"{some_of(list(map(repr, evidence)))}.",
             hint="give feeds that are like real inputs.",
         )
-    return source
 
 
 def _remarks_on_defaults(model: Model) -> list[str]:

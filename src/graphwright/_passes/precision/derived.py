@@ -17,7 +17,7 @@ class DerivedTensor(Tensor):
         dtype: DataType,
         shape: Sequence[int],
         compute: Callable[[], Array],
-        sources: Sequence[Tensor] = (),
+        sources: Sequence[Tensor],
     ) -> None:
         self.dtype, self.shape = dtype, tuple(shape)
         self._compute, self._sources = compute, sources

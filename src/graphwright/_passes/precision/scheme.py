@@ -3,20 +3,37 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, ClassVar
 
 import numpy as np
 
-from graphwright._ir import Array, Model, Node, Value
+from graphwright._errors import GraphError
+from graphwright._ir import Model, Node, Value
 from graphwright._ir.dtypes import FLOATS
-from graphwright._runtime.runner import Feeds as Feeds, Results, Runner
+from graphwright._passes.lowering import convert_model
+from graphwright._runtime.runner import Feeds as Feeds, Recorded, Results, Runner
 from graphwright._runtime.trials import TrialRunner
-from graphwright._verify import Tolerance
+from graphwright._verify import Comparison, Tolerance
+from graphwright._verify.deviation import worst
 from graphwright._verify.draws import share_draws
 from graphwright._verify.judge import Judge
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of a trial."""
+
+    comparison: Comparison  # with the source
+    worst_feed: Feeds
+    failure: GraphError | None  # rounding may have reached a size
+
+    @property
+    def error(self) -> float:
+        return worst(self.comparison.errors.values()).relative_l2
 
 
 @dataclass
@@ -27,10 +44,11 @@ class Job:
     feeds: list[Feeds]
     is_made_up: bool
     tolerance: float
-    keep_io: bool = True
-    weights_only: bool = False
-    keep: set[Node] = field(default_factory=set)  # the nodes that the user has named
-    is_tolerance_given: bool = True  # by the user, and not the scheme's default
+    is_tolerance_given: bool  # by the user, and not the scheme's default
+    keep_io: bool
+    weights_only: bool
+    keep: set[Node]  # the nodes that the user has named
+    expected: list[Results] = field(default_factory=list)  # from the source, on each feed
 
     @contextmanager
     def scratch(self) -> Iterator[None]:
@@ -39,27 +57,30 @@ class Job:
             yield
             journal.undo()
 
-    def observe(self, values: Sequence[Value]) -> Iterator[dict[Value, Array]]:
-        """For each feed, these values of the main graph as it is now."""
-        names = {value: value.name for value in values}
-        runs = self.run(self.feeds, values)
-        return ({value: results[name] for value, name in names.items()} for results in runs)
-
     def load(self, values: Sequence[Value] | None = None, optimize: bool = False) -> Runner:
         """The model as it is now. Its random nodes draw alike in every trial."""
         with self.scratch():
             share_draws(self.model, self.model)
             return _Retyping(self.model, values, optimize=optimize, frugal=True)
 
-    def judge(self, source: Runner, candidate: Runner) -> Judge:
-        tolerance = Tolerance(relative_l2=self.tolerance)
-        return Judge(self.model, source, candidate, tolerance, not self.is_made_up)
-
-    def run(
-        self, feeds: Sequence[Feeds], values: Sequence[Value] | None = None, optimize: bool = False
-    ) -> Iterator[Results]:
-        """Loads it at once, and runs it on each feed as the results are asked for."""
-        return map(self.load(values, optimize).run, feeds)
+    def trial(self, change: Callable[[], None], feeds: Sequence[Feeds], optimize: bool) -> Outcome:
+        """Judges the model as a change would leave it, on some of the feeds."""
+        with self.scratch():
+            change()
+            try:
+                candidate = self.load(optimize=optimize)
+            except GraphError as error:
+                candidate = Recorded(feeds, repeat(error))
+        source, tolerance = (
+            Recorded(self.feeds, self.expected),
+            Tolerance(relative_l2=self.tolerance),
+        )
+        judge, errors = Judge(self.model, source, candidate, tolerance, not self.is_made_up), []
+        for feed in feeds:
+            errors.append(worst(judge.run(feed).values()).relative_l2)
+            if failure := judge.difference and judge.difference.failure:
+                break
+        return Outcome(judge.verdict(), feeds[errors.index(max(errors))], failure)
 
 
 class _Retyping(TrialRunner):
@@ -93,6 +114,16 @@ class Scheme(ABC):
     def prepare(self) -> None:  # noqa: B027
         """Lasting changes that come before all else."""
 
+    def require_opset(self, least: int, demand: str) -> None:
+        """Raises an older one. `demand` says who needs it, if that fails."""
+        model = self.job.model
+        if any(graph.opsets.get("", least) < least for graph in model.graphs()):
+            try:
+                convert_model(model, max(least, model.opsets.get("", least)))
+            except GraphError as error:
+                message = f"{demand} opset {least}. {error.message}"
+                raise GraphError(message, hint=error.hint) from None
+
     @abstractmethod
     def candidates(self) -> list[Node]:
         """The nodes that it could convert, of any graph, in running order."""
@@ -116,9 +147,6 @@ class Scheme(ABC):
         """As `simulate`, to measure the error of these nodes alone."""
         self.simulate(nodes)
 
-    def conclude(self, nodes: Sequence[Node]) -> None:  # noqa: B027
-        """After the last `apply`, which stays."""
-
-    def count(self, nodes: Sequence[Node]) -> int:
-        """How many nodes the last `apply` has converted, for the report."""
+    def conclude(self, nodes: Sequence[Node]) -> int:
+        """After the last `apply`, which stays. Gives how many nodes that has converted."""
         return len(nodes)

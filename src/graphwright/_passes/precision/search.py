@@ -8,16 +8,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, repeat
+from functools import partial
+from itertools import accumulate
 
 from graphwright._analysis.weights import weight_bytes
-from graphwright._errors import GraphError
 from graphwright._ir import Node
 from graphwright._passes.precision.report import PrecisionError
-from graphwright._passes.precision.scheme import Scheme
-from graphwright._runtime.runner import Recorded, Runner
-from graphwright._verify import Comparison, Deviation
+from graphwright._passes.precision.scheme import Feeds, Outcome, Scheme
+from graphwright._rewrite import Progress
 
 # Trials are counted, not timed, so that the result does not depend on the machine's load.
 _WORK = 20 << 30  # bytes of weights that all trials together load
@@ -28,33 +26,12 @@ _LEAST_SHARE = 0.1  # of the nodes or of their weights: converting less of both 
 _HUGE = 1e6  # stands for an infinite error, in sums
 
 
-@dataclass(frozen=True)
-class Outcome:
-    comparison: Comparison  # with the source
-    worst_feed: int = 0
-
-    @property
-    def error(self) -> float:
-        return _largest(self.comparison.errors)
-
-
-def _largest(errors: Mapping[str, Deviation]) -> float:
-    return max(found.relative_l2 for found in errors.values())
-
-
 class Search:
-    def __init__(
-        self,
-        scheme: Scheme,
-        estimates: Mapping[Node, float],
-        source: Runner,
-        progress: Callable[[int, int], None],
-    ) -> None:
-        self._scheme, self._job, self._source = scheme, scheme.job, source
+    def __init__(self, scheme: Scheme, estimates: Mapping[Node, float], progress: Progress) -> None:
+        self._scheme, self._job = scheme, scheme.job
         self._estimates, self._progress = estimates, progress
         self._nodes = list(estimates)
         self._outcomes: dict[frozenset[Node], Outcome] = {}  # by the nodes that are kept
-        self._failure = ""  # of the last trial that did not run
         model = self._job.model
         work = weight_bytes(model) + _WORK_PER_NODE * sum(len(g.nodes) for g in model.graphs())
         self._budget = min(max(_WORK // work, _FEWEST_TRIALS), _MOST_TRIALS)
@@ -68,38 +45,27 @@ class Search:
             kept = self._give_back(self._shortest_prefix(blame))
         return kept, self._outcomes[frozenset(kept)]
 
-    def _trial(
-        self, converted: Sequence[Node], feeds: Sequence[int], alone: bool = False
-    ) -> Outcome:
-        job, scheme = self._job, self._scheme
+    def _trial(self, change: Callable[[], None], feeds: Sequence[Feeds]) -> Outcome:
+        outcome = self._job.trial(change, feeds, self._scheme.optimizes)
         self.trials += 1
-        with job.scratch():
-            (scheme.isolate if alone else scheme.simulate)(converted)
-            try:
-                candidate = job.load(optimize=scheme.optimizes)
-            except GraphError as error:
-                candidate = Recorded(job.feeds, repeat(error))
-        judge, errors = job.judge(self._source, candidate), {}
-        for index in feeds:
-            errors[index] = judge.run(job.feeds[index])
-            if judge.difference and judge.difference.failure:  # rounding may have reached a size
-                self._failure = judge.difference.failure.message
-                break
         self._progress(self.trials, max(self._budget, self.trials + 1))
-        return Outcome(judge.verdict(), max(errors, key=lambda i: _largest(errors[i])))
+        return outcome
 
     def _passes(self, kept: Collection[Node]) -> bool:
         key = frozenset(kept)
         if key not in self._outcomes:
             converted = [node for node in self._nodes if node not in key]
-            self._outcomes[key] = self._trial(converted, range(len(self._job.feeds)))
+            self._outcomes[key] = self._trial(
+                partial(self._scheme.simulate, converted), self._job.feeds
+            )
         return self._outcomes[key].error <= self._job.tolerance
 
     def _blame(self, whole: Outcome) -> dict[Node, float]:
         """Each node's squared error, worst first: the worst group is halved, again and again."""
 
         def measured(group: Sequence[Node]) -> float:
-            return min(self._trial(group, [whole.worst_feed], alone=True).error, _HUGE) ** 2
+            alone = self._trial(partial(self._scheme.isolate, group), [whole.worst_feed])
+            return min(alone.error, _HUGE) ** 2
 
         groups = {tuple(self._nodes): min(whole.error, _HUGE) ** 2}
         while self.trials < _RANKING_SHARE * self._budget:
@@ -166,8 +132,8 @@ class Search:
             if kept:
                 message += f" With all of them it is {self._outcomes[frozenset()].error:.3g}."
             hint = "allow a larger tolerance."
-        elif self._failure:
-            message += f"No conversion ran: {self._failure}"
+        elif best.failure:
+            message += f"No conversion ran: {best.failure.message}"
         else:
             message += f"The error at {name!r} is infinite: another shape, a NaN or an infinity."
         if self._job.is_made_up:

@@ -24,6 +24,7 @@ from graphwright._ir import (
 )
 from graphwright._ir.bodies import is_regular, links_of
 from graphwright._ir.dtypes import FLOAT, UNDEFINED
+from graphwright._ir.reachability import reachable
 from graphwright._passes.precision.scheme import Job
 from graphwright._schemas import Signature
 from graphwright._targets import has_kernel
@@ -104,6 +105,13 @@ class Flows:
 
     def readers(self, value: Value) -> list[Site]:
         return [self.reader[port] for port in self.ports[value] if port in self.reader]
+
+    def origins(self, values: Iterable[Value]) -> Iterable[Value]:
+        """The values, and those whose elements they have."""
+        makers = self.maker
+        return reachable(
+            values, lambda v: makers[v].operands if v in makers and makers[v].follows else ()
+        )
 
     def dtype(self, value: Value | None) -> DataType:
         return self.dtypes.get(value, UNDEFINED) if value else UNDEFINED

@@ -164,21 +164,12 @@ class Hazards:
             elif not readers or not all(self._is_swamped(value, site) for site in readers):
                 self._hold([value], reason)
         for value in steep:
-            chain = self._moved_into(value)
+            chain = flows.origins([value])
             makers = [flows.maker[v].op_type for v in chain if v in flows.maker]
             is_logged = any(site.op_type == "Log" for site in flows.readers(value))
             vanishes = self._has_short_range and is_logged and any(m in _VANISHING for m in makers)
             if vanishes or self._ranges.floors.get(value, 1) < small * HEADROOM:
                 self._hold(chain, reason)
-
-    def _moved_into(self, value: Value) -> list[Value]:
-        """The value, and those whose elements it has."""
-        makers = self._flows.maker
-        return list(
-            reachable(
-                [value], lambda v: makers[v].operands if v in makers and makers[v].follows else ()
-            )
-        )
 
     def _is_swamped(self, value: Value, site: Site) -> bool:
         """Whether it is added to something so much larger that its digits do not matter."""

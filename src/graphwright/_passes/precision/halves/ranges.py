@@ -52,7 +52,8 @@ def measure_ranges(job: Job, flows: Flows, floored: Collection[Value]) -> Magnit
         if (readings := probes.readings(job.model.graph)) is None:
             return ranges
         vector, keys = readings
-        found = np.max([run[vector] for run in job.observe([vector])], axis=0)
+        runner = job.load([vector])
+    found = np.max([runner.run(feeds)[vector.name] for feeds in job.feeds], axis=0)
     for (value, is_floor), size in zip(keys, found.tolist(), strict=True):
         size = math.inf if math.isnan(size) else size
         if not is_floor:

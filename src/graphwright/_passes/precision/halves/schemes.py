@@ -11,7 +11,6 @@ from graphwright._errors import GraphError
 from graphwright._inference.editing import editing
 from graphwright._ir import DataType, Node
 from graphwright._ir.dtypes import FLOAT
-from graphwright._passes.lowering import convert_model
 from graphwright._passes.precision.halves.casts import Caster
 from graphwright._passes.precision.halves.choices import Choices
 from graphwright._passes.precision.halves.flows import Flows, Kind, Site, is_weight
@@ -92,15 +91,8 @@ class _Halves(Scheme):
 
     def _has_weights(self, site: Site) -> bool:
         """Also those that reach it by a Transpose, say."""
-        pending, seen = site.operands, set()
-        for value in pending:
-            if is_weight(value) and value not in self._hazards.unfit:
-                return True
-            maker = self._flows.maker.get(value)
-            if maker is not None and maker.follows and maker not in seen:
-                seen.add(maker)
-                pending += maker.operands
-        return False
+        read = self._flows.origins(site.operands)
+        return any(is_weight(value) and value not in self._hazards.unfit for value in read)
 
     def _estimate(self, site: Site) -> float:
         """Rounding costs the same everywhere, but more is lost where large values make small."""
@@ -131,7 +123,7 @@ class _Halves(Scheme):
             if not (failure := self._failure()):
                 return
             journal.undo()
-        if self._needs_other_runtime:
+        if self.half is DataType.DT_BFLOAT16 and not self.job.weights_only:
             self.remarks.append(
                 "onnxruntime cannot run the result on a CPU, where it lacks bfloat16 arithmetic. "
                 "With `weights_only` it can."
@@ -145,13 +137,9 @@ class _Halves(Scheme):
             )
         self._convert()
 
-    @property
-    def _needs_other_runtime(self) -> bool:
-        return self.half is DataType.DT_BFLOAT16 and not self.job.weights_only
-
     def _failure(self) -> str:
         try:
-            deque(self.job.run(self.job.feeds, optimize=True), maxlen=0)
+            deque(map(self.job.load(optimize=True).run, self.job.feeds), maxlen=0)
         except GraphError as error:
             return error.message
         return ""
@@ -165,12 +153,7 @@ class _Halves(Scheme):
             for function in self._flows.calls:
                 model.forget_fingerprint(function)
 
-    def count(self, nodes: Sequence[Node]) -> int:
-        if self.job.weights_only:
-            return len(nodes)
-        return sum(self._sites[node] in self._plan.sites for node in nodes)
-
-    def conclude(self, nodes: Sequence[Node]) -> None:
+    def conclude(self, nodes: Sequence[Node]) -> int:
         flows, plan, remarks = self._flows, self._plan, self.remarks
         if not self.job.weights_only and any(node in self.kept for node in nodes):
             remarks.append(
@@ -202,6 +185,7 @@ class _Halves(Scheme):
                 "Near a tie, rounding can tip these to another whole number or index, and so "
                 f"change a result by more than the feeds show: {some_of(choices)}."
             )
+        return sum(self.job.weights_only or self._sites[node] in plan.sites for node in nodes)
 
 
 class Float16(_Halves):
@@ -214,16 +198,4 @@ class BFloat16(_Halves):
     tolerance = 0.04
 
     def prepare(self) -> None:
-        model, first = self.job.model, _FIRST_OPSET_WITH_BFLOAT16
-        self._opset = min(graph.opsets.get("", first) for graph in model.graphs())
-        if self._opset < first:
-            try:
-                convert_model(model, max(first, model.opsets.get("", first)))
-            except GraphError as error:
-                message = f"bfloat16 needs opset {first}. {error.message}"
-                raise GraphError(message, hint=error.hint) from None
-
-    def conclude(self, nodes: Sequence[Node]) -> None:
-        super().conclude(nodes)
-        if self._opset < (opset := self.job.model.opsets.get("", 0)):
-            self.remarks.append(f"The opset was raised from {self._opset} to {opset}.")
+        self.require_opset(_FIRST_OPSET_WITH_BFLOAT16, "bfloat16 needs")

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,6 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node as NodeView
-from graphwright._errors import GraphError
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Array, ArrayTensor, Node, Value, sorted_nodes
@@ -28,11 +28,11 @@ from graphwright._passes.precision.integers.sites import WeightedNode, stored
 from graphwright._passes.precision.scheme import Job
 from graphwright._rewrite import Rule, rewrite
 from graphwright._rewrite.queries import operand, rebuilt
-from graphwright._verify import deviation
 
 _CLAMPS = ("Relu", "Clip")  # a pair's own range does their work
 _FOLLOWERS = ("Add", "Concat", "MaxPool", "AveragePool")  # on integers too, if their inputs are
 _WEIGHTED = ("Conv", "ConvTranspose")
+_SPREADING = ("MaxPool", "Slice", "Transpose")
 _LARGEST_BIAS = 1 << 30  # in steps
 
 
@@ -58,7 +58,7 @@ class Convolutions:
         ranks = {site.x: len(site.tensor.shape) for site in sites}
         ends = self._ends({site.node for site in sites})
         ranges, means = calibrate(self.job, dict.fromkeys([*ranks, *ends]), ranks)
-        self._grids = {v: grids.uint8_grid(r.low, r.high) for v, r in ranges.items() if r.is_finite}
+        self._grids = {v: grids.uint8_grid(*bounds) for v, bounds in ranges.items()}
         for value in ends:  # a maximum of integers needs no new step
             node = value.producer
             if node and node.op_type == "MaxPool" and (x := node.inputs[0]) and x in self._grids:
@@ -69,7 +69,7 @@ class Convolutions:
 
     def _fit(self, site: WeightedNode, means: Array) -> None:
         weights, (x_step, _) = site.tensor.numpy(), self._grids[site.x]
-        source = stored(site.bias)[0]
+        source = stored(site.node.input(2))[0]
         bias = source.tensor.numpy() if source and source.tensor else np.zeros(len(weights))
         if not (np.isfinite(bias).all() and np.isfinite(means).all()):
             return
@@ -92,16 +92,10 @@ class Convolutions:
         job, nodes = self.job, list(self.errors)
         if not (count := len(nodes) // 10):
             return []
-        (expected,) = job.run(job.feeds[:1])
 
         def error(converted: Sequence[Node]) -> float:
-            with job.scratch():
-                run_rules(job.model, [self.rule(set(converted))])
-                try:
-                    (found,) = job.run(job.feeds[:1], optimize=True)
-                except GraphError:  # the search meets the same failure, and reports it
-                    return math.inf
-            return max(deviation(x, found[name]).relative_l2 for name, x in expected.items())
+            change = partial(run_rules, job.model, [self.rule(set(converted))])
+            return job.trial(change, job.feeds[:1], optimize=True).error
 
         return nodes[:count] if 2 * error(nodes[count:]) < error(nodes) < math.inf else []
 
@@ -170,12 +164,8 @@ class Convolutions:
 
 def _is_from(value: Value | None, ends: Collection[Value]) -> bool:
     """onnxruntime spreads a pair over views and a few other nodes that hand elements on."""
-    while value and value not in ends and (node := value.producer):
-        if not has_trait(node, Trait.VIEW) and node.op_type not in (
-            "MaxPool",
-            "Slice",
-            "Transpose",
-        ):
+    while value not in ends and (node := value and value.producer):
+        if not has_trait(node, Trait.VIEW) and node.op_type not in _SPREADING:
             break
         value = node.inputs[0]
     return value in ends

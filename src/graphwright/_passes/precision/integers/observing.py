@@ -3,8 +3,8 @@ that none is held whole."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,16 +38,6 @@ class Samples:
     most_rows: int
 
 
-@dataclass(frozen=True)
-class Range:
-    low: float
-    high: float
-
-    @property
-    def is_finite(self) -> bool:
-        return math.isfinite(self.high - self.low)
-
-
 def sample_rows(job: Job, depths: Mapping[Value, int], reads_tokens: bool) -> Samples:
     """`depths` has the size of each value's last axis.
 
@@ -58,11 +48,9 @@ def sample_rows(job: Job, depths: Mapping[Value, int], reads_tokens: bool) -> Sa
     has_cache = any(value.dtype is FLOAT for value in job.model.graph.inputs)
     found = _sampled(job, depths, is_typical=not (reads_tokens and (job.is_made_up or has_cache)))
     if reads_tokens and not job.is_made_up and found.most_rows < _TELLING_ROWS:
-        try:
+        with suppress(GraphError):  # the model has demands on its inputs that it does not declare
             more = made_up_feeds(job.model.graph, needed_inputs(job.model))[-1]
             return _sampled(replace(job, feeds=[*job.feeds, more]), depths, is_typical=False)
-        except GraphError:  # the model has demands on its inputs that it does not declare
-            return found
     return found
 
 
@@ -94,8 +82,8 @@ def _is_among(row: Array, rows: Array) -> bool:
 
 def calibrate(
     job: Job, values: Iterable[Value], ranks: Mapping[Value, int]
-) -> tuple[dict[Value, Range], dict[Value, Array]]:
-    """The range of each value; and for those in `ranks`, the mean of each channel along axis 1."""
+) -> tuple[dict[Value, tuple[float, float]], dict[Value, Array]]:
+    """Each value's range, if it is finite; and for those in `ranks`, each channel's mean."""
 
     def reduce(x: TensorHolder) -> list[TensorHolder]:
         ends = [op.ReduceMin(x, keepdims=0), op.ReduceMax(x, keepdims=0)]
@@ -104,7 +92,11 @@ def calibrate(
         return [*ends, op.ReduceMean(x, axes=[0, *range(2, rank)], keepdims=0)]
 
     found = _observe(job, values, reduce)
-    ranges = {v: Range(float(np.min(seen[0])), float(np.max(seen[1]))) for v, seen in found.items()}
+    ranges = {
+        value: (float(np.min(lows)), float(np.max(highs)))
+        for value, (lows, highs, *_) in found.items()
+        if np.isfinite([lows, highs]).all()
+    }
     return ranges, {value: np.mean(found[value][2], axis=0) for value in ranks}
 
 
@@ -117,5 +109,6 @@ def _observe(
         probes = {v: [probe._value for probe in reduce(hold(space, v))] for v in values}
         if not probes:
             return {}
-        runs = list(job.observe([probe for each in probes.values() for probe in each]))
-    return {v: [[run[probe] for run in runs] for probe in each] for v, each in probes.items()}
+        runner = job.load([probe for each in probes.values() for probe in each])
+    runs = list(map(runner.run, job.feeds))
+    return {v: [[run[probe.name] for run in runs] for probe in each] for v, each in probes.items()}

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import ClassVar
 
 import numpy as np
 
-from graphwright._analysis.weights import weight_bytes
-from graphwright._errors import GraphError
-from graphwright._ir import Model, Node, Value
+from graphwright._analysis.weights import all_weights, weight_bytes
+from graphwright._ir import Array, Model, Node, Value
 from graphwright._ir.dtypes import FLOAT, DataType
-from graphwright._passes.lowering import convert_model
 from graphwright._passes.optimize.residuals import keep_residuals_apart
 from graphwright._passes.optimize.rules.linear import (
     fold_batch_normalization,
@@ -22,7 +19,7 @@ from graphwright._passes.optimize.rules.linear import (
 )
 from graphwright._passes.precision.integers.convolutions import Convolutions
 from graphwright._passes.precision.integers.forms import Forms, run_rules
-from graphwright._passes.precision.integers.observing import Samples, sample_rows
+from graphwright._passes.precision.integers.observing import Sample, sample_rows
 from graphwright._passes.precision.integers.outliers import (
     Treatment,
     for_int4,
@@ -30,7 +27,7 @@ from graphwright._passes.precision.integers.outliers import (
     for_unseen,
     some_columns,
 )
-from graphwright._passes.precision.integers.packings import Packing
+from graphwright._passes.precision.integers.packings import Layout, Packing
 from graphwright._passes.precision.integers.sensitivity import most_sensitive
 from graphwright._passes.precision.integers.sites import WeightedNode, readers, site_of
 from graphwright._passes.precision.keeping import all_nodes
@@ -39,6 +36,7 @@ from graphwright._passes.precision.scheme import Job, Scheme
 from graphwright._render.words import bytes_text, some_of
 from graphwright._rewrite import Driver, Options, apply_rules
 
+_PACKED = (DataType.DT_INT8, DataType.DT_UINT8, DataType.DT_INT4, DataType.DT_UINT4)
 _DEEPEST = 1 << 16  # products by int8 whose sum is sure to fit int32
 _STEM_SHARE = _NOTABLE_SHARE = 0.1  # of the weights
 _PER_CHANNEL_OPSET = 13
@@ -53,36 +51,22 @@ class Int8(Scheme):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self._sites: dict[Node, WeightedNode] = {}
-        self._readers: dict[Value, list[Node]] = {}  # of each weight
-        self._counts: Counter[tuple[tuple[Value, bool], str]] = Counter()
-        self._int8: dict[Node, Packing] = {}
-        self._int4: dict[Node, Packing] = {}
+        self._packings: dict[Node, Packing] = {}
+        self._fallbacks: dict[Node, Packing] = {}  # for the nodes that the search leaves out
         self._convolutions = Convolutions(job)
-        self._nested: set[Node] = set()  # in subgraphs
-        self._lasting: list[str] = []  # remarks that hold only if something is converted
 
     def prepare(self) -> None:
-        model, sites = self.job.model, self._find_sites()
-        if not sites:
+        if not (sites := self._find_sites()):
             return
-        is_convolutional = _is_convolutional(sites)
-        if is_convolutional:
-            apply_rules(model, lambda: _Folder(self.job))
+        if is_convolutional := _is_convolutional(sites):
+            apply_rules(self.job.model, lambda: _Folder(self.job))
         needed = max(self.opset, _PER_CHANNEL_OPSET if is_convolutional else 0)
-        if (opset := model.graph.opsets[""]) < needed:
-            try:
-                convert_model(model, needed)
-            except GraphError as error:
-                message = f"The integer operators need opset {needed}. {error.message}"
-                raise GraphError(message, hint=error.hint) from None
-            self._lasting = [f"The opset was raised from {opset} to {needed}."]
+        self.require_opset(needed, "The integer operators need")
 
     def candidates(self) -> list[Node]:
         self._sites = {site.node: site for site in self._find_sites()}
-        sites = self._sites.values()
-        self._readers = {weights: readers(weights) for weights in {site.weights for site in sites}}
-        self._counts = Counter((site.matrix_key, site.kind) for site in sites)
+        # How many sites of each kind read the same matrix the same way.
+        self._sharers = Counter((site.matrix_key, site.kind) for site in self._sites.values())
         self._nested = {node for node in self._sites if node.graph is not self.job.model.graph}
         self.remarks = _remarks_on_others(self.job.model, self._sites)
         return list(self._sites)
@@ -91,13 +75,7 @@ class Int8(Scheme):
         """None if most weights are integers already: what is left was left for a reason."""
         model = self.job.model
         sites = [site for node in all_nodes(model) if (site := site_of(node))]
-        integers = sum(
-            tensor.size
-            for graph in model.graphs()
-            for tensor in graph.initializers.values()
-            if tensor.dtype
-            in (DataType.DT_INT8, DataType.DT_UINT8, DataType.DT_INT4, DataType.DT_UINT4)
-        )
+        integers = sum(t.size for _, t in all_weights(model) if t.dtype in _PACKED)
         return [] if integers > _size(sites) else sites
 
     def study(self, nodes: Sequence[Node]) -> dict[Node, float]:
@@ -106,24 +84,17 @@ class Int8(Scheme):
             if reason := self._obstacle(self._sites[node], is_convolutional):
                 self.kept[node] = reason
         sites = [self._sites[node] for node in nodes if node not in self.kept]
-        self._study_products([site for site in sites if site.kind == "product"])
-        self._study_tables([site for site in sites if site.kind == "lookup"])
+        self._study_matrices([site for site in sites if site.kind != "convolution"])
         convolutions = [site for site in sites if site.kind == "convolution"]
         self._convolutions.study(convolutions)
-        estimates = {
-            node: _TABLE_ERROR
-            if self._sites[node].kind == "lookup"
-            else packing.treatment.error or _UNSEEN_ERROR
-            for node, packing in (self._int8 | self._int4).items()
-        }
+        errors = self._convolutions.errors
         for site in convolutions:
-            if site.node not in self._convolutions.errors:
+            if site.node not in errors:
                 self.kept[site.node] = "its values are not finite on the feeds"
         for node in [] if self.job.is_tolerance_given else self._convolutions.sensitive_start():
             self.kept[node] = "among the first convolutions, which would cause most of the error"
-        return estimates | {
-            n: e for n, e in self._convolutions.errors.items() if n not in self.kept
-        }
+        estimates = {node: _estimate(node, packing) for node, packing in self._packings.items()}
+        return estimates | {n: e for n, e in errors.items() if n not in self.kept}
 
     def _obstacle(self, site: WeightedNode, is_convolutional: bool) -> str:
         if site.kind == "convolution" and not is_convolutional:
@@ -136,95 +107,63 @@ class Int8(Scheme):
             return "its weights are not finite"
         return ""
 
-    def _study_products(self, sites: Sequence[WeightedNode]) -> None:
+    def _study_matrices(self, sites: Sequence[WeightedNode]) -> None:
         """Products that read one activation treat it alike, so that it is quantised once."""
+        products = [site for site in sites if site.kind == "product"]
         groups: dict[Value, list[WeightedNode]] = defaultdict(list)
-        for site in sites:
+        for site in products:
             # Weights that meet several activations can be fitted to none.
-            is_seen = site.node.graph is self.job.model.graph and self._sharers(site, "product") < 2
+            is_seen = site.node not in self._nested and self._is_alone(site)
             if is_seen and not site.node.attributes.get("transA"):
                 groups[site.x].append(site)
         depths = {x: group[0].depth for x, group in groups.items()}
         reads_tokens = any(site.kind == "lookup" for site in self._sites.values())
-        samples = sample_rows(self.job, depths, reads_tokens)
-        for x, sample in samples.by_value.items():
-            group = groups[x]
+        self._samples = sample_rows(self.job, depths, reads_tokens)
+        self._groups = [(sample, groups[x]) for x, sample in self._samples.by_value.items()]
+        fitted = self._fitted(for_int8)
+        shared: dict[tuple[Value, bool], Packing] = {}
+        for site in products:
+            layout: Layout = "tied" if self._sharers[site.matrix_key, "lookup"] else "int8"
+            treatment = fitted.get(site) or for_unseen(site.depth)
+            shared.setdefault(site.matrix_key, Packing(site, treatment, layout))
+        for site in sites:  # a table that is also a product's weights stays one tensor
+            table = Packing(site, Treatment(), "table")
+            self._packings[site.node] = shared.setdefault(site.matrix_key, table)
+
+    def _is_alone(self, site: WeightedNode) -> bool:
+        return self._sharers[site.matrix_key, "product"] < 2
+
+    def _fitted(self, fit: Callable[[Sample, Array], Treatment]) -> dict[WeightedNode, Treatment]:
+        """For the products whose activations have been seen."""
+        fitted: dict[WeightedNode, Treatment] = {}
+        for sample, group in self._groups:
             weights = np.concatenate([some_columns(site.matrix()) for site in group], axis=1)
-            self._pack(group, for_int8(sample, weights), partial(for_int4, sample, weights))
-        sharing: dict[tuple[Value, bool], list[WeightedNode]] = defaultdict(list)
-        for site in sites:
-            if site.node not in self._int8:
-                sharing[site.matrix_key].append(site)
-        for first, *others in sharing.values():
-            self._pack([first], for_unseen(first.depth), Treatment)
-            for packings in self._int8, self._int4:
-                if first.node in packings:
-                    packings.update({site.node: packings[first.node] for site in others})
-        self._review(samples)
-
-    def _pack(
-        self, sites: Sequence[WeightedNode], eight: Treatment, four: Callable[[], Treatment]
-    ) -> None:
-        for site in sites:
-            is_tied = self._sharers(site, "lookup")
-            self._int8[site.node] = Packing(site, eight, "tied" if is_tied else "int8")
-        if suited := list(filter(self._suits_int4, sites)):
-            treatment = four()
-            for site in suited:
-                # onnxruntime fuses the standard form only if its weights are the node's alone,
-                # and fails to load it if they are in another graph.
-                is_own = (
-                    self._sharers(site, "product") < 2 and site.node.graph is site.weights.graph
-                )
-                self._int4[site.node] = Packing(site, treatment, "int4" if is_own else "nbits")
-
-    def _review(self, samples: Samples) -> None:
-        """After every product has its packings."""
-
-    def _study_tables(self, sites: Sequence[WeightedNode]) -> None:
-        """A table that is also a product's weights stays one tensor."""
-        shared = {p.site.matrix_key: p for p in self._int8.values()}
-        for site in sites:
-            own = Packing(site, Treatment(), "table")
-            self._int8[site.node] = shared.setdefault(site.matrix_key, own)
-
-    def _sharers(self, site: WeightedNode, kind: str) -> int:
-        """How many sites of this kind read the same matrix the same way."""
-        return self._counts[site.matrix_key, kind]
-
-    def _suits_int4(self, site: WeightedNode) -> bool:
-        return False
+            fitted |= dict.fromkeys(group, fit(sample, weights))
+        return fitted
 
     def apply(self, nodes: Sequence[Node]) -> None:
-        """Products that suit int4 and are not among the nodes get int8."""
-        self._convert(nodes, {node: self._int8[node] for node in self._int4})
+        self._convert(nodes, self._fallbacks)
 
     def isolate(self, nodes: Sequence[Node]) -> None:
         self._convert(nodes, {})
 
-    def _convert(self, nodes: Sequence[Node], others: Mapping[Node, Packing]) -> None:
-        chosen = {n: self._int4.get(n) or self._int8[n] for n in nodes if n in self._int8}
-        packings = {**others, **chosen}
+    def _convert(self, nodes: Sequence[Node], others: dict[Node, Packing]) -> None:
+        packings = others | {node: self._packings[node] for node in nodes if node in self._packings}
         # A lookup gains nothing while the floats are stored for another node.
-        for node in [node for node in packings if self._sites[node].kind == "lookup"]:
-            if not all(reader in packings for reader in self._readers[self._sites[node].weights]):
+        for node in [node for node in packings if node.op_type == "Gather"]:
+            if not all(reader in packings for reader in readers(self._sites[node].weights)):
                 del packings[node]
-        convolutions = {node for node in nodes if node not in self._int8}
+        convolutions = {node for node in nodes if node not in self._packings}
         rules = Forms(packings).rules()
         rules += [self._convolutions.rule(convolutions)] if convolutions else []
         run_rules(self.job.model, rules)
 
-    def count(self, nodes: Sequence[Node]) -> int:
-        return sum(node.graph is None for node in nodes)
-
-    def conclude(self, nodes: Sequence[Node]) -> None:
-        for node in nodes:
-            if node.graph is not None:
-                is_lookup = self._sites[node].kind == "lookup"
-                reason = "another node needs its table as floats" if is_lookup else ""
-                self.kept[node] = reason or "the rewrite was refused"
+    def conclude(self, nodes: Sequence[Node]) -> int:
+        left = [node for node in nodes if node.graph is not None]
+        for node in left:
+            reason = "another node needs its table as floats" * (node.op_type == "Gather")
+            self.kept[node] = reason or "the rewrite was refused"
         keep_residuals_apart(self.job.model)
-        self.remarks += self._lasting
         if nested := len(self._nested.intersection(nodes)):
             self.remarks.append(
                 f"Converted in subgraphs: {counted(nested, 'node')}. The error covers only the "
@@ -235,6 +174,7 @@ class Int8(Scheme):
                 f"The ranges of {counted(calibrated, 'convolution')} are those of the feeds: "
                 "larger activations will be clipped."
             )
+        return len(nodes) - len(left)
 
 
 class Int4(Int8):
@@ -243,26 +183,29 @@ class Int4(Int8):
     tolerance = 0.25
     opset = 21
 
-    def __init__(self, job: Job) -> None:
-        super().__init__(job)
-        self._sensitive: set[Node] = set()
+    def _study_matrices(self, sites: Sequence[WeightedNode]) -> None:
+        super()._study_matrices(sites)
+        fitted, eight = self._fitted(for_int4), self._packings
+        like: dict[Packing, Packing] = {}
+        for packing in dict.fromkeys(eight.values()):
+            if packing.layout == "int8":  # Gather takes no int4
+                # onnxruntime fuses the standard form only if its weights are the node's alone,
+                # and fails to load it if they are in another graph.
+                site = packing.site
+                is_own = self._is_alone(site) and site.node.graph is site.weights.graph
+                layout: Layout = "int4" if is_own else "nbits"
+                like[packing] = Packing(site, fitted.get(site, Treatment()), layout)
+        four = {node: like[packing] for node, packing in eight.items() if packing in like}
+        seen = {node: packing for node, packing in four.items() if packing.treatment.error}
+        self._sensitive = most_sensitive(self.job, seen, self._samples)
+        self._fallbacks = {node: eight[node] for node in four if node not in self._sensitive}
+        self._packings |= {node: four[node] for node in self._fallbacks}
 
-    def _review(self, samples: Samples) -> None:
-        """Where the user has set no aim, a few more bytes are spent where they do the most."""
-        if self.job.is_tolerance_given:
-            return
-        seen = {node: each for node, each in self._int4.items() if each.treatment.error}
-        self._sensitive = most_sensitive(self.job, seen, samples.longest, samples.most_rows)
-        self._int4 = {n: each for n, each in self._int4.items() if n not in self._sensitive}
-
-    def _suits_int4(self, site: WeightedNode) -> bool:
-        return not self._sharers(site, "lookup")  # Gather takes no int4
-
-    def conclude(self, nodes: Sequence[Node]) -> None:
-        super().conclude(nodes)
+    def conclude(self, nodes: Sequence[Node]) -> int:
+        count = super().conclude(nodes)
         sensitive = [node for node in nodes if node in self._sensitive]
         self.kept |= dict.fromkeys(sensitive, "int8, as int4 would cause much error for its size")
-        layouts = Counter(self._int4[node].layout for node in nodes if node in self._int4)
+        layouts = Counter(self._packings[node].layout for node in nodes if node in self._fallbacks)
         four = layouts.total()
         if standard := layouts["int4"]:
             self.remarks.append(
@@ -274,15 +217,16 @@ class Int4(Int8):
                 f"com.microsoft.MatMulNBits stands for {counted(own, 'product')} whose weights are "
                 "shared or in an outer graph: onnxruntime has no other fast form for those."
             )
-        if spared := len(self._int4) - four:
+        if spared := len(self._fallbacks) - four:
             self.remarks.append(
                 f"Kept for the tolerance, and so int8: {counted(spared, 'product')}."
             )
-        if eight := self.count(nodes) - four - len(sensitive):
+        if eight := count - four - len(sensitive):
             self.remarks.append(
                 f"Tables, products that share them, and convolutions have int8: "
                 f"{counted(eight, 'node')}."
             )
+        return count
 
 
 class _Folder(Driver):
@@ -296,6 +240,10 @@ class _Folder(Driver):
         makers = [value.producer for value in node.inputs if value and value.producer]
         is_free = not any(each in self._keep for each in [node, *makers])
         return is_free and any(m.op_type == "Conv" for m in makers) and super().may_visit(node)
+
+
+def _estimate(node: Node, packing: Packing) -> float:
+    return _TABLE_ERROR if node.op_type == "Gather" else packing.treatment.error or _UNSEEN_ERROR
 
 
 def _remarks_on_others(model: Model, sites: Collection[Node]) -> list[str]:

@@ -19,6 +19,7 @@ from graphwright._ir import Node, TensorType, Value
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.integers.forms import run_rules
 from graphwright._passes.precision.integers.grids import int4_noise
+from graphwright._passes.precision.integers.observing import Samples
 from graphwright._passes.precision.integers.outliers import some_columns
 from graphwright._passes.precision.integers.packings import Packing
 from graphwright._passes.precision.scheme import Feeds, Job
@@ -33,14 +34,15 @@ _WORTH_INT8 = 1.2  # a share of the error, against that of the weights
 _MOST_INT8 = 1 / 3  # of the weights
 
 
-def most_sensitive(job: Job, packings: Mapping[Node, Packing], feed: Feeds, rows: int) -> set[Node]:
-    """Those that cause the most error for their size. Their activations have up to `rows` rows."""
-    if not packings or any(map(is_random, job.model.graph.nodes)):
+def most_sensitive(job: Job, packings: Mapping[Node, Packing], samples: Samples) -> set[Node]:
+    """Where the user has set no aim, a few more bytes are spent where they do the most."""
+    if job.is_tolerance_given or not packings or any(map(is_random, job.model.graph.nodes)):
         return set()
     nodes, total = list(packings), sum(each.site.tensor.size for each in packings.values())
-    length = math.ceil(len(nodes) / np.clip(_WORK // (rows * total), _FEWEST_RUNS, _MOST_RUNS))
+    runs = np.clip(_WORK // (samples.most_rows * total), _FEWEST_RUNS, _MOST_RUNS)
+    length = math.ceil(len(nodes) / runs)
     groups = [nodes[start : start + length] for start in range(0, len(nodes), length)]
-    errors = _squared_errors(job, packings, groups, feed)
+    errors = _squared_errors(job, packings, groups, samples.longest)
     if not 0 < sum(errors) < math.inf:
         return set()
     sizes = [sum(packings[node].site.tensor.size for node in group) / total for group in groups]
@@ -63,8 +65,9 @@ def _squared_errors(
         switches = model.graph.add_input(Value(name, TensorType(FLOAT, (count,))))
         places = {node: index for index, group in enumerate(groups) for node in group}
         run_rules(model, [_noise_rule(packings, places, switches)])
-        settings = np.eye(count + 1, count, -1, np.float32)  # the first has none on
-        runs = job.run([{**feed, name: setting} for setting in settings])
+        runner = job.load()
+    settings = np.eye(count + 1, count, -1, np.float32)  # the first has none on
+    runs = (runner.run({**feed, name: setting}) for setting in settings)
     quiet = next(runs)
     found = [[deviation(x, run[key]).relative_l2 for key, x in quiet.items()] for run in runs]
     squares = np.square(found)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from graphwright._ir import Array, Node, SparseTensor, Tensor, Value
 from graphwright._ir.dtypes import FLOAT
+from graphwright._ir.reachability import reachable
 from graphwright._rewrite.patterns import is_plain
 
 # With fewer weights to a step, little is saved.
@@ -42,10 +43,6 @@ class WeightedNode:
     def matrix_key(self) -> tuple[Value, bool]:
         return self.weights, self.is_transposed
 
-    @property
-    def bias(self) -> Value | None:
-        return self.node.inputs[2] if len(self.node.inputs) > 2 else None
-
     def matrix(self) -> Array:
         """[depth, columns]. It is read anew each time."""
         array = self.tensor.numpy()
@@ -65,7 +62,7 @@ def site_of(node: Node) -> WeightedNode | None:
         return None
     if node.op_type == "Conv":
         site = WeightedNode("convolution", node, weights, tensor, is_transposed=True)
-        return site if site.bias is None or stored(site.bias)[0] is not None else None
+        return site if node.input(2) is None or stored(node.input(2))[0] else None
     if len(tensor.shape) != 2:
         return None
     if node.op_type == "Gather":
@@ -93,15 +90,8 @@ def stored(value: Value | None) -> tuple[Value | None, bool]:
 
 def readers(weights: Value) -> list[Node]:
     """The nodes that compute with a constant, also through copies of it."""
-    found: list[Node] = []
-    pending = [weights]
-    for value in pending:
-        for node in value.users:
-            if _passes_on(node):
-                pending.append(node.output)
-            else:
-                found.append(node)
-    return found
+    copies = reachable([weights], lambda v: (node.output for node in v.users if _passes_on(node)))
+    return [node for copy in copies for node in copy.users if not _passes_on(node)]
 
 
 def _passes_on(node: Node) -> bool:
