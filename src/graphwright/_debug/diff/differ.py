@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, TypeVar
 
@@ -16,8 +16,8 @@ from graphwright._debug.diff.changes import (
     tensor_change,
 )
 from graphwright._debug.diff.hashes import Labels, called, trimmed
-from graphwright._debug.diff.matching import Matching
-from graphwright._inference.keys import TensorKey, defaults_of
+from graphwright._debug.diff.matching import Matching, Spread
+from graphwright._inference.keys import TensorKey, defaults_of, setting_key
 from graphwright._ir import Function, Graph, Model, Node, Value
 from graphwright._ir.graph import graphs_in
 from graphwright._ir.order import successors
@@ -54,9 +54,8 @@ def _aligned(
 class _Differ:
     def __init__(self, old: Model, new: Model) -> None:
         self._old, self._new, self.labels = old, new, Labels()
-        self.functions: dict[tuple[Function, Function], None] = {}  # that are to be compared
-        self.weights: set[tuple[Value, Value]] = set()  # that have been
-        self.kept: set[tuple[Value, Value]] = set()  # of those, the equal ones
+        self.functions: dict[tuple[Function, Function], bool] = {}  # and whether they are compared
+        self.weights: dict[tuple[Value, Value], bool] = {}  # and whether they are equal
 
     def changes(self) -> Iterator[Change]:
         old, new = self._old, self._new
@@ -87,9 +86,8 @@ class _Differ:
 
     def _functions(self) -> Iterator[Change]:
         """They are paired by their calls, or else by their names, or else by their bodies."""
-        done: set[tuple[Function, Function]] = set()
-        yield from self._pending_functions(done)
-        paired = {function for pair in done for function in pair}
+        yield from self._pending_functions()
+        paired = {function for pair in self.functions for function in pair}
         old, new = (
             [f for f in m.functions.values() if f not in paired] for m in (self._old, self._new)
         )
@@ -97,18 +95,17 @@ class _Differ:
             old, new, lambda _, f: f.key, lambda _, f: self.labels.of_graph(f.body)
         ):
             if a and b:
-                self.functions[a, b] = None
+                self.functions[a, b] = False
             elif lone := a or b:
                 count = len(lone.body.nodes)
                 text = f"function {lone.name!r}, of {count} node{'s' * (count != 1)}"
                 yield Change("added" if b else "removed", "function", lone.name, text)
-        yield from self._pending_functions(done)
+        yield from self._pending_functions()
 
-    def _pending_functions(self, done: set[tuple[Function, Function]]) -> Iterator[Change]:
-        while self.functions:
-            pairs, self.functions = [pair for pair in self.functions if pair not in done], {}
-            done.update(pairs)
+    def _pending_functions(self) -> Iterator[Change]:
+        while pairs := [pair for pair, is_done in self.functions.items() if not is_done]:
             for old, new in pairs:
+                self.functions[old, new] = True
                 place = f"function {new.name!r}"
                 yield from self._entries("attribute", old.attributes, new.attributes, place)
                 opsets = _opsets(old.body), _opsets(new.body)
@@ -118,9 +115,8 @@ class _Differ:
 
     def _storage(self) -> Iterator[Change]:
         """Of the constants that have stayed the same."""
-        counts = [
-            Counter(v.producer is None for v in set(side)) for side in zip(*self.kept, strict=True)
-        ]
+        sides = zip(*(pair for pair, is_equal in self.weights.items() if is_equal), strict=True)
+        counts = [Counter(value.producer is None for value in set(side)) for side in sides]
         if counts and counts[0] != counts[1]:
             texts = [f"{c[True]} initializers and {c[False]} Constant nodes" for c in counts]
             yield Change("changed", "model", "constants", f"equal constants: {' -> '.join(texts)}")
@@ -143,7 +139,7 @@ class _GraphDiffer:
             if a and b:
                 matching.pair_values(a, b)
         sides = self._labels.hashes(old), self._labels.hashes(new)
-        matching.match(*sides, [(a, b) for a, b in outputs if a and b])
+        Spread(matching, *sides).run([(a, b) for a, b in outputs if a and b])
         yield from self._interface("input", inputs, old.inputs)
         yield from self._interface("output", outputs, old.outputs)
         for node in sides[0].nodes:
@@ -177,9 +173,8 @@ class _GraphDiffer:
                 types = _type_text(old), _type_text(new)
                 words += [" -> ".join(types)] * (types[0] != types[1])
             if kind == "output":
-                words += [f"made from {_source(new)}, not {_source(old)}"] * self._is_rewired(
-                    old, new
-                )
+                if self._is_rewired(old, new):
+                    words.append(f"made from {_source(new)}, not {_source(old)}")
                 yield from self._weight(old, new, "an output")
             else:
                 defaults = self._old.initializers.get(old), self._new.initializers.get(new)
@@ -193,10 +188,8 @@ class _GraphDiffer:
             order = some_of([new.name for old, new in pairs if old and new], 8)
             yield self._change("changed", kind, "", f"the {kind}s have another order: {order}")
 
-    def _is_rewired(self, old: Value | None, new: Value | None) -> bool:
+    def _is_rewired(self, old: Value, new: Value) -> bool:
         """A node that is added or removed is one change, with its edges."""
-        if old is None or new is None:
-            return old is not new
         if old.tensor is not None and new.tensor is not None:
             return False
         makers = [value.producer for value in (old, new) if value.tensor is None]
@@ -226,7 +219,7 @@ class _GraphDiffer:
                 words.append(f"{key} {setting_change(a, b)}")
         operands = list(zip_longest(old.inputs, new.inputs))
         for slot, (a, b) in enumerate(operands):
-            if (a is None) != (b is None) or self._is_rewired(a, b):
+            if self._is_rewired(a, b) if a and b else a is not b:
                 words.append(f"input {slot} {_name_of(a)} -> {_name_of(b)}")
         made = [[slot for slot, v in enumerate(trimmed(n.outputs)) if v] for n in (old, new)]
         words += [f"outputs {made[0]} -> {made[1]}"] * (made[0] != made[1])
@@ -248,34 +241,29 @@ class _GraphDiffer:
         is_other = a.key in b.body.model.functions or b.key in a.body.model.functions
         if a.key != b.key and is_other and len({self._labels.of_graph(f.body) for f in (a, b)}) > 1:
             return False
-        self._differ.functions[a, b] = None
+        self._differ.functions.setdefault((a, b), False)
         return True
 
     def _weight(self, old: Value | None, new: Value | None, owner: str) -> Iterator[Change]:
         """Once, however many nodes read it."""
         if not (old and new and old.tensor and new.tensor) or (old, new) in self._differ.weights:
             return
-        self._differ.weights.add((old, new))
-        if TensorKey(old.tensor) == TensorKey(new.tensor):
-            self._differ.kept.add((old, new))
-        else:
+        is_equal = self._differ.weights[old, new] = TensorKey(old.tensor) == TensorKey(new.tensor)
+        if not is_equal:
             text = f"weight {new.name!r} of {owner}: {tensor_change(old.tensor, new.tensor)}"
             yield self._change("changed", "weight", new.name, text)
 
     def _unread_weights(self) -> Iterator[Change]:
-        def content(_: int, value: Value) -> Hashable:
-            return self._labels.of_setting(value.tensor)
-
-        old, new = (list(_unread(graph.values.values())) for graph in (self._old, self._new))
-        for a, b in _aligned(old, new, content, lambda _, value: value.name):
+        old, new = _unread(self._old), _unread(self._new)
+        for a, b in _aligned(old, new, lambda _, v: setting_key(v.tensor), lambda _, v: v.name):
             yield from self._weight(a, b, "no node")
             for lone in filter(None, [a, b]) if a is None or b is None else ():
                 text = f"weight {lone.name!r} that no node reads: {lone.type}"
                 yield self._change("added" if b else "removed", "weight", lone.name, text)
 
 
-def _unread(values: Iterable[Value]) -> Iterator[Value]:
-    return (v for v in values if v.tensor is not None and not v.uses and not v.is_output)
+def _unread(graph: Graph) -> list[Value]:
+    return [v for v in graph.values.values() if v.tensor and not v.uses and not v.is_output]
 
 
 def _opsets(graph: Graph) -> dict[str, int]:

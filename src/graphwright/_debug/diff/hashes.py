@@ -68,8 +68,6 @@ class GraphHashes:
             for slot, value in enumerate(operands):
                 self.readers[value].append((node, slot))
         self.fingerprint = labels.number(*sorted(self.label.values()))
-        self._places = {v: slot for slot, v in enumerate(graph.outputs)}
-        self._futures: dict[tuple[bool, int | None], ByNode] = {}
 
     def _kind(self, node: Node) -> int:
         return self._labels.number(*(["call"] if called(node) else [node.domain, node.op_type]))
@@ -104,27 +102,23 @@ class GraphHashes:
     def _makers(self, values: Sequence[Value]) -> Iterator[Node]:
         return (v.producer for v in values if v.producer is not None and v.producer in self.kind)
 
-    def place_outputs(self, outputs: Sequence[Value]) -> None:
-        """Those that both graphs have, in one order."""
-        self._places, self._futures = {v: slot for slot, v in enumerate(outputs)}, {}
+    def futures(self, outputs: Sequence[Value], later: ByNode | None) -> ByNode:
+        """For each node, a number for how its results are used: a step more than `later` tells.
 
-    def future(self, is_exact: bool, depth: int | None = None) -> ByNode:
-        """For each node, a number for how its results are used, that far on or to the end."""
-        if (is_exact, depth) not in self._futures:
-            found: ByNode = {}
-            own = self.label if is_exact else self.kind
-            later = found if depth is None else self.future(is_exact, depth - 1) if depth else {}
-            for node in reversed(self.nodes) if depth != 0 else ():
-                uses = [
-                    (place, slot, own[reader], later.get(reader, 0))
-                    for place, value in enumerate(node.outputs)
-                    if value is not None
-                    for reader, slot in self.readers.get(value, ())
-                ]
-                places = [self._places.get(value) for value in node.outputs if value]
-                found[node] = self._labels.number(*sorted(uses), *places)
-            self._futures[is_exact, depth] = found
-        return self._futures[is_exact, depth]
+        Without `later`, that is to the end. `outputs` are those of both graphs, in one order.
+        """
+        found: ByNode = {}
+        places, later = {v: i for i, v in enumerate(outputs)}, found if later is None else later
+        for node in reversed(self.nodes):
+            uses = [
+                (place, slot, self.kind[reader], later.get(reader, 0))
+                for place, value in enumerate(node.outputs)
+                if value is not None
+                for reader, slot in self.readers.get(value, ())
+            ]
+            ends = [places.get(value) for value in node.outputs if value]
+            found[node] = self._labels.number(*sorted(uses), *ends)
+        return found
 
     @cached_property
     def twins(self) -> dict[Value, Value]:

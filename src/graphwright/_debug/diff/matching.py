@@ -10,26 +10,16 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache
+from itertools import repeat
 from typing import TypeAlias
 
-from graphwright._debug.diff.hashes import GraphHashes
+from graphwright._debug.diff.hashes import ByNode, GraphHashes
 from graphwright._ir import Node, Value
 
 Pair: TypeAlias = tuple[Node, Node]
-Trait: TypeAlias = Callable[[GraphHashes, Node], Hashable]
+Trait: TypeAlias = Callable[[Node], Hashable]
 Source: TypeAlias = Iterator[Pair | None]  # it never ends: None is "none for now"
-
-
-def _label(hashes: GraphHashes, node: Node) -> Hashable:
-    return hashes.label[node]
-
-
-def _kind(hashes: GraphHashes, node: Node) -> Hashable:
-    return hashes.kind[node]
-
-
-def _future(depth: int | None = None, is_exact: bool = False) -> Trait:
-    return lambda hashes, node: hashes.future(is_exact, depth)[node]
 
 
 class Matching:
@@ -53,18 +43,13 @@ class Matching:
             for a, b in ((old, new), (new, old))
         )
 
-    def match(self, old: GraphHashes, new: GraphHashes, outputs: list[tuple[Value, Value]]) -> None:
-        """The inputs are paired already."""
-        old.place_outputs([value for value, _ in outputs])
-        new.place_outputs([value for _, value in outputs])
-        self.twins |= old.twins
-        self.twins |= new.twins
-        _Spread(self, old, new).run(outputs)
 
+class Spread:
+    """Adds the pairs of two graphs, whose inputs are paired already."""
 
-class _Spread:
     def __init__(self, matching: Matching, old: GraphHashes, new: GraphHashes) -> None:
         self._matching, self._paired, self._sides = matching, matching.nodes, (old, new)
+        matching.twins |= old.twins | new.twins
         self._fed: list[tuple[int, Node, Hashable]] = []  # those whose operands are all paired
         self._feeding: list[Pair] = []  # what makes the operands of a pair
         self._waits: dict[Node, int] = {}
@@ -76,27 +61,32 @@ class _Spread:
                     side, node, sum(v not in self._matching.values for v in hashes.operands[node])
                 )
         self._note_makers(outputs)
-        whole, exact = _future(), _future(is_exact=True)
+        old, new = self._sides
+
+        @cache
+        def futures(depth: int | None) -> ByNode:
+            later = None if depth is None else futures(depth - 1) if depth > 1 else {}
+            ours, theirs = ([pair[side] for pair in outputs] for side in (0, 1))
+            return old.futures(ours, later) | new.futures(theirs, later)
+
+        def future(depth: int | None = None) -> Trait:
+            return lambda node: futures(depth)[node]
+
+        label, kind = (old.label | new.label).get, (old.kind | new.kind).get
         sources = [
-            self._forward(_label, exact),
-            self._forward(_label, whole),
-            self._forward(_label, _future(3, is_exact=True)),
-            self._forward(exact),
-            self._forward(_label, _future(2)),
-            self._forward(_label),
-            self._forward(_kind, whole),
-            self._backward(_label, _future(1)),
-            self._anywhere(_label, most=1),
-            self._forward(_kind, _future(3)),
-            self._backward(_kind, _future(1)),
-            self._forward(_future(3)),
-            self._anywhere(_label, _future(3)),
-            self._backward(_label),
-            self._forward(_kind),
-            self._backward(_kind),
-            self._forward(_future(1)),
+            self._forward(label, future()),
+            self._forward(label, future(2)),
+            self._forward(label),
+            self._forward(kind, future()),
+            self._backward(label, future(1)),
+            self._anywhere(label, most=1),
+            self._backward(kind, future(1)),
+            self._anywhere(label, future(3)),
+            self._forward(kind),
+            self._backward(kind),
+            self._forward(future(1)),
             self._backward(shares_operand=True),
-            self._anywhere(_label),
+            self._anywhere(label),
         ]
         while pair := next(filter(None, map(next, sources)), None):
             self._pair(*pair)
@@ -130,9 +120,6 @@ class _Spread:
             if a in self._sides[0].kind and b in self._sides[1].kind and a and b:
                 self._feeding.append((a, b))
 
-    def _traits(self, traits: Iterable[Trait], side: int, node: Node) -> Hashable:
-        return tuple([trait(self._sides[side], node) for trait in traits])
-
     def _forward(self, *traits: Trait) -> Source:
         """Nodes with the same operands and these traits."""
         groups: dict[Hashable, tuple[deque[Node], ...]] = defaultdict(lambda: (deque(), deque()))
@@ -141,7 +128,7 @@ class _Spread:
         while True:
             for side, node, operands in self._fed[seen:]:
                 if node not in self._paired:
-                    group = groups[operands, self._traits(traits, side, node)]
+                    group = groups[operands, *(trait(node) for trait in traits)]
                     group[side].append(node)
                     if all(group):
                         full.append(group)
@@ -164,9 +151,8 @@ class _Spread:
                 seen += 1
                 if old in self._paired or new in self._paired:
                     continue
-                if self._traits(traits, 0, old) != self._traits(traits, 1, new):
-                    continue
-                if not shares_operand or self._share_an_operand(pair):
+                is_near = not shares_operand or self._share_an_operand(pair)
+                if is_near and all(trait(old) == trait(new) for trait in traits):
                     yield pair
             yield None
 
@@ -180,12 +166,9 @@ class _Spread:
         for side, hashes in enumerate(self._sides):
             for node in hashes.canonical:
                 if node not in self._paired:
-                    groups[self._traits(traits, side, node)][side].append(node)
+                    groups[tuple(trait(node) for trait in traits)][side].append(node)
         for group in groups.values():
             old, new = ([node for node in nodes if node not in self._paired] for nodes in group)
             if len(old) == len(new) <= (most or len(old)):
-                for pair in zip(old, new, strict=True):
-                    if pair[0] not in self._paired and pair[1] not in self._paired:
-                        yield pair
-        while True:
-            yield None
+                yield from filter(self._paired.keys().isdisjoint, zip(old, new, strict=True))
+        yield from repeat(None)
