@@ -171,7 +171,7 @@ class _Freer:
     def _free_extents(self, requests: list[Request]) -> None:
         model, what = self._model, " and ".join(str(request.size) for request in requests)
         for request in requests:
-            _refreeze(self._model, request, None)
+            _refreeze(self._model, request)
         if not (requests := [request for request in requests if request.old is not None]):
             return
         prover = Prover(model, self._feeds) if self._verify else None
@@ -211,7 +211,7 @@ class _Freer:
         self.findings.raise_blockers(what)
 
 
-def _refreeze(model: Model, request: Request, usual: int | None) -> int:
+def _refreeze(model: Model, request: Request, usual: int | None = None) -> int:
     """Takes back a name that was written into an input by hand, so that all start frozen."""
     graph, old = model.graph, request.old or usual
     if request.old == 0 and usual is not None:
@@ -237,10 +237,13 @@ def _refreeze(model: Model, request: Request, usual: int | None) -> int:
 
 
 @contextmanager
-def _changing(model: Model, findings: Findings) -> Iterator[None]:
-    """An edit in which the repairs revise what is declared. A new fault is a blocker."""
+def _changing(model: Model, requests: Sequence[Request], findings: Findings) -> Iterator[None]:
+    """An edit that names the axes, in which repairs revise what is declared. New faults block."""
     faulty = {node for graph in model.graphs() for node in graph.faults}
     with editing(model, _ACTION, keeps_meaning=True, tolerant=True):
+        for request in requests:
+            for value, axis in request.axes:
+                interface.free_size(model.graph, value, axis, str(request.size))
         yield
         if not findings.blockers:
             Rewirer(model.pinned_values()).erase_values(findings.released)
@@ -248,16 +251,10 @@ def _changing(model: Model, findings: Findings) -> Iterator[None]:
         findings.note_faults(model, faulty)
 
 
-def _name_axes(model: Model, request: Request) -> None:
-    for value, axis in request.axes:
-        interface.free_size(model.graph, value, axis, str(request.size))
-
-
 def _repair_rows(model: Model, batch: Request, flow: Flow, findings: Findings) -> None:
     findings.blockers |= flow.blockers
     repairs = RowRepairs(flow, batch.size, findings)
-    with _changing(model, findings):
-        _name_axes(model, batch)
+    with _changing(model, [batch], findings):
         repairs.run(model.graph)
         repairs.move_outputs(model.graph)
 
@@ -265,9 +262,7 @@ def _repair_rows(model: Model, batch: Request, flow: Flow, findings: Findings) -
 def _repair_extents(model: Model, requests: Sequence[Request], findings: Findings) -> None:
     olds = {request.size: request.old or 0 for request in requests}
     repairs = ExtentRepairs(model.graph, olds, findings)
-    with _changing(model, findings):
-        for request in requests:
-            _name_axes(model, request)
+    with _changing(model, requests, findings):
         repairs.run()
 
 
@@ -291,7 +286,7 @@ def nodes_to_repair(model: Model, value: Value, axis: int, name: str) -> set[Nod
     if not request.old:
         return set()
     try:
-        _refreeze(copy, request, None)
+        _refreeze(copy, request)
     except ShapeError:  # the name was given to another size before
         return set()
     flow, findings = follow(copy.graph, dict(request.axes), request.old), Findings()

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import Dim, Size, is_invented
-from graphwright._eager import Workspace
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import GraphError, Refusal
@@ -19,7 +18,7 @@ from graphwright._inference.checks import replace_at
 from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._inference.rules.reshaping import spell_target
 from graphwright._ir import Array, ArrayTensor, Graph, Node, Shape, TensorType, Value
-from graphwright._ir.dtypes import INTEGERS
+from graphwright._ir.dtypes import INT64, INTEGERS
 from graphwright._passes.dynamic.batch_axis import Place, regrouped, through_axes
 
 END = 2**63 - 1  # of a Slice
@@ -30,9 +29,7 @@ class Mender:
     """Adds to one graph. What cannot be done raises `Refusal` or `GraphError`."""
 
     def __init__(self, graph: Graph) -> None:
-        main = graph.model.graph
-        space = main.space = main.space or Workspace(main)  # a copy has none yet
-        self.emit = Emitter(space if graph is main else space.of(graph))
+        self.emit = Emitter.on(graph)
         self._resized: dict[tuple[Value, int, Size], Value] = {}
 
     def constant(self, array: Array) -> Value:
@@ -41,9 +38,7 @@ class Mender:
     def tensor(self, sizes: Size | Sequence[Size], like: Value | None = None) -> Value:
         if any(map(is_invented, sizes if isinstance(sizes, Sequence) else [sizes])):
             raise Refusal("has the size beside others that depend on data")
-        made = (
-            tensor_of(self.emit, sizes) if like is None else tensor_of(self.emit, sizes, like.dtype)
-        )
+        made = tensor_of(self.emit, sizes, like.dtype if like else INT64)
         return self.emit.space.adopt(made) if made.graph is None else made
 
     def gives(self, node: Node, shapes: Sequence[Shape]) -> bool:
