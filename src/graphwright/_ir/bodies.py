@@ -108,9 +108,8 @@ def _of_iteration(node: Node, is_loop: bool, settings: Mapping[str, Any]) -> lis
         state.results, state.output = result.results, result.output
     for side, scanned in ("input", given[2 * is_loop + count :]), ("output", made[count:]):
         zeros = (0,) * len(scanned)
-        axes, turns = (
-            settings.get(f"scan_{side}_{key}") or zeros for key in ("axes", "directions")
-        )
+        axes = settings.get(f"scan_{side}_axes") or zeros
+        turns = settings.get(f"scan_{side}_directions") or zeros
         if not all(type(each) is tuple and len(each) == len(scanned) for each in (axes, turns)):
             return []
         for link, axis, turn in zip(scanned, axes, turns, strict=True):

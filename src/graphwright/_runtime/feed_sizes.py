@@ -10,7 +10,7 @@ from typing import Any
 
 from graphwright._dims import VARIES, Size, Symbol, as_symbol, evaluate, symbols_of
 from graphwright._errors import GraphError, did_you_mean
-from graphwright._ir import Graph, TensorType, Value
+from graphwright._ir import Graph, Shape, TensorType, Value
 from graphwright._ir.dtypes import INTEGERS
 from graphwright._runtime.input_roles import size_limits
 
@@ -75,11 +75,13 @@ def sizes_fed(graph: Graph, feeds: Mapping[str, Any]) -> dict[str, int]:
     }
 
 
+def fed_shape(shape: Shape, sizes: Mapping[str, int]) -> tuple[int, ...]:
+    return tuple(SMALL_SIZES[0] if size is VARIES else evaluate(size, sizes) for size in shape)
+
+
 def token_count(graph: Graph) -> Size | None:
     """The length of the first input that looks like a batch of sequences."""
-    shapes = [
-        (value.item_shape or ()) for value in graph.inputs if "mask" not in value.name.lower()
-    ]
+    shapes = [value.item_shape or () for value in graph.inputs if "mask" not in value.name.lower()]
     return next((shape[1] for shape in shapes if len(shape) in (2, 3)), None)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -33,10 +32,6 @@ def role_of(value: Value) -> Demands:
         _note_use(role, node, slot)
     role.is_mask |= "mask" in name and not role.lengths
     return role
-
-
-def is_named_a_length(value: Value) -> bool:
-    return bool(re.search("length|lens?$", value.name.lower()))
 
 
 def _note_use(role: Demands, node: Node, slot: int) -> None:

@@ -16,8 +16,8 @@ from graphwright._ir import Array, DataType, Graph, OptionalType, SequenceType, 
 from graphwright._ir.dtypes import BOOL, INTEGERS, STRING
 from graphwright._ir.tensors import HIGHEST_RANK
 from graphwright._ir.types import Type
-from graphwright._runtime.feed_sizes import SMALL_SIZES, choose_sizes, sizes_fed, token_count
-from graphwright._runtime.input_roles import is_named_a_length, role_of
+from graphwright._runtime.feed_sizes import choose_sizes, fed_shape, sizes_fed, token_count
+from graphwright._runtime.input_roles import role_of
 
 MOST_FEED_BYTES = 1 << 32
 _LARGEST_ID = 100
@@ -110,10 +110,7 @@ class _FeedMaker:
             return [self.feed(value, type_.element) for _ in range(2)]
         if not isinstance(type_, TensorType) or not type_.dtype or type_.shape is None:
             raise GraphError(f"No feed can be made up for {value}: its type says too little.")
-        shape = tuple(
-            SMALL_SIZES[0] if size is VARIES else evaluate(size, self._sizes)
-            for size in type_.shape
-        )
+        shape = fed_shape(type_.shape, self._sizes)
         self._make_room(value, type_.dtype, shape)
         try:
             return self._filled(self._blank(value, type_.dtype, shape))
@@ -152,7 +149,7 @@ class _FeedMaker:
     def _blank(self, value: Value, dtype: DataType, shape: tuple[int, ...]) -> Blank:
         role = role_of(value)
         lengths = role.lengths
-        if not (lengths or role.is_mask) and is_named_a_length(value):
+        if not (lengths or role.is_mask) and re.search("length|lens?$", value.name.lower()):
             lengths = [size for size in [token_count(self._graph)] if size is not None]
         return Blank(
             value,

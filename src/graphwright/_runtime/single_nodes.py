@@ -13,7 +13,6 @@ from graphwright._evaluate import evaluate, has_kernel, has_quick_kernel
 from graphwright._inference import infer_call
 from graphwright._inference.call import call_of
 from graphwright._inference.graphs import infer_model
-from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import (
     ArrayTensor,
     Copier,
@@ -29,6 +28,7 @@ from graphwright._ir import (
 )
 from graphwright._runtime.runner import REFERENCE
 from graphwright._runtime.session import Session
+from graphwright._runtime.trials import is_random
 
 # An array, a tensor that may still be on disk, or what a runtime has for a sequence or an optional.
 Datum: TypeAlias = Any
@@ -53,31 +53,28 @@ class NodeRunner:
     ) -> list[Any]:
         """One result for each output. `data` has what the node reads, and None what is left out."""
         try:
-            return self._run(node, data, arguments)
+            return self._run(*_alone(node, data, arguments))
         except GraphError as error:
             place = f" ({node.location})" if node.location else ""
             message = f"The {node.label}{place} cannot be computed: {error.message}"
             hint = "" if REFERENCE in error.hint else error.hint  # no provider can be chosen here
             raise type(error)(message, hint=hint) from None
 
-    def _run(
-        self, node: Node, data: Mapping[Value, Datum], arguments: Arguments | None
-    ) -> list[Any]:
-        alone, feeds = _alone(node, data, arguments)
-        assert alone.graph is not None
-        opset = 0 if node.domain else alone.graph.opsets.get("", 0)
-        if has_quick_kernel(node.op_type, opset) and (results := _evaluated(alone, feeds)):
+    def _run(self, node: Node, feeds: Mapping[Value, Any]) -> list[Any]:
+        assert node.graph is not None
+        opset = 0 if node.domain else node.graph.opsets.get("", 0)
+        if has_quick_kernel(node.op_type, opset) and (results := _evaluated(node, feeds)):
             return results
         try:
-            session = self._session(alone, feeds)
+            session = self._session(node, feeds)
         except GraphError:  # as where the runtime has no kernel for this element type
-            if has_kernel(node.op_type, opset) and opset and (results := _evaluated(alone, feeds)):
+            if has_kernel(node.op_type, opset) and opset and (results := _evaluated(node, feeds)):
                 return results
-            if node.bodies or determinism_of(alone) is not Determinism.RANDOM:
+            if node.bodies or not is_random(node):
                 raise
-            session = Session(alone.graph.model, providers=[REFERENCE])  # any draw will do
+            session = Session(node.graph.model, providers=[REFERENCE])  # any draw will do
         named = session.run({value.name: feed for value, feed in feeds.items()})
-        return [value and named[value.name] for value in alone.outputs]
+        return [value and named[value.name] for value in node.outputs]
 
     def _session(self, node: Node, feeds: Mapping[Value, Any]) -> Session:
         assert node.graph is not None
@@ -86,9 +83,7 @@ class NodeRunner:
             for value, feed in feeds.items():
                 if getattr(feed, "ndim", 0) != 1 or feed.size > _LONGEST_SETTING:
                     value.set_type(value.type.map_sizes(lambda _: VARIES), None)
-            if (
-                determinism_of(node) is not Determinism.RANDOM
-            ):  # a session keeps its generator's state
+            if not is_random(node):  # a session keeps its generator's state
                 key = (
                     (node.domain, node.op_type, graph.opsets.get(node.domain)),
                     tuple((name, v, repr(v)) for name, v in node.attributes.items()),  # for -0.0
@@ -152,7 +147,7 @@ def _evaluated(node: Node, feeds: Mapping[Value, Any]) -> list[Any] | None:
     if not all(isinstance(feed, np.ndarray) for feed in feeds.values()):
         return None
     call = call_of(node)
-    call.inputs = [value and _constant(feeds[value]) for value in node.inputs]
+    call.inputs = [v and Value.constant(ArrayTensor(feeds[v]), "operand") for v in node.inputs]
     try:
         typed = infer_call(
             call.graph, call.operator, call.inputs, call.attributes, len(node.outputs)
@@ -161,7 +156,3 @@ def _evaluated(node: Node, feeds: Mapping[Value, Any]) -> list[Any] | None:
         return evaluate(call, [value and feeds[value] for value in node.inputs])
     except (GraphError, Refusal):  # runtimes take more than the specification does
         return None
-
-
-def _constant(array: Any) -> Value:
-    return Value.constant(ArrayTensor(array), "operand")

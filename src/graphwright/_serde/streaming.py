@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
 
 from google.protobuf.message import EncodeError
 from onnx import ModelProto, TensorProto
 
 from graphwright._errors import GraphError
-from graphwright._ir import DataType, Model, ProtoTensor, Tensor, Value
+from graphwright._ir import DataType, Model, ProtoTensor, Tensor
 from graphwright._ir.dtypes import STRING
 from graphwright._ir.file_tensors import set_bytes
 from graphwright._ir.tensors import unloaded_data
@@ -32,7 +31,6 @@ class Skeleton(Writer):
         self,
         model: Model,
         annotations: Annotations | None = None,
-        outputs: Sequence[Value] | None = None,
         all_types: bool = True,
         to_be_filled: bool = False,
         ir_version: int | None = None,
@@ -42,7 +40,7 @@ class Skeleton(Writer):
         self._weights: list[tuple[Tensor, TensorProto]] = []
         self._read_for_shapes: set[Tensor] | None = None
         self.unloaded: GraphError | None = None
-        self.proto = self.model(outputs, ir_version)
+        self.proto = self.model(ir_version)
 
     def write_tensor(self, tensor: Tensor, proto: TensorProto) -> None:
         if isinstance(tensor, ProtoTensor) and not tensor.is_readable:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from onnx import (
@@ -80,10 +80,7 @@ class Writer:
         # By kind of content: the IR version that it needs, and its first instance.
         self.content: dict[str, tuple[int, str]] = {}
 
-    def model(
-        self, outputs: Sequence[Value] | None = None, ir_version: int | None = None
-    ) -> ModelProto:
-        """`outputs` stands in for the main graph's own."""
+    def model(self, ir_version: int | None = None) -> ModelProto:
         if ir_version is not None:
             require_ir_version(ir_version)
         model, proto = self._model, ModelProto()
@@ -91,7 +88,7 @@ class Writer:
         write_bounds(model, proto)
         if not model.ir_version and not proto.producer_name:
             proto.producer_name, proto.producer_version = "graphwright", __version__
-        self._write_graph(model.graph, proto.graph, outputs)
+        self._write_graph(model.graph, proto.graph)
         if proto.training_info:
             self._needs(7, "training_info")
             rename_in_training(model.graph.trained, proto.training_info)
@@ -137,9 +134,7 @@ class Writer:
         if needed := ir_version_of_dtype(tensor.dtype):
             self._needs(needed, f"the {tensor.dtype.label} tensor", name)
 
-    def _write_graph(
-        self, graph: Graph, proto: GraphProto, outputs: Sequence[Value] | None = None
-    ) -> None:
+    def _write_graph(self, graph: Graph, proto: GraphProto) -> None:
         if graph.parent is not None:
             rename_clashes(graph)
         write_notes(proto, graph.notes, self._annotations.get(graph))
@@ -151,9 +146,8 @@ class Writer:
             is_declared = graph.parent is None and value.notes is not None
             if is_declared and (declared := declared_proto(value)).ByteSize():
                 info.type.CopyFrom(declared)
-        outputs = graph.outputs if outputs is None else outputs
         repeats = graph.layout.repeated_outputs if graph.layout else {}
-        for slot, value in enumerate(outputs):
+        for slot, value in enumerate(graph.outputs):
             repeat = repeats.get(slot)
             if repeat is not None and repeat.value is value and _still_holds(repeat, graph):
                 self._write_repeat(repeat, proto.output.add())
@@ -161,7 +155,7 @@ class Writer:
                 self._write_info(value, proto.output.add(), keep_names=graph.parent is None)
         self._write_initializers(graph, proto)
         described = [v for v in graph.initializers if v.notes or v in self._annotations]
-        self._write_nodes(graph, proto, {*graph.inputs, *outputs}, described)
+        self._write_nodes(graph, proto, {*graph.inputs, *graph.outputs}, described)
         write_quantization(graph, proto)
         if proto.quantization_annotation:
             self._needs(5, "a quantisation annotation")

@@ -131,7 +131,7 @@ class _BlindSpots:
     def _hides_nothing(self, model: Model, branch: Branch) -> bool:
         """Whether both models have its node, and the changed values before it are seen to agree."""
         pairing, results = self._pairing, list(filter(None, branch.top.outputs))
-        if any(v.name in pairing.changed or not pairing.is_shared(model, v) for v in results):
+        if any(v.name in pairing.changed or not pairing.is_shared(v) for v in results):
             return False
         return model is pairing.first or self._before(branch.top.reads(), "") is None
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Function, Graph, Model, Node, Value, sorted_nodes
+from graphwright._ir.bodies import is_regular
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
-from graphwright._runtime.needed import is_regular
 from graphwright._runtime.trials import TrialRunner
 from graphwright._verify.pairing import Pairing
 from graphwright._verify.probes import Probes
@@ -46,6 +46,11 @@ class Branch:
         body: Graph = node.attributes[f"{self.name}_branch" if node.op_type == "If" else "body"]
         return body
 
+    @property
+    def condition(self) -> Value:
+        """Of an If or a Where."""
+        return self.node.inputs[0] or self.node.output
+
     def path(self) -> list[Branch]:
         return [*(self.outer.path() if self.outer else ()), self]
 
@@ -73,7 +78,7 @@ def watched_branches(pairing: Pairing, model: Model, sources: Sources) -> list[B
     """Those that could hide a difference between the models."""
 
     def may_hide(branch: Branch) -> bool:
-        node, content, condition = branch.node, branch.content, branch.node.inputs[0]
+        node, content, condition = branch.node, branch.content, branch.condition
         if isinstance(content, Graph):
             deciding = node.inputs[: {"If": 1, "Loop": 2}.get(node.op_type)]
             # What no input decides is the same on every run: if it is not taken, it never is.
@@ -85,15 +90,15 @@ def watched_branches(pairing: Pairing, model: Model, sources: Sources) -> list[B
                 return False
             operands = [*content.captures(), *node.inputs]
         else:
-            assert condition is not None and node.graph is not None
+            assert node.graph is not None
             is_guard = condition.producer and condition.producer.op_type in ("IsNaN", "IsInf")
             if is_guard or condition not in sources.fed or not node.graph.may_run:
                 return False
             operands = [content, condition]
         if node is not branch.top:
             operands += branch.top.reads()
-        return not pairing.is_shared(model, content) or any(
-            pairing.is_affected(value) or not pairing.is_shared(model, value)
+        return not pairing.is_shared(content) or any(
+            pairing.is_affected(value) or not pairing.is_shared(value)
             for value in filter(None, operands)
         )
 
@@ -122,10 +127,10 @@ class Coverage:
 
 
 def _times_taken(graph: Graph, branch: Branch) -> Value:
-    emit, condition = Emitter.on(graph), branch.node.inputs[0]
+    emit, condition = Emitter.on(graph), branch.condition
     if branch.node.op_type != "Where":
         return emit("Constant", value=np.ones((), np.float32))
-    chosen = emit.cast(condition if branch.side and condition else emit("Not", condition), FLOAT)
+    chosen = emit.cast(condition if branch.side else emit("Not", condition), FLOAT)
     return emit("ReduceSum", chosen, keepdims=0)
 
 
@@ -134,16 +139,11 @@ def forced_models(pairing: Pairing, model: Model, branch: Branch) -> tuple[Model
     other = pairing.second if model is pairing.first else pairing.first
     own, others = branches_of(model), branches_of(other)
     path = [step for step in branch.path() if step.node.op_type in ("If", "Where")]
-    twins = [_twin(step, own, others) for step in path]
-    if branch not in path:
+    twins = [twin for step in path if (twin := _twin(step, own, others))]
+    conditions = [[pairing.number[b.condition] for b in steps] for steps in (path, twins)]
+    if branch not in path or conditions[0] != conditions[1]:
         return None
-    for step, twin in zip(path, twins, strict=True):
-        conditions = step.node.inputs[0], twin and twin.node.inputs[0]
-        if not conditions[0] or not conditions[1]:
-            return None
-        if pairing.numbers(model)[conditions[0]] != pairing.numbers(other)[conditions[1]]:
-            return None
-    forced = {model: _forced(model, path), other: _forced(other, list(filter(None, twins)))}
+    forced = {model: _forced(model, path), other: _forced(other, twins)}
     return forced[pairing.first], forced[pairing.second]
 
 

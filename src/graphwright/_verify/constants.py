@@ -54,15 +54,17 @@ def altered_constants(
         if other is None or other.type != value.type or not _holds_data(value):
             continue
         assert other.tensor is not None
-        if not any(isinstance(v.tensor, SparseTensor) for v in (value, other)):
-            places = _places_apart(value.tensor, other.tensor, tolerance)
-            yield from _altered(value, other.tensor, places)
+        if any(isinstance(v.tensor, SparseTensor) for v in (value, other)):
+            continue
+        if (wrong := _places_apart(value.tensor, other.tensor, tolerance)).any():
+            first = list(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
+            rows = np.flatnonzero(wrong.any(axis=tuple(range(1, wrong.ndim))))
+            yield Altered(value, other.tensor, int(wrong.sum()), first, rows)
 
 
 def _holds_data(value: Value) -> bool:
     """Not shapes and axes, which have several spellings."""
-    assert value.tensor is not None
-    return value.tensor.dtype not in (INT32, INT64) or any(
+    return value.dtype not in (INT32, INT64) or any(
         (node.op_type, slot) == ("Gather", 0) or node.op_type in COMPARISONS
         for node, slot in value.uses
     )
@@ -74,10 +76,3 @@ def _places_apart(ours: Tensor, theirs: Tensor, tolerance: Tolerance) -> Array:
     if is_inexact(a) and a.dtype.kind != "c":
         wrong = wrong & ~(np.maximum(widened(a), widened(b)) <= -_AS_GOOD_AS_INFINITE)
     return np.asarray(wrong)
-
-
-def _altered(value: Value, other: Tensor, wrong: Array) -> Iterator[Altered]:
-    if count := int(wrong.sum()):
-        first = list(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
-        rows = np.flatnonzero(wrong.any(axis=tuple(range(1, wrong.ndim))))
-        yield Altered(value, other, count, first, rows)

@@ -11,10 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import VARIES, evaluate
 from graphwright._ir import Graph, OptionalType
 from graphwright._runtime import FeedChecker, choose_sizes, random_feeds
-from graphwright._runtime.feed_sizes import symbol_places
+from graphwright._runtime.feed_sizes import fed_shape, symbol_places
 from graphwright._runtime.input_roles import readers
 from graphwright._runtime.random_feeds import Blank, Style
 from graphwright._runtime.runner import Feeds
@@ -101,6 +100,8 @@ class Variations:
         self._steering = {name for model in sources for name in model.of_sizes()}
         endless = {name for model in sources for name in model.of_endless_loops()}
         self._may_resize = not endless
+        # Where the work follows from the data, as in making speech, it grows out of bounds.
+        self._may_grow = not endless and not self._steering
         self._kept = {**{n: f for n, f in sets.sets[0].items() if n in endless}, **sets.given}
         self._seeds = count(2)
 
@@ -108,7 +109,8 @@ class Variations:
         """What is always tried."""
         yield from self._styled("padding on the right", styles.padded(False), steers=True)
         yield from self._styled("padding on the left", styles.padded(True), steers=True)
-        yield from self._aimed_at_rows()
+        tables = {a.other.shape[0]: a.rows for a in self._altered if a.other.shape}
+        yield from self._styled("ids of the rows that differ", styles.rows_of(tables), steers=True)
         yield from self._styled("ids from all of their tables", styles.whole_tables, steers=True)
         yield from self._of_defaults()
         yield from self._of_sizes()
@@ -134,9 +136,8 @@ class Variations:
         others = (styles.padded(False), styles.padded(True), styles.whole_tables)
         for turn in range(_REDRAWS * (not self._kept.keys() >= set(self._sets.needed))):
             wishes = self._lengths(5 + 6 * turn) if self._may_grow else None
-            label = "other random feeds"
             feeds = self._sets.make(next(self._seeds), wishes, others[turn % 3], self._kept)
-            yield Variation(label, feeds)
+            yield Variation("other random feeds", feeds)
 
     def _styled(
         self, label: str, style: Style, steers: bool = False, **kind: bool
@@ -145,9 +146,8 @@ class Variations:
         styled = []
 
         def noting(blank: Blank, rng: np.random.Generator) -> Any:
-            elements = (
-                style(blank, rng) if steers or blank.value.name not in self._steering else None
-            )
+            is_free = steers or blank.value.name not in self._steering
+            elements = style(blank, rng) if is_free else None
             styled.append(elements is not None)
             return elements
 
@@ -158,10 +158,6 @@ class Variations:
     def _scaled(self, factor: float, sign: int = 0) -> Iterator[Variation]:
         label = f"floats from 0 to {sign * factor:g}" if sign else f"floats times {factor:g}"
         return self._styled(label, styles.scaled(factor, sign), is_extreme=True, may_overflow=True)
-
-    def _aimed_at_rows(self) -> Iterator[Variation]:
-        tables = {a.other.shape[0]: a.rows for a in self._altered if a.other.shape}
-        return self._styled("ids of the rows that differ", styles.rows_of(tables), steers=True)
 
     def _at_landmarks(self) -> Iterator[Variation]:
         choices: dict[str, list[Any]] = {}
@@ -216,11 +212,6 @@ class Variations:
                         f"other values for {which}, which has a default", {**first, **fed}
                     )
 
-    @property
-    def _may_grow(self) -> bool:
-        """Where the work follows from the data, as in making speech, it grows out of bounds."""
-        return self._may_resize and not self._steering
-
     def _lengths(self, length: int) -> dict[str, int]:
         """For the small sizes, the batch aside if there are others; each one more than the last."""
         places = {s.name: axes for s, axes in symbol_places(self._sets.graph).items()}
@@ -236,9 +227,7 @@ class Variations:
         sets = self._sets
         sizes = choose_sizes(sets.graph, sets.fixed, wishes)
         return sum(
-            math.prod(
-                2 if size is VARIES else evaluate(size, sizes) for size in (value.item_shape or ())
-            )
+            math.prod(fed_shape(value.item_shape or (), sizes))
             for value in sets.graph.inputs
             if value.name in sets.needed and value not in sets.graph.initializers
         )

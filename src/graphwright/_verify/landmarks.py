@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from graphwright._ir import Model, Node, Value
+from graphwright._ir import Node
 from graphwright._runtime.input_roles import readers
 from graphwright._verify.constants import COMPARISONS
 from graphwright._verify.pairing import Pairing
@@ -20,12 +20,9 @@ _SOUGHT = (
 
 def landmarks(pairing: Pairing, name: str) -> list[Any]:
     """What either model compares the elements of that input with."""
-    found: list[Any] = []
-    for model in pairing.first, pairing.second:
-        if (value := model.graph.values.get(name)) is not None:
-            for node, _ in readers(value):
-                found += _sought_by(node)
-    return list(dict.fromkeys(found))
+    graphs = [g for g in (pairing.first.graph, pairing.second.graph) if name in g.values]
+    nodes = [node for graph in graphs for node, _ in readers(graph.values[name])]
+    return list(dict.fromkeys(sought for node in nodes for sought in _sought_by(node)))
 
 
 def _sought_by(node: Node) -> Iterator[Any]:
@@ -49,14 +46,9 @@ def size_landmarks(pairing: Pairing) -> list[int]:
     """The whole numbers with which one model alone cuts or compares, in ascending order."""
     found: set[int] = set()
     for model in pairing.first, pairing.second:
-        for value in _lone_results(pairing, model):
-            assert value.producer is not None
-            if value.producer.op_type in (*COMPARISONS, "Mod", "Slice", "Trilu"):
-                found.update(abs(x) for x in _constants(value.producer) if type(x) is int)
+        changed = [model.graph.values[name] for name in pairing.changed]
+        lone = [value for value in pairing.numbers(model) if not pairing.is_shared(value)]
+        for node in filter(None, (value.producer for value in changed + lone)):
+            if node.op_type in (*COMPARISONS, "Mod", "Slice", "Trilu"):
+                found.update(abs(x) for x in _constants(node) if type(x) is int)
     return sorted(found)
-
-
-def _lone_results(pairing: Pairing, model: Model) -> list[Value]:
-    changed = [model.graph.values[name] for name in pairing.changed]
-    lone = [value for value in pairing.numbers(model) if not pairing.is_shared(model, value)]
-    return [value for value in changed + lone if value.producer is not None]

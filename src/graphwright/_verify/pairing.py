@@ -7,7 +7,7 @@ that what follows from it pairs up again. All else that one model lacks lies wit
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 
 from graphwright._errors import UnknownOperatorError
@@ -18,47 +18,31 @@ from graphwright._ir.reachability import reachable
 
 
 class Pairing:
-    """For two models with outputs of the same names."""
+    """For two models with outputs of the same names. `changed` has names, in running order."""
 
     def __init__(self, first: Model, second: Model) -> None:
         self.first, self.second = first, second
-        self._ours, self._theirs = _Numbering(table := Numbers()), _Numbering(table)
-        self._ours.number_inputs(first.graph)
-        for node in sorted_nodes(first.graph):
-            self._ours.number_node(node, depth=0)
-        self._own_numbers = self._ours.all_numbers()
+        ours, theirs = _Numbering(table := Numbers()), _Numbering(table)
+        in_order = list(ours.number(first.graph, depth=0))
+        own_numbers = {*ours.values.values(), *ours.bodies.values()}
         self._changed: dict[Value, Value] = {}  # the first model's, by the second's
-        self._number_second()
-        self.shared = self._own_numbers & self._theirs.all_numbers()
-        own = set(self._changed.values())
-        # Their names, in running order.
-        self.changed = {value.name: None for value in self._ours.values if value in own}.keys()
-        self._affected = self._spread(first, self._changed.values())
-        self._affected |= self._spread(second, self._changed)
-
-    def _number_second(self) -> None:
-        graph, numbering = self.second.graph, self._theirs
-        numbering.number_inputs(graph)
-        for value in [*graph.inputs, *graph.initializers]:
-            self._pair_by_name(value)
-        for node in sorted_nodes(graph):
-            numbering.number_node(node, depth=0)
-            for value in filter(None, node.outputs):
-                self._pair_by_name(value)
-
-    def _pair_by_name(self, value: Value) -> None:
-        namesake, number = self.first.graph.values.get(value.name), self._theirs.values[value]
-        if namesake is None or self._ours.values[namesake] == number:
-            return
-        if not value.is_output:
+        for value in theirs.number(second.graph, depth=0):
+            namesake, number = first.graph.values.get(value.name), theirs.values[value]
+            if namesake is None or ours.values[namesake] == number:
+                continue
             # Names that a tool has counted up are shifted by any change; structure is not.
-            is_shifted = number in self._own_numbers and _is_computed(value)
+            is_shifted = number in own_numbers and _is_computed(value)
             are_given = all(v.tensor or not v.producer for v in (value, namesake))
-            if is_shifted or are_given or not _are_alike(value, namesake):
-                return
-        self._changed[value] = namesake
-        if _are_alike(value, namesake):
-            self._theirs.values[value] = self._ours.values[namesake]
+            are_alike = _are_alike(value, namesake)
+            if value.is_output or (are_alike and not is_shifted and not are_given):
+                self._changed[value] = namesake
+                theirs.values[value] = ours.values[namesake] if are_alike else number
+        self._values = {first: ours.values, second: theirs.values}
+        self.number = ours.values | ours.bodies | theirs.values | theirs.bodies
+        self.shared = own_numbers & {*theirs.values.values(), *theirs.bodies.values()}
+        own = set(self._changed.values())
+        self.changed = {value.name: None for value in in_order if value in own}.keys()
+        self._affected = self._spread(first, own) | self._spread(second, self._changed)
 
     def _spread(self, model: Model, changed: Iterable[Value]) -> set[Value]:
         affected = {*changed, *self.unshared(model)}
@@ -69,17 +53,15 @@ class Pairing:
 
     def numbers(self, model: Model) -> dict[Value, int]:
         """Of its values, in bodies and functions too."""
-        return (self._ours if model is self.first else self._theirs).values
+        return self._values[model]
 
-    def is_shared(self, model: Model, item: Value | Graph) -> bool:
+    def is_shared(self, item: Value | Graph) -> bool:
         """Whether the other model has this value or body too, given the changed values."""
-        numbering = self._ours if model is self.first else self._theirs
-        number = numbering.values[item] if isinstance(item, Value) else numbering.bodies[item]
-        return number in self.shared
+        return self.number[item] in self.shared
 
     def unshared(self, model: Model) -> list[Value]:
         """The values of its main graph that the other model lacks."""
-        return [v for v in model.graph.values.values() if not self.is_shared(model, v)]
+        return [value for value in model.graph.values.values() if not self.is_shared(value)]
 
     def is_affected(self, value: Value) -> bool:
         """False for a value of a main graph that both models compute in the very same way."""
@@ -87,13 +69,11 @@ class Pairing:
 
     def counterparts(self, model: Model) -> dict[Value, Value]:
         """For each tensor that it computes and shares, the first model's."""
-        ours = self._ours.values
-        by_number = {ours[v]: v for v in self.first.graph.values.values() if _is_computed(v)}
+        by_number = {self.number[v]: v for v in self.first.graph.values.values() if _is_computed(v)}
         found = {
-            value: twin
+            value: by_number[self.number[value]]
             for value in model.graph.values.values()
-            if _is_computed(value) and self.is_shared(model, value)
-            if (twin := by_number.get(self.numbers(model)[value])) is not None
+            if _is_computed(value) and self.is_shared(value) and self.number[value] in by_number
         }
         for theirs, own in self._changed.items():
             found.pop(value := own if model is self.first else theirs, None)
@@ -143,30 +123,28 @@ class _Numbering:
         self.values: dict[Value, int] = {}
         self.bodies: dict[Graph, int] = {}
 
-    def all_numbers(self) -> set[int]:
-        return {*self.values.values(), *self.bodies.values()}
+    def number(self, graph: Graph, depth: int) -> Iterator[Value]:
+        """Gives each value once it has its number, which may then be changed for its readers.
 
-    def number_inputs(self, graph: Graph, depth: int = 0) -> None:
-        """Those of the main graph go by name and default, those of a body by place."""
+        Inputs of the main graph go by name and default, those of a body by place.
+        """
+        values, table = self.values, self._table
         for value, tensor in graph.initializers.items():
-            self.values[value] = self._table[TensorKey(tensor)]
+            values[value] = table[TensorKey(tensor)]
         for slot, value in enumerate(graph.inputs):
             place = (depth, slot) if depth else value.name
-            self.values[value] = self._table["input", place, self.values.get(value)]
-
-    def number_node(self, node: Node, depth: int) -> None:
-        inputs = tuple([value and self.values[value] for value in node.inputs])
-        settings = attributes_key(node, partial(self._body, depth=depth + 1))
-        call = self._table[self._operator(node), settings, inputs, len(node.outputs)]
-        for slot, value in enumerate(node.outputs):
-            if value is None:
-                continue
-            if value.tensor is not None:
-                self.values[value] = self._table[TensorKey(value.tensor)]
-            elif _is_identity(node) and inputs[0] is not None:
-                self.values[value] = inputs[0]
-            else:
-                self.values[value] = self._table[call, slot]
+            values[value] = table["input", place, values.get(value)]
+        yield from {**graph.initializers, **dict.fromkeys(graph.inputs)}
+        for node in sorted_nodes(graph):
+            inputs = tuple([value and values[value] for value in node.inputs])
+            settings = attributes_key(node, partial(self._body, depth=depth + 1))
+            call = table[self._operator(node), settings, inputs, len(node.outputs)]
+            for slot, made in enumerate(node.outputs):
+                if made is not None:
+                    source = node.input(0) if _is_identity(node) else None
+                    key = TensorKey(made.tensor) if made.tensor else (call, slot)
+                    values[made] = values[source] if source else table[key]
+                    yield made
 
     def _operator(self, node: Node) -> Hashable:
         assert node.graph is not None
@@ -185,9 +163,7 @@ class _Numbering:
 
     def _body(self, body: Graph, depth: int) -> int:
         if body not in self.bodies:
-            self.number_inputs(body, depth)
-            for node in sorted_nodes(body):
-                self.number_node(node, depth)
+            list(self.number(body, depth))
             results = tuple([self.values[value] for value in body.outputs])
             self.bodies[body] = self._table["body", len(body.inputs), results]
         return self.bodies[body]

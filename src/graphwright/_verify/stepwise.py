@@ -7,13 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from graphwright._dims import VARIES
-from graphwright._ir import Model, Tensor, TensorType, Value
+from graphwright._eager.subgraphs.loop_types import without_symbols
+from graphwright._ir import Model, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.rewiring import Rewirer
 from graphwright._runtime import needed_part
@@ -44,44 +43,31 @@ class Step:
     found: Any
 
 
-class _Cut:
-    """A model whose changed steps stand apart: each reads inputs in place of shared values."""
-
-    def __init__(self, pairing: Pairing, model: Model) -> None:
-        self.model = copy_model(model)
-        graph = self.model.graph
-        sources: dict[Value, str] = {}
-        for value, counterpart in pairing.counterparts(model).items():
-            assert isinstance(value.type, TensorType)
-            type_ = value.type.map_sizes(lambda size: size if isinstance(size, int) else VARIES)
-            stand_in = graph.add_input(Value(self.model.unique_name("given"), type_))
-            Rewirer(()).redirect(graph.values[value.name], stand_in)
-            sources[stand_in] = counterpart.name
-        graph.set_outputs([graph.values[name] for name in pairing.changed])
-        prune(self.model)
-        self.sources = {value.name: sources[value] for value in graph.inputs if value in sources}
-
-    def feeds(self, feeds: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
-        return {**feeds, **{name: known[source] for name, source in self.sources.items()}}
+def _cut(pairing: Pairing, model: Model) -> tuple[Model, dict[str, str]]:
+    """A copy whose changed steps stand apart, and the first model's values that it is to be fed."""
+    cut, sources = copy_model(model), {}
+    graph = cut.graph
+    for value, counterpart in pairing.counterparts(model).items():
+        stand_in = graph.add_input(Value(cut.unique_name("given"), without_symbols(value.type)))
+        Rewirer(()).redirect(graph.values[value.name], stand_in)
+        sources[stand_in.name] = counterpart.name
+    graph.set_outputs([graph.values[name] for name in pairing.changed])
+    prune(cut)
+    return cut, {name: source for name, source in sources.items() if name in graph.values}
 
 
 class Stepper:
     def __init__(self, pairing: Pairing) -> None:
-        self._pairing = pairing
-        self._cuts = _Cut(pairing, pairing.first), _Cut(pairing, pairing.second)
-
-    @cached_property
-    def _sessions(self) -> tuple[TrialRunner, TrialRunner]:
-        first = self._pairing.first
-        names = [*self._pairing.changed, *(n for cut in self._cuts for n in cut.sources.values())]
-        exposed = needed_part(first, [first.graph.values[name] for name in names])
-        return TrialRunner(exposed), TrialRunner(self._cuts[1].model)
+        self._pairing, first = pairing, pairing.first
+        self._cuts = _cut(pairing, first), _cut(pairing, pairing.second)
+        names = [*pairing.changed, *(name for _, fed in self._cuts for name in fed.values())]
+        self._reference = TrialRunner(first, [first.graph.values[name] for name in names])
+        self._candidate = TrialRunner(self._cuts[1][0])
 
     def run(self, feeds: Mapping[str, Any]) -> Steps:
-        reference, candidate = self._sessions
-        known = reference.run(feeds)
-        given = [(cut.model, cut.feeds(feeds, known)) for cut in self._cuts]
-        found = candidate.run(given[1][1])
+        known = self._reference.run(feeds)
+        given = [(cut, {**feeds, **{n: known[fed[n]] for n in fed}}) for cut, fed in self._cuts]
+        found = self._candidate.run(given[1][1])
         steps = {name: Step(name, known[name], found[name]) for name in self._pairing.changed}
         return Steps(self._pairing, steps, given)
 
@@ -160,20 +146,14 @@ def _is_retuned(pairing: Pairing, name: str) -> bool:
         return False
     if len(ours.inputs) != len(theirs.inputs) or ours.attributes.keys() != theirs.attributes.keys():
         return False
-    numbers = pairing.numbers(pairing.first), pairing.numbers(pairing.second)
     settings = [(setting, theirs.attributes[key]) for key, setting in ours.attributes.items()]
     if any(a != b for a, b in settings if not isinstance(a, float)):
         return False
     pairs = [(np.array(a), np.array(b)) for a, b in settings if isinstance(a, float)]
     for a, b in zip(ours.inputs, theirs.inputs, strict=True):
-        if (a and numbers[0][a]) == (b and numbers[1][b]):
+        if (a and pairing.number[a]) == (b and pairing.number[b]):
             continue
-        if not (a and b and a.type == b.type and _is_setting(a.tensor) and _is_setting(b.tensor)):
+        if not (a and b and a.tensor and b.tensor and a.type == b.type and a.tensor.size == 1):
             return False
-        assert a.tensor is not None and b.tensor is not None
         pairs.append((a.tensor.numpy(), b.tensor.numpy()))
     return any(is_inexact(a) and apart(a, b, _SAME_CONSTANT).any() for a, b in pairs)
-
-
-def _is_setting(tensor: Tensor | None) -> bool:
-    return tensor is not None and tensor.size == 1

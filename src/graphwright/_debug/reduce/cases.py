@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from graphwright._ir import Model
 from graphwright._runtime.runner import Feeds, Results, RuntimeFailure
@@ -14,6 +15,9 @@ from graphwright._verify.difference import Tolerance
 from graphwright._verify.draws import drawn_outputs
 from graphwright._verify.judge import beyond
 from graphwright._verify.rounding import Rounding
+
+# Gives the right values of some results, in place of a run on the baseline.
+Known: TypeAlias = Callable[[Results], Results]
 
 _NEW_WORDS = 0.1  # the share that a message may have, and still be about the same failure
 
@@ -61,30 +65,22 @@ class RuntimePair:
         apart = beyond(tolerance, {n: x for n, x in expected.items() if n not in drawn}, found)
         wrong = list(apart)
         if self.tolerance.excuses_rounding:
-            wrong = Rounding(model, self.baseline.prepare).faults(
-                feeds, expected, found, apart, tolerance
-            )
-        return [
-            Mismatch(
-                name, apart[name], deviation(expected[name], found[name]).relative_l2, tolerance
-            )
-            for name in wrong
-        ]
+            rounding = Rounding(model, self.baseline.prepare)
+            wrong = rounding.faults(feeds, expected, found, apart, tolerance)
+        errors = {name: deviation(expected[name], found[name]).relative_l2 for name in wrong}
+        return [Mismatch(name, apart[name], error, tolerance) for name, error in errors.items()]
 
     def recurrence(
-        self, case: Case, model: Model, feeds: Feeds, expected: Callable[[], Results] | None = None
+        self, case: Case, model: Model, feeds: Feeds, known: Known | None = None
     ) -> Mismatch | RuntimeFailure | None:
-        """The symptom of a model that was made from the case's, if it is of the same kind.
-
-        `expected` stands in for a run on the baseline.
-        """
+        """The symptom of a model that was made from the case's, if it is of the same kind."""
         symptom, found = case.symptom, self.attempt(model, feeds)
         if isinstance(symptom, RuntimeFailure):
             return None if isinstance(found, dict) or not _is_same(symptom, found, model) else found
         if isinstance(found, RuntimeFailure):
             return None
         try:
-            right = expected() if expected else self.baseline.run(model, feeds)
+            right = known(found) if known else self.baseline.run(model, feeds)
         except RuntimeFailure:  # so there is nothing to differ from
             return None
         wrong = self.mismatches(model, feeds, right, found, symptom.tolerance)

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from graphwright._debug.reduce.bodies import openings
-from graphwright._debug.reduce.cases import Case, Mismatch, RuntimePair
+from graphwright._debug.reduce.cases import Case, Known, Mismatch, RuntimePair
 from graphwright._debug.reduce.subgraphs import Subgraphs
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Model, Node, TensorType, Value
@@ -61,15 +61,13 @@ class Reducer:
             case = _Parts(self, inner, cuts_constants=False).narrowest()
 
     def retry(
-        self, case: Case, model: Model, feeds: Feeds, subgraphs: Subgraphs | None = None
+        self, case: Case, model: Model, feeds: Feeds, known: Known | None = None
     ) -> Case | None:
         """The model as a case, if it has that one's symptom."""
         if self.tries >= MOST_TRIES:
             return None
         self.tries += 1
-        names = [value.name for value in model.graph.outputs]
-        expected = (lambda: subgraphs.values(names)) if subgraphs else None
-        symptom = self._runtimes.recurrence(case, model, feeds, expected)
+        symptom = self._runtimes.recurrence(case, model, feeds, known)
         return None if symptom is None else Case(copy_model(model), feeds, symptom)
 
 
@@ -86,7 +84,7 @@ class _Parts:
         subgraphs = self._subgraphs
         try:
             with subgraphs.part(nodes, fixes_sizes) as feeds:
-                return self._search.retry(case, subgraphs.model, feeds, subgraphs)
+                return self._search.retry(case, subgraphs.model, feeds, subgraphs.values)
         except RuntimeFailure:  # its operands cannot be computed
             return None
 

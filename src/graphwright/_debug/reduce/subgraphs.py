@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
 from graphwright._debug.reduce.cases import RuntimePair
 from graphwright._dims import VARIES, Kind, Size, as_symbol
+from graphwright._eager.subgraphs.loop_types import without_symbols
 from graphwright._inference.declared import declare
 from graphwright._inference.editing import editing
 from graphwright._ir import (
@@ -18,7 +19,6 @@ from graphwright._ir import (
     Model,
     Node,
     TensorType,
-    Type,
     Value,
     as_data_type,
     sorted_nodes,
@@ -84,8 +84,7 @@ class Subgraphs:
         values = [self._whole.graph.values[name] for name in names]
         return runtime.run(needed_part(self._whole, values), self.feeds)
 
-    @contextmanager
-    def part(self, nodes: Collection[Node], fixes_sizes: bool) -> Iterator[Feeds]:
+    def part(self, nodes: Collection[Node], fixes_sizes: bool) -> AbstractContextManager[Feeds]:
         """Within the block, `model` is just these nodes. Gives its feeds."""
         chosen = set(nodes)
         kept = reachable(nodes, lambda n: (v.producer for v in n.reads() if v not in self._joints))
@@ -100,15 +99,12 @@ class Subgraphs:
             or not value.uses
             or (value in self._joints and any(u.within(graph) not in kept for u, _ in value.uses))
         ]
-        with self._cutting([v for v in starts if v.producer not in kept], ends, fixes_sizes) as fed:
-            yield fed
+        return self._cutting([v for v in starts if v.producer not in kept], ends, fixes_sizes)
 
-    @contextmanager
-    def steps(self) -> Iterator[Feeds]:
+    def steps(self) -> AbstractContextManager[Feeds]:
         """Within the block, each node of `model` stands apart and makes outputs."""
         ends = [*self._joints, *self.model.graph.outputs]
-        with self._cutting([v for v in self._joints if v.uses], ends, True) as feeds:
-            yield feeds
+        return self._cutting([v for v in self._joints if v.uses], ends, True)
 
     @contextmanager
     def _cutting(
@@ -142,8 +138,7 @@ class Subgraphs:
         if value.tensor is not None or value not in self._fed or _may_be_a_shape(array):
             made = graph.add_initializer(Value.constant(value.tensor or ArrayTensor(array), name))
         else:
-            assert isinstance(value.type, TensorType)
-            shape = value.type.shape or (VARIES,) * array.ndim
+            shape = value.shape or (VARIES,) * array.ndim
             made, feeds[name] = graph.add_input(Value(name)), array
             set_input_type(made, TensorType(as_data_type(array.dtype), tuple(map(_plain, shape))))
         Rewirer(()).redirect(value, made)
@@ -157,7 +152,7 @@ def _results_of(node: Node) -> list[Value]:
 
 def _can_be_fed(value: Value) -> bool:
     """Whether it passes to and from a runtime as a NumPy array."""
-    return isinstance(value.type, TensorType) and 0 < value.type.dtype < DataType.DT_BFLOAT16
+    return 0 < value.dtype < DataType.DT_BFLOAT16
 
 
 def _may_be_a_shape(array: Any) -> bool:
@@ -179,8 +174,4 @@ def _fix_sizes(model: Model, feeds: Feeds) -> None:
     for value in (v for inner in graph.walk() for v in inner.values.values()):
         is_input = value.graph is graph and value.producer is None
         if value.notes and value.notes.declared and not is_input:
-            declare(value, _without_names(value.notes.declared))
-
-
-def _without_names(type_: Type) -> Type:
-    return type_.map_sizes(lambda size: size if isinstance(size, int) else VARIES)
+            declare(value, without_symbols(value.notes.declared))

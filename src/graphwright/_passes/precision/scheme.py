@@ -78,7 +78,7 @@ class Job:
         judge, errors = Judge(self.model, source, candidate, tolerance, not self.is_made_up), []
         for feed in feeds:
             errors.append(worst(judge.run(feed).values()).relative_l2)
-            if failure := judge.difference and judge.difference.failure:
+            if failure := judge.difference.failure if judge.difference else None:
                 break
         return Outcome(judge.verdict(), feeds[errors.index(max(errors))], failure)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -64,10 +64,7 @@ def for_unseen(depth: int) -> Treatment:
 
 def for_int8(sample: Sample, weights: Array) -> Treatment:
     rows, plain, rotated = sample.rows.astype(float), Treatment(), for_unseen(len(weights))
-
-    def error(rows: Array, treatment: Treatment) -> float:
-        return _error(rows, weights, treatment, int8_noise, rounds_rows=True)
-
+    error = partial(_error, weights, noise=int8_noise, rounds_rows=True)
     starts = {plain: 1.0} | ({} if rotated.rotation is None else {rotated: _WORTH_ROTATING})
     best = _best(rows, weights, starts, error)
     best = replace(best, error=error(rows, best))
@@ -81,10 +78,7 @@ def for_int8(sample: Sample, weights: Array) -> Treatment:
 def for_int4(sample: Sample, weights: Array) -> Treatment:
     """No rotation: blocks have steps of their own, and it would hide which channels matter."""
     rows = sample.rows.astype(float)
-
-    def error(rows: Array, treatment: Treatment) -> float:
-        return _error(rows, weights, treatment, int4_noise, rounds_rows=False)
-
+    error = partial(_error, weights, noise=int4_noise, rounds_rows=False)
     best = _best(rows, weights, {Treatment(): 1.0}, error)
     importance = np.square(best.of_rows(_levels(rows)))
     importance = (importance / importance.mean()).astype(np.float32)
@@ -131,8 +125,8 @@ def _levels(rows: Array) -> Array:
 
 
 def _error(
-    rows: Array,
     weights: Array,
+    rows: Array,
     treatment: Treatment,
     noise: Callable[[Array], Array],
     rounds_rows: bool,
