@@ -189,3 +189,13 @@ def test_the_search_takes_few_tries():
     culprits = {nodes[3], nodes[1500], nodes[1501]}
     _minimise(nodes, lambda chosen: tries.append(set(chosen)) or culprits <= tries[-1])
     assert [tried for tried in tries if culprits <= tried][-1] == culprits and len(tries) < 50
+
+
+def test_a_reversed_scan_is_opened_at_its_last_item():
+    model = parse("""g (float[3,2] x) => (float[3,2] y) {
+        y = Scan(x) <num_scan_inputs = 1, scan_input_directions = [1],
+            body = s (float[2] row) => (float[2] out) { out = Sin(row) }> }""")
+    x = np.float32([[0, 0], [0, 0], [1, 2]])  # a factor shows nowhere else
+    reduction = gw.reduce(model, f"{FAULTY_RUNTIME}:1.5,Sin", feeds={"x": x})
+    assert operators(reduction) == ["Sin"]
+    assert [feed.tolist() for feed in reduction.feeds.values()] == [[1, 2]]

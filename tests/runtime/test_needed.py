@@ -92,3 +92,11 @@ def test_an_input_or_a_constant_can_be_asked_for():
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_part_is_a_sound_model(kind):
     assert not list(broken_links(needed_part(open_text(HEADER + MODELS[kind])._model)))
+
+
+def test_a_scan_whose_directions_a_call_gives_keeps_them():
+    b = open_text(f"""{HEADER} g (float[n] x) => (float[n] y) {{ y = local.F<ways = [0, 1]>(x) }}
+        {FUNCTION} F <ways> (a) => (b) {{
+            unread, b = Scan(a) <num_scan_inputs = 1, scan_output_directions: ints = @ways,
+                body = s (float item) => (p, q) {{ p = Abs(item)  q = Neg(item) }}> }}""")
+    assert b.run(X)["y"].tolist() == [-2, -1]

@@ -57,9 +57,8 @@ class Spread:
     def run(self, outputs: list[tuple[Value, Value]]) -> None:
         for side, hashes in enumerate(self._sides):
             for node in hashes.canonical:
-                self._wait(
-                    side, node, sum(v not in self._matching.values for v in hashes.operands[node])
-                )
+                unpaired = [v for v in hashes.operands[node] if v not in self._matching.values]
+                self._wait(side, node, len(unpaired))
         self._note_makers(outputs)
         old, new = self._sides
 

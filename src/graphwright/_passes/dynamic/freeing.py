@@ -238,7 +238,7 @@ def _refreeze(model: Model, request: Request, usual: int | None = None) -> int:
 
 @contextmanager
 def _changing(model: Model, requests: Sequence[Request], findings: Findings) -> Iterator[None]:
-    """An edit that names the axes, in which repairs revise what is declared. New faults block."""
+    """An edit that names the axes. The repairs revise declared types; a new fault is a blocker."""
     faulty = {node for graph in model.graphs() for node in graph.faults}
     with editing(model, _ACTION, keeps_meaning=True, tolerant=True):
         for request in requests:

@@ -71,10 +71,8 @@ class Job:
                 candidate = self.load(optimize=optimize)
             except GraphError as error:
                 candidate = Recorded(feeds, repeat(error))
-        source, tolerance = (
-            Recorded(self.feeds, self.expected),
-            Tolerance(relative_l2=self.tolerance),
-        )
+        source = Recorded(self.feeds, self.expected)
+        tolerance = Tolerance(relative_l2=self.tolerance)
         judge, errors = Judge(self.model, source, candidate, tolerance, not self.is_made_up), []
         for feed in feeds:
             errors.append(worst(judge.run(feed).values()).relative_l2)
