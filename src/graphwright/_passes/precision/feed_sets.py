@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from graphwright._ir import Graph
+from graphwright._ir.dtypes import INTEGERS
 from graphwright._runtime.feed_sizes import SMALL_SIZES
 from graphwright._runtime.random_feeds import Blank
-from graphwright._verify import styles
 from graphwright._verify.feed_plan import FeedSets
 
 _LENGTH = 32  # of a sequence: a few tokens would show little of a model's range
@@ -27,4 +27,7 @@ def made_up_feeds(
 
 def _any_row(blank: Blank, rng: np.random.Generator) -> Any:
     """Ids from all of a table, whose first rows are often unused or special."""
-    return None if blank.is_position else styles.whole_tables(blank, rng)
+    is_id = blank.dtype in INTEGERS and not (blank.is_mask or blank.is_position)
+    if not is_id or not blank.rows or blank.exactly is not None or blank.length is not None:
+        return None
+    return rng.integers(0, min(blank.rows, 2 ** (blank.dtype.bits - 1)), blank.shape)
