@@ -1,5 +1,5 @@
-"""One node on arrays: for the contents of small tensors and for folding alike."""
+"""One node on arrays: for folding and for examples."""
 
-from graphwright._evaluate.kernels import MOVERS, evaluate, has_kernel, has_quick_kernel, move
+from graphwright._evaluate.kernels import evaluate, has_kernel, has_quick_kernel
 
-__all__ = ["MOVERS", "evaluate", "has_kernel", "has_quick_kernel", "move"]
+__all__ = ["evaluate", "has_kernel", "has_quick_kernel"]

@@ -9,8 +9,8 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from graphwright._evaluate.call import Call
-from graphwright._ir import Array, TensorType
+from graphwright._inference.call import Call
+from graphwright._ir import Array
 
 # For the others, what becomes of NaN and the infinities depends on how the kernel is written.
 _TAKE_NONFINITE = frozenset(
@@ -101,9 +101,7 @@ def _integers_fit(call: Call, x: Array, *others: Any) -> bool:
 
 def _casts_alike(call: Call, x: Array) -> bool:
     """To a type that NumPy lacks. They agree on what saturates, but not on what overflows."""
-    result, wide = call.output_types[0], x.astype(np.float64)
-    assert isinstance(result, TensorType)
-    dtype = result.dtype.numpy
+    dtype, wide = call.result.dtype.numpy, x.astype(np.float64)
     if "float" not in dtype.name:
         limits = ml_dtypes.iinfo(dtype)  # type: ignore[no-untyped-call]
         whole = np.clip(np.trunc(wide), limits.min, limits.max)

@@ -8,14 +8,15 @@ import numpy as np
 import onnx
 
 from graphwright._errors import Refusal
-from graphwright._evaluate.call import Call
 from graphwright._evaluate.fold_safety import HALVES, doubt_about_call, doubt_about_numbers
+from graphwright._inference.call import Call
 from graphwright._ir import Array, TensorType, Type
 from graphwright._ir.attributes import write_attribute
 
 # By the first opset that is right. It computes older versions as if they were the newest.
 # Left out on purpose: RegexFullMatch and StringSplit, which follow Python's idea of text;
-# TfIdfVectorizer, which mixes up its weights; and the QLinear operators, which round otherwise.
+# TfIdfVectorizer, which mixes up its weights; the QLinear operators, which round otherwise; and
+# Resize, which reads the wrong element where a position is one rounding above a whole number.
 _SINCE = {
     **dict.fromkeys(
         """Acos Acosh AffineGrid ArgMax ArgMin Asin Asinh Atan Atanh Attention BitCast BitShift

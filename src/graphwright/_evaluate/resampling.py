@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from graphwright._errors import Refusal
-from graphwright._evaluate.call import Call
-from graphwright._ir import Array, TensorType
+from graphwright._inference.call import Call
+from graphwright._inference.windows import Window, read_windows
+from graphwright._ir import Array
 
 _MOST_TAPS = 1 << 25  # elements read for one axis
 _NEAREST: dict[str, Callable[[Array], Array]] = {
@@ -23,15 +24,6 @@ _NEAREST: dict[str, Callable[[Array], Array]] = {
 def _require(call: Call, is_sure: object, doubt: str) -> None:
     if not is_sure:
         raise Refusal(f"runtimes differ on {call.op_type} of {doubt}")
-
-
-def _result_shape(call: Call, x: Array) -> tuple[int, ...]:
-    result = call.output_types[0]
-    shape = result.static_shape if isinstance(result, TensorType) else None
-    if shape is None:
-        raise Refusal("the result's shape is not known")
-    _require(call, x.size and all(shape), "nothing")
-    return shape
 
 
 def _require_numbers(call: Call, x: Array) -> None:
@@ -55,7 +47,8 @@ def resize(call: Call, x: Array, *others: Any) -> Array:
     _require(call, not call.attribute("antialias"), "a filtered image")
     policy = call.attribute("keep_aspect_ratio_policy")
     _require(call, policy in (None, "stretch"), "an image that keeps its aspect")
-    shape, is_nearest = _result_shape(call, x), call.attribute("mode") == "nearest"
+    shape, is_nearest = call.result_shape, call.attribute("mode") == "nearest"
+    _require(call, x.size and all(shape), "nothing")
     if not is_nearest:
         _require_numbers(call, x)
         _require(call, x.dtype != np.float64, "doubles")
@@ -121,10 +114,11 @@ def _interpolation(call: Call, at: Array, size: int) -> tuple[Array, Array]:
 def pool(call: Call, x: Array) -> Array:
     _require(call, call.output_count == 1, "the indices of equal elements")
     _require_numbers(call, x)
+    _require(call, x.size and all(call.result_shape), "nothing")
     result = x
-    for axis, length in enumerate(_result_shape(call, x)[2:], 2):
-        _require_room(result, axis, length * call.attribute("kernel_shape")[axis - 2])
-        taps, end = _windows(call, x.shape, axis, length)
+    for axis, window in enumerate(read_windows(call, call.attribute("kernel_shape")), 2):
+        _require_room(result, axis, call.result_shape[axis] * cast("int", window.taps))
+        taps, end = _taps(call, window, x.shape[axis], call.result_shape[axis])
         is_inside = (taps >= 0) & (taps < x.shape[axis])
         _require(call, is_inside.any(1).all(), "a window of padding alone")
         if call.op_type == "MaxPool":  # a tap that is outside repeats one that is not
@@ -138,24 +132,18 @@ def pool(call: Call, x: Array) -> Array:
     return np.ascontiguousarray(result, x.dtype)
 
 
-def _windows(call: Call, shape: tuple[int, ...], axis: int, length: int) -> tuple[Array, int]:
-    """The taps of each position, and where the padding ends."""
-    count, own, auto_pad = len(shape) - 2, axis - 2, call.attribute("auto_pad")
-    kernel, stride, dilation = (
-        (call.attribute(name) or (1,) * count)[own]
-        for name in ("kernel_shape", "strides", "dilations")
-    )
-    before, after = (call.attribute("pads") or (0, 0) * count)[own::count]
-    extent = (kernel - 1) * dilation + 1
-    if auto_pad != "NOTSET":
-        padding = 0 if auto_pad == "VALID" else (length - 1) * stride + extent - shape[axis]
-        is_plain = dilation == 1 and padding >= 0 and not call.attribute("ceil_mode")
-        _require(call, is_plain and not before + after, "this automatic padding")
+def _taps(call: Call, window: Window, size: int, length: int) -> tuple[Array, int]:
+    """Those of each position, and where the padding ends."""
+    before, after = window.before, window.after
+    if (auto_pad := call.attribute("auto_pad")) != "NOTSET":
+        padding = cast("int", window.covered(length)) - size if window.is_same else 0
+        is_plain = window.dilation == 1 and padding >= 0 and not call.attribute("ceil_mode")
+        _require(call, is_plain and not any(call.attribute("pads") or ()), "this automatic padding")
         before = (padding + (auto_pad == "SAME_LOWER")) // 2
         after = padding - before
-    _require(call, before + shape[axis] + after >= extent, "a window that does not fit")
-    taps = np.arange(length)[:, None] * stride + np.arange(kernel) * dilation - before
-    return taps, shape[axis] + after
+    _require(call, before + size + after >= window.extent, "a window that does not fit")
+    offsets = np.arange(0, cast("int", window.extent), window.dilation) - before
+    return np.arange(length)[:, None] * window.stride + offsets, size + after
 
 
 KERNELS: dict[str, Callable[..., Array]] = {"Resize": resize, "MaxPool": pool, "AveragePool": pool}

@@ -21,7 +21,7 @@ from graphwright._dims import (
     symbols_of,
     upper,
 )
-from graphwright._errors import ShapeError
+from graphwright._errors import Refusal, ShapeError
 from graphwright._inference.operators import Operator, operator_of
 from graphwright._ir import Content, Element, Graph, Node, Shape, TensorType, Type, Value
 from graphwright._ir.tensors import HIGHEST_RANK
@@ -91,6 +91,19 @@ class Call:
     @property
     def op_type(self) -> str:
         return self.operator.signature.op_type
+
+    @property
+    def result(self) -> TensorType:
+        """The first output's type, once the shape rule has given it."""
+        type_ = self.output_types[0]
+        assert isinstance(type_, TensorType)
+        return type_
+
+    @property
+    def result_shape(self) -> tuple[int, ...]:
+        if (shape := self.result.static_shape) is None:
+            raise Refusal("the result's shape is not known")
+        return shape
 
     def attribute(self, name: str) -> Any:
         """As given, else the schema's default, else None."""

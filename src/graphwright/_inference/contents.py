@@ -10,8 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from graphwright._dims import Dim, length
+from graphwright._errors import Refusal
 from graphwright._inference.call import Call
-from graphwright._ir import Array, Content, TensorType, Type
+from graphwright._ir import Array, Content, TensorType, Type, Value
 from graphwright._ir.dtypes import BOOL, INT32, INT64, INTEGERS
 from graphwright._ir.types import LARGEST_CONTENT, UnknownRank
 
@@ -25,10 +26,14 @@ _HIGHEST_RANK = 32
 _LARGEST_EMPTY = 1 << 16
 
 
-def object_array(elements: Sequence[object], shape: tuple[int, ...]) -> Array:
-    array = np.empty(len(elements), object)
-    array[:] = elements
-    return array.reshape(shape)
+def content_array(call: Call, value: Value | None) -> Array | None:
+    """The elements of an operand as objects: ints, floats and dims. None if they are not known."""
+    call.read_contents = True
+    if value is None or value.content is None or content_length(value.type) is None:
+        return None
+    array = np.empty(len(value.content), object)
+    array[:] = [call.facts.resolve(x) if isinstance(x, Dim) else x for x in value.content]
+    return array.reshape(value.shape)  # type: ignore[arg-type]
 
 
 def with_contents(call: Call, types: list[Type | None], by_rule: bool) -> Result:
@@ -62,16 +67,13 @@ def _apply_rule(call: Call, types: list[Type | None]) -> Sequence[Any]:
         return ()
     operands: list[Any] = list(types)
     if rule.needs_contents:
-        call.read_contents = True
-        for value in call.inputs:
-            if value is not None and (value.content is None or content_length(value.type) is None):
+        for slot, value in enumerate(call.inputs):
+            operands[slot] = content_array(call, value)
+            if value and operands[slot] is None:
                 return ()
-        for slot, type_ in enumerate(types):
-            if isinstance(type_, TensorType):
-                operands[slot] = object_array(call.elements(slot) or (), type_.static_shape or ())
     try:
-        given = rule.apply(call, operands)
-    except UnknownRank:
+        given = rule.bound(call)(*operands)
+    except (Refusal, UnknownRank):
         return ()
     return given if isinstance(given, tuple) else (given,)
 

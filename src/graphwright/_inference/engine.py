@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, cast
 
 from graphwright._dims import LARGEST_SIZE, VARIES, Dim, Size, length, lower
@@ -17,6 +17,7 @@ from graphwright._inference.fallback import ask_onnx
 from graphwright._inference.numbering import Numbering
 from graphwright._inference.operand_forms import STEERED, check_forms
 from graphwright._inference.operators import Operator
+from graphwright._inference.registry import Rule
 from graphwright._ir import (
     ANY_TENSOR,
     UNKNOWN,
@@ -36,6 +37,7 @@ from graphwright._schemas import Formal
 
 # In the memo, in place of a result: this key says too little, try the next.
 _TOO_COARSE: Result = ((UNKNOWN, ()),)
+_ASK_ONNX = Rule(ask_onnx)
 
 
 def infer_call(
@@ -128,7 +130,9 @@ class _CheckedCall(Call):
         self._dtypes = signature.check_call(types, self.attributes, self.output_count)
         if self.attributes:
             check_choices(signature, self.attributes)
-        self._rule = None if AttributeRef in map(type, self.attributes.values()) else _bound(self)
+        self._rule: Callable[..., Any] | None = None
+        if AttributeRef not in map(type, self.attributes.values()):
+            self._rule = (self.operator.rule or _ASK_ONNX).bound(self)
         self._is_steered = bool(self._rule and self.operator.rule) and signature.op_type in STEERED
 
     def infer(self, graph: Graph, inputs: Sequence[Value | None], types: list[Any]) -> Result:
@@ -161,17 +165,6 @@ class _CheckedCall(Call):
             signature.check_output(slot, type_)
             self.output_types.append(type_)
         return with_contents(self, types, by_rule=self._rule is not None)
-
-
-def _bound(call: Call) -> Callable[..., Any]:
-    """The shape rule as a function of the operands' types."""
-    rule, count = call.operator.rule, len(call.inputs)
-    if rule is None:
-        return lambda *types: ask_onnx(call, list(types))
-    if not rule.takes(count):
-        return lambda *types: rule.apply(call, types)
-    function, padding = partial(rule.function, **rule.keywords(call)), rule.padding(count)
-    return (lambda *types: function(*types, *padding)) if padding else function
 
 
 @lru_cache(maxsize=1 << 12)

@@ -14,7 +14,7 @@ from graphwright._ir.graph import Graph
 from graphwright._ir.type_protos import type_from_proto, type_to_proto
 
 
-def ask_onnx(call: Call, types: list[Type | None]) -> list[Any]:
+def ask_onnx(*types: Type | None, call: Call) -> list[Any]:
     schema = call.operator.signature.schema
     if schema is None or not schema.has_type_and_shape_inference_function:
         return []

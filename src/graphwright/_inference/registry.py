@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from graphwright._ir import canonical_domain
@@ -35,28 +35,19 @@ class Rule:
             inspect.Parameter.VAR_KEYWORD in kinds,
         )
 
-    def apply(self, call: Call, operands: Sequence[object]) -> Any:
-        if not self.takes(len(operands)):
-            operands = operands[: self._parameters[0]]
-        return self.function(*operands, *self.padding(len(operands)), **self.keywords(call))
-
-    def takes(self, operands: int) -> bool:
-        """Whether it has a parameter for each of so many operands."""
-        count, variadic = self._parameters[:2]
-        return variadic or operands <= count
-
-    def padding(self, operands: int) -> tuple[None, ...]:
-        """For the parameters beyond so many operands."""
-        return (None,) * (self._parameters[0] - operands)
-
-    def keywords(self, call: Call) -> dict[str, Any]:
-        _, _, names, required, takes_all = self._parameters
+    def bound(self, call: Call) -> Callable[..., Any]:
+        """As a function of the call's operands. Those that it has no parameter for are dropped."""
+        count, variadic, names, required, takes_all = self._parameters
         keywords = dict(call.attributes) if takes_all else {}
         for name in names:
             value = call if name == "call" else call.attribute(name)
             if value is not None or name in required:
                 keywords[name] = value
-        return keywords
+        function, missing = partial(self.function, **keywords), count - len(call.inputs)
+        if missing == 0 or (missing < 0 and variadic):
+            return function
+        padding = (None,) * missing
+        return lambda *operands: function(*operands[:count], *padding)
 
 
 class Registry:

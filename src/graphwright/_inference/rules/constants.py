@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim, Size
+from graphwright._dims import Dim
 from graphwright._errors import SchemaError, ShapeError
 from graphwright._inference.call import Call, require_rank
 from graphwright._inference.descriptions import Role, describe
 from graphwright._inference.registry import content_rule
 from graphwright._ir import Array, ArrayTensor, AttributeRef, Shape, Tensor, TensorType
-from graphwright._ir.dtypes import FLOAT, INT64, INTEGERS
+from graphwright._ir.dtypes import FLOAT, INTEGERS
 
 _LITERAL_DTYPES = {"float": np.float32, "int": np.int64, "string": object}
 
@@ -63,41 +63,31 @@ def range_(start: TensorType, *, call: Call) -> Shape:
     (first,), (limit,), (step,) = bounds
     if step == 0:
         raise ShapeError("needs a delta that is not 0.")
-    if start.dtype in INTEGERS:
-        return (call.clamp(-((first - limit) // step)),)
-    # Runtimes round differently in between, so a float count is known only where it is exact.
-    if all(isinstance(x, Dim) or (abs(x) < 2**11 and x * 8 % 1 == 0) for x in (first, limit, step)):
-        first, limit, step = (
-            x * 8 if isinstance(x, Dim) else int(x * 8) for x in (first, limit, step)
-        )
-        return (call.clamp(-((first - limit) // step)),)
-    return (call.fresh(),)
+    if start.dtype not in INTEGERS:
+        # Runtimes round differently in between, so a float count is known only where it is exact.
+        ends = first, limit, step
+        if not all(isinstance(x, Dim) or (abs(x) < 2**11 and x * 8 % 1 == 0) for x in ends):
+            return (call.fresh(),)
+        first, limit, step = (x * 8 if isinstance(x, Dim) else int(x * 8) for x in ends)
+    return (call.clamp(-((first - limit) // step)),)
 
 
 @content_rule("Range")
 def counted(start: Array, limit: Array, delta: Array, *, call: Call) -> list[object] | None:
-    result = call.output_types[0]
-    assert isinstance(result, TensorType) and isinstance(result.size, int)
-    if result.dtype not in INTEGERS:
+    if call.result.dtype not in INTEGERS:
         return None
-    return [start.item() + i * delta.item() for i in range(result.size)]
+    return [start.item() + i * delta.item() for i in range(call.result_shape[0])]
 
 
 @describe("Shape", roles={"data": Role.TYPE}, flops=0)
-def shape_of(data: TensorType, *, start: int = 0, end: int | None, call: Call) -> TensorType:
-    return TensorType(INT64, (call.fresh() if data.shape is None else len(data.shape[start:end]),))
-
-
-@content_rule("Shape", needs_contents=False)
-def sizes_of(data: TensorType, *, start: int = 0, end: int | None) -> list[Size]:
-    return list(data.dims[start:end])
+def shape_of(data: TensorType, *, start: int = 0, end: int | None, call: Call) -> Shape:
+    if data.shape is None:
+        return (call.fresh(),)
+    call.output_contents = [sizes := data.shape[start:end]]
+    return (len(sizes),)
 
 
 @describe("Size", roles={"data": Role.TYPE}, flops=0)
-def size_of() -> Shape:
+def size_of(data: TensorType, *, call: Call) -> Shape:
+    call.output_contents = [[None if data.size is None else call.size(data.size)]]
     return ()
-
-
-@content_rule("Size", needs_contents=False)
-def count_of(data: TensorType, *, call: Call) -> list[Size | None]:
-    return [None if data.size is None else call.size(data.size)]

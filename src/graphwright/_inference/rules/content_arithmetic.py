@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from graphwright._dims import Dim, Facts, Size, equal, exact_quotient, maximum, minimum, total
 from graphwright._inference.call import Call, is_data
-from graphwright._inference.contents import object_array
+from graphwright._inference.contents import content_array
 from graphwright._inference.elements import (
     EXACT_IN_DOUBLE,
     as_ratio,
@@ -25,32 +24,21 @@ from graphwright._inference.elements import (
     whole_range,
 )
 from graphwright._inference.registry import content_rule
-from graphwright._ir import Array, Content, DataType, Element, TensorType
+from graphwright._ir import Array, DataType, Element, TensorType
 from graphwright._ir.dtypes import BOOL, FLOATS, INT32, INT64, INTEGERS
 
 Elements = list[Element | None] | None
 
 
-def _result(call: Call) -> tuple[DataType, tuple[int, ...]]:
-    type_ = call.output_types[0]
-    assert isinstance(type_, TensorType) and type_.static_shape is not None
-    return type_.dtype, type_.static_shape
-
-
 def _each(call: Call, function: Callable[..., Element | None], *operands: Array) -> Elements:
     if "axis" in call.attributes:
         return None  # before opset 7, broadcasting could start at any axis
-    shape = _result(call)[1]
-    columns = [np.broadcast_to(operand, shape).flat for operand in operands]
+    columns = [np.broadcast_to(operand, call.result_shape).flat for operand in operands]
     return [function(*row) for row in zip(*columns, strict=True)]
 
 
 def _compute(call: Call, operation: Callable[..., Element | None], *operands: Array) -> Elements:
-    return _each(call, partial(computed, operation, _result(call)[0], call.facts), *operands)
-
-
-def _sum(*elements: Any) -> Any:
-    return total(elements) if len(elements) > 2 else reduce(operator.add, elements)
+    return _each(call, partial(computed, operation, call.result.dtype, call.facts), *operands)
 
 
 def _least(*elements: Any) -> Any:
@@ -62,132 +50,67 @@ def _greatest(*elements: Any) -> Any:
 
 
 _FOLDS: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(["Add", "Sum"], _sum),
-    **dict.fromkeys(["Mul", "Prod"], lambda *elements: reduce(operator.mul, elements)),
+    **dict.fromkeys(["Add", "Sum"], lambda *row: total(row) if len(row) > 2 else sum(row)),
+    **dict.fromkeys(["Mul", "Prod"], lambda *row: math.prod(row)),
     "Min": _least,
     "Max": _greatest,
 }
 
 
-@content_rule("Add", "Mul", "Sum", "Min", "Max")
-def combined(*operands: Array, call: Call) -> Elements:
-    if call.op_type == "Sum" and len(operands) > 2:
+def _folded(call: Call, *row: Any) -> Any:
+    kind = call.op_type.removeprefix("Reduce")
+    if len(row) > 2 and kind in ("Sum", "Prod") and call.result.dtype in FLOATS:
         return None  # the order of rounding is not fixed
-    fold = _FOLDS[call.op_type]
-    return _compute(call, lambda *row: keep_sign(call.facts, fold(*row), *row), *operands)
+    return keep_sign(call.facts, _FOLDS[kind](*row), *row)
 
 
-@content_rule("Sub")
-def difference(a: Array, b: Array, *, call: Call) -> Elements:
-    return _compute(call, operator.sub, a, b)
+def _quotient(call: Call, x: Any, y: Any) -> Any:
+    if call.result.dtype in INTEGERS:
+        return keep_sign(call.facts, truncated_quotient(call.facts, x, y), x, y)
+    if isinstance(y, Dim):
+        return exact_quotient(x, y) if equal(y, 0) is False else None
+    return None if y == 0 else exact_quotient(x, y) if isinstance(x, Dim) else x / y
 
 
-@content_rule("Div")
-def quotient(a: Array, b: Array, *, call: Call) -> Elements:
-    def divide(x: Any, y: Any) -> Any:
-        if _result(call)[0] in INTEGERS:
-            return keep_sign(call.facts, truncated_quotient(call.facts, x, y), x, y)
-        if isinstance(y, Dim):
-            return exact_quotient(x, y) if equal(y, 0) is False else None
-        return None if y == 0 else exact_quotient(x, y) if isinstance(x, Dim) else x / y
-
-    return _compute(call, divide, a, b)
-
-
-@content_rule("Mod")
-def remainder(a: Array, b: Array, *, fmod: int, call: Call) -> Elements:
-    facts = call.facts
-
-    def modulo(x: Any, y: Any) -> Any:
-        if y == 0:
-            return None
-        if _result(call)[0] in FLOATS:
-            plain = fmod and not isinstance(x, Dim) and not isinstance(y, Dim)
-            return math.fmod(x, y) if plain else None
-        if fmod and any(isinstance(n, int) and abs(n) > EXACT_IN_DOUBLE for n in (x, y)):
-            return None
-        if not fmod or (facts.is_non_negative(x) and facts.is_non_negative(y)):
-            return keep_sign(facts, x % y, y)
-        whole = truncated_quotient(facts, x, y)
-        return None if whole is None else x - whole * y
-
-    return _compute(call, modulo, a, b)
+def _remainder(call: Call, x: Any, y: Any) -> Any:
+    facts, fmod = call.facts, call.attribute("fmod")
+    if y == 0:
+        return None
+    if call.result.dtype in FLOATS:
+        return math.fmod(x, y) if fmod and Dim not in (type(x), type(y)) else None
+    if fmod and any(isinstance(n, int) and abs(n) > EXACT_IN_DOUBLE for n in (x, y)):
+        return None
+    if not fmod or (facts.is_non_negative(x) and facts.is_non_negative(y)):
+        return keep_sign(facts, x % y, y)
+    whole = truncated_quotient(facts, x, y)
+    return None if whole is None else x - whole * y
 
 
-@content_rule("Pow")
-def power(base: Array, exponent: Array, *, call: Call) -> Elements:
-    return _compute(call, partial(exact_power, dtype=_result(call)[0]), base, exponent)
+def _magnitude(call: Call, x: Any) -> Any:
+    is_plain = isinstance(x, Dim) and call.facts.is_non_negative(x)
+    return x if is_plain else keep_sign(call.facts, abs(x))
 
 
-_ON_NUMBERS: dict[str, Callable[[Any], Any]] = {
-    "Neg": operator.neg,
-    "Abs": abs,
-    "Relu": lambda x: max(x, 0),
-    "Sign": lambda x: (x > 0) - (x < 0),
-    "Floor": np.floor,
-    "Ceil": np.ceil,
-    "Round": np.rint,
-    "Sqrt": lambda x: math.sqrt(x) if x >= 0 else None,
-    "Reciprocal": lambda x: 1 / x if x else None,
+# Each is exact, and its result is then stored in the element type.
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(["Add", "Mul", "Sum", "Min", "Max"], _folded),
+    "Sub": lambda _, x, y: x - y,
+    "Div": _quotient,
+    "Mod": _remainder,
+    "Pow": lambda call, x, y: exact_power(x, y, call.result.dtype),
+    "Neg": lambda _, x: -x,
+    "Abs": _magnitude,
+    "Relu": lambda call, x: call.clamp(x) if isinstance(x, Dim) else max(x, 0),
+    "Sign": lambda _, x: minimum(maximum(x, -1), 1) if isinstance(x, Dim) else (x > 0) - (x < 0),
+    "Round": lambda _, x: x if isinstance(x, Dim) else np.rint(x),
+    "Sqrt": lambda _, x: None if isinstance(x, Dim) or x < 0 else math.sqrt(x),
+    "Reciprocal": lambda _, x: None if isinstance(x, Dim) or x == 0 else 1 / x,
 }
 
 
-@content_rule("Floor", "Ceil", needs_contents=False)
-def rounded(x: TensorType, *, call: Call) -> Elements:
-    if (elements := _content(call)) is not None:
-        return unary(object_array(elements, _result(call)[1]), call=call)
-    sign = 1 if call.op_type == "Floor" else -1
-    return _round_ratios(call, x.dtype, lambda top, bottom: sign * (sign * top // bottom))
-
-
-def _content(call: Call) -> Content | None:
-    call.read_contents = True
-    source = call.inputs[0]
-    return None if source is None or source.content is None else call.elements(0)
-
-
-def _round_ratios(
-    call: Call, dtype: DataType, rounding: Callable[[Size, Size], Size | None]
-) -> Elements:
-    """A fraction such as `n / 2` is no element, so this looks back at the node that made it."""
-    node = call.maker(0, "Div", "Mul")
-    if node is None or node.attributes:
-        return None
-    operands = []
-    for value in node.inputs:
-        if value is None or value.content is None or not isinstance(value.type, TensorType):
-            return None
-        operands.append(object_array(value.content, value.type.static_shape or ()))
-
-    def apply(a: Element, b: Element) -> Element | None:
-        ratio = as_ratio(a, b, node.op_type == "Div", dtype)
-        if ratio is None:
-            return None
-        whole = rounding(*ratio)
-        return None if whole is None else converted(whole, dtype, _result(call)[0], call.facts)
-
-    return _each(call, apply, *operands)
-
-
-@content_rule(*(op_type for op_type in _ON_NUMBERS if op_type not in ("Floor", "Ceil")))
-def unary(x: Array, *, call: Call) -> Elements:
-    def apply(element: Any) -> Any:
-        if not isinstance(element, Dim):
-            return _ON_NUMBERS[call.op_type](element)
-        match call.op_type:
-            case "Neg":
-                return -element
-            case "Abs" if not call.facts.is_non_negative(element):
-                return keep_sign(call.facts, maximum(element, -element))
-            case "Relu":
-                return call.clamp(element)
-            case "Sign":
-                return minimum(maximum(element, -1), 1)
-            case "Abs" | "Floor" | "Ceil" | "Round":
-                return element
-        return None
-
-    return _compute(call, apply, x)
+@content_rule(*_ARITHMETIC)
+def arithmetic(*operands: Array, call: Call) -> Elements:
+    return _compute(call, partial(_ARITHMETIC[call.op_type], call), *operands)
 
 
 @content_rule("Clip")
@@ -237,79 +160,82 @@ def _negated(answer: Element | None) -> bool | None:
     return None if answer is None or isinstance(answer, Dim) else not answer
 
 
-_COMPARISONS: dict[str, Callable[[Facts, Any, Any], bool | None]] = {
+def _connected(x: Element, y: Element, neutral: bool) -> Element | None:
+    """And or Or, of which one known operand may decide."""
+    x, y = (y, x) if isinstance(x, Dim) else (x, y)
+    return None if isinstance(x, Dim) else y if x == neutral else x
+
+
+_LOGIC: dict[str, Callable[..., Element | None]] = {
     "Equal": _equal,
     "GreaterOrEqual": _at_least,
     "LessOrEqual": lambda facts, a, b: _at_least(facts, b, a),
     "Less": lambda facts, a, b: _negated(_at_least(facts, a, b)),
     "Greater": lambda facts, a, b: _negated(_at_least(facts, b, a)),
+    "Not": lambda _, x: _negated(x),
+    "And": lambda _, x, y: _connected(x, y, True),
+    "Or": lambda _, x, y: _connected(x, y, False),
+    "Xor": lambda facts, x, y: _negated(_equal(facts, x, y)),
+    "Where": lambda _, flag, x, y: x if x == y else None if type(flag) is Dim else x if flag else y,
 }
 
 
-@content_rule(*_COMPARISONS)
-def compared(a: Array, b: Array, *, call: Call) -> Elements:
-    return _each(call, partial(_COMPARISONS[call.op_type], call.facts), a, b)
+@content_rule(*_LOGIC)
+def logic(*operands: Array, call: Call) -> Elements:
+    return _each(call, partial(_LOGIC[call.op_type], call.facts), *operands)
 
 
-@content_rule("Not")
-def inverted(x: Array, *, call: Call) -> Elements:
-    return _each(call, _negated, x)
-
-
-@content_rule("And", "Or", "Xor")
-def connected(a: Array, b: Array, *, call: Call) -> Elements:
-    def connect(x: Element, y: Element) -> Element | None:
-        if isinstance(x, Dim):
-            x, y = y, x
-        if isinstance(x, Dim):
-            return None
-        if call.op_type == "Xor":
-            return _negated(y) if x else y
-        return y if bool(x) == (call.op_type == "And") else x
-
-    return _each(call, connect, a, b)
-
-
-@content_rule("Where")
-def chosen(condition: Array, a: Array, b: Array, *, call: Call) -> Elements:
-    def choose(flag: Element, x: Element, y: Element) -> Element | None:
-        if isinstance(flag, Dim):
-            return x if x == y else None
-        return x if flag else y
-
-    return _each(call, choose, condition, a, b)
+@content_rule("Floor", "Ceil", needs_contents=False)
+def rounded(x: TensorType, *, call: Call) -> Elements:
+    sign = 1 if call.op_type == "Floor" else -1
+    if (known := content_array(call, call.inputs[0])) is None:
+        return _round_ratios(call, x.dtype, lambda top, bottom: sign * (sign * top // bottom))
+    return _compute(call, lambda n: n if isinstance(n, Dim) else sign * np.floor(sign * n), known)
 
 
 @content_rule("Cast", "CastLike", needs_contents=False)
 def recast(x: TensorType, *, call: Call) -> Elements:
-    elements, to = _content(call), _result(call)[0]
-    if elements is None:
+    known, to = content_array(call, call.inputs[0]), call.result.dtype
+    if known is None:
         truncates = x.dtype in FLOATS and to in (INT32, INT64)
         truncated = partial(truncated_quotient, call.facts)
         return _round_ratios(call, x.dtype, truncated) if truncates else None
     if to is BOOL and x.dtype is not BOOL:
-        return [_negated(_equal(call.facts, element, 0)) for element in elements]
-    return [converted(element, x.dtype, to, call.facts) for element in elements]
+        return [_negated(_equal(call.facts, element, 0)) for element in known.flat]
+    return [converted(element, x.dtype, to, call.facts) for element in known.flat]
+
+
+def _round_ratios(
+    call: Call, dtype: DataType, rounding: Callable[[Size, Size], Size | None]
+) -> Elements:
+    """A fraction such as `n / 2` is no element, so this looks back at the node that made it."""
+    node = call.maker(0, "Div", "Mul")
+    if node is None or node.attributes:
+        return None
+    operands: list[Any] = [content_array(call, value) for value in node.inputs]
+
+    def apply(a: Element, b: Element) -> Element | None:
+        ratio = as_ratio(a, b, node.op_type == "Div", dtype)
+        whole = ratio and rounding(*ratio)
+        return None if whole is None else converted(whole, dtype, call.result.dtype, call.facts)
+
+    return None if any(x is None for x in operands) else _each(call, apply, *operands)
 
 
 @content_rule("ReduceProd", "ReduceSum", "ReduceMin", "ReduceMax")
 def reduced(data: Array, *, noop_with_empty_axes: int = 0, call: Call) -> Array | Elements:
-    axes, kind, dtype = call.ints("axes", ()), call.op_type.removeprefix("Reduce"), _result(call)[0]
+    axes, dtype = call.ints("axes", ()), call.result.dtype
     if axes is None:
         return None
     if not axes and noop_with_empty_axes:
         return data
     axes = tuple(sorted({axis % data.ndim for axis in axes})) or tuple(range(data.ndim))
     count = math.prod(data.shape[axis] for axis in axes)
-    if kind in ("Sum", "Prod") and dtype in FLOATS and count > 2:
-        return None  # the order of rounding is not fixed
     kept = [axis for axis in range(data.ndim) if axis not in axes]
-    rows = data.transpose(*kept, *axes).reshape(math.prod(_result(call)[1]), count)
+    rows = data.transpose(*kept, *axes).reshape(math.prod(call.result_shape), count)
 
     def folded(*row: Any) -> Any:
-        if not row:
-            return {"Sum": 0, "Prod": 1}.get(kind)
-        result = keep_sign(call.facts, _FOLDS[kind](*row), *row)
+        result = _folded(call, *row) if row or call.op_type in ("ReduceSum", "ReduceProd") else None
         # Kernels may add integers up in doubles, and saturate instead of wrapping round.
         limit = min(whole_range(dtype)[1], EXACT_IN_DOUBLE)
         is_large = any(isinstance(n, int) and abs(n) > limit for n in (result, *row))
@@ -320,7 +246,7 @@ def reduced(data: Array, *, noop_with_empty_axes: int = 0, call: Call) -> Array 
 
 @content_rule("CumSum")
 def accumulated(x: Array, axis: Array, *, exclusive: int, reverse: int, call: Call) -> Elements:
-    dtype = _result(call)[0]
+    dtype = call.result.dtype
     if x.ndim != 1 or dtype not in INTEGERS or any(map(is_data, x)):
         return None
     ordered = x[::-1] if reverse else x

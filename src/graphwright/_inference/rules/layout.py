@@ -115,10 +115,8 @@ def padded(data: Array, pads: Array, value: Array | None, *, mode: str, call: Ca
         return None
     if value is not None and value.size != 1:
         return None
-    result = call.output_types[0]
-    assert isinstance(result, TensorType) and result.static_shape is not None
-    zero = 0.0 if result.dtype in FLOATS else 0
-    filled = np.full(result.static_shape, zero if value is None else value.item(), object)
+    zero = 0.0 if call.result.dtype in FLOATS else 0
+    filled = np.full(call.result_shape, zero if value is None else value.item(), object)
     filled[tuple(slice(at, at + size) for at, size in zip(widths, data.shape, strict=False))] = data
     return filled
 
