@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 
 from graphwright._dims import Size, equal, upper
 from graphwright._errors import DTypeError, SchemaError, ShapeError
-from graphwright._inference.call import Call, conflict, require_rank
+from graphwright._inference.call import Call, conflict, normalize_axes, require_rank
 from graphwright._ir import DataType, Shape, TensorType, as_data_type
 
 # A shape in which None stands for a size that cannot be told.
@@ -36,10 +36,8 @@ def dims_of(call: Call, operand: TensorType, name: str, rank: int) -> Shape:
     return require_rank(operand, name, rank)
 
 
-def scalar(call: Call, name: str) -> Size | None:
-    """The one element of an integer input or attribute; None if it is not given."""
-    if not call.has(name):
-        return None
+def scalar(call: Call, name: str) -> Size:
+    """The one element of an integer input or attribute. It is data where it is not known."""
     sizes = call.sizes(name)
     if sizes is None:
         return call.graph.model.symbols.datum()
@@ -73,11 +71,12 @@ def require_count(call: Call, name: str, count: int, reason: str = "") -> None:
         require_length(f"{name}, {reason}" if reason else name, range(given), count)
 
 
-def require_few_axes(call: Call, data: TensorType) -> None:
-    """For `axes` that must differ, whichever they are."""
-    count = call.count("axes")
-    if count is not None and data.shape is not None and count > data.rank:
-        raise ShapeError(f"needs at most {data.rank} axes, the rank, but has {count}.")
+def chosen_axes(call: Call, rank: int, default: Iterable[int] | None) -> list[int] | None:
+    """The `axes`, which must differ, counted from the front. None if they are not known."""
+    if (count := call.count("axes")) is not None and count > rank:
+        raise ShapeError(f"needs at most {rank} axes, the rank, but has {count}.")
+    axes = call.ints("axes", None if default is None else tuple(default))
+    return None if axes is None else normalize_axes(axes, rank)
 
 
 def require_multiple(what: str, size: Size, name: str, divisor: Size) -> None:
@@ -116,6 +115,12 @@ def require_broadcast_to(operand: TensorType | None, name: str, target: Shape | 
 def replace_at(shape: tuple[_S, ...], axis: int, *sizes: _S) -> tuple[_S, ...]:
     """The shape with any number of sizes in place of one axis, which is not negative."""
     return (*shape[:axis], *sizes, *shape[axis + 1 :])
+
+
+def with_sizes(shape: Shape, axes: Iterable[int], sizes: Iterable[Size | None] | None) -> Unsure:
+    """The shape with other sizes on these axes, or with unknown ones."""
+    changed = dict.fromkeys(axes) if sizes is None else dict(zip(axes, sizes, strict=True))
+    return tuple(changed.get(axis, size) for axis, size in enumerate(shape))
 
 
 def ceil_divide(size: Size, divisor: Size) -> Size:

@@ -97,8 +97,6 @@ def choices_of(op_type: str, version: int) -> dict[str, Sequence[object]]:
 
 def check_choices(signature: Signature, attributes: Mapping[str, Any]) -> None:
     """For a call whose attributes are known to be of the right kinds."""
-    if signature.schema is None and not signature.is_partial:
-        return  # a function or a user's operator, whatever its name
     for name, choices in choices_of(signature.op_type, signature.since).items():
         given = attributes.get(name)
         if isinstance(given, AttributeRef) or (name == "auto_pad" and not given):

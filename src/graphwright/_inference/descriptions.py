@@ -24,9 +24,7 @@ FlopsRule: TypeAlias = Callable[[Node], Size | None]
 
 class Trait(Flag):
     NONE = 0
-    ELEMENTWISE = (
-        auto()
-    )  # at any rank, each element comes from the data and conditions at its place
+    ELEMENTWISE = auto()  # at any rank, each element comes from the data and conditions there
     BROADCASTS = auto()  # and any of those may be stretched to the others' shape
     COMMUTATIVE = auto()
     MOVES = auto()  # each result element is one of the data's, whatever the data is

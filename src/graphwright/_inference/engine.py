@@ -15,7 +15,7 @@ from graphwright._inference.contents import Result as Result, content_length, wi
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
 from graphwright._inference.numbering import Numbering
-from graphwright._inference.operand_forms import STEERED, check_forms
+from graphwright._inference.operand_forms import check_forms, forms_of
 from graphwright._inference.operators import Operator
 from graphwright._inference.registry import Rule
 from graphwright._ir import (
@@ -128,12 +128,14 @@ class _CheckedCall(Call):
         super().__init__(*arguments)
         signature, types = self.operator.signature, [value and value.type for value in self.inputs]
         self._dtypes = signature.check_call(types, self.attributes, self.output_count)
-        if self.attributes:
+        # The tables go by name, which a function or a user's operator may share.
+        is_listed = signature.schema is not None or signature.is_partial
+        if is_listed and self.attributes:
             check_choices(signature, self.attributes)
         self._rule: Callable[..., Any] | None = None
         if AttributeRef not in map(type, self.attributes.values()):
             self._rule = (self.operator.rule or _ASK_ONNX).bound(self)
-        self._is_steered = bool(self._rule and self.operator.rule) and signature.op_type in STEERED
+        self._is_steered = bool(is_listed and self.operator.rule and forms_of(signature))
 
     def infer(self, graph: Graph, inputs: Sequence[Value | None], types: list[Any]) -> Result:
         self.graph, self.inputs = graph, inputs

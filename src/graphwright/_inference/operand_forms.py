@@ -8,14 +8,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from functools import cache
+from typing import NamedTuple
 
 from graphwright._dims import Size, equal
 from graphwright._errors import ShapeError
 from graphwright._inference.call import Call, conflict
 from graphwright._inference.checks import show_shape
 from graphwright._ir import Shape, TensorType, Type
-from graphwright._schemas import MICROSOFT
+from graphwright._schemas import Signature
 
 
 class Form(NamedTuple):
@@ -39,49 +40,6 @@ _VECTOR_OF_ONE = Form("a vector of one element", 1, 1, slice(None))
 VECTOR_OR_SCALAR = Form("a vector", 0, 1)
 _VECTOR_OR_ROW = Form("a vector", 1, 2, slice(-1))
 
-_REDUCTIONS = "L1 L2 LogSum LogSumExp Max Mean Min Prod Sum SumSquare"
-
-
-def _each(form: Form, names: str) -> dict[str, Form]:
-    return dict.fromkeys(names.split(), form)
-
-
-def _per_tensor(*tensors: str, form: Form = SINGLE) -> dict[str, Form]:
-    return {f"{tensor}_{part}": form for tensor in tensors for part in ("scale", "zero_point")}
-
-
-# No run gets past an operand of another form.
-_STANDARD: dict[str, dict[str, Form]] = {
-    **{f"Reduce{kind}": {"axes": VECTOR} for kind in _REDUCTIONS.split()},
-    **{name: {"axis": SINGLE} for name in ("CumProd", "CumSum")},
-    "AffineGrid": {"size": VECTOR},
-    "CenterCropPad": {"shape": VECTOR_OR_SCALAR},
-    "Col2Im": _each(VECTOR, "image_shape block_shape"),
-    "ConvInteger": {"x_zero_point": SINGLE},
-    "DFT": {"dft_length": SINGLE},
-    "MaxUnpool": {"output_shape": VECTOR},
-    "MelWeightMatrix": _each(_ONE_ELEMENT, "sample_rate lower_edge_hertz upper_edge_hertz"),
-    "OneHot": {"depth": SINGLE},
-    "Pad": {"pads": _VECTOR_OR_ROW, "constant_value": _ONE_ELEMENT, "axes": VECTOR},
-    "QLinearConv": _per_tensor("x", "y"),
-    "Range": _each(SINGLE, "start limit delta"),
-    "ReverseSequence": {"sequence_lens": VECTOR},
-    "Slice": _each(VECTOR, "starts ends axes steps"),
-    "Split": {"split": VECTOR},
-    "Squeeze": {"axes": VECTOR},
-    "TensorScatter": {"write_indices": VECTOR},
-    "TopK": {"K": _VECTOR_OF_ONE},
-    "Unsqueeze": {"axes": VECTOR_OR_SCALAR},
-}
-_MICROSOFT: dict[str, dict[str, Form]] = {
-    **{name: _per_tensor("A", "B", "C") for name in ("QLinearAdd", "QLinearMul")},
-    **{name: _per_tensor("X", "Y") for name in ("QLinearLeakyRelu", "QLinearSigmoid")},
-    **{f"QLinear{kind}AveragePool": _per_tensor("x", "y") for kind in ("", "Global")},
-    "GroupQueryAttention": {"total_sequence_length": SINGLE},
-    "QLinearConv": _per_tensor("x", "y"),
-}
-_FORMS = {"": _STANDARD, MICROSOFT: _MICROSOFT}
-
 
 def _is_constant(call: Call, slot: int) -> bool:
     call.read_constants = True
@@ -93,8 +51,7 @@ def _is_constant(call: Call, slot: int) -> bool:
 
 
 def _has_ranked_data(call: Call) -> bool:
-    data = call.inputs[0]
-    return data is not None and data.shape is not None
+    return call.inputs[0] is not None and call.inputs[0].shape is not None
 
 
 def _always(call: Call, slot: int) -> bool:
@@ -118,44 +75,70 @@ def _if_sizes_constant(call: Call, _: int) -> bool:
     return _is_constant(call, 0) and _is_constant(call, 1)
 
 
-# The kernel would take more, but onnxruntime does not load the model, under the given condition.
-# It goes by the shapes that it knows, which are all that we save but may be fewer in another file.
-_Conditional: TypeAlias = dict[str, tuple[dict[str, Form], Callable[[Call, int], bool]]]
-_STANDARD_AT_LOADING: _Conditional = {
-    **{f"{w}Window": ({"size": SCALAR}, _is_constant) for w in ("Blackman", "Hamming", "Hann")},
-    "CenterCropPad": ({"shape": VECTOR}, _if_constant),
-    "DFT": (_each(SCALAR, "dft_length axis"), _if_constant),
-    "Dropout": (_each(SCALAR, "ratio training_mode"), _always),
-    "Expand": ({"shape": VECTOR}, _if_computed),
-    "MelWeightMatrix": (_each(SCALAR, "num_mel_bins dft_length"), _if_sizes_constant),
-    "Pad": ({"pads": VECTOR}, _if_constant),
-    "Range": (_each(SCALAR, "start limit delta"), _if_all_constant),
-    "Resize": ({"sizes": VECTOR}, _if_computed),
-    "STFT": ({"frame_length": SCALAR}, _if_constant),
-}
-_MICROSOFT_AT_LOADING: _Conditional = {
-    **{f"QLinear{name}": (_per_tensor(*"ABC", form=SCALAR), _always) for name in ("Add", "Mul")},
-    "QLinearAveragePool": (_per_tensor("x", "y", form=SCALAR), _always),
-}
-_AT_LOADING = {"": _STANDARD_AT_LOADING, MICROSOFT: _MICROSOFT_AT_LOADING}
-STEERED = frozenset([*_STANDARD, *_MICROSOFT, *_STANDARD_AT_LOADING, *_MICROSOFT_AT_LOADING])
+class _Row(NamedTuple):
+    """No run gets past these operands in another form.
+
+    With `unloadable` the kernel would take more, but under that condition onnxruntime does not load
+    the model. It goes by the shapes that it knows: all that we save, but fewer in another file.
+    """
+
+    op_types: str
+    operands: str
+    form: Form
+    unloadable: Callable[[Call, int], bool] | None = None
+
+
+def _scales(tensors: str) -> str:
+    return " ".join(f"{tensor}_scale {tensor}_zero_point" for tensor in tensors)
+
+
+_REDUCTIONS = """ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin
+    ReduceProd ReduceSum ReduceSumSquare"""
+_TABLE = [
+    _Row(f"Pad Slice Squeeze {_REDUCTIONS}", "axes", VECTOR),
+    _Row("AffineGrid Col2Im MaxUnpool", "size image_shape block_shape output_shape", VECTOR),
+    _Row("ConstantOfShape Reshape", "input shape", VECTOR),
+    _Row("ReverseSequence TensorScatter", "sequence_lens write_indices", VECTOR),
+    _Row("Slice Split", "starts ends steps split", VECTOR),
+    _Row("CenterCropPad Expand Unsqueeze", "shape axes", VECTOR_OR_SCALAR),
+    _Row("Pad", "pads", _VECTOR_OR_ROW),
+    _Row("TopK", "K", _VECTOR_OF_ONE),
+    _Row("MelWeightMatrix", "sample_rate lower_edge_hertz upper_edge_hertz", _ONE_ELEMENT),
+    _Row("Pad", "constant_value", _ONE_ELEMENT),
+    _Row("Clip Dropout Range", "min max ratio training_mode start limit delta", SINGLE),
+    _Row("CumProd CumSum OneHot Trilu", "axis depth k", SINGLE),
+    _Row("DFT GroupQueryAttention", "dft_length total_sequence_length", SINGLE),
+    _Row("ConvInteger QLinearConv", _scales("xy"), SINGLE),
+    _Row("QLinearAveragePool QLinearGlobalAveragePool", _scales("xy"), SINGLE),
+    _Row("QLinearAdd QLinearLeakyRelu QLinearMul QLinearSigmoid", _scales("ABCXY"), SINGLE),
+    _Row("BlackmanWindow HammingWindow HannWindow", "size", SCALAR, _is_constant),
+    _Row("CenterCropPad Pad", "shape pads", VECTOR, _if_constant),
+    _Row("DFT STFT", "dft_length axis frame_length", SCALAR, _if_constant),
+    _Row("Dropout", "ratio training_mode", SCALAR, _always),
+    _Row("Expand Resize", "shape sizes", VECTOR, _if_computed),
+    _Row("MelWeightMatrix", "num_mel_bins dft_length", SCALAR, _if_sizes_constant),
+    _Row("QLinearAdd QLinearAveragePool QLinearMul", _scales("ABCxy"), SCALAR, _always),
+    _Row("Range", "start limit delta", SCALAR, _if_all_constant),
+]
+
+
+@cache
+def forms_of(signature: Signature) -> list[tuple[int, _Row]]:
+    """The rows of an operator that onnx or onnxruntime defines, each with its operand's slot."""
+    rows = [row for row in _TABLE if signature.op_type in row.op_types.split()]
+    names = enumerate(formal.name for formal in signature.inputs)
+    return [(slot, row) for slot, name in names for row in rows if name in row.operands.split()]
 
 
 def check_forms(call: Call, types: Sequence[Type | None]) -> None:
-    signature = call.operator.signature
-    forms = _FORMS.get(signature.domain, {}).get(signature.op_type)
-    at_loading = _AT_LOADING.get(signature.domain, {}).get(signature.op_type)
-    if call.operator.function is not None:
-        return
-    for slot, (formal, type_) in enumerate(zip(signature.inputs, types, strict=False)):
-        if not isinstance(type_, TensorType) or (shape := type_.shape) is None:
+    for slot, (_, _, form, unloadable) in forms_of(call.operator.signature):
+        type_ = types[slot] if slot < len(types) else None
+        shape = type_.shape if isinstance(type_, TensorType) else None
+        if shape is None or (sizes := form.misfit(shape)) is None:
             continue
-        if forms is not None and formal.name in forms:
-            require_form(type_, formal.name, forms[formal.name])
-        form = at_loading and at_loading[0].get(formal.name)
-        if at_loading and form and form.misfit(shape) is not None and at_loading[1](call, slot):
-            error = _refusal(formal.name, form, shape, ())
-            error._rests_on_symbols = True  # so that a model which hides the shape still opens
+        if unloadable is None or unloadable(call, slot):
+            error = _refusal(call.name(slot), form, shape, sizes)
+            error._rests_on_symbols |= bool(unloadable)  # so that a model which hides it opens
             raise error
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from graphwright._dims import Dim
 from graphwright._errors import SchemaError, ShapeError
-from graphwright._inference.call import Call, require_rank
+from graphwright._inference.call import Call
 from graphwright._inference.descriptions import Role, describe
 from graphwright._inference.registry import content_rule
 from graphwright._ir import Array, ArrayTensor, AttributeRef, Shape, Tensor, TensorType
@@ -38,11 +38,9 @@ def constant(*, call: Call) -> TensorType:
 
 
 @describe("ConstantOfShape", roles={"input": Role.SIZE}, flops=0)
-def constant_of_shape(shape: TensorType, *, value: Tensor | None, call: Call) -> TensorType:
+def constant_of_shape(*, value: Tensor | None, call: Call) -> TensorType:
     if value is not None and value.size != 1:
         raise ShapeError(f"needs a value of one element, but it has {value.size}.")
-    if shape.shape is not None:
-        require_rank(shape, "input", 1)
     sizes = call.shape(0)
     return TensorType(value.dtype if value else FLOAT, sizes and tuple(map(call.size, sizes)))
 
@@ -56,8 +54,6 @@ def filled(shape: Array, *, value: Tensor | None) -> list[object] | None:
 @describe("Range", roles={"start limit delta": Role.SIZE}, flops=0)
 def range_(start: TensorType, *, call: Call) -> Shape:
     bounds: list[Any] = [call.elements(slot) for slot in range(3)]
-    if any(bound is not None and len(bound) != 1 for bound in bounds):
-        raise ShapeError("needs scalars for start, limit and delta.")
     if None in bounds:
         return (call.fresh(),)
     (first,), (limit,), (step,) = bounds

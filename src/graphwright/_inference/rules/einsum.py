@@ -36,34 +36,28 @@ def _einsum_flops(node: Node) -> Size:
 
 @describe("Einsum", traits=Trait.CONTRACTION, axes=_einsum_axes, flops=_einsum_flops)
 def einsum(*operands: TensorType, equation: str, call: Call) -> Shape:
-    terms, result = read_equation(equation)
+    terms, _ = read_equation(equation)
     if len(terms) != len(operands):
         raise SchemaError(
             f"needs a term for each of its {len(operands)} inputs, but {equation!r} has "
             f"{len(terms)}."
         )
+    shapes = [
+        require_rank(operand, call.name(slot), len(term.letters), math.inf)
+        if term.ellipsis
+        else dims_of(call, operand, call.name(slot), len(term.letters))
+        for slot, (operand, term) in enumerate(zip(operands, terms, strict=True))
+    ]
+    given, made = labels_of(equation, map(len, shapes))
     sizes: dict[str, Size] = {}
-    batches: list[Shape] = []
-    for slot, (operand, (front, has_ellipsis, back)) in enumerate(
-        zip(operands, terms, strict=True)
-    ):
-        name, labels = call.name(slot), front + back
-        if has_ellipsis:
-            shape = require_rank(operand, name, len(labels), math.inf)
-        else:
-            shape = dims_of(call, operand, name, len(labels))
-        end = len(shape) - len(back)
-        batches.append(shape[len(front) : end])
-        for label, size in zip(labels, shape[: len(front)] + shape[end:], strict=True):
-            sizes[label] = _meet(call, label, sizes.get(label, size), size, name)
-
-    front, has_ellipsis, back = result
-    for label, count in Counter(front + back).items():
+    for slot, (labels, shape) in enumerate(zip(given, shapes, strict=True)):
+        for label, size in zip(labels, shape, strict=True):
+            sizes[label] = _meet(call, label, sizes.get(label, size), size, call.name(slot))
+    for label, count in Counter(made).items():
         if count > 1 or label not in sizes:
             fault = "twice" if count > 1 else "but no input has it"
             raise SchemaError(f"cannot follow {equation!r}: the output has {label!r} {fault}.")
-    batch = call.broadcast(batches)
-    return (*(sizes[x] for x in front), *(batch if has_ellipsis else ()), *(sizes[x] for x in back))
+    return tuple(sizes[label] for label in made)
 
 
 def _meet(call: Call, label: str, earlier: Size, size: Size, name: str) -> Size:
@@ -71,5 +65,6 @@ def _meet(call: Call, label: str, earlier: Size, size: Size, name: str) -> Size:
     try:
         return call.broadcast([(earlier,), (size,)])[0]
     except ShapeError:
+        label = label if label.isascii() else "..."
         message = f"needs one size for {label!r}, but it is first {earlier} and in {name} {size}."
         raise conflict(message, earlier, size) from None

@@ -24,6 +24,7 @@ _BROADCASTS = Trait.ELEMENTWISE | Trait.BROADCASTS
 
 @describe(*_UNARY, traits=Trait.ELEMENTWISE, flops=1)
 @describe("Relu", "Sign", traits=Trait.ELEMENTWISE | Trait.COMPARES, flops=1)
+@describe("Clip", traits=Trait.ELEMENTWISE | Trait.COMPARES, roles={"min max": Role.LIMIT}, flops=1)
 @describe("RegexFullMatch", traits=Trait.ELEMENTWISE)
 def same_shape(x: TensorType) -> Shape | None:
     return x.shape
@@ -84,13 +85,6 @@ def bit_cast(x: TensorType, *, to: int) -> TensorType:
 def prelu(x: TensorType, slope: TensorType, *, call: Call) -> Shape | None:
     if call.opset >= 7:
         require_broadcast_to(slope, "slope", x.shape)
-    return x.shape
-
-
-@describe("Clip", traits=Trait.ELEMENTWISE | Trait.COMPARES, roles={"min max": Role.LIMIT}, flops=1)
-def clip(x: TensorType, low: TensorType | None, high: TensorType | None) -> Shape | None:
-    require_broadcast_to(low, "min", (1,))
-    require_broadcast_to(high, "max", (1,))
     return x.shape
 
 

@@ -7,15 +7,8 @@ from collections.abc import Iterator
 from graphwright._dims import Size, at_least, lower, maximum, minimum, one_only_with, total, upper
 from graphwright._errors import ShapeError
 from graphwright._inference.axes import Axis, along, in_place, others, rank, stated_axes
-from graphwright._inference.call import (
-    Call,
-    call_of,
-    conflict,
-    is_data,
-    normalize_axes,
-    normalize_axis,
-)
-from graphwright._inference.checks import require_few_axes
+from graphwright._inference.call import Call, call_of, conflict, is_data, normalize_axis
+from graphwright._inference.checks import chosen_axes, with_sizes
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._ir import Node, Shape, TensorType
 
@@ -94,21 +87,19 @@ def slice_(data: TensorType, *, call: Call) -> tuple[Size | None, ...]:
     if len({*counts.values()} - {None}) > 1:
         found = ", ".join(f"{name} has {n}" for name, n in counts.items() if n is not None)
         raise ShapeError(f"needs starts, ends, axes and steps of one length, but {found}.")
-    require_few_axes(call, data)
     starts, ends = call.sizes("starts"), call.sizes("ends")
-    axes = call.ints("axes", None if starts is None else tuple(range(len(starts))))
+    axes = chosen_axes(call, data.rank, None if starts is None else range(len(starts)))
     if axes is None:
         return (None,) * data.rank
-    axes = tuple(normalize_axes(axes, data.rank))
     steps = call.sizes("steps") if call.has("steps") else (1,) * len(axes)
-    sizes: list[Size | None] = list(data.dims)
     if starts is None or ends is None or steps is None:
-        return tuple(None if axis in axes else size for axis, size in enumerate(sizes))
+        return with_sizes(data.dims, axes, None)
+    sizes = list(data.dims)
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
         if step == 0:
             raise ShapeError("needs steps that are not 0.")
-        length = slice_length(call, data.dims[axis], start, end, step)
-        sizes[axis] = call.fresh(0, upper(data.dims[axis])) if length is None else length
+        length = slice_length(call, sizes[axis], start, end, step)
+        sizes[axis] = call.fresh(0, upper(sizes[axis])) if length is None else length
     return tuple(sizes)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Size, total, upper
+from graphwright._dims import total, upper
 from graphwright._errors import SchemaError, ShapeError
 from graphwright._inference.axes import (
     Axis,
@@ -32,14 +32,14 @@ from graphwright._inference.call import (
 from graphwright._inference.checks import (
     Unsure,
     ceil_divide,
+    chosen_axes,
     dims_of,
     replace_at,
     require_at_least,
     require_count,
-    require_few_axes,
-    require_length,
     require_multiple,
     require_shape,
+    with_sizes,
 )
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._inference.registry import content_rule
@@ -97,15 +97,11 @@ def pad(data: TensorType, *, call: Call) -> Unsure:
     name = "pads" if call.version > 1 else "paddings"
     if (count := call.count("axes") if call.has("axes") else data.rank) is not None:
         require_count(call, name, 2 * count, "a start and an end for each axis")
-    axes = call.ints("axes", tuple(range(data.rank)))
-    if axes is None:
-        require_few_axes(call, data)
+    if (axes := chosen_axes(call, data.rank, range(data.rank))) is None:
         return (None,) * data.rank
     pads = call.sizes(name)
-    sizes: list[Size | None] = list(data.dims)
-    for i, axis in enumerate(normalize_axes(axes, data.rank)):
-        sizes[axis] = None if pads is None else data.dims[axis] + pads[i] + pads[len(axes) + i]
-    return tuple(sizes)
+    sizes = pads and [data.dims[a] + pads[i] + pads[len(axes) + i] for i, a in enumerate(axes)]
+    return with_sizes(data.dims, axes, sizes)
 
 
 @content_rule("Pad")
@@ -130,11 +126,8 @@ def padded(data: Array, pads: Array, value: Array | None, *, mode: str, call: Ca
 )
 def center_crop_pad(x: TensorType, *, axes: tuple[int, ...] | None, call: Call) -> Unsure:
     chosen = normalize_axes(axes or range(x.rank), x.rank)
-    given = call.sizes("shape")
-    target = (None,) * len(chosen) if given is None else given
-    require_length("shape", target, len(chosen))
-    changed = dict(zip(chosen, target, strict=True))
-    return tuple(changed.get(axis, size) for axis, size in enumerate(x.dims))
+    require_count(call, "shape", len(chosen))
+    return with_sizes(x.dims, chosen, call.sizes("shape"))
 
 
 def _tile_axes(node: Node) -> list[Axis]:

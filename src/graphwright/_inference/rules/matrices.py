@@ -175,6 +175,5 @@ def determinant(x: TensorType, *, call: Call) -> Shape:
     axes="...__->...__",
     flops=0,
 )
-def triangle(x: TensorType, k: TensorType | None) -> Shape:
-    require_broadcast_to(k, "k", (1,))
+def triangle(x: TensorType) -> Shape:
     return require_rank(x, "input", 2, math.inf)

@@ -35,7 +35,6 @@ from graphwright._ir.dtypes import FLOAT, INT32, UNDEFINED
 from graphwright._schemas import MICROSOFT
 
 _product = partial(microsoft, traits=Trait.CONTRACTION)
-_BROADCASTS = Trait.ELEMENTWISE | Trait.BROADCASTS
 _QUANTIZES = Trait.CONTRACTION | Trait.SHARED_SCALE
 
 # These differ from a standard operator only in ways that leave the types alone.
@@ -62,6 +61,7 @@ _product(
     axes=product_axes(single=[2, 4], bias=[6]),
     flops=product_flops(6),
 )(matmul)
+microsoft("NhwcMaxPool", axes="n->n", flops=pool_flops)(partial(pool, channels_last=1))
 microsoft("QLinearAveragePool", roles=scales("x y"), axes=pool_axes, flops=pool_flops)(pool)
 microsoft("QLinearGlobalAveragePool", roles=scales("x y"), axes=pool_axes, flops=1)(global_pool)
 microsoft("QuantizeLinear", roles=scales("y"), axes=scaling_axes, flops=2)(quantize)
@@ -120,21 +120,14 @@ def quantized_gemm(
     return TensorType(zero.dtype if zero else FLOAT, shape)
 
 
-@microsoft(
-    "QLinearAdd", "QLinearMul", traits=_BROADCASTS, roles=scales("A B C"), flops=per_output(1)
-)
-def quantized_arithmetic(*operands: TensorType, call: Call) -> Shape:
-    return call.broadcast([operands[0].dims, operands[3].dims])
+_elementwise = partial(microsoft, traits=Trait.ELEMENTWISE | Trait.BROADCASTS, flops=per_output(1))
 
 
-@microsoft(
-    "QLinearWhere",
-    traits=_BROADCASTS,
-    roles={"condition": Role.CONDITION, **scales("x y z")},
-    flops=per_output(1),
-)
-def quantized_where(*operands: TensorType, call: Call) -> Shape:
-    return call.broadcast([operands[slot].dims for slot in (0, 1, 4)])
+@_elementwise("QLinearAdd", "QLinearMul", roles=scales("A B C"))
+@_elementwise("QLinearWhere", roles={"condition": Role.CONDITION, **scales("x y z")})
+def quantized_elementwise(*operands: TensorType, call: Call) -> Shape:
+    slots = (0, 1, 4) if call.op_type == "QLinearWhere" else (0, 3)
+    return call.broadcast([operands[slot].dims for slot in slots])
 
 
 def _concat_axes(node: Node) -> list[Axis]:
@@ -149,13 +142,6 @@ def quantized_concat(
     if axis is None or not triples or len(triples) % 3 or None in triples:
         raise SchemaError("needs an axis, and a scale and a zero point after each tensor.")
     return TensorType(zero.dtype, concat(*triples[::3], axis=axis, call=call))
-
-
-@microsoft("NhwcMaxPool", axes="n->n", flops=pool_flops)
-def channels_last_pool(
-    x: TensorType, *, kernel_shape: Shape | None, ceil_mode: int = 0, call: Call
-) -> Shape:
-    return pool(x, kernel_shape=kernel_shape, ceil_mode=ceil_mode, channels_last=1, call=call)[0]
 
 
 @describe_recurrent(

@@ -325,9 +325,7 @@ def group_query_attention(
     batch, _, length, width = split_heads(call, query, "query", packed, "its number of heads")
     if isinstance(batch, int):
         require_count(call, "seqlens_k", batch, "one for each sample")
-    total = scalar(call, "total_sequence_length")
-    assert total is not None
-    total = call.size(total)
+    total = call.size(scalar(call, "total_sequence_length"))
     presents = []
     for name, past in (("past_key", past_key), ("past_value", past_value)):
         if past is None:

@@ -14,6 +14,7 @@ from graphwright._inference.checks import (
     Unsure,
     dims_of,
     require_at_least,
+    require_count,
     require_length,
     require_shape,
 )
@@ -60,10 +61,8 @@ def pool(
 
 
 def _pooled(call: Call, window: Window, size: Size, axis: int, ceil_mode: int) -> Size:
-    if (
-        window.is_same and window.extent != window.taps
-    ):  # onnxruntime and the specification disagree
-        return call.fresh(0, upper(size))
+    if window.is_same and window.extent != window.taps:
+        return call.fresh(0, upper(size))  # onnxruntime and the specification disagree
     count = window.positions(size, ceil_mode)
     slack = window.padded(size) - window.extent
     if isinstance(slack, int) and slack < 0 and not ceil_mode and not window.is_same:
@@ -88,11 +87,8 @@ def unpool(x: TensorType, indices: TensorType, *, kernel_shape: Shape, call: Cal
     windows = read_windows(call, kernel_shape)
     if not call.has("output_shape"):
         return (batch, channels, *map(Window.covered, windows, spatial))
-    given = call.sizes("output_shape")
-    if given is None:
-        return (None,) * len(shape)
-    require_length("output_shape", given, len(shape))
-    return given
+    require_count(call, "output_shape", len(shape))
+    return call.sizes("output_shape") or (None,) * len(shape)
 
 
 @describe("MaxRoiPool", traits=Trait.CHANNELS_FIRST, roles={"rois": Role.SETTING})

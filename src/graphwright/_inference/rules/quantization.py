@@ -175,9 +175,7 @@ def pack(x: TensorType, *, axis: int, output_type: int, call: Call) -> TensorTyp
 @describe("Unpack", roles={"count": Role.BOUND}, axes=along(), flops=0)
 def unpack(x: TensorType, *, axis: int, call: Call) -> Unsure:
     axis = normalize_axis(axis, x.rank)
-    count = scalar(call, "count")
-    assert count is not None
-    count = call.size(count)
+    count = call.size(scalar(call, "count"))
     require_shape(x, "X", replace_at(x.dims, axis, _packed_length(call, count, x.dtype)))
     return replace_at(x.dims, axis, count)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from graphwright._inference.call import Call
-from graphwright._inference.checks import dims_of, element_type, require_broadcast_to
+from graphwright._inference.checks import dims_of, element_type
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._ir import Shape, TensorType
 
@@ -42,9 +42,5 @@ def multinomial(x: TensorType, *, dtype: int, sample_size: int, call: Call) -> T
     roles={"ratio training_mode": Role.SETTING},
     flops=0,
 )
-def dropout(
-    data: TensorType, ratio: TensorType | None, training_mode: TensorType | None
-) -> list[Shape | None]:
-    require_broadcast_to(ratio, "ratio", (1,))
-    require_broadcast_to(training_mode, "training_mode", (1,))
+def dropout(data: TensorType) -> list[Shape | None]:
     return [data.shape, data.shape]

@@ -20,7 +20,7 @@ from graphwright._inference.axes import (
     unresized,
 )
 from graphwright._inference.call import Call, call_of, normalize_axes, require_rank
-from graphwright._inference.checks import Unsure, dims_of, require_count, require_shape
+from graphwright._inference.checks import Unsure, dims_of, require_count, require_shape, with_sizes
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._inference.flops import output_size
 from graphwright._ir import Node, Shape, TensorType
@@ -70,7 +70,6 @@ def resize(
     keep_aspect_ratio_policy: str = "stretch",
     call: Call,
 ) -> Unsure | None:
-    policy = keep_aspect_ratio_policy
     # An empty tensor stands for an input that is left out.
     scales = call.elements("scales", ())
     sizes = call.sizes("sizes") if call.has("sizes") else ()
@@ -87,13 +86,12 @@ def resize(
             require_count(call, name, len(chosen))
     if coordinate_transformation_mode == "tf_crop_and_resize":
         require_count(call, "roi", 2 * len(chosen), "a start and an end for each axis")
-    after: Unsure = (None,) * len(chosen)
+    after: Unsure | None = None
     if sizes:
-        after = sizes if policy == "stretch" else _keep_aspect(before, sizes, policy)
+        after = _fitted(before, sizes, keep_aspect_ratio_policy)
     elif scales:
         after = tuple(_scaled(call, *pair) for pair in zip(before, scales, strict=True))
-    changed = dict(zip(chosen, after, strict=True))
-    return tuple(changed.get(axis, size) for axis, size in enumerate(shape))
+    return with_sizes(shape, chosen, after)
 
 
 def _scaled(call: Call, size: Size, scale: float | Dim) -> Size:
@@ -115,7 +113,9 @@ def _scaled(call: Call, size: Size, scale: float | Dim) -> Size:
     return call.facts.resolve(call.facts.recall(key))
 
 
-def _keep_aspect(before: list[Size], sizes: Shape, policy: str) -> Unsure:
+def _fitted(before: list[Size], sizes: Shape, policy: str) -> Unsure:
+    if policy == "stretch":
+        return sizes
     if not all(isinstance(size, int) and size > 0 for size in (*before, *sizes)):
         return (None,) * len(sizes)
     old = np.array(before, np.float32)
@@ -126,12 +126,8 @@ def _keep_aspect(before: list[Size], sizes: Shape, policy: str) -> Unsure:
 
 @describe("GridSample", traits=Trait.CHANNELS_FIRST, axes="nc,n->nc")
 def grid_sample(x: TensorType, grid: TensorType, *, call: Call) -> Shape:
-    is_planar = call.version < 20
-    if is_planar:
-        rank = 4
-    else:
-        known, name = (grid, "grid") if x.shape is None else (x, "X")
-        rank = len(require_rank(known, name, 3, math.inf))
+    known, name = (grid, "grid") if x.shape is None else (x, "X")
+    rank = 4 if call.version < 20 else len(require_rank(known, name, 3, math.inf))
     batch, channels, *_ = dims_of(call, x, "X", rank)
     grids, *spatial, _ = dims_of(call, grid, "grid", rank)
     require_shape(grid, "grid", (grids, *spatial, rank - 2))

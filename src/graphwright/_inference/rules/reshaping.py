@@ -32,7 +32,6 @@ from graphwright._inference.call import (
     is_data,
     normalize_axes,
     normalize_axis,
-    require_rank,
 )
 from graphwright._inference.checks import Unsure
 from graphwright._inference.descriptions import Role, Trait, describe
@@ -56,11 +55,7 @@ _view = partial(describe, traits=Trait.MOVES | Trait.VIEW, axes=_view_axes, flop
 
 
 @_view("Reshape", roles={"shape": Role.BOUND})
-def reshape(
-    data: TensorType, shape: TensorType | None, *, allowzero: int = 0, call: Call
-) -> Unsure | None:
-    if shape is not None and shape.shape is not None:
-        require_rank(shape, "shape", 1)
+def reshape(data: TensorType, *, allowzero: int = 0, call: Call) -> Unsure | None:
     target = call.shape("shape")
     if target is None:
         return None
@@ -74,19 +69,15 @@ def reshape(
     ]
     count = data.size
     known = product(size for size in sizes if size is not None)
-    if count is None or sizes.count(None) > 1:
-        return tuple(sizes)
-    if None in sizes and known == 0:
+    if count is None or sizes.count(None) > 1 or (None in sizes and known == 0):
         return tuple(sizes)
     fits = equal(count % known, 0) if None in sizes else equal(count, known)
     if fits is False:
         shown = ["?" if is_data(size) else str(size) for size in target]
         message = f"needs to keep all {count} elements, which do not fit [{', '.join(shown)}]."
         raise conflict(message, count, known)
-    if None in sizes and -1 not in target and lower(known) < 1:
-        return tuple(sizes)  # the rest may be empty, and then this size is free
-    if None not in sizes:
-        return tuple(sizes)
+    if None not in sizes or (-1 not in target and lower(known) < 1):
+        return tuple(sizes)  # where the rest may be empty, an open size is free
     rest = _rest(count, [(s, t) for s, t in zip(sizes, target, strict=True) if s is not None])
     return tuple(rest if size is None else size for size in sizes)
 
@@ -241,8 +232,6 @@ def _expand_axes(node: Node) -> Iterator[Axis]:
 
 
 @describe("Expand", traits=Trait.MOVES, roles={"shape": Role.SIZE}, axes=_expand_axes, flops=0)
-def expand(x: TensorType, shape: TensorType, *, call: Call) -> Shape | None:
-    if shape.shape is not None:
-        require_rank(shape, "shape", 0, 1)
+def expand(x: TensorType, *, call: Call) -> Shape | None:
     target = call.shape("shape")
     return None if target is None else call.broadcast([x.dims, tuple(map(call.size, target))])

@@ -121,7 +121,5 @@ def one_hot(
     indices: TensorType, _: TensorType, values: TensorType, *, axis: int, call: Call
 ) -> Shape:
     require_shape(values, "values", (2,))
-    depth = scalar(call, "depth")
-    assert depth is not None
     axis = normalize_axis(axis, indices.rank + 1)
-    return (*indices.dims[:axis], depth, *indices.dims[axis:])
+    return (*indices.dims[:axis], scalar(call, "depth"), *indices.dims[axis:])

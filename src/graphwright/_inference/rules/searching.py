@@ -29,7 +29,6 @@ def position_of_extreme(data: TensorType, *, axis: int, keepdims: int) -> Unsure
 def top_k(x: TensorType, *, axis: int, call: Call) -> list[Unsure]:
     axis = normalize_axis(axis, x.rank)
     k, size = scalar(call, "K" if call.version >= 10 else "k"), x.dims[axis]
-    assert k is not None
     if at_least(size, k) is False:
         raise conflict(f"needs K within the size {size} of axis {axis}, but it is {k}.", size, k)
     return [replace_at(x.dims, axis, call.size(k))] * 2

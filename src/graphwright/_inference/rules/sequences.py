@@ -39,7 +39,7 @@ def _sequence(type_: Type) -> SequenceType:
 def _position(call: Call, sequence: SequenceType, beyond: int = 0) -> int | None:
     """The index that `position` gives, if known. It may be `beyond` past the last item."""
     index, length = scalar(call, "position"), sequence.length
-    if index is None or length is None:
+    if length is None:
         return None
     if at_least(index, length + beyond) or at_least(-length - 1, index):
         message = f"needs a position within the length {length}, but it is {index}."
@@ -170,9 +170,9 @@ def mapped(*operands: Type, body: Graph, call: Call) -> list[Type]:
     check_body(body, "body", len(operands), call.output_count)
     first = _sequence(operands[0])
     for slot, operand in enumerate(operands):
-        if isinstance(operand, SequenceType) and None not in (first.length, operand.length):
-            assert first.length is not None and operand.length is not None
-            call.unify(first.length, operand.length, "lengths", (call.name(0), call.name(slot)))
+        length = operand.length if isinstance(operand, SequenceType) else None
+        if first.length is not None and length is not None:
+            call.unify(first.length, length, "lengths", (call.name(0), call.name(slot)))
     outside = Outside(call, body)
     infer_graph(body, [t.element if isinstance(t, SequenceType) else t for t in operands])
     results = output_types(body)

@@ -38,19 +38,16 @@ def fourier(x: TensorType, *, inverse: int, onesided: int, call: Call) -> Unsure
     _require_complex_axis("input", parts)
     is_real = onesided and inverse
     parts = 1 if is_real else 2
-    axis = scalar(call, "axis")
-    if axis is None:
-        axis = 1 if call.version < 20 else -2
+    axis = scalar(call, "axis") if call.has("axis") else 1 if call.version < 20 else -2
     if not isinstance(axis, int):
         keeps_sizes = not onesided and not call.has("dft_length")
         return (*(signal if keeps_sizes else [None] * len(signal)), parts)
     axis = normalize_axis(axis, x.rank)
     if axis == len(signal):
         raise ShapeError("needs an axis other than the last, which holds the complex parts.")
-    length = scalar(call, "dft_length")
-    require_at_least("dft_length", length, 1)
-    if length is None:
-        length = 2 * (signal[axis] - 1) if is_real else signal[axis]
+    length = 2 * (signal[axis] - 1) if is_real else signal[axis]
+    if call.has("dft_length"):
+        require_at_least("dft_length", length := scalar(call, "dft_length"), 1)
     length = call.size(length)
     return replace_at(
         (*signal, parts), axis, length // 2 + 1 if onesided and not inverse else length
@@ -66,8 +63,8 @@ def short_time_fourier(
     else:
         batch, samples, parts = dims_of(call, signal, "signal", 3)
         _require_complex_axis("signal", parts)
-    step, length = scalar(call, "frame_step"), scalar(call, "frame_length")
-    assert step is not None
+    step = scalar(call, "frame_step")
+    length = scalar(call, "frame_length") if call.has("frame_length") else None
     require_at_least("frame_step", step, 1)
     require_at_least("frame_length", length, 1)
     if window is not None:
@@ -89,7 +86,5 @@ def window_function(*, output_datatype: int, call: Call) -> TensorType:
 
 @describe("MelWeightMatrix", roles={"num_mel_bins dft_length": Role.SIZE})
 def mel_weights(*, output_datatype: int, call: Call) -> TensorType:
-    length = scalar(call, "dft_length")
-    assert length is not None
-    sizes = call.size(length) // 2 + 1, scalar(call, "num_mel_bins")
+    sizes = call.size(scalar(call, "dft_length")) // 2 + 1, scalar(call, "num_mel_bins")
     return typed(call, element_type(output_datatype, "output_datatype"), sizes)
