@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 
 _CLOSE_ENOUGH = 1.02  # times the largest load, which no placement can go below
 _MOST_ATTEMPTS = 12
@@ -37,21 +38,16 @@ def place(blocks: Sequence[Block], alignment: int) -> int:
     if not solid:
         return 0
     padded = [Block(-(-b.size // alignment) * alignment, b.first, b.last) for b in solid]
-    goal = max(loads(padded, max(block.last for block in padded) + 1)) * _CLOSE_ENOUGH
-    best = _as_they_come(padded)
-    if (height := _height(padded, best)) > goal:
-        for offsets in _large_first(padded):
-            if _height(padded, offsets) < height:
-                best, height = offsets, _height(padded, offsets)
-            if height <= goal:
-                break
+    floor = max(loads(padded, max(block.last for block in padded) + 1))
+    best, height = [], math.inf
+    for offsets in chain([_as_they_come(padded)], _large_first(padded, floor)):
+        if (top := max(at + b.size for at, b in zip(offsets, padded, strict=True))) < height:
+            best, height = offsets, top
+        if height <= floor * _CLOSE_ENOUGH:
+            break
     for block, offset in zip(solid, best, strict=True):
         block.offset = offset
     return max(block.offset + block.size for block in solid)
-
-
-def _height(blocks: Sequence[Block], offsets: list[int]) -> int:
-    return max(offset + block.size for block, offset in zip(blocks, offsets, strict=True))
 
 
 def _lives(blocks: Sequence[Block]) -> Iterator[tuple[int, list[int]]]:
@@ -113,9 +109,9 @@ def _as_they_come(blocks: Sequence[Block]) -> list[int]:
     return offsets
 
 
-def _large_first(blocks: Sequence[Block]) -> Iterator[list[int]]:
+def _large_first(blocks: Sequence[Block], floor: int) -> Iterator[list[int]]:
     """Placements that put each block as low as it fits, for as long as the work allows."""
-    runtimes: list[list[int]] = []
+    overlapping: list[list[int]] = []
     alive: dict[int, None] = {}
     work = len(blocks)
     for index, ended in _lives(blocks):
@@ -123,21 +119,20 @@ def _large_first(blocks: Sequence[Block]) -> Iterator[list[int]]:
             del alive[other]
         if (work := work + 2 * len(alive)) > _MOST_WORK:
             return
-        runtimes.append(list(alive))
+        overlapping.append(list(alive))
         for other in alive:
-            runtimes[other].append(index)
+            overlapping[other].append(index)
         alive[index] = None
 
     sizes = [block.size for block in blocks]
     by_size = [float(size) for size in sizes]
     by_area = [float(block.size * (block.last - block.first + 1)) for block in blocks]
-    floor = max(loads(blocks, max(block.last for block in blocks) + 1))
     for attempt in range(min(_MOST_ATTEMPTS, _MOST_WORK // work)):
         urgency = by_area if attempt % 2 else by_size
         offsets = [-1] * len(blocks)
         for index in sorted(range(len(blocks)), key=urgency.__getitem__, reverse=True):
             offset, size = 0, sizes[index]
-            taken = sorted([(offsets[r], sizes[r]) for r in runtimes[index] if offsets[r] >= 0])
+            taken = sorted([(offsets[r], sizes[r]) for r in overlapping[index] if offsets[r] >= 0])
             for start, length in taken:
                 if start - offset >= size:
                     break

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from graphwright._analysis.sizes import Footprints
+from graphwright._analysis.sizes import footprints_in
 from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
@@ -13,12 +13,8 @@ from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
 _IN_PLACE = {*operators_with(Trait.VIEW), *operators_with(Trait.ELEMENTWISE)}
 
 
-def is_computed(value: Value) -> bool:
-    """Inputs, initializers and the outputs of Constant are not."""
-    return value.producer is not None and value.tensor is None
-
-
 def computed_outputs(node: Node) -> list[Value]:
+    """Those of a Constant are not."""
     return [value for value in node.outputs if value is not None and value.tensor is None]
 
 
@@ -28,7 +24,7 @@ class Liveness:
     def __init__(self, graph: Graph, order: Iterable[Node] | None = None) -> None:
         self.graph = graph
         self.nodes = list(sorted_nodes(graph) if order is None else order)
-        self.footprints = Footprints(graph)
+        self.footprint = footprints_in(graph)
         self.released: list[list[Value]] = []  # by step
         self.reused: dict[Node, int] = {}  # the input slot whose buffer the first output takes
         self.bodies: dict[Node, list[Liveness]] = {}
@@ -57,7 +53,7 @@ class Liveness:
         output = node.outputs[0] if node.outputs else None
         if output is None or type(made := output.type) is not TensorType:
             return
-        if (footprint := self.footprints[made]) is None:
+        if (footprint := self.footprint(made)) is None:
             return
         if (first := node.inputs[0]) is dying[0] and first.type is made:  # as it mostly is
             self.reused[node] = 0
@@ -69,8 +65,8 @@ class Liveness:
             # Equal bytes are not enough: a broadcast operand of a wider type is read repeatedly.
             if given is made or (
                 given.dtype.bits == made.dtype.bits
-                and self.footprints[given] is not None
-                and (follows or self.footprints[given] == footprint)
+                and self.footprint(given) is not None
+                and (follows or self.footprint(given) == footprint)
             ):
                 self.reused[node] = slot
                 return

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from graphwright._analysis.liveness import Liveness
-from graphwright._analysis.sizes import Footprint, Footprints
+from graphwright._analysis.sizes import Footprint
 from graphwright._dims import Size, length, total
 from graphwright._dims.dim import from_terms, terms_of, unpruned_maximum
-from graphwright._ir import Graph, Type, Value
+from graphwright._ir import Graph, Value
 
 # What is alive during a step: how many of each unit. No unit is ever negative.
 Load: TypeAlias = dict[Size, int]
@@ -44,16 +45,6 @@ def _split(unit: Size, count: int) -> Parts:
     return ((unit, count),)
 
 
-class _PartsByType(dict[Type, Parts | None]):
-    def __init__(self, footprints: Footprints) -> None:
-        self._footprints = footprints
-
-    def __missing__(self, type_: Type) -> Parts | None:
-        footprint = self._footprints[type_]
-        found = self[type_] = None if footprint is None else _split(*footprint)
-        return found
-
-
 class _Candidates:
     """The loads that may be the largest at some size."""
 
@@ -83,11 +74,8 @@ class _Candidates:
 
 
 def _peak(lifetimes: Liveness, peaks: dict[Graph, Peak]) -> Peak:
-    parts_of, reused, bodies = (
-        _PartsByType(lifetimes.footprints),
-        lifetimes.reused,
-        lifetimes.bodies,
-    )
+    reused, bodies = lifetimes.reused, lifetimes.bodies
+    parts_of = cache(lambda type_: (found := lifetimes.footprint(type_)) and _split(*found))
     candidates = _Candidates(_MOST_TERMS + _TERMS_PER_NODE * len(lifetimes.nodes))
     held: dict[Value | None, Parts] = {}
     unknown: list[Value] = []
@@ -102,7 +90,7 @@ def _peak(lifetimes: Liveness, peaks: dict[Graph, Peak]) -> Peak:
             for value in node.outputs:
                 if value is None or value.tensor is not None:
                     continue
-                if (parts := parts_of[value.type]) is None:
+                if (parts := parts_of(value.type)) is None:
                     unknown.append(value)
                     continue
                 held[value] = parts

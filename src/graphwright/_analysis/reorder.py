@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from heapq import heappop, heappush
 from typing import NamedTuple, TypeAlias
 
-from graphwright._analysis.liveness import Liveness, computed_outputs, is_computed
+from graphwright._analysis.liveness import Liveness, computed_outputs
 from graphwright._analysis.plan import Usage, require_known
 from graphwright._analysis.sizes import Binding, Sizes
-from graphwright._ir import Graph, Model, Node, Type, Value, predecessors, set_order, sorted_nodes
+from graphwright._ir import Graph, Model, Node, Type, predecessors, set_order, sorted_nodes
 
 _Earlier: TypeAlias = Mapping[Node, list[Node]]
-_Bytes: TypeAlias = Mapping[Type, int | None]
 
 
 class Reordering(NamedTuple):
@@ -44,23 +42,18 @@ def reorder_for_memory(model: Model, sizes: Sizes | None) -> Reordering:
             nodes,  # first, so that it wins a tie
             _on_demand(earlier, lambda node: node.position),
             _on_demand(earlier, surplus.__getitem__),
-            _least_growth(earlier, bytes_of),
         ]
         peaks = [peak(graph, order) for order in orders]
         set_order(graph, orders[peaks.index(min(peaks))])
     return Reordering(before, peak(model.graph))
 
 
-def _made(node: Node, bytes_of: _Bytes) -> int:
-    return sum(bytes_of[value.type] or 0 for value in computed_outputs(node))
-
-
-def _surplus(earlier: _Earlier, bytes_of: _Bytes) -> dict[Node, int]:
+def _surplus(earlier: _Earlier, bytes_of: Callable[[Type], int | None]) -> dict[Node, int]:
     """What each node leaves behind less what computing it needs, were the graph a tree.
 
     In a tree it is best to compute operands in rising order of this.
     """
-    made = {node: _made(node, bytes_of) for node in earlier}
+    made = {node: sum(bytes_of(v.type) or 0 for v in computed_outputs(node)) for node in earlier}
     surplus: dict[Node, int] = {}
     for node, operands in earlier.items():
         held = need = 0
@@ -84,50 +77,4 @@ def _on_demand(earlier: _Earlier, rank: Callable[[Node], int]) -> list[Node]:
         elif node not in done:
             pending.append((node, True))
             pending += [(operand, False) for operand in sorted(earlier[node], key=rank)[::-1]]
-    return list(done)
-
-
-def _least_growth(earlier: _Earlier, bytes_of: _Bytes) -> list[Node]:
-    """Of the nodes that can run, always the one that adds the fewest bytes."""
-    later: dict[Node, list[Node]] = {node: [] for node in earlier}
-    readers: dict[Value, set[Node]] = {}
-    reads: dict[Node, list[Value]] = {}
-    for node, operands in earlier.items():
-        for operand in operands:
-            later[operand].append(node)
-        own = (v for v in node.reads() if is_computed(v) and v.graph is node.graph)
-        reads[node] = [value for value in dict.fromkeys(own) if not value.is_output]
-        for value in reads[node]:
-            readers.setdefault(value, set()).add(node)
-    growth = {node: _made(node, bytes_of) for node in earlier}
-    waiting = {node: len(operands) for node, operands in earlier.items()}
-    nodes = list(earlier)
-    step = {node: index for index, node in enumerate(nodes)}
-    ready: list[tuple[int, int]] = []
-
-    def offer(node: Node) -> None:
-        if not waiting[node]:
-            heappush(ready, (growth[node], step[node]))
-
-    def credit_last_reader(value: Value) -> None:
-        if len(readers[value]) == 1:
-            (last,) = readers[value]
-            growth[last] -= bytes_of[value.type] or 0
-            offer(last)
-
-    for value in readers:
-        credit_last_reader(value)
-    for node in earlier:
-        offer(node)
-    done: dict[Node, None] = {}
-    while ready:
-        if (node := nodes[heappop(ready)[1]]) in done:
-            continue
-        done[node] = None
-        for value in reads[node]:
-            readers[value].remove(node)
-            credit_last_reader(value)
-        for successor in later[node]:
-            waiting[successor] -= 1
-            offer(successor)
     return list(done)

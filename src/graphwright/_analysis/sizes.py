@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from numbers import Integral
 from typing import TypeAlias
 
@@ -39,15 +40,9 @@ class EnormousSizes(ShapeError):
     """At these sizes some value would take more bytes than can be addressed."""
 
 
-class Footprints(dict[Type, Footprint | None]):
-    """The bytes of each type in one graph; None where they are not known."""
-
-    def __init__(self, graph: Graph) -> None:
-        self._resolve = graph.facts.resolve
-
-    def __missing__(self, type_: Type) -> Footprint | None:
-        found = self[type_] = _footprint(type_.map_sizes(self._resolve))
-        return found
+def footprints_in(graph: Graph) -> Callable[[Type], Footprint | None]:
+    """Gives the bytes of each type in that graph; None where they are not known."""
+    return cache(lambda type_: _footprint(type_.map_sizes(graph.facts.resolve)))
 
 
 def _footprint(type_: Type) -> Footprint | None:
@@ -99,9 +94,8 @@ class Binding:
         if sizes is not None and not isinstance(sizes, Mapping):
             raise TypeError(f"sizes maps symbols to ints, as {{'batch': 8}} does: {sizes!r:.80}.")
         self.sizes: dict[str, int] = {}
-        self.lenient = lenient
+        self._lenient = lenient
         self._model = model
-        self._bytes: dict[Graph, _Bytes] = {}
         for name, size in (sizes or {}).items():
             self._bind(str(name), size)
         self._follow_equalities()
@@ -129,7 +123,7 @@ class Binding:
             same = facts.resolve(self._model.symbols.by_name[name])
             if (other := as_symbol(same)) is not None:
                 self.sizes.setdefault(other.name, size)
-            if (needed := self.evaluate(same)) not in (None, size) and not self.lenient:
+            if (needed := self.evaluate(same)) not in (None, size) and not self._lenient:
                 assert needed is not None
                 shown = same if isinstance(same, int) else f"{same}, which is {number_text(needed)}"
                 raise ShapeError(f"The model needs {name} to be {shown}, but it is {size}.")
@@ -141,7 +135,7 @@ class Binding:
         try:
             return evaluate(size, self.sizes)
         except ZeroDivisionError:
-            if self.lenient:
+            if self._lenient:
                 return None
             raise self.impossible(f"{size} divides by zero") from None
 
@@ -153,37 +147,26 @@ class Binding:
         given = ", ".join(f"{name}={size}" for name, size in self.sizes.items())
         return given and f" at {given}"
 
-    def bytes_in(self, graph: Graph) -> Mapping[Type, int | None]:
-        """The bytes of each type in that graph; None where they are not known."""
-        if graph not in self._bytes:
-            self._bytes[graph] = _Bytes(self, graph)
-        return self._bytes[graph]
+    def bytes_in(self, graph: Graph) -> Callable[[Type], int | None]:
+        """Gives the bytes of each type in that graph; None where they are not known."""
+        return cache(partial(self._bytes, graph))
 
-
-class _Bytes(dict[Type, int | None]):
-    def __init__(self, binding: Binding, graph: Graph) -> None:
-        self._binding, self._graph = binding, graph
-
-    def __missing__(self, type_: Type) -> int | None:
+    def _bytes(self, graph: Graph, type_: Type) -> int | None:
         try:
-            found = _footprint(type_.map_sizes(self._extent))
+            found = _footprint(type_.map_sizes(lambda s: self._extent(graph.facts.resolve(s))))
         except ImpossibleSizes:
-            if self._graph.parent is None:
+            if graph.parent is None:
                 raise
-            found = 1, 0  # a body that cannot run at these sizes is one that does not
-        size = found[1] if found is not None and found[0] == 1 else None
-        if size is not None and size > _MOST_BYTES:
-            if not self._binding.lenient:
-                where = self._binding.where
-                raise EnormousSizes(f"{type_!s:.200} is past the limit of 2**80 bytes{where}.")
-            size = None
-        self[type_] = size
-        return size
+            return 0  # a body that cannot run at these sizes is one that does not
+        if found is not None and found[1] > _MOST_BYTES:
+            if self._lenient:
+                return None
+            raise EnormousSizes(f"{type_!s:.200} is past the limit of 2**80 bytes{self.where}.")
+        return found and found[1]
 
     def _extent(self, size: Size) -> Size:
-        number = self._binding.evaluate(self._graph.facts.resolve(size))
-        if number is not None and number < 0:
-            if self._binding.lenient:
-                return VARIES
-            raise self._binding.impossible(f"the size {size} would be {number_text(number)}")
-        return VARIES if number is None else number
+        if (number := self.evaluate(size)) is None or (number < 0 and self._lenient):
+            return VARIES
+        if number < 0:
+            raise self.impossible(f"the size {size} would be {number_text(number)}")
+        return number
