@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import graphwright as gw
+from graphwright._inference import operators
 from testkit.support import ROOT, dims
 
 SCHEMAS = """
@@ -109,3 +110,12 @@ def test_a_users_flops():
 def test_a_description_that_makes_no_sense(description, words):
     with pytest.raises((gw.SchemaError, TypeError), match=words):
         defined(**description)
+
+
+def test_a_version_that_is_newer_than_the_rules_is_left_to_onnx(monkeypatch):
+    monkeypatch.setattr(operators, "NEWEST_KNOWN_OPSET", 12)
+    monkeypatch.setattr(operators, "resolved", {})
+    x = gw.GraphBuilder(opset=21).create_input(shape=["n", 3])
+    assert dims(gw.op.Unsqueeze(x, [1])) == ("n", 1, 3)
+    with pytest.raises(gw.ShapeError, match="refused by onnx"):
+        x @ np.ones((4, 2), np.float32)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from graphwright._analysis.sizes import footprints_in
 from graphwright._inference.descriptions import Trait, operators_with
-from graphwright._inference.operators import has_trait
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
 
 # By name, as every node of every saved model is asked.
 _IN_PLACE = {*operators_with(Trait.VIEW), *operators_with(Trait.ELEMENTWISE)}
+_BROADCASTING = set(operators_with(Trait.BROADCASTS))
 
 
 def computed_outputs(node: Node) -> list[Value]:
@@ -24,7 +24,7 @@ class Liveness:
     def __init__(self, graph: Graph, order: Iterable[Node] | None = None) -> None:
         self.graph = graph
         self.nodes = list(sorted_nodes(graph) if order is None else order)
-        self.footprint = footprints_in(graph)
+        self.footprints = footprints_in(graph)
         self.released: list[list[Value]] = []  # by step
         self.reused: dict[Node, int] = {}  # the input slot whose buffer the first output takes
         self.bodies: dict[Node, list[Liveness]] = {}
@@ -53,20 +53,20 @@ class Liveness:
         output = node.outputs[0] if node.outputs else None
         if output is None or type(made := output.type) is not TensorType:
             return
-        if (footprint := self.footprint(made)) is None:
+        if (footprint := self.footprints[made]) is None:
             return
         if (first := node.inputs[0]) is dying[0] and first.type is made:  # as it mostly is
             self.reused[node] = 0
             return
-        follows = not has_trait(node, Trait.BROADCASTS)  # as many elements, whatever the shapes say
+        follows = node.op_type not in _BROADCASTING  # as many elements, whatever the shapes say
         for slot, value in enumerate(node.inputs[:1] if follows else node.inputs):
             if value is None or value not in dying or type(given := value.type) is not TensorType:
                 continue
             # Equal bytes are not enough: a broadcast operand of a wider type is read repeatedly.
             if given is made or (
                 given.dtype.bits == made.dtype.bits
-                and self.footprint(given) is not None
-                and (follows or self.footprint(given) == footprint)
+                and self.footprints[given] is not None
+                and (follows or self.footprints[given] == footprint)
             ):
                 self.reused[node] = slot
                 return

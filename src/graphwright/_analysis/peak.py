@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from graphwright._analysis.liveness import Liveness
-from graphwright._analysis.sizes import Footprint
+from graphwright._analysis.sizes import ByType, Footprint
 from graphwright._dims import Size, length, total
 from graphwright._dims.dim import from_terms, terms_of, unpruned_maximum
 from graphwright._ir import Graph, Value
@@ -75,7 +74,7 @@ class _Candidates:
 
 def _peak(lifetimes: Liveness, peaks: dict[Graph, Peak]) -> Peak:
     reused, bodies = lifetimes.reused, lifetimes.bodies
-    parts_of = cache(lambda type_: (found := lifetimes.footprint(type_)) and _split(*found))
+    parts_of = ByType(lambda type_: (found := lifetimes.footprints[type_]) and _split(*found))
     candidates = _Candidates(_MOST_TERMS + _TERMS_PER_NODE * len(lifetimes.nodes))
     held: dict[Value | None, Parts] = {}
     unknown: list[Value] = []
@@ -90,7 +89,7 @@ def _peak(lifetimes: Liveness, peaks: dict[Graph, Peak]) -> Peak:
             for value in node.outputs:
                 if value is None or value.tensor is not None:
                     continue
-                if (parts := parts_of(value.type)) is None:
+                if (parts := parts_of[value.type]) is None:
                     unknown.append(value)
                     continue
                 held[value] = parts
@@ -131,7 +130,10 @@ def _extend(run: list[Load], load: Load) -> None:
 
 
 def _covers(load: Load, other: Load) -> bool:
-    return all(load.get(unit, 0) >= count for unit, count in other.items())
+    for unit, count in other.items():  # noqa: SIM110  (asked at every step, and this is quicker)
+        if load.get(unit, 0) < count:
+            return False
+    return True
 
 
 def _between(first: Load, middle: Load, last: Load) -> bool:

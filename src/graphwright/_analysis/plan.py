@@ -83,7 +83,7 @@ class Usage:
                 self.block_of[node.output] = self.block_of[taken]
             else:
                 for value in computed_outputs(node):
-                    if (size := bytes_of(value.type)) is None or taken is not None:
+                    if (size := bytes_of[value.type]) is None or taken is not None:
                         self.unknown.append(value)
                     else:
                         self.block_of[value] = Block(size, step, end)
@@ -130,7 +130,7 @@ def input_bytes(model: Model, binding: Binding) -> tuple[int, list[Value]]:
     """The bytes of the inputs that must be fed, and those of them whose size is not known."""
     graph = model.graph
     bytes_of = binding.bytes_in(graph)
-    sizes = {v: bytes_of(v.type) for v in graph.inputs if v not in graph.initializers}
+    sizes = {v: bytes_of[v.type] for v in graph.inputs if v not in graph.initializers}
     return sum(filter(None, sizes.values())), [v for v, size in sizes.items() if size is None]
 
 

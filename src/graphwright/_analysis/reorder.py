@@ -48,12 +48,12 @@ def reorder_for_memory(model: Model, sizes: Sizes | None) -> Reordering:
     return Reordering(before, peak(model.graph))
 
 
-def _surplus(earlier: _Earlier, bytes_of: Callable[[Type], int | None]) -> dict[Node, int]:
+def _surplus(earlier: _Earlier, bytes_of: Mapping[Type, int | None]) -> dict[Node, int]:
     """What each node leaves behind less what computing it needs, were the graph a tree.
 
     In a tree it is best to compute operands in rising order of this.
     """
-    made = {node: sum(bytes_of(v.type) or 0 for v in computed_outputs(node)) for node in earlier}
+    made = {node: sum(bytes_of[v.type] or 0 for v in computed_outputs(node)) for node in earlier}
     surplus: dict[Node, int] = {}
     for node, operands in earlier.items():
         held = need = 0

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import partial
+from itertools import chain
 from numbers import Integral
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from graphwright._dims import (
     LARGEST_SIZE,
@@ -22,10 +23,12 @@ from graphwright._dims import (
 from graphwright._dims.factors import number_text
 from graphwright._errors import GraphError, ShapeError
 from graphwright._ir import Graph, Model, SequenceType, TensorType, Type
+from graphwright._ir.types import sizes_in
 
 ALIGNMENT = 64  # a cache line, and the widest vector register
 _MOST_BYTES = 2**80  # of one value
 
+_T = TypeVar("_T")
 Sizes: TypeAlias = Mapping[str, int] | Mapping[Dim, int]
 
 # A unit that is never negative (1, or a product of a shape's dims), and how many of it.
@@ -40,9 +43,19 @@ class EnormousSizes(ShapeError):
     """At these sizes some value would take more bytes than can be addressed."""
 
 
-def footprints_in(graph: Graph) -> Callable[[Type], Footprint | None]:
-    """Gives the bytes of each type in that graph; None where they are not known."""
-    return cache(lambda type_: _footprint(type_.map_sizes(graph.facts.resolve)))
+class ByType(dict[Type, _T]):
+    """A function's results. Saving asks for every value's, and `functools.cache` is slower."""
+
+    def __init__(self, function: Callable[[Type], _T]) -> None:
+        self._function = function
+
+    def __missing__(self, type_: Type) -> _T:
+        return self.setdefault(type_, self._function(type_))
+
+
+def footprints_in(graph: Graph) -> ByType[Footprint | None]:
+    """The bytes of each type in that graph; None where they are not known."""
+    return ByType(lambda type_: _footprint(type_.map_sizes(graph.facts.resolve)))
 
 
 def _footprint(type_: Type) -> Footprint | None:
@@ -55,7 +68,7 @@ def _footprint(type_: Type) -> Footprint | None:
             return None
         size = total(unit * count for unit, count in filter(None, items)) * repeats
         return (1, size) if isinstance(size, int) else (size, 1)
-    if not isinstance(type_, TensorType) or type_.shape is None or VARIES in type_.shape:
+    if not isinstance(type_, TensorType) or type_.shape is None or VARIES in set(type_.shape):
         return None
     bits = type_.dtype.bits
     if not bits:
@@ -72,16 +85,10 @@ def _footprint(type_: Type) -> Footprint | None:
 
 def input_symbols(model: Model) -> list[str]:
     """The symbols that need a size: those of the inputs, less the ones that follow from others."""
-    found: dict[str, None] = {}
-
-    def note(size: Size) -> Size:
-        symbols = symbols_of(model.graph.facts.resolve(size))
-        found.update(dict.fromkeys(sorted(s.name for s in symbols if s.kind is Kind.INPUT)))
-        return size
-
-    for value in model.graph.inputs:
-        value.type.map_sizes(note)
-    return list(found)
+    graph = model.graph
+    sizes = (graph.facts.resolve(size) for value in graph.inputs for size in sizes_in(value.type))
+    names = (sorted(s.name for s in symbols_of(size) if s.kind is Kind.INPUT) for size in sizes)
+    return list(dict.fromkeys(chain.from_iterable(names)))
 
 
 class Binding:
@@ -147,9 +154,9 @@ class Binding:
         given = ", ".join(f"{name}={size}" for name, size in self.sizes.items())
         return given and f" at {given}"
 
-    def bytes_in(self, graph: Graph) -> Callable[[Type], int | None]:
-        """Gives the bytes of each type in that graph; None where they are not known."""
-        return cache(partial(self._bytes, graph))
+    def bytes_in(self, graph: Graph) -> ByType[int | None]:
+        """The bytes of each type in that graph; None where they are not known."""
+        return ByType(partial(self._bytes, graph))
 
     def _bytes(self, graph: Graph, type_: Type) -> int | None:
         try:

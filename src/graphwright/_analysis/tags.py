@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
+from graphwright._inference.contents import content_length
 from graphwright._inference.descriptions import DESCRIPTIONS, Role
-from graphwright._inference.operators import operands_in, use_of
+from graphwright._inference.operators import Operator, operator_if_known
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
 from graphwright._ir.dtypes import BOOL, FLOATS, INTEGERS
-from graphwright._ir.types import LARGEST_CONTENT
 
 WEIGHT, SHAPE, AXES, ACTIVATION = "weight", "shape", "axes", "activation"
 
@@ -43,9 +45,10 @@ def value_tags(graph: Graph) -> dict[Value, str]:
                         if value is node.outputs[0]:
                             arithmetic.append(node)
             if node.op_type in _SHAPED:
-                for slot, operand in operands_in(node, *_TAGS).items():
-                    if operand.dtype not in FLOATS:  # a factor is no shape
-                        roles.setdefault(operand, _TAGS[use_of(node, slot).role])
+                for slot, tag in _tagged_slots(operator_if_known(node)):
+                    operand = node.input(slot)
+                    if operand is not None and operand.dtype not in FLOATS:  # a factor is no shape
+                        roles.setdefault(operand, tag)
     tags.update(roles)
     for node in reversed(arithmetic):
         if (role := tags[node.output]) in (SHAPE, AXES):
@@ -55,12 +58,14 @@ def value_tags(graph: Graph) -> dict[Value, str]:
     return tags
 
 
+@lru_cache(256)
+def _tagged_slots(operator: Operator) -> list[tuple[int, str]]:
+    roles = (operator.use(slot).role for slot in range(len(operator.signature.inputs)))
+    return [(slot, _TAGS[role]) for slot, role in enumerate(roles) if role in _TAGS]
+
+
 def _is_small_index(value: Value) -> bool:
-    type_ = value.type
-    if not isinstance(type_, TensorType) or type_.dtype not in _INDEX_TYPES:
-        return False
-    size = type_.size
-    return isinstance(size, int) and size <= LARGEST_CONTENT
+    return content_length(value.type) is not None and value.dtype in _INDEX_TYPES
 
 
 def _computed_tag(node: Node, tags: dict[Value, str]) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from graphwright._errors import GraphError
-from graphwright._ir import Array, ArrayTensor, Graph, Model, SparseTensor, Tensor, Value
+from graphwright._ir import Array, ArrayTensor, Model, SparseTensor, Tensor, Value
 from graphwright._ir.dtypes import STRING
 
 
@@ -49,17 +49,12 @@ class WeightStatistics:
     histogram: tuple[int, ...] = ()
 
 
-def weights_of(graph: Graph) -> Iterator[tuple[Value, Tensor]]:
-    """The graph's own initializers and Constant outputs."""
-    yield from graph.initializers.items()
-    for node in graph.nodes:
-        for value in node.outputs:
-            if value is not None and value.tensor is not None:
-                yield value, value.tensor
-
-
-def all_weights(model: Model) -> list[tuple[Value, Tensor]]:
-    return [weight for graph in model.graphs() for weight in weights_of(graph)]
+def all_weights(model: Model) -> Iterator[tuple[Value, Tensor]]:
+    """Each graph's initializers and Constant outputs."""
+    for graph in model.graphs():
+        yield from graph.initializers.items()
+        made = (value for node in graph.nodes for value in node.outputs if value is not None)
+        yield from ((value, value.tensor) for value in made if value.tensor is not None)
 
 
 def weight_bytes(model: Model) -> int:

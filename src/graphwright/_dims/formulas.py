@@ -16,51 +16,32 @@ COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 LOGICAL = frozenset(["&", "|", "^", "~"])
 ROUNDINGS = frozenset(["floor", "ceil", "trunc", "round"])
 
-_IN_PYTHON: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": operator.pow,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "~": operator.not_,
-    "abs": abs,
-    "floor": math.floor,
-    "ceil": math.ceil,
-    "trunc": math.trunc,
-    "round": round,
+# By sign: what Python does for it, and the name of NumPy's function that comes to the same.
+_OPERATIONS: dict[str, tuple[Callable[..., Any], str]] = {
+    "+": (operator.add, "add"),
+    "-": (operator.sub, "subtract"),
+    "*": (operator.mul, "multiply"),
+    "/": (operator.truediv, "divide"),
+    "//": (operator.floordiv, "floor_divide"),
+    "%": (operator.mod, "remainder"),
+    "**": (operator.pow, "power"),
+    "==": (operator.eq, "equal"),
+    "!=": (operator.ne, "not_equal"),
+    "<": (operator.lt, "less"),
+    "<=": (operator.le, "less_equal"),
+    ">": (operator.gt, "greater"),
+    ">=": (operator.ge, "greater_equal"),
+    "&": (operator.and_, "bitwise_and"),
+    "|": (operator.or_, "bitwise_or"),
+    "^": (operator.xor, "bitwise_xor"),
+    "~": (operator.not_, ""),
+    "abs": (abs, ""),
+    "floor": (math.floor, "floor"),
+    "ceil": (math.ceil, "ceil"),
+    "trunc": (math.trunc, ""),
+    "round": (round, ""),
 }
-_UFUNCS: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "subtract": operator.sub,
-    "multiply": operator.mul,
-    "divide": operator.truediv,
-    "floor_divide": operator.floordiv,
-    "remainder": operator.mod,
-    "power": operator.pow,
-    "equal": operator.eq,
-    "not_equal": operator.ne,
-    "less": operator.lt,
-    "less_equal": operator.le,
-    "greater": operator.gt,
-    "greater_equal": operator.ge,
-    "bitwise_and": operator.and_,
-    "bitwise_or": operator.or_,
-    "bitwise_xor": operator.xor,
-    "sqrt": lambda x: x**0.5,
-    "floor": math.floor,
-    "ceil": math.ceil,
-}
+_UFUNCS = {name: function for function, name in _OPERATIONS.values()} | {"sqrt": lambda x: x**0.5}
 
 
 class UndecidedError(TypeError):
@@ -268,7 +249,8 @@ def formula(operation: str, *given: object) -> Formula:
         is_fraction = operation == "/" or (operation == "**" and not _is_natural(operands[1]))
         made._kind = float if is_fraction or float in kinds else int
     numbers = [x._in_python if isinstance(x, Symbolic) else x for x in operands]
-    made._in_python = None if any(x is None for x in numbers) else _IN_PYTHON[operation](*numbers)
+    in_python, _ = _OPERATIONS[operation]
+    made._in_python = None if any(x is None for x in numbers) else in_python(*numbers)
     return made
 
 

@@ -10,7 +10,6 @@ from graphwright._dims import (
     Dim,
     Kind,
     Size,
-    Symbol,
     as_symbol,
     equal,
     length,
@@ -24,6 +23,7 @@ from graphwright._inference.effort import node_count, shared_effort
 from graphwright._inference.graphs import infer_graph
 from graphwright._inference.merging import merge, shapeless, unwrapped
 from graphwright._ir import Graph, Node, OptionalType, SequenceType, TensorType, Type
+from graphwright._ir.types import sizes_in
 
 _STATE = "a state's first and next value"
 _MOST_STEPS = 64  # of a recurrence that has no closed form
@@ -45,19 +45,13 @@ class Outside:
     """Tells the sizes that are fixed for a whole call from those of one run of its body."""
 
     def __init__(self, call: Call, body: Graph) -> None:
-        self._symbols: set[Symbol] = set()
-        self._resolve = call.facts.resolve
-        for value in [*call.inputs, *body.captures()]:
-            if value is not None:
-                value.type.map_sizes(self._note)
-                for element in value.content or ():
-                    if isinstance(element, Dim):
-                        self._note(element)
-        self._symbols -= symbols_of(VARIES)
-
-    def _note(self, size: Size) -> Size:
-        self._symbols |= symbols_of(size) | symbols_of(self._resolve(size))
-        return size
+        values = [value for value in (*call.inputs, *body.captures()) if value is not None]
+        sizes = {size for value in values for size in sizes_in(value.type)}
+        sizes |= {x for value in values for x in value.content or () if isinstance(x, Dim)}
+        sizes |= set(map(call.facts.resolve, sizes))
+        self._symbols = {symbol for size in sizes for symbol in symbols_of(size)} - symbols_of(
+            VARIES
+        )
 
     def knows(self, size: Size) -> bool:
         return all(s.kind is Kind.INPUT or s in self._symbols for s in symbols_of(size))

@@ -17,9 +17,9 @@ from graphwright._dims import (
     upper,
 )
 from graphwright._dims.facts import raised
-from graphwright._errors import DTypeError, ShapeError, UnknownOperatorError
+from graphwright._errors import DTypeError, ShapeError
 from graphwright._inference.merging import shapeless, with_open_items
-from graphwright._inference.operators import find_operator
+from graphwright._inference.operators import operator_if_known
 from graphwright._ir import UNKNOWN, Graph, Model, TensorType, Type, Value
 from graphwright._ir.type_protos import write_size
 
@@ -28,11 +28,10 @@ _VARY_WITH_DATA = frozenset(["NonZero", "Unique", "Compress", "NonMaxSuppression
 
 
 def disproves(inferred: Type, declared: Type) -> bool:
-    if not isinstance(inferred, TensorType) or not isinstance(declared, TensorType):
-        constraints = {inferred.constraint, declared.constraint}
-        return None not in constraints and len(constraints) > 1
-    if inferred.dtype and declared.dtype and inferred.dtype is not declared.dtype:
+    if inferred.constraint and declared.constraint and inferred.constraint != declared.constraint:
         return True
+    if not isinstance(inferred, TensorType) or not isinstance(declared, TensorType):
+        return False
     if inferred.shape is None or declared.shape is None:
         return False
     if len(inferred.shape) != len(declared.shape):
@@ -64,13 +63,8 @@ def credible(graph: Graph, value: Value, stated: Type) -> Type:
     if graph.root is not graph.model.graph:
         return UNKNOWN
     node = value.producer
-    if node is None or not node.domain:
-        return shapeless(stated)
-    try:
-        has_rule = find_operator(graph, node.domain, node.op_type, node.overload).rule is not None
-    except UnknownOperatorError:
-        has_rule = False
-    return shapeless(stated) if has_rule else stated.map_sizes(lambda _: VARIES)
+    is_opaque = node is not None and node.domain and operator_if_known(node).rule is None
+    return stated.map_sizes(lambda _: VARIES) if is_opaque else shapeless(stated)
 
 
 def leans_on_declarations(model: Model) -> bool:
@@ -177,17 +171,13 @@ def declare(value: Value, type_: Type | None) -> None:
 
 def sharpen(facts: Facts, value: Value, inferred: Type, asserted: Type) -> Type:
     """The inferred type with what the user asserts, which must not contradict it."""
-    if inferred is UNKNOWN:
-        if not isinstance(asserted, TensorType):
-            return asserted
+    if inferred is UNKNOWN and isinstance(asserted, TensorType):
         inferred = TensorType(asserted.dtype, None)
     message = f"{value.name!r} is {inferred}, so it cannot be declared {asserted}."
-    if not isinstance(inferred, TensorType) or not isinstance(asserted, TensorType):
-        if disproves(inferred, asserted):
-            raise DTypeError(message)
-        return inferred
-    if inferred.dtype and asserted.dtype and inferred.dtype is not asserted.dtype:
+    if disproves(shapeless(inferred), shapeless(asserted)):
         raise DTypeError(message)
+    if not isinstance(inferred, TensorType) or not isinstance(asserted, TensorType):
+        return asserted if inferred is UNKNOWN else inferred
     shape = inferred.shape if asserted.shape is None else asserted.shape
     if inferred.shape is not None and asserted.shape is not None:
         pairs = list(zip(map(facts.resolve, inferred.shape), asserted.shape, strict=False))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from graphwright._errors import GraphError, UnknownOperatorError
@@ -92,15 +92,12 @@ def forget_first_states(model: Model) -> None:
 
 
 def _judge(suspects: dict[Node, str]) -> None:
-    for node in _first_to_last(suspects):
+    running = (node for node in suspects if node.graph and node.graph.may_run)
+    for node in sorted(running, key=running_key):
         if (error := _fault_of(node)) is not None:
             place = f" ({node.location})" if node.location else ""
             refusal = f"The {node.label}{place} cannot take this edit ({suspects[node]})"
             raise type(error)(f"{refusal}: {error.message}", hint=error.hint)
-
-
-def _first_to_last(nodes: Iterable[Node]) -> list[Node]:
-    return sorted((node for node in nodes if node.graph and node.graph.may_run), key=running_key)
 
 
 def _fault_of(node: Node) -> GraphError | None:

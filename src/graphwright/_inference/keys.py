@@ -7,8 +7,7 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from graphwright._errors import UnknownOperatorError
-from graphwright._inference.operators import operator_of
+from graphwright._inference.operators import operator_if_known
 from graphwright._ir import Graph, Node, Tensor
 from graphwright._schemas import Signature
 
@@ -53,10 +52,7 @@ def setting_key(setting: Any, of_body: BodyKey = id) -> Hashable:
 
 
 def defaults_of(node: Node) -> Mapping[str, Any]:
-    try:
-        return _defaults(operator_of(node).signature)
-    except UnknownOperatorError:
-        return {}
+    return _defaults(operator_if_known(node).signature)
 
 
 @lru_cache(maxsize=1024)

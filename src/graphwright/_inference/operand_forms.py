@@ -104,7 +104,7 @@ _TABLE = [
     _Row("Pad", "pads", _VECTOR_OR_ROW),
     _Row("TopK", "K", _VECTOR_OF_ONE),
     _Row("MelWeightMatrix", "sample_rate lower_edge_hertz upper_edge_hertz", _ONE_ELEMENT),
-    _Row("Pad", "constant_value", _ONE_ELEMENT),
+    _Row("If Loop Pad", "cond M constant_value", _ONE_ELEMENT),
     _Row("Clip Dropout Range", "min max ratio training_mode start limit delta", SINGLE),
     _Row("CumProd CumSum OneHot Trilu", "axis depth k", SINGLE),
     _Row("DFT GroupQueryAttention", "dft_length total_sequence_length", SINGLE),

@@ -56,6 +56,9 @@ class Operator:
         return roles.get(self.signature.input(slot).name, _DATA) if roles else _DATA
 
 
+_NO_OPERATOR = Operator(Signature("", ""), 0)
+
+
 def register_operator(signature: Signature, description: Description = UNDESCRIBED) -> None:
     register_signature(signature)
     _defined[signature] = description
@@ -75,28 +78,32 @@ def operator_of(node: Node) -> Operator:
     return find_operator(node.graph, node.domain, node.op_type, node.overload)
 
 
+def operator_if_known(node: Node) -> Operator:
+    """For a node that may be of no operator at all: of that, nothing is known."""
+    assert node.graph is not None
+    try:
+        return find_operator(node.graph, node.domain, node.op_type, node.overload)
+    except UnknownOperatorError:
+        return _NO_OPERATOR
+
+
 def description_of(node: Node) -> Description:
     """A local function may have an operator's name, and is then not that operator."""
-    try:
-        return operator_of(node).description
-    except UnknownOperatorError:
-        return UNDESCRIBED
+    return operator_if_known(node).description
 
 
 def has_trait(node: Node, traits: Trait) -> bool:
     """Whether it has any of them."""
-    return bool(description_of(node).traits & traits)
+    return bool(description_of(node).traits._value_ & traits._value_)  # a Flag's own & is slow
 
 
 def use_of(node: Node, slot: int) -> Use:
-    return operator_of(node).use(slot) if description_of(node).roles else _DATA
+    return operator_if_known(node).use(slot)
 
 
 def operands_in(node: Node, *roles: Role) -> dict[int, Value]:
     """The node's operands that have one of these roles, by slot."""
-    if not description_of(node).roles:
-        return {s: v for s, v in enumerate(node.inputs) if v} if Role.DATA in roles else {}
-    use = operator_of(node).use
+    use = operator_if_known(node).use
     return {slot: v for slot, v in enumerate(node.inputs) if v and use(slot).role in roles}
 
 

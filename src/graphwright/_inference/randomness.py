@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from enum import IntEnum
 
-from graphwright._errors import UnknownOperatorError
 from graphwright._inference.descriptions import Trait
-from graphwright._inference.operators import operator_of
+from graphwright._inference.operators import operator_if_known
 from graphwright._ir import Graph, Node
 
 
@@ -20,10 +19,7 @@ class Determinism(IntEnum):
 def determinism_of(node: Node) -> Determinism:
     if node.graph is None or node in node.graph.faults:
         return Determinism.UNKNOWN
-    try:
-        operator = operator_of(node)
-    except UnknownOperatorError:
-        return Determinism.UNKNOWN
+    operator = operator_if_known(node)
     signature = operator.signature
     if operator.function is not None:
         if operator.determinism is None:
@@ -35,11 +31,8 @@ def determinism_of(node: Node) -> Determinism:
         return Determinism.UNKNOWN
     if node.op_type == "Dropout" and not node.domain and signature.since >= 7:
         training = node.input(2)
-        return (
-            Determinism.DETERMINISTIC
-            if training is None or training.content == (0,)
-            else Determinism.RANDOM
-        )
+        if training is None or training.content == (0,):
+            return Determinism.DETERMINISTIC
     return Determinism.RANDOM
 
 

@@ -6,7 +6,7 @@ graph that has it is inferred whole.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import count
 
@@ -28,8 +28,7 @@ _LONGEST_SEARCH = 64  # nodes, from one that has lost a reader towards an output
 
 
 def retype(model: Model, edit: Edit, whole: bool) -> None:
-    if not edit.keeps_meaning:
-        _distrust_declared(model, edit)
+    _distrust_declared(model, edit)
     _touch_callers(model, edit)
     for value in edit.constants:
         if value.graph is not None:
@@ -188,18 +187,14 @@ def _is_by_data(value: Value) -> bool:
 
 def _doubt_idle_proofs(edit: Edit) -> None:
     """What a node has proven no longer counts once no output needs the node."""
-    seen: set[Node] = set()
-    pending = list(edit.released)
-    while pending:
-        value = pending.pop()
-        node, graph = value.producer, value.graph
-        if node is None or graph is None or not graph.proofs.nodes or node in seen:
-            continue
-        seen.add(node)
-        if _is_idle(node):
-            if node in graph.proofs.nodes:
-                graph.doubt_proofs()
-            pending += node.reads()
+
+    def idle_makers(values: Iterable[Value]) -> list[Node]:
+        makers = (v.producer for v in values if v.graph is not None and v.graph.proofs.nodes)
+        return [node for node in dict.fromkeys(makers) if node is not None and _is_idle(node)]
+
+    for node in reachable(idle_makers(edit.released), lambda node: idle_makers(node.reads())):
+        if node.graph is not None and node in node.graph.proofs.nodes:
+            node.graph.doubt_proofs()
 
 
 def _is_idle(node: Node) -> bool:

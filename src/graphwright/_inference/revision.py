@@ -5,19 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from graphwright._dims import (
-    VARIES,
-    Dim,
-    Facts,
-    Size,
-    as_symbol,
-    equal,
-    is_invented,
-)
+from graphwright._dims import VARIES, Dim, Facts, Size, as_symbol, is_invented
 from graphwright._inference.declared import declare
 from graphwright._inference.merging import shapeless
 from graphwright._ir import Graph, Node, TensorType, Type, Value
 from graphwright._ir.edits import Before
+from graphwright._ir.types import sizes_in
 
 _SERIAL = re.compile(r"(?<=[_?])\d+")
 
@@ -63,17 +56,6 @@ def without_sizes(type_: Type) -> Type:
     return type_.map_sizes(lambda _: VARIES)
 
 
-def includes(wide: Type, narrow: Type) -> bool:
-    """Whether all that has the narrow type has the wide one, whatever its sizes are called."""
-    if not isinstance(wide, TensorType) or not isinstance(narrow, TensorType):
-        return wide == narrow
-    if wide.dtype is not narrow.dtype or wide.shape is None or narrow.shape is None:
-        return wide.dtype is narrow.dtype and wide.shape is None
-    return len(wide.shape) == len(narrow.shape) and all(
-        not isinstance(a, int) or equal(a, b) for a, b in zip(wide.shape, narrow.shape, strict=True)
-    )
-
-
 def _restore(value: Value, earlier: Value) -> Type | None:
     old = earlier.notes
     if old is not None and (value.notes is None or value.notes.declared != old.declared):
@@ -97,13 +79,8 @@ def _outline(value: Value | None) -> object:
     """Invented symbols are numbered anew whenever a graph is inferred whole."""
     if value is None:
         return None
-    sizes: list[object] = []
-
-    def noted(size: Size) -> Size:
-        sizes.append(_blurred(size))
-        return VARIES
-
-    return value.type.map_sizes(noted), sizes, value.tensor, [*map(_blurred, value.content or ())]
+    sizes, content = sizes_in(value.type), value.content or ()
+    return without_sizes(value.type), value.tensor, [*map(_blurred, (*sizes, *content))]
 
 
 def _blurred(size: object) -> object:
@@ -148,9 +125,12 @@ def _fits(old: Value | None, new: Value | None) -> bool:
     """Whether what was declared for the old operand holds for the new one."""
     if old is None or new is None or _outline(old) == _outline(new):
         return (old is None) == (new is None)
-    if old.tensor is not None or not includes(old.type, new.type):
+    was, now = old.type, new.type
+    if old.tensor is not None or was.constraint != now.constraint:
         return False
-    if not isinstance(old.type, TensorType) or not isinstance(new.type, TensorType):
-        return True  # they are equal
-    sizes = zip(old.type.shape or (), new.type.shape or (), strict=False)
-    return all(a == b or isinstance(b, int) for a, b in sizes)
+    if not isinstance(was, TensorType) or not isinstance(now, TensorType):
+        return was == now
+    if was.shape is None or now.shape is None or was.rank != now.rank:
+        return was.shape is None
+    sizes = zip(was.shape, now.shape, strict=True)
+    return all(a == b or (isinstance(a, Dim) and isinstance(b, int)) for a, b in sizes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import IntEnum
 from typing import Any, TypeAlias
 
@@ -87,17 +88,9 @@ FLOATS = frozenset(t for t in DataType if "FLOAT" in t.name or t is DataType.DT_
 
 _TO_NUMPY = {t: np.dtype(onnx.helper.tensor_dtype_to_np_dtype(t)) for t in DataType if t}
 _FROM_NUMPY = {dtype: t for t, dtype in _TO_NUMPY.items()}
-_BITS = {t: dtype.itemsize * 8 for t, dtype in _TO_NUMPY.items()} | {
-    UNDEFINED: 0,
-    STRING: 0,
-    DataType.DT_UINT2: 2,
-    DataType.DT_INT2: 2,
-    DataType.DT_UINT4: 4,
-    DataType.DT_INT4: 4,
-    DataType.DT_FLOAT4E2M1: 4,
-    DataType.DT_FLOAT6E2M3: 6,
-    DataType.DT_FLOAT6E3M2: 6,
-}
+# NumPy gives a byte to the narrower types, which have their width in their name.
+_BITS = {t: dtype.itemsize * 8 for t, dtype in _TO_NUMPY.items()} | {UNDEFINED: 0, STRING: 0}
+_BITS |= {t: int(width[0]) for t in DataType if (width := re.search(r"\d+", t.name))}
 
 
 def as_data_type(given: DTypeLike) -> DataType:

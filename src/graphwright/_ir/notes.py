@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, final
 
 from graphwright._ir.journal import Journal
@@ -33,16 +33,8 @@ class Notes:
     sharding: Sharding | None = None
 
     def copy(self) -> Notes:
-        return Notes(
-            self.doc,
-            dict(self.metadata),
-            self.extra,
-            dict(self.attribute_extras),
-            self.declared,
-            self.declared_proto,
-            self.asserted,
-            self.sharding,
-        )
+        extras = dict(self.attribute_extras)
+        return replace(self, metadata=dict(self.metadata), attribute_extras=extras)
 
 
 class Noted:

@@ -174,3 +174,15 @@ class ForeignType(Type):
 
     def __repr__(self) -> str:
         return "opaque"
+
+
+def sizes_in(type_: Type) -> list[Size]:
+    """Those that `map_sizes` would change."""
+    found: list[Size] = []
+
+    def note(size: Size) -> Size:
+        found.append(size)
+        return size
+
+    type_.map_sizes(note)
+    return found

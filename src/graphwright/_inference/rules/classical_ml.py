@@ -13,6 +13,7 @@ from graphwright._inference.call import Call, conflict, require_rank
 from graphwright._inference.checks import Unsure, require_length, require_shape, typed
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._inference.registry import shape_rule
+from graphwright._inference.rules.elementwise import same_shape
 from graphwright._ir import DataType, MapType, SequenceType, Shape, Tensor, TensorType, Type
 from graphwright._ir.dtypes import FLOAT, INT64, STRING, UNDEFINED
 
@@ -81,10 +82,8 @@ def _require_features(features: Size | None, count: int, source: str) -> None:
         raise conflict(message, features)
 
 
-@describe("Binarizer", domain=_ML, traits=Trait.ELEMENTWISE, flops=1)
-@ml_rule("Normalizer", flops=3)
-def transform(x: TensorType) -> Shape | None:
-    return x.shape
+describe("Binarizer", domain=_ML, traits=Trait.ELEMENTWISE, flops=1)(same_shape)
+ml_rule("Normalizer", flops=3)(same_shape)
 
 
 @ml_rule("Imputer")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 
-from graphwright._dims import VARIES, Dim, Size, equal, lower, minimum, upper
-from graphwright._errors import DTypeError, SchemaError, ShapeError
+from graphwright._dims import VARIES, Dim, Size, lower, minimum, upper
+from graphwright._errors import DTypeError, SchemaError
 from graphwright._inference.bodies import Iteration, check_body, output_types
-from graphwright._inference.call import Call, conflict, normalize_axis
+from graphwright._inference.call import Call, normalize_axis
+from graphwright._inference.checks import require_length
 from graphwright._inference.descriptions import Role, describe
 from graphwright._inference.graphs import infer_branch
 from graphwright._inference.merging import merge
@@ -16,18 +17,15 @@ from graphwright._ir import ANY_TENSOR, UNKNOWN, Content, Element, Graph, Tensor
 from graphwright._ir.dtypes import BOOL, INT64
 
 
-def _single(call: Call, slot: int, operand: TensorType) -> Element | None:
-    """The one element of an input, if it is known."""
-    if operand.size is not None and equal(operand.size, 1) is False:
-        message = f"needs one element in {call.name(slot)}, but it has {operand.size}."
-        raise conflict(message, operand.size)
+def _single(call: Call, slot: int) -> Element | None:
+    """The one element of an input, if it is given and known."""
     elements = call.elements(slot)
     return elements[0] if elements else None
 
 
 @describe("If", roles={"cond": Role.CONDITION})
-def if_(cond: TensorType, *, then_branch: Graph, else_branch: Graph, call: Call) -> list[Type]:
-    flag = _single(call, 0, cond)
+def if_(*, then_branch: Graph, else_branch: Graph, call: Call) -> list[Type]:
+    flag = _single(call, 0)
     check_body(then_branch, "then_branch", 0, call.output_count)
     check_body(else_branch, "else_branch", 0, call.output_count)
     for branch, skipped_by in ((then_branch, 0), (else_branch, 1)):
@@ -72,8 +70,8 @@ def loop(
     if call.output_count < len(initial):
         raise SchemaError(f"needs an output for each of its {len(initial)} state variables.")
     check_body(body, "body", len(initial) + 2, call.output_count + 1)
-    limit = None if most is None else _single(call, 0, most)
-    starts = 1 if cond is None else _single(call, 1, cond)
+    limit = _single(call, 0)
+    starts = 1 if cond is None else _single(call, 1)
     counter = TensorType(INT64, _scalar_or_vector(body.inputs[0]))
     running = TensorType(BOOL, _scalar_or_vector(body.inputs[1]))
     iteration = Iteration(call, body, [running, *initial], before=[counter])
@@ -142,8 +140,7 @@ def _unstacked(
 
 def _per_scan(call: Call, name: str, count: int) -> tuple[int, ...]:
     given: tuple[int, ...] = call.attribute(name) or (0,) * count
-    if len(given) != count:
-        raise ShapeError(f"needs {count} numbers in {name}, but it has {len(given)}.")
+    require_length(name, given, count)
     return given
 
 
