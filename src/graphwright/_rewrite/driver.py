@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from time import perf_counter
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias
 
 from graphwright._collector import collector_paused
 from graphwright._eager import Workspace
@@ -33,7 +34,6 @@ from graphwright._rewrite.worklist import Worklist, nodes_in, roots_in
 
 _EDITS_PER_NODE = 20
 _SPARE_EDITS = 1000
-_T = TypeVar("_T")
 Progress: TypeAlias = Callable[[int, int], None]  # is told how much is done, and of how much
 
 
@@ -63,7 +63,7 @@ class RuleStatistics:
 class RuleSpace(Workspace):
     """Follows the driver: whatever a rule builds goes to the graph of the node that it matched."""
 
-    __slots__ = ("_remembered", "findings", "max_growth")
+    __slots__ = ("findings", "max_growth", "remember")
 
     is_for_rules = True
 
@@ -71,17 +71,12 @@ class RuleSpace(Workspace):
         super().__init__(graph)
         self.max_growth = max_growth
         self.findings: dict[Value, bool] = {}  # for a rule that looks far ahead
-        self._remembered: dict[object, Any] = {}
-
-    def remember(self, survey: Callable[[Graph], _T], graph: Graph) -> _T:
-        """For a rule that looks at a whole graph: once a round, so the answer may be stale."""
-        if (survey, graph) not in self._remembered:
-            self._remembered[survey, graph] = survey(graph)
-        return self._remembered[survey, graph]  # type: ignore[no-any-return]
+        # For one that surveys a whole graph: once a round, so the answer may be stale.
+        self.remember = cache(lambda survey, graph: survey(graph))
 
     def begin_round(self) -> None:
         self.findings.clear()
-        self._remembered.clear()
+        self.remember.cache_clear()
 
     def of(self, graph: Graph) -> Workspace:
         return self

@@ -74,6 +74,12 @@ def sizes_of(x: TensorHolder) -> list[Extent]:
     return [size_of(x, axis) for axis in range(rank_of(x))]
 
 
+def entry(sizes: TensorHolder, index: int) -> Extent:
+    """Of a vector of sizes."""
+    known = sizes._value.content
+    return size if isinstance(size := known and known[index], int) else op.Gather(sizes, [index])
+
+
 def fixed_size(x: TensorHolder, axis: int, what: str) -> int:
     if (size := _fixed(x, axis)) is None:
         raise Refusal(f"{what} is not fixed")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -13,12 +12,12 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._passes.lowering.operands import (
     END,
-    Extent,
     at_least_float32,
     cast,
     constant,
     counting,
     dtype_of,
+    entry,
     fixed_size,
     is_float,
     moved,
@@ -87,15 +86,13 @@ def triangle(node: Node, x: TensorHolder, diagonal: Any) -> Any:
 def wrap_around(node: Node, x: TensorHolder, pads: TensorHolder) -> Any:
     if node.attribute("mode") != "wrap":
         return None
-    axes, known = numbers(node, "axes") or range(rank_of(x)), node.ints("pads")
+    axes = numbers(node, "axes") or range(rank_of(x))
     for index, axis in enumerate(axes):
-        before, after = (
-            op.Gather(pads, [i]) if known is None else known[i] for i in (index, index + len(axes))
-        )
-        if known is not None and not before and not after:
+        before, after = amounts = entry(pads, index), entry(pads, index + len(axes))
+        if all(isinstance(each, int) and not each for each in amounts):
             continue
-        if known is None or min(known) < 0:  # what is cropped is not wrapped round
-            cropped = [op.Max(-vector(x, [each]), 0) for each in (before, after)]
+        if not all(isinstance(each, int) and each >= 0 for each in amounts):  # cropping comes first
+            cropped = [op.Max(-vector(x, [each]), 0) for each in amounts]
             x = sliced(x, axis, cropped[0], size_of(x, axis) - cropped[1])
             before, after = cropped[0] + before, cropped[1] + after
         size = size_of(x, axis)
@@ -119,14 +116,10 @@ def slice_with_steps(node: Node, x: TensorHolder, starts: TensorHolder, ends: Te
 
 
 @lowering("Split")
-def split_by_slicing(node: Node, x: TensorHolder, sizes: Any) -> Any:
-    axis, count, known = node.attribute("axis"), len(node.outputs), node.ints("split")
-    parts: Sequence[Extent]
-    if sizes is None:
-        parts = [quotient(size_of(x, axis) + (count - 1), count)] * count
-    else:
-        parts = known or [op.Gather(sizes, [index]) for index in range(count)]
-    ends = list(accumulate(parts))
+def split_by_slicing(node: Node, x: TensorHolder, sizes: Any, *, axis: int) -> Any:
+    count = len(node.outputs)
+    even = quotient(size_of(x, axis) + (count - 1), count)
+    ends = accumulate(even if sizes is None else entry(sizes, index) for index in range(count))
     return [sliced(x, axis, start, end) for start, end in pairwise([0, *ends])]
 
 

@@ -11,12 +11,12 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
 from graphwright._passes.lowering.operands import (
-    Extent,
     along,
     cast,
     constant,
     counting,
     dtype_of,
+    entry,
     fixed_size,
     gives,
     numbers,
@@ -68,18 +68,14 @@ def element_count(x: TensorHolder) -> TensorHolder:
 
 
 @lowering("Tile")
-def tile(node: Node, x: TensorHolder, given: TensorHolder) -> TensorHolder:
-    repeats: list[Extent] = [
-        *(node.ints("repeats") or (op.Gather(given, [axis]) for axis in range(rank_of(x))))
-    ]
-    for axis, count in enumerate(repeats):  # one at a time, since runtimes limit the rank
-        if not isinstance(count, int) or count != 1:
+def tile(x: TensorHolder, repeats: TensorHolder) -> TensorHolder:
+    for axis in range(rank_of(x)):  # one at a time, since runtimes limit the rank
+        if not isinstance(count := entry(repeats, axis), int) or count != 1:
             sizes = sizes_of(x)
             copies = [count, *[1] * (len(sizes) - axis)]
             sizes[axis] = product([sizes[axis], count])
             x = reshaped(op.Expand(op.Unsqueeze(x, [axis]), vector(x, copies)), sizes)
-    result: TensorHolder = x
-    return result
+    return x
 
 
 @lowering("EyeLike")

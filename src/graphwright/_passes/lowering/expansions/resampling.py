@@ -21,6 +21,7 @@ from graphwright._passes.lowering.operands import (
     constant,
     counting,
     dtype_of,
+    entry,
     fixed_size,
     inputs_of,
     is_float,
@@ -219,13 +220,13 @@ def _grid_taps(node: Node, unit: TensorHolder, size: TensorHolder) -> list[tuple
 @lowering("AffineGrid")
 def affine_grid(node: Node, theta: TensorHolder, size: TensorHolder) -> Any:
     """onnx's own body divides by zero for a size of 1."""
-    rank, known = fixed_size(size, 0, "its rank") - 2, node.ints("size")
+    rank = fixed_size(size, 0, "its rank") - 2
     matrix, terms = at_least_float32(theta), []
     for axis in range(rank + 1):
         column = op.Gather(matrix, rank - 1 - axis if axis < rank else rank, axis=2)
         term = op.Unsqueeze(column, list(range(1, rank + 1)))
         if axis < rank:
-            length = op.Gather(size, [axis + 2]) if known is None else known[axis + 2]
+            length = entry(size, axis + 2)
             steps, count = (cast(n(size, length), dtype_of(matrix)) for n in (counting, scalar))
             if node.attribute("align_corners"):
                 units = 1 - (count - 1 - steps) * 2 / op.Max(count - 1, 1)
