@@ -47,6 +47,11 @@ def children(pid):
     ]
 
 
+def ticks(pid):
+    """The CPU time that a process has used."""
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[11])
+
+
 def has_ended(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
@@ -100,6 +105,8 @@ def test_an_interrupt_or_a_crash_leaves_the_model_as_it_was(is_crash, scratch):
     def disturb():
         until(lambda: list(scratch.glob("*/model.onnx")))
         workers.append(runtime._process._child.pid)
+        start = ticks(workers[0])
+        until(lambda: ticks(workers[0]) > start + 30)  # an idle one would just be replaced
         os.kill(*((workers[0], signal.SIGSEGV) if is_crash else (os.getpid(), signal.SIGINT)))
 
     b, runtime, workers = endless(), trials(), []

@@ -116,3 +116,14 @@ def test_rounding_within_a_branch_is_no_fault():
 
     plain, turned = model(lambda h: h.mean(0)), model(lambda h: op.Transpose(h).mean(1))
     assert gw.compare(plain, turned, sizes={"n": 64}).value is None
+
+
+@pytest.mark.parametrize("wrap", [lambda function: function, gw.function])
+def test_rounding_within_a_function_is_no_fault(wrap):
+    def peaks(x):
+        h = x * 0.05 + np.random.default_rng(0).uniform(1, 3, 256).astype(np.float32)
+        mean = op.ReduceSum(h, [1]) / 512
+        variance = op.Relu(op.ReduceSum(h * h, [1]) / 512 - mean * mean)
+        return op.Reshape(op.ReduceMax((h - mean) / op.Sqrt(variance + 1e-6), [1]), [1, 256])
+
+    assert traced(wrap(peaks), 1, 512, 256).make_dynamic(BATCH).comparison

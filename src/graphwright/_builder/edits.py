@@ -152,7 +152,8 @@ class Edits(State):
 
         `inputs` are in that model's order, or by its names. Returns its outputs.
         """
-        from graphwright._passes.edit import composition, inlining
+        from graphwright._passes.edit import composition
+        from graphwright._rewrite import inlining
 
         guest = _own_copy(model)
         if isinstance(inputs, Mapping):
@@ -185,8 +186,8 @@ class Edits(State):
 
     def inline_functions(self) -> None:
         """Replaces every call of a local function by its body, and drops the functions."""
-        from graphwright._passes.edit import inlining
         from graphwright._passes.lowering.conversion import align_functions
+        from graphwright._rewrite import inlining
 
         model = self._settled()
         with model.journal.transaction():

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 
 from graphwright._inference.graphs import infer_model
 from graphwright._ir import Copier, Function, Graph, Model, Node, Value, sorted_nodes
-from graphwright._ir.bodies import is_regular as is_regular, links_of
+from graphwright._ir.bodies import is_regular, links_of
 from graphwright._ir.copies import copy_model
 from graphwright._ir.reachability import reachable
 from graphwright._ir.rewiring import Rewirer

@@ -67,19 +67,19 @@ def rounding_tolerance(expected: Any) -> Tolerance:
     return Tolerance(share, share / 10 * min(1.0, largest_finite(expected)))
 
 
-def apart(expected: Array, found: Array, tolerance: Tolerance, leeway: Any = 0) -> Array:
-    """Which elements disagree. NaN agrees with NaN. `leeway` adds to `atol`, by element."""
+def apart(expected: Array, found: Array, tolerance: Tolerance) -> Array:
+    """Which elements disagree. NaN agrees with NaN."""
     unequal = np.asarray(expected != found)
     if not is_inexact(expected) or not unequal.any():
         return unequal
     expected, found = widened(expected), widened(found)
     with np.errstate(all="ignore"):
-        allowed = tolerance.rtol * np.abs(expected) + (tolerance.atol + leeway)
+        allowed = tolerance.rtol * np.abs(expected) + tolerance.atol
         is_close = (np.abs(found - expected) <= allowed) & np.isfinite(expected)
     return np.asarray(unequal & ~is_close & ~(np.isnan(expected) & np.isnan(found)))
 
 
-def difference(expected: Any, found: Any, tolerance: Tolerance, leeway: Any = 0) -> str | None:
+def difference(expected: Any, found: Any, tolerance: Tolerance) -> str | None:
     """Words that go on from a value's name; None if the results agree."""
     if isinstance(expected, list) and isinstance(found, list) and len(expected) != len(found):
         return f"has {len(found)} items instead of {len(expected)}"
@@ -89,7 +89,7 @@ def difference(expected: Any, found: Any, tolerance: Tolerance, leeway: Any = 0)
     for a, b in zip(ours, theirs, strict=True):
         if (a.dtype, a.shape) != (b.dtype, b.shape):
             return f"is {_described(b)} instead of {_described(a)}"
-        if (wrong := apart(a, b, tolerance, leeway)).any():
+        if (wrong := apart(a, b, tolerance)).any():
             index = np.unravel_index(wrong.argmax(), wrong.shape)
             return (
                 f"differs in {wrong.sum()} of {wrong.size} elements, first at "

@@ -202,14 +202,13 @@ class Judge:
         plainly = [n for n in apart if difference(expected[n], found[n], self.tolerance)]
         plainly *= not variation.is_extreme
         wrong = plainly * (not self.tolerance.excuses_rounding)
-        wrong = wrong or self.rounding.faults(
-            variation.feeds, expected, found, apart, self.tolerance
-        )
+        wrong = wrong or self.rounding.faults(variation.feeds, expected, found, apart)
         if not (wrong or plainly):
             return Finding()
         finding = self.by_steps(variation.feeds, wrong or list(apart))
         if wrong and not (finding and finding.difference):
-            return Finding(Difference(wrong[0], apart[wrong[0]]))
+            detail = difference(expected[wrong[0]], found[wrong[0]], apart[wrong[0]])
+            return Finding(Difference(wrong[0], str(detail)))
         errors = {name: deviation(expected[name], found[name]).relative_l2 for name in plainly}
         return finding or Finding(amplified=errors)
 
@@ -263,10 +262,12 @@ class Judge:
         )
 
 
-def beyond(tolerance: Tolerance, expected: Results, found: Results) -> dict[str, str]:
-    """How each of the expected results is beyond the tolerance, if it is."""
-    details = {n: difference(x, found[n], tolerance.suited_to(x)) for n, x in expected.items()}
-    return {name: detail for name, detail in details.items() if detail}
+def beyond(tolerance: Tolerance, expected: Results, found: Results) -> dict[str, Tolerance]:
+    """The expected results that are beyond the tolerance, each with that as it suits them."""
+    suited = {name: tolerance.suited_to(result) for name, result in expected.items()}
+    return {
+        name: own for name, own in suited.items() if difference(expected[name], found[name], own)
+    }
 
 
 def _is_finite_alone(results: Results, others: Results) -> bool:

@@ -13,7 +13,7 @@ from graphwright._verify.constants import Altered, altered_constants
 from graphwright._verify.deviation import deviation
 from graphwright._verify.difference import Tolerance, difference
 from graphwright._verify.feed_plan import FeedSets, Variation, Variations
-from graphwright._verify.judge import Difference, Finding, Judge
+from graphwright._verify.judge import Finding, Judge
 from graphwright._verify.pairing import Pairing
 from graphwright._verify.rounding import Rounding
 from graphwright._verify.sources import Sources
@@ -88,12 +88,8 @@ class ModelPair(Judge):
         values = self.pairing.second.graph.values
         if not (names := self.pairing.changed_before(values[name] for name in outputs)):
             return None
-        amplified = dict.fromkeys(outputs, 0.0)
         try:
-            for step, detail in self._stepper.run(feeds).judge(names):
-                if detail is not None:
-                    return Finding(Difference(step.name, detail))
-                amplified[step.name] = deviation(step.expected, step.found).relative_l2
+            finding = self._stepper.judge(feeds, names)
         except GraphError:  # the second's steps do not take the first's values
             return None
-        return Finding(amplified=amplified)
+        return Finding(finding.difference, dict.fromkeys(outputs, 0.0) | finding.amplified)

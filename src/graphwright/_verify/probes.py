@@ -9,8 +9,8 @@ import numpy as np
 
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
+from graphwright._ir.bodies import is_regular
 from graphwright._ir.dtypes import FLOAT
-from graphwright._runtime.needed import is_regular
 
 Key = TypeVar("Key")
 

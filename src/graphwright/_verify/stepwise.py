@@ -5,9 +5,7 @@ Each value that the second computes otherwise is computed from the first's own v
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,32 +13,22 @@ from graphwright._eager.subgraphs.loop_types import without_symbols
 from graphwright._ir import Model, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.rewiring import Rewirer
-from graphwright._runtime import needed_part
 from graphwright._runtime.needed import prune
+from graphwright._runtime.runner import Feeds
 from graphwright._runtime.trials import TrialRunner
+from graphwright._verify.deviation import deviation
 from graphwright._verify.difference import (
     Tolerance,
     apart,
     difference,
     is_inexact,
     rounding_tolerance,
-    widened,
 )
+from graphwright._verify.judge import Difference, Finding
 from graphwright._verify.pairing import Pairing
-from graphwright._verify.rounding import Noisy
+from graphwright._verify.rounding import Rounding, has_float_error
 
-_NOISY_RUNS = 8
-_NOISE_MARGIN = 8
 _SAME_CONSTANT = Tolerance(1e-4, 0)
-
-
-@dataclass(frozen=True)
-class Step:
-    """A changed value, as each model computes it from the same operands."""
-
-    name: str
-    expected: Any
-    found: Any
 
 
 def _cut(pairing: Pairing, model: Model) -> tuple[Model, dict[str, str]]:
@@ -63,77 +51,33 @@ class Stepper:
         names = [*pairing.changed, *(name for _, fed in self._cuts for name in fed.values())]
         self._reference = TrialRunner(first, [first.graph.values[name] for name in names])
         self._candidate = TrialRunner(self._cuts[1][0])
+        self._roundings = [Rounding(cut) for cut, _ in self._cuts]
 
-    def run(self, feeds: Mapping[str, Any]) -> Steps:
-        known = self._reference.run(feeds)
-        given = [(cut, {**feeds, **{n: known[fed[n]] for n in fed}}) for cut, fed in self._cuts]
-        found = self._candidate.run(given[1][1])
-        steps = {name: Step(name, known[name], found[name]) for name in self._pairing.changed}
-        return Steps(self._pairing, steps, given)
-
-
-@dataclass(frozen=True)
-class Steps:
-    """The changed steps of one run, in running order."""
-
-    pairing: Pairing
-    by_name: dict[str, Step]
-    cuts: list[tuple[Model, dict[str, Any]]]  # each model's steps, with their feeds
-
-    def judge(self, names: Sequence[str]) -> Iterator[tuple[Step, str | None]]:
-        """Those that are not plainly equal, each with how it differs; None if noise explains it."""
-        doubtful: list[Step] = []
-        certain: list[tuple[Step, str | None]] = []
-        for step in (self.by_name[name] for name in names):
-            is_retuned = _is_retuned(self.pairing, step.name)
-            tolerance = Tolerance(0, 0) if is_retuned else rounding_tolerance(step.expected)
-            if (detail := difference(step.expected, step.found, tolerance)) is None:
+    def judge(self, feeds: Feeds, names: Sequence[str]) -> Finding:
+        """The first of these steps that differs by more than noise within it, in either model."""
+        expected = self._reference.run(feeds)
+        given = [{**feeds, **{n: expected[fed[n]] for n in fed}} for _, fed in self._cuts]
+        found = self._candidate.run(given[1])
+        doubtful: dict[str, Tolerance] = {}
+        certain: Difference | None = None
+        for name in names:
+            is_retuned = _is_retuned(self._pairing, name)
+            tolerance = Tolerance(0, 0) if is_retuned else rounding_tolerance(expected[name])
+            if (detail := difference(expected[name], found[name], tolerance)) is None:
                 continue
-            if is_retuned or not _has_leeway(step.expected, step.found):
-                certain.append((step, detail))
+            if is_retuned or not has_float_error(expected[name], found[name]):
+                certain = Difference(name, detail)
                 break
-            doubtful.append(step)
-        # The first one is most often a true difference, and then the others need no measuring.
-        for group in filter(None, [doubtful[:1], doubtful[1:]]):
-            leeway = self._leeway(group)
-            for step in group:
-                tolerance = rounding_tolerance(step.expected)
-                yield step, difference(step.expected, step.found, tolerance, leeway[step.name])
-        yield from certain
-
-    def _leeway(self, steps: list[Step]) -> dict[str, Any]:
-        """By element: how far noise within the step moves it, in either model."""
-        leeway: dict[str, Any] = dict.fromkeys([step.name for step in steps], 0)
-
-        def unexplained() -> int:
-            return sum(
-                apart(s.expected, s.found, rounding_tolerance(s.expected), leeway[s.name]).sum()
-                for s in steps
+            doubtful[name] = tolerance
+        wrong, sides = doubtful, [(expected, found), (found, expected)]
+        for rounding, fed, results in zip(self._roundings, given, sides, strict=True):
+            wrong = {name: wrong[name] for name in rounding.faults(fed, *results, wrong)}
+        for name, tolerance in wrong.items():
+            return Finding(
+                Difference(name, str(difference(expected[name], found[name], tolerance)))
             )
-
-        left = unexplained()
-        for side, (model, feeds) in enumerate(self.cuts):
-            part = needed_part(model, [model.graph.values[name] for name in leeway])
-            inner = [name for name, value in part.graph.values.items() if value.tensor is None]
-            for results in Noisy(part, inner).runs(feeds, _NOISY_RUNS):
-                for step in steps:
-                    plain, noisy = (step.expected, step.found)[side], results[step.name]
-                    if noisy.shape == plain.shape:
-                        with np.errstate(all="ignore"):
-                            moved = _NOISE_MARGIN * np.abs(widened(noisy) - widened(plain))
-                        leeway[step.name] = np.fmax(leeway[step.name], moved)
-                before, left = left, unexplained()
-                if not left:
-                    return leeway
-                if left > max(before // 2, _NOISY_RUNS):  # more runs would not explain the rest
-                    break
-        return leeway
-
-
-def _has_leeway(expected: Any, found: Any) -> bool:
-    if not (isinstance(expected, np.ndarray) and isinstance(found, np.ndarray)):
-        return False
-    return is_inexact(expected) and (expected.dtype, expected.shape) == (found.dtype, found.shape)
+        errors = {name: deviation(expected[name], found[name]).relative_l2 for name in doubtful}
+        return Finding(certain, errors)
 
 
 def _is_retuned(pairing: Pairing, name: str) -> bool:

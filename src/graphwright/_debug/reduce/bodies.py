@@ -14,8 +14,8 @@ from graphwright._inference.editing import editing
 from graphwright._ir import Copier, Graph, Model, Node, Value, sorted_nodes
 from graphwright._ir.bodies import Link, is_regular, links_of
 from graphwright._ir.copies import copy_model
-from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.edit.interface import cut
+from graphwright._rewrite.inlining import inline_functions
 
 
 def openings(model: Model, subgraphs: Subgraphs) -> Iterator[Model]:

@@ -11,7 +11,7 @@ from graphwright._ir import Model
 from graphwright._runtime.runner import Feeds, Results, RuntimeFailure
 from graphwright._runtime.runtimes import Runtime
 from graphwright._verify.deviation import deviation
-from graphwright._verify.difference import Tolerance
+from graphwright._verify.difference import Tolerance, difference
 from graphwright._verify.draws import drawn_outputs
 from graphwright._verify.judge import beyond
 from graphwright._verify.rounding import Rounding
@@ -65,10 +65,12 @@ class RuntimePair:
         apart = beyond(tolerance, {n: x for n, x in expected.items() if n not in drawn}, found)
         wrong = list(apart)
         if self.tolerance.excuses_rounding:
-            rounding = Rounding(model, self.baseline.prepare)
-            wrong = rounding.faults(feeds, expected, found, apart, tolerance)
-        errors = {name: deviation(expected[name], found[name]).relative_l2 for name in wrong}
-        return [Mismatch(name, apart[name], error, tolerance) for name, error in errors.items()]
+            wrong = Rounding(model, self.baseline.prepare).faults(feeds, expected, found, apart)
+        pairs = {name: (expected[name], found[name]) for name in wrong}
+        return [
+            Mismatch(n, str(difference(*pair, apart[n])), deviation(*pair).relative_l2, tolerance)
+            for n, pair in pairs.items()
+        ]
 
     def recurrence(
         self, case: Case, model: Model, feeds: Feeds, known: Known | None = None

@@ -23,8 +23,9 @@ from graphwright._passes.dynamic.proof import Disproof, Prover
 from graphwright._passes.dynamic.report import DynamicReport, Findings
 from graphwright._passes.dynamic.request import Request, likely_batch, read_requests
 from graphwright._passes.dynamic.rows import RowRepairs
-from graphwright._passes.edit import inlining, interface
+from graphwright._passes.edit import interface
 from graphwright._passes.frame import Check, run_pass
+from graphwright._rewrite import inlining
 from graphwright._verify import Comparison
 
 _ACTION = "free these sizes"

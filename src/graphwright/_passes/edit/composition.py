@@ -10,8 +10,8 @@ from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
 from graphwright._inference import infer_graph
 from graphwright._ir import Copier, Function, Graph, Model, Node, TensorType, Value
 from graphwright._ir.rewiring import make_own_outputs
-from graphwright._passes.edit.inlining import forget_declared, import_domains, version_of
 from graphwright._passes.lowering import convert_model
+from graphwright._rewrite.inlining import forget_declared, import_domains, version_of
 
 
 def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: str) -> Node:

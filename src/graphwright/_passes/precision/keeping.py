@@ -8,8 +8,8 @@ from graphwright._errors import GraphError, did_you_mean
 from graphwright._inference.editing import editing
 from graphwright._ir import Model, Node, sorted_nodes
 from graphwright._ir.bodies import graphs_within
-from graphwright._passes.edit.inlining import inline_functions
 from graphwright._passes.lowering.conversion import align_functions
+from graphwright._rewrite.inlining import inline_functions
 from graphwright._schemas.catalogue import history
 
 _MARK = "graphwright.keep"  # in a node's metadata, which its copies inherit
