@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from graphwright._analysis.plan import node_name
 from graphwright._analysis.sizes import Binding
 from graphwright._analysis.tags import SHAPE, WEIGHT, value_tags
 from graphwright._analysis.weights import all_weights
@@ -61,8 +60,8 @@ def model_costs(model: Model, binding: Binding | None) -> Costs:
     return Costs(
         parameters=counter.parameters,
         flops=total(cost.flops for cost in costs.values()),
-        uncounted=[node_name(node) for node in counter.uncounted],
-        by_node=_grouped(costs, lambda node: [node_name(node)]),
+        uncounted=[node.handle for node in counter.uncounted],
+        by_node=_grouped(costs, lambda node: [node.handle]),
         by_operator=_grouped(costs, lambda node: [node.op_type]),
         by_scope=_grouped(costs, _scopes),
     )

@@ -143,11 +143,6 @@ def require_known(unknown: list[Value], aim: str) -> None:
         )
 
 
-def node_name(node: Node) -> str:
-    """A node that has no name goes by its first output."""
-    return node.name or next((value.name for value in node.outputs if value), node.op_type)
-
-
 def plan_memory(
     model: Model, sizes: Sizes | None, alignment: int, lenient: bool = False
 ) -> MemoryPlan:
@@ -177,7 +172,7 @@ def plan_memory(
         peak_step=usage.loads.index(usage.peak) if usage.nodes else None,
         alive_at_peak={name: value_bytes[name] for name in alive},
         profile=[
-            MemoryStep(node_name(node), node.op_type, load)
+            MemoryStep(node.handle, node.op_type, load)
             for node, load in zip(usage.nodes, usage.loads, strict=True)
         ],
         offsets=offsets,

@@ -223,12 +223,14 @@ class Node(Noted):
         return location_of(self.origin)
 
     @property
+    def handle(self) -> str:
+        """What reports and options call it: its name, or else its first output's."""
+        return self.name or next((value.name for value in self.outputs if value is not None), "")
+
+    @property
     def label(self) -> str:
         """How messages name it, also where a model left it unnamed."""
-        if self.name:
-            return f"{self.op_type} node {self.name!r}"
-        made = next((value.name for value in self.outputs if value is not None), "")
-        return f"{self.op_type} node that makes {made!r}"
+        return f"{self.op_type} node {'' if self.name else 'that makes '}{self.handle!r}"
 
     def __repr__(self) -> str:
         return f"<{self.label}>"

@@ -199,9 +199,9 @@ class _GraphDiffer:
 
     def _lone(self, action: str, node: Node) -> Change:
         operands = some_of([value.name for value in node.inputs if value is not None])
-        readers = some_of([_name(later) for later in dict.fromkeys(successors(node))], 3)
+        readers = some_of([later.handle for later in dict.fromkeys(successors(node))], 3)
         text = node.label + f", on {operands}" * bool(operands) + f", for {readers}" * bool(readers)
-        return self._change(action, "node", _name(node), text)
+        return self._change(action, "node", node.handle, text)
 
     def _nodes(self, old: Node, new: Node) -> Iterator[Change]:
         is_same_operator = self._pair_operators(old, new)
@@ -224,13 +224,13 @@ class _GraphDiffer:
         made = [[slot for slot, v in enumerate(trimmed(n.outputs)) if v] for n in (old, new)]
         words += [f"outputs {made[0]} -> {made[1]}"] * (made[0] != made[1])
         if {self._matching.nodes.get(node, node) for node in old.after} != set(new.after):
-            words.append(f"runs after {some_of(list(map(_name, new.after))) or 'no node'}")
+            words.append(f"runs after {some_of([n.handle for n in new.after]) or 'no node'}")
         if words:
-            yield self._change("changed", "node", _name(new), f"{new.label}: {'; '.join(words)}")
+            yield self._change("changed", "node", new.handle, f"{new.label}: {'; '.join(words)}")
         for a, b in operands:
             yield from self._weight(a, b, f"the {new.label}")
         for key, a, b in bodies:
-            place = f"{key} of {_name(new)!r}" + f" in {self._place}" * bool(self._place)
+            place = f"{key} of {new.handle!r}" + f" in {self._place}" * bool(self._place)
             yield from _GraphDiffer(self._differ, self._matching, a, b, place).changes()
 
     def _pair_operators(self, old: Node, new: Node) -> bool:
@@ -272,10 +272,6 @@ def _opsets(graph: Graph) -> dict[str, int]:
 
 def _type_text(value: Value) -> str:
     return str((value.notes and value.notes.declared) or value.type)
-
-
-def _name(node: Node) -> str:
-    return node.name or next((value.name for value in node.outputs if value is not None), "")
 
 
 def _name_of(value: Value | None) -> str:

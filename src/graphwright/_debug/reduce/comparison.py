@@ -145,7 +145,7 @@ class RuntimeDiff(Judge):
             **verdict,
             runtime=self._runtimes.candidate.description,
             against=self._runtimes.baseline.description,
-            nodes=tuple(node.name or next(filter(None, node.outputs)).name for node in nodes),
+            nodes=tuple(node.handle for node in nodes),
             blame=self._blame(),
         )
 

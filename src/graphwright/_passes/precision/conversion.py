@@ -12,7 +12,7 @@ from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.frame import Check, run_pass
 from graphwright._passes.precision.catalogue import find_scheme
 from graphwright._passes.precision.feed_sets import made_up_feeds
-from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes, name_of
+from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes
 from graphwright._passes.precision.report import PrecisionReport, counted
 from graphwright._passes.precision.scheme import Feeds, Job, Scheme
 from graphwright._passes.precision.search import Search
@@ -92,16 +92,16 @@ def _convert(scheme: Scheme, report: PrecisionReport, progress: Progress, verify
     if inlined:
         job.keep = inline_keeping(model, job.keep)
     kept, opset = job.keep, model.opsets.get("", 0)
-    names, before = set(map(name_of, kept)), set(all_nodes(model))
+    names, before = {node.handle for node in kept}, set(all_nodes(model))
     scheme.prepare()
-    kept |= {node for node in all_nodes(model) if node not in before and name_of(node) in names}
+    kept |= {node for node in all_nodes(model) if node not in before and node.handle in names}
     candidates = scheme.candidates()
     free = [node for node in candidates if node not in kept]
-    report.kept = {name_of(node): "named in `keep`" for node in candidates if node in kept}
+    report.kept = {node.handle: "named in `keep`" for node in candidates if node in kept}
     if free:
         _run_source(job)
     estimates = scheme.study(free) if free else {}
-    report.kept |= {name_of(node): why for node, why in scheme.kept.items()}
+    report.kept |= {node.handle: why for node, why in scheme.kept.items()}
     if not estimates:
         why = "Every node that could be converted is kept"
         if not candidates:
@@ -114,11 +114,11 @@ def _convert(scheme: Scheme, report: PrecisionReport, progress: Progress, verify
         guilty, outcome = (search := Search(scheme, dict(chosen), progress)).run()
         report.comparison, report.trials = outcome.comparison, search.trials
         for node in guilty:
-            report.kept[name_of(node)] = "needed to meet the tolerance"
+            report.kept[node.handle] = "needed to meet the tolerance"
             del chosen[node]
     scheme.apply(list(chosen))
     report.converted = scheme.conclude(list(chosen))
-    report.kept |= {name_of(node): scheme.kept[node] for node in chosen if node in scheme.kept}
+    report.kept |= {node.handle: scheme.kept[node] for node in chosen if node in scheme.kept}
     model.edits += 1
     if job.is_made_up:
         report.remarks.append(

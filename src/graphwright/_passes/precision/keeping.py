@@ -21,10 +21,6 @@ def all_nodes(model: Model) -> Iterator[Node]:
     return (node for graph in model.graphs() for node in sorted_nodes(graph))
 
 
-def name_of(node: Node) -> str:
-    return node.name or next((value.name for value in node.outputs if value is not None), "")
-
-
 def kept_nodes(model: Model, keep: Iterable[Node | str], remarks: list[str]) -> set[Node]:
     """A name is that of a node, an operator, a value that is made, or a weight that is read.
 

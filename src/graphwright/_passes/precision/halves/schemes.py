@@ -16,7 +16,6 @@ from graphwright._passes.precision.halves.choices import Choices
 from graphwright._passes.precision.halves.flows import Flows, Kind, Site, is_weight
 from graphwright._passes.precision.halves.hazards import Hazards
 from graphwright._passes.precision.halves.plan import Plan
-from graphwright._passes.precision.keeping import name_of
 from graphwright._passes.precision.report import PrecisionError, counted
 from graphwright._passes.precision.scheme import Scheme
 from graphwright._render.words import some_of
@@ -180,7 +179,7 @@ class _Halves(Scheme):
                 f"These functions stay as they are, as their calls differ in type: "
                 f"{some_of(skipped)}. Inline them to have them converted."
             )
-        if choices := [name_of(node) for node in self._choices.tipping]:
+        if choices := [node.handle for node in self._choices.tipping]:
             remarks.append(
                 "Near a tie, rounding can tip these to another whole number or index, and so "
                 f"change a result by more than the feeds show: {some_of(choices)}."
