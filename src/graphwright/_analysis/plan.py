@@ -10,7 +10,7 @@ from graphwright._analysis.arena import Block, loads, place
 from graphwright._analysis.liveness import Liveness, computed_outputs
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._analysis.weights import weight_bytes
-from graphwright._errors import GraphError
+from graphwright._errors import GraphError, some_of
 from graphwright._ir import Model, Node, Value
 
 
@@ -136,11 +136,8 @@ def input_bytes(model: Model, binding: Binding) -> tuple[int, list[Value]]:
 
 def require_known(unknown: list[Value], aim: str) -> None:
     if unknown:
-        names = ", ".join(map(repr, unknown[:3]))
-        more = f" and {len(unknown) - 3} more" if len(unknown) > 3 else ""
-        raise GraphError(
-            f"{aim} needs the size of every value, but none is known for {names}{more}."
-        )
+        names = some_of(list(map(repr, unknown)), 3)
+        raise GraphError(f"{aim} needs the size of every value, but none is known for {names}.")
 
 
 def plan_memory(

@@ -9,6 +9,7 @@ from graphwright._analysis.liveness import Liveness, computed_outputs
 from graphwright._analysis.plan import Usage, require_known
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._ir import Graph, Model, Node, Type, predecessors, set_order, sorted_nodes
+from graphwright._ir.order import topological
 
 _Earlier: TypeAlias = Mapping[Node, list[Node]]
 
@@ -68,13 +69,4 @@ def _on_demand(earlier: _Earlier, rank: Callable[[Node], int]) -> list[Node]:
     """Depth first from the last nodes, so that nothing is made long before it is needed."""
     awaited = {node for operands in earlier.values() for node in operands}
     last = sorted((node for node in earlier if node not in awaited), key=rank)
-    pending = [(node, False) for node in reversed(last)]
-    done: dict[Node, None] = {}
-    while pending:
-        node, is_ready = pending.pop()
-        if is_ready:
-            done[node] = None
-        elif node not in done:
-            pending.append((node, True))
-            pending += [(operand, False) for operand in sorted(earlier[node], key=rank)[::-1]]
-    return list(done)
+    return list(topological(last, lambda node: sorted(earlier[node], key=rank)))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from onnx import GraphProto, ModelProto, NodeProto, defs, helper
+from onnx import GraphProto, ModelProto, defs, helper
 
 from graphwright._builder.analysis import Analysis
 from graphwright._builder.bounds import Bounds
@@ -27,6 +27,7 @@ from graphwright._errors import GraphError, SchemaError, warn
 from graphwright._ir import Model, canonical_domain
 from graphwright._schemas import first_use_version
 from graphwright._serde import PathLike, load_model, read_model
+from graphwright._serde.walks import nested_graphs
 
 
 class Graph(Structure, Analysis, Display, Exports, Optimization, ExampleValues):
@@ -121,7 +122,7 @@ def _read_opsets(opset: int | Mapping[str, int]) -> dict[str, int]:
 def _model_around(graph: GraphProto, opsets: dict[str, int]) -> ModelProto:
     """A domain that `opsets` lacks gets the version that calls of its operators would bring."""
     used: dict[str, int] = {}
-    for node in _all_nodes(graph):
+    for node in (node for each in nested_graphs(graph) for node in each.node):
         domain = canonical_domain(node.domain)
         used[domain] = max(used.get(domain, 1), first_use_version(domain, node.op_type) or 1)
     imports = [helper.make_opsetid(*pair) for pair in (opsets | used | opsets).items()]
@@ -130,15 +131,6 @@ def _model_around(graph: GraphProto, opsets: dict[str, int]) -> ModelProto:
     return ModelProto(
         ir_version=ir_version, producer_name="graphwright", opset_import=imports, graph=graph
     )
-
-
-def _all_nodes(graph: GraphProto) -> Iterator[NodeProto]:
-    graphs = [graph]
-    for each in graphs:
-        for node in each.node:
-            yield node
-            for attribute in node.attribute:
-                graphs += [attribute.g] if attribute.HasField("g") else attribute.graphs
 
 
 def builder_of(model: Model) -> GraphBuilder:

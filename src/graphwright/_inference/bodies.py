@@ -17,7 +17,7 @@ from graphwright._dims import (
     substitute,
     symbols_of,
 )
-from graphwright._errors import GraphError, SchemaError
+from graphwright._errors import GraphError, SchemaError, counted
 from graphwright._inference.call import LONGEST_SIZE, Call
 from graphwright._inference.effort import node_count, shared_effort
 from graphwright._inference.graphs import infer_graph
@@ -33,7 +33,7 @@ def check_body(body: Graph, name: str, inputs: int, outputs: int) -> None:
     for noun, wanted, has in (("input", inputs, body.inputs), ("output", outputs, body.outputs)):
         if len(has) != wanted:
             raise SchemaError(
-                f"needs {name} to have {wanted} {noun}{'s' * (wanted != 1)}, but it has {len(has)}."
+                f"needs {name} to have {counted(wanted, noun)}, but it has {len(has)}."
             )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TypeAlias, TypeVar
 
 from graphwright._dims import Size, equal, upper
-from graphwright._errors import DTypeError, SchemaError, ShapeError
+from graphwright._errors import DTypeError, SchemaError, ShapeError, counted
 from graphwright._inference.call import Call, conflict, normalize_axes, require_rank
 from graphwright._ir import DataType, Shape, TensorType, as_data_type
 
@@ -61,8 +61,7 @@ def require_at_least(name: str, value: Size | Sequence[Size] | None, least: int)
 
 def require_length(name: str, values: Sequence[object], length: int) -> None:
     if len(values) != length:
-        noun = "value" if length == 1 else "values"
-        raise ShapeError(f"needs {length} {noun} for {name}, but it has {len(values)}.")
+        raise ShapeError(f"needs {counted(length, 'value')} for {name}, but it has {len(values)}.")
 
 
 def require_count(call: Call, name: str, count: int, reason: str = "") -> None:

@@ -12,8 +12,8 @@ from heapq import heappop, heappush
 from itertools import count, pairwise
 from typing import TYPE_CHECKING
 
-from graphwright._errors import GraphError
-from graphwright._ir.reachability import reachable
+from graphwright._errors import GraphError, some_of
+from graphwright._ir.reachability import Item, reachable
 
 if TYPE_CHECKING:
     from graphwright._ir.graph import Graph
@@ -116,7 +116,7 @@ def sorted_nodes(graph: Graph) -> Iterable[Node]:
         ties = graph.nodes
         nodes = sorted(ties, key=lambda node: (node.position, ties[node]))
         is_plain = graph.has_positions and all(a.position < b.position for a, b in pairwise(nodes))
-        set_order(graph, nodes if is_plain else topological(nodes))
+        set_order(graph, nodes if is_plain else topological(nodes, predecessors))
     return graph.nodes
 
 
@@ -150,25 +150,21 @@ def running_key(node: Node) -> tuple[int, ...]:
 
 
 def topological(
-    nodes: Iterable[Node], sources: Callable[[Node], Iterable[Node]] = predecessors
-) -> dict[Node, None]:
-    """The nodes, each after its sources, depth first."""
-    done: dict[Node, None] = {}
-    for root in nodes:
-        if root in done:
-            continue
-        path = {root: iter(sources(root))}
+    items: Iterable[Item], sources: Callable[[Item], Iterable[Item]]
+) -> dict[Item, None]:
+    """The nodes or values, each after its sources, depth first."""
+    done: dict[Item, None] = {}
+    for root in items:
+        path = {} if root in done else {root: iter(sources(root))}
         while path:
-            node = next(reversed(path))
-            earlier = next((p for p in path[node] if p not in done), None)
+            item = next(reversed(path))
+            earlier = next((p for p in path[item] if p not in done), None)
             if earlier is None:
                 path.popitem()
-                done[node] = None
+                done[item] = None
             elif earlier in path:
-                cycle = list(path)[list(path).index(earlier) :]
-                names = ", ".join(member.label for member in cycle[:4])
-                more = f" and {len(cycle) - 4} more" if len(cycle) > 4 else ""
-                raise GraphError(f"The graph has a cycle, through the {names}{more}.")
+                cycle = [repr(member).strip("<>") for member in path][list(path).index(earlier) :]
+                raise GraphError(f"The graph has a cycle, through the {some_of(cycle, 4)}.")
             else:
                 path[earlier] = iter(sources(earlier))
     return done

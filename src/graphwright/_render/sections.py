@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from graphwright._analysis.costs import Cost
 from graphwright._analysis.summary import Summary
-from graphwright._errors import printable
-from graphwright._render.words import bytes_text, count_text, flops_text, number_text, some_of
+from graphwright._errors import printable, some_of
+from graphwright._render.words import bytes_text, count_text, flops_text, number_text
 
 ROWS = 10
 

@@ -31,8 +31,3 @@ def shortened(name: str, width: int) -> str:
     """Keeps the end, which is where exporters' names differ."""
     name = printable(name)
     return name if len(name) <= width else f"…{name[1 - width :]}"
-
-
-def some_of(names: list[str], count: int = 5) -> str:
-    more = f" and {len(names) - count} more" if len(names) > count else ""
-    return ", ".join(map(printable, names[:count])) + more

@@ -28,6 +28,7 @@ from graphwright._ir import (
     TensorType,
     Value,
 )
+from graphwright._serde.walks import external_tensors
 
 _CONTAINERS: dict[type, tuple[Any, Any]] = {
     SequenceType: (SequenceProto, numpy_helper.to_list),
@@ -170,21 +171,13 @@ def _read_proto(path: Path, file: BufferedReader, likely: Value | None) -> tuple
     message, convert = _CONTAINERS.get(type(likely and likely.type), (TensorProto, _tensor_array))
     with _reading(path, message.__name__):
         proto = message.FromString(file.read())
-        if _has_external_data(proto):
+        if external_tensors(proto):
             raise GraphError("A feed cannot have external data.")
         return proto.name, convert(proto)
 
 
 def _tensor_array(proto: TensorProto) -> Array:
     return ProtoTensor(proto).numpy()
-
-
-def _has_external_data(proto: Any) -> bool:
-    if isinstance(proto, TensorProto):
-        return bool(proto.data_location)
-    held = [value for field, value in proto.ListFields() if field.message_type]
-    inner = [item for value in held for item in ([value] if hasattr(value, "Clear") else value)]
-    return any(map(_has_external_data, inner))
 
 
 def _retyped(feed: Any, value: Value | None) -> Any:

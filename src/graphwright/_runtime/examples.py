@@ -11,6 +11,7 @@ import numpy as np
 from graphwright._errors import GraphError
 from graphwright._ir import Model, Node, OptionalType, Value
 from graphwright._ir.bodies import Link, graphs_within, is_regular, links_of
+from graphwright._ir.order import topological
 from graphwright._ir.snapshots import snapshot
 from graphwright._runtime.feeds import FeedChecker
 from graphwright._runtime.single_nodes import Datum, NodeRunner, loaded
@@ -63,15 +64,10 @@ class Examples:
     def of(self, value: Value) -> Any:
         if self._edits != self._model.edits or self._model.is_rewriting:
             self._begin()
-        current, pending = self._current, [value]
-        while pending:
-            top = pending[-1]
-            if top not in current:
-                if missing := [v for v in self._sources(top) if v not in current]:
-                    pending += missing
-                    continue
-                self._settle(top)
-            pending.pop()
+        current = self._current
+        for each in topological([value], lambda v: () if v in current else self._sources(v)):
+            if each not in current:
+                self._settle(each)
         return _read_only(loaded(current[value]))
 
     def _checked(self, feeds: Mapping[str, Any]) -> dict[str, Any]:

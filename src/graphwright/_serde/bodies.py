@@ -10,6 +10,7 @@ from onnx import GraphProto, ModelProto
 from graphwright._ir import Graph, Value
 from graphwright._ir.rewiring import Rewirer
 from graphwright._serde.reader import Reader
+from graphwright._serde.walks import nested_graphs
 
 
 @contextmanager
@@ -19,7 +20,10 @@ def read_body(proto: GraphProto, parent: Graph) -> Iterator[Graph]:
     outer = reader.model.graph
     outer.opsets.update(parent.opsets)
     # Stand-ins at first, so that a proto which cannot be read leaves no use on a real value.
-    found = {name: value for name in _names_read(proto) if (value := parent.find(name))}
+    graphs = list(nested_graphs(proto))
+    names = [name for graph in graphs for node in graph.node for name in node.input]
+    names += [info.name for graph in graphs for info in graph.output]
+    found = {name: value for name in names if (value := parent.find(name))}
     stand_ins = {outer.define(Value(name)): value for name, value in found.items()}
     body = reader.fill(Graph(reader.model, proto.name or "body", outer), proto)
     reader.require_sound()
@@ -29,12 +33,3 @@ def read_body(proto: GraphProto, parent: Graph) -> Iterator[Graph]:
         yield body
     finally:
         body.clear()
-
-
-def _names_read(proto: GraphProto) -> Iterator[str]:
-    yield from (info.name for info in proto.output)
-    for node in proto.node:
-        yield from node.input
-        for attribute in node.attribute:
-            for inner in [attribute.g] if attribute.HasField("g") else attribute.graphs:
-                yield from _names_read(inner)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import json
-import warnings
 
 from onnx import NodeProto
 
-from graphwright._errors import GraphWarning
+from graphwright._errors import warn
 from graphwright._ir import Graph, Node
 
 AFTER = "graphwright.after"
@@ -27,11 +26,9 @@ def read_control_edges(graph: Graph) -> None:
         text = node.notes.metadata[AFTER]
         earlier = _named_nodes(graph, text)
         if earlier is None:
-            warnings.warn(
+            warn(
                 f"The control edges of the {node.label} are ignored: {AFTER} must list computed "
-                f"values of its graph, but it is {text!r:.80}.",
-                GraphWarning,
-                stacklevel=2,
+                f"values of its graph, but it is {text!r:.80}."
             )
             continue
         del node.notes.metadata[AFTER]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from google.protobuf.message import Message
@@ -12,6 +11,7 @@ from onnx import TensorProto
 from graphwright._errors import GraphError
 from graphwright._ir import DataFile, FileTensor
 from graphwright._serde.fragments import as_text
+from graphwright._serde.walks import external_tensors
 
 _MOST_OPEN_FILES = 64  # some exporters write a file per tensor
 
@@ -41,9 +41,8 @@ class ExternalData:
 
     def load_within(self, proto: Message) -> None:
         """For the parts of a model that ride along as protos."""
-        for tensor in _tensors_in(proto):
-            if tensor.data_location:
-                self.tensor(tensor).write(tensor)
+        for tensor in external_tensors(proto):
+            self.tensor(tensor).write(tensor)
 
     def _locate(self, name: str, location: str) -> Path:
         if not location or "\0" in location:
@@ -71,13 +70,3 @@ def refuse_lfs_pointer(path: Path) -> None:
     with path.open("rb") as file:
         if b"version https://git-lfs" in file.read(32):
             raise GraphError(f"{path} is a Git LFS pointer, not the file: run `git lfs pull`.")
-
-
-def _tensors_in(proto: Message) -> Iterator[TensorProto]:
-    if isinstance(proto, TensorProto):
-        yield proto
-        return
-    for field, value in proto.ListFields():
-        if field.message_type is not None:
-            for inner in [value] if isinstance(value, Message) else value:
-                yield from _tensors_in(inner)

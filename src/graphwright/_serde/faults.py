@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from onnx import ModelProto, TensorProto
+from onnx import ModelProto
 
 from graphwright._collector import collector_paused
-from graphwright._errors import GraphError, GraphWarning, ShapeError, UnknownOperatorError
+from graphwright._errors import GraphError, ShapeError, UnknownOperatorError, warn
 from graphwright._inference import infer_model
-from graphwright._ir import Graph, Model, ProtoTensor, Tensor
+from graphwright._ir import Graph, Model
 from graphwright._schemas.catalogue import history
 from graphwright._serde.limits import check_calls
 from graphwright._serde.reader import Reader
@@ -38,16 +37,12 @@ class Fault:
         return error is not None and not isinstance(error, UnknownOperatorError)
 
 
-def read_model(
-    proto: ModelProto,
-    read_tensor: Callable[[TensorProto], Tensor] = ProtoTensor.of_caller,
-    strict: Strict = True,
-) -> Model:
+def read_model(proto: ModelProto, strict: Strict = True) -> Model:
     """The proto as IR, inferred. The proto is never changed."""
     if not proto.HasField("graph"):
         raise GraphError("The model has no graph.")
     with collector_paused():
-        return accept(Reader(proto, read_tensor), strict)
+        return accept(Reader(proto), strict)
 
 
 def accept(reader: Reader, strict: Strict) -> Model:
@@ -63,11 +58,10 @@ def accept(reader: Reader, strict: Strict) -> Model:
             hint = f"{fault.error.hint} strict=False opens the model as it is.".lstrip()
             raise type(fault.error)(fault.message, hint=hint)
         remarks[fault.message if fault.error else f"{fault.message}; it is corrected."] = None
-    shown = list(remarks)[:_MOST_WARNINGS]
-    if len(remarks) > len(shown):
-        shown.append(f"{len(remarks) - len(shown)} more like these; `graphwright check` lists all.")
-    for message in shown:
-        warnings.warn(message, GraphWarning, stacklevel=4)
+    for message in list(remarks)[:_MOST_WARNINGS]:
+        warn(message)
+    if (more := len(remarks) - _MOST_WARNINGS) > 0:
+        warn(f"{more} more like these; `graphwright check` lists all.")
     return reader.model
 
 

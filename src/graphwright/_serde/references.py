@@ -10,6 +10,7 @@ from onnx import GraphProto, TensorAnnotation, TrainingInfoProto
 from graphwright._ir import Graph, Value
 from graphwright._ir.layout import Layout
 from graphwright._serde.fragments import as_text
+from graphwright._serde.walks import nested_graphs
 
 
 def read_quantization(graph: Graph, layout: Layout, protos: Iterable[TensorAnnotation]) -> None:
@@ -80,14 +81,11 @@ def _mentions(info: TrainingInfoProto) -> Iterator[tuple[Any, str]]:
         yield binding, "key"
     for binding in info.update_binding:
         yield binding, "value"
-    graphs = [info.algorithm]
-    while graphs:
-        graph = graphs.pop()
+    for graph in nested_graphs(info.algorithm):
         for described in (*graph.output, *graph.value_info):
             yield described, "name"
         for node in graph.node:
             yield node, "input"
             for attribute in node.attribute:
-                graphs += [attribute.g] if attribute.HasField("g") else attribute.graphs
                 if node.op_type == "Gradient" and attribute.name in ("xs", "zs", "y"):
                     yield attribute, "s" if attribute.name == "y" else "strings"

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
 import onnx
 from google.protobuf import json_format, text_format
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import DecodeError
 from onnx import ModelProto
 
-from graphwright._errors import GraphError, GraphWarning
+from graphwright._errors import GraphError, warn
 from graphwright._serde.limits import too_deep
+from graphwright._serde.walks import fields_within
 
 _PARSE_ERRORS = (
     *(onnx.parser.ParseError, json_format.ParseError, text_format.ParseError),
@@ -59,7 +59,12 @@ def _bracket_depth(text: str) -> int:
 
 def to_text(proto: ModelProto, form: str) -> bytes:
     """Refuses text that could not be opened again, and warns of what the form leaves out."""
-    _require_text(proto)
+    for field, item in fields_within(proto):
+        if isinstance(item, bytes):
+            raise GraphError(
+                f"The {field.name} {item!r:.80} is not UTF-8, so no text form can hold it: "
+                "save the model as .onnx."
+            )
     try:
         text: bytes = onnx.serialization.registry.get(form).serialize_proto(proto)
         if form == "onnxtxt":
@@ -86,18 +91,5 @@ def to_text(proto: ModelProto, form: str) -> bytes:
         }
         lost += [name for name, present in held.items() if present]
     if lost:
-        warnings.warn(f"The {form} form leaves out {', '.join(lost)}.", GraphWarning, stacklevel=4)
+        warn(f"The {form} form leaves out {', '.join(lost)}.")
     return text
-
-
-def _require_text(proto: Message) -> None:
-    for field, value in proto.ListFields():
-        if field.type in (field.TYPE_STRING, field.TYPE_MESSAGE):
-            for item in [value] if isinstance(value, str | bytes | Message) else value:
-                if isinstance(item, Message):
-                    _require_text(item)
-                elif isinstance(item, bytes):
-                    raise GraphError(
-                        f"The {field.name} {item!r:.80} is not UTF-8, so no text form can hold it: "
-                        "save the model as .onnx."
-                    )

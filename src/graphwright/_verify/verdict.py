@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from graphwright._errors import printable
+from graphwright._errors import counted, printable
 from graphwright._verify.deviation import Deviation
 
 
@@ -51,8 +51,8 @@ def summary(comparison: Comparison) -> str:
     if comparison.untold:
         verdict = f"Whether the results match cannot be told: {'; '.join(comparison.untold)}."
     elif comparison.matches:
-        more = f" and {variations} variation{'s' * (variations != 1)}" * bool(variations)
-        verdict = f"The results match on {runs} set{'s' * (runs != 1)} of feeds{more}."
+        more = f" and {counted(variations, 'variation')}" * bool(variations)
+        verdict = f"The results match on {counted(runs, 'set')} of feeds{more}."
     else:
         verdict = f"The results differ: {comparison.value!r} {comparison.detail}."
     return printable(f"{verdict} {comparison.remark}".rstrip())

@@ -4,7 +4,7 @@ import typer
 
 from graphwright._cli.app import ModelPath, app, complain
 from graphwright._cli.commands.lower import TargetOption
-from graphwright._errors import GraphError, printable
+from graphwright._errors import GraphError, counted, printable
 
 if TYPE_CHECKING:
     from graphwright._ir import Model
@@ -27,13 +27,13 @@ def check(model: ModelPath, target: TargetOption = None) -> None:
         typer.echo("\n".join(map(printable, fault.split("\n"))))
     if faults:
         count = len(faults) + len(reader.defects)
-        typer.echo(printable(f"{model}: {count} fault{'s' * (count > 1)}."))
+        typer.echo(printable(f"{model}: {counted(count, 'fault')}."))
     if faults or reader.defects:
         raise typer.Exit(1)
     if unchecked := unchecked_operators(reader.model):
         complain("warning", f"Not checked, for lack of a definition: {', '.join(unchecked)}.")
     nodes = sum(len(graph.nodes) for graph in reader.model.graphs())
-    typer.echo(printable(f"{model}: no faults in {nodes:,} node{'s' * (nodes != 1)}."))
+    typer.echo(printable(f"{model}: no faults in {counted(nodes, 'node')}."))
     if target is not None:
         _check_target(reader.model, target)
 

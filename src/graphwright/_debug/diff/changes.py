@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._errors import printable
+from graphwright._errors import counted, printable
 from graphwright._ir import SparseTensor, Tensor
 from graphwright._ir.dtypes import STRING
 from graphwright._render.listing import attribute_text
@@ -57,7 +57,7 @@ class Diff:
     def __str__(self) -> str:
         tally = Counter((change.kind, change.action) for change in self.changes)
         counts = [
-            f"{count} {kind.replace('model', 'setting')}{'s' * (count > 1)} {action}"
+            f"{counted(count, kind.replace('model', 'setting'))} {action}"
             for (kind, action), count in sorted(tally.items())
         ]
         return "\n".join([*map(str, self.changes), f"{', '.join(counts) or 'No changes'}."])

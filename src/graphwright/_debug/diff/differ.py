@@ -17,11 +17,11 @@ from graphwright._debug.diff.changes import (
 )
 from graphwright._debug.diff.hashes import Labels, called, trimmed
 from graphwright._debug.diff.matching import Matching, Spread
+from graphwright._errors import counted, some_of
 from graphwright._inference.keys import TensorKey, defaults_of, setting_key
 from graphwright._ir import Function, Graph, Model, Node, Value
 from graphwright._ir.graph import graphs_in
 from graphwright._ir.order import successors
-from graphwright._render.words import some_of
 
 Item = TypeVar("Item")
 
@@ -97,8 +97,7 @@ class _Differ:
             if a and b:
                 self.functions[a, b] = False
             elif lone := a or b:
-                count = len(lone.body.nodes)
-                text = f"function {lone.name!r}, of {count} node{'s' * (count != 1)}"
+                text = f"function {lone.name!r}, of {counted(len(lone.body.nodes), 'node')}"
                 yield Change("added" if b else "removed", "function", lone.name, text)
         yield from self._pending_functions()
 

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from graphwright._debug.reduce.cases import Case, Mismatch, RuntimePair
 from graphwright._debug.reduce.delta_debugging import MOST_TRIES, Reducer
-from graphwright._errors import GraphError, printable
+from graphwright._errors import GraphError, printable, some_of
 from graphwright._ir import Model, sorted_nodes
-from graphwright._render.words import some_of
 from graphwright._runtime.runner import Feeds, RuntimeFailure
 from graphwright._verify import Comparison, summary
 from graphwright._verify.deviation import BOUNDLESS

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from graphwright._errors import GraphError, Refusal, ShapeError, printable
+from graphwright._errors import GraphError, Refusal, ShapeError, counted, printable
 from graphwright._inference.call import call_of
 from graphwright._ir import Model, Node, Value
 from graphwright._ir.order import running_key
@@ -44,7 +44,7 @@ class DynamicReport(PassReport):
     def _sections(self) -> Iterator[str]:
         counts = Counter(op_type for op_type, _, _ in self.repairs)
         kinds = ", ".join(f"{count} {op_type}" for op_type, count in counts.most_common())
-        nodes = f"{len(self.repairs)} node{'s' * (len(self.repairs) > 1)}"
+        nodes = counted(len(self.repairs), "node")
         lines = [
             *_some("Inputs:", [f"{name}: {type_}" for name, type_ in self.inputs.items()]),
             *_some("Outputs:", [f"{name}: {type_}" for name, type_ in self.outputs.items()]),
@@ -124,7 +124,7 @@ class Findings:
             f"{f' ({node.location})' * bool(node.location)} {self.blockers[node].rstrip('.')}."
             for node in sorted(self.blockers, key=running_key)
         ]
-        count = "1 node" if len(lines) == 1 else f"{len(lines)} nodes"
+        count = counted(len(lines), "node")
         head = f"Cannot free {what}: {count} cannot be repaired. Nothing was changed."
         raise ShapeError("\n".join([head, *lines]), hint=hint)
 

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 
 from graphwright._analysis.weights import weight_bytes
-from graphwright._errors import GraphError
+from graphwright._errors import GraphError, counted, some_of
 from graphwright._ir import Model, Node
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.frame import Check, run_pass
 from graphwright._passes.precision.catalogue import find_scheme
 from graphwright._passes.precision.feed_sets import made_up_feeds
 from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes
-from graphwright._passes.precision.report import PrecisionReport, counted
+from graphwright._passes.precision.report import PrecisionReport
 from graphwright._passes.precision.scheme import Feeds, Job, Scheme
 from graphwright._passes.precision.search import Search
-from graphwright._render.words import bytes_text, some_of
+from graphwright._render.words import bytes_text
 from graphwright._rewrite import Progress
 from graphwright._runtime import FeedChecker, needed_inputs
 from graphwright._verify import Tolerance

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from graphwright._errors import GraphError, printable
+from graphwright._errors import GraphError, counted, printable, some_of
 from graphwright._passes.report import PassReport, table
-from graphwright._render.words import bytes_text, shortened, some_of
+from graphwright._render.words import bytes_text, shortened
 from graphwright._verify import Deviation
 
 _MOST_OUTPUTS = 6  # rows; a decoder has dozens of caches
@@ -96,7 +96,3 @@ class PrecisionError(GraphError):
     """
 
     best: float = math.inf
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from graphwright._analysis.weights import all_weights
-from graphwright._errors import GraphError
+from graphwright._errors import GraphError, counted, some_of
 from graphwright._inference.editing import editing
 from graphwright._ir import DataType, Node
 from graphwright._ir.dtypes import FLOAT
@@ -16,9 +16,8 @@ from graphwright._passes.precision.halves.choices import Choices
 from graphwright._passes.precision.halves.flows import Flows, Kind, Site, is_weight
 from graphwright._passes.precision.halves.hazards import Hazards
 from graphwright._passes.precision.halves.plan import Plan
-from graphwright._passes.precision.report import PrecisionError, counted
+from graphwright._passes.precision.report import PrecisionError
 from graphwright._passes.precision.scheme import Scheme
-from graphwright._render.words import some_of
 
 _HALVES = (DataType.DT_FLOAT16, DataType.DT_BFLOAT16)
 _FIRST_OPSET_WITH_BFLOAT16 = 13

@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from graphwright._analysis.weights import all_weights, weight_bytes
+from graphwright._errors import counted, some_of
 from graphwright._ir import Array, Model, Node, Value
 from graphwright._ir.dtypes import FLOAT, DataType
 from graphwright._passes.optimize.residuals import keep_residuals_apart
@@ -31,9 +32,8 @@ from graphwright._passes.precision.integers.packings import Layout, Packing
 from graphwright._passes.precision.integers.sensitivity import most_sensitive
 from graphwright._passes.precision.integers.sites import WeightedNode, readers, site_of
 from graphwright._passes.precision.keeping import all_nodes
-from graphwright._passes.precision.report import counted
 from graphwright._passes.precision.scheme import Job, Scheme
-from graphwright._render.words import bytes_text, some_of
+from graphwright._render.words import bytes_text
 from graphwright._rewrite import Driver, Options, apply_rules
 
 _PACKED = (DataType.DT_INT8, DataType.DT_UINT8, DataType.DT_INT4, DataType.DT_UINT4)
