@@ -111,19 +111,16 @@ class Bodies(State):
         space = self._space
         if (builder := self._function_builders.get((domain, op_type))) is not None:
             with space.transaction():
-                return self._call_built(builder, inputs, attributes, outputs, name)
+                operator, attributes = self._bring_in(builder, inputs, dict(attributes))
+                return add_call(space, operator, inputs, attributes, outputs, name)
         if (definition := definition_of(space, domain, op_type)) is not None:
             return definition._add_node(space, inputs, attributes, outputs, name)
         return add_call(space, space.operator(domain, op_type), inputs, attributes, outputs, name)
 
-    def _call_built(
-        self,
-        builder: Bodies,
-        inputs: list[Value | None],
-        attributes: Mapping[str, Any],
-        outputs: int | Sequence[str | None] | None,
-        name: str,
-    ) -> Node:
+    def _bring_in(
+        self, builder: Bodies, inputs: list[Value | None], attributes: dict[str, Any]
+    ) -> tuple[Operator, dict[str, Any]]:
+        """Adds the builder's function, and converts a call's attributes to the kinds it takes."""
         space, source = self._space, builder._function
         assert source is not None
         builder._require_no_gap()
@@ -132,7 +129,6 @@ class Bodies(State):
         if not source.body.outputs:
             raise GraphError(f"The function {source.name!r} has no outputs yet.")
         operator = space.operator(*import_function(space, source).key)
-        attributes = dict(attributes)
         try:
             for key, spec in builder._function_attributes.items():
                 if key in attributes:
@@ -141,7 +137,7 @@ class Bodies(State):
                     raise SchemaError(f"needs the attribute {key!r}.")
         except GraphError as error:
             raise explain(error, operator, inputs) from None
-        return add_call(space, operator, inputs, attributes, outputs, name)
+        return operator, attributes
 
     def _copy_body(self, given: GraphProto | State) -> Graph:
         space = self._space

@@ -16,7 +16,6 @@ from graphwright._builder.examples import ExampleValues
 from graphwright._builder.state import Slots
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
-from graphwright._eager.comparison import LazyComparison
 from graphwright._eager.holder import held
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import LITERALS, gather
@@ -98,13 +97,6 @@ class Calls(Bodies, ExampleValues):
                 rank unknown.
             example: An array that fits the type, from which each holder's `example` is computed.
         """
-        if example is not None:
-            with self._space.transaction():
-                made = self.create_input(
-                    index, name=name, data_type=data_type, format=format, shape=shape
-                )
-                self.set_examples({made: example})
-            return made
         self._check_own_interface("input")
         index = _free_index(self._inputs, index)
         name = f"input_{index}" if name is None else name
@@ -112,8 +104,10 @@ class Calls(Bodies, ExampleValues):
         check_format(format)
         with self._space.transaction():
             type_ = TensorType(as_data_type(data_type), self._read_shape(shape))
-        value = self._add_input(Value(name), type_, index)
-        store_format(value, format)
+            value = self._add_input(Value(name), type_, index)
+            store_format(value, format)
+            if example is not None:
+                self.set_examples({name: example})
         return hold(self._space, value)
 
     def create_inputs(self, n: int) -> list[TensorHolder]:
@@ -187,10 +181,8 @@ class Calls(Bodies, ExampleValues):
         if isinstance(index, (str, TensorHolder)) or isinstance(value, (list, tuple)):
             raise TypeError("Each output has a call of its own, such as set_output(y, name='y').")
         index = _free_index(self._outputs, index)
-        if isinstance(value, LazyComparison):  # its nodes must go again if the name is refused
-            with self._space.transaction():
-                return self._add_output(self._value_of(value), index, name)
-        return self._add_output(self._value_of(value), index, name)
+        with self._space.transaction():  # a comparison's nodes go again if the name is refused
+            self._add_output(self._value_of(value), index, name)
 
     def _add_output(self, output: Value, index: int, name: str | None) -> None:
         name = None if name == output.name else name

@@ -10,9 +10,10 @@ from typing import TypeAlias
 from onnx import ModelProto
 
 from graphwright._builder.builder import Graph, GraphBuilder, builder_of
+from graphwright._builder.edits import model_of
 from graphwright._builder.feeds import FeedsLike, feed_sets
 from graphwright._runtime.needed import needs_a_faulty_node
-from graphwright._serde import PathLike, load_model, read_model
+from graphwright._serde import PathLike
 from graphwright._serde.faults import Strict
 from graphwright._serde.text_forms import text_form
 from graphwright._verify import Comparison, Side, Tolerance, compare_models
@@ -61,10 +62,4 @@ def file_of(model: Comparable) -> Path | None:
 
 
 def opened(model: Comparable, strict: Strict = needs_a_faulty_node) -> GraphBuilder | Graph:
-    if isinstance(model, GraphBuilder | Graph):
-        return model
-    if isinstance(model, ModelProto):
-        return builder_of(read_model(model, strict=strict))
-    if isinstance(model, str | os.PathLike):
-        return builder_of(load_model(model, strict=strict))
-    raise TypeError(f"Models are given as builders, ModelProtos or paths, not {model!r:.80}.")
+    return model if isinstance(model, GraphBuilder | Graph) else builder_of(model_of(model, strict))

@@ -18,6 +18,7 @@ from graphwright._inference.editing import editing, transaction
 from graphwright._ir import Graph, Model, Value
 from graphwright._ir.copies import copy_model
 from graphwright._serde import load_model, read_model
+from graphwright._serde.faults import Strict
 
 ModelLike: TypeAlias = State | ModelProto | str | os.PathLike[str]
 Arguments: TypeAlias = Sequence[Named] | Mapping[str, Named] | Named
@@ -155,7 +156,7 @@ class Edits(State):
         from graphwright._passes.edit import composition
         from graphwright._rewrite import inlining
 
-        guest = _own_copy(model)
+        guest = copy_model(model_of(model)) if isinstance(model, State) else model_of(model)
         if isinstance(inputs, Mapping):
             given = {key: self._value_of(value) for key, value in inputs.items()}
         else:
@@ -186,17 +187,17 @@ class Edits(State):
 
     def inline_functions(self) -> None:
         """Replaces every call of a local function by its body, and drops the functions."""
-        from graphwright._passes.lowering.conversion import align_functions
-        from graphwright._rewrite import inlining
+        from graphwright._passes.lowering.conversion import inline
 
-        model = self._settled()
-        with model.journal.transaction():
-            align_functions(model)
-            with editing(model, "inline the functions", keeps_meaning=True):
-                inlining.inline_functions(model)
+        with (model := self._settled()).journal.transaction():
+            inline(model, set(model.functions.values()), "inline the functions")
 
 
-def _own_copy(model: ModelLike) -> Model:
-    if isinstance(model, State):
-        return copy_model(model._settled())
-    return read_model(model) if isinstance(model, ModelProto) else load_model(model)
+def model_of(given: ModelLike, strict: Strict = True) -> Model:
+    if isinstance(given, State):
+        return given._settled()
+    if isinstance(given, ModelProto):
+        return read_model(given, strict)
+    if isinstance(given, str | os.PathLike):
+        return load_model(given, strict)
+    raise TypeError(f"Models are given as builders, ModelProtos or paths, not {given!r:.80}.")

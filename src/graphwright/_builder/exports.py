@@ -101,11 +101,7 @@ class Exports(State):
             providers: onnxruntime's execution providers, or `["reference"]` for onnx's reference
                 evaluator.
         """
-        from graphwright._runtime import FeedChecker, Session, needed_inputs
-
-        model, wanted = self._settled(), self._wanted(outputs)
-        checked = FeedChecker(self._graph, needed_inputs(model, wanted)).check(self._by_name(feeds))
-        return Session(model, wanted, providers).run(checked)
+        return self.runner(outputs, providers=providers)(feeds)
 
     def runner(
         self,

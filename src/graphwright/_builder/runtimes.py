@@ -64,7 +64,7 @@ def compare_runtimes(
     be right: by default onnxruntime without its rewrites. `timeout` is for each load and each run.
     `progress` is told how many nodes each part has that is tried.
     """
-    with _runtimes(runtime, against, rtol, atol, timeout, progress) as runtimes:
+    with _runtimes(runtime, against, Tolerance(rtol, atol), timeout, progress) as runtimes:
         return _runtime_diff(model, runtimes, feeds, sizes).compare()
 
 
@@ -84,7 +84,7 @@ def reduce(
 
     It takes what `compare_runtimes` takes, and raises if nothing goes wrong. The model stays as is.
     """
-    with _runtimes(runtime, against, rtol, atol, timeout, progress) as runtimes:
+    with _runtimes(runtime, against, Tolerance(rtol, atol), timeout, progress) as runtimes:
         diff = _runtime_diff(model, runtimes, feeds, sizes)
         comparison = diff.compare()
         if diff.least is None:
@@ -96,12 +96,10 @@ def reduce(
 def _runtimes(
     runtime: PathLike,
     against: PathLike | None,
-    rtol: float,
-    atol: float,
+    tolerance: Tolerance,
     timeout: float,
     progress: Callable[[int], None] | None,
 ) -> Iterator[RuntimePair]:
-    tolerance = Tolerance(rtol, atol)
     if against is None:
         against = "onnxruntime:unoptimized" if find_spec("onnxruntime") else "reference"
     with (

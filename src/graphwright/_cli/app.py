@@ -112,10 +112,8 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    console, columns = (
-        Console(stderr=True),
-        (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()),
-    )
+    console = Console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(
         title, *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:

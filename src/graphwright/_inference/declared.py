@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from onnx import TypeProto
 
 from graphwright._dims import (
@@ -167,6 +169,14 @@ def declare(value: Value, type_: Type | None) -> None:
                 dim.ClearField("value")
                 write_size(dim, now)
         notes.declared_proto = proto.SerializeToString()
+
+
+def restate(value: Value, change: Callable[[Type], Type]) -> None:
+    """Changes the types that the model has declared and the user has asserted."""
+    if (notes := value.notes) is not None:
+        declare(value, notes.declared and change(notes.declared))
+        if notes.asserted is not None:
+            value.noted().asserted = change(notes.asserted)
 
 
 def sharpen(facts: Facts, value: Value, inferred: Type, asserted: Type) -> Type:

@@ -128,11 +128,9 @@ def _circular_scope(node: Node, is_new_here: bool) -> Graph | None:
 
 def _needs_facts(node: Node, graph: Graph) -> bool:
     def result_with(facts: Facts) -> object:
-        with graph.model.journal.transaction() as journal:
-            journal.set(graph, "facts", facts)
-            result = infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
-            journal.undo()
-        return result
+        with graph.model.journal.scratch():
+            graph.model.journal.set(graph, "facts", facts)
+            return infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
 
     try:
         operator, bare = operator_of(node), Facts(None, graph.model.journal.record)

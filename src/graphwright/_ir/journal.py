@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 _ABSENT: Any = object()
@@ -21,6 +22,13 @@ class Journal:
     def transaction(self) -> Journal:
         """For `with`: an exception undoes all that the block has changed. Transactions nest."""
         return self
+
+    @contextmanager
+    def scratch(self) -> Iterator[None]:
+        """A transaction that is undone however it ends."""
+        with self:
+            yield
+            self.undo()
 
     def __enter__(self) -> Journal:
         if self.log is None:

@@ -47,6 +47,7 @@ class Tensor:  # no ABC, for which `isinstance` is slow
     _first: bytes
     dtype: DataType
     shape: tuple[int, ...]
+    sources: Sequence[Tensor] = ()  # the tensors that it is computed from when it is read
 
     @abstractmethod
     def numpy(self) -> Array:
@@ -115,11 +116,6 @@ class Tensor:  # no ABC, for which `isinstance` is slow
     @property
     def is_readable(self) -> bool:
         return bool(self.dtype)
-
-    @property
-    def sources(self) -> Sequence[Tensor]:
-        """The tensors that it is computed from when it is read."""
-        return ()
 
     @property
     def type(self) -> TensorType:

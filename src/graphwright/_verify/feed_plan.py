@@ -15,7 +15,7 @@ from graphwright._ir import Graph, OptionalType
 from graphwright._runtime import FeedChecker, choose_sizes, random_feeds
 from graphwright._runtime.feed_sizes import fed_shape, symbol_places
 from graphwright._runtime.input_roles import readers
-from graphwright._runtime.random_feeds import Blank, Style
+from graphwright._runtime.made_up import Blank, Style
 from graphwright._runtime.runner import Feeds
 from graphwright._verify import styles
 from graphwright._verify.constants import Altered

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from graphwright._ir import Array
 from graphwright._ir.dtypes import BOOL, FLOATS, INTEGERS, STRING
-from graphwright._runtime.random_feeds import Blank, Style, usual_elements
+from graphwright._runtime.made_up import Blank, Style, usual_elements
 from graphwright._verify.difference import widened
 
 _LARGEST_LANDMARK = 1e18  # its square is a float

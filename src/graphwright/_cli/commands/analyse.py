@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import graphwright as gw
 from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, read_pairs, read_sizes
 from graphwright._errors import GraphError, printable
 
@@ -16,9 +17,7 @@ def show(
     inplace: Annotated[bool, typer.Option("--inplace", help="Show in-place pairs.")] = False,
 ) -> None:
     """List a model's nodes, with types, symbolic shapes and subgraphs."""
-    from graphwright._builder import load
-
-    typer.echo(load(model, strict=False).listing(tags=tags, releases=releases, inplace=inplace))
+    typer.echo(gw.load(model, strict=False).listing(tags=tags, releases=releases, inplace=inplace))
 
 
 @app.command()
@@ -35,11 +34,10 @@ def inspect(
     """Show what a model costs: memory, parameters, FLOPs and statistics of its weights."""
     from rich.console import Console
 
-    from graphwright._builder import load
     from graphwright._render.terminal import terminal_tables
 
     sizes, budgets = read_sizes(dim), read_pairs(fit)
-    builder = load(model, strict=False)
+    builder = gw.load(model, strict=False)
     summary = builder._summary(sizes)
     largest = {
         name: builder.largest_size(name, _read_budget(budget), summary.plan.sizes)
@@ -64,9 +62,7 @@ def report(
     ] = None,
 ) -> None:
     """Write one HTML page with the memory curve, costs, weights and a drawing of the graph."""
-    from graphwright._builder import load
-
-    load(model, strict=False).report(output, read_sizes(dim), around=around, title=model.name)
+    gw.load(model, strict=False).report(output, read_sizes(dim), around=around, title=model.name)
     typer.echo(printable(f"Wrote {output}"))
 
 

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+import graphwright as gw
 from graphwright._cli.app import (
     DimOptions,
     FeedOptions,
@@ -37,11 +38,10 @@ def convert(
     dim: DimOptions = None,
 ) -> None:
     """Write a model of lower precision, keeping the nodes that the tolerance needs."""
-    from graphwright._builder import load
     from graphwright._passes.precision.catalogue import find_scheme
 
     find_scheme(to)
-    builder = load(model)
+    builder = gw.load(model)
     with progress_bar("Trials") as progress:
         report = builder.convert_precision(
             to,

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+import graphwright as gw
 from graphwright._cli.app import DimOptions, FeedOptions, ModelPath, app, complain, read_sizes
 from graphwright._errors import GraphError, printable
 
@@ -42,19 +43,15 @@ def compare(
     timeout: Timeout = None,
 ) -> None:
     """Run two models, or one on two runtimes: each output's error, and where they first differ."""
-    from graphwright._builder.comparison import compare as compare_builders
-
     if (second is None) == (not runtime) or (against and not runtime):
         raise typer.BadParameter("give two models, or one model and --runtime.")
     options = _options(feed, dim, rtol, atol, timeout)
     if second is not None:
-        comparison = compare_builders(first, second, **options)
+        comparison = gw.compare(first, second, **options)
     else:
-        from graphwright._builder.runtimes import compare_runtimes
-
         tested, against = _two_runtimes(runtime, against)
         with _searching() as progress:
-            comparison = compare_runtimes(
+            comparison = gw.compare_runtimes(
                 first, tested, against=against, progress=progress, **options
             )
     typer.echo(comparison)
@@ -76,14 +73,13 @@ def reduce(
     timeout: Timeout = None,
 ) -> None:
     """Shrink a model that fails, crashes or differs on a runtime to a bug report."""
-    from graphwright._builder.runtimes import reduce as reduce_model
     from graphwright._debug.reduce.report import require_vacant
 
     tested, against = _two_runtimes(runtime, against)
     require_vacant(output)
     options = _options(feed, dim, rtol, atol, timeout)
     with _searching() as progress:
-        reduction = reduce_model(model, tested, against=against, progress=progress, **options)
+        reduction = gw.reduce(model, tested, against=against, progress=progress, **options)
     reduction.save(output)
     typer.echo(reduction)
     typer.echo("\n" + printable(f"The report is in {output}."))
@@ -119,10 +115,8 @@ def diff(
     second: Annotated[str, typer.Argument(help="The newer one.", show_default=False)],
 ) -> None:
     """List what has changed. The exit status is 0 for nothing, 1 for changes, 2 for trouble."""
-    from graphwright._builder.differences import diff as diff_models
-
     try:
-        found = diff_models(first, second)
+        found = gw.diff(first, second)
     except (GraphError, OSError, MemoryError) as error:
         complain("error", str(error) or "There is not enough memory.")
         raise typer.Exit(2) from None

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import graphwright as gw
 from graphwright._cli.app import (
     DimOptions,
     FeedOptions,
@@ -26,9 +27,7 @@ def cut(
     end: Annotated[Names, typer.Option("--to", help="A value that becomes an output.")] = None,
 ) -> None:
     """Cut out the part between named values."""
-    from graphwright._builder import load
-
-    builder = load(model)
+    builder = gw.load(model)
     builder.cut(start or (), end or None)
     builder.save(output, annotate=False)
 
@@ -55,11 +54,9 @@ def edit(
     rename: Annotated[Names, typer.Option(metavar="OLD=NEW", help="Rename a value.")] = None,
 ) -> None:
     """Change a model's opset, values, names or sizes, in the order of the options below."""
-    from graphwright._builder import load
-
     if (feed or verify) and opset is None and not dynamic:
         raise GraphError("--verify and --feed are for --opset and --dynamic.")
-    builder, feeds = load(model), feed or None
+    builder, feeds = gw.load(model), feed or None
     if inline:
         builder.inline_functions()
     if opset is not None:
@@ -106,9 +103,7 @@ def join(
     inline: Annotated[bool, typer.Option(help="Copy nodes in, not a function.")] = True,
 ) -> None:
     """Feed one model into another. Inputs not connected take the value of the same name."""
-    from graphwright._builder import load
-
-    builder, other = load(model), load(second)
+    builder, other = gw.load(model), gw.load(second)
     names = [holder.value_name for holder in other.inputs]
     given = {name: name for name in names if builder.has_name(name)} | read_pairs(connect)
     results = builder.call_model(other, given, inline=inline)

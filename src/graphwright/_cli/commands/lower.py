@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import graphwright as gw
 from graphwright._cli.app import (
     DimOptions,
     FeedOptions,
@@ -42,13 +43,12 @@ def lower(
     dim: DimOptions = None,
 ) -> None:
     """Rewrite what a runtime lacks into what it has, or list every node that stands in the way."""
-    from graphwright._builder import load
     from graphwright._dims import lower as least
     from graphwright._files import require_other_file
 
     if target is not None:
         require_other_file(output, [Path(target)])
-    builder = load(model)
+    builder = gw.load(model)
     for name, size in read_sizes(most).items():
         known = builder._model.symbols.get(name)
         builder.declare_dim(name, min=0 if known is None else max(0, int(least(known))), max=size)

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+import graphwright as gw
 from graphwright._cli.app import (
     DimOptions,
     FeedOptions,
@@ -21,12 +22,9 @@ Names = list[str] | None
 
 def _print_rules(wanted: bool) -> None:
     if wanted:
-        from graphwright._passes.optimize import builtin_rules
-
-        for rule in builtin_rules():
-            marks = f" From opset {rule.since}." * (rule.since > 1) + " Off by default." * (
-                not rule.default
-            )
+        for rule in gw.builtin_rules():
+            marks = f" From opset {rule.since}." if rule.since > 1 else ""
+            marks += "" if rule.default else " Off by default."
             typer.echo(f"{rule.name:30} {rule.description}{marks}")
         raise typer.Exit
 
@@ -34,18 +32,17 @@ def _print_rules(wanted: bool) -> None:
 def _choose_rules(files: list[Path], only: Names, extra: list[str], exclude: list[str]) -> Any:
     """A file's rules run as ours do: all but those with `default=False`, unless `only` is given."""
     from graphwright._passes.optimize import find_rule, select_rules
-    from graphwright._rewrite import Rule
 
-    own: list[Rule] = []
+    own: list[gw.Rule] = []
     for path in files:
-        found = [rule for rule in run_file(path).values() if isinstance(rule, Rule)]
+        found = [rule for rule in run_file(path).values() if isinstance(rule, gw.Rule)]
         if not found:
             raise GraphError(
                 f"{path} has no rules.", hint="put functions under @gw.rewrite at its top level."
             )
         own += found
 
-    def named(names: list[str]) -> list[Rule]:
+    def named(names: list[str]) -> list[gw.Rule]:
         return [find_rule(name, own) for name in names]
 
     added = [] if only else [rule for rule in own if rule.default]
@@ -82,12 +79,11 @@ def optimize(
     ] = False,
 ) -> None:
     """Write a model with fewer nodes and the same results."""
-    from graphwright._builder import load
     from graphwright._passes.optimize.catalogue import misspelt_operator
 
     options = checks(verify, feed, dim)
     chosen = _choose_rules(rule_files or [], only, extra or [], exclude or [])
-    builder = load(model)
+    builder = gw.load(model)
     if mistake := misspelt_operator(no_fold or (), builder._model):
         raise GraphError(f"--no-fold: {mistake}")
     with progress_bar("Optimising") as progress, blaming(rule_files or []):

@@ -56,10 +56,8 @@ def run(
     needed = {each.name for each in part.graph.inputs}
     completed = (random_feeds(graph, read_sizes(dim), seed, given, only=needed) for given in sets)
     checked = list(map(FeedChecker(graph, needed).check, completed))
-    is_whole = not value and (len(needed), len(part.graph.nodes)) == (
-        len(graph.inputs),
-        len(graph.nodes),
-    )
+    is_whole = not value and len(needed) == len(graph.inputs)
+    is_whole &= len(part.graph.nodes) == len(graph.nodes)
     session = Session(part, providers=provider or None, file=file_of(model) if is_whole else None)
     for number, (given, fed) in enumerate(zip(sets, checked, strict=True), 1):
         if len(sets) > 1:

@@ -113,7 +113,7 @@ class Subgraphs:
         model, graph = self.model, self.model.graph
         operands = self.values([value.name for value in starts if value.tensor is None])
         feeds, outputs = dict(self.feeds), dict.fromkeys(ends)
-        with model.journal.transaction():
+        with model.journal.scratch():
             with editing(model, "cut the model", whole=True, tolerant=True):
                 for value in starts:
                     self._stand_in(value, operands.get(value.name), value in outputs, feeds)
@@ -125,7 +125,6 @@ class Subgraphs:
                 if not (value.notes and value.notes.declared):
                     value.set_type(value.type.map_sizes(_plain), None)
             yield {value.name: feeds[value.name] for value in graph.inputs if value.name in feeds}
-            model.journal.undo()
 
     def _stand_in(self, value: Value, array: Any, is_end: bool, feeds: dict[str, Any]) -> None:
         """What read the value reads an input, or a constant where runtimes may need one."""

@@ -15,7 +15,7 @@ from graphwright._dims import Dim, Size, is_invented, product, substitute, symbo
 from graphwright._errors import Refusal
 from graphwright._inference.axes import Axis, dims, has_signature, rank, stated_axes
 from graphwright._inference.call import call_of
-from graphwright._inference.declared import declare
+from graphwright._inference.declared import restate
 from graphwright._inference.graphs import infer_node
 from graphwright._inference.revision import without_sizes
 from graphwright._inference.rules.indexing import sliced_axes
@@ -62,10 +62,8 @@ class ExtentRepairs:
         outer, self._mender, trial = self._mender, Mender(body), Findings()
         for node in list(body.nodes) if body.may_run else ():
             sizes = [s for v in node.inputs for s in (v and v.shape) or () if self._is_free(s)]
-            with body.journal.transaction() as journal:
-                with trial.watching(node):
-                    self._repair(node)
-                journal.undo()
+            with body.journal.scratch(), trial.watching(node):
+                self._repair(node)
             is_tied = node in trial.repairs or node in trial.blockers
             for size in sizes:
                 if is_tied or not self._is_free(body.facts.resolve(size)):
@@ -90,10 +88,7 @@ class ExtentRepairs:
         graph, blockers = self._graph, self._findings.blockers
         inner = [v for body in node.bodies for each in body.walk() for v in each.values.values()]
         for value in filter(None, [*node.outputs, *inner]):
-            if value.notes is not None and value.notes.declared is not None:
-                declare(value, without_sizes(value.notes.declared))
-            if value.notes is not None and value.notes.asserted is not None:
-                value.noted().asserted = without_sizes(value.notes.asserted)
+            restate(value, without_sizes)
         sizes = [size for value in node.reads() for size in self._free_sizes(value)]
         with graph.journal.transaction() as journal:
             infer_node(graph, node)

@@ -118,10 +118,9 @@ class _Freer:
         if len(dict(batch.axes)) < len(batch.axes):
             raise ShapeError(f"The batch {batch.size} cannot be on two axes of one input.")
         prover = Prover(model, self._feeds, self._sizes) if self._verify else None
-        with model.journal.transaction() as journal:
+        with model.journal.scratch():
             has_functions = self._inline()
             flow = follow(self._graph, dict(batch.axes), old)
-            journal.undo()
         may_be_free = has_functions or flow.measures or flow.blockers
         if not (prover and may_be_free and not flow.mixes and self._is_free(batch, flow, prover)):
             if has_functions:

@@ -75,7 +75,7 @@ class Prover:
             if not self._doubts(judge):
                 return
 
-    def _judge(self, values: Sequence[Value], tolerance: Tolerance = Tolerance()) -> Judge:  # noqa: B008
+    def _judge(self, values: Sequence[Value]) -> Judge:
         """Of these values. Its candidate is the freed model as it is now."""
         names = list(dict.fromkeys(value.name for value in values))
         frozen, freed = (
@@ -87,7 +87,7 @@ class Prover:
         except GraphError as error:
             raise _unprovable(error) from None
         try:
-            return Judge(frozen, reference, TrialRunner(freed), tolerance)
+            return Judge(frozen, reference, TrialRunner(freed))
         except GraphError as error:
             raise Disproof(first_line(error)) from None
 

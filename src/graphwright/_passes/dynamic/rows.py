@@ -11,7 +11,7 @@ from graphwright._errors import Refusal
 from graphwright._inference.axes import dims, stated_axes
 from graphwright._inference.call import call_of
 from graphwright._inference.checks import replace_at
-from graphwright._inference.declared import declare
+from graphwright._inference.declared import declare, restate
 from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import (
@@ -108,10 +108,7 @@ class RowRepairs:
             return TensorType(type_.dtype, replace_at(type_.shape, axis, each * self._rows))
 
         value.set_type(changed(value.type), None)
-        if value.notes is not None and value.notes.declared is not None:
-            declare(value, changed(value.notes.declared))
-        if value.notes is not None and value.notes.asserted is not None:
-            value.noted().asserted = changed(value.notes.asserted)
+        restate(value, changed)
 
     def _keep_measure(self, mender: Mender, node: Node) -> None:
         """It gives the frozen shape: what is computed from that is repaired where it is used."""

@@ -44,14 +44,13 @@ class Mender:
     def gives(self, node: Node, shapes: Sequence[Shape]) -> bool:
         """Whether the node, as it is, has results of these shapes."""
         assert node.graph is not None
-        with node.graph.journal.transaction() as journal:
-            try:
+        try:
+            with node.graph.journal.scratch():
                 typed = infer_call(
                     node.graph, operator_of(node), node.inputs, node.attributes, len(node.outputs)
                 )
-            except GraphError:
-                typed = ()
-            journal.undo()
+        except GraphError:
+            return False
         return [t.shape for t, _ in typed if isinstance(t, TensorType)] == list(shapes)
 
     def target(self, before: Shape, after: Shape) -> Value:

@@ -10,7 +10,7 @@ from graphwright._ir import Array, DataType, Tensor
 class DerivedTensor(Tensor):
     """`compute` gives all elements. `sources` are the tensors that it reads."""
 
-    __slots__ = ("_compute", "_sources")
+    __slots__ = ("_compute", "sources")
 
     def __init__(
         self,
@@ -20,11 +20,7 @@ class DerivedTensor(Tensor):
         sources: Sequence[Tensor],
     ) -> None:
         self.dtype, self.shape = dtype, tuple(shape)
-        self._compute, self._sources = compute, sources
-
-    @property
-    def sources(self) -> Sequence[Tensor]:
-        return self._sources
+        self._compute, self.sources = compute, sources
 
     def numpy(self) -> Array:
         return self._compute().astype(self.dtype.numpy, copy=False).reshape(self.shape)

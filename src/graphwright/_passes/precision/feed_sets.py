@@ -10,7 +10,7 @@ import numpy as np
 from graphwright._ir import Graph
 from graphwright._ir.dtypes import INTEGERS
 from graphwright._runtime.feed_sizes import SMALL_SIZES
-from graphwright._runtime.random_feeds import Blank
+from graphwright._runtime.made_up import Blank
 from graphwright._verify.feed_plan import FeedSets
 
 _LENGTH = 32  # of a sequence: a few tokens would show little of a model's range

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 
 from graphwright._errors import GraphError, did_you_mean
-from graphwright._inference.editing import editing
 from graphwright._ir import Model, Node, sorted_nodes
 from graphwright._ir.bodies import graphs_within
-from graphwright._passes.lowering.conversion import align_functions
-from graphwright._rewrite.inlining import inline_functions
+from graphwright._passes.lowering.conversion import inline
 from graphwright._schemas.catalogue import history
 
 _MARK = "graphwright.keep"  # in a node's metadata, which its copies inherit
@@ -55,9 +53,7 @@ def inline_keeping(model: Model, kept: set[Node]) -> set[Node]:
     """Inlines the local functions, and gives the nodes that now stand for the kept ones."""
     for node in kept:
         node.noted().metadata[_MARK] = ""
-    align_functions(model)
-    with editing(model, "inline the functions", keeps_meaning=True):
-        inline_functions(model)
+    inline(model, set(model.functions.values()), "inline the functions")
     heirs = {node for node in all_nodes(model) if node.notes and _MARK in node.notes.metadata}
     for node in heirs:
         del node.noted().metadata[_MARK]

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any, ClassVar
@@ -50,22 +49,15 @@ class Job:
     keep: set[Node]  # the nodes that the user has named
     expected: list[Results] = field(default_factory=list)  # from the source, on each feed
 
-    @contextmanager
-    def scratch(self) -> Iterator[None]:
-        """Whatever the block changes in the model is undone at its end."""
-        with self.model.journal.transaction() as journal:
-            yield
-            journal.undo()
-
     def load(self, values: Sequence[Value] | None = None, optimize: bool = False) -> Runner:
         """The model as it is now. Its random nodes draw alike in every trial."""
-        with self.scratch():
+        with self.model.journal.scratch():
             share_draws(self.model, self.model)
             return _Retyping(self.model, values, optimize=optimize, frugal=True)
 
     def trial(self, change: Callable[[], None], feeds: Sequence[Feeds], optimize: bool) -> Outcome:
         """Judges the model as a change would leave it, on some of the feeds."""
-        with self.scratch():
+        with self.model.journal.scratch():
             change()
             try:
                 candidate = self.load(optimize=optimize)

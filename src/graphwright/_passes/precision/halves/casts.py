@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._eager.ops.emitter import Emitter
-from graphwright._inference.declared import declare
+from graphwright._inference.declared import declare, restate
 from graphwright._ir import (
     Array,
     ArrayTensor,
@@ -215,7 +215,4 @@ def _as(type_: Type, dtype: DataType) -> Type:
 
 def _retype(value: Value, dtype: DataType) -> None:
     value.set_type(_as(value.type, dtype), None)
-    if (notes := value.notes) is not None:
-        declare(value, notes.declared and _as(notes.declared, dtype))
-        if notes.asserted is not None:
-            value.noted().asserted = _as(notes.asserted, dtype)
+    restate(value, lambda stated: _as(stated, dtype))

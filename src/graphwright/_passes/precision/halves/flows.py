@@ -87,7 +87,7 @@ class Flows:
         self.graphs: dict[Graph, None] = {}  # those that can be converted
         self.nodes: list[Node] = []  # of these, each after those of its bodies
         self.calls: dict[Function, list[Node]] = {}
-        with job.scratch():
+        with job.model.journal.scratch():
             self._enter_all()
         self.sites = [site for node in self.nodes for site in self._sites_of(node)]
         self.sites += self._of_functions()

@@ -47,7 +47,7 @@ def measure_ranges(job: Job, flows: Flows, floored: Collection[Value]) -> Magnit
     for value in flows.ports:
         if value.tensor is not None:
             ranges.add_constant(value, value.tensor)
-    with job.scratch():
+    with job.model.journal.scratch():
         probes = Probes(partial(_magnitudes, flows, floored))
         if (readings := probes.readings(job.model.graph)) is None:
             return ranges

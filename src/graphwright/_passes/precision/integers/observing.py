@@ -104,7 +104,7 @@ def _observe(
     job: Job, values: Iterable[Value], reduce: Callable[[TensorHolder], Sequence[TensorHolder]]
 ) -> dict[Value, list[list[Any]]]:
     """For each value and each of its reductions, the result on each feed."""
-    with job.scratch():
+    with job.model.journal.scratch():
         space = Workspace(job.model.graph)
         probes = {v: [probe._value for probe in reduce(hold(space, v))] for v in values}
         if not probes:

@@ -60,7 +60,7 @@ def _squared_errors(
 ) -> list[float]:
     """Of each group, at the output that suffers most from all."""
     model, count = job.model, len(groups)
-    with job.scratch():
+    with job.model.journal.scratch():
         name = model.unique_name("switches")
         switches = model.graph.add_input(Value(name, TensorType(FLOAT, (count,))))
         places = {node: index for index, group in enumerate(groups) for node in group}
