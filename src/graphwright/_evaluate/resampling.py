@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -13,7 +14,7 @@ from graphwright._inference.windows import Window, read_windows
 from graphwright._ir import Array
 
 _MOST_TAPS = 1 << 25  # elements read for one axis
-_NEAREST: dict[str, Callable[[Array], Array]] = {
+NEAREST: dict[str, Callable[[Array], Array]] = {
     "floor": np.floor,
     "ceil": np.ceil,
     "round_prefer_floor": lambda at: np.ceil(at - 0.5),
@@ -47,6 +48,8 @@ def resize(call: Call, x: Array, *others: Any) -> Array:
     _require(call, not call.attribute("antialias"), "a filtered image")
     policy = call.attribute("keep_aspect_ratio_policy")
     _require(call, policy in (None, "stretch"), "an image that keeps its aspect")
+    mode = call.attribute("coordinate_transformation_mode")
+    _require(call, not mode.startswith("tf_"), f"positions by {mode}")
     shape, is_nearest = call.result_shape, call.attribute("mode") == "nearest"
     _require(call, x.size and all(shape), "nothing")
     if not is_nearest:
@@ -60,35 +63,38 @@ def resize(call: Call, x: Array, *others: Any) -> Array:
         size, length, scale = x.shape[axis], shape[axis], scales[axis]
         _require(call, (size == length) == (scale == 1), "a scale that changes no size")
         _require_room(result, axis, 4 * length)
-        at = _positions(call, size, length, scale)
+        if mode not in ("asymmetric", "half_pixel"):  # the specification does not round its length
+            _require(call, abs(size * float(scale) - length) < 1e-4, "a length that is rounded")
+        _require(call, mode != "pytorch_half_pixel" or length > 1 or size == 1, "one position")
+        at = positions(call, size, length, scale)
         if size == length:
             continue
         if is_nearest:
             result = result.take(_nearest(call, at, size, length, scale), axis)
         else:
-            result = _weighted(result, axis, *_interpolation(call, at.astype(np.float64), size))
+            result = _weighted(result, axis, *interpolation(call, at, size, scale))
     return np.ascontiguousarray(result, x.dtype)
 
 
-def _positions(call: Call, size: int, length: int, scale: np.floating[Any]) -> Array:
+def positions(call: Call, size: int, length: int, scale: np.floating[Any]) -> Array:
     """Where each element of the result lies in the input, computed in the scale's type."""
-    kind, mode = type(scale), call.attribute("coordinate_transformation_mode")
-    places = np.arange(length, dtype=kind)
+    mode, places = (
+        call.attribute("coordinate_transformation_mode"),
+        np.arange(length, dtype=scale.dtype),
+    )
     if mode == "asymmetric":
         return np.asarray(places / scale)
-    if mode != "half_pixel":  # the others use the length, which the specification does not round
-        _require(call, abs(size * float(scale) - length) < 1e-4, "a length that is rounded")
-    if mode == "align_corners":
-        return np.asarray(places * kind(size - 1) / kind(max(length - 1, 1)))
-    is_centred = mode in ("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel")
-    _require(call, is_centred, f"positions by {mode}")
-    _require(call, mode != "pytorch_half_pixel" or length > 1 or size == 1, "one position")
-    return np.asarray((places + kind(0.5)) / scale - kind(0.5))
+    if mode == "tf_half_pixel_for_nn":  # which onnxruntime still takes after opset 12
+        return np.asarray((places + 0.5) / scale)
+    if mode == "align_corners" or (mode == "pytorch_half_pixel" and length == 1):
+        return np.asarray(places * (size - 1) / max(length - 1, 1))
+    shift = size / 2 * (1 - length / (scale * size)) if mode == "half_pixel_symmetric" else 0
+    return np.asarray((places + 0.5) / scale - 0.5 + shift)
 
 
 def _nearest(call: Call, at: Array, size: int, length: int, scale: np.floating[Any]) -> Array:
-    rounded = _NEAREST[call.attribute("nearest_mode")]
-    exact = _positions(call, size, length, np.float64(scale))
+    rounded = NEAREST[call.attribute("nearest_mode")]
+    exact = positions(call, size, length, np.float64(scale))
     # A position that is nearly a tie goes either way, by how it was computed.
     is_clear = rounded(exact - 1e-4) == rounded(exact + 1e-4)
     is_tie = (at == exact) & (2 * exact == np.round(2 * exact))
@@ -96,19 +102,26 @@ def _nearest(call: Call, at: Array, size: int, length: int, scale: np.floating[A
     return rounded(exact).astype(np.int64).clip(0, size - 1)
 
 
-def _interpolation(call: Call, at: Array, size: int) -> tuple[Array, Array]:
+def cubic(distance: Any, a: float, where: Callable[..., Any]) -> Any:
+    """Keys' kernel, for distances below 2."""
+    near = ((a + 2) * distance - (a + 3)) * distance * distance + 1
+    far = (((distance - 5) * distance + 8) * distance - 4) * a
+    return where(distance < 1, near, far)
+
+
+def interpolation(call: Call, at: Array, size: int, scale: np.floating[Any]) -> tuple[Array, Array]:
+    """For each position, a row of the elements that it reads and a row of their weights."""
     is_cubic = call.attribute("mode") == "cubic"
-    taps = np.floor(at).astype(np.int64)[:, None] + ([-1, 0, 1, 2] if is_cubic else [0, 1])
-    gap = abs(taps - at[:, None])
-    if not is_cubic:
-        return taps, 1 - gap
-    a = call.attribute("cubic_coeff_a")
-    near, far = ((a + 2) * gap - (a + 3)) * gap**2 + 1, a * (((gap - 5) * gap + 8) * gap - 4)
-    weights = np.where(gap <= 1, near, far)
+    narrowing = min(float(scale), 1) if call.attribute("antialias") else 1
+    reach = math.ceil((2 if is_cubic else 1) / narrowing)
+    taps = np.floor(at)[:, None].astype(np.int64) + np.arange(1 - reach, reach + 1)
+    distances = np.abs(taps - at[:, None]) * narrowing
+    weights = np.maximum(1 - distances, 0)
+    if is_cubic:
+        weights = cubic(distances, call.attribute("cubic_coeff_a"), np.where) * (distances < 2)
     if call.attribute("exclude_outside"):
-        weights *= (taps >= 0) & (taps < size)
-        weights /= weights.sum(1, keepdims=True)
-    return taps, weights
+        weights = weights * ((taps >= 0) & (taps < size))
+    return taps.clip(0, size - 1), weights / weights.sum(1, keepdims=True)
 
 
 def pool(call: Call, x: Array) -> Array:

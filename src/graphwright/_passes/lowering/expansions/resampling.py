@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
@@ -13,7 +12,8 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
-from graphwright._ir import Array
+from graphwright._evaluate.resampling import NEAREST, cubic, interpolation, positions
+from graphwright._inference.call import call_of
 from graphwright._passes.lowering.operands import (
     along,
     at_least_float32,
@@ -23,7 +23,6 @@ from graphwright._passes.lowering.operands import (
     dtype_of,
     entry,
     fixed_size,
-    inputs_of,
     is_float,
     moved,
     product,
@@ -37,13 +36,7 @@ from graphwright._passes.lowering.space import call_at, destination
 from graphwright._rewrite.queries import same_size, sizes as known_sizes
 
 _MOST_TAPS = 1 << 22  # in the table for one axis
-
-
-def _cubic(distance: Any, a: float, where: Callable[..., Any]) -> Any:
-    """Keys' kernel, for distances below 2."""
-    near = ((a + 2) * distance - (a + 3)) * distance * distance + 1
-    far = (((distance - 5) * distance + 8) * distance - 4) * a
-    return where(distance < 1, near, far)
+_RESIZED = "the size of an axis that it resizes"
 
 
 @lowering("Resize")
@@ -61,90 +54,50 @@ def upsample(node: Node, x: TensorHolder, _: Any, scales: Any, sizes: Any) -> An
 
 
 @lowering("Resize")
-def resize_by_tables(node: Node, x: TensorHolder) -> Any:
+def resize_by_tables(node: Node, x: TensorHolder, _: Any, scales: Any, sizes: Any) -> Any:
     """With fixed sizes, the sources of each element and their weights are known."""
-    dtype, is_nearest = dtype_of(x), node.attribute("mode") == "nearest"
+    call, is_nearest = call_of(node._node), node.attribute("mode") == "nearest"
     if node.attribute("coordinate_transformation_mode") == "tf_crop_and_resize":
         return None
     if not is_nearest and not is_float(x):
         return None  # runtimes round integers in ways of their own
     y = x if is_nearest else at_least_float32(x)
-    for axis, (length, size, scale) in _resized_axes(node, x).items():
-        if size * (4 + 4 / min(float(scale) or 1, 1)) > _MOST_TAPS:
-            raise Refusal(f"a table for its {size:,} positions would be too large")
-        positions = _positions(node, length, size, scale)
+    for axis, scale in _scales(node, x, scales, sizes).items():
+        size, length = (fixed_size(each, axis, _RESIZED) for each in (x, node.output))
+        if length * (4 + 4 / min(float(scale) or 1, 1)) > _MOST_TAPS:
+            raise Refusal(f"a table for its {length:,} positions would be too large")
+        at = positions(call, size, length, scale).astype(
+            np.float64
+        )  # float32's, as ties are broken
         if is_nearest:
-            y = op.Gather(y, np.clip(_rounded(node, positions), 0, length - 1), axis=axis)
+            nearest = NEAREST[node.attribute("nearest_mode")](at).astype(np.int64)
+            y = op.Gather(y, nearest.clip(0, size - 1), axis=axis)
             continue
-        sources, weights = _taps(node, positions.astype(np.float64), length, float(scale))
+        sources, weights = interpolation(call, at, size, scale)
         weights = weights.reshape(*weights.shape, *[1] * (rank_of(x) - axis - 1))
         terms = op.Gather(y, sources, axis=axis) * constant(y, weights)
         y = op.ReduceSum(terms, [axis + 1], keepdims=0)
-    return cast(y, dtype)
+    return cast(y, dtype_of(x))
 
 
-def _resized_axes(node: Node, x: TensorHolder) -> dict[int, tuple[int, int, np.float32]]:
-    """For each axis that changes: its size before and after, and its scale."""
-    _, _, scales, sizes = inputs_of(node, 4)
+def _scales(node: Node, x: TensorHolder, scales: Any, sizes: Any) -> dict[int, np.float32]:
+    """By axis, for those that change."""
     axes = [axis % rank_of(x) for axis in node.attribute("axes") or range(rank_of(x))]
-    what = "the size of an axis that it resizes"
     if sizes is None or sizes.shape == (0,):
         if scales.constant is None:
             raise Refusal("its scales are computed at run time")
-        changed = {a: s for a, s in zip(axes, scales.constant, strict=True) if s != 1}
-        lengths = {axis: fixed_size(x, axis, what) for axis in changed}
-        return {a: (n, int(np.float32(n) * changed[a]), changed[a]) for a, n in lengths.items()}
+        return {axis: s for axis, s in zip(axes, scales.constant, strict=True) if s != 1}
     policy, wanted = node.attribute("keep_aspect_ratio_policy"), known_sizes(sizes)
     if wanted is None:
         raise Refusal("its sizes are computed at run time")
     found = {}
-    for axis, size in zip(axes, wanted, strict=True):
-        if policy != "stretch" or not same_size(x, (x.shape or ())[axis], size):
-            if not isinstance(size, int) or not (length := fixed_size(x, axis, what)):
-                raise Refusal(f"{what} is not fixed")
-            found[axis] = length, size, np.float32(size) / np.float32(length)
-    if policy == "stretch":
-        return found
-    scale = (min if policy == "not_larger" else max)(ratio for _, _, ratio in found.values())
-    return {axis: (n, math.floor(scale * n + 0.5), scale) for axis, (n, _, _) in found.items()}
-
-
-def _positions(node: Node, length: int, size: int, scale: np.float32) -> Array:
-    """In the input, of each element of the result. In float32, as runtimes break ties."""
-    mode, steps = node.attribute("coordinate_transformation_mode"), np.arange(size, dtype="f4")
-    if mode == "asymmetric":
-        return steps / scale
-    if mode == "tf_half_pixel_for_nn":  # which onnxruntime still takes after opset 12
-        return (steps + 0.5) / scale
-    if mode in ("align_corners", "pytorch_half_pixel") and size == 1:
-        return steps
-    if mode == "align_corners":
-        return np.asarray(steps * (length - 1) / (size - 1))
-    centred: Array = (steps + 0.5) / scale - 0.5
-    if mode == "half_pixel_symmetric":
-        centred += length / 2 * (1 - size / (scale * length))
-    return centred
-
-
-def _rounded(node: Node, positions: Array) -> Array:
-    mode, exact = node.attribute("nearest_mode"), positions.astype(np.float64)
-    shift = {"round_prefer_floor": -0.5, "round_prefer_ceil": 0.5}.get(mode, 0)
-    rounding = np.floor if mode in ("floor", "round_prefer_ceil") else np.ceil
-    return np.array(rounding(exact + shift), np.int64)
-
-
-def _taps(node: Node, positions: Array, length: int, scale: float) -> tuple[Array, Array]:
-    is_cubic = node.attribute("mode") == "cubic"
-    narrowing = min(scale, 1) if node.attribute("antialias") else 1
-    reach = math.ceil((2 if is_cubic else 1) / narrowing)
-    sources = np.floor(positions)[:, None].astype(np.int64) + np.arange(1 - reach, reach + 1)
-    distances = np.abs(sources - positions[:, None]) * narrowing
-    weights = np.maximum(1 - distances, 0)
-    if is_cubic:
-        weights = _cubic(distances, node.attribute("cubic_coeff_a"), np.where) * (distances < 2)
-    if node.attribute("exclude_outside"):
-        weights = weights * ((sources >= 0) & (sources < length))
-    return np.clip(sources, 0, length - 1), weights / weights.sum(1, keepdims=True)
+    for axis, length in zip(axes, wanted, strict=True):
+        if policy != "stretch" or not same_size(x, x.shape[axis], length):
+            if not isinstance(length, int) or not (size := fixed_size(x, axis, _RESIZED)):
+                raise Refusal(f"{_RESIZED} is not fixed")
+            found[axis] = np.float32(length) / np.float32(size)
+    common = min if policy == "not_larger" else max
+    return found if policy == "stretch" else dict.fromkeys(found, common(found.values()))
 
 
 @lowering("GridSample")
@@ -204,7 +157,7 @@ def _grid_taps(node: Node, unit: TensorHolder, size: TensorHolder) -> list[tuple
     elif mode == "linear":
         taps = [(below, 1 - rest), (below + 1, rest)]
     else:
-        taps = [(below + i, _cubic(op.Abs(rest - i), -0.75, op.Where)) for i in range(-1, 3)]
+        taps = [(below + i, cubic(op.Abs(rest - i), -0.75, op.Where)) for i in range(-1, 3)]
     is_zero = padding == "zeros"
     return [
         (
