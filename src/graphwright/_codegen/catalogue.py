@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from onnx import defs
 
+from graphwright._eager.ops.versions import as_attribute
 from graphwright._schemas import AttributeSpec, Formal, Signature, history
 
 OLDEST_OPSET = 7
@@ -37,8 +38,7 @@ def entry(domain: str, op_type: str) -> Entry:
     versions = [version for version in versions if version.since <= newest]
     floor = max((v.since for v in versions if v.since <= OLDEST_OPSET and not domain), default=0)
     served, latest = [v for v in versions if v.since >= floor], versions[-1]
-    inputs = {formal.name for formal in latest.inputs}
-    inputs |= {("", "Pad"): {"value"}, ("", "TopK"): {"k"}}.get((domain, op_type), set())
+    inputs = {formal.name if domain else as_attribute(formal.name) for formal in latest.inputs}
     attributes: dict[str, AttributeSpec] = {}
     for version in served:
         for name, spec in (version.attributes or {}).items():

@@ -6,6 +6,7 @@ import onnx
 import pytest
 
 import graphwright as gw
+from graphwright._eager.ops.versions import as_attribute
 from graphwright._errors import Refusal
 from graphwright._passes.lowering import versions
 from graphwright._passes.lowering.registry import load_families
@@ -68,7 +69,7 @@ EXTENSIONS = {
     29: "CausalConvWithState LinearAttention",
 }
 # Here an attribute becomes the input of its name, which needs no rule either.
-MOVES = {("Upsample", 9), ("Split", 13)}
+MOVES = {("Upsample", 9), ("TopK", 10), ("Split", 13)}
 
 
 def test_every_step_of_every_schema_is_classified():
@@ -90,7 +91,7 @@ def test_a_step_without_a_rule_upwards_takes_nothing_away():
     for old, new in STEPS:
         if (new.op_type, new.since, True) not in _RULES:
             step = new.op_type, new.since
-            moved = old.attributes.keys() & {formal.name for formal in new.inputs}
+            moved = old.attributes.keys() & {as_attribute(formal.name) for formal in new.inputs}
             kept = new.attributes.keys() | moved | {"consumed_inputs"}
             assert old.attributes.keys() <= kept, step
             assert len(old.inputs) <= len(new.inputs) and len(old.outputs) <= len(new.outputs), step

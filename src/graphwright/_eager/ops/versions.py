@@ -14,7 +14,6 @@ from graphwright._inference import Operator
 from graphwright._ir import Value
 from graphwright._schemas import Signature, history
 
-_EARLIER_NAMES = {"constant_value": "value", "K": "k"}  # an input, when it was an attribute
 _UNUSED = np.empty(0, np.float32)
 
 
@@ -31,6 +30,11 @@ def input_names(signature: Signature) -> list[str]:
     names = [formal.name for formal in signature.inputs]
     latest = [formal.name for formal in newest(signature).inputs]
     return latest if len(names) == len(latest) else names
+
+
+def as_attribute(name: str) -> str:
+    """What an input was called when it was an attribute."""
+    return {"constant_value": "value", "K": "k"}.get(name, name)
 
 
 def fit_call(operator: Operator, operands: list[Any], attributes: dict[str, Any]) -> list[Any]:
@@ -75,7 +79,7 @@ def _fit_inputs(
     given = {f.name: x for f, x in zip(latest.inputs, operands, strict=False) if x is not None}
     fitted = [given.pop(name, None) for name in input_names(signature)]
     for name, operand in given.items():
-        attribute = _EARLIER_NAMES.get(name, name)
+        attribute = as_attribute(name)
         if attribute not in (signature.attributes or {}):
             raise _too_new(operator, "input", name)
         if isinstance(operand, Value):

@@ -11,10 +11,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphwright._eager import TensorHolder, hold
+from graphwright._eager.ops.operands import takes_vector
+from graphwright._eager.ops.versions import as_attribute
 from graphwright._errors import Refusal
 from graphwright._inference.call import Call
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, Operator
 from graphwright._ir import AttributeRef, DataType, Node, Tensor
+from graphwright._ir.attributes import ITEM_OF
 from graphwright._passes.lowering.registry import load_families
 from graphwright._passes.lowering.space import LoweringSpace, call_at
 from graphwright._schemas import Signature, history
@@ -56,6 +59,20 @@ def idle(since: int, op_types: str, name: str) -> None:
     @down(since, op_types)
     def drop(site: Transition) -> None:
         site.take(name)
+
+
+def implied(since: int, op_types: str, **settings: Any) -> None:
+    """The version before this one works as this one does with these attributes."""
+
+    @up(since, op_types)
+    def state(site: Transition) -> None:
+        site.attributes = settings | site.attributes
+
+    @down(since, op_types)
+    def require(site: Transition) -> None:
+        for name, setting in settings.items():
+            if (stated := site.take(name)) != setting:
+                raise site.needs_later(f"its {name}={stated!r}")
 
 
 def new_choices(since: int, op_types: str, name: str, *choices: str) -> None:
@@ -204,15 +221,15 @@ class Transition:
             del self.outputs[len(self.there.outputs) :]
 
     def _move_operands(self, lost: Container[str], gained: Container[str]) -> None:
-        """An attribute of one version may be the other's input of that name. Empty is left out."""
+        """An attribute of one version may be the other's input. Empty is left out."""
         for slot, formal in enumerate(self.there.inputs):
-            setting = self.take(formal.name) if formal.name in lost else None
+            setting = self.take(name) if (name := as_attribute(formal.name)) in lost else None
             if setting is not None and (setting != () or not formal.optional):
                 dtype = np.int64 if DataType.DT_INT64 in formal.dtypes else np.float32
                 self.inputs += [None] * (slot + 1 - len(self.inputs))
-                self.inputs[slot] = np.array(setting, dtype)
-        for slot, formal in enumerate(self.here.inputs):
-            if formal.name in gained and (numbers := self.numbers(slot)) is not None:
-                self.inputs[slot] = None
-                if numbers or not formal.optional:
-                    self.attributes[formal.name] = numbers
+                self.inputs[slot] = np.array(setting, dtype, ndmin=takes_vector(self.there, slot))
+        for slot, name in enumerate(as_attribute(formal.name) for formal in self.here.inputs):
+            if name in gained and (numbers := self.numbers(slot)) is not None:
+                self.inputs[slot], kind = None, self.there.attribute(name).kind
+                if numbers or not self.here.inputs[slot].optional:
+                    self.attributes[name] = numbers if kind in ITEM_OF else numbers[0]

@@ -14,9 +14,9 @@ from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import cast, constant, dtype_of, is_float
 from graphwright._passes.lowering.space import call_at
 from graphwright._passes.lowering.steps.shapes import as_float_attribute
-from graphwright._passes.lowering.versions import Transition, down, up
+from graphwright._passes.lowering.versions import Transition, down, implied, up
 
-_HAMMING = {"alpha": float(np.float32(25 / 46)), "beta": float(np.float32(21 / 46))}
+implied(29, "HammingWindow", alpha=float(np.float32(25 / 46)), beta=float(np.float32(21 / 46)))
 
 
 @up(11, "Clip")
@@ -95,17 +95,6 @@ def require_matrix(site: Transition) -> None:
         raise site.needs_later("an A that is not known to be a matrix")
     if not site.attribute("beta"):  # then not even a NaN in C counts
         del site.inputs[2:]
-
-
-@up(29, "HammingWindow")
-def state_old_coefficients(site: Transition) -> None:
-    site.attributes |= _HAMMING
-
-
-@down(29, "HammingWindow")
-def require_old_coefficients(site: Transition) -> None:
-    if {name: site.take(name) for name in _HAMMING} != _HAMMING:
-        raise site.needs_later("a window with these coefficients")
 
 
 @down(13, "DequantizeLinear QuantizeLinear")

@@ -8,7 +8,7 @@ import graphwright.op as op
 from graphwright._errors import Refusal
 from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import along, rank_of
-from graphwright._passes.lowering.versions import Transition, up
+from graphwright._passes.lowering.versions import Transition, implied, up
 
 
 @up(7, "Add And Div Equal Greater Less Mul Or Pow Sub Xor")
@@ -55,14 +55,8 @@ def shape_to_input(site: Transition) -> None:
     site.inputs[1:] = [np.array(site.take("shape") or (), np.int64)]
 
 
-@up(4, "Concat")
-def state_axis(site: Transition) -> None:
-    site.attributes.setdefault("axis", 1)
-
-
-@up(3, "GRU")
-def state_direction(site: Transition) -> None:
-    site.attributes.setdefault("direction", "forward")  # the first schema misspells its default
+implied(4, "Concat", axis=1)
+implied(3, "GRU", direction="forward")  # the first schema misspells its default
 
 
 @up(2, "Pad")

@@ -168,17 +168,6 @@ def require_equal_shapes(site: Transition) -> None:
             raise site.needs_later("a pair of branches that differ in shape")
 
 
-@up(10, "TopK")
-def count_to_input(site: Transition) -> None:
-    site.inputs[1:] = [np.array([site.take("k")], np.int64)]
-
-
-@down(10, "TopK")
-def count_to_attribute(site: Transition) -> None:
-    (site.attributes["k"],) = site.numbers(1) or ()
-    del site.inputs[1:]
-
-
 @down(11, "TopK")
 def take_largest(site: Transition) -> Any:
     site.take("sorted")  # any order will do if it is 0

@@ -13,7 +13,7 @@ from graphwright._errors import Refusal
 from graphwright._inference.windows import read_windows
 from graphwright._passes.lowering.operands import constant, rank_of, sizes_of, vector
 from graphwright._passes.lowering.space import call_at
-from graphwright._passes.lowering.versions import Transition, down, up
+from graphwright._passes.lowering.versions import Transition, down, implied, up
 
 _SAMPLING = {"bilinear": "linear", "bicubic": "cubic"}
 
@@ -78,15 +78,7 @@ def pool_rounding_down(site: Transition) -> None:
     _without_ceil_mode(site)
 
 
-@up(16, "RoiAlign")
-def state_old_coordinates(site: Transition) -> None:
-    site.attributes["coordinate_transformation_mode"] = "output_half_pixel"
-
-
-@down(16, "RoiAlign")
-def require_old_coordinates(site: Transition) -> None:
-    if site.take("coordinate_transformation_mode") != "output_half_pixel":
-        raise site.needs_later("its coordinate_transformation_mode='half_pixel'")
+implied(16, "RoiAlign", coordinate_transformation_mode="output_half_pixel")
 
 
 @up(20, "GridSample")
