@@ -31,14 +31,13 @@ Axes: TypeAlias = int | Sequence[int] | None
 _Operator: TypeAlias = "Callable[[TensorHolder, TensorLike], TensorHolder]"
 
 
-def _operators(
-    function: Callable[[Emitter, Value, Value], Value], typed_as: str
-) -> tuple[_Operator, _Operator]:
+def _operators(compute: Callable[[Any, Any], TensorHolder]) -> tuple[_Operator, _Operator]:
     """The method for one of Python's operators, and its reflection."""
-    return (
-        lambda self, other: combine(function, typed_as, self, other),
-        lambda self, other: combine(function, typed_as, other, self),
-    )
+    return compute, lambda self, other: compute(other, self)
+
+
+def _combining(function: Callable[..., Value], typed_as: str) -> _Operator:
+    return lambda self, other: combine(function, typed_as, self, other)
 
 
 class TensorHolder(ArrayMethods):
@@ -77,47 +76,25 @@ class TensorHolder(ArrayMethods):
         """`self / other`, without the warning that Div cuts off the fraction between integers."""
         return divide(self, other)
 
-    __add__, __sub__, __mul__ = add, sub, mul
-
-    def __truediv__(self, other: TensorLike) -> TensorHolder:
-        return divide(self, other, warns=True)
-
-    def __matmul__(self, other: TensorLike) -> TensorHolder:
-        return binary("MatMul", self, other)
-
-    def __radd__(self, other: TensorLike) -> TensorHolder:
-        return binary("Add", other, self)
-
-    def __rsub__(self, other: TensorLike) -> TensorHolder:
-        return binary("Sub", other, self)
-
-    def __rmul__(self, other: TensorLike) -> TensorHolder:
-        return binary("Mul", other, self)
-
-    def __rtruediv__(self, other: TensorLike) -> TensorHolder:
-        return divide(other, self, warns=True)
-
-    def __rmatmul__(self, other: TensorLike) -> TensorHolder:
-        return binary("MatMul", other, self)
-
-    __pow__, __rpow__ = _operators(arithmetic.power, "Mul")
-    __floordiv__, __rfloordiv__ = _operators(arithmetic.floor_divide, "Div")
-    __mod__, __rmod__ = _operators(arithmetic.remainder, "Div")
-    __and__, __rand__ = _operators(partial(arithmetic.bitwise, "And"), "And")
-    __or__, __ror__ = _operators(partial(arithmetic.bitwise, "Or"), "Or")
-    __xor__, __rxor__ = _operators(partial(arithmetic.bitwise, "Xor"), "Xor")
+    __add__, __radd__ = _operators(add)
+    __sub__, __rsub__ = _operators(sub)
+    __mul__, __rmul__ = _operators(mul)
+    __truediv__, __rtruediv__ = _operators(lambda a, b: divide(a, b, warns=True))
+    __matmul__, __rmatmul__ = _operators(lambda a, b: binary("MatMul", a, b))
+    __pow__, __rpow__ = _operators(_combining(arithmetic.power, "Mul"))
+    __floordiv__, __rfloordiv__ = _operators(_combining(arithmetic.floor_divide, "Div"))
+    __mod__, __rmod__ = _operators(_combining(arithmetic.remainder, "Div"))
+    __and__, __rand__ = _operators(_combining(partial(arithmetic.bitwise, "And"), "And"))
+    __or__, __ror__ = _operators(_combining(partial(arithmetic.bitwise, "Or"), "Or"))
+    __xor__, __rxor__ = _operators(_combining(partial(arithmetic.bitwise, "Xor"), "Xor"))
+    __le__ = _combining(partial(arithmetic.or_equal, "Less"), "Less")
+    __ge__ = _combining(partial(arithmetic.or_equal, "Greater"), "Greater")
 
     def __lt__(self, other: TensorLike) -> TensorHolder:
         return binary("Less", self, other)
 
     def __gt__(self, other: TensorLike) -> TensorHolder:
         return binary("Greater", self, other)
-
-    def __le__(self, other: TensorLike) -> TensorHolder:
-        return combine(partial(arithmetic.or_equal, "Less"), "Less", self, other)
-
-    def __ge__(self, other: TensorLike) -> TensorHolder:
-        return combine(partial(arithmetic.or_equal, "Greater"), "Greater", self, other)
 
     def __eq__(self, other: object) -> TensorHolder:  # type: ignore[override]
         """Compares elements once it is used. Its `bool` is whether the two are the same value."""
