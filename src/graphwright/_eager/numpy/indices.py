@@ -119,12 +119,10 @@ def _skipped_axes(x: Value, items: list[Any]) -> int | None:
     """How many axes `...` stands for; None if the rank is not known."""
     if sum(item is ... for item in items) > 1:
         raise BadIndexError("An index can have only one ellipsis (...).")
-    shape, taken = x.shape, sum(map(_width, items))
-    if shape is None:
-        values = [item for item in items if isinstance(item, Value)]
-        if len(values) > 1 and any(v.shape != () or v.dtype is BOOL for v in values):
-            raise _needs_rank(x)
+    values = [item for item in items if isinstance(item, Value)]
+    if x.shape is None and (len(values) < 2 or all(map(_is_basic, values))):
         return None
+    shape, taken = known_shape(x), sum(map(_width, items))
     if taken > len(shape):
         raise BadIndexError(f"Too many indices: {x.name!r} is {x.type}, and got {taken}.")
     return len(shape) - taken
@@ -179,14 +177,14 @@ def _pick(emit: Emitter, x: Value, picks: dict[int, Value], in_place: bool) -> V
     first, indices = next(iter(arrays.items()))
     if len(arrays) == 1 and in_place:
         return emit("Gather", x, indices, axis=first or None)
-    others = [axis for axis in range(len(_dims(x))) if axis not in arrays]
+    others = [axis for axis in range(len(known_shape(x))) if axis not in arrays]
     x = _transposed(emit, x, [*arrays, *others])
     if len(arrays) == 1:
         return emit("Gather", x, indices)
     x = emit("GatherND", x, _coordinates(emit, list(arrays.values())))
     if not in_place or not first:
         return x
-    axes = list(range(len(_dims(x))))
+    axes = list(range(len(known_shape(x))))
     count = len(axes) - len(others)
     return _transposed(emit, x, axes[count : count + first] + axes[:count] + axes[count + first :])
 
@@ -211,15 +209,10 @@ def _transposed(emit: Emitter, x: Value, perm: list[int]) -> Value:
     return x if perm == sorted(perm) else emit("Transpose", x, perm=perm)
 
 
-def _dims(x: Value) -> Shape:
-    shape = x.shape
-    if shape is None:
-        raise _needs_rank(x)
-    return shape
-
-
-def _needs_rank(x: Value) -> BadIndexError:
-    return BadIndexError(
-        f"These indices need the rank of {x.name!r}, which is not known.",
-        hint="set_shape declares it, with -1 for each size that is not known.",
-    )
+def known_shape(x: Value) -> Shape:
+    if x.shape is None:
+        raise ShapeError(
+            f"This would need the rank of {x.name!r}, which is not known.",
+            hint="set_shape declares it, with -1 for each size that is not known.",
+        )
+    return x.shape

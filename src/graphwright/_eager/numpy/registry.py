@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,6 +16,7 @@ from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.terms import Term, is_computable
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
+from graphwright._eager.ops.sizes import map_nested
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import GraphError, SchemaError, ShapeError
 from graphwright._ir import Value, as_data_type
@@ -85,7 +86,7 @@ def call(
 def _call(
     implementation: Implementation, like: Term, arguments: Sequence[Any], keywords: dict[str, Any]
 ) -> Any:
-    signature = _signature(implementation.function)
+    space, signature = like.emit.space, _signature(implementation.function)
     for key, given in list(keywords.items()):
         is_plain = given is None or isinstance(given, bool | str)
         if given is np._NoValue or (
@@ -102,12 +103,13 @@ def _call(
     out = bound.arguments.get("out", out)
     first = next(iter(bound.arguments.values()), None)
     for key, given in bound.arguments.items():
-        bound.arguments[key] = _converted(like, signature.parameters[key], _opened(like, given))
+        opened = map_nested(partial(_opened, like), given)
+        bound.arguments[key] = _converted(like, signature.parameters[key], opened)
     result = implementation.function(*bound.args, **bound.kwargs)
     if implementation.is_in_place:
         return _store(first, result)
     if out is None:
-        return _held(result)
+        return map_nested(lambda x: hold(space, _placed(x)) if isinstance(x, Term) else x, result)
     _store(out, result)
     return out
 
@@ -116,16 +118,9 @@ _signature = cache(inspect.signature)
 
 
 def _opened(like: Term, given: Any) -> Any:
-    if isinstance(given, Handle):
-        if not is_computable(dtype := given._live().dtype):
-            raise NotCovered(f" of {dtype.label}: onnxruntime does not compute in it")
-        return like.of(given._value)
-    if isinstance(given, slice):
-        return slice(*_opened(like, [given.start, given.stop, given.step]))
-    if isinstance(given, list | tuple):
-        items = [_opened(like, item) for item in given]
-        return tuple(items) if isinstance(given, tuple) else items
-    return given
+    if isinstance(given, Handle) and not is_computable(dtype := given._live().dtype):
+        raise NotCovered(f" of {dtype.label}: onnxruntime does not compute in it")
+    return like.of(given._value) if isinstance(given, Handle) else given
 
 
 def _converted(like: Term, parameter: inspect.Parameter, given: Any) -> Any:
@@ -153,15 +148,6 @@ def _operand(like: Term, given: Any) -> Term:
 def _placed(term: Term) -> Value:
     value = term.value
     return term.emit.space.adopt(value) if value.graph is None else value
-
-
-def _held(result: Any) -> Any:
-    if isinstance(result, Term):
-        return hold(result.emit.space, _placed(result))
-    if isinstance(result, list | tuple):
-        items = list(map(_held, result))
-        return type(result)(*items) if hasattr(result, "_fields") else type(result)(items)
-    return result
 
 
 def _store(target: Any, result: Term) -> None:

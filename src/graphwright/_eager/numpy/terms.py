@@ -10,13 +10,13 @@ import numpy as np
 
 from graphwright._dims import Dim, Size, Symbolic, product
 from graphwright._dims.formulas import kind_of
-from graphwright._eager.numpy.indices import index
+from graphwright._eager.numpy.indices import index, known_shape
 from graphwright._eager.numpy.kernels import ORDERING, DType, NotCovered, working_dtype
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.operands import constant_value, operand_values
-from graphwright._eager.ops.sizes import leaves, tensor_of
+from graphwright._eager.ops.sizes import leaves, map_nested, tensor_of
 from graphwright._eager.ops.versions import fit_call, fit_split, newest
-from graphwright._errors import OperandTypeError, ShapeError
+from graphwright._errors import OperandTypeError
 from graphwright._ir import Array, DataType, Shape, Value, as_data_type
 from graphwright._ir.dtypes import FLOATS, INT64
 
@@ -98,14 +98,9 @@ class Term:
 
     @property
     def shape(self) -> Shape:
-        if not isinstance(self.source, Value):
-            return () if self.is_weak else self.source.shape
-        if (shape := self.source.shape) is None:
-            raise ShapeError(
-                f"This needs the rank of {self.source.name!r}, which is not known.",
-                hint="set_shape declares it, with -1 for each size that is not known.",
-            )
-        return shape
+        if isinstance(self.source, Value):
+            return known_shape(self.source)
+        return () if self.is_weak else self.source.shape
 
     @property
     def ndim(self) -> int:
@@ -150,7 +145,7 @@ class Term:
                     given = given.astype(working) + _LOWEST if is_shifted else given.astype(working)
                 operands[slot] = given.value
             elif given is not None:
-                operands[slot] = tensor_of(self.emit, _as_sizes(given))
+                operands[slot] = tensor_of(self.emit, map_nested(_as_size, given))
         attributes = {key: given for key, given in attributes.items() if given is not None}
         count = max(len(slots), called.signature.min_outputs)
         if op_type == "Split":
@@ -194,7 +189,8 @@ class Term:
         items = key if isinstance(key, tuple) else (key,)
         if self.array is not None and all(map(_is_plain_index, items)):
             return self.of(np.asarray(self.array[key]))
-        return self.of(index(self.emit, self.value, list(map(_as_index, items))))
+        opened = map_nested(lambda x: x.source if isinstance(x, Term) else x, list(items))
+        return self.of(index(self.emit, self.value, opened))
 
     def __index__(self) -> int:
         if self.array is None:
@@ -224,20 +220,10 @@ def is_computable(dtype: DataType) -> bool:
     return not dtype or dtype.numpy.char in "?bBhHiIlLqQefdO" or dtype is DataType.DT_BFLOAT16
 
 
-def _as_sizes(given: Any) -> Any:
-    if isinstance(given, Sequence):
-        return list(map(_as_sizes, given))
-    if not isinstance(given, Term):
-        return int(given) if isinstance(given, np.integer) else given
-    return given.astype(np.int64).value
-
-
-def _as_index(item: Any) -> Any:
-    if isinstance(item, slice):
-        return slice(*map(_as_index, (item.start, item.stop, item.step)))
-    if isinstance(item, list | tuple):
-        return list(map(_as_index, item))
-    return item.source if isinstance(item, Term) else item
+def _as_size(given: Any) -> Any:
+    if isinstance(given, Term):
+        return given.astype(np.int64).value
+    return int(given) if isinstance(given, np.integer) else given
 
 
 def _is_plain_index(item: Any) -> bool:

@@ -36,6 +36,16 @@ def leaves(given: Any) -> Iterator[Any]:
         yield given
 
 
+def map_nested(change: Callable[[Any], Any], given: Any) -> Any:
+    """With each item of its lists and tuples changed, and each bound of its slices."""
+    if isinstance(given, slice):
+        return slice(*map(change, (given.start, given.stop, given.step)))
+    if not isinstance(given, list | tuple):
+        return change(given)
+    items = [map_nested(change, item) for item in given]
+    return type(given)(*items) if hasattr(given, "_fields") else type(given)(items)
+
+
 def is_computed(given: Any) -> bool:
     """Whether it takes nodes to make a tensor of this operand."""
     if isinstance(given, Value):
@@ -50,9 +60,7 @@ def has_float(given: Any) -> bool:
 
 def undeferred(given: Any) -> Any:
     """With a value for each holder that `gather` has left closed. This adds their nodes."""
-    if isinstance(given, Handle):
-        return given._value
-    return list(map(undeferred, given)) if isinstance(given, list | tuple) else given
+    return map_nested(lambda x: x._value if isinstance(x, Handle) else x, given)
 
 
 def emit_operands(emit: Emitter, operator: Operator, operands: Sequence[Any]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -166,11 +167,8 @@ def repeat(a: Term, repeats: Term, axis: int | None = None) -> Term:
 @covers()
 def resize(a: Term, new_shape: Any) -> Term:
     sizes, x = as_sizes(a, new_shape), flat(a)
-    count: Any = 1
-    for size in sizes:
-        count = count * size
     padded = joined([x, slab(x, 0, 1, 0)])  # NumPy fills with zeros from an empty array
-    return reshape(padded[count_up(x, count) % maximum(x.size, 1)], sizes)
+    return reshape(padded[count_up(x, math.prod(sizes)) % maximum(x.size, 1)], sizes)
 
 
 def _pairs(x: Term, given: Any) -> list[tuple[Any, Any]]:

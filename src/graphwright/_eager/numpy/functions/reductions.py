@@ -47,8 +47,8 @@ def _accumulator(x: Term, dtype: Any) -> Term:
     return x.astype(np.sum(np.zeros(1, x.dtype), dtype=dtype).dtype)
 
 
-@covers("sum")
-def total(
+def _accumulated(
+    is_sum: bool,
     a: Term,
     axis: Any = None,
     dtype: Any = None,
@@ -57,37 +57,27 @@ def total(
     initial: Term | None = None,
     where: Term | None = None,
 ) -> Term:
-    axes, x = axes_of(a, axis), masked(_accumulator(a, dtype), where, 0)
+    """onnxruntime's reductions take integers through float64, and its MatMul and Mul do not."""
+    axes, x = axes_of(a, axis), masked(_accumulator(a, dtype), where, int(not is_sum))
     if x.is_float:
-        result = reduced("ReduceSum", x, axes, keepdims)
+        result = reduced("ReduceSum" if is_sum else "ReduceProd", x, axes, keepdims)
+    elif not is_sum:
+        running = cumulative_prod(lanes(x, axes), axis=-1, dtype=np.int64, include_initial=True)
+        result = with_axes(running[..., -1], axes if keepdims else ())
     elif a.dtype.itemsize <= 2 and not a.is_float:
         result = reduced("ReduceSum", x.astype(np.int64), axes, keepdims)
-    else:  # onnxruntime's ReduceSum takes integers through float64, and its MatMul does not
+    else:
         rows = lanes(x.astype(np.int64), axes)
         result = rows.op("MatMul", expand(x.of(np.int64(1)), [rows.shape[-1], 1]))[..., 0]
         result = with_axes(result, axes if keepdims else ())
-    result = result if initial is None else result + initial.astype(x.dtype).astype(result.dtype)
+    if initial is not None:
+        start = initial.astype(x.dtype).astype(result.dtype)
+        result = result + start if is_sum else result * start
     return result.astype(x.dtype)
 
 
-@covers()
-def prod(
-    a: Term,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: bool = False,
-    initial: Term | None = None,
-    where: Term | None = None,
-) -> Term:
-    axes, x = axes_of(a, axis), masked(_accumulator(a, dtype), where, 1)
-    if x.is_float:
-        result = reduced("ReduceProd", x, axes, keepdims)
-    else:  # as for sums
-        running = cumulative_prod(lanes(x, axes), axis=-1, dtype=np.int64, include_initial=True)
-        result = with_axes(running[..., -1], axes if keepdims else ())
-    result = result if initial is None else result * initial.astype(x.dtype).astype(result.dtype)
-    return result.astype(x.dtype)
+total = covers("sum", family=__name__)(partial(_accumulated, True))
+prod = covers("prod", family=__name__)(partial(_accumulated, False))
 
 
 def _require_elements(x: Term, axes: Sequence[int]) -> None:
@@ -219,7 +209,7 @@ def _skipping_nan(name: str, function: Callable[..., Term], neutral: int) -> Non
     def call(a: Term, *arguments: Any, **keywords: Any) -> Term:
         return function(without_nan(a, neutral), *arguments, **keywords)
 
-    covers(name)(call)
+    covers(name, family=__name__)(call)
 
 
 _skipping_nan("nansum", total, 0)
