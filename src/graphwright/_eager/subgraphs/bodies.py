@@ -7,9 +7,8 @@ from typing import Any
 
 from onnx import GraphProto
 
-from graphwright._dims import equal
 from graphwright._eager.holder import TensorHolder
-from graphwright._eager.subgraphs.loop_types import declare_condition
+from graphwright._eager.subgraphs.loop_types import declare_condition, misfit
 from graphwright._eager.subgraphs.traces import (
     Step,
     new_body,
@@ -19,7 +18,7 @@ from graphwright._eager.subgraphs.traces import (
     trace_carried,
 )
 from graphwright._eager.workspace import Workspace
-from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
+from graphwright._errors import GraphError, SchemaError
 from graphwright._inference import Operator, explain
 from graphwright._inference.call import normalize_axis
 from graphwright._ir import UNKNOWN, Graph, Node, SequenceType, TensorType, Type, Value
@@ -132,7 +131,11 @@ def _check_bodies(node: Node) -> None:
     for body in node.bodies:
         for value in body.inputs:
             stated = value.notes.declared if value.notes else None
-            if stated is not None and (error := _misfit(value.type, stated)):
+            if isinstance(stated, TensorType) and stated.size == 1 == getattr(
+                value.type, "size", 0
+            ):
+                stated = TensorType(stated.dtype, None)  # exporters declare Loop's scalars as [1]
+            if stated is not None and (error := misfit(value.type, stated)):
                 raise error(
                     f"gives {value.type} to the input {value.name!r} of its body {body.name!r}, "
                     f"which is declared {stated}."
@@ -141,19 +144,6 @@ def _check_bodies(node: Node) -> None:
             for faulty, fault in graph.faults.items():
                 where = f"{faulty.label} of its body {graph.name!r}"
                 raise type(fault)(f"fails at the {where}: {fault.message}", hint=fault.hint)
-
-
-def _misfit(given: Type, stated: Type) -> type[GraphError] | None:
-    if given.constraint and stated.constraint and given.constraint != stated.constraint:
-        return DTypeError
-    if not isinstance(given, TensorType) or not isinstance(stated, TensorType):
-        return None
-    if given.size == stated.size == 1:  # exporters declare Loop's scalars as [1]
-        return None
-    if given.shape is None or stated.shape is None:
-        return None
-    fits = given.rank == stated.rank and False not in map(equal, given.shape, stated.shape)
-    return None if fits else ShapeError
 
 
 def trace_branches(space: Workspace, then_step: Step, else_step: Step) -> tuple[Graph, Graph]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -18,12 +18,12 @@ from graphwright._eager.subgraphs.traces import check_depth, depth_of
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError
 from graphwright._inference import infer_graph
+from graphwright._inference.keys import Numbers
 from graphwright._ir import (
     Copier,
     Function,
     Graph,
     Model,
-    Node,
     Notes,
     Tensor,
     Value,
@@ -158,49 +158,35 @@ def _fingerprint(function: Function, inputs: Sequence[Value]) -> str:
     """Equal for two functions only if they compute the same, whatever their values are called."""
     if function.fingerprint:
         return function.fingerprint
-    digest = hashlib.sha256()
-    numbers: dict[object, int] = {}
-
-    def record(*parts: object) -> None:
-        digest.update(repr(parts).encode())
-
-    def number(item: Value | Node | None) -> int | None:
-        return None if item is None else numbers.setdefault(item, len(numbers))
-
-    record(function.body.opsets.get(""))
-    record([number(value) for value in inputs], _describe_notes(function.body.notes))
-    record([(key, _describe(default)) for key, default in function.attributes.items()])
-    _record_graph(function.body, set(inputs), number, record)
-    return digest.hexdigest()
+    body, numbers = function.body, Numbers({None: 0})
+    defaults = [(key, _describe(default)) for key, default in function.attributes.items()]
+    head = body.opsets.get(""), [numbers[v] for v in inputs], _describe_notes(body.notes), defaults
+    return hashlib.sha256(repr([head, *_records(body, set(inputs), numbers)]).encode()).hexdigest()
 
 
-def _record_graph(
-    graph: Graph, passed: set[Value], number: Callable[[Any], Any], record: Callable[..., None]
-) -> None:
-    def record_constant(value: Value, tensor: Tensor) -> None:
-        record(number(value), _describe(tensor), _describe_notes(value.notes))
+def _records(graph: Graph, passed: set[Value], numbers: Numbers) -> Iterator[object]:
+    def constant(value: Value, tensor: Tensor) -> object:
+        return numbers[value], _describe(tensor), _describe_notes(value.notes)
 
-    for value, tensor in graph.initializers.items():
-        if value not in passed:
-            record_constant(value, tensor)
+    yield from (constant(v, tensor) for v, tensor in graph.initializers.items() if v not in passed)
     for node in sorted_nodes(graph):
         is_plain = node.op_type == "Constant" and not (node.after or _describe_notes(node.notes))
         if is_plain and node.output.tensor is not None:  # as a function's initializers are saved
-            record_constant(node.output, node.output.tensor)
+            yield constant(node.output, node.output.tensor)
             continue
         callee = graph.model.function_of(node)
-        record(
+        yield (
             node.domain,
             node.op_type if callee is None else _fingerprint(callee, callee.body.inputs),
-            [number(item) for item in (*node.inputs, node, *node.outputs, *node.after)],
+            [numbers[item] for item in (*node.inputs, node, *node.outputs, *node.after)],
             len(node.inputs),
             [(key, _describe(value)) for key, value in node.attributes.items()],
             [_describe_notes(item.notes) for item in (node, *node.outputs) if item],
         )
         for body in node.bodies:
-            record([number(value) for value in body.inputs], list(needed_types(node).values()))
-            _record_graph(body, passed, number, record)
-    record([number(value) for value in graph.outputs])
+            yield [numbers[value] for value in body.inputs], list(needed_types(node).values())
+            yield from _records(body, passed, numbers)
+    yield [numbers[value] for value in graph.outputs]
 
 
 def _describe(attribute: Any) -> object:

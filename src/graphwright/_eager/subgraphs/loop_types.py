@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from graphwright._dims import VARIES
+from graphwright._dims import VARIES, equal
+from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference.declared import declare
 from graphwright._ir import Node, TensorType, Type, Value
 from graphwright._ir.dtypes import BOOL
@@ -17,6 +18,15 @@ from graphwright._ir.dtypes import BOOL
 def without_symbols(type_: Type) -> Type:
     """A name for a size means nothing in another graph, though it may be spelt the same."""
     return type_.map_sizes(lambda size: size if isinstance(size, int) else VARIES)
+
+
+def misfit(given: Type, stated: Type) -> type[GraphError] | None:
+    """The error for a type that another graph's statement rules out."""
+    if given.constraint and stated.constraint and given.constraint != stated.constraint:
+        return DTypeError
+    a, b = (t.shape if isinstance(t, TensorType) else None for t in (given, stated))
+    fits = a is None or b is None or (len(a) == len(b) and False not in map(equal, a, b))
+    return None if fits else ShapeError
 
 
 def needed_types(node: Node) -> dict[Value, Type]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from graphwright._eager import Workspace
-from graphwright._eager.subgraphs.loop_types import declare_for_copies
-from graphwright._errors import DTypeError, GraphError, SchemaError, ShapeError
+from graphwright._eager.subgraphs.loop_types import declare_for_copies, misfit, without_symbols
+from graphwright._errors import GraphError, SchemaError
 from graphwright._inference import infer_graph
-from graphwright._ir import Copier, Function, Graph, Model, Node, TensorType, Value
+from graphwright._ir import Copier, Function, Graph, Model, Node, Value
 from graphwright._ir.rewiring import make_own_outputs
 from graphwright._passes.lowering import convert_model
 from graphwright._rewrite.inlining import forget_declared, import_domains, version_of
@@ -60,15 +60,10 @@ def _check_arguments(source: Graph, given: Mapping[str, Value]) -> None:
                 raise GraphError(f"The model {source.name!r} needs its input {formal.name!r}.")
             continue
         wanted, actual = formal.type, given[formal.name].type
-        message = f"The input {formal.name!r} of {source.name!r} is {wanted}, but got {actual}."
-        if wanted.constraint and actual.constraint not in (None, wanted.constraint):
-            raise DTypeError(message)
-        a, b = (t.shape if isinstance(t, TensorType) else None for t in (wanted, actual))
-        if a is None or b is None:
-            continue
-        pairs = zip(a, b, strict=False)
-        if len(a) != len(b) or any(type(x) is type(y) is int and x != y for x, y in pairs):
-            raise ShapeError(message)
+        if error := misfit(actual, without_symbols(wanted)):
+            raise error(
+                f"The input {formal.name!r} of {source.name!r} is {wanted}, but got {actual}."
+            )
 
 
 def _rename_functions(guest: Model, host: Model) -> None:

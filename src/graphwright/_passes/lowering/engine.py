@@ -10,8 +10,8 @@ from functools import partial
 from itertools import product, zip_longest
 from typing import Any
 
-from graphwright._dims import VARIES
 from graphwright._eager.node import view
+from graphwright._eager.subgraphs.loop_types import without_symbols
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.declared import disproves
 from graphwright._inference.randomness import determinism_of
@@ -277,7 +277,7 @@ class Legalizer(Driver):
             if old.type is UNKNOWN:
                 old.set_type(new.type, new.content)
                 editor.sharpened.update(old.users)
-            if not node.bodies and disproves(*(v.type.map_sizes(_fixed) for v in (new, old))):
+            if not node.bodies and disproves(without_symbols(new.type), without_symbols(old.type)):
                 raise Refusal(f"its replacement would give {new.type}, not {old.type}")
 
         def can_bear(new: Value) -> bool:
@@ -349,10 +349,6 @@ def _folded(node: Node, allowance: int) -> list[Array | None] | None:
         with suppress(Refusal):
             return [None if t is None else t.numpy() for t in fold(node, allowance, ())]
     return None
-
-
-def _fixed(size: Any) -> Any:
-    return size if isinstance(size, int) else VARIES
 
 
 def _check(node: Node, signature: Signature, opset: int) -> None:
