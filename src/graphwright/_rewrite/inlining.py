@@ -15,6 +15,7 @@ from graphwright._ir import Copier, Function, Graph, Model, Node, Value
 from graphwright._ir.model import DEEPEST_CALLS
 from graphwright._ir.order import take_place
 from graphwright._ir.rewiring import Rewirer, add_identity
+from graphwright._rewrite.sweeps import calls_in
 from graphwright._schemas import signature_at
 
 MOST_NODES_INLINED = 100_000  # that inlining may copy, beyond one copy of each function
@@ -66,7 +67,7 @@ def inline_functions(model: Model, only: Collection[Function] | None = None) -> 
     stored = _count_nodes(model.graphs())
     _check_growth(sum((copies[f] - 1) * _count_nodes(f.body.walk()) for f in chosen if copies[f]))
     for _ in range(DEEPEST_CALLS + 1):
-        if not (calls := [call for call in _calls_in(model.graph) if call[1] in chosen]):
+        if not (calls := [call for call in calls_in(model.graph) if call[1] in chosen]):
             functions = model.journal.keep(model.functions)
             for function in chosen:
                 del functions[function.key]
@@ -90,16 +91,11 @@ def _check_growth(added: int) -> None:
         )
 
 
-def _calls_in(root: Graph) -> list[tuple[Node, Function]]:
-    called = ((n, root.model.function_of(n)) for graph in root.walk() for n in graph.nodes)
-    return [(node, function) for node, function in called if function is not None]
-
-
 def _count_copies(model: Model) -> Counter[Function]:
     """How often inlining would copy each function."""
-    callees = {f: Counter(to for _, to in _calls_in(f.body)) for f in model.functions.values()}
+    callees = {f: Counter(to for _, to in calls_in(f.body)) for f in model.functions.values()}
     copies: Counter[Function] = Counter()
-    level = Counter(function for _, function in _calls_in(model.graph))
+    level = Counter(function for _, function in calls_in(model.graph))
     for _ in range(DEEPEST_CALLS):
         copies.update(level)
         callers, level = level, Counter()

@@ -16,6 +16,7 @@ from graphwright._inference.call import is_data
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Array, Shape, SparseTensor
+from graphwright._ir.types import UnknownRank
 from graphwright._rewrite.patterns import is_plain
 
 _WIDEST_SEARCH = 32
@@ -31,6 +32,19 @@ def array_of(x: TensorHolder) -> Array | None:
     if isinstance(tensor := x._value.tensor, SparseTensor) and tensor.is_vast:
         raise Refusal("sparse weights stay sparse")
     return x.constant
+
+
+def shape_of(x: TensorHolder) -> Shape:
+    """A rule that asks for one that is not known does not fire."""
+    if (shape := x._value.shape) is None:
+        raise UnknownRank
+    return shape
+
+
+def resolved_content(value: _ir.Value) -> list[_ir.Element]:
+    """With all proven equalities applied."""
+    assert value.graph is not None
+    return [value.graph.facts.resolve(x) if isinstance(x, Dim) else x for x in value.content or ()]
 
 
 def sizes(x: TensorHolder) -> Shape | None:
@@ -74,19 +88,6 @@ def use_count(x: TensorHolder) -> int:
 def is_only_measured(value: _ir.Value) -> bool:
     """Whether nothing needs more of it than its shape."""
     return not value.is_output and all(node.op_type == "Shape" for node, _ in value.uses)
-
-
-def users(x: TensorHolder, op_type: str) -> list[Node]:
-    """The standard nodes of this type that read the value in the current graph, in running order.
-
-    It costs as much as the value has uses, so bound `use_count` first.
-    """
-    graph = x._space.graph
-    found = [
-        n for n in x._value.users if n.op_type == op_type and not n.domain and n.graph is graph
-    ]
-    found.sort(key=lambda node: node.position)
-    return [view(x._space, node) for node in found if is_plain(node)]
 
 
 def readers_beyond(x: TensorHolder, through: Trait) -> Iterator[tuple[_ir.Node, int]]:

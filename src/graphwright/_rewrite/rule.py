@@ -9,6 +9,7 @@ from typing import Any
 
 from graphwright._eager import Workspace, hold
 from graphwright._ir import Node, Value
+from graphwright._ir.types import UnknownRank
 from graphwright._rewrite.matches import as_given
 from graphwright._rewrite.patterns import Match, NodePattern, Pattern, roots_of
 
@@ -55,7 +56,10 @@ class Rule:
         for name in self._parameters:
             found = bound.get(name, root if name == "root" else None)
             arguments[name] = hold(space, found) if type(found) is Value else as_given(space, found)
-        return self._function(**arguments)
+        try:
+            return self._function(**arguments)
+        except UnknownRank:  # see `shape_of`
+            return None
 
     def __repr__(self) -> str:
         return f"<Rule {self.name}>"

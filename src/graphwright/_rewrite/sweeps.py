@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphwright._ir import Graph, Model
+from graphwright._ir import Function, Graph, Model, Node
 from graphwright._ir.reachability import reachable
 from graphwright._rewrite.editor import Editor
 
@@ -19,10 +19,13 @@ def sweep_graphs(model: Model, editor: Editor) -> int:
     return removed
 
 
+def calls_in(root: Graph) -> list[tuple[Node, Function]]:
+    called = ((n, root.model.function_of(n)) for graph in root.walk() for n in graph.nodes)
+    return [(node, function) for node, function in called if function is not None]
+
+
 def called_bodies(root: Graph) -> set[Graph]:
-    """Of the functions that it calls itself."""
-    called = (root.model.function_of(node) for graph in root.walk() for node in graph.nodes)
-    return {function.body for function in called if function is not None}
+    return {function.body for _, function in calls_in(root)}
 
 
 def sweep_functions(model: Model) -> int:

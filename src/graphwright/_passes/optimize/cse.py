@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
-from graphwright._dims import Dim
 from graphwright._inference.keys import node_key
 from graphwright._ir import Graph, Node, SparseTensor, Tensor, Value
 from graphwright._rewrite.guards import private_attributes
 from graphwright._rewrite.patterns import COMMUTATIVE
+from graphwright._rewrite.queries import resolved_content
 
 _SMALL = 64  # elements
 
@@ -83,9 +83,7 @@ class Calls(Expressions):
 
 
 def sizes_key(node: Node) -> Hashable:
-    assert node.graph is not None
-    value, resolve = node.output, node.graph.facts.resolve
-    return value.type, *(resolve(x) if isinstance(x, Dim) else x for x in value.content or ())
+    return node.output.type, *resolved_content(node.output)
 
 
 def _call_key(node: Node) -> Hashable:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Collection
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from graphwright._ir import (
     Value,
 )
 from graphwright._ir.dtypes import BOOL, INTEGERS
+from graphwright._rewrite.queries import resolved_content
 
 # Folding these would store quantised weights as floats.
 _DEQUANTIZERS = frozenset(["DequantizeLinear", "DequantizePacked"])
@@ -37,19 +39,12 @@ _LARGEST_EMPTY = 1 << 20
 
 def known_tensor(value: Value) -> Tensor | None:
     """The integers that inference has worked out, such as the Shape of a static tensor."""
-    type_, graph = value.type, value.graph
-    if value.content is None or graph is None or not isinstance(type_, TensorType):
+    if value.content is None or not (value.dtype in INTEGERS or value.dtype is BOOL):
         return None
-    if type_.dtype not in INTEGERS and type_.dtype is not BOOL:
+    elements, shape = resolved_content(value), value.shape
+    if shape is None or Dim in map(type, (*elements, *shape)):
         return None
-    elements = []
-    for element in value.content:
-        if isinstance(element, Dim) and isinstance(element := graph.facts.resolve(element), Dim):
-            return None
-        elements.append(element)
-    if type_.static_shape is None:
-        return None
-    return ArrayTensor(np.array(elements, type_.dtype.numpy).reshape(type_.static_shape))
+    return ArrayTensor(np.array(elements, value.dtype.numpy).reshape(cast("Any", shape)))
 
 
 def reads_only_constants(node: Node) -> bool:

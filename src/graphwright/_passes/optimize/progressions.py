@@ -70,7 +70,6 @@ def progression_of(array: Array) -> Progression | None:
 
 
 def _traced(x: TensorHolder, depth: int) -> Progression | None:
-    assert x.shape is not None
     if (known := sizes(x)) is not None and len(known) == 1:
         return Progression(known[0], (0,) * len(x.shape))
     if is_constant(x):

@@ -12,15 +12,12 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.rules.reshaping import spell_target
 from graphwright._ir import Shape
-from graphwright._rewrite.queries import same_size
+from graphwright._rewrite.queries import same_size, shape_of
 
 
-def permutation(transpose: Node) -> list[int] | None:
+def permutation(transpose: Node) -> list[int]:
     """A Transpose's `perm`, also where it is left to the default."""
-    perm, rank = transpose.attribute("perm"), transpose.output.rank
-    if perm is None:
-        return None if rank is None else list(reversed(range(rank)))
-    return list(perm)
+    return list(transpose.attribute("perm") or range(len(shape_of(transpose.output)))[::-1])
 
 
 def view(x: TensorHolder, shape: Shape, original: Shape | None = None) -> TensorHolder | None:

@@ -27,6 +27,7 @@ from graphwright._rewrite.queries import (
     same_size,
     same_value,
     scalar,
+    shape_of,
     use_count,
 )
 from graphwright._rewrite.rule import Declined, rewrite
@@ -137,8 +138,7 @@ def _fitted_mask(mask: TensorHolder, scores: TensorHolder) -> TensorHolder:
         mask = op.Where(operand(where, 0), *lifted)
     else:
         mask = op.Where(op.Equal(mask, lowest), nearly_lowest, mask)
-    assert scores.shape is not None
-    return op.Expand(mask, list(scores.shape[2:]))
+    return op.Expand(mask, list(shape_of(scores)[2:]))
 
 
 def _repeated(name: str) -> p.Pattern:
@@ -155,13 +155,9 @@ def fuse_grouped_heads(
     for slot, x in ((1, k), (2, v)):
         repeated = operand(root, slot)
         reshape = producer(repeated)
-        assert reshape is not None and x.shape is not None
-        copies, merged = operand(reshape, 0).shape, repeated.shape
-        if (
-            copies is None
-            or merged is None
-            or (len(x.shape), len(copies), len(merged)) != (4, 5, 4)
-        ):
+        assert reshape is not None
+        copies, merged = shape_of(operand(reshape, 0)), shape_of(repeated)
+        if (x.rank, len(copies), len(merged)) != (4, 5, 4):
             return None
         batch, heads, length, width = x.shape
         wanted = (batch, heads, length, width, batch, length, width)

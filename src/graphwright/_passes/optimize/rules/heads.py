@@ -33,7 +33,6 @@ def pack_attention_heads(
     packers = [packer for x in (q, k, v) if (packer := _packer(x)) is not None]
     if len(packers) < 3:
         return Declined("its heads are not split off a last axis of known size")
-    assert k.shape is not None
     y, *caches = attention.copy_with(
         [*(pack() for pack in packers), *attention.inputs[3:]],
         q_num_heads=shape[1],

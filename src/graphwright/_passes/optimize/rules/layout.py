@@ -10,7 +10,7 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._passes.optimize.views import permutation, view
-from graphwright._rewrite.queries import operand, rebuilt, same_shape, sizes
+from graphwright._rewrite.queries import operand, rebuilt, same_shape, shape_of, sizes
 from graphwright._rewrite.rule import rewrite
 
 _VIEWS = (*operators_with(Trait.VIEW, but=Trait.ELEMENTWISE), "Transpose")
@@ -19,10 +19,8 @@ _VIEWS = (*operators_with(Trait.VIEW, but=Trait.ELEMENTWISE), "Transpose")
 @rewrite(p.Transpose(p.Transpose("x").named("inner").shared()))
 def merge_transposes(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two permutations in a row are one permutation, or none."""
-    first, second = permutation(inner), permutation(root)
-    if first is None or second is None:
-        return None
-    perm = [first[axis] for axis in second]
+    first = permutation(inner)
+    perm = [first[axis] for axis in permutation(root)]
     return x if perm == sorted(perm) else op.Transpose(x, perm=perm)
 
 
@@ -30,18 +28,17 @@ def merge_transposes(x: TensorHolder, inner: Node, root: Node) -> TensorHolder |
 def remove_idle_transpose(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Transpose that moves no element and no size goes."""
     perm = permutation(root)
-    is_idle = perm is not None and perm == sorted(perm)
-    return x if is_idle or (_keeps_order(root) and same_shape(x, root.output)) else None
+    return (
+        x if perm == sorted(perm) or (_keeps_order(root) and same_shape(x, root.output)) else None
+    )
 
 
 def _keeps_order(node: Node) -> bool:
     """Whether a view leaves the elements in their order: a Transpose may move only unit axes."""
     if node.op_type != "Transpose":
         return True
-    perm, shape = permutation(node), operand(node, 0).shape
-    if perm is None or shape is None:
-        return False
-    moved = [axis for axis in perm if shape[axis] != 1]
+    shape = shape_of(operand(node, 0))
+    moved = [axis for axis in permutation(node) if shape[axis] != 1]
     return moved == sorted(moved)
 
 
@@ -51,11 +48,10 @@ _INNER_VIEW = p.any_of(*(p.node(name, "x", ...).named("inner").shared() for name
 @rewrite(*(p.node(name, _INNER_VIEW, ...) for name in _VIEWS))
 def merge_views(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
     """Two changes of shape in a row are one, or none."""
-    shape = root.output.shape
-    if shape is None or not _keeps_order(inner) or not _keeps_order(root):
+    if not _keeps_order(inner) or not _keeps_order(root):
         return None
     target = sizes(operand(root, 1)) if root.op_type == "Reshape" else None
-    merged = view(x, shape, target)
+    merged = view(x, shape_of(root.output), target)
     if merged is not None or target is None:
         return merged
     # A 0 would now copy a size of x, not of the value in between.

@@ -18,9 +18,9 @@ from graphwright._rewrite.queries import (
     producer,
     rebuilt,
     same_value,
+    shape_of,
     sizes,
     use_count,
-    users,
 )
 from graphwright._rewrite.rule import only_where, rewrite
 
@@ -63,10 +63,9 @@ def _span(node: Node) -> tuple[int, int, int] | None:
 
 
 def _gathered_span(gather: Node) -> tuple[int, int, int] | None:
-    shape = operand(gather, 0).shape
-    indices = gather.ints("indices") if operand(gather, 1).rank == 1 else None
-    if not indices or not shape:
+    if operand(gather, 1).rank != 1 or not (indices := gather.ints("indices")):
         return None
+    shape = shape_of(operand(gather, 0))
     axis = gather.attribute("axis") % len(shape)
     if not isinstance(size := shape[axis], int) or not -size <= indices[0] < size:
         return None
@@ -112,7 +111,8 @@ def _as_split(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] |
     if (own := _span(root)) is None:
         return None
     axis, size = own[0], x.shape and x.shape[own[0]]
-    siblings = [node for node in users(x, root.op_type) if same_value(operand(node, 0), x)]
+    alike = [node for node in x.consumers if node.op_type == root.op_type and is_local(node.output)]
+    siblings = [node for node in alike if producer(node.output) and same_value(operand(node, 0), x)]
     spans = {s[1:]: node for node in siblings if (s := _span(node)) and s[0] == axis}
     # The Split takes the place of the earliest.
     if len(spans) < 2 or not same_value(next(iter(spans.values())).output, root.output):
@@ -132,9 +132,8 @@ def slice_of_concat(concat: Node, root: Node) -> TensorHolder | None:
         return None
     start: Size = 0
     for slot in range(min(input_count(concat), _MOST_PARTS)):
-        if (part := operand(concat, slot)).shape is None:
-            return None
-        if (start, start := start + part.shape[span[0]]) == span[1:]:
+        part = operand(concat, slot)
+        if (start, start := start + shape_of(part)[span[0]]) == span[1:]:
             return part
     return None
 
@@ -142,9 +141,7 @@ def slice_of_concat(concat: Node, root: Node) -> TensorHolder | None:
 @rewrite(p.Concat())
 def flatten_concat(root: Node) -> TensorHolder | None:
     """A Concat takes over the parts of one that only it reads, and drops empty parts."""
-    rank = root.output.rank
-    if rank is None:
-        return None
+    rank = len(shape_of(root.output))
     axis, changed = root.attribute("axis") % rank, False
     parts: list[TensorHolder] = []
     for slot in range(len(root.inputs)):
@@ -175,16 +172,10 @@ def merge_gathers(
     x: TensorHolder, first: Array, second: Array, inner: Node, root: Node
 ) -> TensorHolder | None:
     """Two Gathers of constant indices along one axis are one."""
-    if (
-        first.ndim != 1
-        or x.rank is None
-        or not np.all((-first.size <= second) & (second < first.size))
-    ):
+    if first.ndim != 1 or not np.all((-first.size <= second) & (second < first.size)):
         return None
-    axis = inner.attribute("axis") % x.rank
-    return (
-        op.Gather(x, first[second], axis=axis) if root.attribute("axis") % x.rank == axis else None
-    )
+    axis, other = (node.attribute("axis") % len(shape_of(x)) for node in (inner, root))
+    return op.Gather(x, first[second], axis=axis) if axis == other else None
 
 
 def constant_padding(pad: Node) -> tuple[list[int], bytes] | None:

@@ -23,6 +23,7 @@ from graphwright._rewrite.queries import (
     producer,
     rebuilt,
     same_size,
+    shape_of,
     sizes,
     use_count,
 )
@@ -39,9 +40,7 @@ def constant_reshape_target(
     x: TensorHolder, target: TensorHolder, root: Node
 ) -> TensorHolder | Declined | None:
     """A computed Reshape target becomes a constant, with 0 and -1 for the dynamic sizes."""
-    if (shape := root.output.shape) is None:
-        return None
-    spelt = reshape_target(x, shape, sizes(target))
+    spelt = reshape_target(x, shape := shape_of(root.output), sizes(target))
     result = view(x, shape) if spelt is None else op.Reshape(x, np.array(spelt, np.int64))
     if result is None:
         return Declined("0 and -1 cannot spell the target for every size, empty ones included")
@@ -53,10 +52,10 @@ def constant_expand_target(
     x: TensorHolder, target: TensorHolder, root: Node
 ) -> TensorHolder | None:
     """A computed Expand target becomes a constant, with 1 for the sizes that stay."""
-    shape = root.output.shape
-    if is_constant(target) or shape is None or x.shape is None:
+    if is_constant(target):
         return None
-    padded = (1,) * (len(shape) - len(x.shape)) + x.shape
+    shape, own = shape_of(root.output), shape_of(x)
+    padded = (1,) * (len(shape) - len(own)) + own
     spelt = [1 if same_size(x, a, b) else b for a, b in zip(padded, shape, strict=True)]
     if not all(isinstance(size, int) for size in spelt):
         return None

@@ -36,6 +36,7 @@ from graphwright._rewrite.queries import (
     producer,
     rebuilt,
     same_size,
+    shape_of,
     sizes,
     use_count,
 )
@@ -88,9 +89,7 @@ class _Cut:
 
 
 def _cuts(node: Node) -> Iterator[_Cut]:
-    x, after = operand(node, 0), node.output.shape
-    if (before := x.shape) is None or after is None:
-        return
+    before, after = shape_of(x := operand(node, 0)), shape_of(node.output)
     if node.op_type == "Gather":
         axis = node.attribute("axis") % len(before)
         cut = _Cut(node, axis, before[axis], after[axis] if len(after) == len(before) else 1)

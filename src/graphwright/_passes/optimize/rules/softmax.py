@@ -39,13 +39,8 @@ def _axis(x: TensorHolder, reduction: Node, restored: Node | None) -> int | None
     return axis if fits else None
 
 
-def _common_axis(
-    x: TensorHolder,
-    top: tuple[Node | None, Node | None],
-    bound: Node | None,
-    total: tuple[Node, Node | None],
-) -> int | None:
-    axes = {_axis(x, *total), *(_axis(x, node, top[1]) for node in (top[0], bound) if node)}
+def _common_axis(x: TensorHolder, *reductions: tuple[Node | None, Node | None]) -> int | None:
+    axes = {_axis(x, node, restored) for node, restored in reductions if node}
     if len(axes) > 1 or x.dtype not in (*FLOATS, *HALVES):
         return None
     axis = axes.pop()
@@ -63,7 +58,7 @@ def fuse_softmax(
     total_axis: Node | None,
 ) -> TensorHolder | None:
     """`e / sum(e)` for `e = exp(x - max(x))` or `exp(x)` is a Softmax."""
-    axis = _common_axis(x, (top, top_axis), bound, (total, total_axis))
+    axis = _common_axis(x, (top, top_axis), (bound, top_axis), (total, total_axis))
     return None if axis is None else op.Softmax(x, axis=axis)
 
 
@@ -77,5 +72,5 @@ def fuse_log_softmax(
     total_axis: Node | None,
 ) -> TensorHolder | None:
     """`z - log(sum(exp(z)))` for `z = x - max(x)` or `x` is a LogSoftmax."""
-    axis = _common_axis(x, (top, top_axis), bound, (total, total_axis))
+    axis = _common_axis(x, (top, top_axis), (bound, top_axis), (total, total_axis))
     return None if axis is None else op.LogSoftmax(x, axis=axis)

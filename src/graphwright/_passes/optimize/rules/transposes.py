@@ -89,8 +89,7 @@ def _laid_out(node: Node) -> Iterable[int]:
 @rewrite(p.Transpose(p.any_of(*(p.node(name).named("last") for name in _ANY_LAYOUT))))
 def cancel_transposes(last: Node, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """Elementwise operators, Concats and Pads between Transposes and their inverse need neither."""
-    perm = permutation(root)
-    if perm is None or not (region := _Region(perm)).take(last.output) or not region.sources:
+    if not (region := _Region(permutation(root))).take(last.output) or not region.sources:
         return None
     shared = [x for x in region.nodes if use_count(x) > region.reads[x]]
     freed = sum(use_count(x) == region.reads[x] for x in region.sources)
