@@ -43,11 +43,6 @@ def ancestors(nodes: Iterable[Node], lowest: float = -math.inf) -> set[Node]:
     return {node for node in found if node.position >= lowest}
 
 
-def descendants(nodes: Iterable[Node]) -> set[Node]:
-    """The nodes and all that wait for them."""
-    return set(reachable(nodes, successors))
-
-
 def pull_producer(value: Value, reader: Node) -> None:
     if value.producer is not None and (waiting := reader.within(value.graph)) is not None:
         pull_before(value.producer, waiting)

@@ -55,9 +55,7 @@ class Tensor:  # no ABC, for which `isinstance` is slow
 
     def read_only(self) -> Array:
         """All elements, for a user."""
-        array = self.numpy().view()
-        array.flags.writeable = False
-        return array
+        return read_only(self.numpy())
 
     def write(self, proto: TensorProto) -> None:
         """Fills an empty proto with everything but the name."""
@@ -143,6 +141,12 @@ class Tensor:  # no ABC, for which `isinstance` is slow
 
     def __repr__(self) -> str:
         return f"tensor {self.type}"
+
+
+def read_only(array: Array) -> Array:
+    array = array.view()
+    array.flags.writeable = False
+    return array
 
 
 def float_content(array: Array) -> Content | None:

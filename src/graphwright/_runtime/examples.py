@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from graphwright._errors import GraphError
-from graphwright._ir import Model, Node, OptionalType, Value
+from graphwright._ir import Array, Model, Node, OptionalType, Value
 from graphwright._ir.bodies import Link, graphs_within, is_regular, links_of
 from graphwright._ir.order import topological
 from graphwright._ir.snapshots import snapshot
+from graphwright._ir.tensors import read_only
 from graphwright._runtime.feeds import FeedChecker
 from graphwright._runtime.single_nodes import Datum, NodeRunner, loaded
 
@@ -39,7 +40,7 @@ class Examples:
         """Adds examples, which must fit their inputs and the examples that stay."""
         graph = self._model.graph
         checked = self._checked(self.by_name() | dict(feeds))
-        given = {graph.values[name]: _kept(checked[name]) for name in feeds}
+        given = {graph.values[name]: _each_array(snapshot, checked[name]) for name in feeds}
         if not self._current.keys().isdisjoint(given):
             self._doubt()
         self._model.journal.record(self._doubt)
@@ -68,7 +69,7 @@ class Examples:
         for each in topological([value], lambda v: () if v in current else self._sources(v)):
             if each not in current:
                 self._settle(each)
-        return _read_only(loaded(current[value]))
+        return _each_array(read_only, loaded(current[value]))
 
     def _checked(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
         return FeedChecker(self._model.graph, needed=(), noun="example").check(feeds)
@@ -156,16 +157,7 @@ def _recipe(node: Node) -> Iterator[object]:
             yield from (inner.op_type, inner.attributes, *inner.inputs, *inner.outputs)
 
 
-def _kept(feed: Any) -> Any:
-    if isinstance(feed, list):
-        return list(map(_kept, feed))
-    return snapshot(feed) if isinstance(feed, np.ndarray) else feed
-
-
-def _read_only(result: Any) -> Any:
-    if isinstance(result, list):
-        return list(map(_read_only, result))
-    if isinstance(result, np.ndarray):
-        result = result.view()
-        result.flags.writeable = False
-    return result
+def _each_array(change: Callable[[Array], Array], datum: Any) -> Any:
+    if isinstance(datum, list):
+        return [_each_array(change, item) for item in datum]
+    return change(datum) if isinstance(datum, np.ndarray) else datum

@@ -25,8 +25,8 @@ def needed_part(model: Model, outputs: Iterable[Value] | None = None) -> Model:
     return part
 
 
-def needed_inputs(model: Model, outputs: Iterable[Value] | None = None) -> set[str]:
-    return {value.name for value in needed_part(model, outputs).graph.inputs}
+def needed_inputs(model: Model) -> set[str]:
+    return {value.name for value in needed_part(model).graph.inputs}
 
 
 def needs_a_faulty_node(model: Model, names: Iterable[str] | None = None) -> bool:

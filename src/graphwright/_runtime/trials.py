@@ -67,7 +67,7 @@ def is_random(node: Node) -> bool:
     return determinism_of(node) is Determinism.RANDOM
 
 
-class TrialRunner:
+class TrialRunner(WorkerRunner):
     """What the outputs need of a model as it is now, loaded. Each run has the same draws.
 
     A `file` of the model is run in its place, as it stands. `optimize` is for the runtime's own
@@ -87,13 +87,13 @@ class TrialRunner:
         runtime, model = trials(), model if file else needed_part(model, outputs)
         options = ["unoptimized"] * (not optimize) + ["frugal"] * frugal
         options *= runtime.name != REFERENCE
-        self._runner = WorkerRunner(runtime, model.graph, file or model, options, all_types)
+        super().__init__(runtime, model.graph, file or model, options, all_types)
         self._is_random = any(map(is_random, model.graph.nodes))
-        runtime.load(self._runner)
+        runtime.load(self)
 
     def run(self, feeds: Feeds) -> Results:
         try:
-            return self._runner.run(feeds)
+            return super().run(feeds)
         finally:
             if self._is_random:  # its generators have moved on
-                self._runner.runtime.unload([self._runner])
+                self.runtime.unload([self])

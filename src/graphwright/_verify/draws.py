@@ -8,7 +8,8 @@ from typing import Any
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Graph, Model, Node, sorted_nodes
 from graphwright._ir.copies import copy_model
-from graphwright._ir.order import descendants
+from graphwright._ir.order import successors
+from graphwright._ir.reachability import reachable
 from graphwright._runtime.needed import call_a_copy
 from graphwright._runtime.trials import is_random
 
@@ -78,5 +79,5 @@ def without_draws(model: Model) -> Model:
 
 def drawn_outputs(model: Model) -> set[str]:
     """No two runtimes draw alike, whatever the seed."""
-    drawn = descendants(filter(is_random, model.graph.nodes))
+    drawn = reachable([node for node in model.graph.nodes if is_random(node)], successors)
     return {value.name for value in model.graph.outputs if value.producer in drawn}

@@ -35,9 +35,8 @@ class Evidence:
         self._never_a_number[flat.size] = self._never_a_number.get(flat.size, is_nan) & is_nan
         self._is_ever_finite |= not numbers or bool(np.isfinite(flat).any())
         if numbers and self.is_coarse:
-            self.is_coarse = len(np.unique(flat[:: flat.size // _SAMPLE + 1])) < min(
-                flat.size, _FEW + 1
-            )
+            sample = flat[:: flat.size // _SAMPLE + 1]
+            self.is_coarse = len(np.unique(sample)) < min(flat.size, _FEW + 1)
         if self._first is None:
             self._first = flat
         elif not self._has_varied:

@@ -37,7 +37,7 @@ _REFUSES_SIZES = "The first model refuses some of the sizes that were tried."
 class Difference:
     value: str
     detail: str  # goes on from its name
-    failure: GraphError | None = None  # of the candidate, in place of results
+    failure: GraphError | None = field(default=None, kw_only=True)  # in place of results
 
     def __str__(self) -> str:
         return f"{self.value!r} {self.detail}"
@@ -76,10 +76,8 @@ class Judge:
         self.shown_by: Feeds | None = None
         self.amplified: dict[str, tuple[float, Feeds]] = {}  # each value at its worst
         self.remarks: dict[str, None] = {}
-        if tolerance.relative_l2 is not None:
-            self.remarks[f"The tolerance is a relative L2 error of {tolerance.relative_l2:g}."] = (
-                None
-            )
+        if (bound := tolerance.relative_l2) is not None:
+            self.remarks[f"The tolerance is a relative L2 error of {bound:g}."] = None
 
     def run(self, feeds: Feeds, expected: Results | None = None) -> dict[str, Deviation]:
         """A set of feeds, which the reference has to take. Gives the errors on it."""
@@ -88,7 +86,7 @@ class Judge:
         errors = self._measure(expected, found)
         if self.difference is None:
             self.runs += 1
-            finding = self._examine(Variation("", feeds), expected, found, errors)
+            finding = self._examine(Variation("", feeds), expected, found)
             for name, error in finding.amplified.items():
                 if error >= self.amplified.get(name, (0, feeds))[0]:
                     self.amplified[name] = error, feeds
@@ -119,6 +117,7 @@ class Judge:
 
     def run_variations(self, variations: Iterable[Variation]) -> None:
         """Those that the reference refuses are passed over."""
+        assert self.tolerance.relative_l2 is None  # it bounds `errors`, which are the sets'
         for variation in variations if self.difference is None else ():
             if (expected := self.expected(variation.feeds)) is None:
                 continue
@@ -136,10 +135,6 @@ class Judge:
             return self.reference.run(feeds)
         except GraphError:
             return None
-
-    def note(self, expected: Results) -> None:
-        for name, result in expected.items():
-            self.evidence[name].note(result)
 
     def _found(self, feeds: Feeds) -> Results | GraphError:
         try:
@@ -166,23 +161,17 @@ class Judge:
         return False
 
     def _examine(
-        self,
-        variation: Variation,
-        expected: Results,
-        found: Results | GraphError,
-        errors: dict[str, Deviation] | None = None,
+        self, variation: Variation, expected: Results, found: Results | GraphError
     ) -> Finding:
         self.tried.append(feeds := variation.feeds)
-        self.note(expected)
+        for name, result in expected.items():
+            self.evidence[name].note(result)
         if isinstance(found, GraphError):
             detail = f"is not computed: {found.message}"
-            finding = Finding(Difference(next(iter(expected)), detail, found))
+            finding = Finding(Difference(next(iter(expected)), detail, failure=found))
         elif (bound := self.tolerance.relative_l2) is not None:
-            errors = errors or self._measure(expected, found)
-            sizes = [
-                (e.relative_l2, name) for name, e in errors.items() if name not in self.unjudged
-            ]
-            size, name = max(sizes, default=(0, ""))
+            judged = {n: e for n, e in self.errors.items() if n not in self.unjudged}
+            size, name = max(((e.relative_l2, n) for n, e in judged.items()), default=(0, ""))
             detail = f"has a relative L2 error of {size:.3g}"
             finding = Finding(Difference(name, detail) if size > bound else None)
         else:

@@ -10,9 +10,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 
-from graphwright._errors import UnknownOperatorError
-from graphwright._inference import operator_of
 from graphwright._inference.keys import Numbers, TensorKey, attributes_key, setting_key
+from graphwright._inference.operators import operator_if_known
 from graphwright._ir import Function, Graph, Model, Node, TensorType, Value, sorted_nodes
 from graphwright._ir.reachability import reachable
 
@@ -154,11 +153,8 @@ class _Numbering:
                 defaults = setting_key(given, partial(self._body, depth=1))
                 self._functions[function] = self._body(function.body, 1), defaults
             return self._functions[function]
-        try:
-            signature = operator_of(node).signature
-        except UnknownOperatorError:
-            signature = None
-        version = signature.since if signature else node.graph.opsets.get(node.domain)
+        signature = operator_if_known(node).signature
+        version = signature.since if signature.op_type else node.graph.opsets.get(node.domain)
         return node.domain, node.op_type, version
 
     def _body(self, body: Graph, depth: int) -> int:

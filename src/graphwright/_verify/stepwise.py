@@ -59,6 +59,7 @@ class Stepper:
         given = [{**feeds, **{n: expected[fed[n]] for n in fed}} for _, fed in self._cuts]
         found = self._candidate.run(given[1])
         doubtful: dict[str, Tolerance] = {}
+        differences: dict[str, Difference] = {}
         certain: Difference | None = None
         for name in names:
             is_retuned = _is_retuned(self._pairing, name)
@@ -68,14 +69,12 @@ class Stepper:
             if is_retuned or not has_float_error(expected[name], found[name]):
                 certain = Difference(name, detail)
                 break
-            doubtful[name] = tolerance
+            doubtful[name], differences[name] = tolerance, Difference(name, detail)
         wrong, sides = doubtful, [(expected, found), (found, expected)]
         for rounding, fed, results in zip(self._roundings, given, sides, strict=True):
             wrong = {name: wrong[name] for name in rounding.faults(fed, *results, wrong)}
-        for name, tolerance in wrong.items():
-            return Finding(
-                Difference(name, str(difference(expected[name], found[name], tolerance)))
-            )
+        if wrong:
+            return Finding(differences[next(iter(wrong))])
         errors = {name: deviation(expected[name], found[name]).relative_l2 for name in doubtful}
         return Finding(certain, errors)
 

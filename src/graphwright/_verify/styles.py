@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from graphwright._inference.elements import whole_range
 from graphwright._ir import Array
 from graphwright._ir.dtypes import BOOL, FLOATS, INTEGERS, STRING
 from graphwright._runtime.made_up import Blank, Style, usual_elements
@@ -95,10 +96,8 @@ def wide_integers(low: int, high: int) -> Style:
 
 
 def _range_of(blank: Blank) -> range:
-    bits = blank.dtype.bits
-    if blank.dtype.label.startswith("u"):
-        return range(2 ** min(bits, 63))
-    return range(-(2 ** (bits - 1)), 2 ** (bits - 1))
+    low, high = whole_range(blank.dtype)
+    return range(low, min(high + 1, 2**63))
 
 
 def rows_of(tables: Mapping[int, Array]) -> Style:

@@ -13,7 +13,7 @@ from graphwright._runtime.runtimes import Runtime
 from graphwright._verify.deviation import deviation
 from graphwright._verify.difference import Tolerance, difference
 from graphwright._verify.draws import drawn_outputs
-from graphwright._verify.judge import beyond
+from graphwright._verify.judge import Difference, beyond
 from graphwright._verify.rounding import Rounding
 
 # Gives the right values of some results, in place of a run on the baseline.
@@ -23,14 +23,9 @@ _NEW_WORDS = 0.1  # the share that a message may have, and still be about the sa
 
 
 @dataclass(frozen=True)
-class Mismatch:
-    value: str
-    detail: str
+class Mismatch(Difference):
     relative_l2: float
     tolerance: Tolerance  # which it is beyond
-
-    def __str__(self) -> str:
-        return f"{self.value!r} {self.detail}"
 
 
 @dataclass(frozen=True)

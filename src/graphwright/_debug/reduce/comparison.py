@@ -103,13 +103,10 @@ class RuntimeDiff(Judge):
     def refused(self, feeds: Feeds, refusal: GraphError) -> None:
         """That the candidate fails too is a result."""
         assert isinstance(refusal, RuntimeFailure)
-        try:
-            self.candidate.run(feeds)
-        except RuntimeFailure as failure:
-            self.difference = Difference(next(iter(self.errors)), "", failure.with_traceback(None))
-        else:
+        if not isinstance(failure := self._found(feeds), GraphError):
             hint = "`against` (--against) names another runtime to compare with."
             raise GraphError(refusal.message, hint=hint) from None
+        self.difference = Difference(next(iter(self.errors)), "", failure=failure)
         self.shown_by, self.errors = feeds, dict.fromkeys(self.errors, BOUNDLESS)
         self.tried.append(feeds)
         self.runs += 1
@@ -125,7 +122,7 @@ class RuntimeDiff(Judge):
             symptom = self.least.symptom
             assert isinstance(symptom, Mismatch)
             self.whole = Case(self.model, feeds, symptom)
-            self.difference, self.shown_by = Difference(symptom.value, symptom.detail), feeds
+            self.difference, self.shown_by = symptom, feeds
             self.remarks["The outputs alone do not show it."] = None
         elif not self.search.has_seen_steps:
             return ["the outputs show little, and the nodes do not run one by one"]
@@ -161,9 +158,8 @@ class RuntimeDiff(Judge):
         if not labels:
             return f"It takes no node to show it{how}"
         if len(labels) > 1:
-            cut_short = f", the fewest found in {MOST_TRIES} tries" * (
-                self.search.tries >= MOST_TRIES
-            )
+            is_spent = self.search.tries >= MOST_TRIES
+            cut_short = f", the fewest found in {MOST_TRIES} tries" if is_spent else ""
             return f"It takes {len(labels)} nodes together{cut_short} ({some_of(labels, 12)}){how}"
         if not differs:
             return f"The first node that shows it alone is the {labels[0]}."
