@@ -14,27 +14,21 @@ from graphwright._errors import GraphError
 
 def run_file(path: Path) -> dict[str, Any]:
     """The names at its top level."""
-    try:
+    with blaming([path], otherwise=str(path)):
         return runpy.run_path(str(path))
-    except Exception as error:
-        raise _blamed(error, _place(error, [path]) or str(path)) from error
 
 
 @contextmanager
-def blaming(paths: list[Path]) -> Iterator[None]:
-    """An exception that has passed through one of the files becomes an error at its line."""
+def blaming(paths: list[Path], otherwise: str = "") -> Iterator[None]:
+    """An exception that has passed through one of the files becomes an error at its line.
+
+    With `otherwise`, any other becomes one at that place.
+    """
     try:
         yield
     except Exception as error:
-        if place := _place(error, paths):
-            raise _blamed(error, place) from error
+        frames = reversed(traceback.extract_tb(error.__traceback__))
+        places = (f"{f.filename}:{f.lineno}" for f in frames if Path(f.filename) in paths)
+        if place := next(places, otherwise):
+            raise GraphError(f"{place}: {type(error).__name__}: {error}") from error
         raise
-
-
-def _place(error: Exception, paths: list[Path]) -> str:
-    frames = reversed(traceback.extract_tb(error.__traceback__))
-    return next((f"{f.filename}:{f.lineno}" for f in frames if Path(f.filename) in paths), "")
-
-
-def _blamed(error: Exception, place: str) -> GraphError:
-    return GraphError(f"{place}: {type(error).__name__}: {error}")

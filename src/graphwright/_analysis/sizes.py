@@ -112,12 +112,10 @@ class Binding:
     def _bind(self, name: str, size: object) -> None:
         if not isinstance(size, Integral) or isinstance(size, bool):
             raise TypeError(f"The size of {name} must be an int, not {size!r:.80}.")
-        if abs(int(size)) > LARGEST_SIZE:
-            raise ShapeError(f"A size is from 0 to 2**63 - 1, but that of {name} is not.")
+        if not 0 <= int(size) <= LARGEST_SIZE:
+            raise ShapeError(f"A size is from 0 up to 2**63 - 1, but that of {name} is not.")
         known = self._model.symbols.get(name)
         symbol = None if known is None else as_symbol(known)
-        if int(size) < 0:
-            raise ShapeError(f"A size is from 0 up, but {name} is {size}.")
         if symbol is None:
             return  # so that one mapping serves several models
         if not symbol.low <= int(size) <= symbol.high:

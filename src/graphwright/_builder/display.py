@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Display(State):
     def listing(self, *, tags: bool = False, releases: bool = False, inplace: bool = False) -> str:
         """What `print` shows, and on request each value's tag, the releases and in-place pairs."""
-        from graphwright._render import listing
+        from graphwright._render.listing import listing
 
         return listing(self._graph, tags=tags, releases=releases, inplace=inplace)
 

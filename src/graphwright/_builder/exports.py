@@ -58,10 +58,9 @@ class Exports(State):
         if kind == "function":
             model = _with_own_outputs(model)
         annotations = annotations_for(model) if annotate else None
-        if kind == "model":
-            return whole_proto(model, annotations, ir_version)
-        if kind == "graph":
-            return whole_proto(model, annotations).graph
+        if kind != "function":
+            proto = whole_proto(model, annotations, ir_version)
+            return proto if kind == "model" else proto.graph
         Skeleton(model).require_fits_inline()
         return Writer(model, annotations).function(Function(domain, model.graph.name, model.graph))
 

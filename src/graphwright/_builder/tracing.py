@@ -42,7 +42,8 @@ def trace(
     results = fn(**holders) if _takes_by_name(fn, holders) else fn(*holders.values())
     for key, result in _named(results):
         value = as_value(builder._space, result)
-        builder.set_output(hold(builder._space, value), name=key or _next_name(builder))
+        key = key or builder._model.free_name(f"output_{len(builder._graph.outputs)}")
+        builder.set_output(hold(builder._space, value), name=key)
     if not builder.outputs:
         raise GraphError(f"The function must return at least one tensor, not {results!r:.80}.")
     return builder
@@ -85,7 +86,3 @@ def _named(results: Any) -> list[tuple[str, Any]]:
         for place, (inner, leaf) in enumerate(parts):
             named.append((key if is_alone else f"{key}.{inner or place}", leaf))
     return named
-
-
-def _next_name(builder: GraphBuilder) -> str:
-    return builder._model.free_name(f"output_{len(builder._graph.outputs)}")

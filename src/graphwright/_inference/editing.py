@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from graphwright._errors import GraphError, UnknownOperatorError
 from graphwright._inference.explain import explain
-from graphwright._inference.formats import node_format
+from graphwright._inference.formats import result_format
 from graphwright._inference.graphs import infer_model
 from graphwright._inference.operators import operator_of
 from graphwright._inference.retyping import follow_formats, retype
@@ -105,7 +105,8 @@ def _fault_of(node: Node) -> GraphError | None:
     if (error := node.graph.faults.get(node)) is not None:
         return None if node.domain and type(error) is UnknownOperatorError else error
     try:
-        node_format(node)
+        if not node.domain:
+            result_format(node.op_type, node.inputs, node.attributes)
     except GraphError as misfit:
         return explain(misfit, operator_of(node), node.inputs)
     return None

@@ -7,7 +7,7 @@ from typing import Any
 
 from graphwright._errors import GraphError, ShapeError
 from graphwright._inference.descriptions import DESCRIPTIONS, UNDESCRIBED, Trait
-from graphwright._ir import Format, Node, Value
+from graphwright._ir import Format, Value
 
 _KEY = "graphwright.format"
 ND = Format.FORMAT_ND
@@ -51,10 +51,6 @@ def permutation(source: Format, target: Format) -> list[int]:
         hint = "say what its axes are with set_format first." if source is ND else ""
         raise ShapeError(f"No Transpose turns the format {old} into {new}.", hint=hint)
     return [old.index(axis) for axis in new]
-
-
-def node_format(node: Node) -> Format:
-    return ND if node.domain else result_format(node.op_type, node.inputs, node.attributes)
 
 
 def result_format(

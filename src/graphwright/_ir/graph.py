@@ -222,7 +222,8 @@ class Graph(Noted):
             self._drop_entry(value)
             return
         if value not in self.initializers:
-            value.place = self.model.take_position()
+            value.place = self.model.positions
+            self.model.positions += STRIDE
         self.journal.put(self.initializers, value, tensor)
 
     def _drop_entry(self, value: Value) -> None:

@@ -13,7 +13,6 @@ from graphwright._ir.graph import Graph
 from graphwright._ir.journal import Journal
 from graphwright._ir.nodes import Node
 from graphwright._ir.notes import Noted
-from graphwright._ir.order import STRIDE
 from graphwright._ir.values import Value
 
 FunctionKey: TypeAlias = tuple[str, str, str]  # domain, name, overload
@@ -100,10 +99,6 @@ class Model(Noted):
             return self.unique_name(wanted)
         self.journal.put(self.names, wanted, False)
         return wanted
-
-    def take_position(self) -> int:
-        self.positions += STRIDE
-        return self.positions - STRIDE
 
     def import_domain(self, opsets: dict[str, int], domain: str, version: int) -> None:
         """Brings a domain to at least that version. One that comes in this way may rise later."""

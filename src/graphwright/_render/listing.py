@@ -82,7 +82,7 @@ class _Lister:
         ]
         remarks = []
         if node.after:
-            remarks.append(f"after {', '.join(n.name or n.label for n in node.after)}")
+            remarks.append(f"after {', '.join(n.handle for n in node.after)}")
         if node in self._reused:
             remarks.append(f"in place of {arguments[self._reused[node]]}")
         if released := self._released.get(node):

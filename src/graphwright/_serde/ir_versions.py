@@ -12,6 +12,7 @@ from onnx import helper
 
 from graphwright._errors import GraphError
 from graphwright._ir import Model
+from graphwright._serde.opsets import ir_version_of_opsets
 
 OLDEST_IR = 3  # the first with opset imports
 IR_WITH_CONSTANTS = 4  # before it, every initializer is listed as an input
@@ -21,8 +22,7 @@ def opset_needs(model: Model) -> Iterator[tuple[int, str]]:
     """For each import, the IR version of the ONNX release that brought it, and its name."""
     for graph in [model.graph, *(function.body for function in model.functions.values())]:
         for domain, version in graph.opsets.items():
-            opset = helper.make_opsetid(domain, version)
-            needed = helper.find_min_ir_version_for([opset], ignore_unknown=True)
+            needed = ir_version_of_opsets([helper.make_opsetid(domain, version)])
             yield needed, f"opset {version} of {domain or 'ai.onnx'}"
 
 

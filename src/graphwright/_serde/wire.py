@@ -45,10 +45,7 @@ def sized_fields(data: Data, position: int, end: int) -> Iterator[tuple[int, int
         if kind not in (0, 1, 2, 5) or tag < 8:
             raise Malformed
         if kind in (0, 2):
-            if position + 1 < end and data[position + 1] < 0x80 <= data[position]:  # as of a node
-                number, position = data[position] & 0x7F | data[position + 1] << 7, position + 2
-            else:
-                number, position = _read_varint(data, position, end)
+            number, position = _read_varint(data, position, end)
         after = position + (number if kind == 2 else 8 if kind == 1 else 4 if kind == 5 else 0)
         if after > end:
             raise Truncated
@@ -57,15 +54,13 @@ def sized_fields(data: Data, position: int, end: int) -> Iterator[tuple[int, int
         position = after
 
 
-def _read_varint(data: Data, start: int, end: int) -> tuple[int, int]:
-    if start < end and (number := data[start]) < 0x80:
-        return number, start + 1
-    number = 0
-    for position in range(start, min(start + 10, end)):
-        number |= (data[position] & 0x7F) << 7 * (position - start)
-        if data[position] < 0x80:
-            return number, position + 1
-    raise Malformed if start + 10 <= end else Truncated
+def _read_varint(data: Data, position: int, end: int) -> tuple[int, int]:
+    number = shift = 0
+    while position < end and shift < 70:
+        if (byte := data[position]) < 0x80:
+            return number | byte << shift, position + 1
+        number, shift, position = number | (byte & 0x7F) << shift, shift + 7, position + 1
+    raise Truncated if shift < 70 else Malformed
 
 
 def varint(number: int) -> bytes:
