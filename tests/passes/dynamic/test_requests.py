@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 from typer.testing import CliRunner
 
@@ -107,3 +108,18 @@ def test_the_command(b, tmp_path):
     result = CliRunner().invoke(load_commands(), [*command, "--dynamic", "x:2=w"])
     assert result.exit_code == 0 and "Proven" in result.output
     assert dims(gw.load(tmp_path / "free.onnx").outputs[0]) == ("n", "2 * w")
+
+
+def test_a_function_of_another_opset_goes_on_as_the_runtime_reads_it():
+    model = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 13, "local": 1]>
+        g (float[1,3,4] x) => (float[1,12] y) <int64[2] flat = {1, 12}> {
+            t = local.F(x)
+            y = Reshape(t, flat)
+        }
+        <domain: "local", opset_import: ["": 11]>
+        F (a) => (b) { b = Softmax<axis=1>(a) }""")
+    b, x = gw.GraphBuilder(model), np.ones((2, 3, 4), np.float32)
+    row = b.run({"x": x[:1]})["y"]
+    b.make_dynamic({"x": {0: "batch"}})
+    np.testing.assert_allclose(b.run({"x": x})["y"], np.tile(row, (2, 1)))

@@ -25,7 +25,7 @@ from graphwright._passes.dynamic.request import Request, likely_batch, read_requ
 from graphwright._passes.dynamic.rows import RowRepairs
 from graphwright._passes.edit import interface
 from graphwright._passes.frame import Check, run_pass
-from graphwright._passes.lowering.conversion import inline
+from graphwright._rewrite import inlining
 from graphwright._verify import Comparison
 
 _ACTION = "free these sizes"
@@ -193,7 +193,11 @@ class _Freer:
             self._sizes = prover.working_sizes
 
     def _inline(self) -> bool:
-        return bool(inline(self._model, set(self._model.functions.values()), _ACTION))
+        if not self._model.functions:
+            return False
+        with editing(self._model, _ACTION, keeps_meaning=True):
+            inlining.inline_functions(self._model)
+        return True
 
     @contextmanager
     def _proving(self, what: str) -> Iterator[None]:
