@@ -6,12 +6,14 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from graphwright._ir import AttributeRef, Graph, Model, Node, Value, sorted_nodes
+from graphwright._analysis import Liveness
+from graphwright._ir import AttributeRef, Graph, Model, Node, Value
 from graphwright._ir.bodies import Link, links_of
 from graphwright._runtime.single_nodes import Arguments, Datum, NodeRunner, loaded
 
@@ -74,21 +76,18 @@ class _Search:
     def __init__(self, is_sound: Callable[[Datum], bool]) -> None:
         self._is_sound = is_sound
         self._runner = NodeRunner()
-        self._last_readers: dict[Graph, dict[Value, Node]] = {}
+        self._liveness = cache(Liveness)
 
     def run_graph(self, graph: Graph, scope: Scope, arguments: Arguments | None) -> list[Any]:
         """The scope has the graph's inputs. A value is dropped once nothing is left to read it."""
-        nodes = list(sorted_nodes(graph))
-        if (last := self._last_readers.get(graph)) is None:
-            last = self._last_readers[graph] = {v: node for node in nodes for v in node.reads()}
+        lifetimes = self._liveness(graph)
         for value, tensor in graph.initializers.items():
             scope.setdefault(value, tensor)
-        for node in nodes:
+        for node, released in zip(lifetimes.nodes, lifetimes.released, strict=True):
             results = self._run_node(node, scope, arguments)
             scope.update((v, x) for v, x in zip(node.outputs, results, strict=False) if v)
-            for value in filter(None, (*node.reads(), *node.outputs)):
-                if not value.is_output and last.get(value, node) is node:
-                    scope.maps[0].pop(value, None)
+            for value in released:
+                scope.pop(value, None)
         return [loaded(scope.get(value)) for value in graph.outputs]
 
     def _run_node(self, node: Node, scope: Scope, arguments: Arguments | None) -> list[Any]:

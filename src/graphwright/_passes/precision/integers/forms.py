@@ -25,26 +25,23 @@ _ON_INTEGERS = 4  # MatMulNBits' accuracy level, as onnxruntime's own fusion set
 
 
 class Forms:
-    """The rules of one run, which build what several nodes share once."""
+    """The rule of one run, which builds what several nodes share once."""
 
     def __init__(self, packings: Mapping[Node, Packing]) -> None:
         self._packings = packings
         self._shared: dict[Hashable, list[TensorHolder]] = {}
 
-    def rules(self) -> list[Rule]:
-        @rewrite(p.MatMul(), p.Gemm())
-        def quantize_product(root: NodeView) -> TensorHolder | None:
-            """A product with constant weights reads them as integers."""
-            packing = self._packings.get(root._node)
-            return None if packing is None else self._product(root, packing)
+    def rule(self) -> Rule:
+        @rewrite(p.MatMul(), p.Gemm(), p.Gather())
+        def quantize_weights(root: NodeView) -> TensorHolder | None:
+            """A product reads integers. Of a table, only what is looked up becomes floats."""
+            if (packing := self._packings.get(root._node)) is None:
+                return None
+            if root.op_type == "Gather":
+                return self._lookup(operand(root, 1), packing)
+            return self._product(root, packing)
 
-        @rewrite(p.Gather())
-        def quantize_lookup(root: NodeView) -> TensorHolder | None:
-            """Only the entries that are looked up in an int8 table become floats."""
-            packing = self._packings.get(root._node)
-            return None if packing is None else self._lookup(operand(root, 1), packing)
-
-        return [quantize_product, quantize_lookup]
+        return quantize_weights
 
     def _product(self, root: NodeView, packing: Packing) -> TensorHolder:
         x, settings = operand(root, 0), root.attributes

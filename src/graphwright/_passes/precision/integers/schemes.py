@@ -154,7 +154,7 @@ class Int8(Scheme):
             if not all(reader in packings for reader in readers(self._sites[node].weights)):
                 del packings[node]
         convolutions = {node for node in nodes if node not in self._packings}
-        rules = Forms(packings).rules()
+        rules = [Forms(packings).rule()]
         rules += [self._convolutions.rule(convolutions)] if convolutions else []
         run_rules(self.job.model, rules)
 
