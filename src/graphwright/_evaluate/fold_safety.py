@@ -9,6 +9,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
+from graphwright._errors import Refusal
 from graphwright._inference.call import Call
 from graphwright._ir import Array
 
@@ -26,14 +27,18 @@ _EXACT_IN_DOUBLE = 2**53
 _INT16 = 2**15
 
 
-def doubt_about_numbers(call: Call, arrays: Iterable[Array | None]) -> str:
-    """For operands and results alike. Empty if there is none."""
-    if call.op_type in _TAKE_NONFINITE:
-        return ""
+def require(call: Call, is_sure: object, doubt: str) -> None:
+    if not is_sure:
+        raise Refusal(f"runtimes differ on {call.op_type} of {doubt}")
+
+
+def require_finite(call: Call, arrays: Iterable[Array | None]) -> None:
+    """For operands and results alike, as far as the operator needs it."""
     floats = [array for array in arrays if array is not None and "float" in array.dtype.name]
     if call.op_type in _TAKE_INFINITIES:
-        return "NaN" if any(np.isnan(array).any() for array in floats) else ""
-    return "" if all(np.isfinite(array).all() for array in floats) else "NaN or an infinity"
+        require(call, not any(np.isnan(array).any() for array in floats), "NaN")
+    elif call.op_type not in _TAKE_NONFINITE:
+        require(call, all(np.isfinite(array).all() for array in floats), "NaN or an infinity")
 
 
 def doubt_about_call(call: Call, x: Array, *others: Any) -> str:

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from operator import is_not
 from typing import Any
 
 import numpy as np
 import onnx
 
 from graphwright._errors import Refusal
-from graphwright._evaluate.fold_safety import HALVES, doubt_about_call, doubt_about_numbers
+from graphwright._evaluate.fold_safety import (
+    HALVES,
+    doubt_about_call,
+    require,
+    require_finite,
+)
 from graphwright._inference.call import Call
 from graphwright._ir import Array, TensorType, Type
 from graphwright._ir.attributes import write_attribute
@@ -50,22 +56,15 @@ def has_kernel(op_type: str, opset: int) -> bool:
 
 
 def evaluate(call: Call, inputs: list[Any]) -> list[Any]:
-    _refuse(call, doubt_about_numbers(call, inputs) or doubt_about_call(call, *inputs))
-    is_half = [array is not None and array.dtype.name in HALVES for array in inputs]
-    if call.op_type in _READ_THE_TYPE or not any(is_half):
-        results = _run(call, inputs)
-    else:
-        wide = [
-            x.astype(np.float32) if half else x for x, half in zip(inputs, is_half, strict=True)
-        ]
-        results = list(map(_narrowed, _run(call, wide), call.output_types))
-    _refuse(call, doubt_about_numbers(call, results))
+    require_finite(call, inputs)
+    require(call, not (doubt := doubt_about_call(call, *inputs)), doubt)
+    halves = () if call.op_type in _READ_THE_TYPE else HALVES
+    wide = [x.astype(np.float32) if x is not None and x.dtype.name in halves else x for x in inputs]
+    results = _run(call, wide)
+    if any(map(is_not, wide, inputs)):
+        results = list(map(_narrowed, results, call.output_types))
+    require_finite(call, results)
     return results
-
-
-def _refuse(call: Call, doubt: str) -> None:
-    if doubt:
-        raise Refusal(f"runtimes differ on {call.op_type} of {doubt}")
 
 
 def _narrowed(array: Array, type_: Type) -> Array:

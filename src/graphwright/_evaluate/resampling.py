@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from graphwright._errors import Refusal
+from graphwright._evaluate.fold_safety import require, require_finite
 from graphwright._inference.call import Call
 from graphwright._inference.windows import Window, read_windows
 from graphwright._ir import Array
@@ -22,14 +23,9 @@ NEAREST: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def _require(call: Call, is_sure: object, doubt: str) -> None:
-    if not is_sure:
-        raise Refusal(f"runtimes differ on {call.op_type} of {doubt}")
-
-
 def _require_numbers(call: Call, x: Array) -> None:
-    _require(call, x.dtype in (np.float16, np.float32, np.float64), "this element type")
-    _require(call, np.isfinite(x).all(), "NaN or an infinity")
+    require(call, x.dtype in (np.float16, np.float32, np.float64), "this element type")
+    require_finite(call, [x])
 
 
 def _require_room(x: Array, axis: int, taps: int) -> None:
@@ -44,28 +40,28 @@ def _weighted(x: Array, axis: int, taps: Array, weights: Array) -> Array:
 
 
 def resize(call: Call, x: Array, *others: Any) -> Array:
-    _require(call, call.opset >= 11, "an opset that leaves its positions open")
-    _require(call, not call.attribute("antialias"), "a filtered image")
+    require(call, call.opset >= 11, "an opset that leaves its positions open")
+    require(call, not call.attribute("antialias"), "a filtered image")
     policy = call.attribute("keep_aspect_ratio_policy")
-    _require(call, policy in (None, "stretch"), "an image that keeps its aspect")
+    require(call, policy in (None, "stretch"), "an image that keeps its aspect")
     mode = call.attribute("coordinate_transformation_mode")
-    _require(call, not mode.startswith("tf_"), f"positions by {mode}")
+    require(call, not mode.startswith("tf_"), f"positions by {mode}")
     shape, is_nearest = call.result_shape, call.attribute("mode") == "nearest"
-    _require(call, x.size and all(shape), "nothing")
+    require(call, x.size and all(shape), "nothing")
     if not is_nearest:
         _require_numbers(call, x)
-        _require(call, x.dtype != np.float64, "doubles")
+        require(call, x.dtype != np.float64, "doubles")
     scales = np.array(shape, np.float32) / np.array(x.shape, np.float32)
     if len(others) > 1 and others[1] is not None and others[1].size:
         scales[list(call.attribute("axes") or range(x.ndim))] = others[1]
     result = x
     for axis in np.argsort(scales):  # shrinking first
         size, length, scale = x.shape[axis], shape[axis], scales[axis]
-        _require(call, (size == length) == (scale == 1), "a scale that changes no size")
+        require(call, (size == length) == (scale == 1), "a scale that changes no size")
         _require_room(result, axis, 4 * length)
         if mode not in ("asymmetric", "half_pixel"):  # the specification does not round its length
-            _require(call, abs(size * float(scale) - length) < 1e-4, "a length that is rounded")
-        _require(call, mode != "pytorch_half_pixel" or length > 1 or size == 1, "one position")
+            require(call, abs(size * float(scale) - length) < 1e-4, "a length that is rounded")
+        require(call, mode != "pytorch_half_pixel" or length > 1 or size == 1, "one position")
         at = positions(call, size, length, scale)
         if size == length:
             continue
@@ -98,7 +94,7 @@ def _nearest(call: Call, at: Array, size: int, length: int, scale: np.floating[A
     # A position that is nearly a tie goes either way, by how it was computed.
     is_clear = rounded(exact - 1e-4) == rounded(exact + 1e-4)
     is_tie = (at == exact) & (2 * exact == np.round(2 * exact))
-    _require(call, (is_clear | is_tie).all(), "positions halfway between two elements")
+    require(call, (is_clear | is_tie).all(), "positions halfway between two elements")
     return rounded(exact).astype(np.int64).clip(0, size - 1)
 
 
@@ -125,20 +121,20 @@ def interpolation(call: Call, at: Array, size: int, scale: np.floating[Any]) -> 
 
 
 def pool(call: Call, x: Array) -> Array:
-    _require(call, call.output_count == 1, "the indices of equal elements")
+    require(call, call.output_count == 1, "the indices of equal elements")
     _require_numbers(call, x)
-    _require(call, x.size and all(call.result_shape), "nothing")
+    require(call, x.size and all(call.result_shape), "nothing")
     result = x
     for axis, window in enumerate(read_windows(call, call.attribute("kernel_shape")), 2):
         _require_room(result, axis, call.result_shape[axis] * cast("int", window.taps))
         taps, end = _taps(call, window, x.shape[axis], call.result_shape[axis])
         is_inside = (taps >= 0) & (taps < x.shape[axis])
-        _require(call, is_inside.any(1).all(), "a window of padding alone")
+        require(call, is_inside.any(1).all(), "a window of padding alone")
         if call.op_type == "MaxPool":  # a tap that is outside repeats one that is not
             spare = np.where(is_inside, taps, 0).max(1, keepdims=True)
             result = result.take(np.where(is_inside, taps, spare), axis).max(axis + 1)
         elif call.attribute("count_include_pad"):
-            _require(call, taps.max() < end, "a window beyond the padding")
+            require(call, taps.max() < end, "a window beyond the padding")
             result = _weighted(result, axis, taps, is_inside / taps.shape[1])
         else:
             result = _weighted(result, axis, taps, is_inside / is_inside.sum(1, keepdims=True))
@@ -151,10 +147,10 @@ def _taps(call: Call, window: Window, size: int, length: int) -> tuple[Array, in
     if (auto_pad := call.attribute("auto_pad")) != "NOTSET":
         padding = cast("int", window.covered(length)) - size if window.is_same else 0
         is_plain = window.dilation == 1 and padding >= 0 and not call.attribute("ceil_mode")
-        _require(call, is_plain and not any(call.attribute("pads") or ()), "this automatic padding")
+        require(call, is_plain and not any(call.attribute("pads") or ()), "this automatic padding")
         before = (padding + (auto_pad == "SAME_LOWER")) // 2
         after = padding - before
-    _require(call, before + size + after >= window.extent, "a window that does not fit")
+    require(call, before + size + after >= window.extent, "a window that does not fit")
     offsets = np.arange(0, cast("int", window.extent), window.dilation) - before
     return np.arange(length)[:, None] * window.stride + offsets, size + after
 
