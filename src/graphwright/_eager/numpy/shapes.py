@@ -18,9 +18,9 @@ from graphwright._ir.dtypes import BOOL, INT64, INTEGERS
 def reshape(emit: Emitter, x: Value, sizes: list[Any]) -> Value:
     """A size of 0 is 0, where Reshape by default copies the input's size."""
     if len(sizes) == 1 and isinstance(sizes[0], Value) and sizes[0].shape != ():
-        target, allow_zero = emit.cast(_integers(sizes[0]), INT64), emit.opset >= 14
+        target, allow_zero = read_size(emit, sizes[0]), emit.opset >= 14
     else:
-        sizes = [_size(emit, size) for size in _spread(sizes)]
+        sizes = [read_size(emit, size) for size in _spread(sizes)]
         old = x.shape or ()
         changed = [size for i, size in enumerate(sizes) if old[i : i + 1] != (size,)]
         may_be_zero = any(
@@ -90,17 +90,12 @@ def _axes(x: Value, axes: list[Any], from_front: bool = True) -> list[int]:
     return [int(axis + rank if -rank <= axis < 0 else axis) for axis in axes]
 
 
-def _size(emit: Emitter, size: Any) -> Any:
-    if isinstance(size, Formula):
-        return tensor_of(emit, size)
-    if isinstance(size, Value):
-        return emit.cast(_integers(size), INT64)
-    if not isinstance(size, Dim) and not is_integer(size):
-        raise OperandTypeError(f"A size is an int, a dim or a scalar holder, not {size!r:.80}.")
-    return size if isinstance(size, Dim) else int(size)
-
-
-def _integers(value: Value) -> Value:
-    if value.dtype and value.dtype not in INTEGERS:
-        raise OperandTypeError(f"Sizes are integers, but {value.name!r} is {value.type}.")
-    return value
+def read_size(emit: Emitter, given: Any, what: str = "A size") -> Any:
+    """An int, a dim, or a value of int64."""
+    if isinstance(given, Formula):
+        return tensor_of(emit, given)
+    if isinstance(given, Value) and (given.dtype in INTEGERS or not given.dtype):
+        return emit.cast(given, INT64)
+    if isinstance(given, Dim) or is_integer(given):
+        return given if isinstance(given, Dim) else int(given)
+    raise OperandTypeError(f"{what} is an int, a dim or a holder of integers, not {given!r:.80}.")

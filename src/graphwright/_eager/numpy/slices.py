@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim, Formula
+from graphwright._dims import Dim
+from graphwright._eager.numpy.shapes import read_size
 from graphwright._eager.ops.emitter import Emitter
-from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import OperandTypeError, ShapeError
 from graphwright._inference.rules.indexing import FAR, INT32_MAX
 from graphwright._ir import Value
-from graphwright._ir.dtypes import INT64, INTEGERS
 
 _END, _FRONT = 2**63 - 1, -(2**63)
 
@@ -44,7 +43,7 @@ def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
     for group in filter(None, (windows, rows)):
         starts, ends, axes, steps = map(list, zip(*group, strict=True))
         operands = [starts, ends, axes, None if set(steps) == {1} else steps]
-        x = emit("Slice", x, *(_vector(emit, operand) for operand in operands))
+        x = emit("Slice", x, *(operand and tensor_of(emit, operand) for operand in operands))
     return x
 
 
@@ -71,19 +70,12 @@ def _backwards(
 
 
 def _bound(emit: Emitter, bound: Any) -> Any:
-    if isinstance(bound, Formula):
-        return tensor_of(emit, bound)
     if isinstance(bound, np.ndarray) and not bound.ndim:
         bound = bound[()]
-    if is_integer(bound):
-        return max(-FAR, min(int(bound), FAR))
-    if isinstance(bound, Value) and bound.dtype in INTEGERS and not bound.shape:
-        return emit.cast(bound, INT64)
-    if bound is None or isinstance(bound, Dim):
-        return bound
-    raise OperandTypeError(
-        f"A slice's bound is an int, a dim or a scalar holder of integers, not {bound!r:.80}."
-    )
+    if isinstance(bound, Value) and (bound.shape or not bound.dtype):
+        raise OperandTypeError(f"A slice's bound is one integer, not {bound!r:.80}.")
+    bound = None if bound is None else read_size(emit, bound, "A slice's bound")
+    return max(-FAR, min(bound, FAR)) if isinstance(bound, int) else bound
 
 
 def _given(bound: Any, default: int) -> Any:
@@ -94,7 +86,3 @@ def _is_non_negative(emit: Emitter, bound: Any) -> bool:
     if isinstance(bound, Value):
         return emit.is_non_negative(bound)
     return emit.space.graph.facts.is_non_negative(bound)
-
-
-def _vector(emit: Emitter, items: list[Any] | None) -> Value | None:
-    return None if items is None else tensor_of(emit, items)
