@@ -19,14 +19,8 @@ _NN = """
 """
 
 
-def _families() -> dict[str, list[str]]:
-    names, nn = [entry.signature.op_type for entry in entries("")], set(_NN.split())
-    return {
-        "math": [name for name in names if name not in nn],
-        "nn": [name for name in names if name in nn],
-    }
-
-
 # Each standard operator is in one family. Whatever is not in "nn" is in "math": arithmetic,
 # comparisons, reductions, matrices, arrays, sequences and control flow.
-FAMILIES: dict[str, list[str]] = _families()
+FAMILIES: dict[str, list[str]] = {"math": [], "nn": []}
+for _name in (entry.signature.op_type for entry in entries("")):
+    FAMILIES["nn" if _name in _NN.split() else "math"].append(_name)

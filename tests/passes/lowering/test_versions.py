@@ -8,8 +8,8 @@ import pytest
 import graphwright as gw
 from graphwright._eager.ops.versions import as_attribute
 from graphwright._errors import Refusal
+from graphwright._families import load_families
 from graphwright._passes.lowering import versions
-from graphwright._passes.lowering.registry import load_families
 from graphwright._passes.lowering.versions import _RULES
 from graphwright._schemas import history
 from testkit import opset_cases
@@ -74,7 +74,7 @@ MOVES = {("Upsample", 9), ("TopK", 10), ("Split", 13)}
 
 def test_every_step_of_every_schema_is_classified():
     listed = {(name, since) for since, names in EXTENSIONS.items() for name in names.split()}
-    load_families("steps")
+    load_families("graphwright._passes.lowering.steps")
     assert listed | MOVES | {key[:2] for key in _RULES} == {
         (new.op_type, new.since) for _, new in STEPS
     }
@@ -87,7 +87,7 @@ def test_a_version_that_is_newer_than_the_rules_is_refused(monkeypatch):
 
 
 def test_a_step_without_a_rule_upwards_takes_nothing_away():
-    load_families("steps")
+    load_families("graphwright._passes.lowering.steps")
     for old, new in STEPS:
         if (new.op_type, new.since, True) not in _RULES:
             step = new.op_type, new.since

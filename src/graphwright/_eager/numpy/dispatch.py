@@ -16,6 +16,7 @@ import numpy as np
 
 from graphwright._eager.handle import Handle
 from graphwright._eager.workspace import Workspace
+from graphwright._families import load_families
 
 if TYPE_CHECKING:
     from graphwright._eager.numpy.registry import Implementation
@@ -107,9 +108,10 @@ def call_named(
 
 @cache
 def implementations() -> Mapping[str, Implementation]:
-    from graphwright._eager.numpy.functions import load
+    from graphwright._eager.numpy.registry import IMPLEMENTATIONS
 
-    return load()
+    load_families(f"{__package__}.functions")
+    return IMPLEMENTATIONS
 
 
 def _stand_in(name: str, given: Any) -> Any:

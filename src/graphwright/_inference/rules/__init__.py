@@ -1,7 +1,5 @@
 """Shape and content rules, a file per family. Importing a file registers its rules."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+from graphwright._families import load_families
 
-for _family in iter_modules(__path__):
-    import_module(f"{__name__}.{_family.name}")
+load_families(__name__)

@@ -70,8 +70,7 @@ class Blocker:
 
 
 def blocker(node: Node, reason: str) -> Blocker:
-    name = node.name or next((value.name for value in node.outputs if value is not None), "")
-    return Blocker(node.op_type, node.domain, name, reason)
+    return Blocker(node.op_type, node.domain, node.handle, reason)
 
 
 class LoweringError(SchemaError):

@@ -14,11 +14,11 @@ from graphwright._eager import TensorHolder, hold
 from graphwright._eager.ops.operands import takes_vector
 from graphwright._eager.ops.versions import as_attribute
 from graphwright._errors import Refusal
+from graphwright._families import load_families
 from graphwright._inference.call import Call
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, Operator
 from graphwright._ir import AttributeRef, DataType, Node, Tensor
 from graphwright._ir.attributes import ITEM_OF
-from graphwright._passes.lowering.registry import load_families
 from graphwright._passes.lowering.space import LoweringSpace, call_at
 from graphwright._schemas import Signature, history
 
@@ -104,7 +104,7 @@ def route(op_type: str, source: int, target: int) -> tuple[Step, ...]:
 
     A version with no rule for this direction only adds, or has an attribute as an input.
     """
-    load_families("steps")
+    load_families(f"{__package__}.steps")
     versions, start = history("", op_type), version_at(op_type, source)
     if start is None:
         raise Refusal(f"opset {source} does not define it, so its meaning is not known")

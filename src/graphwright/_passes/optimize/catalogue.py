@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 
 from onnx import defs
 
-import graphwright._passes.optimize.rules as families
 from graphwright._errors import GraphError, did_you_mean
+from graphwright._families import load_families
 from graphwright._ir import Model
 from graphwright._passes.optimize.steps import STEPS
 from graphwright._rewrite.rule import Rule
@@ -21,9 +19,7 @@ from graphwright._schemas.onnxruntime import CALLS
 @cache
 def builtin_rules() -> tuple[Rule, ...]:
     """The optimiser's own rules, in the order in which they are tried."""
-    modules = [
-        import_module(f"{families.__name__}.{m.name}") for m in iter_modules(families.__path__)
-    ]
+    modules = load_families(f"{__package__}.rules")
     found = [rule for module in modules for rule in vars(module).values() if isinstance(rule, Rule)]
     return (*STEPS, *dict.fromkeys(found))
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import TypeAlias
+from operator import add, mul, sub
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -22,6 +23,8 @@ _ANYTHING = (-(2**64), 2**64)
 ARITHMETIC = frozenset(
     ["Abs", "Add", "CumSum", "Div", "Mod", "Mul", "Neg", "Range", "ReduceSum", "Sub"]
 )
+# In each operand by itself, so that the extremes are at the operands' own.
+_MONOTONIC: dict[str, Any] = {"Add": add, "Sub": sub, "Mul": mul, "Max": max, "Min": min}
 _COUNTING = frozenset(["ArgMax", "ArgMin", "NonZero", "Shape", "TopK"])
 
 
@@ -128,13 +131,9 @@ def _made_by(node: Node, value: Value, given: list[Range | None]) -> Range:
 def _computed(op_type: str, given: list[Range]) -> Range:
     (low, high), (other_low, other_high) = given[0], given[-1]
     size, other_size = max(-low, high), max(-other_low, other_high)
+    if combine := _MONOTONIC.get(op_type):
+        return reduce(lambda a, b: _union((combine(x, b[0]), combine(x, b[1])) for x in a), given)
     match op_type:
-        case "Add":
-            return low + other_low, high + other_high
-        case "Sub":
-            return low - other_high, high - other_low
-        case "Mul":
-            return _union((a * other_low, a * other_high) for a in (low, high))
         case "Div":
             divisor = max(other_low, 1)
             return (0 if low >= 0 and other_low >= 0 else -(size // divisor)), size // divisor
@@ -146,9 +145,6 @@ def _computed(op_type: str, given: list[Range]) -> Range:
             return 0, size
         case "Sign":
             return -1, 1
-        case "Max" | "Min":
-            pick = max if op_type == "Max" else min
-            return reduce(lambda a, b: (pick(a[0], b[0]), pick(a[1], b[1])), given)
         case "Range":
             return _union(given[:2])
     return _ANYTHING

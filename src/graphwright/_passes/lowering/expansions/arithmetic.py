@@ -8,13 +8,7 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
-from graphwright._passes.lowering.operands import (
-    at_least_float32,
-    cast,
-    constant,
-    dtype_of,
-    is_float,
-)
+from graphwright._passes.lowering.operands import cast, constant, dtype_of, is_float
 from graphwright._passes.lowering.registry import lowering
 
 _HIGHEST_POWER = 16
@@ -88,47 +82,43 @@ def other_rounding(node: Node, x: TensorHolder) -> TensorHolder:
     return op.Neg(other(op.Neg(x)))
 
 
-@lowering("Sigmoid")
+@lowering("Sigmoid", widens=True)
 def sigmoid(x: TensorHolder) -> TensorHolder:
-    return cast(op.Div(1, op.Exp(op.Neg(at_least_float32(x))) + 1), dtype_of(x))
+    return op.Div(1, op.Exp(op.Neg(x)) + 1)
 
 
-@lowering("Tanh")
+@lowering("Tanh", widens=True)
 def tanh(x: TensorHolder) -> TensorHolder:
-    return cast(op.Sigmoid(at_least_float32(x) * 2) * 2 - 1, dtype_of(x))
+    return op.Sigmoid(x * 2) * 2 - 1
 
 
-@lowering("Tan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh")
-def by_definition(node: Node, given: TensorHolder) -> TensorHolder:
-    x = at_least_float32(given)
+@lowering("Tan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh", widens=True)
+def by_definition(node: Node, x: TensorHolder) -> TensorHolder:
     match node.op_type:
         case "Tan":
-            y = op.Sin(x) / op.Cos(x)
+            return op.Sin(x) / op.Cos(x)
         case "Sinh" | "Cosh":
             root = op.Exp(op.Abs(x) * 0.5)  # its square may overflow where half of that does not
             y = root * 0.5 * root + op.Div(0.5, root) / root
-            y = y * op.Tanh(x) if node.op_type == "Sinh" else y
+            return y * op.Tanh(x) if node.op_type == "Sinh" else y
         case "Asinh":  # scaled so that no square overflows
             scale = op.Max(op.Abs(x), 1)
             part, unit = op.Min(op.Abs(x), 1), op.Div(1, scale)
-            y = op.Sign(x) * (op.Log(scale) + op.Log(part + op.Sqrt(part * part + unit * unit)))
+            return op.Sign(x) * (op.Log(scale) + op.Log(part + op.Sqrt(part * part + unit * unit)))
         case "Acosh":
-            y = op.Log(op.Sqrt((x + 1) * 0.5) + op.Sqrt((x - 1) * 0.5)) * 2
-        case _:
-            y = op.Log((x + 1) / (1 - x)) * 0.5
-    return cast(y, dtype_of(given))
+            return op.Log(op.Sqrt((x + 1) * 0.5) + op.Sqrt((x - 1) * 0.5)) * 2
+    return op.Log((x + 1) / (1 - x)) * 0.5
 
 
-@lowering("Erf")
-def erf(given: TensorHolder) -> TensorHolder:
-    if not is_float(given) or dtype_of(given).itemsize > 4:
+@lowering("Erf", widens=True)
+def erf(node: Node, x: TensorHolder) -> TensorHolder:
+    if not is_float(node.output) or dtype_of(x).itemsize > 4:
         raise Refusal("its approximation is only as exact as float32")
-    x = at_least_float32(given)
     size, square = op.Abs(x), x * x
     t = op.Div(1, size * _ERF_STRETCH + 1)
     far = 1 - _polynomial(t, _ERF_TERMS) * t * op.Exp(op.Neg(square))
     near = _polynomial(square, _ERF_SERIES) * x
-    return cast(op.Where(size < _ERF_NEAR, near, op.Sign(x) * far), dtype_of(given))
+    return op.Where(size < _ERF_NEAR, near, op.Sign(x) * far)
 
 
 def _polynomial(x: TensorHolder, terms: tuple[float, ...]) -> TensorHolder:

@@ -11,13 +11,7 @@ import numpy as np
 import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._passes.lowering.operands import (
-    at_least_float32,
-    cast,
-    constant,
-    dtype_of,
-    is_float,
-)
+from graphwright._passes.lowering.operands import cast, constant, dtype_of, is_float
 from graphwright._passes.lowering.registry import lowering
 
 
@@ -36,24 +30,22 @@ def softplus(x: TensorHolder) -> Any:
     return op.Relu(x) + op.Log1p(op.Exp(-op.Abs(x)))
 
 
-@lowering("Log1p")
-def log1p(given: TensorHolder) -> Any:
+@lowering("Log1p", widens=True)
+def log1p(x: TensorHolder) -> Any:
     """The quotient undoes the rounding of 1 + x."""
-    x = at_least_float32(given)
     rounded = x + 1
     step, plain = rounded - 1, op.Log(rounded)
     near = op.Where(op.Abs(step) > 0, plain * (x / step), x)
-    return cast(op.Where(op.Abs(x) < 1, near, plain), dtype_of(given))
+    return op.Where(op.Abs(x) < 1, near, plain)
 
 
-@lowering("Expm1")
-def expm1(given: TensorHolder) -> Any:
+@lowering("Expm1", widens=True)
+def expm1(x: TensorHolder) -> Any:
     """The quotient undoes the rounding of exp(x)."""
-    x = at_least_float32(given)
     rounded = op.Exp(x)
     plain = rounded - 1
     near = op.Where(op.Abs(plain) > 0, plain * (x / op.Log(rounded)), x)
-    return cast(op.Where(op.Abs(x) < 1, near, plain), dtype_of(given))
+    return op.Where(op.Abs(x) < 1, near, plain)
 
 
 @lowering("Clip")
@@ -95,15 +87,13 @@ def ordered_integers(node: Node, a: TensorHolder, b: TensorHolder) -> Any:
     return ~(a < b) if node.op_type == "GreaterOrEqual" else ~(a > b)
 
 
-@lowering("IsNaN")
-def is_nan(given: TensorHolder) -> Any:
-    x = at_least_float32(given)
+@lowering("IsNaN", widens=True)
+def is_nan(x: TensorHolder) -> Any:
     return ~((x > 0) | (x < 1))
 
 
-@lowering("IsInf")
-def is_infinite(given: TensorHolder, *, detect_negative: int, detect_positive: int) -> Any:
-    x = at_least_float32(given)
+@lowering("IsInf", widens=True)
+def is_infinite(x: TensorHolder, *, detect_negative: int, detect_positive: int) -> Any:
     largest = constant(x, np.finfo(dtype_of(x)).max)
     if detect_negative:
         return (op.Abs(x) if detect_positive else -x) > largest

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -40,10 +39,6 @@ _MASKED = {"num_heads": 0, "scale": 0.0, "unidirectional": 0, "mask_filter_value
 
 def _hidden(x: TensorHolder) -> int:
     return fixed_size(x, -1, "the hidden size")
-
-
-def _parts(x: TensorHolder, sizes: list[int]) -> list[TensorHolder]:
-    return [sliced(x, -1, start, end) for start, end in pairwise(accumulate([0, *sizes]))]
 
 
 def _scores(query: TensorHolder, key: TensorHolder, scale: float) -> TensorHolder:
@@ -93,7 +88,7 @@ def projected_attention(node: Node) -> tuple[TensorHolder, TensorHolder | None]:
     operands, settings = read_call(node, 6, idle, qkv_hidden_sizes=(), **_MASKED)
     x, weights, bias, mask, past, added = operands
     sizes = list(settings["qkv_hidden_sizes"]) or [_hidden(weights) // 3] * 3
-    projected = _parts(plus(op.MatMul(x, weights), bias), sizes)
+    projected = op.Split(plus(op.MatMul(x, weights), bias), sizes, axis=-1)
     heads = [heads_first(part, settings["num_heads"]) for part in projected]
     if past is not None:
         heads[1:] = [op.Concat(op.Gather(past, i), heads[i + 1], axis=2) for i in (0, 1)]
@@ -113,7 +108,7 @@ def multi_head_attention(node: Node) -> tuple[TensorHolder, ...]:
         raise Refusal("it is unidirectional, but its queries and keys may differ in number")
     count = settings["num_heads"]
     sizes = [_hidden(x) * (1 if rank_of(x) == 3 else count) for x in given]
-    biases = [None] * 3 if bias is None else _parts(bias, sizes)
+    biases = [None] * 3 if bias is None else op.Split(bias, sizes)
     heads = [
         heads_first(plus(x, part), count) if x.rank == 3 else x  # a cache has its bias already
         for x, part in zip(given, biases, strict=True)
@@ -154,7 +149,7 @@ def group_query_attention(node: Node) -> tuple[TensorHolder, ...]:
     count, shared = settings["num_heads"], settings["kv_num_heads"]
     if key is None:
         width = _hidden(query) // (count + 2 * shared)
-        query, key, value = _parts(query, [count * width, shared * width, shared * width])
+        query, key, value = op.Split(query, [count * width, *[shared * width] * 2], axis=-1)
     query, key, value = (
         heads_first(query, count),
         heads_first(key, shared),

@@ -32,15 +32,14 @@ def _norm(x: TensorHolder, p: int, axes: list[int]) -> TensorHolder:
     return op.ReduceSum(op.Abs(x) ** float(p), axes) ** (1 / p)
 
 
-@lowering("LRN")
-def local_response(node: Node, given: TensorHolder) -> TensorHolder:
-    x, size = at_least_float32(given), node.attribute("size")
+@lowering("LRN", widens=True)
+def local_response(node: Node, x: TensorHolder, *, size: int) -> TensorHolder:
     pads = np.zeros((2, rank_of(x)), np.int64)
     pads[:, 1] = (size - 1) // 2, size // 2
     squares = op.Pad(x * x, pads.ravel())
     near = op.Sum(*(sliced(squares, 1, i, (i + 1 - size) or END) for i in range(size)))
     base = near * (node.attribute("alpha") / size) + node.attribute("bias")
-    return cast(x / op.Pow(base, node.attribute("beta")), dtype_of(given))
+    return x / op.Pow(base, node.attribute("beta"))
 
 
 @lowering("GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool")
@@ -52,9 +51,8 @@ def global_pool(node: Node, x: TensorHolder) -> TensorHolder:
     return (op.ReduceMax if node.op_type == "GlobalMaxPool" else op.ReduceMean)(x, axes)
 
 
-@lowering("ReduceMean")
-def mean(node: Node, given: TensorHolder, chosen: TensorHolder) -> TensorHolder:
-    x = at_least_float32(given)
+@lowering("ReduceMean", widens=True)
+def mean(node: Node, x: TensorHolder, chosen: TensorHolder) -> TensorHolder:
     total = op.ReduceSum(x, chosen, **node.attributes)
     if (axes := node.ints("axes", ())) is None:
         count = op.Div(op.Size(x), op.Max(op.Size(total), 1))
@@ -62,7 +60,7 @@ def mean(node: Node, given: TensorHolder, chosen: TensorHolder) -> TensorHolder:
         every = () if node.attribute("noop_with_empty_axes") else range(rank_of(x))
         sizes = [size_of(x, axis) for axis in axes or every]
         count = op.Reshape(vector(x, [product(sizes)]), vector(x, []))
-    return cast(op.Div(total, cast(count, dtype_of(x))), dtype_of(given))
+    return op.Div(total, cast(count, dtype_of(x)))
 
 
 @lowering("ReduceMin", "ArgMin")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import graphwright.op as op
+from graphwright._dims import equal
 from graphwright._eager import TensorHolder
 from graphwright._errors import Refusal
 from graphwright._passes.lowering.operands import quotient, rank_of, size_of, vector
@@ -22,15 +23,11 @@ def from_front(x: TensorHolder, axis: int, added: int = 0) -> int:
 
 
 @down(11, f"ArgMax ArgMin Compress Concat Flatten Gather Split {_SOFTMAXES}")
-def count_axis_from_front(site: Transition) -> None:
-    if (axis := site.attribute("axis")) is not None and axis < 0:
-        site.attributes["axis"] = from_front(site.x, axis)
-
-
 @down(11, f"{_REDUCTIONS} ReduceSum Squeeze Unsqueeze")
 def count_axes_from_front(site: Transition) -> None:
-    axes = site.attribute("axes")
-    if axes and min(axes) < 0:
+    if (axis := site.attribute("axis")) is not None and axis < 0:
+        site.attributes["axis"] = from_front(site.x, axis)
+    if (axes := site.attribute("axes")) and min(axes) < 0:
         added = len(axes) if site.op_type == "Unsqueeze" else 0
         site.attributes["axes"] = tuple(sorted(from_front(site.x, a, added) for a in axes))
 
@@ -40,13 +37,11 @@ def require_axes(site: Transition) -> TensorHolder | None:
     x = site.x
     if site.numbers(1) != ():
         return None
-    if site.op_type == "Squeeze" and (x.shape is None or not all(map(_above_one, x.shape))):
+    if site.op_type == "Squeeze" and (
+        x.shape is None or any(equal(n, 1) is not False for n in x.shape)
+    ):
         raise Refusal("runtimes disagree on what it does with an empty list of axes")
     return x
-
-
-def _above_one(size: object) -> bool:
-    return isinstance(size, int) and size != 1
 
 
 @down(13, "ReduceSum")
