@@ -7,12 +7,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import graphwright._rewrite.guards as guards
-from graphwright._eager import TensorHolder, Workspace
-from graphwright._eager.ops.literals import hold_exactly, is_array, read_literal
+from graphwright._eager import Workspace
+from graphwright._eager.subgraphs.traces import as_value
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.formats import format_of
-from graphwright._ir import ArrayTensor, Node, TensorType, Value
-from graphwright._ir.snapshots import snapshot
+from graphwright._ir import Node, Value
 from graphwright._rewrite.editor import fits_constant_node, inherit
 from graphwright._rewrite.patterns import Match
 from graphwright._rewrite.rule import Declined, Rule
@@ -133,16 +132,5 @@ def _read_result(space: Workspace, rule: Rule, root: Node, result: Any) -> dict[
         if len(results) > len(root.outputs):
             raise TypeError(f"{rule.name} gave {len(results)} results for the {root.label}.")
         pairs = list(zip(root.outputs, results, strict=False))
-    found = {old: _as_value(space, old, new) for old, new in pairs if old and new is not None}
+    found = {old: as_value(space, new, old.type) for old, new in pairs if old and new is not None}
     return {old: new for old, new in found.items() if old is not new}
-
-
-def _as_value(space: Workspace, old: Value, given: Any) -> Value:
-    if isinstance(given, TensorHolder):
-        if given._space.model is not space.model:
-            raise ValueError(f"The holder {given.value_name!r} belongs to another builder.")
-        space.check_visible(given._value)
-        return given._value
-    if not is_array(given) and isinstance(old.type, TensorType):
-        given = hold_exactly(read_literal(given), old.type.dtype)
-    return space.add_constant(ArrayTensor(snapshot(given)))

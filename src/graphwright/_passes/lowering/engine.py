@@ -10,8 +10,10 @@ from functools import partial
 from itertools import product, zip_longest
 from typing import Any
 
+import graphwright.op as op
 from graphwright._eager.node import view
 from graphwright._eager.subgraphs.loop_types import without_symbols
+from graphwright._eager.subgraphs.traces import as_value
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.declared import disproves
 from graphwright._inference.randomness import determinism_of
@@ -19,10 +21,10 @@ from graphwright._ir import UNKNOWN, Array, AttributeRef, DataType, Model, Node,
 from graphwright._ir.dtypes import FLOAT, FLOATS
 from graphwright._passes.lowering.definitions import expand_definition, has_definition
 from graphwright._passes.lowering.registry import Lowering, lowerings_of
-from graphwright._passes.lowering.space import NEWEST, LoweringSpace, as_value
+from graphwright._passes.lowering.space import NEWEST, LoweringSpace
 from graphwright._passes.lowering.validation import is_faulty_call, validated
 from graphwright._passes.lowering.versions import Step, Transition, route, version_at
-from graphwright._passes.lowering.widening import widen, widenings
+from graphwright._passes.lowering.widening import retyped, widenings
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
 from graphwright._rewrite import Declined, Driver, Options, Progress, Rule
@@ -142,7 +144,7 @@ class Legalizer(Driver):
         if signature is not None and version_at(node.op_type, self.space.target) is not None:
             is_float = any(v and v.dtype in FLOATS for v in node.inputs)
             for variable, wide in widenings(node, signature):
-                way = partial(self._widen, node, within, signature, variable, wide)
+                way = partial(self._widen, node, within, variable, wide)
                 (early if is_float and wide is FLOAT else late).append(way)
         own: list[Callable[[], bool]] = [
             partial(self._expand, node, within, partial(lowering, view(self.space, node)))
@@ -166,11 +168,9 @@ class Legalizer(Driver):
             return True
         return self._replace(node, *self._build(node, build), within)
 
-    def _widen(
-        self, node: Node, within: tuple[str, ...], old: Signature, variable: str, wide: DataType
-    ) -> bool:
+    def _widen(self, node: Node, within: tuple[str, ...], variable: str, wide: DataType) -> bool:
         with suppress(Refusal, GraphError):  # the first reason says more than why this failed too
-            build = partial(widen, self.space, node, old, variable, wide)
+            build = partial(retyped, self.space, node, [variable], partial(op.Cast, to=wide))
             (wider, results), made = self._build(node, build)
             return self._replace(node, results, made, within, only_respelled=wider)
         return False

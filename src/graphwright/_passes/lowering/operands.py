@@ -12,8 +12,8 @@ import numpy as np
 import graphwright.op as op
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node
+from graphwright._eager.subgraphs.traces import as_value
 from graphwright._errors import Refusal
-from graphwright._passes.lowering.space import as_value
 
 # A size: a number, or a vector of one int64. A dim would do, but may be read off a later value.
 Extent: TypeAlias = int | TensorHolder

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 from onnx import defs
 
 from graphwright._eager import TensorHolder, Workspace, hold
 from graphwright._eager.node import Node as NodeView
-from graphwright._eager.ops.operands import constant_value
+from graphwright._eager.subgraphs.traces import as_value
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, operator_at
-from graphwright._ir import Graph, Node, Value
+from graphwright._ir import Graph, Node
 from graphwright._rewrite.driver import RuleSpace
 
 NEWEST = min(NEWEST_KNOWN_OPSET, defs.onnx_opset_version())  # what `op` calls mean in a lowering
@@ -45,14 +44,6 @@ def destination(node: NodeView) -> int:
     """The opset that the node is going to, for a lowering into an operator that has since ended."""
     assert isinstance(node._space, LoweringSpace)
     return node._space.target
-
-
-def as_value(space: Workspace, given: Any) -> Value:
-    """Of a holder or an array."""
-    if isinstance(given, TensorHolder):
-        return given._value
-    value = constant_value(space, np.asarray(given))
-    return space.adopt(value) if value.graph is None else value
 
 
 def call_at(

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
+from typing import Any
 
-import graphwright.op as op
-from graphwright._eager import TensorHolder, hold
+from graphwright._eager import TensorHolder, Workspace, hold
 from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.operators import has_trait, operands_in
 from graphwright._ir import DataType, Node, OptionalType, SequenceType
 from graphwright._ir.dtypes import BOOL, FLOAT, FLOATS, INT32, INT64, INTEGERS
 from graphwright._passes.lowering.operands import cast, dtype_of as known_dtype
 from graphwright._passes.lowering.space import LoweringSpace, call_at
+from graphwright._passes.lowering.versions import version_at
 from graphwright._schemas import Signature
 
+_Convert = Callable[[TensorHolder], TensorHolder]
 DOUBLE = DataType.DT_DOUBLE
 # A wider integer gives the same low bits.
 _WRAPPING = frozenset(["Abs", "Add", "CumSum", "Div", "MatMul", "Mul", "Neg", "ReduceSum", "Sub"])
@@ -50,18 +52,19 @@ def _is_typed(node: Node) -> bool:
     )
 
 
-def widen(
-    space: LoweringSpace, node: Node, signature: Signature, variable: str, wide: DataType
-) -> tuple[Node, tuple[TensorHolder | None, ...]]:
-    """The wider node, and its results in the types of the old ones."""
+def retyped(
+    space: Workspace, node: Node, variables: Container[str], convert: _Convert, **changes: Any
+) -> tuple[Node, list[TensorHolder | None]]:
+    """The node with the operands of these type variables converted, and its results cast back."""
+    assert isinstance(space, LoweringSpace)
+    signature = version_at(node.op_type, opset := space.opsets[node])
     inputs = [value and hold(space, value) for value in node.inputs]
     for slot, x in enumerate(inputs):
-        if x is not None and signature.input(slot).variable == variable:
-            inputs[slot] = op.Cast(x, to=wide)
-    made = call_at(
-        space, space.opsets[node], node.op_type, inputs, node.attributes, len(node.outputs)
-    )
-    wider = made[0]._value.producer
-    assert wider is not None
+        if x is not None and signature and signature.input(slot).variable in variables:
+            inputs[slot] = convert(x)
+    settings = {**node.attributes, **changes}
+    made = call_at(space, opset, node.op_type, inputs, settings, len(node.outputs))
+    other = made[0]._value.producer
+    assert other is not None
     pairs = zip(made, node.outputs, strict=True)
-    return wider, tuple(old and cast(new, known_dtype(hold(space, old))) for new, old in pairs)
+    return other, [old and cast(new, known_dtype(hold(space, old))) for new, old in pairs]

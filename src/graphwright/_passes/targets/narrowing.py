@@ -18,7 +18,8 @@ from graphwright._inference.call import call_of
 from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._ir.dtypes import INT32, INT64
 from graphwright._ir.types import LARGEST_CONTENT
-from graphwright._passes.lowering.operands import cast, constant, dtype_of
+from graphwright._passes.lowering.operands import constant
+from graphwright._passes.lowering.widening import retyped
 from graphwright._passes.targets.ranges import ARITHMETIC, ValueRanges, longest
 from graphwright._passes.targets.target import Target, operands
 
@@ -72,18 +73,11 @@ class Narrower:
             return None
         if not (proven := [variable for variable in wanted if self._fits(node, variable)]):
             raise Refusal("nothing proves that its integers fit int32")
-        signature = call_of(node).operator.signature
-        inputs = [
-            _narrowed(x) if x is not None and signature.input(slot).variable in proven else x
-            for slot, x in enumerate(view.inputs)
-        ]
         changes = {}
         if node.op_type == "ConstantOfShape":
             changes["value"] = view.attribute("value").astype(np.int32)
-        results = view.copy_with(inputs, **changes)
         self.narrowed.add(node)
-        pairs = zip(results, view.outputs, strict=False)
-        return [None if old is None else cast(new, dtype_of(old)) for new, old in pairs]
+        return retyped(view._space, node, proven, _narrowed, **changes)[1]
 
     def _fits(self, node: _ir.Node, variable: str) -> bool:
         values = [value for formal, value in operands(node) if formal.variable == variable]
