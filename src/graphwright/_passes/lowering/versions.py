@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
+from onnx import AttributeProto
 
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.ops.operands import takes_vector
@@ -231,5 +232,14 @@ class Transition:
         for slot, name in enumerate(as_attribute(formal.name) for formal in self.here.inputs):
             if name in gained and (numbers := self.numbers(slot)) is not None:
                 self.inputs[slot], kind = None, self.there.attribute(name).kind
+                if kind == AttributeProto.FLOAT:
+                    numbers = tuple(map(as_float_attribute, numbers))
                 if numbers or not self.here.inputs[slot].optional:
                     self.attributes[name] = numbers if kind in ITEM_OF else numbers[0]
+
+
+def as_float_attribute(number: float) -> float:
+    with np.errstate(over="ignore"):
+        if float(np.float32(number)) != number and not np.isnan(number):
+            raise Refusal(f"a float attribute cannot hold {number}")
+    return float(number)

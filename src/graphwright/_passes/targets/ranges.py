@@ -7,10 +7,9 @@ from functools import reduce
 from operator import add, mul, sub
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from graphwright._dims import Size, lower, upper
 from graphwright._inference.descriptions import Role, Trait
+from graphwright._inference.elements import whole_range
 from graphwright._inference.operators import has_trait, operands_in
 from graphwright._ir import Node, Tensor, TensorType, Value
 from graphwright._ir.dtypes import BOOL, INTEGERS
@@ -79,12 +78,7 @@ def _count(value: Value | None) -> int:
 
 
 def _of_type(value: Value) -> Range:
-    if (dtype := value.dtype) is BOOL:
-        return 0, 1
-    if dtype not in INTEGERS or dtype.bits < 8:
-        return _ANYTHING
-    limits = np.iinfo(dtype.numpy)
-    return limits.min, limits.max
+    return whole_range(value.dtype) if value.dtype in INTEGERS or value.dtype is BOOL else _ANYTHING
 
 
 def _sources(value: Value) -> list[Value]:

@@ -170,11 +170,11 @@ def _grid_taps(node: Node, unit: TensorHolder, size: TensorHolder) -> list[tuple
     ]
 
 
-@lowering("AffineGrid")
-def affine_grid(node: Node, theta: TensorHolder, size: TensorHolder) -> Any:
+@lowering("AffineGrid", widens=True)
+def affine_grid(node: Node, matrix: TensorHolder, size: TensorHolder) -> Any:
     """onnx's own body divides by zero for a size of 1."""
     rank = fixed_size(size, 0, "its rank") - 2
-    matrix, terms = at_least_float32(theta), []
+    terms = []
     for axis in range(rank + 1):
         column = op.Gather(matrix, rank - 1 - axis if axis < rank else rank, axis=2)
         term = op.Unsqueeze(column, list(range(1, rank + 1)))
@@ -187,4 +187,4 @@ def affine_grid(node: Node, theta: TensorHolder, size: TensorHolder) -> Any:
                 units = (steps * 2 + 1) / count - 1
             term = term * along(units, axis, rank + 1)
         terms.append(term)
-    return cast(reduce(op.Add, terms[::-1]), dtype_of(theta))
+    return reduce(op.Add, terms[::-1])

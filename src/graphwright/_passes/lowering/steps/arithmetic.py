@@ -13,8 +13,7 @@ from graphwright._errors import Refusal
 from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import cast, constant, dtype_of, is_float
 from graphwright._passes.lowering.space import call_at
-from graphwright._passes.lowering.steps.shapes import as_float_attribute
-from graphwright._passes.lowering.versions import Transition, down, implied, up
+from graphwright._passes.lowering.versions import Transition, as_float_attribute, down, implied, up
 
 implied(29, "HammingWindow", alpha=float(np.float32(25 / 46)), beta=float(np.float32(21 / 46)))
 

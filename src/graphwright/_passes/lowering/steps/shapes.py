@@ -11,7 +11,6 @@ import graphwright.op as op
 from graphwright._dims import Dim, lower
 from graphwright._dims.dim import terms_of
 from graphwright._eager import TensorHolder
-from graphwright._errors import Refusal
 from graphwright._ir import SparseTensor
 from graphwright._passes.lowering.operands import (
     END,
@@ -103,20 +102,6 @@ def _coefficient(size: Dim) -> int:
 def value_to_input(site: Transition) -> None:
     if value := site.take("value"):
         site.inputs[1:] = [None, constant(site.x, value)]
-
-
-@down(11, "Pad")
-def value_to_attribute(site: Transition) -> None:
-    if value := site.numbers(2):
-        site.attributes["value"] = as_float_attribute(value[0])
-    del site.inputs[2:]
-
-
-def as_float_attribute(number: float) -> float:
-    with np.errstate(over="ignore"):
-        if float(np.float32(number)) != number and not np.isnan(number):
-            raise Refusal(f"a float attribute cannot hold {number}")
-    return float(number)
 
 
 @down(18, "Pad")
