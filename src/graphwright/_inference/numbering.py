@@ -7,7 +7,6 @@ from collections.abc import Hashable, Sequence
 from graphwright._inference.keys import node_key
 from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Graph, Value
-from graphwright._ir.order import topological
 
 
 class Numbering:
@@ -33,12 +32,18 @@ class Numbering:
 
     def numbers(self, values: Sequence[Value | None]) -> tuple[Hashable, ...]:
         """Equal for two lists of values only if they hold the same data on every run."""
-
-        def unnumbered(some: Sequence[Value | None] | None) -> list[Value]:
-            return [value for value in some or () if value and value not in self._numbers]
-
-        for value in topological(unnumbered(values), lambda each: unnumbered(_operands(each))):
-            self._enter(value, _operands(value))
+        known = self._numbers
+        pending = [value for value in values if value is not None]
+        while pending:
+            value = pending[-1]
+            if value in known:
+                pending.pop()
+                continue
+            operands = _operands(value)
+            if unnumbered := [v for v in operands or () if v is not None and v not in known]:
+                pending.extend(unnumbered)
+            else:
+                self._enter(value, operands)
         return tuple([self._number(value) for value in values])
 
     def _number(self, value: Value | None) -> Hashable:
