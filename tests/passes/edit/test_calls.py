@@ -79,3 +79,19 @@ def test_a_value_of_a_body_is_said_to_be_there():
                    else_branch = cold () => (float[3] b) { b = Abs(x) }> }""")
     with pytest.raises(gw.GraphError, match="'p' is inside the subgraph 'warm'"):
         gw.GraphBuilder(model).extract("p", "a")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "shape", "error"),
+    [
+        (np.float64, [2, 3], gw.DTypeError),
+        (np.float32, [2, 4], gw.ShapeError),
+        (np.float32, [3], gw.ShapeError),
+    ],
+)
+def test_an_argument_must_fit_the_called_models_input(dtype, shape, error):
+    guest, b = gw.GraphBuilder("guest"), gw.GraphBuilder()
+    guest.set_output(-guest.create_input(name="x", data_type=np.float32, shape=["n", 3]))
+    with pytest.raises(error, match=r"The input 'x' of 'guest' is float32\[n, 3\], but got"):
+        b.call_model(guest, [b.create_input(data_type=dtype, shape=shape)])
+    b.call_model(guest, [b.create_input(data_type=np.float32, shape=[5, "n"])])
