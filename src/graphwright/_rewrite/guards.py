@@ -149,15 +149,8 @@ def inherited_attributes(departing: Iterable[Node], replaced: Collection[Value])
 
 
 def check_growth(created: int, departing: Collection[Node], allowance: int) -> None:
-    if created > allowance and created > allowance + freed_bytes(departing):
+    """Beyond the allowance, constants must be paid for by those that only these nodes read."""
+    read = {value for node in departing for value in node.reads()} if created > allowance else ()
+    freed = sum(v.tensor.nbytes for v in read if v.tensor and not _is_needed(v, departing))
+    if created > allowance + freed:
         raise Refusal("it would grow the file")
-
-
-def freed_bytes(departing: Collection[Node]) -> int:
-    """The size of the constants that only these nodes read."""
-    read = dict.fromkeys(value for node in departing for value in node.reads())
-    return sum(
-        value.tensor.nbytes
-        for value in read
-        if value.tensor and not value.is_output and all(user in departing for user, _ in value.uses)
-    )

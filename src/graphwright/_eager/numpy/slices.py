@@ -30,7 +30,7 @@ def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
         is_plain = not any(isinstance(bound, Dim | Value) for bound in (start, end, step))
         if emit.opset < 10 and step != 1 and is_plain and isinstance(size, int):
             x = emit("Gather", x, np.arange(*slice(start, end, step).indices(size)), axis=axis)
-        elif _is_non_negative(emit, step):
+        elif emit.is_non_negative(step):
             if (start, end, step) not in ((None, None, 1), (0, None, 1)):
                 rows.append((_given(start, 0), _given(end, _END), axis, step))
         elif is_plain and (_given(start, 0) < -1 or _given(end, 0) >= INT32_MAX):
@@ -62,7 +62,7 @@ def _backwards(
         end = by_direction(_FRONT, _END)
     if start is None:
         return by_direction(-1, 0), end
-    if start == -1 or _is_non_negative(emit, start):
+    if start == -1 or emit.is_non_negative(start):
         return start, end
     size = emit("Gather", emit("Shape", x), axis)
     is_before_front = emit("Less", emit("Add", size, tensor_of(emit, start)), 0)
@@ -80,9 +80,3 @@ def _bound(emit: Emitter, bound: Any) -> Any:
 
 def _given(bound: Any, default: int) -> Any:
     return default if bound is None else bound
-
-
-def _is_non_negative(emit: Emitter, bound: Any) -> bool:
-    if isinstance(bound, Value):
-        return emit.is_non_negative(bound)
-    return emit.space.graph.facts.is_non_negative(bound)

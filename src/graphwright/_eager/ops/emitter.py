@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from graphwright._dims import Dim
+from graphwright._dims import Dim, Size
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.versions import fit_call
 from graphwright._eager.workspace import DEFAULT_OPSET, Workspace
@@ -62,11 +62,13 @@ class Emitter:
     def cast(self, value: Value, dtype: DataType) -> Value:
         return value if value.dtype is dtype else self("Cast", value, to=dtype)
 
-    def is_non_negative(self, value: Value) -> bool:
+    def is_non_negative(self, value: Value | Size) -> bool:
         """Only constants and symbolic sizes count: other contents change with an input's shape."""
+        facts = self.space.graph.facts
+        if not isinstance(value, Value):
+            return facts.is_non_negative(value)
         if value.tensor is not None:
             return bool((value.tensor.numpy() >= 0).all())
-        facts = self.space.graph.facts
         return value.content is not None and all(
             isinstance(element, Dim) and facts.is_non_negative(element) for element in value.content
         )

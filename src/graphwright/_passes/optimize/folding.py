@@ -17,7 +17,6 @@ from graphwright._inference.declared import disproves
 from graphwright._inference.flops import flops_of
 from graphwright._ir import (
     UNKNOWN,
-    Array,
     ArrayTensor,
     Node,
     SparseTensor,
@@ -67,25 +66,18 @@ def fold(node: Node, allowance: int, kept_operators: Collection[str]) -> list[Te
         raise Refusal("it would grow the file")
     if _is_too_much_work(node):
         raise Refusal("it would take too long")
-    tensors: list[Tensor | None] = [
-        None if array is None else ArrayTensor(array) for array in _compute(node)
-    ]
+    if node.domain:
+        raise Refusal(f"there is no kernel for {node.op_type}")
+    call = call_of(node)
+    call.output_types = [UNKNOWN if value is None else value.type for value in node.outputs]
+    arrays = evaluate(call, [v and v.tensor and v.tensor.numpy() for v in node.inputs])
+    tensors: list[Tensor | None] = [None if x is None else ArrayTensor(x) for x in arrays]
     for value, tensor in zip(node.outputs, tensors, strict=True):
         if value is not None and (tensor is None or disproves(tensor.type, value.type)):
             raise Refusal(f"the kernel of {node.op_type} disagrees with its inferred type")
     if sum(tensor.nbytes for tensor in tensors if tensor is not None) > room:
         raise Refusal("it would grow the file")
     return tensors
-
-
-def _compute(node: Node) -> list[Array | None]:
-    if node.domain:
-        raise Refusal(f"there is no kernel for {node.op_type}")
-    call = call_of(node)
-    call.output_types = [UNKNOWN if value is None else value.type for value in node.outputs]
-    return evaluate(
-        call, [value and value.tensor and value.tensor.numpy() for value in node.inputs]
-    )
 
 
 def _expected_bytes(value: Value) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -48,14 +49,8 @@ def _logarithm(base: float, x: Term) -> Term:
     return where(_raised(base, whole) == x, whole, near)
 
 
-@ufunc()
-def log2(x: Term) -> Term:
-    return _logarithm(2, x)
-
-
-@ufunc()
-def log10(x: Term) -> Term:
-    return _logarithm(10, x)
+ufunc("log2", family=__name__)(partial(_logarithm, 2))
+ufunc("log10", family=__name__)(partial(_logarithm, 10))
 
 
 @ufunc()

@@ -119,6 +119,7 @@ def _split(is_even: bool, ary: Term, indices_or_sections: Any, axis: int = 0) ->
 
 
 split = covers("split", family=__name__)(partial(_split, True))
+covers("dsplit", family=__name__)(partial(split, axis=2))
 covers("array_split", family=__name__)(partial(_split, False))
 
 
@@ -131,11 +132,6 @@ def hsplit(ary: Term, indices_or_sections: Any) -> list[Term]:
 def vsplit(ary: Term, indices_or_sections: Any) -> list[Term]:
     axis_of(ary, 1)
     return split(ary, indices_or_sections, 0)
-
-
-@covers()
-def dsplit(ary: Term, indices_or_sections: Any) -> list[Term]:
-    return split(ary, indices_or_sections, 2)
 
 
 @covers()

@@ -133,14 +133,8 @@ def flip(m: Term, axis: Any = None) -> Term:
     return m[tuple(slice(None, None, -1 if i in axes else 1) for i in range(m.ndim))]
 
 
-@covers()
-def flipud(m: Term) -> Term:
-    return flip(m, 0)
-
-
-@covers()
-def fliplr(m: Term) -> Term:
-    return flip(m, 1)
+covers("flipud", family=__name__)(partial(flip, axis=0))
+covers("fliplr", family=__name__)(partial(flip, axis=1))
 
 
 @covers()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -66,24 +67,17 @@ def sort(
     return _ascending(x, at, gives_places=False)
 
 
-def _check_kth(a: Term, kth: Any, axis: int | None) -> None:
+def _partitioned(by: Any, a: Term, kth: Any, axis: int | None = -1, kind: Any = None) -> Any:
+    """NumPy leaves the order on either side open, and sorted is one of those orders."""
     size, places = a.size if axis is None else a.shape[axis_of(a, axis)], a.of(kth).array
     for place in () if places is None else places.ravel().tolist():
         if at_least(place, size) or at_least(-size - 1, place):
             raise ShapeError(f"kth={place} is out of range for an axis of size {size}.")
+    return by(a, axis)
 
 
-@covers()
-def partition(a: Term, kth: Any, axis: int | None = -1, kind: Any = None) -> Term:
-    """NumPy leaves the order on either side open, and sorted is one of those orders."""
-    _check_kth(a, kth, axis)
-    return sort(a, axis)
-
-
-@covers()
-def argpartition(a: Term, kth: Any, axis: int | None = -1, kind: Any = None) -> Term:
-    _check_kth(a, kth, axis)
-    return argsort(a, axis)
+covers("partition", family=__name__)(partial(_partitioned, sort))
+covers("argpartition", family=__name__)(partial(_partitioned, argsort))
 
 
 @covers()

@@ -115,18 +115,13 @@ def fused_gemm(node: Node) -> Any:
     return _activated(y, activation, [settings.get(f"activation_{name}") for name in names])
 
 
-@lowering("SkipLayerNormalization", domain=MICROSOFT)
-def skip_layer_norm(node: Node) -> tuple[TensorHolder | None, ...]:
-    (x, skip, gamma, beta, bias), settings = read_call(node, 5, epsilon=1e-12)
+@lowering("SkipLayerNormalization", "SkipSimplifiedLayerNormalization", domain=MICROSOFT)
+def skip_norm(node: Node) -> tuple[TensorHolder | None, ...]:
+    is_centred = node.op_type == "SkipLayerNormalization"  # and then it has a beta
+    (x, skip, *parameters, bias), settings = read_call(node, 4 + is_centred, epsilon=1e-12)
+    normalize: Any = op.LayerNormalization if is_centred else op.RMSNormalization
     total = plus(x + skip, bias)
-    return op.LayerNormalization(total, gamma, beta, **settings), None, None, total
-
-
-@lowering("SkipSimplifiedLayerNormalization", domain=MICROSOFT)
-def skip_rms_norm(node: Node) -> tuple[TensorHolder | None, ...]:
-    (x, skip, gamma, bias), settings = read_call(node, 4, epsilon=1e-12)
-    total = plus(x + skip, bias)
-    return op.RMSNormalization(total, gamma, **settings), None, None, total
+    return normalize(total, *parameters, **settings), None, None, total
 
 
 @lowering("EmbedLayerNormalization", domain=MICROSOFT)

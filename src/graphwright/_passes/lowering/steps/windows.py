@@ -15,8 +15,6 @@ from graphwright._passes.lowering.operands import constant, rank_of, sizes_of, v
 from graphwright._passes.lowering.space import call_at
 from graphwright._passes.lowering.versions import Transition, down, implied, up
 
-_SAMPLING = {"bilinear": "linear", "bicubic": "cubic"}
-
 
 def windows_of(source: Any, kernel: Sequence[int] = ()) -> list[Any]:
     """From the attributes of a site or a node. Their sizes are all numbers."""
@@ -82,22 +80,18 @@ implied(16, "RoiAlign", coordinate_transformation_mode="output_half_pixel")
 
 
 @up(20, "GridSample")
-def name_modes_for_any_rank(site: Transition) -> None:
-    mode = site.attribute("mode")
-    site.attributes["mode"] = _SAMPLING.get(mode, mode)
-
-
 @down(20, "GridSample")
-def name_modes_for_images(site: Transition) -> None:
-    if rank_of(site.x) != 4:
+def rename_mode(site: Transition) -> None:
+    """Before opset 20 it takes only images, and its modes are named for those."""
+    if site.there.since < 20 and rank_of(site.x) != 4:
         raise site.needs_later("a rank other than 4")
-    mode = site.attribute("mode")
-    site.attributes["mode"] = {new: old for old, new in _SAMPLING.items()}.get(mode, mode)
+    mode = site.attribute("mode").removeprefix("bi")
+    site.attributes["mode"] = f"bi{mode}" if site.there.since < 20 and mode != "nearest" else mode
 
 
 @up(10, "Upsample")
 def upsample_by_resize(site: Transition) -> Any:
-    mode = _SAMPLING.get(site.attribute("mode"), site.attribute("mode"))
+    mode = site.attribute("mode").removeprefix("bi")
     if site.input(1).constant is None:  # the scales are at least 1, which Resize cannot tell
         return op.Resize(site.x, None, site.input(1), mode=mode, **_OLD_COORDINATES)
     return call_at(site.space, 10, "Resize", site.inputs, {"mode": mode})
