@@ -22,8 +22,8 @@ from graphwright._dims.dim import (
     terms_of,
 )
 from graphwright._dims.factors import Kind, Symbol
-from graphwright._dims.recording import Recorder, put, unrecorded
 from graphwright._dims.substitution import substitute
+from graphwright._journal import Journal
 
 _MOST_SUBSTITUTIONS = 16
 _LONGEST_RESOLVED = 1024  # characters; each substitution may multiply them
@@ -35,7 +35,7 @@ class Facts:
 
     __slots__ = (
         "_floors",
-        "_record",
+        "_journal",
         "_resolved",
         "count",
         "equalities",
@@ -45,8 +45,8 @@ class Facts:
         "shared",
     )
 
-    def __init__(self, parent: Facts | None = None, record: Recorder = unrecorded) -> None:
-        self._record = record
+    def __init__(self, parent: Facts | None = None, journal: Journal | None = None) -> None:
+        self._journal = journal or Journal()
         self.count = 0  # of the facts that have been proven
         self.parent = parent
         self.equalities: dict[Dim, Size] = {}
@@ -141,17 +141,17 @@ class Facts:
         return result
 
     def _put(self, entries: dict[Any, Any], key: object, value: object) -> None:
-        self._record(self._go_back, self.count)
-        put(self._record, entries, key, value)
+        self._journal.record(self._go_back, self.count)
+        self._journal.put(entries, key, value)
 
     def _go_back(self, count: int) -> None:
         self.count = count
         self._resolved.clear()
         self.memo.clear()
 
-    def copy(self, parent: Facts | None, record: Recorder) -> Facts:
+    def copy(self, parent: Facts | None, journal: Journal) -> Facts:
         """What is proven, less the results that are shared."""
-        made = Facts(parent, record)
+        made = Facts(parent, journal)
         made.equalities, made.non_negative = dict(self.equalities), dict(self.non_negative)
         made._floors, made.count = dict(self._floors), self.count
         return made

@@ -9,9 +9,9 @@ import re
 from graphwright._dims.dim import Dim, Size, from_factor, symbol, symbols_of
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.parse import parse
-from graphwright._dims.recording import Recorder, put, unrecorded
 from graphwright._dims.substitution import substitute
 from graphwright._errors import ShapeError
+from graphwright._journal import Journal
 
 LARGEST_SIZE = 2**63 - 1
 
@@ -30,8 +30,8 @@ def is_placeholder(text: str) -> bool:
 
 
 class SymbolTable:
-    def __init__(self, record: Recorder = unrecorded) -> None:
-        self._record = record
+    def __init__(self, journal: Journal | None = None) -> None:
+        self._journal = journal or Journal()
         self.by_name: dict[str, Dim] = {}
         self._by_identifier: dict[str, Dim] = {}
         self.invented = 0
@@ -70,13 +70,13 @@ class SymbolTable:
         ):
             identifier += "_"
         made = symbol(name, low, high, kind=kind, identifier=identifier)
-        put(self._record, self.by_name, name, made)
-        put(self._record, self._by_identifier, identifier, made)
+        self._journal.put(self.by_name, name, made)
+        self._journal.put(self._by_identifier, identifier, made)
         return made
 
     def invent(self, hint: str, low: float = 0, high: float = math.inf) -> Dim:
         """A symbol that no size has had before."""
-        self._record(setattr, self, "invented", self.invented)
+        self._journal.record(setattr, self, "invented", self.invented)
         while self.get(name := f"{hint}_{self.invented}") is not None:
             self.invented += 1
         self.invented += 1
@@ -119,8 +119,8 @@ class SymbolTable:
             )
         return found
 
-    def copy(self, record: Recorder) -> SymbolTable:
-        made = SymbolTable(record)
+    def copy(self, journal: Journal) -> SymbolTable:
+        made = SymbolTable(journal)
         made.by_name, made._by_identifier = dict(self.by_name), dict(self._by_identifier)
         made.invented, made.data = self.invented, self.data
         return made

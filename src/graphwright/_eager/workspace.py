@@ -14,10 +14,10 @@ from graphwright._inference.operators import operator_at
 from graphwright._inference.registry import SHAPE_RULES, resolved
 from graphwright._inference.rules.constants import constant_tensor
 from graphwright._ir import NO_ATTRIBUTES, ArrayTensor, Format, Graph, Node, Tensor, Value
-from graphwright._ir.journal import Journal
 from graphwright._ir.nodes import caller
 from graphwright._ir.order import pull_producer
 from graphwright._ir.reachability import reachable
+from graphwright._journal import Journal
 from graphwright._schemas import (
     Signature,
     convert_attribute,

@@ -11,7 +11,7 @@ from graphwright._inference.graphs import infer_node
 from graphwright._inference.numbering import Numbering
 from graphwright._ir import UNKNOWN, AttributeRef, Copier, Function, Graph, Type, Value
 from graphwright._ir.graph import graphs_in
-from graphwright._ir.journal import Journal
+from graphwright._journal import Journal
 
 _CALL_COST = 5  # the copy of a body takes as long to make as this many nodes to infer
 

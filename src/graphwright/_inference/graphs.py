@@ -53,9 +53,9 @@ def doubting_declarations(model: Model) -> Iterator[None]:
 
 
 def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None:
-    journal, record = graph.journal, graph.model.journal.record
+    journal, shared = graph.journal, graph.model.journal
     earlier, edit = graph.facts, graph.model.edit
-    facts, proofs = Facts(graph.parent and graph.parent.facts, record), Proofs()
+    facts, proofs = Facts(graph.parent and graph.parent.facts, shared), Proofs()
     journal.set(graph, "facts", facts)
     journal.set(graph, "proofs", proofs)
     journal.set(graph, "corrections", {})
@@ -73,7 +73,7 @@ def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None
         proofs.count, proofs.idle = facts.count, unneeded if facts.count else ()
         if unneeded:
             # A runtime or an edit may drop these nodes, so what they prove stays among them.
-            graph.facts = Facts(facts, record)
+            graph.facts = Facts(facts, shared)
             try:
                 for node in reversed(unneeded):
                     infer_node(graph, node)

@@ -133,7 +133,7 @@ def _needs_facts(node: Node, graph: Graph) -> bool:
             return infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
 
     try:
-        operator, bare = operator_of(node), Facts(None, graph.model.journal.record)
+        operator, bare = operator_of(node), Facts(None, graph.model.journal)
         return bool(node.bodies) or result_with(graph.facts) != result_with(bare)
     except GraphError:
         return True  # the conflict may be with a proof that is about to go

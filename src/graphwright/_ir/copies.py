@@ -108,7 +108,7 @@ class Copier:
 def copy_model(model: Model) -> Model:
     """An independent model that saves to the same bytes. Weights are shared, and not read."""
     made, copier = Model(model.graph.name, dict(model.opsets)), Copier({}, str)
-    made.symbols = model.symbols.copy(made.journal.record)
+    made.symbols = model.symbols.copy(made.journal)
     copier.copy_graph(model.graph, made.graph)
     for key, function in model.functions.items():
         source = function.body
@@ -132,7 +132,7 @@ def copy_model(model: Model) -> Model:
 def _copy_findings(source: Graph, graph: Graph, copier: Copier) -> None:
     """What reading and inferring the source have left on it."""
     copy_of = copier.copy_of
-    graph.facts = source.facts.copy(graph.parent and graph.parent.facts, graph.journal.record)
+    graph.facts = source.facts.copy(graph.parent and graph.parent.facts, graph.journal)
     declared = dict.fromkeys(map(copy_of, source.proofs.declared))
     graph.proofs = Proofs({}, (), None, dict(source.proofs.names), declared)
     graph.faults = {copier.nodes[node]: error for node, error in source.faults.items()}

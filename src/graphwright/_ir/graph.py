@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, final
 
 from graphwright._dims import Facts
 from graphwright._errors import GraphError
-from graphwright._ir.journal import Journal
 from graphwright._ir.nodes import Node
 from graphwright._ir.notes import Noted
 from graphwright._ir.order import STRIDE
 from graphwright._ir.proofs import Proofs
 from graphwright._ir.tensors import Tensor
 from graphwright._ir.values import Value, list_uses
+from graphwright._journal import Journal
 
 if TYPE_CHECKING:
     from graphwright._ir.layout import Layout
@@ -63,7 +63,7 @@ class Graph(Noted):
         self.has_positions = True  # False from reading nodes in any order until they are sorted
         self.values: dict[str, Value] = {}
         self._named: dict[str, Node] | None = None  # made at the first look-up; may be outdated
-        self.facts: Facts = Facts(parent.facts if parent else None, model.journal.record)
+        self.facts: Facts = Facts(parent.facts if parent else None, model.journal)
         self.proofs = Proofs()
         self.faults: dict[Node, GraphError] = {}  # nodes that failed their check
         self.never_runs = False  # a branch that a known condition rules out: it may be faulty

@@ -10,7 +10,7 @@ import threading
 from traceback import walk_stack
 from types import FrameType
 
-from graphwright._ir import journal
+from graphwright import _journal
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _PRIMITIVES = tuple(os.path.join(_PACKAGE, folder, "") for folder in ("_ir", "_dims"))
@@ -46,5 +46,5 @@ def _is_delicate(frame: FrameType) -> bool:
     """In a primitive, in an undo, or on the way into or out of a `with` block."""
     files = [outer.f_code.co_filename for outer, _ in walk_stack(frame)]
     innermost = next((file for file in files if file.startswith(_PACKAGE)), "")
-    is_changing = innermost.startswith(_PRIMITIVES) or journal.__file__ in files
+    is_changing = innermost.startswith(_PRIMITIVES) or _journal.__file__ in files
     return is_changing or files[0] == contextlib.__file__

@@ -10,10 +10,10 @@ from typing import Any, TypeAlias, final
 from graphwright._dims import SymbolTable
 from graphwright._ir.edits import Edit, Transaction
 from graphwright._ir.graph import Graph
-from graphwright._ir.journal import Journal
 from graphwright._ir.nodes import Node
 from graphwright._ir.notes import Noted
 from graphwright._ir.values import Value
+from graphwright._journal import Journal
 
 FunctionKey: TypeAlias = tuple[str, str, str]  # domain, name, overload
 
@@ -63,7 +63,7 @@ class Model(Noted):
         self.weight_files: frozenset[Path] = frozenset()  # the safetensors files that were opened
         self.functions: dict[FunctionKey, Function] = {}
         self.variants: dict[FunctionKey, Any] = {}  # an index of those that are named like each
-        self.symbols = SymbolTable(self.journal.record)
+        self.symbols = SymbolTable(self.journal)
         # Every value name ever handed out, in any graph, and whether a value has had it yet.
         self.names: dict[str, bool] = {}
         self.node_names: dict[str, Node | None] = {}  # with the node, where we chose its name

@@ -15,7 +15,7 @@ from graphwright._ir.values import Value, list_uses
 
 if TYPE_CHECKING:
     from graphwright._ir.graph import Graph
-    from graphwright._ir.journal import Journal
+    from graphwright._journal import Journal
 
 NO_ATTRIBUTES: Mapping[str, Any] = MappingProxyType({})
 Origin: TypeAlias = tuple[CodeType | None, int]  # the user's code, and the offset in it

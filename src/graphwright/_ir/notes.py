@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, final
 
-from graphwright._ir.journal import Journal
 from graphwright._ir.types import Type
+from graphwright._journal import Journal
 
 
 class Sharding(NamedTuple):

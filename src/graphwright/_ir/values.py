@@ -20,8 +20,8 @@ from graphwright._ir.types import (
 
 if TYPE_CHECKING:
     from graphwright._ir.graph import Graph
-    from graphwright._ir.journal import Journal
     from graphwright._ir.nodes import Node
+    from graphwright._journal import Journal
 
 
 @final

@@ -110,7 +110,7 @@ def _alone(
     feeds: dict[Value, Any] = {}
     if node.bodies or source.function_of(node) is not None:
         model.functions = dict(source.functions)
-        model.symbols = source.symbols.copy(model.journal.record)
+        model.symbols = source.symbols.copy(model.journal)
     copier = Copier({}, lambda _: model.unique_name("v"), arguments)
     for value in dict.fromkeys(node.reads()):
         if value not in data:

@@ -130,7 +130,7 @@ def traced_function(
         each.literals = {}
     try:
         with new_body(space, name, parameters) as body:
-            body.facts = Facts(None, model.journal.record)
+            body.facts = Facts(None, model.journal)
             for formal, value in zip(body.inputs, actual, strict=True):
                 if value is not None:
                     formal.set_type(value.type.map_sizes(resolve), value.content)

@@ -19,9 +19,9 @@ from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Graph, Node, Value, sorted_nodes
 from graphwright._ir.bodies import Link, is_regular, links_of
-from graphwright._ir.journal import Journal
 from graphwright._ir.reachability import reachable
 from graphwright._ir.types import UnknownRank
+from graphwright._journal import Journal
 from graphwright._passes.dynamic.batch_axis import (
     Need,
     Place,
