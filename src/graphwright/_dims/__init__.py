@@ -24,35 +24,3 @@ from graphwright._dims.formulas import Formula, Symbolic, UndecidedError
 from graphwright._dims.parse import parse
 from graphwright._dims.substitution import substitute
 from graphwright._dims.table import LARGEST_SIZE, VARIES, SymbolTable, is_invented
-
-__all__ = [
-    "LARGEST_SIZE",
-    "VARIES",
-    "Dim",
-    "Facts",
-    "Formula",
-    "Kind",
-    "Size",
-    "Symbol",
-    "SymbolTable",
-    "Symbolic",
-    "UndecidedError",
-    "as_symbol",
-    "at_least",
-    "broadcast",
-    "equal",
-    "evaluate",
-    "exact_quotient",
-    "is_invented",
-    "length",
-    "lower",
-    "maximum",
-    "minimum",
-    "one_only_with",
-    "parse",
-    "product",
-    "substitute",
-    "symbols_of",
-    "total",
-    "upper",
-]

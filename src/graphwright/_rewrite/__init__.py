@@ -3,17 +3,3 @@
 from graphwright._rewrite.driver import REMOVE_DEAD, Driver, Options, Progress, apply_rules, why_not
 from graphwright._rewrite.matches import Match, find
 from graphwright._rewrite.rule import Declined, Rule, rewrite
-
-__all__ = [
-    "REMOVE_DEAD",
-    "Declined",
-    "Driver",
-    "Match",
-    "Options",
-    "Progress",
-    "Rule",
-    "apply_rules",
-    "find",
-    "rewrite",
-    "why_not",
-]

@@ -11,18 +11,3 @@ from graphwright._schemas.catalogue import (
 from graphwright._schemas.conversion import convert_attribute
 from graphwright._schemas.onnxruntime import MICROSOFT, runtime_signature
 from graphwright._schemas.signature import AttributeSpec, Formal, Signature
-
-__all__ = [
-    "MICROSOFT",
-    "AttributeSpec",
-    "Formal",
-    "Signature",
-    "convert_attribute",
-    "first_use_version",
-    "has_domain",
-    "history",
-    "missing_operator",
-    "register_signature",
-    "runtime_signature",
-    "signature_at",
-]

@@ -7,15 +7,3 @@ from graphwright._serde.loading import load_model
 from graphwright._serde.saving import save_model
 from graphwright._serde.streaming import Skeleton, whole_proto
 from graphwright._serde.writer import Annotations, Writer
-
-__all__ = [
-    "Annotations",
-    "PathLike",
-    "Skeleton",
-    "Writer",
-    "load_model",
-    "read_model",
-    "require_other_file",
-    "save_model",
-    "whole_proto",
-]

@@ -4,13 +4,3 @@ from graphwright._passes.lowering.conversion import convert_model, lower_model
 from graphwright._passes.lowering.engine import Goal
 from graphwright._passes.lowering.registry import lowering
 from graphwright._passes.lowering.report import Blocker, LoweringError, LoweringReport
-
-__all__ = [
-    "Blocker",
-    "Goal",
-    "LoweringError",
-    "LoweringReport",
-    "convert_model",
-    "lower_model",
-    "lowering",
-]
