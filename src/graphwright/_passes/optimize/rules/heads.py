@@ -76,7 +76,7 @@ def _unstacked(node: Node) -> tuple[TensorHolder, int, int] | None:
             return None
         if any(x is None or not x.shape or x.shape[0] != 1 for x in split.outputs):
             return None
-        turned, places = operand(split, 0), (split.outputs.index(part),)
+        turned, places = operand(split, 0), (split._node.outputs.index(part._value),)
     else:
         return None
     transpose = producer(turned, "Transpose")
