@@ -41,6 +41,11 @@ def rank_of(x: TensorHolder) -> int:
     return x.rank
 
 
+def fixed_shape(x: TensorHolder) -> tuple[int | None, ...] | None:
+    """With None for each size that is not a number, so that it can be compared."""
+    return None if x.shape is None else tuple(n if isinstance(n, int) else None for n in x.shape)
+
+
 def is_float(x: TensorHolder) -> bool:
     return dtype_of(x).name.startswith(("float", "bfloat"))
 

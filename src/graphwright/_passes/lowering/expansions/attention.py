@@ -18,6 +18,7 @@ from graphwright._passes.lowering.operands import (
     constant,
     counting,
     dtype_of,
+    fixed_shape,
     inputs_of,
     moved,
     product,
@@ -137,7 +138,7 @@ def rotary_embedding(node: Node, x: Any, cos: Any, sin: Any, positions: Any) -> 
     parts = [real * cos - imaginary * sin, real * sin + imaginary * cos]
     if node.attribute("interleaved"):
         parts = [_merge_last_two(op.Concat(*(op.Unsqueeze(p, [4]) for p in parts), axis=4))]
-    if isinstance(width, int) and width != (heads.shape or (0,))[-1]:
+    if isinstance(width, int) and width != (fixed_shape(heads) or (0,))[-1]:
         parts.append(sliced(heads, 3, width, END))
     y = op.Concat(*parts, axis=3)
     return _merge_last_two(y) if is_packed else y

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 import graphwright.op as op
+from graphwright._dims import Size, equal
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.equations import labels_of
@@ -35,7 +36,7 @@ class _Term(NamedTuple):
     def size(self, label: str) -> Extent:
         return size_of(self.x, self.labels.index(label))
 
-    def dim(self, label: str) -> object:
+    def dim(self, label: str) -> Size:
         assert self.x.shape is not None
         return self.x.shape[self.labels.index(label)]
 
@@ -116,9 +117,9 @@ def _stretched(term: _Term, other: _Term, inner: list[str]) -> _Term:
     doubtful = [
         label
         for label in inner
-        if term.dim(label) != other.dim(label)
-        and other.dim(label) != 1
-        and (term.dim(label) == 1 or not isinstance(term.dim(label), int))
+        if not equal(term.dim(label), other.dim(label))
+        and not equal(other.dim(label), 1)
+        and equal(term.dim(label), 1) is not False
     ]
     if not doubtful:
         return term

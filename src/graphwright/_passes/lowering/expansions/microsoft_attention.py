@@ -32,6 +32,7 @@ from graphwright._passes.lowering.operands import (
     vector,
 )
 from graphwright._passes.lowering.registry import lowering
+from graphwright._rewrite.queries import same_size
 from graphwright._schemas import MICROSOFT
 
 _MASKED = {"num_heads": 0, "scale": 0.0, "unidirectional": 0, "mask_filter_value": -10000.0}
@@ -61,7 +62,7 @@ def _padding(mask: TensorHolder, key: TensorHolder) -> TensorHolder:
     places, batch = counting(key, size_of(key, 2)), size_of(key, 0)
     bounds = op.Unsqueeze(cast(mask, np.int64), [1, 2, 3])
     assert mask.shape is not None and key.shape is not None
-    if mask.shape[0] == key.shape[0]:
+    if same_size(key, mask.shape[0], key.shape[0]):
         return op.Not(places < bounds)
     starts = op.Concat(sliced(bounds, 0, batch, END), bounds * 0, axis=0)
     return op.Or(op.Not(places < sliced(bounds, 0, 0, batch)), places < sliced(starts, 0, 0, batch))
@@ -104,7 +105,7 @@ def multi_head_attention(node: Node) -> tuple[TensorHolder, ...]:
     *given, bias, mask, added, past_key, past_value = operands
     if any(x is None for x in given) or rank_of(given[0]) != 3:
         raise Refusal("packed queries, keys and values are not covered")
-    if settings["unidirectional"] and given[0].shape[1] != given[1].shape[1]:
+    if settings["unidirectional"] and not same_size(given[0], *(x.shape[1] for x in given[:2])):
         raise Refusal("it is unidirectional, but its queries and keys may differ in number")
     count = settings["num_heads"]
     sizes = [_hidden(x) * (1 if rank_of(x) == 3 else count) for x in given]

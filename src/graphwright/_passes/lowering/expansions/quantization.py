@@ -16,6 +16,7 @@ from graphwright._passes.lowering.operands import (
     cast,
     counting,
     dtype_of,
+    fixed_shape,
     rank_of,
     size_of,
 )
@@ -29,7 +30,7 @@ def _spread(node: Node, x: TensorHolder, parameter: TensorHolder) -> TensorHolde
     axis, block = node.attribute("axis"), node.attribute("block_size")
     if block:
         return op.Gather(parameter, op.Div(counting(x, size_of(x, axis)), block), axis=axis)
-    if parameter.shape == (1,):
+    if fixed_shape(parameter) == (1,):
         return op.Squeeze(parameter, [0])
     return along(parameter, axis, rank_of(x))
 
@@ -48,7 +49,8 @@ def quantize(node: Node, x: Any, scale: Any, zero: Any, *, precision: int) -> An
     if (dtype := dtype_of(node.output)).kind not in "iu":
         return None
     exact = DataType(precision).numpy if precision else dtype_of(scale)
-    steps = op.Round(cast(cast(x, exact) / _spread(node, x, cast(scale, exact)), np.float32))
+    divisor = _spread(node, x, cast(scale, exact))
+    steps = op.Round(cast(op.Div(cast(x, exact), divisor), np.float32))
     if zero is not None:
         steps = steps + _spread(node, x, cast(zero, np.float32))
     limits = np.iinfo(dtype)

@@ -22,6 +22,7 @@ from graphwright._passes.lowering.operands import (
     counting,
     dtype_of,
     entry,
+    fixed_shape,
     fixed_size,
     is_float,
     moved,
@@ -83,7 +84,7 @@ def resize_by_tables(node: Node, x: TensorHolder, _: Any, scales: Any, sizes: An
 def _scales(node: Node, x: TensorHolder, scales: Any, sizes: Any) -> dict[int, np.float32]:
     """By axis, for those that change."""
     axes = [axis % rank_of(x) for axis in node.attribute("axes") or range(rank_of(x))]
-    if sizes is None or sizes.shape == (0,):
+    if sizes is None or fixed_shape(sizes) == (0,):
         if scales.constant is None:
             raise Refusal("its scales are computed at run time")
         return {axis: s for axis, s in zip(axes, scales.constant, strict=True) if s != 1}

@@ -11,7 +11,7 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._errors import Refusal
 from graphwright._ir import DataType
-from graphwright._passes.lowering.operands import cast, constant, dtype_of, is_float
+from graphwright._passes.lowering.operands import cast, constant, dtype_of, fixed_shape, is_float
 from graphwright._passes.lowering.space import call_at
 from graphwright._passes.lowering.versions import Transition, as_float_attribute, down, implied, up
 
@@ -101,7 +101,7 @@ def require_one_scale(site: Transition) -> None:
     site.take("axis")
     for slot in (1, 2):
         if (given := site.input(slot)) is not None and given.shape != ():
-            if given.shape != (1,):
+            if fixed_shape(given) != (1,):
                 raise site.needs_later("a scale for each index of an axis")
             site.inputs[slot] = op.Squeeze(given, [0])
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import graphwright.op as op
-from graphwright._dims import Dim, lower
+from graphwright._dims import Dim, equal, lower
 from graphwright._dims.dim import terms_of
 from graphwright._eager import TensorHolder
 from graphwright._ir import SparseTensor
@@ -17,6 +17,7 @@ from graphwright._passes.lowering.operands import (
     cast,
     constant,
     dtype_of,
+    fixed_shape,
     is_float,
     rank_of,
     scalar,
@@ -60,7 +61,7 @@ def reshape_without_allowzero(site: Transition) -> TensorHolder | None:
         return None
     x, target, known = site.x, site.input(1), site.known(1)
     count = target.shape[0] if target.shape and isinstance(target.shape[0], int) else None
-    if count == 0 or (known is not None and -1 in known):  # beside a -1, a 0 is not valid
+    if count == 0 or any(equal(size, -1) for size in known or ()):  # beside a -1, a 0 is not valid
         return None
     if known is not None:
         zeros = [axis for axis, size in enumerate(known) if lower(size) < 1]
@@ -125,7 +126,7 @@ def scatter_elements(site: Transition) -> TensorHolder:
 def widen_indices(site: Transition) -> None:
     if site.attribute("reduction") == "mean":
         raise site.needs_later("its reduction='mean'")
-    if site.op_type == "ScatterND" and (site.input(1).shape or (1,))[-1] == 0:
+    if site.op_type == "ScatterND" and (fixed_shape(site.input(1)) or (1,))[-1] == 0:
         raise site.needs_later("an index of no numbers")
     if site.op_type != "ScatterElements":
         site.inputs[1] = cast(site.input(1), np.int64)
