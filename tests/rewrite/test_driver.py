@@ -89,6 +89,19 @@ def test_rules_that_cycle_are_named():
     onnx.checker.check_model(builder.to_onnx(), full_check=True)
 
 
+@pytest.mark.parametrize("after", [lambda y: y, op.Tanh], ids=["the same", "growing"])
+def test_so_are_rules_that_take_turns_once_a_round(after):
+    @gw.rewrite(p.Softmax("x"))
+    def spell_out(x):
+        return after((grown := op.Exp(x)) / op.ReduceSum(grown, [1]))
+
+    builder = open_text("g (float[N,4] x) => (float[N,4] y) { y = Softmax(x) }")
+    before = builder.to_onnx()
+    with pytest.raises(gw.GraphError, match=r"(?=.*spell_out)(?=.*fuse_softmax)"):
+        builder.optimize(extra=[spell_out])
+    assert builder.to_onnx() == before
+
+
 def test_choosing_rules():
     text = "g (float[N] x) => (float[N] y) { a = Identity(x) b = Relu(a) y = Relu(b) }"
     assert open_text(text).optimize(exclude=["remove_repeat"]).after == {"Relu": 2}

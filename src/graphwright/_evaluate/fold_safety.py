@@ -60,6 +60,8 @@ def doubt_about_call(call: Call, x: Array, *others: Any) -> str:
             return "text with NUL"
         case "Cast" | "CastLike" if not _casts_alike(call, x):
             return "numbers that the type cannot hold"
+        case "NonZero" if not x.ndim:
+            return "a scalar"
         case "ReduceMean" if not x.size:
             return "nothing"
         case "OneHot" if (x != np.trunc(x)).any():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,7 +10,9 @@ import graphwright._rewrite.guards as guards
 from graphwright._eager import Workspace
 from graphwright._eager.subgraphs.traces import as_value
 from graphwright._errors import GraphError, Refusal
+from graphwright._inference.descriptions import Trait
 from graphwright._inference.formats import format_of
+from graphwright._inference.operators import has_trait
 from graphwright._ir import Node, Value
 from graphwright._rewrite.editor import fits_constant_node, inherit
 from graphwright._rewrite.patterns import Match
@@ -62,6 +64,7 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> Callable[[
     space, editor = driver.space, driver.editor
     graph, symbols = space.graph, space.model.symbols.by_name
     counts = len(graph.nodes), len(graph.initializers), len(symbols)
+    space.originals.clear()
     result = rule._call(space, root, match)
     if isinstance(result, Declined):
         raise Refusal(result.reason)
@@ -111,7 +114,8 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> Callable[[
         guards.check_growth(created, leaving, driver.options.max_growth)
 
     def commit() -> None:
-        inherit(root, inner := list(nested_nodes(nodes)), attributes)
+        originals = {n: space.originals.get(n) or _likest(n, [root, *departing]) for n in nodes}
+        inherit(root, inner := list(nested_nodes(nodes)), attributes, originals)
         for node in inner:
             driver.pending.push(node)
         editor.computed.update(constants)
@@ -122,6 +126,14 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> Callable[[
             driver.pending.push(root)
 
     return commit
+
+
+def _likest(new: Node, old: Sequence[Node]) -> Node:
+    """The node that it stands for: one of its operator, a product for a product, else the first."""
+    alike = [node for node in old if node.op_type == new.op_type]
+    if not alike and has_trait(new, Trait.CONTRACTION):
+        alike = [node for node in old if has_trait(node, Trait.CONTRACTION)]
+    return (alike or old)[0]
 
 
 def _read_result(space: Workspace, rule: Rule, root: Node, result: Any) -> dict[Value, Value]:

@@ -6,23 +6,22 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from time import perf_counter
 from typing import TypeAlias
 
 from graphwright._collector import collector_paused
-from graphwright._eager import Workspace
 from graphwright._errors import GraphError, Refusal
 from graphwright._inference.editing import forget_first_states, require_editable
 from graphwright._inference.effort import model_effort
 from graphwright._inference.graphs import doubting_declarations
-from graphwright._ir import Graph, Model, Node, Value
+from graphwright._ir import Model, Node, Value
 from graphwright._rewrite.attempt import attempt
 from graphwright._rewrite.editor import Editor
 from graphwright._rewrite.guards import is_marked
 from graphwright._rewrite.index import Candidate, RuleIndex
 from graphwright._rewrite.patterns import is_plain, matches
 from graphwright._rewrite.rule import Rule
+from graphwright._rewrite.space import RuleSpace as RuleSpace
 from graphwright._rewrite.sweeps import sweep_functions, sweep_graphs
 from graphwright._rewrite.types import (
     has_sure_proofs,
@@ -58,28 +57,6 @@ class RuleStatistics:
     attempts: int = 0  # at how many nodes it was tried
     seconds: float = 0.0
     skipped: Counter[str] = field(default_factory=Counter)  # matches left alone, by reason
-
-
-class RuleSpace(Workspace):
-    """Follows the driver: whatever a rule builds goes to the graph of the node that it matched."""
-
-    __slots__ = ("findings", "max_growth", "remember")
-
-    is_for_rules = True
-
-    def __init__(self, graph: Graph, max_growth: int = 0) -> None:
-        super().__init__(graph)
-        self.max_growth = max_growth
-        self.findings: dict[Value, bool] = {}  # for a rule that looks far ahead
-        # For one that surveys a whole graph: once a round, so the answer may be stale.
-        self.remember = cache(lambda survey, graph: survey(graph))
-
-    def begin_round(self) -> None:
-        self.findings.clear()
-        self.remember.cache_clear()
-
-    def of(self, graph: Graph) -> Workspace:
-        return self
 
 
 class Driver:
@@ -124,6 +101,7 @@ class Driver:
         removed = sweep_graphs(model, self.editor) if removes_dead else 0
         prepare_types(model, anew=removed > 0 and not has_sure_proofs(model))
         has_bodies = any(graph is not model.graph for graph in model.graphs())
+        history: list[tuple[int, int]] = []  # the nodes and the edits, after each round
         # A rule may look further than an edit is followed up.
         # Usually the second round only confirms that nothing is left.
         for round_ in range(1, self.most_rounds + 1):
@@ -131,7 +109,13 @@ class Driver:
             self.begin_round(is_first=round_ == 1)
             edits = len(self.fired)
             removed += self._drain(removes_dead)
-            if len(self.fired) in (edits, self.options.most_edits) or round_ == self.most_rounds:
+            if len(self.fired) in (edits, self.options.most_edits) or self.most_rounds == 1:
+                break
+            history.append((sum(len(graph.nodes) for graph in model.graphs()), len(self.fired)))
+            if round_ == self.most_rounds:
+                nodes, edits = history[round_ // 2]
+                if history[-1][0] >= nodes:  # half the rounds have gained nothing
+                    raise _endless(self.fired[edits:])
                 break
             # Bodies, declared sizes and proofs are beyond what is inferred again node by node.
             is_local = not has_bodies and not model.symbols.invented and has_sure_proofs(model)
@@ -194,24 +178,27 @@ class Driver:
         self.statistics[rule.name].count += 1
         self.fired.append(rule.name)
         if len(self.fired) > self._budget:
-            recent = Counter(self.fired[-_SPARE_EDITS // 2 :])
-            cycling = ", ".join(name for name, _ in recent.most_common(5))
-            raise GraphError(
-                f"These rules keep undoing or repeating one another: {cycling}. Nothing was "
-                "changed.",
-                hint="exclude one of them, or have it decline what it has just made.",
-            )
+            raise _endless(self.fired[-_SPARE_EDITS // 2 :])
+
+
+def _endless(fired: Sequence[str]) -> GraphError:
+    cycling = ", ".join(name for name, _ in Counter(fired).most_common())
+    return GraphError(
+        f"These rules keep undoing or repeating one another: {cycling}. Nothing was changed.",
+        hint="exclude one of them, or have it decline what it has just made.",
+    )
 
 
 @contextmanager
 def _rewriting(model: Model) -> Iterator[None]:
     require_editable(model, "run rules")
     with model.journal.transaction(), model_effort(model):
-        model.is_rewriting = True
+        # What a rule builds is no part of a `with` block that the user has open.
+        model.is_rewriting, block, model.block = True, model.block, None
         try:
             yield
         finally:
-            model.is_rewriting = False
+            model.is_rewriting, model.block = False, block
             model.edits += 1
 
 

@@ -72,7 +72,7 @@ class Editor(Rewirer):
         return len(space.graph.nodes) > count
 
     def commit(self, root: Node, replacements: Mapping[Value, Value], made: Sequence[Node]) -> None:
-        """Puts each new value in the old one's place. If the root goes, its name is handed on."""
+        """Puts each new value in the old one's place. The root's name is handed on in its scope."""
         graph, outputs = root.graph, list(filter(None, root.outputs))
         assert graph is not None
         sources = [old.producer for old in replacements if old.producer is not None]
@@ -91,7 +91,7 @@ class Editor(Rewirer):
                 self.redirect(old, new)
         self.erase([*made, root, *sources])
         heir = next((v.producer for v in outputs if v.graph and v.producer in made), None)
-        if root.graph is None and root.name and heir is not None:
+        if root.graph is None and root.name and heir and _scope(heir) == _scope(root):
             graph.rename_node(heir, root.name)
             if graph.model.node_names.get(root.name) is root:
                 graph.journal.put(graph.model.node_names, root.name, heir)
@@ -129,19 +129,27 @@ def fits_constant_node(graph: Graph, dtype: DataType) -> bool:
     return graph is graph.model.graph or dtype in FLOATS or graph.opsets.get("", 9) >= 9
 
 
-def inherit(root: Node, added: Collection[Node], attributes: Mapping[str, str]) -> None:
-    """Gives new nodes the root's place, scope and notes."""
-    scope = root.name.rpartition("/")[0]
+def _scope(node: Node) -> str:
+    return node.name.rpartition("/")[0]
+
+
+def inherit(
+    root: Node,
+    added: Collection[Node],
+    attributes: Mapping[str, str],
+    originals: Mapping[Node, Node] | None = None,
+) -> None:
+    """Gives new nodes the root's place, and the scope and notes of their originals or the root."""
     take_place(root, added)
     for node in added:
-        graph = node.graph
+        graph, original = node.graph, originals.get(node, root) if originals else root
         assert graph is not None
-        node.origin = root.origin
-        if scope and "/" not in node.name and node.name:
+        node.origin = original.origin
+        if (scope := _scope(original)) and "/" not in node.name and node.name:
             graph.rename_node(node, graph.model.free_name(f"{scope}/{node.name}"))
             graph.journal.put(graph.model.node_names, node.name, None)
-        if root.notes is not None and node.notes is None:
+        if original.notes is not None and node.notes is None:
             notes = node.noted()
-            notes.doc, notes.metadata = root.notes.doc, dict(root.notes.metadata)
+            notes.doc, notes.metadata = original.notes.doc, dict(original.notes.metadata)
         if attributes:
             node.noted().metadata.update(attributes)

@@ -13,7 +13,8 @@ from graphwright._eager.ops.literals import hold_exactly, read_literal
 from graphwright._errors import DTypeError
 from graphwright._inference.call import call_of
 from graphwright._inference.descriptions import Trait, operators_with
-from graphwright._ir import AttributeRef, DataType, Node, SparseTensor, TensorType, Value
+from graphwright._inference.keys import TensorKey
+from graphwright._ir import AttributeRef, DataType, Node, SparseTensor, Tensor, TensorType, Value
 from graphwright._ir.dtypes import STRING
 
 OLDEST_OPSET = 7  # before it, operators broadcast and behaved in other ways
@@ -33,7 +34,7 @@ class AsArray:
 class Match:
     """What has been matched so far. It never changes, so the ways that go on share it."""
 
-    bound: Mapping[str, Value | Node | AsArray | None]
+    bound: Mapping[object, Any]  # by name, and what each sub-pattern has matched by its identity
     nodes: tuple[tuple[Node, bool], ...] = ()  # and whether it may be shared
     # With a list here, each failure is noted with how many nodes had matched by then.
     failures: list[tuple[int, str]] | None = None
@@ -43,13 +44,15 @@ class Match:
             self.failures.append((len(self.nodes), template.format(*details)))
         return ()
 
-    def bind(self, name: str, found: Value | Node | AsArray | None) -> Sequence[Match]:
-        if name not in self.bound:
-            return (Match({**self.bound, name: found}, self.nodes, self.failures),)
-        if self.bound[name] == found:
+    def bind(self, key: object, found: object) -> Sequence[Match]:
+        if key not in self.bound:
+            return (Match({**self.bound, key: found}, self.nodes, self.failures),)
+        if self.bound[key] == found:
             return (self,)
+        if not isinstance(key, str):
+            return self.fail("a sub-pattern that is used twice must match the same value")
         template = "{!r} must be the same in each place, but is {} and {}"
-        return self.fail(template, name, self.bound[name], found)
+        return self.fail(template, key, self.bound[key], found)
 
 
 class Pattern:
@@ -157,10 +160,10 @@ def _widens(constant: Value, reader: Node) -> bool:
     return result not in shapes
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class AnyOf(Pattern):
     _choices: tuple[Pattern, ...]
-    _by_maker: dict[str, list[Pattern]] = field(default_factory=dict, compare=False, repr=False)
+    _by_maker: dict[str, list[Pattern]] = field(default_factory=dict, repr=False)
 
     def _parts(self) -> Sequence[Pattern]:
         return self._choices
@@ -172,7 +175,8 @@ class AnyOf(Pattern):
         choices = self._choices if match.failures is not None else self._fitting(maker_of(value))
         found: list[Match] = []
         for choice in choices:
-            found += choice._match(value, reader, match)
+            for way in choice._match(value, reader, match):
+                found += way.bind(self, (value, choice))  # used twice, it chooses once
         return found
 
     def _fitting(self, maker: str) -> Sequence[Pattern]:
@@ -193,6 +197,7 @@ class NodePattern(Pattern):
     _in_turn: Sequence[tuple[int, Pattern]]  # the inputs by slot: numbers, which seldom fit, first
     _name: str = ""
     _is_shared: bool = False
+    _identity: object = field(default_factory=object, repr=False)  # `named` and `shared` keep it
 
     @classmethod
     def _of(
@@ -245,10 +250,15 @@ class NodePattern(Pattern):
         if not self._has_more_inputs and any(node.inputs[len(self._inputs) :]):
             return match.fail("the {.label} has more than {} inputs", node, len(self._inputs))
         for name, wanted in self._attributes.items() if self._attributes else ():
-            if (has := _setting(node, name)) != _stored(wanted):
+            if _comparable(has := _setting(node, name)) != _comparable(wanted):
                 return match.fail("the {.label} must have {}={}, not {}", node, name, wanted, has)
-        start = Match(match.bound, (*match.nodes, (node, self._is_shared)), match.failures)
+        if (earlier := match.bound.get(self._identity)) not in (None, node):
+            return match.bind(self._identity, node)
+        bound = {**match.bound, self._identity: node}
+        start = Match(bound, (*match.nodes, (node, self._is_shared)), match.failures)
         named = start.bind(self._name, node) if self._name else (start,)
+        if earlier is not None:
+            return list(named)
         found: list[Match] = []
         for inputs in self._orders(node):
             ways = list(named)
@@ -300,7 +310,8 @@ def _setting(node: Node, name: str) -> object:
     return call.elements(name) if found is None else found
 
 
-def _stored(wanted: object) -> object:
-    if isinstance(wanted, list | tuple):
-        return tuple(map(_stored, wanted))
-    return float(np.float32(wanted)) if isinstance(wanted, float) else wanted
+def _comparable(setting: object) -> object:
+    """A number is a list of one, as it is where a later opset has made it an input."""
+    if isinstance(setting, Tensor):
+        return TensorKey(setting)
+    return setting if isinstance(setting, tuple) else (setting,)

@@ -18,6 +18,7 @@ from graphwright._inference.operators import has_trait
 from graphwright._ir import Array, Shape, SparseTensor
 from graphwright._ir.types import UnknownRank
 from graphwright._rewrite.patterns import is_plain
+from graphwright._rewrite.space import RuleSpace
 
 _WIDEST_SEARCH = 32
 
@@ -133,7 +134,14 @@ def broadcasts_to(result: TensorHolder, *operands: TensorHolder) -> bool:
 
 def rebuilt(node: Node, inputs: Sequence[Any], **changes: Any) -> TensorHolder:
     """The first output of a node like this one, on other inputs or with other attributes."""
-    return node.copy_with(inputs, **changes)[0]
+    return in_place_of(node, node.copy_with(inputs, **changes)[0])
+
+
+def in_place_of(node: Node, result: TensorHolder) -> TensorHolder:
+    """Has the result's node, if it is new, take this one's scope and notes."""
+    if isinstance(space := result._space, RuleSpace) and (made := result._value.producer):
+        space.originals.setdefault(made, node._node)
+    return result
 
 
 def scalar(x: TensorHolder | None, beside: TensorHolder) -> float | None:

@@ -158,3 +158,23 @@ def test_padding_stays_before_a_window_that_is_larger_than_all():
         HEADER + f"g (float[1,1,1] x) => (y) <int64[6] p = {{0,0,0,0,0,1}}> {{ {body} }}"
     )
     assert "Pad" in optimized(source, {"x": wave(1, 1, 1)})
+
+
+def test_two_sides_that_are_shifted_differently_are_no_softmax():
+    text = """g (float[2,4] x) => (float[2,4] y, float[2,4] z) <int64[1] a = {1}> {
+        m = ReduceMax(x, a)  d = Sub(x, m)  e = Exp(d)  f = Exp(x)  s = ReduceSum(f, a)
+        y = Div(e, s)  n = Sin(x)  k = ReduceMax(n, a)  c = Sub(n, k)  g = Exp(c)
+        t = ReduceSum(g, a)  l = Log(t)  z = Sub(n, l) }"""
+    assert not {"Softmax", "LogSoftmax"} & set(optimized(parse(text), {"x": wave(2, 4)}))
+
+
+def test_a_cache_stays_outside_an_attention_that_may_get_no_new_keys():
+    text = """g (float[1,2,2,4] q, float[1,2,s,4] k, float[1,2,p,4] past) => (float[1,2,2,4] y) {
+        n = Neg(k)  a = Concat<axis=2>(past, k)  b = Concat<axis=2>(past, n)  y = Attention(q, a, b) }"""
+    feeds = {"q": wave(1, 2, 2, 4), "k": wave(1, 2, 0, 4), "past": wave(1, 2, 3, 4)}
+    assert optimized(parse(text, 23), feeds)["Concat"] == 2
+
+
+def test_non_zero_of_a_scalar_is_left_to_the_runtime():
+    text = "g () => (int64[a,b] y) <float c = {2}> { y = NonZero(c) }"
+    assert optimized(parse(text), {}) == {"NonZero": 1}

@@ -11,6 +11,7 @@ import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
+from graphwright._dims import lower
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait
@@ -185,7 +186,7 @@ def fuse_attention_cache(
     k_cache: Node,
     v_cache: Node,
     root: Node,
-) -> dict[TensorHolder, TensorHolder] | None:
+) -> dict[TensorHolder, TensorHolder] | Declined | None:
     """Attention appends to the key and value caches by itself."""
     if len(root.outputs) > 1 or k.shape is None or v.shape is None or q.rank != 4:
         return None
@@ -195,5 +196,7 @@ def fuse_attention_cache(
         return None
     if same_value(k_cache.output, v_cache.output) or not same_size(k, k.shape[2], v.shape[2]):
         return None
+    if lower(k.shape[2]) < 1 and not same_size(k, k.shape[2], q.shape[2]):
+        return Declined("there may be no new keys, which onnxruntime's kernel refuses")
     results = op.Attention(q, k, v, mask, past_k, past_v, outputs=3, **root.attributes)
     return dict(zip((root.output, k_cache.output, v_cache.output), results, strict=True))

@@ -13,7 +13,6 @@ from graphwright._eager.node import Node
 from graphwright._ir import Array, Graph, SparseTensor, Tensor, Value
 from graphwright._passes.optimize.floats import FLOATS, ROUNDED_WEIGHTS, TAME
 from graphwright._passes.optimize.views import view
-from graphwright._rewrite.driver import RuleSpace
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
@@ -24,6 +23,7 @@ from graphwright._rewrite.queries import (
     use_count,
 )
 from graphwright._rewrite.rule import Declined, rewrite
+from graphwright._rewrite.space import RuleSpace
 
 _ROWS_AT_ONCE = 128
 

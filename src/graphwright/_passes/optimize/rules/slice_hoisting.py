@@ -30,6 +30,7 @@ from graphwright._passes.optimize.rules.parts import constant_cuts, sliced
 from graphwright._passes.optimize.views import can_view, view
 from graphwright._rewrite.patterns import is_plain
 from graphwright._rewrite.queries import (
+    in_place_of,
     is_constant,
     is_local,
     operand,
@@ -137,7 +138,7 @@ class _Step:
             shape = self.shapes(inputs[0].shape[self.cuts[0]])[1]
             if (part := view(inputs[0], shape, self.target(kept))) is None:
                 raise Refusal("0 and -1 cannot spell the shape of the part")
-            return part
+            return in_place_of(node, part)
         if not self.drops_axis:
             return rebuilt(node, inputs)
         for slot in self.axis.inputs.keys() - self.cuts.keys():

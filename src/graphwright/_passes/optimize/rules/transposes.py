@@ -16,6 +16,7 @@ from graphwright._passes.optimize.rules.parts import constant_padding
 from graphwright._passes.optimize.views import permutation
 from graphwright._rewrite.queries import (
     array_of,
+    in_place_of,
     is_constant,
     is_local,
     operand,
@@ -75,7 +76,7 @@ class _Region:
             x = self.turned(operand(node, 0))
             if "pads" in node.attributes:
                 return rebuilt(node, [x], pads=pads)
-            return op.Pad(x, pads, *node.inputs[2:3])
+            return in_place_of(node, op.Pad(x, pads, *node.inputs[2:3]))
         axis = {"axis": self.inverse[node.attribute("axis")]} if node.op_type == "Concat" else {}
         turned = {slot: self.turned(operand(node, slot)) for slot in _laid_out(node)}
         return rebuilt(node, [turned.get(slot, x) for slot, x in enumerate(node.inputs)], **axis)
