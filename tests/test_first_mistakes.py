@@ -17,7 +17,7 @@ def x():
 
 def test_weights_of_another_type(x):
     with pytest.raises(gw.DTypeError, match="astype"):
-        x * np.ones(3, ml_dtypes.bfloat16)
+        op.Mul(x, np.ones(3, ml_dtypes.bfloat16))
 
 
 @pytest.mark.parametrize(

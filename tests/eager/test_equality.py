@@ -96,7 +96,7 @@ def test_a_refused_use_leaves_nothing(b, xy, refused):
     whole, same = b.create_input(data_type=np.int64), x == y
     for error, call in [
         (gw.DTypeError, lambda: op.Where(same, x, whole)),
-        (gw.DTypeError, lambda: op.Not(x == whole)),
+        (gw.DTypeError, lambda: op.Not(whole == np.array("a"))),
         (gw.ShapeError, lambda: op.Not(x == [1, 2])),
         (gw.ShapeError, lambda: gw.cond(same, lambda: x, lambda: x)),
         (gw.ShapeError, lambda: same.reshape(-1, -1)),

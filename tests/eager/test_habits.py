@@ -23,29 +23,19 @@ def test_an_integer_divided_by_a_float(b, dtype):
     data = np.array([1, 7, 200], dtype)
     for program, got in zip(programs, judge(b.to_onnx(), {"x": data}).values(), strict=True):
         np.testing.assert_allclose(got, program(data).astype(np.float32), rtol=1e-6, strict=True)
-    assert x.div(2).dtype == (x // 2).dtype == dtype
+    assert (x.div(2).dtype, (x // 2).dtype) == (np.float32, dtype)
 
 
 def test_a_fraction_beside_an_integer_names_the_way(b, refused):
     x = b.create_input(data_type=np.int64, shape=["n"])
-    for call in [
-        lambda: x // 2.5,
-        lambda: 0.5 // x,
-        lambda: x * 0.5,
-        lambda: x // (x.shape[0] / 2),
-    ]:
+    for call in [lambda: op.Mul(x, 0.5), lambda: op.Div(x, x.shape[0] / 2)]:
         with refused(b, gw.DTypeError, r"astype\(np.float32\)"):
             call()
 
 
 def test_a_float_that_is_taken_for_an_integer_warns_at_its_line(b):
     x = b.create_input(data_type=np.uint8)
-    for call in [
-        lambda: x - 128.0,
-        lambda: 1.0 * x,
-        lambda: x // 2.0,
-        lambda: op.Div(x, 255.0),
-    ] * 2:
+    for call in [lambda: op.Sub(x, 128.0), lambda: op.Div(x, 255.0)] * 2:
         with pytest.warns(gw.GraphWarning, match="astype") as caught:
             assert call().dtype == np.uint8
         assert caught[0].filename == __file__
@@ -53,7 +43,7 @@ def test_a_float_that_is_taken_for_an_integer_warns_at_its_line(b):
 
 def test_a_fraction_that_is_cut_off_warns(b):
     x = b.create_input(data_type=np.int32, shape=["n"])
-    for call in [lambda: x / 255, lambda: x.sum() / x.shape[0], lambda: op.Pow(x, 0.5)] * 2:
+    for call in [lambda: op.Pow(x, 0.5)] * 2:
         with pytest.warns(gw.GraphWarning, match="cuts off"):
             assert call().dtype.kind == "i"
 
@@ -77,13 +67,13 @@ def test_a_comparison_that_python_has_decided_warns_as_a_condition(b, call):
 def test_what_is_meant_does_not_warn(b):
     x, whole = b.create_input(shape=["n", 3]), b.create_input(data_type=np.int64)
     gw.cond(x.shape == (-x).shape, lambda: x, lambda: op.Where(x.shape[1] == 4, x, x / 2))
-    assert {(whole // 2).dtype, op.Div(whole, 2).dtype, whole.div(2).dtype} == {whole.dtype}
+    assert {(whole // 2).dtype, op.Div(whole, 2).dtype} == {whole.dtype}
 
 
 def test_a_mask_in_arithmetic_names_the_way(b, refused):
     x = b.create_input()
     with refused(b, gw.DTypeError, "astype"):
-        x * (x == 0)
+        op.Mul(x, x == 0)
 
 
 def test_numbers_as_tensor_attributes(b, refused):

@@ -250,22 +250,62 @@ def test_powers():
     ]:
         trial.expect(holder, wanted, holder)
     trial.check(rtol=1e-6)
-    for forbidden in (lambda: i**0.5, lambda: i**-1, lambda: f**i, lambda: i**f):
-        with pytest.raises(gw.DTypeError):
-            forbidden()
+    with pytest.raises(ValueError, match="negative integer powers"):
+        i**-1
 
 
-@pytest.mark.parametrize("function", [*ARITHMETIC, *COMPARISONS, *BITWISE, operator.pow])
-def test_nothing_is_converted_silently(function):
-    b = gw.GraphBuilder()
-    x = b.create_input(data_type=np.int32, shape=[2])
-    others = [b.create_input(data_type=np.int64), np.ones(2), np.int64(1), 0.5, 2**31, [1, 2.5]]
-    before = b.to_onnx().SerializeToString()
-    for other in others:
-        for pair in ((x, other), (other, x)):
-            with pytest.raises(gw.DTypeError):
-                function(*pair)
-    assert b.to_onnx().SerializeToString() == before
+def test_integers_do_not_go_through_floats():
+    trial, whole = Trial(), np.array([3, 2**53 + 2])
+    i = trial.input(whole, symbolic=True)
+    for program in (lambda a: a**39, lambda a: a.sum(), lambda a: a @ a, lambda a: a // (a - 3)):
+        with np.errstate(all="ignore"):
+            trial.expect(program(i), program(whole), program)
+    trial.check()
+
+
+DTYPES = list(map(np.dtype, "?bBhiIlLefd"))
+SHIFTS = [operator.lshift, operator.rshift]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [*ARITHMETIC, *COMPARISONS, *BITWISE, *SHIFTS, operator.truediv, operator.pow, operator.eq],
+)
+def test_operators_promote(function):
+    """As NumPy's do, but to float64 only beside a holder of that type."""
+    rng, trial = random.Random(function.__name__), Trial()
+    arrays = [np.array([0, 1, 3]).astype(dtype) for dtype in DTYPES]
+    holders = [(array, trial.input(array)) for array in arrays]
+    plain = [True, 2, 0.5, [1, 2, 3], [0.5, 1, 2], np.float64(2), np.int16(2), *arrays]
+    for _ in range(40):
+        pairs = [rng.choice(holders), rng.choice([*holders, *((x, x) for x in plain)])]
+        rng.shuffle(pairs)
+        try:
+            with np.errstate(all="ignore"):
+                wanted = function(*(array for array, _ in pairs))
+        except TypeError:
+            with pytest.raises((TypeError, gw.DTypeError)):
+                function(*(holder for _, holder in pairs))
+            continue
+        is_wide = any(given is not array and array.dtype == np.float64 for array, given in pairs)
+        wanted = wanted.astype(np.float32) if wanted.dtype == np.float64 and not is_wide else wanted
+        trial.expect(function(*(holder for _, holder in pairs)), wanted, pairs)
+    trial.check(rtol=1e-3)
+
+
+def test_nothing_to_promote_is_one_node(b):
+    x, w = b.create_input(shape=["n", 3]), np.ones((3, 3), np.float32)
+    for call in (lambda: x + x, lambda: x * 0.5, lambda: 1 - x, lambda: x @ w, lambda: x**2):
+        before = len(b.nodes)
+        call()
+        assert len(b.nodes) == before + 1
+
+
+@pytest.mark.parametrize("shape", [["n", 3], None])
+def test_the_mean_of_nothing_is_nan(b, shape):
+    b.set_output(b.create_input(name="x", shape=shape).mean(0), name="y")
+    assert np.isnan(b.run({"x": np.ones((0, 3), np.float32)})["y"]).tolist() == [True] * 3
+    assert b.run({"x": np.ones((2, 3), np.float32)})["y"].tolist() == [1] * 3
 
 
 def test_reshape_takes_zero_for_zero():

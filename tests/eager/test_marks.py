@@ -23,7 +23,7 @@ def test_scopes_nest_and_end(b):
     with b.scope("layer0"):
         first = x + b.create_const(1.0, name="bias")
         with pytest.raises(gw.DTypeError), b.scope("failed"):
-            x + np.int64(1)
+            op.Add(x, np.int64(1))
         with b.scope("mlp"):
             inner = op.Relu(first, name="act")
         by_name = b.make_node("Neg", ["x"], ["kept"])

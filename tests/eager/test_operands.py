@@ -34,7 +34,7 @@ def op_types(builder):
 def test_a_literal_that_cannot_be_held_raises(b, refused, dtype, literal):
     x = b.create_input(data_type=dtype)
     with refused(b, gw.DTypeError):
-        x * literal
+        op.Mul(x, literal)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_literal_that_cannot_be_held_raises(b, refused, dtype, literal):
 )
 @pytest.mark.filterwarnings("ignore:The float")
 def test_a_literal_takes_the_other_operand_s_type(b, dtype, literal):
-    got = run(b.create_input(name="x", data_type=dtype) + literal, x=np.zeros((), dtype))
+    got = run(op.Add(b.create_input(name="x", data_type=dtype), literal), x=np.zeros((), dtype))
     np.testing.assert_array_equal(got, np.array(literal, dtype), strict=True)
 
 
@@ -80,7 +80,7 @@ def test_a_repeated_literal_is_typed_for_each_call(b, refused):
     for _ in range(2):
         assert [(whole + 300).shape, (whole + [300]).shape] == [(), (1,)]  # noqa: RUF005
         with refused(b, gw.DTypeError):
-            small + 300
+            op.Add(small, 300)
 
 
 def test_weights_are_rounded_to_the_type_that_is_asked_for(b, refused):
@@ -109,10 +109,9 @@ def test_literals_in_slots_with_a_type_of_their_own(b):
     assert (np.ones(4, np.float16) - half).shape == (4,)
 
 
-@pytest.mark.filterwarnings("ignore:Between integers")
 def test_division_of_integers_is_onnx_s(b):
     x = b.create_input(name="x", data_type=np.int64, shape=[2])
-    assert run(x / 2, x=np.array([7, -7])).tolist() == [3, -3]
+    assert run(op.Div(x, 2), x=np.array([7, -7])).tolist() == [3, -3]
 
 
 EXPRESSIONS = [

@@ -11,8 +11,7 @@ import numpy as np
 from graphwright._dims import Symbolic
 from graphwright._dims.assumptions import note_truth
 from graphwright._eager.handle import SeldomNone, require_open
-from graphwright._eager.holder import TensorHolder, combine, hold
-from graphwright._eager.numpy import arithmetic
+from graphwright._eager.holder import TensorHolder, hold, operate
 from graphwright._errors import printable
 from graphwright._ir import Array, Format, Shape, Value
 from graphwright._ir.snapshots import snapshot
@@ -44,12 +43,12 @@ class LazyComparison(TensorHolder):
         space, made = self._space, self._made
         if made is None or made.graph is None or not space.graph.sees(made.graph):
             require_open(space)
-            function = arithmetic.not_equal if self._is_negated else arithmetic.equal
+            name = "not_equal" if self._is_negated else "equal"
             # While a node in a body is edited, only the body's own workspace keeps the order.
             is_moved = space.graph.owner is not None and not space.is_for_rules
             with space.transaction() as journal:
                 left = hold(space.of(space.graph) if is_moved else space, self._left._value)
-                made = combine(function, "Equal", left, self._right)._value
+                made = operate(name, left, self._right)._value
                 journal.set(self, "_made", made)
         return made
 

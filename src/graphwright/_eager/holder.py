@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from types import EllipsisType
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from graphwright._dims import Symbolic
+from graphwright._dims.formulas import kind_of
+from graphwright._eager.handle import Handle
 from graphwright._eager.numpy import arithmetic, shapes
+from graphwright._eager.numpy.dispatch import call_named
 from graphwright._eager.numpy.indices import index
 from graphwright._eager.numpy.methods import ArrayMethods
 from graphwright._eager.ops.emitter import Emitter
-from graphwright._eager.ops.gathering import LITERALS, PLAIN, gather
+from graphwright._eager.ops.gathering import LITERALS, gather
 from graphwright._eager.ops.operands import operand_values
-from graphwright._eager.ops.sizes import emit_operands, has_float, undeferred
+from graphwright._eager.ops.sizes import emit_operands, is_computed, leaves, map_nested, undeferred
 from graphwright._eager.workspace import Workspace
-from graphwright._errors import warn
 from graphwright._inference import formats
-from graphwright._ir import Array, DTypeLike, Format, Value, as_data_type
-from graphwright._ir.dtypes import FLOAT, INTEGERS
+from graphwright._ir import Array, DataType, DTypeLike, Format, TensorType, Value, as_data_type
+from graphwright._ir.dtypes import BOOL, FLOATS
 
 TensorLike: TypeAlias = (
     "TensorHolder | Symbolic | int | float | complex | str | np.generic | Array | Sequence[Any]"
@@ -31,13 +32,45 @@ Axes: TypeAlias = int | Sequence[int] | None
 _Operator: TypeAlias = "Callable[[TensorHolder, TensorLike], TensorHolder]"
 
 
-def _operators(compute: Callable[[Any, Any], TensorHolder]) -> tuple[_Operator, _Operator]:
+def _node(name: str, is_reflected: bool = False) -> _Operator:
+    """The method for an operator that is one node where nothing is promoted."""
+    op_type, _, dtypes = arithmetic.OPERATORS[name]
+    plain = {TensorType(dtype, None).constraint: dtype for dtype in dtypes}
+
+    def method(self: TensorHolder, other: Any) -> TensorHolder:
+        space, kind = self._space, type(other)
+        if type(self) is TensorHolder and not space.is_closed:
+            value = self._value
+            constraint = value.type.constraint
+            if constraint not in plain:
+                fits = False
+            elif kind is TensorHolder:  # the most frequent call of all
+                fits = other._space is space and other._value.type.constraint is constraint
+            elif kind is np.ndarray:
+                fits = other.dtype == plain[constraint].numpy
+            else:
+                fits = kind is int or (kind is float and plain[constraint] in FLOATS)
+            if fits:
+                operator = space.operator("", op_type)
+                inputs: list[Any] = [other, value] if is_reflected else [value, other]
+                if kind is TensorHolder:
+                    inputs[not is_reflected] = other._value
+                else:
+                    inputs = operand_values(space, operator, inputs)
+                made: Any = space.add_node(operator, inputs).outputs[0]
+                return hold(space, made)
+        return operate(name, other, self) if is_reflected else operate(name, self, other)
+
+    return method
+
+
+def _nodes(name: str) -> tuple[_Operator, _Operator]:
+    return _node(name), _node(name, is_reflected=True)
+
+
+def _operators(name: str) -> tuple[_Operator, _Operator]:
     """The method for one of Python's operators, and its reflection."""
-    return compute, lambda self, other: compute(other, self)
-
-
-def _combining(function: Callable[..., Value], typed_as: str) -> _Operator:
-    return lambda self, other: combine(function, typed_as, self, other)
+    return lambda a, b: operate(name, a, b), lambda a, b: operate(name, b, a)
 
 
 class TensorHolder(ArrayMethods):
@@ -61,40 +94,44 @@ class TensorHolder(ArrayMethods):
         return self.transpose(formats.permutation(self.format, format))
 
     def add(self, other: TensorLike) -> TensorHolder:
-        """`self + other`: one Add node."""
-        return binary("Add", self, other)
+        """`self + other`."""
+        return self + other
 
     def sub(self, other: TensorLike) -> TensorHolder:
-        """`self - other`: one Sub node."""
-        return binary("Sub", self, other)
+        """`self - other`."""
+        return self - other
 
     def mul(self, other: TensorLike) -> TensorHolder:
-        """`self * other`: one Mul node."""
-        return binary("Mul", self, other)
+        """`self * other`."""
+        return self * other
 
     def div(self, other: TensorLike) -> TensorHolder:
-        """`self / other`, without the warning that Div cuts off the fraction between integers."""
-        return divide(self, other)
+        """`self / other`: a float, also between integers."""
+        return self / other
 
-    __add__, __radd__ = _operators(add)
-    __sub__, __rsub__ = _operators(sub)
-    __mul__, __rmul__ = _operators(mul)
-    __truediv__, __rtruediv__ = _operators(lambda a, b: divide(a, b, warns=True))
-    __matmul__, __rmatmul__ = _operators(lambda a, b: binary("MatMul", a, b))
-    __pow__, __rpow__ = _operators(_combining(arithmetic.power, "Mul"))
-    __floordiv__, __rfloordiv__ = _operators(_combining(arithmetic.floor_divide, "Div"))
-    __mod__, __rmod__ = _operators(_combining(arithmetic.remainder, "Div"))
-    __and__, __rand__ = _operators(_combining(partial(arithmetic.bitwise, "And"), "And"))
-    __or__, __ror__ = _operators(_combining(partial(arithmetic.bitwise, "Or"), "Or"))
-    __xor__, __rxor__ = _operators(_combining(partial(arithmetic.bitwise, "Xor"), "Xor"))
-    __le__ = _combining(partial(arithmetic.or_equal, "Less"), "Less")
-    __ge__ = _combining(partial(arithmetic.or_equal, "Greater"), "Greater")
+    __add__, __radd__ = _nodes("add")
+    __sub__, __rsub__ = _nodes("subtract")
+    __mul__, __rmul__ = _nodes("multiply")
+    __truediv__, __rtruediv__ = _nodes("divide")
+    __matmul__, __rmatmul__ = _nodes("matmul")
+    __pow__, __rpow__ = _nodes("power")
+    __lt__, __gt__ = _node("less"), _node("greater")
+    __le__, __ge__ = _operators("less_equal")[0], _operators("greater_equal")[0]
+    __floordiv__, __rfloordiv__ = _operators("floor_divide")
+    __mod__, __rmod__ = _operators("remainder")
+    __and__, __rand__ = _operators("bitwise_and")
+    __or__, __ror__ = _operators("bitwise_or")
+    __xor__, __rxor__ = _operators("bitwise_xor")
+    __lshift__, __rlshift__ = _operators("left_shift")
+    __rshift__, __rrshift__ = _operators("right_shift")
 
-    def __lt__(self, other: TensorLike) -> TensorHolder:
-        return binary("Less", self, other)
+    def __divmod__(self, other: TensorLike) -> tuple[TensorHolder, TensorHolder]:
+        with self._space.transaction():
+            return self // other, self % other
 
-    def __gt__(self, other: TensorLike) -> TensorHolder:
-        return binary("Greater", self, other)
+    def __rdivmod__(self, other: TensorLike) -> tuple[TensorHolder, TensorHolder]:
+        with self._space.transaction():
+            return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __eq__(self, other: object) -> TensorHolder:  # type: ignore[override]
         """Compares elements once it is used. Its `bool` is whether the two are the same value."""
@@ -117,7 +154,7 @@ class TensorHolder(ArrayMethods):
         return _compute(lambda emit, x: x, self)
 
     def __abs__(self) -> TensorHolder:
-        return _compute(arithmetic.node("Abs"), self)
+        return _compute(lambda emit, x: x if x.dtype is BOOL else emit("Abs", x), self)
 
     def __invert__(self) -> TensorHolder:
         return _compute(arithmetic.invert, self)
@@ -151,22 +188,26 @@ class TensorHolder(ArrayMethods):
         return _compute(lambda emit, x: emit("Cast", x, to=as_data_type(dtype)), self)
 
     def sum(
-        self, axis: Axes = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
+        self,
+        axis: Axes = None,
+        dtype: DTypeLike | None = None,
+        *,
+        keepdims: bool = False,
+        **rest: Any,
     ) -> TensorHolder:
-        """As in NumPy, bools and integers are summed in 64 bits unless `dtype` says otherwise."""
-        wanted = None if dtype is None else as_data_type(dtype)
-        return _compute(shapes.total, self, axis, keepdims, wanted)
+        """`np.sum`: bools and integers are summed in 64 bits unless `dtype` says otherwise."""
+        return _reduce("sum", self, axis, dtype, keepdims, rest)
 
     def mean(
-        self, axis: Axes = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
+        self,
+        axis: Axes = None,
+        dtype: DTypeLike | None = None,
+        *,
+        keepdims: bool = False,
+        **rest: Any,
     ) -> TensorHolder:
-        """As in NumPy, the mean of bools or integers is a float64 unless `dtype` says otherwise."""
-        if dtype is not None:
-            mean: TensorHolder = self.__array_function__(
-                np.mean, (), (self, axis, dtype), {"keepdims": keepdims}
-            )
-            return mean
-        return _compute(shapes.mean, self, axis, keepdims)
+        """`np.mean`: that of bools or integers is a float64 unless `dtype` says otherwise."""
+        return _reduce("mean", self, axis, dtype, keepdims, rest)
 
     def __bool__(self) -> bool:
         raise TypeError("A tensor has no truth value while the graph is built: use gw.cond.")
@@ -184,49 +225,66 @@ def held(space: Workspace, operands: Iterable[Any]) -> list[Any]:
     return [hold(space, x) if type(x) is Value else x for x in operands]
 
 
-def binary(op_type: str, left: TensorLike, right: TensorLike) -> TensorHolder:
-    """Called by the holder's methods alone."""
-    inputs: list[Any]
-    if (
-        type(left) is TensorHolder
-        and type(right) is TensorHolder
-        and (space := left._space) is right._space
-        and not space.is_closed
-    ):  # the most frequent call of all
-        inputs, others = [left._value, right._value], 0
-    elif type(left) is TensorHolder and type(right) in PLAIN and not left._space.is_closed:
-        space, inputs, others = left._space, [left._value, right], LITERALS
-    else:
-        space, inputs, others = gather(None, (left, right))
-        if others > LITERALS or left is None or right is None:
-            return combine(arithmetic.node(op_type), op_type, left, right)
-    operator = space.operator("", op_type)
-    if others:
-        inputs = operand_values(space, operator, inputs)
-    made: Any = space.add_node(operator, inputs, None, 1, "", 2).outputs[0]
-    return hold(space, made)
+def operate(name: str, left: Any, right: Any) -> TensorHolder:
+    """Python's operator for the ufunc of this name: the ufunc, but it brings in no float64."""
+    space = gather(None, (left, right))[0]
+    if left is None or right is None:
+        raise TypeError("An operand is a holder, a number, a list or an array, not None.")
+    op_type, compute, plain = arithmetic.OPERATORS[name]
+    dtypes = {x.dtype for x in leaves((left, right)) if isinstance(x, Handle)}
+    samples = [_sample(left), _sample(right)]
+    if not all(map(_is_number, samples)):  # NumPy promotes none of these
+        if name == "add" and dtypes == {np.dtype(object)}:
+            return cast("TensorHolder", call_named(space, name, (left, right), {}))
+        return _combine(compute, op_type, left, right)
+    own = as_data_type(next(iter(dtypes)))
+    if name in ("floor_divide", "remainder") and type(right) is int and right > 0:
+        plain = arithmetic.WIDE  # integers need no care for a divisor of 0 or -1
+    if len(dtypes) == 1 and own in plain and all(_is_held_by(own, x) for x in samples):
+        return _combine(compute, op_type, left, right)
+    common = np.result_type(*samples)
+    is_double = common == np.float64 or (name == "divide" and common.kind in "biu")
+    is_narrowed = is_double and name not in arithmetic.COMPARISONS and np.dtype(float) not in dtypes
+    # A rounded operand would move the steps of these two.
+    is_early = is_narrowed and name not in ("floor_divide", "remainder")
+    with space.transaction():
+        keywords = {"dtype": np.float32} if is_early else {}
+        result: TensorHolder = call_named(space, name, (left, right), keywords)
+        return result.astype(np.float32) if is_narrowed and not is_early else result
 
 
-def divide(left: TensorLike, right: TensorLike, warns: bool = False) -> TensorHolder:
-    """ONNX's Div, unless it would take a Python float for an integer."""
-    holder = left if type(left) is TensorHolder else right
-    if type(holder) is TensorHolder and holder._value.dtype not in INTEGERS:
-        return binary("Div", left, right)
-    return _compute(partial(_divide_integers, warns), left, right)
+def _sample(given: Any) -> Any:
+    """What NumPy promotes as it does the operand: a Python number, or an array."""
+    if isinstance(given, Handle):
+        return np.zeros((), object if given.dtype is None else given.dtype)
+    if isinstance(given, Symbolic):
+        return kind_of(given)()
+    if type(given) in (bool, int, float):
+        return given
+    return np.asarray(map_nested(_sample, given) if is_computed(given) else given)
 
 
-def _divide_integers(warns: bool, emit: Emitter, *pair: Any) -> Value:
-    if any(map(has_float, pair)):
-        pair = tuple(
-            emit.cast(x, FLOAT) if isinstance(x, Value) and x.dtype in INTEGERS else x for x in pair
-        )
-    quotient = emit("Div", *_typed(emit, "Div", pair))
-    if warns and quotient.dtype in INTEGERS and not emit.space.is_for_rules:
-        warn(
-            "Between integers, / is ONNX's Div, which cuts off the fraction. For a float, divide "
-            "by a float or use x.astype(np.float32); for an integer, write // or op.Div."
-        )
-    return quotient
+def _is_number(sample: Any) -> bool:
+    is_typed = isinstance(sample, np.ndarray) and sample.dtype.kind not in "biuc"
+    return not is_typed or as_data_type(sample.dtype) in arithmetic.FLOATING
+
+
+def _is_held_by(dtype: DataType, sample: Any) -> bool:
+    if isinstance(sample, np.ndarray):
+        return bool(sample.dtype == dtype.numpy)
+    return type(sample) is bool or dtype in FLOATS or (type(sample) is int and dtype is not BOOL)
+
+
+def _reduce(
+    name: str, x: TensorHolder, axis: Any, dtype: Any, keepdims: bool, rest: dict[str, Any]
+) -> TensorHolder:
+    if dtype is None and not rest and (x.dtype is None or as_data_type(x.dtype) in FLOATS):
+        return _compute(shapes.total if name == "sum" else shapes.mean, x, axis, keepdims)
+    wanted = None if dtype is None else as_data_type(dtype).numpy
+    result: TensorHolder = call_named(
+        x._space, name, (x, axis, wanted), {"keepdims": keepdims, **rest}
+    )
+    return result
 
 
 def _compute(function: Callable[..., Value], *arguments: Any) -> TensorHolder:
@@ -238,20 +296,13 @@ def _compute(function: Callable[..., Value], *arguments: Any) -> TensorHolder:
         return hold(space, function(Emitter(space), *opened))
 
 
-def combine(
-    function: Callable[[Emitter, Value, Value], Value],
-    typed_as: str,
-    left: TensorLike,
-    right: TensorLike,
-) -> TensorHolder:
+def _combine(function: Callable[..., Value], typed_as: str, left: Any, right: Any) -> TensorHolder:
     """Gives the function two values. A literal or dim gets the type that `typed_as` would give."""
-    return _compute(lambda emit, *pair: function(emit, *_typed(emit, typed_as, pair)), left, right)
 
+    def typed(emit: Emitter, *pair: Any) -> Value:
+        operator = emit.space.operator("", typed_as)
+        return function(
+            emit, *operand_values(emit.space, operator, emit_operands(emit, operator, pair))
+        )
 
-def _typed(emit: Emitter, op_type: str, pair: Sequence[Any]) -> tuple[Value, Value]:
-    if pair[0] is None or pair[1] is None:
-        raise TypeError("An operand is a holder, a number, a list or an array, not None.")
-    operator = emit.space.operator("", op_type)
-    a, b = operand_values(emit.space, operator, emit_operands(emit, operator, pair))
-    assert a is not None and b is not None
-    return a, b
+    return _compute(typed, left, right)

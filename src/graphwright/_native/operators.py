@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 import threading
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -10,7 +12,6 @@ import numpy as np
 
 from graphwright._builder import GraphBuilder
 from graphwright._eager import TensorHolder
-from graphwright._eager.holder import divide
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.namespace import Outputs
 from graphwright._eager.ops.operators import MlOperators, Operators
@@ -19,6 +20,14 @@ from graphwright._ir import canonical_domain
 from graphwright._native.protocol import MOST_OUTPUTS
 
 _NAMESPACES = {"": Operators, "ai.onnx.ml": MlOperators}
+# C++'s operators are Python's.
+_SIGNS: dict[tuple[str, int], Callable[..., Any]] = {
+    ("+", 2): operator.add,
+    ("-", 2): operator.sub,
+    ("*", 2): operator.mul,
+    ("/", 2): operator.truediv,
+    ("-", 1): operator.neg,
+}
 _defining = threading.Lock()
 
 
@@ -44,8 +53,9 @@ def call_operator(
     home = next((body.outer for body in bodies if isinstance(body, Draft)), None)
     space = gather(home if builder is None else builder._space, operands)[0]
 
-    if op_type == "/" and len(operands) == 2:  # C++'s operator, which is Python's
-        return divide(*operands)
+    if python := _SIGNS.get((op_type, len(operands))):
+        result: TensorHolder = python(*operands)
+        return result
     if domain not in _NAMESPACES:
         owner: GraphBuilder = space.builder()
         # `make_node` takes bare text for a value's name.

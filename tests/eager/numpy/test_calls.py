@@ -34,14 +34,11 @@ def of_unknown_rank(b):
 
 
 @pytest.mark.parametrize("left", [np.ones(3), np.float64(2), np.int64(2), np.ones(())])
-def test_a_function_promotes_where_its_operator_is_strict(b, x, refused, left):
+def test_a_function_gives_float64_where_its_operator_does_not(x, left):
     for _ in range(2):
         for function in (np.add, operator.add, np.less, operator.lt, np.add):
-            if isinstance(function, np.ufunc):
-                assert function(left, x).dtype == function(left, DATA).dtype
-            else:
-                with refused(b, gw.DTypeError):
-                    function(left, x)
+            wanted = np.float32 if function is operator.add else function(left, DATA).dtype
+            assert function(left, x).dtype == wanted
 
 
 @pytest.mark.parametrize(
@@ -181,8 +178,6 @@ def test_the_members_of_an_array(b, x):
     assert (np.ndim(x), np.size(x, 1)) == (2, 3) and x.to_device("cpu") is x
     unranked = of_unknown_rank(b)
     assert unranked.ndim is None and unranked.size is None
-    with pytest.raises(gw.DTypeError, match="left_shift"):
-        x.astype(np.int32) << np.int64(1)
 
 
 def test_the_functions_load_at_the_first_call():

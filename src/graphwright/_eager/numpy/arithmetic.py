@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from graphwright._eager.ops.emitter import Emitter
-from graphwright._errors import DTypeError
-from graphwright._inference import explain
 from graphwright._ir import DataType, Value
-from graphwright._ir.dtypes import FLOATS, INT64, INTEGERS
+from graphwright._ir.dtypes import BOOL, FLOATS, INT32, INT64, INTEGERS
+
+FLOATING = frozenset(t for t in FLOATS if t.numpy.itemsize > 1)  # not those for storage
+_WHOLE = frozenset([BOOL, *(t for t in INTEGERS if t.numpy.kind in "iu")])
+WIDE = FLOATING | {INT32, INT64}
 
 
 def node(op_type: str) -> Callable[..., Value]:
     """For those of Python's operators that are one node."""
-    return lambda emit, *operands: emit(op_type, *operands)
+    return lambda emit, *operands, **attributes: emit(op_type, *operands, **attributes)
 
 
 def negative(emit: Emitter, x: Value) -> Value:
@@ -22,19 +25,6 @@ def negative(emit: Emitter, x: Value) -> Value:
 
 def invert(emit: Emitter, x: Value) -> Value:
     return emit("BitwiseNot" if x.dtype in INTEGERS else "Not", x)
-
-
-def power(emit: Emitter, base: Value, exponent: Value) -> Value:
-    """Pow takes mixed types and gives the base's, where NumPy would convert."""
-    first, second = base.dtype, exponent.dtype
-    if first and second and first is not second:
-        problem = f"one element type for **, but X is {first.label} and Y is {second.label}"
-    elif second in INTEGERS and exponent.tensor is not None and not emit.is_non_negative(exponent):
-        problem = "a float to raise to a negative power"
-    else:
-        return emit("Pow", base, exponent)
-    error = DTypeError(f"needs {problem}.")
-    raise explain(error, emit.space.operator("", "Pow"), [base, exponent])
 
 
 def bitwise(name: str, emit: Emitter, a: Value, b: Value) -> Value:
@@ -46,7 +36,7 @@ def equal(emit: Emitter, a: Value, b: Value) -> Value:
     if emit.opset < 11 and a.dtype in FLOATS:
         return emit("And", or_equal("Less", emit, a, b), emit("Not", emit("Less", a, b)))
     if emit.opset < 11 and a.dtype is b.dtype and a.dtype in INTEGERS:
-        a, b = (x if x.dtype is DataType.DT_INT32 else emit.cast(x, INT64) for x in (a, b))
+        a, b = (x if x.dtype is INT32 else emit.cast(x, INT64) for x in (a, b))
     return emit("Equal", a, b)
 
 
@@ -107,3 +97,32 @@ def _signs_differ(emit: Emitter, rest: Value, divisor: Value) -> Value:
 
 def _is_unsigned(x: Value) -> bool:
     return "UINT" in x.dtype.name
+
+
+# By the name of the ufunc: the operator that types a literal, the function on two values of one
+# element type, and the types for which that gives NumPy's result, or refuses as NumPy does.
+_Row = tuple[str, Callable[..., Value], frozenset[DataType]]
+COMPARISONS: dict[str, _Row] = {
+    "less": ("Less", node("Less"), WIDE),
+    "greater": ("Greater", node("Greater"), WIDE),
+    "less_equal": ("Less", partial(or_equal, "Less"), WIDE),
+    "greater_equal": ("Greater", partial(or_equal, "Greater"), WIDE),
+    "equal": ("Equal", equal, WIDE),
+    "not_equal": ("Equal", not_equal, WIDE),
+}
+OPERATORS: dict[str, _Row] = {
+    **COMPARISONS,
+    "add": ("Add", node("Add"), WIDE),
+    "subtract": ("Sub", node("Sub"), WIDE),
+    "multiply": ("Mul", node("Mul"), WIDE),
+    "divide": ("Div", node("Div"), FLOATING),
+    "matmul": ("MatMul", node("MatMul"), WIDE),
+    "power": ("Pow", node("Pow"), FLOATING),
+    "floor_divide": ("Div", floor_divide, FLOATING),
+    "remainder": ("Div", remainder, FLOATING),
+    "bitwise_and": ("And", partial(bitwise, "And"), _WHOLE | FLOATING),
+    "bitwise_or": ("Or", partial(bitwise, "Or"), _WHOLE | FLOATING),
+    "bitwise_xor": ("Xor", partial(bitwise, "Xor"), _WHOLE | FLOATING),
+    "left_shift": ("BitShift", partial(node("BitShift"), direction="LEFT"), frozenset()),
+    "right_shift": ("BitShift", partial(node("BitShift"), direction="RIGHT"), frozenset()),
+}

@@ -49,7 +49,7 @@ ON_ELEMENT_TYPES = ("can_cast", "common_type", "iscomplexobj", "isrealobj", "res
 
 
 class UfuncHook(threading.local):
-    """`__array_ufunc__`, which tells the strict `w + x` from `np.add(w, x)`, which promotes.
+    """`__array_ufunc__`, which tells `w + x` from `np.add(w, x)`, which may give float64.
 
     Both arrive as the same call. But an array's operator first looks the hook up to see whether it
     is None, so that one instruction of the caller looks it up twice.

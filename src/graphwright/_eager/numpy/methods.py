@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar
 from graphwright._dims import Size, UndecidedError, product
 from graphwright._eager.handle import Handle
 from graphwright._eager.numpy import dispatch
-from graphwright._errors import DTypeError
 from graphwright._ir import Value
 
 _H = TypeVar("_H")
@@ -24,19 +23,6 @@ def _method(name: str, function: str = "") -> _Method:
 
     method.__name__ = method.__qualname__ = name
     method.__doc__ = f"`np.{function or name}` of this holder, with the same arguments."
-    return method
-
-
-def _strict(name: str, is_reflected: bool = False) -> Callable[[Any, Any], Any]:
-    def method(self: Any, other: Any) -> Any:
-        if (dtype := getattr(other, "dtype", self.dtype)) != self.dtype:
-            raise DTypeError(
-                f"An operator needs one element type, but has {self.dtype} and {dtype}.",
-                hint=f"np.{name} promotes them.",
-            )
-        pair = (other, self) if is_reflected else (self, other)
-        return dispatch.call_named(self._space, name, pair, {})
-
     return method
 
 
@@ -121,10 +107,6 @@ class ArrayMethods(Handle):
         if not isinstance(shape[0], int):
             raise UndecidedError(f"len needs an int, but the size is {shape[0]}: use x.shape[0].")
         return shape[0]
-
-    __divmod__, __rdivmod__ = _strict("divmod"), _strict("divmod", True)
-    __lshift__, __rlshift__ = _strict("left_shift"), _strict("left_shift", True)
-    __rshift__, __rrshift__ = _strict("right_shift"), _strict("right_shift", True)
 
     def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError(

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim, Formula, lower
+from graphwright._dims import Dim, Formula, lower, minimum, product
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.sizes import tensor_of
 from graphwright._errors import OperandTypeError, ShapeError, warn
-from graphwright._ir import DataType, Value
+from graphwright._ir import Value
 from graphwright._ir.dtypes import BOOL, INT64, INTEGERS
 
 
@@ -50,21 +50,23 @@ def _check_not_a_swap(emit: Emitter, x: Value, pair: list[int]) -> None:
         warn("transpose takes the new order of the axes, so this changes nothing. x.T swaps them.")
 
 
-def total(emit: Emitter, x: Value, axis: Any, keepdims: bool, dtype: DataType | None) -> Value:
-    own = x.dtype
-    if dtype is None and (own in INTEGERS or own is BOOL):
-        dtype = DataType.DT_UINT64 if "UINT" in own.name else INT64
-    if dtype is None:
-        return _reduce(emit, "ReduceSum", x, axis, keepdims)
-    # Runtimes sum few integer types. The sum in int64 wraps around to the same bits.
-    wide = emit.cast(x, INT64 if dtype in INTEGERS else dtype)
-    return emit.cast(_reduce(emit, "ReduceSum", wide, axis, keepdims), dtype)
+def total(emit: Emitter, x: Value, axis: Any, keepdims: bool) -> Value:
+    """Of floats, as is `mean`. Unlike NumPy's functions, these two need no rank."""
+    return _reduce(emit, "ReduceSum", x, axis, keepdims)
 
 
 def mean(emit: Emitter, x: Value, axis: Any, keepdims: bool) -> Value:
-    if x.dtype in INTEGERS or x.dtype is BOOL:
-        x = emit.cast(x, DataType.DT_DOUBLE)
-    return _reduce(emit, "ReduceMean", x, axis, keepdims)
+    """onnxruntime's ReduceMean of nothing is 0. Divided by 0 it is NumPy's NaN."""
+    result = _reduce(emit, "ReduceMean", x, axis, keepdims)
+    if x.shape is None:
+        has_any = emit.cast(emit("Size", x), BOOL) if x.dtype else None
+        return emit("Div", result, emit.cast(has_any, x.dtype)) if has_any else result
+    count = product(x.shape if axis is None else (x.shape[i] for i in _spread([axis])))
+    return (
+        result
+        if lower(count) > 0
+        else emit("Div", result, tensor_of(emit, minimum(count, 1), x.dtype))
+    )
 
 
 def _reduce(emit: Emitter, op_type: str, x: Value, axis: Any, keepdims: bool) -> Value:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
 import numpy as np
 
-from graphwright._dims import Dim
+from graphwright._dims import Dim, Symbolic
 from graphwright._eager.numpy.shapes import read_size
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.sizes import tensor_of
@@ -70,8 +71,8 @@ def _backwards(
 
 
 def _bound(emit: Emitter, bound: Any) -> Any:
-    if isinstance(bound, np.ndarray) and not bound.ndim:
-        bound = bound[()]
+    if hasattr(bound, "__index__") and not isinstance(bound, Symbolic):
+        bound = operator.index(bound)
     if isinstance(bound, Value) and (bound.shape or not bound.dtype):
         raise OperandTypeError(f"A slice's bound is one integer, not {bound!r:.80}.")
     bound = None if bound is None else read_size(emit, bound, "A slice's bound")

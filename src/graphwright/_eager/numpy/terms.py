@@ -10,6 +10,7 @@ import numpy as np
 
 from graphwright._dims import Dim, Size, Symbolic, product
 from graphwright._dims.formulas import kind_of
+from graphwright._eager.numpy import arithmetic
 from graphwright._eager.numpy.indices import index, known_shape
 from graphwright._eager.numpy.kernels import ORDERING, DType, NotCovered, working_dtype
 from graphwright._eager.ops.emitter import Emitter
@@ -37,6 +38,8 @@ def _operator(
                     return self.of(np.asarray(fold(a.array, b.array)))
         if self.emit.opset < 12 and op_type.endswith("OrEqual"):
             return a.op(op_type.removesuffix("OrEqual"), b) | (a == b)
+        if self.emit.opset < 11 and op_type == "Equal":
+            return a.of(arithmetic.equal(a.emit, a.value, b.value))
         return a.op(op_type, b)
 
     return method

@@ -280,29 +280,30 @@ inline EsTensorHolder detail::Call(EsCGraphBuilder *builder, const char *domain,
     return EsTensorHolder(Check(EsCallOperator(&call)));
 }
 
+// They promote as Python's do, and `/` is a true division.
 // One side is always a holder, so that these never capture arithmetic on other types.
-#define ES_DEFINE_OPERATOR(sign, op_type)                                                \
+#define ES_DEFINE_OPERATOR(sign)                                                         \
     inline EsTensorHolder operator sign(const EsTensorHolder &a, const EsTensorHolder &b) { \
-        return detail::Call(nullptr, "", op_type, {a, b});                               \
+        return detail::Call(nullptr, "", #sign, {a, b});                                 \
     }                                                                                    \
     inline EsTensorHolder operator sign(const EsTensorHolder &a, const EsTensorLike &b) { \
-        return detail::Call(nullptr, "", op_type, {a, b});                               \
+        return detail::Call(nullptr, "", #sign, {a, b});                                 \
     }                                                                                    \
     inline EsTensorHolder operator sign(const EsTensorLike &a, const EsTensorHolder &b) { \
-        return detail::Call(nullptr, "", op_type, {a, b});                               \
+        return detail::Call(nullptr, "", #sign, {a, b});                                 \
     }                                                                                    \
     inline EsTensorHolder &operator sign##=(EsTensorHolder &a, const EsTensorLike &b) {  \
         return a = a sign b;                                                             \
     }
 
-ES_DEFINE_OPERATOR(+, "Add")
-ES_DEFINE_OPERATOR(-, "Sub")
-ES_DEFINE_OPERATOR(*, "Mul")
-ES_DEFINE_OPERATOR(/, "/")  // Div; an integer holder beside a floating literal becomes float32
+ES_DEFINE_OPERATOR(+)
+ES_DEFINE_OPERATOR(-)
+ES_DEFINE_OPERATOR(*)
+ES_DEFINE_OPERATOR(/)
 #undef ES_DEFINE_OPERATOR
 
 inline EsTensorHolder operator-(const EsTensorHolder &x) {
-    return detail::Call(nullptr, "", "Neg", {x});
+    return detail::Call(nullptr, "", "-", {x});
 }
 
 }  // namespace ge::es

@@ -129,7 +129,7 @@ int EsEndBlock(EsCGraphBuilder *builder);
 typedef struct EsOperatorCall {
     EsValue builder;    /* EsBuilderValue(...), or EsNoValue() to take it from the operands */
     const char *domain; /* NULL for the standard operators */
-    const char *op_type; /* or "/", for division as Python's operator does it */
+    const char *op_type; /* or a sign such as "/", for Python's operator on holders */
     const EsValue *inputs; /* holders, tensors, or literals, which take the type that fits */
     int64_t input_num;
     const EsValue *attributes; /* each from EsNamed */
