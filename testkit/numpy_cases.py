@@ -212,6 +212,30 @@ SUMS = [
     """),
 ]
 
+# A complex result is compared by its parts.
+_PARTS = "z = {}; z.real, z.imag".format
+_REGULAR = "a = np.add(mask[..., None], np.eye(4, dtype=x.dtype)[::-1] * 5); "
+FOURIER = [
+    *map(_PARTS, each("fft.fft fft.ifft fft.rfft fft.ihfft", "F(x)", "F(t, 5, 1, 'ortho')")),
+    *map(_PARTS, each("fft.fft2 fft.ifft2 fft.rfft2", "F(t)", "F(x, (3, 6), norm='forward')")),
+    *map(_PARTS, each("fft.fftn fft.ifftn fft.rfftn", "F(t)", "F(t, (-1, 3), (1, 0))")),
+    *each("fft.irfft fft.hfft", "F(x)", "F(np.fft.fft(x), 7, 0)", "F(np.fft.fft(x, axis=0), n, 0)"),
+    *each("fft.irfft2 fft.irfftn", "F(np.fft.rfft2(t))", "F(x, (n, 3), (0, 1), 'ortho')"),
+    *each("fft.fftshift fft.ifftshift", "F(t)", "F(np.fft.fft(x), 0).imag"),
+]
+SOLVING = [
+    *(_REGULAR + call for call in each("linalg.inv linalg.slogdet linalg.det", "F(a)")),
+    *(_REGULAR + call for call in each("linalg.solve", "F(a, w)", "F(a, m)", "F(a[:, None], a)")),
+    _REGULAR + "np.linalg.matrix_power(a, -2)",
+    *each(
+        "linalg.cholesky",
+        "F(np.add(np.eye(n, like=x) * n, k[:, :1] > 1))",
+        "F(np.add(mask[..., None], np.eye(4) * 5), upper=True)",
+    ),
+]
+SUMS += [*FOURIER, *SOLVING]
+ELEMENTWISE += ["np.angle(x)", "np.angle(x, True)"]
+
 if not hasattr(np, "matvec"):  # an older NumPy, whose cov also takes one row for a vector
     NEWER = ("matvec", "vecmat", "unstack", "cumulative_", "rowvar=False")
     MOVES, SUMS = ([c for c in group if not any(n in c for n in NEWER)] for group in (MOVES, SUMS))

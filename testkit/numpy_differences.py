@@ -35,10 +35,10 @@ OPSETS = (23, 23, 18, 17, 13)
 SIZES = (0, 1, 2, 4, 7)
 PROGRAMS = [*ELEMENTWISE, *MOVES, *SUMS]
 # What may be refused, and below which opset.
-FIRST_OPSETS = {"bitwise_(and|or|xor)": 18, r"bincount|histogram|\.at\(": 16}
+FIRST_OPSETS = {"bitwise_(and|or|xor)": 18, r"bincount|histogram|\.at\(": 16, "fft": 17}
 # NumPy's own result is arbitrary for these: on an empty array, and with NaN or infinity.
-NOT_EMPTY = r"power\(x, -1|nanquantile|nanpercentile|bincount\(k\[:, 0\], v"
-ONLY_FINITE = "unique_inverse|unique_all|multi_dot|axes=0|iji|bnd"
+NOT_EMPTY = r"power\(x, -1|nanquantile|nanpercentile|bincount\(k\[:, 0\], v|irfft|hfft"
+ONLY_FINITE = "unique_inverse|unique_all|multi_dot|axes=0|iji|bnd|fft|inv|solve"
 
 
 def evaluate(program, operands):

@@ -12,7 +12,7 @@ from graphwright._dims import Symbolic
 from graphwright._dims.formulas import kind_of
 from graphwright._eager.handle import Handle
 from graphwright._eager.numpy import arithmetic, shapes
-from graphwright._eager.numpy.dispatch import call_named
+from graphwright._eager.numpy.dispatch import call_named, is_complex
 from graphwright._eager.numpy.indices import index
 from graphwright._eager.numpy.methods import ArrayMethods
 from graphwright._eager.ops.emitter import Emitter
@@ -227,6 +227,10 @@ def held(space: Workspace, operands: Iterable[Any]) -> list[Any]:
 
 def operate(name: str, left: Any, right: Any) -> TensorHolder:
     """Python's operator for the ufunc of this name: the ufunc, but it brings in no float64."""
+    if is_complex((left, right)):
+        from graphwright._eager.numpy import complexes
+
+        return complexes.operate(name, left, right)  # type: ignore[no-any-return]
     space = gather(None, (left, right))[0]
     if left is None or right is None:
         raise TypeError("An operand is a holder, a number, a list or an array, not None.")

@@ -87,9 +87,24 @@ def test_types_constants_and_versions(x):
     assert xp.result_type(x, xp.float64) == xp.float64 and not xp.can_cast(x, xp.int64)
     info = xp.__array_namespace_info__()
     assert list(info.dtypes(kind="real floating")) == ["float32", "float64"]
-    assert info.default_device() == x.device and not hasattr(xp, "fft")
+    assert info.default_device() == x.device and not hasattr(xp.linalg, "svd")
     with pytest.raises(ValueError, match="version"):
         x.__array_namespace__(api_version="1999.12")
+
+
+def test_signatures_and_plain_python_results(x):
+    xp = x.__array_namespace__()
+    assert {"axis", "dtype", "keepdims"} <= inspect.signature(xp.sum).parameters.keys()
+    assert "upper" in inspect.signature(xp.linalg.cholesky).parameters
+    assert type(xp.finfo(xp.float32).eps) is float and xp.finfo(xp.float32).eps == 2.0**-23
+    assert type(xp.meshgrid(x[0])) is type(xp.broadcast_arrays(x, x[0])) is list
+
+
+def test_odd_functions_keep_the_sign_of_zero(b):
+    x = b.create_input(name="x", data_type=float, shape=[2])
+    odd = (np.arcsin, np.arcsinh, np.arctan, np.arctanh, np.sinh, np.expm1, np.log1p)
+    for result in b.run({"x": [-0.0, 0.0]}, [function(x) for function in odd]).values():
+        assert np.signbit(result).tolist() == [True, False]
 
 
 @pytest.mark.parametrize(

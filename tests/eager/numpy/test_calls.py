@@ -4,7 +4,6 @@ import operator
 import os
 import subprocess
 import sys
-import types
 
 import ml_dtypes
 import numpy as np
@@ -44,7 +43,7 @@ def test_a_function_gives_float64_where_its_operator_does_not(x, left):
 @pytest.mark.parametrize(
     ("call", "error", "text"),
     [
-        (lambda x: np.fft.fft(x), TypeError, "fft.fft does not take a holder"),
+        (lambda x: np.linalg.qr(x), TypeError, "linalg.qr does not take a holder"),
         (lambda x: np.emath.sqrt(x), TypeError, "scimath.*sqrt"),
         (lambda x: np.pad(x, 1, "median"), TypeError, "pad .* mode='median'"),
         (lambda x: np.unique(x, axis=1), TypeError, "unique .* items of n"),
@@ -54,7 +53,7 @@ def test_a_function_gives_float64_where_its_operator_does_not(x, left):
         (lambda x: np.unstack(x), TypeError, "number of results"),
         (lambda x: np.add(x, 1, where=True, order="F"), TypeError, "order"),
         (lambda x: np.add(x, 1, where=[True, False, True]), TypeError, "no out"),
-        (lambda x: np.add(x, 1j), TypeError, "complex128"),
+        (lambda x: np.maximum(x, 1j), TypeError, "complex"),
         (lambda x: np.add(x, object()), TypeError, "not a holder"),
         (lambda x: np.linalg.norm(x, 2), TypeError, "ord=2"),
         (lambda x: np.sum(x, out=np.zeros((), np.float32)), TypeError, "cannot take in"),
@@ -84,12 +83,10 @@ def test_what_the_types_or_the_opset_do_not_allow(refused):
     x = b.create_input(data_type=np.int32, shape=[4])
     with refused(b, gw.SchemaError, "(?s)bitwise_and .*18.*convert_opset"):
         np.bitwise_and(x, np.int64(1))
-    unranked, wide = of_unknown_rank(b), b.create_input(data_type=np.float64, shape=[2, 2])
+    unranked = of_unknown_rank(b)
     assert np.hypot(np.tanh(unranked), np.zeros_like(unranked)).dtype == np.float32
     with refused(b, gw.ShapeError, "rank"):
         np.sort(unranked)
-    with refused(b, TypeError, "no Det"):
-        np.linalg.det(wide)
 
 
 def test_another_builders_holder_is_refused(b, x, refused):
@@ -164,13 +161,6 @@ def test_bfloat16_is_computed_in_float32(x):
         return np.sort(np.hypot(np.tanh(a), np.abs(a))).astype(np.float32)
 
     np.testing.assert_allclose(value_of(program(x)), program(DATA), rtol=1e-2)
-
-
-def test_scipys_erf(x, monkeypatch):
-    """A ufunc of that name stands in for it, since SciPy is no dependency."""
-    erf = type("ufunc", (), {"__name__": "erf"})()
-    monkeypatch.setitem(sys.modules, "scipy.special", types.SimpleNamespace(erf=erf))
-    assert x.__array_ufunc__(erf, "__call__", x).producer.op_type == "Erf"
 
 
 def test_the_members_of_an_array(b, x):

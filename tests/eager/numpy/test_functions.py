@@ -26,7 +26,8 @@ def test_each_function_is_in_a_program():
     # All ufuncs share the code of these methods.
     missing = {name for name in missing if not name.endswith((".accumulate", ".outer", ".reduce"))}
     missing = {name for name in missing if hasattr(np, name.partition(".")[0])}
-    assert missing == {"ndarray.__setitem__"}
+    elsewhere = {"fft.fftfreq", "fft.rfftfreq", "strings.lower", "strings.upper"}
+    assert missing == {"ndarray.__setitem__", *elsewhere}
 
 
 def test_interp_on_one_point_and_on_none():

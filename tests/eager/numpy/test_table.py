@@ -1,11 +1,11 @@
-"""docs/numpy.md lists what is covered. Run this file to rewrite its table."""
+"""docs/numpy-functions.md lists what is covered. Run this file to rewrite its table."""
 
 import sys
 from pathlib import Path
 
 from graphwright._eager.numpy import dispatch
 
-PAGE = Path(__file__).parents[3] / "docs" / "numpy.md"
+PAGE = Path(__file__).parents[3] / "docs" / "numpy-functions.md"
 HEAD = "| Family | Functions |\n|---|---|\n"
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
-from types import ModuleType
+from contextlib import suppress
+from functools import partial, update_wrapper
+from operator import attrgetter
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -51,7 +53,10 @@ class _Functions(ModuleType):
             covered = getattr(function, "__name__", name)
         if covered not in dispatch.implementations() and covered not in dispatch.ON_ELEMENT_TYPES:
             raise AttributeError(f"{self.__name__} has no {name!r}.")
-        return partial(self._call, covered)
+        call = partial(self._call, covered)
+        with suppress(AttributeError):  # it takes what NumPy's takes, and so has its signature
+            update_wrapper(call, attrgetter(covered)(np), updated=())
+        return call
 
     def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         return dispatch.call_named(self._space, name, arguments, keywords)
@@ -69,19 +74,28 @@ class _Functions(ModuleType):
 class Namespace(_Functions):
     def __init__(self, space: Workspace) -> None:
         super().__init__(space)
-        vars(self).update(_CONSTANTS, linalg=_Functions(space, "linalg."))
+        extensions = {name: _Functions(space, f"{name}.") for name in ("fft", "linalg")}
+        vars(self).update(_CONSTANTS, **extensions, special=_Functions(space, "scipy.special."))
 
     def __array_namespace_info__(self) -> Info:
         return Info()
 
     def finfo(self, type: Any, /) -> Any:
-        return np.finfo(type.dtype if isinstance(type, Handle) else type)
+        limits = np.finfo(self.result_type(type))
+        numbers = {n: float(getattr(limits, n)) for n in ("eps", "max", "min", "smallest_normal")}
+        return SimpleNamespace(**numbers, bits=limits.bits, dtype=limits.dtype)
 
     def iinfo(self, type: Any, /) -> Any:
         return np.iinfo(type.dtype if isinstance(type, Handle) else type)
 
     def from_dlpack(self, x: Any, /, *, device: Any = None, copy: Any = None) -> Any:
         return self.asarray(x if isinstance(x, Handle) else np.from_dlpack(x), device=device)
+
+    def meshgrid(self, *arrays: Any, indexing: str = "xy") -> list[Any]:
+        return list(self._call("meshgrid", *arrays, indexing=indexing))
+
+    def broadcast_arrays(self, *arrays: Any) -> list[Any]:
+        return list(self._call("broadcast_arrays", *arrays))
 
     def expand_dims(self, x: Any, /, axis: Any = 0) -> Any:
         return self._call("expand_dims", x, axis)

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphwright._eager.handle import Handle
+from graphwright._eager.ops.sizes import leaves
 from graphwright._eager.workspace import Workspace
 from graphwright._families import load_families
 
@@ -88,6 +89,25 @@ class UfuncHook(threading.local):
         return call_named(holder._space, name, operands, keywords)
 
 
+class Complex:
+    """The base of `ComplexHolder`, which loads with the functions."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.result_type(vars(self)["real"].dtype, 1j)
+
+
+def is_complex(arguments: Sequence[Any]) -> bool:
+    """Whether a complex number, array, holder or dtype is among them."""
+    for x in leaves(arguments):
+        kind = x if type(x) is type else type(x)
+        if isinstance(x, np.ndarray | np.dtype):
+            kind = np.result_type(x).type
+        if issubclass(kind, (complex, np.complexfloating, Complex)):
+            return True
+    return False
+
+
 def call_named(
     space: Workspace, name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]
 ) -> Any:
@@ -96,10 +116,14 @@ def call_named(
         return getattr(np, name)(*(_stand_in(name, x) for x in arguments), **given)
     if name in ("shape", "ndim") and isinstance(x := [*arguments, *keywords.values()][0], Handle):
         return x.shape if name == "shape" else x.rank
+    if name.startswith("fft.") or is_complex([*arguments, *keywords.values()]):
+        from graphwright._eager.numpy import complexes
+
+        return complexes.call(space, name, arguments, keywords)
     if name not in implementations():
         raise TypeError(
             f"NumPy's {name} does not take a holder: write it with the functions that "
-            "docs/numpy.md lists, or with the operators in graphwright.op."
+            "docs/numpy-functions.md lists, or with the operators in graphwright.op."
         )
     from graphwright._eager.numpy.registry import call
 
@@ -117,4 +141,4 @@ def implementations() -> Mapping[str, Implementation]:
 def _stand_in(name: str, given: Any) -> Any:
     if isinstance(given, Handle) and given.dtype is None:
         raise TypeError(f"NumPy's {name} needs the element type of {given}.")
-    return np.empty(0, given.dtype) if isinstance(given, Handle) else given
+    return np.empty(0, given.dtype) if isinstance(given, Handle | Complex) else given

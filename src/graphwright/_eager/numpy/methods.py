@@ -55,6 +55,12 @@ class ArrayMethods(Handle):
         """With the last two axes swapped."""
         return self.swapaxes(-1, -2)
 
+    @property
+    def real(self) -> Self:
+        """This holder."""
+        return self
+
+    imag = property(_method("imag"), doc="Zeros.")  # type: ignore[arg-type]
     all = _method("all")
     any = _method("any")
     argmax = _method("argmax")
@@ -62,6 +68,7 @@ class ArrayMethods(Handle):
     argpartition = _method("argpartition")
     argsort = _method("argsort")
     clip = _method("clip")
+    conj = _method("conj", "conjugate")
     copy = _method("copy")
     cumprod = _method("cumprod")
     cumsum = _method("cumsum")

@@ -16,10 +16,15 @@ from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term, promoted
 from graphwright._eager.numpy.ufuncs import plain, ufunc
 
-plain(__name__, add=operator.add, subtract="Sub", multiply=operator.mul, divide="Div")
+plain(__name__, subtract="Sub", multiply=operator.mul, divide="Div")
 plain(__name__, negative=operator.neg, positive=lambda x: x, conjugate=lambda x: x)
 plain(__name__, absolute=abs, fabs=abs, sign="Sign", maximum=maximum, minimum=lesser)
 plain(__name__, square=lambda x: x * x, sqrt="Sqrt", rint="Round")
+
+
+@ufunc(widens=False)
+def add(a: Term, b: Term) -> Term:
+    return a.op("StringConcat", b) if a.dtype == object else a + b
 
 
 @ufunc(widens=False)

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from graphwright._eager.numpy.basics import is_inf, is_nan, lesser, maximum, nonzero_or_one, where
-from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term
 from graphwright._eager.numpy.ufuncs import plain, ufunc
 
@@ -30,8 +29,8 @@ def exp2(x: Term) -> Term:
 def expm1(x: Term) -> Term:
     """Near 0, the rounding error of `exp(x)` cancels against that of its logarithm."""
     grown = x.op("Exp")
-    near = where(grown == 1, x, (grown - 1) * (x / nonzero_or_one(maximum(grown, 0.5).op("Log"))))
-    return where(abs(x) < 0.5, near, grown - 1)
+    near = (grown - 1) * (x / nonzero_or_one(maximum(grown, 0.5).op("Log")))
+    return where(abs(x) >= 0.5, grown - 1, where(abs(grown - 1) > 0, near, x))
 
 
 @ufunc()
@@ -39,7 +38,7 @@ def log1p(x: Term) -> Term:
     """The factor undoes the rounding of `1 + x`."""
     whole = x + 1
     factor = x / nonzero_or_one(whole - 1)
-    return where((whole == 1) | (x == np.inf), x, whole.op("Log") * factor)
+    return where((abs(whole - 1) > 0) & (x < np.inf), whole.op("Log") * factor, x)
 
 
 def _logarithm(base: float, x: Term) -> Term:
@@ -110,9 +109,3 @@ def nextafter(start: Term, goal: Term) -> Term:
     gap = exp2(maximum(binade, limits.minexp) - limits.nmant)
     stepped = where(is_inf(x), abs(way) * x.op("Sign") * float(limits.max), x + way * gap)
     return where(x == goal, goal, stepped)
-
-
-@covers("scipy.special.erf")
-def erf(x: Term) -> Term:
-    """GELU is often written with SciPy's, which arrives as a ufunc too."""
-    return (x if x.is_float else x.astype(np.float64)).op("Erf")

@@ -6,13 +6,9 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
-import numpy as np
-
 from graphwright._dims import product
 from graphwright._eager.numpy.basics import (
     axes_of,
-    by_squaring,
-    expand,
     flat,
     lanes,
     moved,
@@ -22,7 +18,6 @@ from graphwright._eager.numpy.basics import (
     with_axes,
     with_rank,
 )
-from graphwright._eager.numpy.functions.creation import eye
 from graphwright._eager.numpy.functions.reductions import total
 from graphwright._eager.numpy.functions.selection import diagonal
 from graphwright._eager.numpy.kernels import NotCovered
@@ -124,18 +119,3 @@ def last_trace(x: Term, /, *, offset: int = 0, dtype: Any = None) -> Term:
 @covers("linalg.multi_dot")
 def multi_dot(arrays: Sequence[Term]) -> Term:
     return reduce(matmul, arrays)
-
-
-@covers("linalg.matrix_power")
-def matrix_power(a: Term, n: int) -> Term:
-    require_equal(a.shape[axes_of(a, -2)[0]], a.shape[-1], "The sides of the matrix")
-    if (count := a.of(n).__index__()) < 0:
-        raise NotCovered(" with a negative power: ONNX has no inverse")
-    if not count:
-        return expand(eye(a.shape[-1], dtype=a.dtype, like=a), a.shape)
-    return by_squaring(matmul, a, count)
-
-
-@covers("linalg.det")
-def det(a: Term) -> Term:
-    return (a if a.is_float else a.astype(np.float64)).op("Det")

@@ -24,6 +24,7 @@ from graphwright._eager.numpy.basics import (
     with_axes,
     with_rank,
 )
+from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term
 from graphwright._errors import ShapeError
@@ -58,6 +59,8 @@ def _accumulated(
     where: Term | None = None,
 ) -> Term:
     """onnxruntime's reductions take integers through float64, and its MatMul and Mul do not."""
+    if a.dtype == object:
+        raise NotCovered(" of strings: join them with np.add")
     axes, x = axes_of(a, axis), masked(_accumulator(a, dtype), where, int(not is_sum))
     if x.is_float:
         result = reduced("ReduceSum" if is_sum else "ReduceProd", x, axes, keepdims)

@@ -8,7 +8,7 @@ from functools import wraps
 
 import numpy as np
 
-from graphwright._eager.numpy.basics import lesser, maximum, nonzero_or_one, where
+from graphwright._eager.numpy.basics import is_nan, lesser, maximum, nonzero_or_one, where
 from graphwright._eager.numpy.functions.algebra import copysign, signbit
 from graphwright._eager.numpy.functions.exponentials import LN2, expm1, log1p
 from graphwright._eager.numpy.registry import covers
@@ -22,13 +22,16 @@ _STEEP = 1e30  # a tangent whose angle rounds to a right one
 plain(__name__, sin="Sin", cos="Cos", tanh="Tanh")
 
 
-def _in_float64(op_type: str) -> Callable[[_Unary], _Unary]:
+def _in_float64(op_type: str, is_odd: bool = False) -> Callable[[_Unary], _Unary]:
     """onnxruntime has this operator only for float32. The formula serves for float64."""
 
     def register(formula: _Unary) -> _Unary:
         @wraps(formula)
         def kernel(x: Term) -> Term:
-            return formula(x) if x.dtype == np.float64 else x.op(op_type)
+            if x.dtype != np.float64:
+                return x.op(op_type)
+            # onnxruntime's Where keeps the sign of a zero only in its last operand.
+            return where(abs(x) > 0, formula(x), x) if is_odd else formula(x)
 
         return ufunc(widens=False)(kernel)
 
@@ -40,7 +43,7 @@ def tan(x: Term) -> Term:
     return x.op("Sin") / x.op("Cos")
 
 
-@_in_float64("Atan")
+@_in_float64("Atan", is_odd=True)
 def arctan(x: Term) -> Term:
     """The angle in float32, plus the tangent of what is missing."""
     x = lesser(maximum(x, -_STEEP), _STEEP)
@@ -49,7 +52,7 @@ def arctan(x: Term) -> Term:
     return rough + (x * cosine - sine) / (cosine + x * sine)
 
 
-@_in_float64("Asin")
+@_in_float64("Asin", is_odd=True)
 def arcsin(x: Term) -> Term:
     return arctan(x / maximum(((1 - x) * (1 + x)).op("Sqrt"), 1 / _STEEP))
 
@@ -59,7 +62,7 @@ def arccos(x: Term) -> Term:
     return 2 * arctan(((1 - x) / where(x == -1, _STEEP**-2, 1 + x)).op("Sqrt"))
 
 
-@_in_float64("Sinh")
+@_in_float64("Sinh", is_odd=True)
 def sinh(x: Term) -> Term:
     size = abs(x)
     grown, root = expm1(size), (size / 2).op("Exp")
@@ -72,7 +75,7 @@ def cosh(x: Term) -> Term:
     return root / 2 * root + 0.5 / (root * root)
 
 
-@_in_float64("Asinh")
+@_in_float64("Asinh", is_odd=True)
 def arcsinh(x: Term) -> Term:
     size, square = abs(x), x * x
     near = log1p(size + square / (1 + (1 + square).op("Sqrt")))
@@ -85,7 +88,7 @@ def arccosh(x: Term) -> Term:
     return where(x < _HUGE, near, x.op("Log") + LN2)
 
 
-@_in_float64("Atanh")
+@_in_float64("Atanh", is_odd=True)
 def arctanh(x: Term) -> Term:
     return (log1p(x) - log1p(-x)) / 2
 
@@ -96,6 +99,13 @@ def arctan2(y: Term, x: Term) -> Term:
     slope = where(run == 0, maximum(rise, _STEEP), rise / nonzero_or_one(run))
     angle = arctan(where(rise == run, rise.op("Sign"), slope))
     return copysign(where(signbit(x), math.pi - angle, angle), y)
+
+
+@covers()
+def angle(z: Term, deg: bool = False) -> Term:
+    dtype = np.angle(np.zeros(1, z.dtype)).dtype
+    turn = signbit(x := z.astype(dtype).widened()).astype(dtype) * (180 if deg else math.pi)
+    return where(is_nan(x), np.nan, turn)
 
 
 @ufunc("radians")
