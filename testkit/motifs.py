@@ -143,7 +143,7 @@ def reduce(d, x):
 def views(d, x):
     for _ in range(d.randint(1, 3)):
         rank = x.rank or 0
-        units = [axis for axis, size in enumerate(x.shape or ()) if size == 1]
+        units = [axis for axis, size in enumerate(x.shape or ()) if gw.same(size, 1)]
         x = d.choice(
             [
                 lambda x=x, rank=rank: op.Unsqueeze(x, [d.randint(-rank - 1, rank)]),
@@ -169,7 +169,7 @@ def computed_reshape(d, x):
     if d.coin(0.4):
         parts = d.shuffled(parts)
     if has_free_size := d.coin(0.4):
-        need(0 not in x.shape)  # -1 beside a 0 is undefined
+        need(0 not in x._value.shape)  # -1 beside a 0 is undefined
         parts[d.randrange(len(parts))] = ints(-1)
     if d.coin(0.3):
         parts.insert(d.randint(0, len(parts)), ints(1))
@@ -184,8 +184,8 @@ def expands(d, x):
         other = d.choice(d.pool)
         parts = [ints(d.choice([1, 2]))] * d.coin() + [
             size_of(d, other, d.axis(other))
-            if size == 1 and d.coin(0.3)
-            else ints(d.choice([1, 3 if size == 1 else 1]))
+            if gw.same(size, 1) and d.coin(0.3)
+            else ints(d.choice([1, 3 if gw.same(size, 1) else 1]))
             if d.coin()
             else size_of(d, x, axis)
             for axis, size in enumerate(x.shape)
@@ -414,7 +414,7 @@ def as_heads(d, x):
 @motif
 def rotary(d, x):
     x = as_heads(d, x)
-    need(x.rank == 4 and x.shape[3] in (2, 4, 6))
+    need(x.rank == 4 and x._value.shape[3] in (2, 4, 6))
     half = x.shape[3] // 2
     steps = op.Range(np.int64(0), op.Squeeze(size_of(d, x, 2), [0]), np.int64(1))
     angles = op.Unsqueeze(op.Cast(steps, to=x.dtype), [1]) * d.numbers([half], x.dtype)
@@ -441,7 +441,7 @@ def attention(d, x):
     scores = d.choice([lambda: scores / 2, lambda: scores * -0.5, lambda: scores])()
     if d.coin(0.7):
         mask = op.ReduceSum(op.Sin(scores), d.sample(range(4), d.randint(1, 3)))
-        mask = op.Squeeze(mask, [0]) if mask.shape[0] == 1 and d.coin() else mask
+        mask = op.Squeeze(mask, [0]) if gw.same(mask.shape[0], 1) and d.coin() else mask
         mask = d.choice([mask, d.held(d.numbers(d.beside(scores), q.dtype))])
         if d.coin(0.4):
             # onnxruntime adds half floats as floats, so their lowest would not swamp a score.

@@ -105,11 +105,7 @@ def swapped_operands(b, node, rng, feeds):
 
 def dropped_node(b, node, rng, feeds):
     result = node.output
-    alike = [
-        x
-        for x in node.inputs
-        if x is not None and (x.dtype, x.shape) == (result.dtype, result.shape)
-    ]
+    alike = [x for x in node.inputs if x is not None and x._value.type is result._value.type]
     if len(node.outputs) > 1 or node.op_type in ("Identity", "Cast"):
         raise NotHere
     b.replace_node(node, [kept := pick(rng, alike)])

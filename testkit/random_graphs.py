@@ -57,7 +57,7 @@ class Dice(random.Random):
 
     def like(self, x):
         """A value of the same type and shape."""
-        twins = [y for y in self.pool if (y.dtype, y.shape) == (x.dtype, x.shape) and y.shape]
+        twins = [y for y in self.pool if y._value.type is x._value.type and y.shape]
         return self.choice([x, *twins])
 
     @contextmanager

@@ -50,7 +50,7 @@ def members(path, cls):
         member = getattr(cls, name, None)
         yield f"{path}.{name}{signature(member) if inspect.isroutine(member) else ''}"
     for name in [name for name in names if not MACHINERY.fullmatch(name)]:
-        if re.fullmatch(r"__\w+__", name) and inspect.isfunction(getattr(cls, name, None)):
+        if re.fullmatch(r"__\w+__", name) and inspect.isroutine(getattr(cls, name, None)):
             yield f"{path}.{name}"
 
 

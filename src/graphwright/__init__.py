@@ -23,6 +23,7 @@ _PUBLIC = {
     "graphwright._dims": ["Dim", "UndecidedError"],
     "graphwright._dims.bounds": ["dim"],
     "graphwright._eager": ["TensorHolder", "TensorLike"],
+    "graphwright._eager.handle": ["same"],
     "graphwright._eager.node": ["MatchedNode", "Node"],
     "graphwright._eager.ops.custom": ["CustomOperator", "define_operator"],
     "graphwright._eager.subgraphs.control": ["cond", "scan", "while_loop"],

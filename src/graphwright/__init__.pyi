@@ -30,6 +30,7 @@ if typing.TYPE_CHECKING:
     from graphwright._dims.bounds import dim as dim
     from graphwright._eager import TensorHolder as TensorHolder
     from graphwright._eager import TensorLike as TensorLike
+    from graphwright._eager.handle import same as same
     from graphwright._eager.node import MatchedNode as MatchedNode
     from graphwright._eager.node import Node as Node
     from graphwright._eager.ops.custom import CustomOperator as CustomOperator

@@ -84,7 +84,7 @@ def random_graph(seed, steps=30):
         choices = [
             lambda x, y: op.Tanh(x),
             lambda x, y: op.Identity(x),
-            lambda x, y: x * y if x.shape == y.shape else op.Concat(x, y, axis=0),
+            lambda x, y: x * y if gw.same(x.shape, y.shape) else op.Concat(x, y, axis=0),
             lambda x, y: op.ReduceSum(y, [0]) + x,
             lambda x, y: op.Tanh(x @ op.Transpose(y)) @ y,
             lambda x, y: op.Where(x > 0, x, 0.5),

@@ -21,6 +21,7 @@ from graphwright._dims import (
     substitute,
     upper,
 )
+from graphwright._dims.dim import symbol
 from testkit.support import ROOT
 
 SUMS = [gw.dim(f"a{i}", max=9) + gw.dim(f"b{i}", max=9) - 1 for i in range(40)]
@@ -71,7 +72,7 @@ def test_bounds_and_numbers_of_any_magnitude():
 
 
 def test_equalities_are_followed_only_while_the_size_stays_short():
-    facts, names = Facts(), [gw.dim(f"s{i}") for i in range(20)]
+    facts, names = Facts(), [symbol(f"s{i}") for i in range(20)]
     for size, following in itertools.pairwise(names):
         facts.replace(size, product([following] * 4))
     resolved = facts.resolve(names[0])
@@ -87,7 +88,7 @@ def test_a_text_past_the_limits_is_a_name_and_gives_no_warning(text):
 
 
 def test_a_fact_that_makes_a_divisor_zero_is_not_followed():
-    facts, n, m = Facts(), gw.dim("n"), gw.dim("m")
+    facts, n, m = Facts(), symbol("n"), symbol("m")
     facts.equate(n, m // (n - 1))
     facts.replace(n, 1)
     assert facts.resolve(m % (n - 1)) == m % (n - 1)

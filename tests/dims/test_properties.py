@@ -20,8 +20,9 @@ from graphwright._dims import (
     parse,
     upper,
 )
+from graphwright._dims.dim import symbol
 
-SYMBOLS = {"a": gw.dim("a"), "b": gw.dim("b", min=1), "c": gw.dim("c", min=2, max=9)}
+SYMBOLS = {"a": symbol("a"), "b": symbol("b", 1), "c": symbol("c", 2, 9)}
 POINTS = [
     dict(zip("abc", sizes, strict=True))
     for sizes in itertools.product([0, 1, 2, 5, 37], [1, 2, 3, 16], [2, 3, 9])

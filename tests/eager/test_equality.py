@@ -1,4 +1,4 @@
-"""`==` and `!=` compare elements where a tensor is wanted, and values where Python asks."""
+"""`==` and `!=` compare elements where a tensor is wanted, and tell Python what is proven."""
 
 import numpy as np
 import pytest
@@ -67,25 +67,23 @@ def test_strings(b):
     assert b.run({"words": ["b", "a"]})["y"].tolist() == [False, True]
 
 
-def test_to_python_it_is_identity_and_adds_no_node(b, xy):
+def test_a_look_up_adds_no_node(b, xy):
     x, y = xy
     before = b.to_onnx()
-    unfit, foreign = np.dtype(np.int8), gw.GraphBuilder().create_input()
-    assert x == b.value("x") and x != y and not x == y and x != foreign  # noqa: SIM201
-    assert [None, "x", (1, 2), unfit, foreign, y, x].index(b.value("x")) == 6
+    assert x == b.value("x") and x != "causal"
+    assert [None, "x", np.dtype(np.int8), x].index(b.value("x")) == 3
     assert {x: 1, y: 2}[b.value("y")] == 2 and len({x, y, b.value("x")}) == 2
-    assert [x == x, x == y] == [True, False] and f"{x == y}" == "False"
     same = x == y
     assert isinstance(same, gw.TensorHolder) and repr(same) == "<TensorHolder x == y>"
     assert (same.dtype, dims(same), same.format) == (np.bool_, ("n", 3), x.format)
     assert b.to_onnx() == before
     b.build_and_reset()
-    assert x == x and x != y
+    assert gw.same(x, x) and not gw.same(x, y)
     with pytest.raises(RuntimeError, match="reset"):
         op.Not(same)
 
 
-@pytest.mark.parametrize("other", [0, 1.5, True, B, np.float32(1)])
+@pytest.mark.parametrize("other", [0, 1.5, True, B, [0, 1, 2], (), np.float32(1)])
 def test_python_cannot_ask_about_elements(xy, other):
     with pytest.raises(TypeError, match=r"gw\.cond"):
         bool(xy[0] == other)

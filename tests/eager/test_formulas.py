@@ -84,24 +84,11 @@ def test_equality_of_sizes_as_a_condition(opset):
         assert got["loop"].shape == (12,)
 
 
-def test_to_python_equality_is_that_of_expressions(b):
-    x, y = b.create_input(shape=["n", "m", 1]), b.create_input(shape=["n", "k", 1])
-    n, m, _ = x.shape
-    assert (n == y.shape[0]) is True and (n != n) is False
-    assert not n == m and n != m and n != 3 and n != "n" and n != None  # noqa: E711, SIM201
-    assert (x.shape == y.shape) is False and (x.shape == (n, m, 1)) is True
-    assert [3, m, n].index(n) == 2 and {n: 1, m: 2}[m + 0] == 2
-    assert sum(size == 1 for size in x.shape) == 1 and ("a", "b")[n != 3] == "b"
-    assert [size == 1 for size in x.shape] == [False, False, True] and f"{n == 3}" == "False"
-    assert np.all([n != m]) and not np.any(n == m) and np.int64(2) * n is n + n
-    assert not b.nodes
-
-
 def test_what_stays_a_size(b):
     x = b.create_input(shape=["n"])
     (n,) = x.shape
     assert math.ceil(n / 4) is (n + 3) // 4 and math.floor(n / 4) is n // 4
-    assert n**2 is n * n and abs(-n) is round(n) is n
+    assert np.int64(2) * n is n + n and n**2 is n * n and abs(-n) is round(n) is n
 
 
 def test_a_formula_is_computed_once_and_in_float32(b):

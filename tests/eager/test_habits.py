@@ -48,21 +48,6 @@ def test_a_fraction_that_is_cut_off_warns(b):
             assert call().dtype.kind == "i"
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda x, y: gw.cond(x.shape == (3,), lambda: x, lambda: -x),
-        lambda x, y: gw.cond(x.shape[0] in (3, 4), lambda: x, lambda: -x),
-        lambda x, y: op.Where(not (x == y), x, y),  # noqa: SIM201
-        lambda x, y: x * (x.shape != y.shape),
-        lambda x, y: gw.while_loop(lambda s: s.shape != (8,), lambda s: s[1:], x),
-    ],
-)
-def test_a_comparison_that_python_has_decided_warns_as_a_condition(b, call):
-    with pytest.warns(gw.GraphWarning, match="Python has decided"):
-        call(b.create_input(shape=["n"]), b.create_input(shape=["m"]))
-
-
 @pytest.mark.filterwarnings("error")
 def test_what_is_meant_does_not_warn(b):
     x, whole = b.create_input(shape=["n", 3]), b.create_input(data_type=np.int64)

@@ -41,11 +41,11 @@ def test_holders_come_from_a_builder_and_keep_it_alive():
 
 def test_holders_hash_but_have_no_truth_and_no_end(b):
     x, y = b.create_input(name="x", shape=["n"]), b.create_input()
-    assert {x: 1, y: 2}[b.value("x")] == 1 and x != y and x in [None, "x", y, x]
+    assert {x: 1, y: 2}[b.value("x")] == 1 and not gw.same(x, y) and x in [None, "x", x]
     for misuse, message in [
         (bool, "gw.cond"),
         (list, "not iterable"),
-        (lambda v: bool(v == 0), "op.Equal"),
+        (lambda v: bool(v == 0), "op.Where"),
     ]:
         with pytest.raises(TypeError, match=message):
             misuse(x)

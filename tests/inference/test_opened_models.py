@@ -133,7 +133,7 @@ def test_a_traced_or_shared_size_is_not_believed_for_what_depends_on_data():
     b = open_text("""g (float[9] x, float[9] y, float[9] z) => (int64[1, 4] a, int64[1, k] b,
         int64[1, k] c) { a = NonZero(x)  b = NonZero(y)  c = NonZero(z) }""")
     a, named, other = (b.value(name).shape[1] for name in "abc")
-    assert isinstance(a, gw.Dim) and str(named) == "k" and other != named and named <= 9
+    assert isinstance(a, gw.Dim) and str(named) == "k" and not gw.same(other, named) and named <= 9
 
 
 def test_an_equality_from_a_node_that_no_output_needs_is_not_used():

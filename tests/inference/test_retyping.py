@@ -91,7 +91,7 @@ def test_twins_that_an_edit_parts_no_longer_share_a_size():
     left, right = op.LeakyRelu(x, alpha=0.0), op.LeakyRelu(x, alpha=0.0)
     found = [op.NonZero(op.Neg(left)), op.NonZero(op.Neg(right))]
     right.producer.set_attribute("alpha", 1.0)
-    assert found[0].shape != found[1].shape
+    assert not gw.same(found[0].shape, found[1].shape)
     right.producer.set_attribute("alpha", 0.0)
     assert found[0].shape == found[1].shape
 
@@ -101,7 +101,7 @@ def test_a_later_call_is_no_twin_of_what_a_node_used_to_be():
     x = b.create_input(shape=["n"])
     found = op.NonZero(edited := op.LeakyRelu(x, alpha=0.0))
     edited.producer.set_attribute("alpha", 1.0)
-    assert op.NonZero(op.LeakyRelu(x, alpha=0.0)).shape != found.shape
+    assert not gw.same(op.NonZero(op.LeakyRelu(x, alpha=0.0)).shape, found.shape)
     assert op.NonZero(op.LeakyRelu(x, alpha=1.0)).shape == found.shape
 
 
@@ -120,7 +120,7 @@ def test_a_declared_size_goes_when_the_data_behind_it_changes():
         end = Cast <to = 7> (h)  t = Slice(x, s, end)  y = Relu(t) }""")
     assert b.value("y").shape == (8,)
     b.node("act").set_attribute("alpha", 0.5)
-    assert b.value("y").shape != (8,)
+    assert not gw.same(b.value("y").shape, (8,))
     b.optimize()
     assert judge(b.to_onnx(), {"x": np.ones(8, "f"), "e": np.int64([-8])})["y"].shape == (4,)
 
@@ -132,7 +132,7 @@ def test_an_unknown_operator_keeps_its_declared_type_while_its_operands_are_alik
     b.replace_value("a", op.Tanh(b.value("x")))
     assert dims(b.value("y")) == ("n", 7)
     b.node("y").set_input(0, b.value("x")[:, :2])
-    assert b.value("y").rank == 2 and b.value("y").shape[1] != 7
+    assert b.value("y").rank == 2 and not gw.same(b.value("y").shape[1], 7)
     b.node("y").set_input(0, b.value("x").reshape(-1))
     assert (b.value("y").dtype, b.value("y").rank) == (np.float32, None)
 

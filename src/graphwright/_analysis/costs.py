@@ -10,6 +10,7 @@ from graphwright._analysis.sizes import Binding
 from graphwright._analysis.tags import SHAPE, WEIGHT, value_tags
 from graphwright._analysis.weights import all_weights
 from graphwright._dims import Size, maximum, total
+from graphwright._dims.public import public
 from graphwright._inference.call import is_data
 from graphwright._inference.flops import flops_of
 from graphwright._inference.packing import parameter_count
@@ -65,6 +66,15 @@ def model_costs(model: Model, binding: Binding | None) -> Costs:
         by_operator=_grouped(costs, lambda node: [node.op_type]),
         by_scope=_grouped(costs, _scopes),
     )
+
+
+def public_costs(costs: Costs) -> Costs:
+    by_node, by_operator, by_scope = (
+        {key: cost._replace(flops=public(cost.flops)) for key, cost in group.items()}
+        for group in (costs.by_node, costs.by_operator, costs.by_scope)
+    )
+    flops = public(costs.flops)
+    return Costs(costs.parameters, flops, costs.uncounted, by_node, by_operator, by_scope)
 
 
 def _scopes(node: Node) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from graphwright._analysis import ALIGNMENT, Binding, Liveness, Sizes, symbolic_peaks
 from graphwright._builder.state import State
 from graphwright._dims import Dim
+from graphwright._dims.public import public
 from graphwright._errors import GraphError
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Analysis(State):
                 f"The peak has no expression: {reason or 'it would be too long'}.",
                 hint="plan_memory gives the figure at given sizes, and names what it leaves out.",
             )
-        return peak.bytes
+        return public(peak.bytes)
 
     def largest_size(
         self,
@@ -66,10 +67,10 @@ class Analysis(State):
 
     def costs(self, sizes: Sizes | None = None) -> Costs:
         """Parameters and FLOPs by node, operator and scope. Symbolic unless `sizes` is given."""
-        from graphwright._analysis.costs import model_costs
+        from graphwright._analysis.costs import model_costs, public_costs
 
         model = self._settled()
-        return model_costs(model, None if sizes is None else Binding(model, sizes))
+        return public_costs(model_costs(model, None if sizes is None else Binding(model, sizes)))
 
     def weight_statistics(self, *, bins: int = 32) -> list[WeightStatistics]:
         """The statistics of every initializer and Constant, each read a piece at a time."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from graphwright._builder.state import State
 from graphwright._dims import Dim, Kind, Size, SymbolTable, as_symbol, substitute
 from graphwright._dims.bounds import checked_bounds
+from graphwright._dims.public import public
 from graphwright._errors import ShapeError, did_you_mean
 from graphwright._inference.editing import editing
 from graphwright._ir import Model
@@ -21,7 +22,7 @@ class Bounds(State):
         model, symbols = self._model, self._model.symbols
         old = symbols.get(name)
         if old is None and not model.ir_version and _is_name(name):
-            return symbols.define(name, low, high)
+            return public(symbols.define(name, low, high))
         symbol = None if old is None else as_symbol(old)
         if old is None or symbol is None or symbol.kind is not Kind.INPUT:
             offer = did_you_mean(name, [s.name for s in symbols.of_inputs()])
@@ -29,7 +30,7 @@ class Bounds(State):
         with editing(model, f"change the bounds of {symbol.name!r}", keeps_meaning=True):
             new = symbols.define(symbol.name, low, high)
             _replace_size(model, old, new)
-        return new
+        return public(new)
 
 
 def _is_name(text: str) -> bool:

@@ -16,6 +16,7 @@ from graphwright._builder.examples import ExampleValues
 from graphwright._builder.state import Slots
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
+from graphwright._eager.handle import Holders
 from graphwright._eager.holder import held
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import LITERALS, gather
@@ -117,7 +118,7 @@ class Calls(Bodies, ExampleValues):
         free = (index for index in count(self._inputs.first_free()) if not self._inputs.at(index))
         for index in islice(free, n):
             self._space.check_new_name(f"input_{index}")
-        return [self.create_input() for _ in range(n)]
+        return Holders([self.create_input() for _ in range(n)])
 
     def _read_shape(self, shape: ShapeLike) -> Shape | None:
         if isinstance(shape, (str, bytes, int, Dim)):

@@ -12,6 +12,7 @@ from onnx import ModelProto
 
 from graphwright._builder.state import Named, NodeLike, State
 from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager.handle import Holders
 from graphwright._eager.workspace import require_visible
 from graphwright._errors import GraphError
 from graphwright._inference.editing import editing, transaction
@@ -183,7 +184,7 @@ class Edits(State):
                 self._model.journal.drop(self._model.functions, (call.domain, call.op_type, ""))
                 if not had_domain and "local" not in guest.opsets:
                     self._model.journal.drop(self._graph.opsets, "local")
-        return [hold(self._space, value) for value in outputs]
+        return Holders([hold(self._space, value) for value in outputs])
 
     def inline_functions(self) -> None:
         """Replaces every call of a local function by its body, and drops the functions."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from graphwright._builder.state import NodeLike, State
 from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager.handle import Holders
 from graphwright._eager.node import Node, view, views
 from graphwright._ir import sorted_nodes
 from graphwright._ir.order import walk_nodes
@@ -20,17 +21,17 @@ class Structure(State):
     @property
     def inputs(self) -> list[TensorHolder]:
         """The holders of the inputs, in the order of their indices."""
-        return [hold(self._space, value) for value in self._graph.inputs]
+        return Holders([hold(self._space, value) for value in self._graph.inputs])
 
     @property
     def outputs(self) -> list[TensorHolder]:
         """The holders of the outputs, in the order of their indices."""
-        return [hold(self._space, value) for value in self._graph.outputs]
+        return Holders([hold(self._space, value) for value in self._graph.outputs])
 
     @property
     def initializers(self) -> list[TensorHolder]:
         """The stored constants, and the inputs that have a default. Nothing is read from disk."""
-        return [hold(self._space, value) for value in self._graph.initializers]
+        return Holders([hold(self._space, value) for value in self._graph.initializers])
 
     @property
     def opsets(self) -> dict[str, int]:

@@ -6,6 +6,7 @@ import math
 import operator
 
 from graphwright._dims.dim import Dim
+from graphwright._dims.public import public
 from graphwright._dims.table import SymbolTable, is_placeholder
 from graphwright._errors import ShapeError
 
@@ -30,7 +31,7 @@ def dim(name: str, *, min: int = 0, max: int | None = None) -> Dim:
     table = SymbolTable()
     size = table.read(name)
     if table.get(name) is not None:
-        return table.define(name, low, high)
+        return public(table.define(name, low, high))
     if (min, max) != (0, None) or not isinstance(size, Dim):
         raise ShapeError(f"A name is needed here, but {name!r} is an expression.")
-    return size
+    return public(size)

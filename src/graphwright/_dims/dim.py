@@ -24,15 +24,7 @@ from graphwright._dims.factors import (
     number_text,
     term_order,
 )
-from graphwright._dims.formulas import (
-    Equal,
-    Formula,
-    Symbolic,
-    UndecidedError,
-    Unequal,
-    as_operand,
-    formula,
-)
+from graphwright._dims.formulas import Formula, Symbolic, UndecidedError, as_operand, formula
 from graphwright._dims.interning import InternTable
 from graphwright._dims.terms import common_factor, divided, interval_low, multiplied, near, without
 
@@ -68,8 +60,9 @@ def _arithmetic(sign: str, reflected: bool = False) -> _Arithmetic:
 class Dim(Symbolic):
     """A symbolic size such as `past + seq`.
 
-    To Python, `==` says whether two are the same expression. As an operand or a condition it
-    compares the sizes when the model runs, which is also when `n / 2` is computed.
+    A comparison is a bool where the answer is proven. Otherwise `==` and `!=` serve as an operand
+    or a condition, which compares the sizes when the model runs, and `if` on them raises
+    `UndecidedError`. `same` asks whether two are proven equal.
     """
 
     __slots__ = ("__weakref__", "_name", "_symbols", "_terms", "_text")
@@ -148,13 +141,8 @@ class Dim(Symbolic):
             return product([self] * power)
         return formula("**", self, other)
 
-    def __eq__(self, other: object) -> bool:
-        return self is other or _compared(Equal, self, other)
-
-    def __ne__(self, other: object) -> bool:
-        return self is not other and _compared(Unequal, self, other)
-
-    __hash__ = object.__hash__
+    # Within the library: whether two are one expression. Users get a `PublicDim`.
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
 
     def __ge__(self, other: Size) -> bool:
         return _ordered(">=", self, other)
@@ -173,19 +161,6 @@ Size: TypeAlias = int | Dim
 
 _dims: InternTable[Dim] = InternTable()
 _factors: InternTable[Factor] = InternTable()
-
-
-def _compared(kind: type[Formula], size: Dim, other: object) -> bool:
-    """A formula, which serves as a bool."""
-    if type(other) is not int and type(other) is not Dim:
-        given, other = other, as_operand(other)
-        if other is None and hasattr(given, "__array_interface__"):
-            raise TypeError(f"{kind.operation} does not compare a dim with an array: use op.Equal.")
-        if other is None or isinstance(other, Formula):
-            return NotImplemented  # type: ignore[no-any-return]
-    made = kind()
-    made.operands = size, other
-    return made  # type: ignore[return-value]
 
 
 def _ordered(sign: str, left: object, right: object) -> bool:

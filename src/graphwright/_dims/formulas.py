@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from numbers import Integral, Number, Real
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from graphwright._dims.assumptions import note_truth
 from graphwright._errors import GraphError
 
 MOST_OPERATIONS = 200
@@ -16,36 +15,41 @@ COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 LOGICAL = frozenset(["&", "|", "^", "~"])
 ROUNDINGS = frozenset(["floor", "ceil", "trunc", "round"])
 
-# By sign: what Python does for it, and the name of NumPy's function that comes to the same.
-_OPERATIONS: dict[str, tuple[Callable[..., Any], str]] = {
-    "+": (operator.add, "add"),
-    "-": (operator.sub, "subtract"),
-    "*": (operator.mul, "multiply"),
-    "/": (operator.truediv, "divide"),
-    "//": (operator.floordiv, "floor_divide"),
-    "%": (operator.mod, "remainder"),
-    "**": (operator.pow, "power"),
-    "==": (operator.eq, "equal"),
-    "!=": (operator.ne, "not_equal"),
-    "<": (operator.lt, "less"),
-    "<=": (operator.le, "less_equal"),
-    ">": (operator.gt, "greater"),
-    ">=": (operator.ge, "greater_equal"),
-    "&": (operator.and_, "bitwise_and"),
-    "|": (operator.or_, "bitwise_or"),
-    "^": (operator.xor, "bitwise_xor"),
-    "~": (operator.not_, ""),
-    "abs": (abs, ""),
-    "floor": (math.floor, "floor"),
-    "ceil": (math.ceil, "ceil"),
-    "trunc": (math.trunc, ""),
-    "round": (round, ""),
+# NumPy's functions that come to the same as Python's.
+_UFUNCS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "floor_divide": operator.floordiv,
+    "remainder": operator.mod,
+    "power": operator.pow,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
+    "bitwise_xor": operator.xor,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "sqrt": lambda x: x**0.5,
 }
-_UFUNCS = {name: function for function, name in _OPERATIONS.values()} | {"sqrt": lambda x: x**0.5}
 
 
 class UndecidedError(TypeError):
-    """A question about sizes whose answer depends on the symbols."""
+    """A question about sizes or elements that cannot be answered until the model runs."""
+
+
+def undecided(test: str) -> UndecidedError:
+    """For the truth of a comparison."""
+    return UndecidedError(
+        f"Whether {test} is not known until the model runs, so Python's if, and, or, not and in "
+        "cannot use it. gw.cond and op.Where choose when the model runs, &, | and ~ join such "
+        "tests, and gw.same(a, b) says whether two are proven to be the same."
+    )
 
 
 class Symbolic:
@@ -53,8 +57,6 @@ class Symbolic:
 
     __slots__ = ()
     _kind: type = int  # or bool, or float
-    # What Python takes it for: `n == 3` is False, since they are different expressions.
-    _in_python: float | None = None
     _operations = 0
 
     def __array_ufunc__(self, ufunc: Any, method: str, *given: Any, **keywords: Any) -> Any:
@@ -79,26 +81,16 @@ class Symbolic:
     def __rpow__(self, other: float) -> Formula:
         return formula("**", other, self)
 
+    def _refuse(self) -> NoReturn:
+        raise UndecidedError(
+            f"{self!r} is not known until the model runs, so Python cannot use it. Give it "
+            "to an operator as it is: `n ** 0.5` for math.sqrt(n), `n // 2` or math.floor "
+            "for int(), op.Range for np.arange, op.ConstantOfShape for np.zeros, and gw.cond "
+            "for `if`."
+        )
+
     if not TYPE_CHECKING:  # type checkers must still flag a dim where a number is needed
-
-        def __int__(self):
-            return int(self._now())
-
-        def __index__(self):
-            return operator.index(self._now())
-
-        def __float__(self):
-            return float(self._now())
-
-    def _now(self) -> float:
-        if self._in_python is None:
-            raise UndecidedError(
-                f"{self!r} is not known until the model runs, so Python cannot use it. Give it "
-                "to an operator as it is: `n ** 0.5` for math.sqrt(n), `n // 2` or math.floor "
-                "for int(), op.Range for np.arange, op.ConstantOfShape for np.zeros, and gw.cond "
-                "for `if`."
-            )
-        return self._in_python
+        __int__ = __index__ = __float__ = _refuse
 
 
 def _forward(operation: str) -> Callable[[Formula, float | Symbolic], Formula]:
@@ -109,10 +101,11 @@ def _reflected(operation: str) -> Callable[[Formula, float | Symbolic], Formula]
     return lambda self, other: formula(operation, other, self)
 
 
+@Number.register
 class Formula(Symbolic):
     """An operation on dims, numbers and other formulas, with the meaning that Python gives it."""
 
-    __slots__ = ("operands",)
+    __slots__ = ("_kind", "_operations", "operands", "operation")
     operation: str
     operands: tuple[Any, ...]
 
@@ -133,21 +126,18 @@ class Formula(Symbolic):
     def __ne__(self, other: object) -> Any:
         return formula("!=", self, other)
 
-    def __hash__(self) -> int:
-        return id(self) if self._in_python is None else hash(self._in_python)
+    __hash__ = object.__hash__
 
     def __bool__(self) -> bool:
-        truth = bool(self._now())
-        note_truth()
-        return truth
+        raise undecided(repr(self) if self._kind is bool else f"{self!r} is 0")
 
     def __array_function__(self, function: Any, types: Any, given: Any, keywords: Any) -> Any:
         if any(map(_is_tensor, given)):
             return NotImplemented
-        if function.__name__ == "where":
-            raise TypeError(f"NumPy's where would decide {self!r} now: write builder.op.Where.")
-        numbers = [x._now() if isinstance(x, Formula) else x for x in given]
-        return function.__wrapped__(*numbers, **keywords)
+        raise UndecidedError(
+            f"NumPy's {function.__name__} would decide {self!r} now: give it to an operator, such "
+            "as builder.op.Where."
+        )
 
     def __neg__(self) -> Formula:
         return formula("*", -1, self)
@@ -187,24 +177,6 @@ class Formula(Symbolic):
         texts = map(repr, self.operands)
         return f" {self.operation} ".join(f"({text})" if " " in text else text for text in texts)
 
-    def __str__(self) -> str:
-        return repr(self if self._in_python is None else self._in_python)
-
-
-class _Computed(Formula):
-    __slots__ = ("_in_python", "_kind", "_operations", "operation")
-
-
-# Inference compares sizes all the time, so these two have little to set.
-class Equal(Formula):
-    __slots__ = ()
-    operation, _kind, _in_python, _operations = "==", bool, False, 1
-
-
-class Unequal(Formula):
-    __slots__ = ()
-    operation, _kind, _in_python, _operations = "!=", bool, True, 1
-
 
 def _is_tensor(given: object) -> bool:
     """Whether it is a holder, whose turn it then is to serve NumPy's call."""
@@ -233,7 +205,9 @@ def formula(operation: str, *given: object) -> Formula:
     kinds = set(map(kind_of, operands))
     if len(operands) < len(given) or (operation in LOGICAL and kinds != {bool}):
         return NotImplemented  # type: ignore[no-any-return]
-    made = _Computed()
+    if operation in ("&", "|") and any(x is (operation == "|") for x in operands):
+        return operation == "|"  # type: ignore[return-value]  # whatever the other side is
+    made = Formula()
     made.operation, made.operands = operation, operands
     made._operations = 1 + sum(x._operations for x in operands if isinstance(x, Symbolic))
     if made._operations > MOST_OPERATIONS:
@@ -248,9 +222,6 @@ def formula(operation: str, *given: object) -> Formula:
     else:
         is_fraction = operation == "/" or (operation == "**" and not _is_natural(operands[1]))
         made._kind = float if is_fraction or float in kinds else int
-    numbers = [x._in_python if isinstance(x, Symbolic) else x for x in operands]
-    in_python, _ = _OPERATIONS[operation]
-    made._in_python = None if any(x is None for x in numbers) else in_python(*numbers)
     return made
 
 

@@ -9,6 +9,7 @@ import re
 from graphwright._dims.dim import Dim, Size, from_factor, symbol, symbols_of
 from graphwright._dims.factors import Kind, Symbol
 from graphwright._dims.parse import parse
+from graphwright._dims.public import inner
 from graphwright._dims.substitution import substitute
 from graphwright._errors import ShapeError
 from graphwright._journal import Journal
@@ -104,7 +105,7 @@ class SymbolTable:
     def adopt(self, size: Size) -> Size:
         """A size made elsewhere, in this table's symbols. Bounds that it carries are taken over."""
         ordered = sorted(symbols_of(size), key=lambda s: s.name)
-        return substitute(size, {from_factor(s): self._adopt(s) for s in ordered})
+        return substitute(inner(size), {from_factor(s): self._adopt(s) for s in ordered})
 
     def _adopt(self, given: Symbol) -> Dim:
         found = self.get(given.name)

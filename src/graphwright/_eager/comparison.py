@@ -1,4 +1,4 @@
-"""`x == y`: a tensor where one is wanted, and to Python whether the two are the same value."""
+"""`x == y`: a tensor where one is wanted, and to Python a truth only where that is proven."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphwright._dims import Symbolic
-from graphwright._dims.assumptions import note_truth
-from graphwright._eager.handle import SeldomNone, require_open
+from graphwright._dims.formulas import undecided
+from graphwright._eager.handle import SeldomNone, require_open, same
 from graphwright._eager.holder import TensorHolder, hold, operate
 from graphwright._errors import printable
 from graphwright._ir import Array, Format, Shape, Value
@@ -28,12 +28,13 @@ class LazyComparison(TensorHolder):
     For the same reason, operands that do not fit are refused only then.
     """
 
-    __slots__ = ("_is_negated", "_left", "_made", "_right")
+    __slots__ = ("_is_negated", "_left", "_made", "_right", "_truth")
     _is_deferred = True
     _is_negated: bool
     _left: TensorHolder
     _right: Any  # None once it has been assigned to: it then stands for `_left`
     _made: Value | None
+    _truth: bool | None
 
     @property
     def _value(self) -> Value:  # type: ignore[override]
@@ -57,6 +58,7 @@ class LazyComparison(TensorHolder):
             "_left": hold(self._space, value),
             "_right": None,
             "_made": value,
+            "_truth": None,
         }.items():
             self._space.model.journal.set(self, field, new)
 
@@ -86,46 +88,28 @@ class LazyComparison(TensorHolder):
             journal.undo()
         return found
 
-    def _truth(self) -> bool | None:
-        left, right = self._left, self._right
-        if isinstance(right, TensorHolder):
-            is_same = _identity(left) is _identity(right)
-        elif isinstance(left, LazyComparison) and type(right) is bool:
-            if (inner := left._truth()) is None:
-                return None
-            is_same = inner is right
-        elif isinstance(right, _CONTAINERS):
-            is_same = False
-        else:
-            return None
-        return is_same is not self._is_negated
+    def _identity(self) -> object:
+        """Each comparison has a left holder of its own, which only its twins share."""
+        return self._made or self._left
 
     def __bool__(self) -> bool:
-        if (truth := self._truth()) is None:
-            raise TypeError(
-                "A tensor's elements are not known while the graph is built. Like op.Equal, this "
-                "comparison is for op.Where or gw.cond."
-            )
-        if truth is self._is_negated and isinstance(self._right, TensorHolder):
-            note_truth()
-        return truth
+        if self._truth is None:
+            raise undecided(self._test())
+        return self._truth
 
     def __copy__(self) -> LazyComparison:
         return self
 
-    def __int__(self) -> int:
-        return int(bool(self))
-
     __hash__ = object.__hash__
 
-    def __repr__(self) -> str:
+    def _test(self) -> str:
         if self._right is None:
-            return repr(self._left)
+            return printable(f"{_text(self._left)} is true")
         sign = "!=" if self._is_negated else "=="
-        return printable(f"<TensorHolder {_text(self._left)} {sign} {_text(self._right)}>")
+        return printable(f"{_text(self._left)} {sign} {_text(self._right)}")
 
-    def __str__(self) -> str:
-        return repr(self if (truth := self._truth()) is None else truth)
+    def __repr__(self) -> str:
+        return repr(self._left) if self._right is None else f"<TensorHolder {self._test()}>"
 
     def _repr_html_(self) -> str:
         return self._on_trial(TensorHolder._repr_html_)
@@ -137,10 +121,22 @@ def compare(left: TensorHolder, right: object, is_negated: bool) -> TensorHolder
     made = object.__new__(LazyComparison)
     made._space, made._is_negated, made._made = left._space, is_negated, None
     made._left, made._right = _as_it_is(left), _as_it_is(right)
+    made._truth = _proven(left, right, is_negated)
     other = right._space if isinstance(right, TensorHolder) else left._space
     if other.model is left._space.model and not left._space.graph.sees(other.graph):
         made._space = other  # a body's, which reads the values around it
     return made
+
+
+def _proven(left: TensorHolder, right: object, is_negated: bool) -> bool | None:
+    dtype = left.dtype
+    if isinstance(right, str | bytes):  # as in `if mask == "causal"`
+        return is_negated if dtype is not None and dtype.kind in "biufc" else None
+    if not same(left, right):
+        return None
+    # `x != x` and `x == x` ask about NaN. A dict asks only `==`, and only of two objects.
+    may_be_nan = dtype is None or dtype.kind not in "biuOSU"
+    return None if may_be_nan and (is_negated or left is right) else not is_negated
 
 
 def _as_it_is(given: Any, depth: int = 0) -> Any:
@@ -157,11 +153,6 @@ def _as_it_is(given: Any, depth: int = 0) -> Any:
     if isinstance(given, list | tuple) and depth <= HIGHEST_RANK:
         return [_as_it_is(item, depth + 1) for item in given]
     return given
-
-
-def _identity(holder: TensorHolder) -> object:
-    """Each comparison has a left holder of its own, which only its twins share."""
-    return (holder._made or holder._left) if isinstance(holder, LazyComparison) else holder._value
 
 
 def _text(operand: Any) -> str:

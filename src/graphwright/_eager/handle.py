@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from graphwright._dims import VARIES
+from graphwright._dims import VARIES, Dim, equal
+from graphwright._dims.formulas import as_operand
+from graphwright._dims.public import inner, public_shape
 from graphwright._eager import setters
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.preview import preview
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
 # In place of None, which a type checker would have each `x.shape[0]` test for.
 SeldomNone: TypeAlias = Any
+_H = TypeVar("_H")
 
 
 class Handle:
@@ -52,7 +56,8 @@ class Handle:
     @property
     def shape(self) -> Shape | SeldomNone:
         """Ints and dims. None where the rank is not known, or the value is not a tensor."""
-        return self._value.shape
+        shape = self._value.shape
+        return public_shape(shape) if shape and self._space.is_public else shape
 
     @property
     def rank(self) -> int | SeldomNone:
@@ -174,6 +179,10 @@ class Handle:
         node = self._value.producer
         return read_private(node) if node else {}
 
+    def _identity(self) -> object:
+        """The same object for holders of one value. Reading it adds no node."""
+        return self._value
+
     def _live(self) -> Value:
         require_open(self._space)
         return self._present()
@@ -204,6 +213,53 @@ class Handle:
         name, type_, origin = (escape(printable(str(x))) for x in (value.name, value.type, origin))
         example = escape("\n".join(preview(value)))
         return f"<code><b>{name}</b>: {type_}</code>{origin}{example and f'<pre>{example}</pre>'}"
+
+
+def same(a: object, b: object) -> bool:
+    """Whether two holders are one value, or two sizes or shapes are proven equal. Never raises.
+
+    False does not say that they differ when the model runs.
+    """
+    if isinstance(a, Handle) and isinstance(b, Handle):
+        return a._identity() is b._identity()
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(same, a, b))
+    m, n = (inner(as_operand(x)) for x in (a, b))
+    if isinstance(m, int | Dim) and isinstance(n, int | Dim):
+        return equal(m, n) is True
+    return m is n is not None
+
+
+def _matches(holders: Iterable[Any], item: object) -> list[bool]:
+    return [own is item or same(own, item) for own in holders]
+
+
+class _ByIdentity:
+    """Finds a holder by its value, where a plain sequence would ask for the truth of `==`."""
+
+    __slots__ = ()
+
+    def __contains__(self: Any, item: object) -> bool:
+        return any(_matches(self, item))
+
+    def count(self: Any, item: object) -> int:
+        return sum(_matches(self, item))
+
+    def index(self: Any, item: object, *bounds: Any) -> int:
+        if item not in self:
+            raise ValueError(f"{item!r:.80} is not among these holders.")
+        return _matches(self, item).index(True, *bounds)
+
+
+class Holders(_ByIdentity, list[_H]):
+    __slots__ = ()
+
+    def remove(self, item: object) -> None:
+        del self[self.index(item)]
+
+
+class HolderTuple(_ByIdentity, tuple[_H, ...]):
+    __slots__ = ()
 
 
 def require_open(space: Workspace) -> None:

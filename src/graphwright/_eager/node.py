@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphwright import _ir
 from graphwright._eager import node_edits
+from graphwright._eager.handle import Holders
 from graphwright._eager.holder import TensorHolder, TensorLike, hold
 from graphwright._eager.subgraphs.bodies import is_body
 from graphwright._eager.workspace import Workspace
@@ -58,12 +59,12 @@ class Node:
     @property
     def inputs(self) -> list[TensorHolder | None]:
         """The holders that it reads. None stands for an optional one that is left out."""
-        return [value and hold(self._space, value) for value in self._present().inputs]
+        return Holders([value and hold(self._space, value) for value in self._present().inputs])
 
     @property
     def outputs(self) -> list[TensorHolder | None]:
         """The holders that it makes. None stands for an optional one that is left out."""
-        return [value and hold(self._space, value) for value in self._present().outputs]
+        return Holders([value and hold(self._space, value) for value in self._present().outputs])
 
     @property
     def output(self) -> TensorHolder:
@@ -149,7 +150,7 @@ class Node:
         )
         settings = {**node.attributes, **bodies, **attributes}
         made = node_edits.add_like(space, node, given, settings)
-        return [hold(space, value) for value in made.outputs if value is not None]
+        return Holders([hold(space, value) for value in made.outputs if value is not None])
 
     def _graph(self) -> _ir.Graph:
         if (graph := self._node.graph) is None:

@@ -33,7 +33,7 @@ DEFAULT_OPSET = 23
 class Workspace:
     """Where new nodes go. Holders point here, and through `owner` keep their builder alive."""
 
-    __slots__ = ("graph", "inner", "is_closed", "literals", "model", "owner")
+    __slots__ = ("graph", "inner", "is_closed", "is_public", "literals", "model", "owner")
 
     is_for_rules = False
     make_builder: ClassVar[Callable[[Workspace], Any]]  # set by the layer that has the builders
@@ -43,6 +43,7 @@ class Workspace:
         self.model = graph.model
         self.owner = owner
         self.is_closed = False
+        self.is_public = not self.is_for_rules  # whether its holders give their dims to a user
         # So that a repeated literal is stored once. The tensor tells whether it has been changed.
         self.literals: dict[object, tuple[Value, Tensor | None]] = {}
         self.inner: list[Workspace] = []  # of the bodies and functions that have been looked into

@@ -5,4 +5,4 @@ from graphwright._inference.engine import infer_call
 from graphwright._inference.explain import explain
 from graphwright._inference.graphs import infer_graph, infer_model, infer_node
 from graphwright._inference.operators import Operator, find_operator, operator_of, register_operator
-from graphwright._inference.registry import shape_rule
+from graphwright._inference.user_rules import shape_rule

@@ -80,15 +80,7 @@ resolved: dict[tuple[str, str, int | None], Any] = {}  # `find_operator`'s cache
 
 
 def shape_rule(*op_types: str, domain: str = "", since: int = 1) -> Callable[[_F], _F]:
-    """Registers the decorated function as the shape rule of operators, from opset `since` on.
-
-    The rule gets each input's `TensorType` (None for one left out) and, as keyword-only
-    parameters, the attributes that it names. It returns a shape, a `TensorType`, or a list of
-    those for several outputs. None stands for a size or a shape that it cannot tell. With a shape
-    alone, the element type is the one that the schema fixes or, without a schema, the first
-    input's. It raises `ShapeError` or `DTypeError` for a proven conflict, with a message that
-    goes on from the operator's name: "needs a matrix, but x has rank 3."
-    """
+    """Registers a built-in shape rule, which is written like a user's: see `user_rules`."""
     return SHAPE_RULES.decorator(op_types, domain, since)
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from graphwright._dims import VARIES, Dim, Size, product
 from graphwright._dims.interning import InternTable
+from graphwright._dims.public import PublicDim, public_shape
 from graphwright._ir.dtypes import UNDEFINED, DataType, DTypeLike, as_data_type
 
 Shape: TypeAlias = tuple[Size, ...]
@@ -74,6 +75,8 @@ class TensorType(Type):
             if shape and not kinds <= _SIZE_KINDS:
                 # A NumPy integer equals its int, and must not stand in for it.
                 shape = tuple([size if isinstance(size, Dim) else int(size) for size in shape])
+                if PublicDim in kinds:  # the type is one that a user's shape rule sees
+                    shape, kinds = public_shape(shape), {Dim}
             made.shape = shape
             made.static_shape = None if Dim in kinds else shape  # type: ignore[assignment]
             made = _tensor_types.add(key, made)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from graphwright._dims import UndecidedError
 from graphwright._eager import Workspace, hold
 from graphwright._ir import Node, Value
 from graphwright._ir.types import UnknownRank
@@ -47,6 +48,7 @@ class Rule:
         self.since = since
         self.default = default
         self._function = function
+        self._is_built_in = function.__module__.startswith("graphwright.")
         self._patterns = patterns  # none for a step that the driver takes at every node
         self._parameters = list(inspect.signature(function).parameters)
         self._screen: Callable[[Node], object] | None = None
@@ -56,10 +58,15 @@ class Rule:
         for name in self._parameters:
             found = bound.get(name, root if name == "root" else None)
             arguments[name] = hold(space, found) if type(found) is Value else as_given(space, found)
+        was_public, space.is_public = space.is_public, not self._is_built_in
         try:
             return self._function(**arguments)
         except UnknownRank:  # see `shape_of`
             return None
+        except UndecidedError as error:
+            return Declined(f"a test is undecided: {str(error).partition(',')[0]}")
+        finally:
+            space.is_public = was_public
 
     def __repr__(self) -> str:
         return f"<Rule {self.name}>"
@@ -83,7 +90,8 @@ def rewrite(
     The function's parameters are names from the patterns, and `root` for the matched node itself.
     It builds with `op` and returns what replaces the root's output: a holder or an array; a tuple
     of those for several outputs; or a dict from old holders to new, to replace other values too.
-    None or `Declined(reason)` leaves the graph as it was. `since` is the first opset it suits.
+    None or `Declined(reason)` leaves the graph as it was. So does a test of sizes or elements
+    that cannot be decided, such as `if x.shape[0] == 1`. `since` is the first opset it suits.
     """
     roots = tuple(root for pattern in patterns for root in roots_of(pattern))
     if not roots:

@@ -95,7 +95,7 @@ def test_open_sizes_that_are_asserted_after_an_unknown_operator_are_not_equal():
     builder = gw.GraphBuilder(opset={"": 21, "l": 1})
     (name,) = builder.make_node("Mystery", [builder.create_input(shape=[2])], domain="l")
     rows, columns = builder.value(name).set_shape([-1, -1]).shape
-    assert rows != columns
+    assert not gw.same(rows, columns)
 
 
 def test_why_not_sees_what_the_rules_see():

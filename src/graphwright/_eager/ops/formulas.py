@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from graphwright._dims.formulas import LOGICAL, Formula, kind_of
+from graphwright._dims.public import inner
 from graphwright._eager.numpy import arithmetic
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import DTypeError, OperandTypeError
@@ -20,7 +21,7 @@ def formula_key(given: Any) -> object:
     """Equal for formulas that are written alike. `==` on themselves gives another formula."""
     if isinstance(given, Formula):
         return given.operation, *map(formula_key, given.operands)
-    return repr(given) if isinstance(given, float | bool) else given
+    return repr(given) if isinstance(given, float | bool) else inner(given)
 
 
 def emit_formula(
@@ -39,8 +40,8 @@ def emit_formula(
     def compute(part: Any, wanted: DataType) -> Value:
         if not isinstance(part, Formula):
             return scalar(part, wanted)
-        inner = _operand_type(part, wanted)
-        operands = [compute(operand, inner) for operand in part.operands]
+        working = _operand_type(part, wanted)
+        operands = [compute(operand, working) for operand in part.operands]
         return emit.cast(OPERATIONS[part.operation](emit, *operands), wanted)
 
     return compute(given, dtype)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from graphwright._dims.public import inner
 from graphwright._eager.handle import Handle, foreign, require_open
 from graphwright._eager.ops.sizes import is_computed
 from graphwright._eager.workspace import Workspace
@@ -56,7 +57,7 @@ def _open_nested(
         space, bounds = _open_nested(space, [given.start, given.stop, given.step], depth)
         return space, slice(*bounds)
     if not isinstance(given, list | tuple) or PLAIN.issuperset(map(type, given)):
-        return space, given
+        return space, inner(given)
     if depth > HIGHEST_RANK:
         raise ShapeError(f"Lists may be nested at most {HIGHEST_RANK} deep.")
     opened = []

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims.assumptions import check_bool
 from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import DTypeError, warn
@@ -20,7 +19,6 @@ from graphwright._schemas import Signature
 
 _LARGEST_SHARED = 256  # bytes; equal arrays up to this size are one initializer
 _ARITHMETIC = frozenset(["Add", "Sub", "Mul", "Div", "Mod", "Sum"])
-_DECIDING = frozenset(["Where", "If", "And", "Or", "Xor", "Mul"])
 _TO_FLOAT = "x.astype(np.float32) makes a float of a holder."
 _VECTORS = frozenset(["K", "axes", "ends", "starts", "steps"])
 
@@ -54,8 +52,6 @@ def _with_literals(
         if is_array(given):
             given = constant_value(space, given)
         elif given is not None and not isinstance(given, Value):
-            if type(given) is bool and operator.signature.op_type in _DECIDING:
-                check_bool(given)
             literals[slot], given = read_literal(given), None
         values.append(given)
     if literals and not operator.signature.inputs:

@@ -12,6 +12,7 @@ from graphwright._dims.dim import as_factor, from_factor, from_terms, terms_of
 from graphwright._dims.factors import Opaque
 from graphwright._dims.formulas import kind_of
 from graphwright._dims.linear import as_linear
+from graphwright._dims.public import PublicShape, inner
 from graphwright._eager.handle import Handle
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.formulas import OPERATIONS, emit_formula, formula_key
@@ -37,11 +38,16 @@ def leaves(given: Any) -> Iterator[Any]:
 
 
 def map_nested(change: Callable[[Any], Any], given: Any) -> Any:
-    """With each item of its lists and tuples changed, and each bound of its slices."""
+    """With each item of its lists and tuples changed, and each bound of its slices.
+
+    Operands come in through here, so a user's dims become the interned ones.
+    """
     if isinstance(given, slice):
-        return slice(*map(change, (given.start, given.stop, given.step)))
+        return slice(*(change(inner(bound)) for bound in (given.start, given.stop, given.step)))
     if not isinstance(given, list | tuple):
-        return change(given)
+        return change(inner(given))
+    if type(given) is PublicShape:
+        given = tuple(given)
     items = [map_nested(change, item) for item in given]
     return type(given)(*items) if hasattr(given, "_fields") else type(given)(items)
 
@@ -91,6 +97,7 @@ def emit_operands(emit: Emitter, operator: Operator, operands: Sequence[Any]) ->
 
 def tensor_of(emit: Emitter, given: Any, dtype: DataType = INT64) -> Value:
     """A dim, or a list of dims, numbers and values, stacked as NumPy would stack it."""
+    given = inner(given)  # a formula keeps its operands as it was given them
     if isinstance(given, Value):
         return given
     if not is_computed(given):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 import numpy as np
 
 from graphwright._dims import VARIES, Size, Symbolic, equal, symbols_of
-from graphwright._dims.assumptions import check_bool
 from graphwright._eager.blocks import Block, opened
 from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.ops.emitter import Emitter
@@ -139,7 +138,7 @@ def while_loop(
 
     def going_on(state: Sequence[Value]) -> Value:
         holders = rebuild(init, [hold(space, value) for value in state])
-        return _condition(space, _apply(cond_fn, holders), "cond_fn's result", cond_fn)
+        return _condition(space, _apply(cond_fn, holders), "cond_fn's result")
 
     def step(holders: list[TensorHolder]) -> list[Any]:
         _stand_in(space, holders[2:], first)
@@ -262,12 +261,12 @@ def _scan_by_loop(
             symbol
             for (_, type_), holder in zip(states, state, strict=True)
             if isinstance(type_, TensorType)
-            for opened, size in zip(type_.shape or (), holder.shape or (), strict=True)
+            for opened, size in zip(type_.shape or (), holder._value.shape or (), strict=True)
             if opened is VARIES
             for symbol in symbols_of(size)
         }
         for y in results[len(state) :]:
-            shape = y.shape if isinstance(y, TensorHolder) else None
+            shape = y._value.shape if isinstance(y, TensorHolder) else None
             if any(changing.intersection(symbols_of(size)) for size in shape or ()):
                 raise ShapeError(f"scan stacks each y, but the size of {y._value} changes.")
         return [condition, *results]
@@ -284,10 +283,8 @@ def _add(
     return [hold(space, value) for value in node.outputs if value is not None]
 
 
-def _condition(space: Workspace, given: Any, what: str, giver: object = None) -> Value:
+def _condition(space: Workspace, given: Any, what: str) -> Value:
     """A bool with one element, as a scalar."""
-    if type(given) is bool:
-        check_bool(given, getattr(giver, "__code__", None))
     value = as_value(space, given)
     type_ = value.type
     if type_.constraint not in (None, TensorType(BOOL, None).constraint):

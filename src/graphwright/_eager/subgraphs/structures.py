@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from graphwright._dims.public import PublicShape
 from graphwright._eager.holder import TensorHolder
 
 
@@ -26,6 +27,8 @@ def map_leaves(change: Callable[[Any], Any], tree: Any) -> Any:
     if isinstance(tree, dict):
         return {key: map_leaves(change, item) for key, item in tree.items()}
     items = [map_leaves(change, item) for item in tree]
+    if type(tree) is PublicShape:
+        return tuple(items)
     return type(tree)(*items) if hasattr(tree, "_fields") else type(tree)(items)
 
 
