@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from graphwright._builder.edits import Edits
@@ -31,6 +31,7 @@ class DynamicShapes(Edits):
         sizes: Mapping[Any, Mapping[int, str]],
         *,
         batch: str | bool = True,
+        keep: str | Iterable[str] = (),
         feeds: FeedsLike = None,
         verify: bool = True,
     ) -> DynamicReport:
@@ -45,6 +46,8 @@ class DynamicShapes(Edits):
             batch: The name whose rows must stay independent, or False for none. True takes a name
                 with `batch` in it, or else one of size 1 or on axis 0 that is not named like a
                 length (`seq`, `time`, `h`).
+            keep: Constants and nodes, by the names in a refusal, that have nothing to do with a
+                length. It does not apply to the batch.
             feeds: Feeds for the frozen model, as in `compare`, where random ones will not do.
             verify: False runs nothing, for a model that the runtime cannot load.
         """
@@ -54,4 +57,5 @@ class DynamicShapes(Edits):
             raise TypeError(f"sizes is a dict such as {{'x': {{0: 'n'}}}}, not {sizes!r:.80}.")
         model = self._settled()
         axes = {self._value_of(key): given for key, given in sizes.items()}
-        return make_dynamic(model, axes, batch, check_of(self, verify, feeds or None))
+        kept = {keep} if isinstance(keep, str) else set(keep)
+        return make_dynamic(model, axes, batch, kept, check_of(self, verify, feeds or None))

@@ -7,6 +7,7 @@ import graphwright as gw
 from graphwright import op
 from testkit.freezing import assert_freed, refusal, weights, zeros
 
+END = 2**63 - 1
 IMAGE, TOKENS = {"x": ("n", 4, "h", "w")}, {"x": ("n", "seq", 4)}
 
 
@@ -22,37 +23,38 @@ def tokens_and_back(x):
     n, c, h, w = x.shape
     t = x.reshape(n, c, h * w).transpose(0, 2, 1)
     t = op.Softmax(t @ t.transpose(0, 2, 1)) @ t
-    return op.Resize(t.reshape(n, h, w, c).transpose(0, 3, 1, 2), None, None, [n, c, 2 * h, 2 * w])
+    return op.Resize(t.reshape(n, h, w, c).transpose(0, 3, 1, 2), None, np.float32([1, 1, 2, 2]))
 
 
 def pixel_shuffle(x):
     n, _, h, w = x.shape
     y = x.reshape(n, 1, 2, 2, h, w).transpose(0, 1, 4, 2, 5, 3).reshape(n, 1, 2 * h, 2 * w)
-    return op.Slice(y, [1, 0], [2 * h, 2 * w], [2, 3]), op.Resize(x, None, None, [n, 4, 3, 3])
+    cropped = op.Slice(y, [1, 0], [END, END], [2, 3], name="meant")
+    return cropped, op.Resize(x, None, None, [n, 4, 3, 3], name="small")
 
 
 @pytest.mark.parametrize("fn", [pyramid, tokens_and_back, pixel_shuffle])
 def test_height_and_width_that_equal_other_sizes(fn):
-    report = assert_freed(fn, IMAGE, {"n": 1, "h": 4, "w": 4}, {"n": 2, "h": 7, "w": 10})
+    report = assert_freed(
+        fn, IMAGE, {"n": 1, "h": 4, "w": 4}, {"n": 2, "h": 7, "w": 10}, keep=["meant", "small"]
+    )
     assert "runs at h = 5, and at w = 5" in str(report)
 
 
 def attention(x, mask):
     n, s, _ = x.shape
     q = x.reshape(n, s, 2, 2).transpose(0, 2, 1, 3)
-    hidden = (1 - op.Expand(mask.reshape(n, 1, 1, s), [n, 1, s, s])) * -3
+    hidden = (1 - op.Expand(mask.reshape(n, 1, 1, s), [n, 1, s, s])) * -30
     y = op.Softmax(q @ q.transpose(0, 1, 3, 2) + hidden) @ q
     y = y.transpose(0, 2, 1, 3).reshape(n * s, 4) @ weights(4, 4)
-    return y.reshape(n, s, 4) + zeros(n, s, 4), op.Gather(x, s - 1, axis=1)
+    return op.Add(y.reshape(n, s, 4), zeros(n, s, 4), name="table"), op.Gather(x, 0, axis=1)
 
 
 def positions(x, mask):
     n, s, _ = x.shape
     table = x.get_owner_builder().create_const(weights(16, 4))
-    placed = x + op.Gather(table, np.arange(s)[None] + 2)
-    return op.Concat(
-        placed, zeros(n, s, 1), op.Gather(mask, np.arange(s), axis=1)[..., None], axis=2
-    )
+    placed = op.Add(x, op.Gather(table, np.arange(s)[None] + 2), name="table")
+    return op.Concat(placed, zeros(n, s, 1), mask[..., None], axis=2, name="joined")
 
 
 def picked(x, mask):
@@ -65,19 +67,24 @@ def picked(x, mask):
 
 
 @pytest.mark.parametrize("fn", [attention, positions, picked])
-@pytest.mark.parametrize("old", [2, 4])
+@pytest.mark.parametrize("old", [4, 6])
 def test_sequences(fn, old):
-    assert_freed(fn, TOKENS | {"mask": ("n", "seq")}, {"n": 1, "seq": old}, {"n": 3, "seq": 7})
+    assert_freed(
+        fn,
+        TOKENS | {"mask": ("n", "seq")},
+        {"n": 1, "seq": old},
+        {"n": 3, "seq": 7},
+        keep=["table", "joined"],
+    )
 
 
-@pytest.mark.parametrize(("name", "old"), [("k", 3), ("steps", 1)])
-def test_time_comes_first_in_a_recurrent_network(name, old):
+def test_time_comes_first_in_a_recurrent_network():
     def fn(x):
         lengths = np.array([x.shape[0]], np.int32)
         y = op.GRU(x, weights(1, 6, 4), weights(1, 6, 2), None, lengths, hidden_size=2)
         return y.reshape(x.shape[0], 1, 2)
 
-    assert_freed(fn, {"x": (name, 1, 4)}, {name: old}, {name: 5})
+    assert_freed(fn, {"x": ("k", 1, 4)}, {"k": 3}, {"k": 5})
 
 
 def test_a_first_axis_that_is_no_batch():
@@ -105,18 +112,18 @@ def test_each_node_that_depends_on_the_size_is_listed():
     assert re.findall(r"The \w+ node '(\w+)'", message) == ["placed", "windows", "head", "ends"]
 
 
-def test_sizes_that_had_shrunk_to_one():
-    def kept(x):
-        return x.reshape(1, 2, 2, *x.shape[2:]), op.Reshape(x, [1, 4, -1]), op.Reshape(x, [1, -1])
-
-    shapes, old = {"x": (1, 4, "h", "w")}, {"h": 1, "w": 1}
-    assert_freed(kept, shapes, old, {"h": 2, "w": 3})
-    for lost in (lambda x: x.transpose(0, 2, 3, 1).reshape(1, 4), op.Squeeze):
-        assert re.search("(Reshape|Squeeze) node", refusal(lost, shapes, old))
-
-
-def test_attention_over_one_position_says_too_little():
-    shapes = {"x": (1, "seq", 4), "mask": (1, "seq")}
-    assert "size of 1" in refusal(
-        lambda x, mask: op.Softmax(x @ x.transpose(0, 2, 1)) @ x, shapes, {"seq": 1}
+def test_a_length_of_one_says_too_little():
+    """A simplifier drops a Transpose, a reversal or a mean there."""
+    assert "leaves no trace" in refusal(op.Relu, {"x": (1, "seq", 4)}, {"seq": 1})
+    assert_freed(
+        lambda x: op.Relu(x, name="a"), {"x": (1, "seq", 4)}, {"seq": 1}, {"seq": 3}, keep="a"
     )
+
+
+def test_a_size_that_had_shrunk_to_one():
+    def fn(x):
+        low = op.Conv(x, weights(4, 4, 5, 5))
+        return op.Reshape(op.Relu(low, name="first"), [1, 4], name="flat")
+
+    message = refusal(fn, {"x": (1, 4, "h", "w")}, {"h": 5, "w": 5})
+    assert re.findall(r"The \w+ node '(\w+)'", message) == ["first", "flat"]

@@ -25,7 +25,8 @@ def test_the_report(b):
         "Repaired 1 node (1 Reshape):",
         "  Reshape node that makes 'y': shape [1, -1] is now [-1, 6]",
         "",
-        "Proven: at n = 3, each row equals the frozen model's result on it (largest error 0).",
+        "Proven: at n = 1, 2 and 3, each row equals the frozen model's result on it "
+        "(largest error 0).",
     ]
     assert len(b.initializers) == 1
     assert b.to_onnx().graph.output[0].type.tensor_type.shape.dim[0].dim_param == "n"
@@ -108,6 +109,18 @@ def test_the_command(b, tmp_path):
     result = CliRunner().invoke(load_commands(), [*command, "--dynamic", "x:2=w"])
     assert result.exit_code == 0 and "Proven" in result.output
     assert dims(gw.load(tmp_path / "free.onnx").outputs[0]) == ("n", "2 * w")
+
+
+def test_the_command_keeps_what_it_is_told_to(tmp_path):
+    b = open_text("""g (float[1,6] x) => (float[1,4] y)
+        <int64[1] two = {2}, int64[1] end = {2147483647}, int64[1] axes = {1}>
+        { y = Slice(x, two, end, axes) }""")
+    b.save(source := tmp_path / "frozen.onnx")
+    command = ["edit", str(source), "-o", str(tmp_path / "free.onnx"), "--dynamic", "x:1=seq"]
+    assert CliRunner().invoke(load_commands(), command).exit_code
+    assert not CliRunner().invoke(load_commands(), [*command, "--keep", "two"]).exit_code
+    found = gw.load(tmp_path / "free.onnx").run({"x": np.float32([[1, 2, 3]])})
+    assert found["y"].tolist() == [[3]]
 
 
 def test_a_function_of_another_opset_goes_on_as_the_runtime_reads_it():

@@ -199,7 +199,17 @@ def test_each_node_that_mixes_rows_is_listed():
         (lambda x: x + weights(2, 4), 2, "differs along the 2 positions"),
         (lambda x: op.Squeeze(x), 1, "drops the axis"),
         (lambda x: x.reshape(1, 8).reshape(8, 1).reshape(1, 2, 4)[:, :1], 2, "Slice node"),
-        (lambda x: op.Gather(x, [1, 0]), 2, "Gather node .* first to go wrong"),
+        (lambda x: op.Gather(x, [1, 0]), 2, "Gather node .* differs along the 2 positions"),
+        (lambda x: op.Gather(x, [0, 0]), 2, "Gather node .* may address any row"),
+        (lambda x: op.Gather(x, (x[:, 0] > 99).astype(np.int64)), 2, "may address any row"),
+        (lambda x: x + op.Shape(op.NonZero(x > 99))[1].astype(np.float32), 1, "NonZero node"),
+        (lambda x: x + op.Compress(x, (x > 99).reshape(-1)).sum(), 1, "Compress node"),
+        (lambda x: op.DynamicQuantizeLinear(x)[0], 1, "DynamicQuantizeLinear node .* one scale"),
+        (
+            lambda x: x + op.RandomNormalLike(x.get_owner_builder().create_const(zeros(4))),
+            2,
+            "Add node",
+        ),
         (lambda x: gw.cond(x.sum(1) > 0, lambda: x, lambda: -x), 1, "If node .* row to row"),
         (lambda x: op.Concat(x, zeros(1, 4), axis=0), 1, "Concat node"),
     ],
@@ -208,13 +218,58 @@ def test_refusals(fn, old, words):
     assert re.search(words, refusal(fn, {"x": ("n", 4)}, {"n": old}))
 
 
-def test_the_proof_finds_what_the_rules_do_not_know():
+def test_an_operator_that_names_no_axes_may_mix_rows():
     b = open_text("""<ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]>
         g (float[1,4] x) => (int64[1,1] y) <float[1,4] t> {
             t = com.microsoft.Trilu(x)  y = ArgMax <axis = 1> (t) }""")
-    with pytest.raises(gw.ShapeError, match=r"Trilu node .* first to go wrong: for row 1 of 3"):
+    for verify in True, False:
+        with pytest.raises(gw.ShapeError, match=r"Trilu node .* not known to keep the rows apart"):
+            b.make_dynamic({"x": {0: "n"}}, verify=verify)
+
+
+def test_the_proof_finds_what_the_rules_do_not_know():
+    b = traced(lambda x: (x * 9).astype(np.int64) + np.arange(2)[:, None], {"x": (2, 4)}, {})
+    with pytest.raises(gw.ShapeError, match=r"Add node .* first to go wrong: for row \d of 3"):
         b.make_dynamic({"x": {0: "n"}})
     assert "Not proven" in str(b.make_dynamic({"x": {0: "n"}}, verify=False))
+
+
+def test_one_two_the_old_and_a_larger_batch_are_run():
+    assert "at n = 1, 2, 4 and 5," in str(
+        assert_freed(op.Relu, {"x": ("n", 3)}, {"n": 4}, {"n": 7})
+    )
+
+
+def test_a_bound_beyond_the_batch_does_not_cut_a_larger_one():
+    def fn(x):
+        first = op.Slice(x, [0], [4], [0])
+        return {"y": op.Reshape(first, op.Shape(first))}
+
+    (b := traced(fn, {"x": (1, 5)}, {})).make_dynamic({"x": {0: "n"}})
+    np.testing.assert_array_equal(judge(b.to_onnx(), {"x": weights(6, 5)})["y"], weights(6, 5))
+
+
+def test_the_number_of_rows_does_not_get_into_a_row():
+    def fn(x):
+        return {"y": x + op.Relu(x - 100) / op.Shape(x)[0].astype(np.float32)}
+
+    (b := traced(fn, {"x": (1, 1)}, {})).make_dynamic({"x": {0: "n"}})
+    assert judge(b.to_onnx(), {"x": np.float32([[1], [200]])})["y"].tolist() == [[1], [300]]
+
+
+@pytest.mark.parametrize("old", [1, 2])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "r = RandomNormal <shape = [N, 4]> ()",
+        "r = RandomUniform <shape = [N, 4], seed = 1.0> ()",
+        "s = Shape(x)  z = ConstantOfShape(s)  r = RandomNormalLike(z)",
+    ],
+)
+def test_each_row_has_draws_of_its_own(draw, old):
+    text = f"g (float[N,4] x) => (float[N,4] y) {{ {draw}  y = Add(x, r) }}"
+    (b := open_text(re.sub(r"\bN\b", str(old), text))).make_dynamic({"x": {0: "n"}})
+    assert len(np.unique(judge(b.to_onnx(), {"x": zeros(5, 4)})["y"])) == 20
 
 
 def test_inputs_that_are_not_freed():
@@ -226,11 +281,9 @@ def test_inputs_that_are_not_freed():
     assert "the input 'y' to be freed" in refusal(fn, {"x": ("n", 2), "y": (2, 2)}, {"n": 2})
 
 
-def test_random_and_dynamically_quantised_models():
+def test_a_random_node_is_not_changed_by_the_proof():
     def fn(x):
-        q, scale, zero = op.DynamicQuantizeLinear(x + op.RandomNormalLike(x))
-        return op.DequantizeLinear(q, scale, zero).reshape(1, 2, 8)
+        return (x + op.RandomNormalLike(x)).reshape(1, 2, 8)
 
-    b = traced(fn, {"x": (1, 16)}, {})
-    assert "one scale for all rows" in str(b.make_dynamic({"x": {0: "n"}}))
-    assert dims(b.outputs[0]) == ("n", 2, 8) and "scale" not in b.nodes[0].attributes
+    (b := traced(fn, {"x": (1, 16)}, {})).make_dynamic({"x": {0: "n"}})
+    assert dims(b.outputs[0]) == ("n", 2, 8) and b.nodes[0].op_type == "RandomNormalLike"

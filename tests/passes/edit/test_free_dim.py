@@ -27,7 +27,7 @@ def pins(shape, axis, block):
         ([1, 4, 6], 0, [-1, 6], False),
         ([2, 3, 4], 1, [2, -1], False),
         ([1, 1, 8], 1, [1, -1, 2, 4], False),
-        ([2, 12], 1, [2, 3, -1], False),
+        ([2, 12], 1, [2, 3, -1], True),
         ([2, 4, 6], 0, [0, -1], False),
     ],
 )
@@ -43,9 +43,10 @@ def test_a_reshape_that_would_mix_rows(shape, axis, target, is_tied):
         (lambda x: op.Resize(x, None, None, [4, 12]), True),
         (lambda x: op.TopK(x, [4], axis=0)[0], True),
         (lambda x: gw.cond(x.sum() > 0, lambda: op.Reshape(x, [4, -1]), lambda: -x), True),
-        (lambda x: op.Slice(x, [0], [2], [0]), False),
+        (lambda x: op.Slice(x, [0], [2], [0]), True),
         (lambda x: op.Slice(x, [0], [2**63 - 1], [0]), False),
-        (lambda x: op.Gather(x, [0, 1]), False),
+        (lambda x: op.Gather(x, [0, 1]), True),
+        (lambda x: op.Gather(x, [0, -1]), False),
         (lambda x: op.ReduceSum(x, [0]), False),
     ],
 )

@@ -45,6 +45,10 @@ def edit(
         Names,
         typer.Option(metavar="INPUT:AXIS=NAME", help="Free a size, and repair what pins it."),
     ] = None,
+    keep: Annotated[
+        Names,
+        typer.Option(metavar="NAME", help="A constant or node that --dynamic need not doubt."),
+    ] = None,
     feed: FeedOptions = None,
     verify: Annotated[
         bool | None, typer.Option(help="Check --dynamic (by default) and --opset by running.")
@@ -72,7 +76,9 @@ def edit(
         sizes: dict[str, dict[int, str]] = {}
         for name, axis, symbol in _read_axes(dynamic):
             sizes.setdefault(name, {})[axis] = symbol
-        typer.echo(builder.make_dynamic(sizes, feeds=feeds, verify=verify is not False))
+        typer.echo(
+            builder.make_dynamic(sizes, keep=keep or (), feeds=feeds, verify=verify is not False)
+        )
     if dim:
         builder.fix_dims(read_sizes(dim))
     if rename_dim:

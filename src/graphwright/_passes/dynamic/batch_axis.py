@@ -6,24 +6,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
-from graphwright._dims import VARIES, Size, exact_quotient, is_invented, product, total
+from graphwright._dims import VARIES, Size, exact_quotient, product, total
 from graphwright._inference.axes import (
     Axis,
     axes_of,
     dims,
-    has_signature,
     in_place,
     others,
-    rank,
     regroups,
     stated_axes,
 )
 from graphwright._inference.call import call_of
-from graphwright._inference.descriptions import Role, Trait
-from graphwright._inference.operators import has_trait, operands_in, use_of
+from graphwright._inference.descriptions import Role
+from graphwright._inference.operators import use_of
 from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import Graph, Node, Shape, Value
-from graphwright._ir.types import UnknownRank
+
+RECURRENT = ("RNN", "GRU", "LSTM")
 
 
 class Place(NamedTuple):
@@ -59,7 +58,7 @@ def known_dims(value: Value | None) -> Shape:
 
 
 def through_axes(node: Node) -> list[Axis]:
-    """A shared scale changes only how rows are rounded, and a view is followed by its sizes."""
+    """A view is followed by its sizes. For rows, a shared scale has been refused before."""
     return [] if regroups(node) else axes_of(node, shared_scale=True)
 
 
@@ -115,22 +114,21 @@ class Ways:
             yield from self._joining()
         elif op_type in ("Gather", "GatherND", "ScatterND"):
             yield from self._indexing()
+        elif node.op_type == "ArrayFeatureExtractor" and 0 not in self._at:
+            for place in self._at[1]:  # it flattens its indices
+                outer = product(dims(node, 1)[: place.axis]) * place.outer
+                yield Way({1: self._need(1, place)}, {0: Place(len(node.output.dims) - 1, outer)})
 
     def _axes(self) -> Iterable[Axis]:
         node = self._node
-        if node.domain and not has_signature(node):
-            return self._guessed_axes()
+        if node.op_type == "ZipMap":  # a map for each row
+            return in_place(node, range(len(dims(node)) - 1))
         # A pool's indices count through the whole tensor, which only a MaxUnpool does not mind.
         if node.op_type == "MaxUnpool":
             return [Axis({0: 0, 1: 0}, {0: 0}, sized_by=("output_shape", 0))]
         if node.op_type == "MaxPool" and _are_only_unpooled(node.outputs[1:]):
             return in_place(node, [0])
-        try:
-            return through_axes(node)
-        except UnknownRank:
-            if node.domain or all(size.content for size in operands_in(node, Role.SIZE).values()):
-                raise
-            return self._guessed_axes()
+        return through_axes(node)
 
     def _need(self, slot: int, place: Place, broadcasts: bool = False) -> Need:
         return Need(place, dims(self._node, slot)[place.axis], broadcasts)
@@ -153,22 +151,6 @@ class Ways:
             }
             gives = {slot: Place(at, outer) for slot, at in through.outputs.items()}
             yield Way(needs, gives, sized_by=through.sized_by)
-
-    def _guessed_axes(self) -> Iterator[Axis]:
-        """Of an unknown operator, or where pads are data: sizes that stay. A run has to tell."""
-        node, slots = self._node, list(self._at)
-        shape = dims(node, slots[0])
-        for axis, size in enumerate(shape[: max(len(shape) - 1, 1)]):
-            inputs = {slot: axis for slot in slots if axis < rank(node, slot)}
-            outputs = {}
-            for slot, value in enumerate(node.outputs):
-                sizes = known_dims(value)
-                is_open = not sizes or (not axis and not node.domain and is_invented(sizes[0]))
-                if value and (is_open or sizes[axis : axis + 1] == (size,)):
-                    outputs[slot] = axis
-                elif size in sizes:
-                    outputs[slot] = sizes.index(size)
-            yield Axis(inputs, outputs)
 
     def _regrouping(self) -> Iterator[Way]:
         node = self._node
@@ -275,10 +257,3 @@ def slice_on(node: Node, axis: int) -> range | None:
 
 def reads_only_types(node: Node, slot: int) -> bool:
     return use_of(node, slot).role is Role.TYPE
-
-
-def has_rows(value: Value) -> bool:
-    """False for what a node works out over the whole batch, only to round by it."""
-    return not (
-        value.shape == () and value.producer and has_trait(value.producer, Trait.SHARED_SCALE)
-    )

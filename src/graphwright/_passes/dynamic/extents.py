@@ -1,45 +1,52 @@
 """Repairs a graph for other lengths, heights and widths.
 
 The graph is inferred again node by node with the sizes free, and a node that has an old size
-written into it is repaired before what follows is looked at.
+written into it is repaired before what follows is looked at. A repair is made only where the shapes
+force it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import cast
 
-import numpy as np
-
-from graphwright._dims import Dim, Size, is_invented, product, substitute, symbols_of
+from graphwright._dims import Dim, Size, is_invented, product, substitute, symbols_of, upper
 from graphwright._errors import Refusal
 from graphwright._inference.axes import Axis, dims, has_signature, rank, stated_axes
 from graphwright._inference.call import call_of
 from graphwright._inference.declared import restate
+from graphwright._inference.descriptions import Trait
 from graphwright._inference.graphs import infer_node
+from graphwright._inference.operators import has_trait
 from graphwright._inference.revision import without_sizes
-from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import UNKNOWN, Graph, Node, Shape, Type, Value, sorted_nodes
+from graphwright._ir.order import ancestors, successors
+from graphwright._ir.reachability import reachable
 from graphwright._ir.types import UnknownRank
-from graphwright._passes.dynamic.batch_axis import known_dims, quotient, through_axes
+from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims, quotient, through_axes
+from graphwright._passes.dynamic.doubts import Doubts
 from graphwright._passes.dynamic.factors import Factor, dealt
 from graphwright._passes.dynamic.report import Findings, first_line
-from graphwright._passes.dynamic.tensors import END, Mender
-
-RECURRENT = ("RNN", "GRU", "LSTM")
+from graphwright._passes.dynamic.tensors import Mender
 
 
 class ExtentRepairs:
     """Make it while the graph is frozen, and `run` it in an edit that has freed the inputs."""
 
-    def __init__(self, graph: Graph, olds: Mapping[Dim, int], findings: Findings) -> None:
+    def __init__(
+        self, graph: Graph, olds: Mapping[Dim, int], findings: Findings, keep: Collection[str]
+    ) -> None:
         self._graph, self._olds, self._findings = graph, dict(olds), findings
+        self._keep = frozenset(keep)
         self._symbols = frozenset().union(*map(symbols_of, olds))
         values = [value for inner in graph.walk() for value in inner.values.values()]
         self._frozen: dict[Value, Type] = {value: value.type for value in values}
         self._contents = {value: value.content for value in values}
         self._shapes = {value: known_dims(value) for value in values}
-        self._factors: dict[Size, list[Size]] = {}  # of a merged axis, outermost first
+        self._merges: dict[Size, dict[Node, tuple[Size, ...]]] = {}  # factors, outermost first
+        self._resized: dict[Node, list[Size]] = {}  # to sizes that a later node has to confirm
+        self._tables: dict[Node, list[Value]] = {}  # constants that were continued for it
         self._seen: dict[Size, None] = {}  # the free sizes so far
         self._lost: set[Value] = set()  # behind a blocker, so that their old sizes say nothing
         self._mender = Mender(graph)
@@ -56,6 +63,27 @@ class ExtentRepairs:
                 self._infer(node)
                 for body in (inner for each in node.bodies for inner in each.walk()):
                     self._check(body)
+        self._doubt()
+
+    def _doubt(self) -> None:
+        doubts, blockers = Doubts(self._graph.model, self._olds, self._frozen), {}
+        for node in _needed(self._graph):
+            found = [*doubts.of(node), *self._unconfirmed(node)]
+            found += [
+                (table, f"reads {table.name!r}, a table that was made for the old size")
+                for table in self._tables.get(node, ())
+            ]
+            reasons = [why for value, why in found if not (value and value.name in self._keep)]
+            if reasons and not self._is_kept(node):
+                blockers[node] = "; and ".join(dict.fromkeys(reasons))
+        self._findings.blockers |= blockers
+        for value in self._graph.outputs:
+            if doubts.is_fixed(value) and value.name not in self._keep:
+                reason = "is a constant, which may have been worked out from the old size"
+                self._findings.outputs.append(f"{value.name!r} {reason}")
+
+    def _is_kept(self, node: Node) -> bool:
+        return node.handle in self._keep
 
     def _check(self, body: Graph) -> None:
         """Within a body nothing is repaired, so a node that would be is a blocker."""
@@ -115,10 +143,11 @@ class ExtentRepairs:
         if node.bodies or not has_signature(node):
             return
         with suppress(UnknownRank):  # inference then says what can be said
+            self._tables[node] = self._mender.tables = []
             for through in [*through_axes(node), *_mask_axes(node)]:
                 self._stretch(node, through)
-            repair = None if node.domain else _REPAIRS.get(node.op_type)
-            if repair and self._free_sizes(node.input(0)):
+            repair = None if node.domain or self._is_kept(node) else _REPAIRS.get(node.op_type)
+            if repair and (data := node.input(0)) and data.dims != self._shapes.get(data):
                 repair(self, node)
 
     def _stretch(self, node: Node, through: Axis) -> None:
@@ -133,39 +162,44 @@ class ExtentRepairs:
         return {axis: (size, self._old(size)) for axis, size in sizes if self._is_free(size)}
 
     def _reshape(self, node: Node) -> None:
-        call, after = call_of(node), self._shapes[node.output]
-        target = call.elements("shape") if node.op_type == "Reshape" else ()
-        is_ranked = getattr(self._frozen[node.output], "shape", None) is not None
-        if not is_ranked or target is None or any(map(self._is_free, target)):
+        before, after = dims(node), self._shapes[node.output]
+        written = call_of(node).elements("shape") if node.op_type == "Reshape" else ()
+        target = cast("Shape | None", written)
+        if getattr(self._frozen[node.output], "shape", None) is None or target is None:
+            return
+        stated = [symbols_of(size) for size in target if isinstance(size, Dim)]
+        if stated and self._symbols & symbols_of(product(before)) <= frozenset().union(*stated):
             return  # it is computed from the sizes
-        before = dims(node)
         if any(is_invented(size) and size not in after for size in before):
+            if not target:
+                return
             raise Refusal("has fixed sizes for a tensor whose own are not known")
-        rest = target.index(-1) if -1 in target else None
-        groups = dealt([Factor(size, self._old(size)) for size in self._split(before)], after, rest)
-        self._merge(groups)
-        if not self._mender.gives(node, [shape := tuple(map(product, groups))]):
-            self._mender.retarget(node, shape)
-
-    def _flatten(self, node: Node) -> None:
-        shape, axis = dims(node), call_of(node).attribute("axis")
-        self._merge([self._split(shape[:axis]), self._split(shape[axis:])])
-
-    def _squeeze(self, node: Node) -> None:
-        dropped = stated_axes(node, "axes", rank(node))
-        for axis, (size, old) in self._free_axes(node).items():
-            if axis in dropped or (old == 1 and not dropped):
-                raise Refusal(f"drops the axis of {size}")
-        if not dropped:
-            self._reshape(node)
-
-    def _split(self, shape: Shape) -> list[Size]:
-        return [factor for size in shape for factor in self._factors.get(size, [size])]
-
-    def _merge(self, groups: list[list[Size]]) -> None:
+        factors = [Factor(size, self._old(size)) for size in self._split(node)]
+        groups = dealt([f for f in factors if f.old != 1 or upper(f.size) > 1], after)
         for group in groups:
-            if len(factors := [size for size in group if size != 1]) > 1:
-                self._factors[product(factors)] = factors
+            self._merge(node, group)
+        if self._mender.gives(node, [shape := tuple(map(product, groups))]):
+            return
+        if -1 in target and quotient(product(before), -product(target)) is not None:
+            for axis, size in enumerate(shape):
+                if (
+                    self._is_free(size)
+                    and target[axis] not in (0, -1)
+                    and before[axis : axis + 1] != (size,)
+                ):
+                    raise Refusal(f"runs at any size, but its {after[axis]} may stand for {size}")
+        self._mender.retarget(node, shape)
+
+    def _split(self, node: Node) -> Iterator[Size]:
+        """The operand's sizes, and their factors where the nodes before it agree on the order."""
+        for size in dims(node):
+            merges = self._merges.get(size, {})
+            orders = {merges[each] for each in merges.keys() & ancestors([node] if merges else [])}
+            yield from orders.pop() if len(orders) == 1 else [size]
+
+    def _merge(self, node: Node, group: Sequence[Size]) -> None:
+        if len(factors := tuple(size for size in group if size != 1)) > 1:
+            self._merges.setdefault(product(factors), {})[node] = factors
 
     def _expand(self, node: Node) -> None:
         target, shift = call_of(node).elements("shape") or (), rank(node)
@@ -174,74 +208,46 @@ class ExtentRepairs:
         if fixed:
             self._mender.set_entries(node, "shape", fixed)
 
-    def _slice(self, node: Node) -> None:
-        """An end at the old size is the end of the axis."""
-        call, sliced = call_of(node), sliced_axes(node)
-        starts, ends, steps = (
-            call.ints(key, (1,) * len(sliced)) for key in ("starts", "ends", "steps")
-        )
-        for axis, (_, old) in self._free_axes(node).items():
-            if axis in sliced and starts and ends and steps:
-                entry = sliced.index(axis)
-                if steps[entry] > 0 and ends[entry] == old:
-                    self._mender.set_entries(node, "ends", {entry: END})
-                if starts[entry] == old - 1 and old != 1:
-                    self._mender.set_entries(node, "starts", {entry: -1})
-
-    def _gather(self, node: Node) -> None:
-        indices, (axis,) = node.inputs[1], stated_axes(node, "axis", rank(node))
-        size, old = self._free_axes(node).get(axis, (0, 0))
-        if indices is None or indices.tensor is None or not isinstance(old, int) or old < 2:
-            return
-        array = indices.tensor.numpy()
-        if array.size == 1 and array.item() == old - 1:
-            node.set_input(1, self._mender.constant(np.full_like(array, -1)))
-        elif old in array.shape and np.array_equal(array.ravel(), np.arange(old)):
-            node.set_input(
-                1, self._mender.count_up(size, array.shape.index(old), array.ndim, indices)
-            )
-        elif array.size > 1 and array.max() >= old // 2:  # a few first ones may be meant
-            raise Refusal(f"takes positions that were chosen for {size} = {old}")
-
-    def _by_coordinates(self, node: Node) -> None:
-        indices = node.inputs[1]
-        if indices and not self._free_sizes(indices) and isinstance(depth := indices.dims[-1], int):
-            for axis, (size, old) in self._free_axes(node).items():
-                if axis < depth and old != 1 and old in indices.dims[:-1]:
-                    raise Refusal(f"has indices that were chosen for {size} = {old}")
-
-    def _top(self, node: Node) -> None:
-        call = call_of(node)
-        (axis,) = stated_axes(node, "axis", rank(node))
-        size, old = self._free_axes(node).get(axis, (0, None))
-        if call.ints(name := "K" if call.opset >= 10 else "k") == (old,) != (1,):
-            self._mender.set_entries(node, name, {0: size})
-
     def _resize(self, node: Node) -> None:
-        """To the size of an earlier value, or by a whole factor. Any other size is meant."""
+        """To the size of an earlier value, which is forced if the two are joined later."""
         axes = stated_axes(node, "axes", rank(node), range(rank(node)))
         sizes, entries = call_of(node).elements("sizes"), {}
-        for axis, (size, old) in self._free_axes(node).items():
+        for axis, (size, _) in self._free_axes(node).items():
             if sizes and axis in axes and isinstance(wanted := sizes[axes.index(axis)], int):
                 alike = [s for s in self._seen if symbols_of(s) == symbols_of(size)]
-                found = [s for s in [size, *reversed(alike)] if self._old(s) == wanted]
-                if found or (factor := quotient(wanted, old)) is not None:
-                    entries[axes.index(axis)] = found[0] if found else size * (factor or 1)
+                if found := [s for s in [size, *reversed(alike)] if self._old(s) == wanted]:
+                    entries[axes.index(axis)] = found[0]
         if entries:
             self._mender.set_entries(node, "sizes", entries)
+            self._resized[node] = list(entries.values())
+
+    def _unconfirmed(self, node: Node) -> Iterator[tuple[None, str]]:
+        later = reachable([node] if node in self._resized else [], successors)
+        for size in self._resized.get(node, ()):
+            sides = (
+                {v.producer in later for v in each.inputs if v and size in known_dims(v)}
+                for each in later
+                if has_trait(each, Trait.ELEMENTWISE) or each.op_type == "Concat"
+            )
+            if {True, False} not in sides:
+                yield None, f"has the size {self._old(size)}, which may stand for {size}"
 
     def _recurrent(self, node: Node) -> None:
+        """Lengths that take in every step are what the operator does without any."""
         size, old = self._free_axes(node).get(call_of(node).attribute("layout") or 0, (0, None))
         if old is not None and (lengths := node.input(4)) and lengths.tensor is not None:
             if (lengths.tensor.numpy() != old).any():
                 raise Refusal(f"has lengths that were chosen for {size} = {old}")
             node.set_input(4, None)
 
-    def _product(self, node: Node) -> None:
-        """Attention over one position has had its masks and positions folded away."""
-        for size in filter(self._is_free, dims(node)[-1:]):
-            if self._old(size) == 1:
-                raise Refusal(f"sums over {size}, and a size of 1 shows too little of how")
+
+def _needed(graph: Graph) -> Iterator[Node]:
+    """In running order, with those of bodies. Repairs have left others without a reader."""
+    needed = ancestors(value.producer for value in graph.outputs if value.producer)
+    for node in filter(needed.__contains__, sorted_nodes(graph)):
+        yield node
+        for body in node.bodies:
+            yield from _needed(body) if body.may_run else ()
 
 
 def _mask_axes(node: Node) -> list[Axis]:
@@ -253,15 +259,8 @@ def _mask_axes(node: Node) -> list[Axis]:
 
 
 _REPAIRS = {
-    **dict.fromkeys(["GatherND", "ScatterND"], ExtentRepairs._by_coordinates),
+    **dict.fromkeys(["Flatten", "Reshape", "Squeeze"], ExtentRepairs._reshape),
     **dict.fromkeys(RECURRENT, ExtentRepairs._recurrent),
     "Expand": ExtentRepairs._expand,
-    "Flatten": ExtentRepairs._flatten,
-    "Gather": ExtentRepairs._gather,
-    "MatMul": ExtentRepairs._product,
-    "Reshape": ExtentRepairs._reshape,
     "Resize": ExtentRepairs._resize,
-    "Slice": ExtentRepairs._slice,
-    "Squeeze": ExtentRepairs._squeeze,
-    "TopK": ExtentRepairs._top,
 }

@@ -13,10 +13,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from graphwright._dims import is_invented
+from graphwright._dims import product
 from graphwright._inference.axes import has_signature, regroups
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
+from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Graph, Node, Value, sorted_nodes
 from graphwright._ir.bodies import Link, is_regular, links_of
 from graphwright._ir.reachability import reachable
@@ -27,11 +28,11 @@ from graphwright._passes.dynamic.batch_axis import (
     Place,
     Way,
     Ways,
-    has_rows,
     known_dims,
     outermost,
     reads_only_types,
     regrouped,
+    through_axes,
 )
 
 
@@ -44,7 +45,6 @@ class Flow:
     measures: list[Node] = field(default_factory=list)  # Shape and Size of what has the batch
     blockers: dict[Node, str] = field(default_factory=dict)
     lost: set[Value] = field(default_factory=set)  # behind a blocker, so that nothing is known
-    mixes: bool = False  # some blocker is known to mix rows, rather than not understood
 
 
 class _Choice(NamedTuple):
@@ -64,7 +64,7 @@ class _Contradiction(Exception):
 
 def follow(graph: Graph, axes: Mapping[Value, int], old: int) -> Flow:
     """From these axes of inputs, each of size `old`."""
-    follower = _Follower(axes, old)
+    follower = _Follower(graph, axes, old)
     follower.visit(graph)
     follower.decide(graph.outputs, next(iter(axes.values())))
     return follower.flow
@@ -101,19 +101,20 @@ def _reached(inputs: Iterable[Value]) -> set[Value]:
                 carrying = (k for k in links(node) if value in k.sources and not k.decides)
                 yield from (target for link in carrying for target in link.targets)
             else:
-                yield from filter(has_rows, filter(None, node.outputs))
+                yield from filter(None, node.outputs)
 
     return set(reachable(inputs, results))
 
 
-def _has_open_sizes(node: Node) -> bool:
-    return any(is_invented(size) for value in node.outputs for size in known_dims(value))
+def _draws(node: Node) -> bool:
+    return has_trait(node, Trait.RANDOM) and determinism_of(node) is Determinism.RANDOM
 
 
 class _Follower:
-    def __init__(self, axes: Mapping[Value, int], old: int) -> None:
+    def __init__(self, graph: Graph, axes: Mapping[Value, int], old: int) -> None:
         self.flow, self._old = Flow(old), old
-        self._reached = _reached(axes)
+        nodes = (node for inner in graph.walk() for node in inner.nodes)
+        self._reached = _reached([*axes, *(node.output for node in nodes if _draws(node))])
         self._open: dict[Value, list[Place]] = {v: [Place(axis)] for v, axis in axes.items()}
         self._steps: list[_Step] = []
         self._steps_of: dict[Value, list[_Step]] = defaultdict(list)
@@ -125,6 +126,8 @@ class _Follower:
                 self._visit_bodies(node)
             elif any(value in self._open for value in node.reads()):
                 self._visit_node(node)
+            elif _draws(node) and self.flow.lost.isdisjoint(node.reads()):
+                self._visit_draw(node)
             if node in self.flow.blockers or not self.flow.lost.isdisjoint(node.reads()):
                 self.flow.lost.update(v for v in node.outputs if v and v not in self._open)
 
@@ -135,15 +138,37 @@ class _Follower:
             self._block(node, "has a body that cannot be followed")
         elif node.op_type in ("Shape", "Size") and not operands:
             self.flow.measures.append(node)
+        elif operands and has_trait(node, Trait.SHARED_SCALE):
+            self._block(node, "rounds all rows by one scale: free the batch before quantizing")
+            self._go_past(node, operands)
         elif operands:
             try:
-                if any(self._add(node, self._choices(node, operands, bends)) for bends in (0, 1)):
+                tries = () if self._may_reduce_rows(node) else (0, 1)
+                if any(self._add(node, self._choices(node, operands, bends)) for bends in tries):
                     return
-                is_sure = has_signature(node) and not _has_open_sizes(node)
-                self._block(node, self._reason(node, operands), is_sure)
+                self._block(node, self._reason(node, operands))
             except UnknownRank:
                 self._block(node, "has an operand or result whose rank or axes are not known")
             self._go_past(node, operands)
+
+    def _may_reduce_rows(self, node: Node) -> bool:
+        """A first axis of 1 may be the batch's, if a Reshape has left that merged."""
+        data = node.input(0)
+        if data is None or self._old != 1 or not has_trait(node, Trait.REDUCTION):
+            return False
+        is_merged = all(data.dims[place.axis] != 1 for place in self._open.get(data, ()))
+        kept = [through.inputs.get(0) for through in through_axes(node)]
+        return is_merged and data.dims[:1] == (1,) and 0 not in kept
+
+    def _visit_draw(self, node: Node) -> None:
+        """Run by itself, each row would get draws of its own."""
+        shape, results = known_dims(node.output), list(filter(None, node.outputs))
+        choices = []
+        for place in outermost(shape[:1] if node.op_type == "Multinomial" else shape, self._old):
+            needs = {0: Need(place, shape[place.axis])} if node.inputs else {}
+            choices.append(_Choice(Way(needs, {0: place}), dict.fromkeys(results, place)))
+        if not self._add(node, choices):
+            self._block(node, "has no axis for the rows, which would all get the same draw")
 
     def _choices(self, node: Node, operands: Mapping[int, Value], bends: int) -> Iterator[_Choice]:
         """With `bends`, an operand may first be reshaped or repeated, as a simplifier had it."""
@@ -167,9 +192,16 @@ class _Follower:
         is_across = has_trait(node, Trait.REDUCTION)
         for place in self._open[value] if bends else ():
             if not is_across or value.dims[place.axis] != self._old:
-                for other in regrouped(value.dims, place, value.dims, self._old):
+                for other in self._others(value, place):
                     found.setdefault(other, place)
         return found
+
+    def _others(self, value: Value, place: Place) -> list[Place]:
+        """At batch 1 a Reshape may stand for a Transpose, which has left the batch merged."""
+        shape = value.dims
+        is_merged = self._old == 1 and shape[place.axis] != 1
+        ones = [Place(axis) for axis, size in enumerate(shape) if is_merged and size == 1]
+        return regrouped(shape, place, shape, self._old) + ones
 
     def _reason(self, node: Node, operands: Mapping[int, Value]) -> str:
         where = " and ".join(
@@ -182,9 +214,8 @@ class _Follower:
             return f"leaves no axis for the rows, which are on {where}"
         return f"works across the rows, which are on {where}"
 
-    def _block(self, node: Node, reason: str, mixes: bool = False) -> None:
+    def _block(self, node: Node, reason: str) -> None:
         self.flow.blockers.setdefault(node, reason)
-        self.flow.mixes |= mixes
 
     def _go_past(self, node: Node, operands: Mapping[int, Value]) -> None:
         """So that later blockers are found too: an axis that keeps its size keeps the batch."""
@@ -278,28 +309,41 @@ class _Follower:
             flow.ways.setdefault(step.node, []).append(step.choices[0].way)
         flow.places = {value: places[0] for value, places in self._open.items()}
         for value in outputs:
-            if value in flow.places and value.producer and self._is_merged(value):
-                shape = value.shape
-                places = regrouped(shape, flow.places[value], shape, self._old) if shape else []
-                if places and value.dims[places[0].axis] == self._old:
-                    flow.moves[value] = places[0]
-        self._block_dropped_axes(outputs)
+            if value in flow.places and value.producer and value.shape:
+                flow.moves.update((value, place) for place in self._better(value, usual)[:1])
+        self._block_merged_outputs(outputs)
 
-    def _block_dropped_axes(self, outputs: Sequence[Value]) -> None:
-        """An axis that a Squeeze has dropped must come back before an output."""
+    def _better(self, output: Value, usual: int) -> list[Place]:
+        """Axes of their own for rows that are merged, or that have slipped to a last axis of 1."""
+        place, shape = self.flow.places[output], output.dims
+        home = [Place(usual)] if shape[usual : usual + 1] == (self._old,) == (1,) else []
+        if self._is_merged(output):
+            places = regrouped(shape, place, shape, self._old) + home
+            places += self._others(output, place) if self._is_behind(output) else []
+            return [each for each in places if shape[each.axis] == self._old]
+        is_stated = output.producer and output.producer.op_type == "Transpose"
+        return home if usual < place.axis == len(shape) - 1 and not is_stated else []
+
+    def _block_merged_outputs(self, outputs: Sequence[Value]) -> None:
+        """An axis that a Squeeze has dropped must come back, and so must one of unknown order."""
         flow = self.flow
-        dropped: dict[Value, Node] = {}
+        merging: dict[Value, Node] = {}
         for step in self._steps:
             node, result = step.node, step.node.outputs[0]
             if result in flow.places and result and self._is_merged(result):
-                drops = step.choices[0].way.regroups and node.op_type in ("Squeeze", "Gather")
-                if drops and node.inputs[0] and not self._is_merged(node.inputs[0]):
-                    dropped[result] = node
-                elif earlier := [dropped[v] for v in node.inputs if v and v in dropped]:
-                    dropped[result] = earlier[0]
-        for value, node in dropped.items():
-            if value in outputs and value not in flow.moves:
+                if step.choices[0].way.regroups and node.inputs[0] not in merging:
+                    merging[result] = node
+                elif earlier := [merging[v] for v in node.inputs if v and v in merging]:
+                    merging[result] = earlier[0]
+        for value, node in merging.items():
+            is_lost = node.op_type in ("Squeeze", "Gather") or self._is_behind(value)
+            if is_lost and value in outputs and value not in flow.moves:
                 self._block(node, f"drops the axis of the rows, so {value.name!r} has none")
+
+    def _is_behind(self, value: Value) -> bool:
+        """Whether a batch of 1 comes after other positions, where a Transpose may have been."""
+        place = self.flow.places[value]
+        return self._old == 1 and product(value.dims[: place.axis]) * place.outer != 1
 
     def _is_merged(self, value: Value) -> bool:
         axis = self.flow.places[value].axis

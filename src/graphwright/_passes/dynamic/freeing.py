@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 
-from graphwright._dims import Dim, Size, as_symbol, symbols_of
+from graphwright._dims import Dim, Size, as_symbol
 from graphwright._errors import GraphError, ShapeError
-from graphwright._inference.axes import has_signature
+from graphwright._inference.declared import restate
 from graphwright._inference.descriptions import Role
 from graphwright._inference.editing import editing
 from graphwright._inference.operators import use_of
+from graphwright._inference.revision import without_sizes
 from graphwright._ir import Graph, Model, Node, Value
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import INT32, INT64
 from graphwright._ir.rewiring import Rewirer
-from graphwright._passes.dynamic.batch_axis import Place, known_dims
-from graphwright._passes.dynamic.extents import RECURRENT, ExtentRepairs
+from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims
+from graphwright._passes.dynamic.extents import ExtentRepairs
 from graphwright._passes.dynamic.flow import Flow, follow
 from graphwright._passes.dynamic.proof import Disproof, Prover
 from graphwright._passes.dynamic.report import DynamicReport, Findings
@@ -29,12 +30,15 @@ from graphwright._rewrite import inlining
 from graphwright._verify import Comparison
 
 _ACTION = "free these sizes"
+_IF_A_LENGTH = "if it is a length and not a batch, call it seq or length, or pass batch=False."
+_IF_MEANT = "keep= (--keep) takes the names of constants and nodes that are the same at any size."
 
 
 def make_dynamic(
     model: Model,
     sizes: Mapping[Value, Mapping[int, str]],
     batch: str | bool,
+    keep: Collection[str],
     check: Check,
 ) -> DynamicReport:
     """`batch` names the size whose rows are independent; True has it guessed."""
@@ -42,12 +46,12 @@ def make_dynamic(
     def change() -> DynamicReport:
         requests = partial(read_requests, model.graph, sizes)
         try:
-            (freer := _Freer(model, check)).free(requests(), batch)
+            (freer := _Freer(model, keep, check)).free(requests(), batch)
         except ShapeError:
             model.journal.undo()
             if not (defaults := _shape_defaults(model.graph, sizes)):
                 raise
-            (freer := _Freer(model, check)).fix_defaults(defaults)
+            (freer := _Freer(model, keep, check)).fix_defaults(defaults)
             freer.free(requests(), batch)
         return DynamicReport(
             {value.name: str(value.type) for value in sizes},
@@ -90,8 +94,8 @@ def _chosen_batch(model: Model, requests: list[Request], batch: str | bool) -> R
 
 
 class _Freer:
-    def __init__(self, model: Model, check: Check) -> None:
-        self._model, self._graph = model, model.graph
+    def __init__(self, model: Model, keep: Collection[str], check: Check) -> None:
+        self._model, self._graph, self._keep = model, model.graph, keep
         self._feeds, self._verify = check.feeds or (), check.verify
         self.findings = Findings()
         self._sizes: list[dict[str, int]] = []  # of the lengths and such, at which it has run
@@ -121,52 +125,25 @@ class _Freer:
         with model.journal.scratch():
             has_functions = self._inline()
             flow = follow(self._graph, dict(batch.axes), old)
-        may_be_free = has_functions or flow.measures or flow.blockers
-        if not (prover and may_be_free and not flow.mixes and self._is_free(batch, flow, prover)):
-            if has_functions:
+            is_free = (has_functions or flow.measures) and _needs_only_a_name(model, batch, flow)
+        if is_free:
+            _name(model, [batch], self.findings)
+        else:
+            if self._inline():
                 self.remarks.append("The local functions were inlined.")
-                self._inline()
                 flow = follow(self._graph, dict(batch.axes), old)
             _repair_rows(model, batch, flow, self.findings)
-            hint = "if it is a length and not a batch, call it seq or length, or pass batch=False."
-            is_guess = flow.mixes and not batch.says_batch
-            self.findings.raise_blockers(str(batch.size), hint * is_guess)
-            if prover is not None:
-                guessed = [node for node in flow.ways if not has_signature(node)]
-                with self._proving(str(batch.size)):
-                    watched = [*self.findings.repairs, *guessed]
-                    self.proofs.update([prover.rows(batch, flow.places, watched)])
-        if prover is not None and prover.shares_scales:
-            self.remarks.append(
-                "It quantises with one scale for all rows, so a row is rounded otherwise beside "
-                "other rows. The error above is that among equal rows."
-            )
+        is_guess = bool(flow.blockers) and not batch.says_batch
+        self.findings.raise_blockers(str(batch.size), _IF_A_LENGTH * is_guess)
+        if prover is not None:
+            with self._proving(str(batch.size)):
+                self.proofs.update([prover.rows(batch, flow.places, [*self.findings.repairs])])
         given = dict(batch.axes)
         inputs = [v for v in self._graph.inputs if v not in self._graph.initializers and v.uses]
         if shared := [v.name for v in inputs if v not in given and old in known_dims(v)[:2]]:
             self.remarks.append(
                 f"All rows share the inputs that were not freed: {', '.join(shared)}."
             )
-
-    def _is_free(self, batch: Request, flow: Flow, prover: Prover) -> bool:
-        """A graph that computes its shapes may need only the name. If not, nothing is changed."""
-        graph, size = self._graph, batch.size
-        with suppress(Disproof, ShapeError), self._model.journal.transaction():
-            _repair_extents(self._model, [batch], findings := Findings())
-            if findings.blockers or findings.repairs:
-                raise Disproof("a node pins the size")
-            places = {}
-            for value in graph.outputs:
-                sizes = enumerate(known_dims(value))
-                axes = [axis for axis, own in sizes if symbols_of(size) & symbols_of(own)]
-                if value in flow.places or axes or value in flow.lost:
-                    places[value] = flow.places.get(value) or Place([*axes, 0][0])
-            words, comparison = prover.rows(batch, places, [])
-            if not comparison:
-                raise Disproof("the runs do not show that the rows stay apart")
-            self.proofs[words] = comparison
-            return True
-        return False
 
     def _free_extents(self, requests: list[Request]) -> None:
         model, what = self._model, " and ".join(str(request.size) for request in requests)
@@ -175,18 +152,15 @@ class _Freer:
         if not (requests := [request for request in requests if request.old is not None]):
             return
         prover = Prover(model, self._feeds) if self._verify else None
-        for inlines in (False, True)[: 1 + bool(model.functions)]:
-            findings = Findings()
-            with model.journal.transaction() as journal:
-                if inlines and self._inline():
-                    self.remarks.append("The local functions were inlined.")
-                _repair_extents(model, requests, findings)
-                if model.functions and (findings.blockers or _calls_with_sizes(model)):
-                    journal.undo()
-                    continue
-            break
-        self.findings = findings
-        findings.raise_blockers(what)
+        with model.journal.transaction() as journal:
+            has_functions = self._inline()
+            _repair_extents(model, requests, self.findings, self._keep)
+            self.findings.raise_blockers(what, _IF_MEANT)
+            if has_functions and self.findings.repairs:
+                self.remarks.append("The local functions were inlined.")
+            elif has_functions:
+                journal.undo()
+                _name(model, requests, self.findings)
         if prover is not None:
             with self._proving(what):
                 self.proofs.update([prover.extents(requests)])
@@ -251,6 +225,23 @@ def _changing(model: Model, requests: Sequence[Request], findings: Findings) -> 
         findings.note_faults(model, faulty)
 
 
+def _name(model: Model, requests: Sequence[Request], findings: Findings) -> None:
+    with _changing(model, requests, findings):
+        for value in (v for graph in model.graphs() for v in graph.values.values()):
+            if value not in model.graph.inputs:
+                restate(value, without_sizes)
+
+
+def _needs_only_a_name(model: Model, batch: Request, flow: Flow) -> bool:
+    """Whether the graph computes its shapes, so that it can stay as it is."""
+    if flow.blockers:
+        return False
+    repairs = RowRepairs(flow, batch.size, findings := Findings())
+    with model.journal.scratch():
+        _name(model, [batch], findings)
+        return not findings.blockers and repairs.are_needless(model.graph)
+
+
 def _repair_rows(model: Model, batch: Request, flow: Flow, findings: Findings) -> None:
     findings.blockers |= flow.blockers
     repairs = RowRepairs(flow, batch.size, findings)
@@ -259,18 +250,13 @@ def _repair_rows(model: Model, batch: Request, flow: Flow, findings: Findings) -
         repairs.move_outputs(model.graph)
 
 
-def _repair_extents(model: Model, requests: Sequence[Request], findings: Findings) -> None:
+def _repair_extents(
+    model: Model, requests: Sequence[Request], findings: Findings, keep: Collection[str] = ()
+) -> None:
     olds = {request.size: request.old or 0 for request in requests}
-    repairs = ExtentRepairs(model.graph, olds, findings)
+    repairs = ExtentRepairs(model.graph, olds, findings, keep)
     with _changing(model, requests, findings):
         repairs.run()
-
-
-def _calls_with_sizes(model: Model) -> bool:
-    """Whether a function has a node that might need a repair."""
-    bodies = [graph for graph in model.graphs() if graph.root is not model.graph]
-    kinds = ("Reshape", "Expand", "Resize", "Slice", "Gather", "TopK")
-    return any(node.op_type in kinds for graph in bodies for node in graph.nodes)
 
 
 def nodes_to_repair(model: Model, value: Value, axis: int, name: str) -> set[Node]:
@@ -290,9 +276,9 @@ def nodes_to_repair(model: Model, value: Value, axis: int, name: str) -> set[Nod
     except ShapeError:  # the name was given to another size before
         return set()
     flow, findings = follow(copy.graph, dict(request.axes), request.old), Findings()
-    if flow.blockers or flow.measures:
+    if flow.blockers:
         _repair_extents(copy, [request], findings)
-    else:
+    elif not (flow.measures and _needs_only_a_name(copy, request, flow)):
         _repair_rows(copy, request, flow, findings)
     outer = (node.within(copy.graph) for node in [*findings.repairs, *findings.blockers])
     return {originals[node] for node in outer if node in originals}

@@ -11,8 +11,6 @@ import numpy as np
 
 from graphwright._dims import Dim, evaluate
 from graphwright._errors import GraphError
-from graphwright._inference.descriptions import Trait
-from graphwright._inference.operators import has_trait
 from graphwright._ir import Model, Node, Value, sorted_nodes
 from graphwright._ir.dtypes import FLOATS
 from graphwright._passes.dynamic.batch_axis import Place
@@ -23,12 +21,11 @@ from graphwright._runtime import FeedChecker, choose_sizes, needed_part, random_
 from graphwright._runtime.feed_sizes import sizes_fed
 from graphwright._runtime.runner import Feeds, Recorded, Runner
 from graphwright._runtime.trials import TrialRunner
-from graphwright._verify import Comparison, Tolerance, styles, summary
+from graphwright._verify import Comparison, styles, summary
 from graphwright._verify.draws import without_draws
 from graphwright._verify.judge import Judge
 
 _MOST_WATCHED = 24  # inner values, which show a fault that the outputs would hide
-_SHARED_SCALE = Tolerance(relative_l2=0.3)  # rows that are mixed up are 1.4 apart
 # The later ones are for outputs that the earlier have shown too little of.
 _STYLES = (styles.padded(False), styles.scaled(1, sign=1), styles.scaled(10), styles.whole_tables)
 
@@ -52,9 +49,6 @@ class Prover:
         self.working_sizes = list(sizes)  # for the sizes that are free already, the old ones first
         self._model, self._frozen = model, without_draws(model)
         self._given = [FeedChecker(model.graph, needed=()).check(each) for each in feeds]
-        self._unseen: list[str] = []  # doubts that no feed can lift
-        nodes = (node for graph in model.graphs() for node in graph.nodes)
-        self.shares_scales = any(has_trait(node, Trait.SHARED_SCALE) for node in nodes)
 
     def _feeds(
         self, judge: Judge, count: int, sizes: Sequence[Mapping[str, int]] = ({},)
@@ -92,18 +86,20 @@ class Prover:
             raise Disproof(first_line(error)) from None
 
     def rows(self, batch: Request, places: Mapping[Value, Place], watched: Sequence[Node]) -> Proof:
-        """Each row of a larger batch, and a batch of the old size, must give what they gave."""
-        graph, count = self._model.graph, max(3, (batch.old or 1) + 1)
+        """In batches of 1, 2, the old size and a larger one, each row must give what it gave."""
+        graph, old = self._model.graph, batch.old or 1
+        counts = sorted({1, 2, old, max(3, old + 1)})
         inner = self._comparable(watched, places)
         values = [*graph.outputs, *inner[:: len(inner) // _MOST_WATCHED + 1]]
         try:
-            judge = self._judge_rows(batch, count, places, values)
+            judge = self._judge_rows(batch, counts, places, values)
         except Disproof as disproof:
             if disproof.node is not None:  # it runs, so look for where it first goes wrong
                 values = [*self._comparable(sorted_nodes(graph), places), *graph.outputs]
-                self._judge_rows(batch, count, places, values)
+                self._judge_rows(batch, counts, places, values)
             raise
-        claim = f"at {batch.size} = {count}, each row equals the frozen model's result on it"
+        tried = f"{', '.join(map(str, counts[:-1]))} and {counts[-1]}"
+        claim = f"at {batch.size} = {tried}, each row equals the frozen model's result on it"
         return self._concluded(judge, "Proven", claim)
 
     def _comparable(self, nodes: Iterable[Node], places: Mapping[Value, Place]) -> list[Value]:
@@ -117,7 +113,7 @@ class Prover:
         ]
 
     def _judge_rows(
-        self, batch: Request, count: int, places: Mapping[Value, Place], values: list[Value]
+        self, batch: Request, counts: list[int], places: Mapping[Value, Place], values: list[Value]
     ) -> Judge:
         judge, old = self._judge(values), batch.old or 1
         freed, axes = judge.candidate, {value.name: axis for value, axis in batch.axes}
@@ -125,25 +121,19 @@ class Prover:
         graph = self._frozen.graph
         defaults = {v.name: t.numpy() for v, t in graph.initializers.items() if v.name in axes}
         sizes = [*self.working_sizes[:1], *self.working_sizes[-1:]] or [{}]
-        for group in self._feeds(judge, -(-count // old), sizes):
+        for group in self._feeds(judge, -(-counts[-1] // old), sizes):
             first, *rest = (defaults | dict(each) for each in group)
             rest = [first | {name: each[name] for name in axes} for each in rest]
             sets = [first, *(self._unlike(judge, each, first, axes) for each in rest)]
             fixed = {name: _at(place, sizes_fed(graph, first)) for name, place in named.items()}
-            plans = [(judge, sets[:1], old), (judge, sets, count)]
-            if self.shares_scales:  # they are the frozen model's only among equal rows
-                loose = Judge(judge.model, judge.reference, freed, _SHARED_SCALE)
-                loose.unjudged = {v.name: "" for v in values if v.dtype not in FLOATS}
-                plans[1:] = [*((judge, [each], 2 * old) for each in sets), (loose, sets, count)]
-                mixed = "is no float, and may change with the other rows through a shared scale"
-                self._unseen = [f"{name!r} {mixed}" for name in loose.unjudged]
-            for own, chosen, rows in plans:
+            for count in reversed(counts):
+                chosen = sets[: -(-count // old)]
                 try:
-                    own.candidate = Recorded(chosen, batched(freed, chosen, axes, fixed, rows))
+                    judge.candidate = Recorded(chosen, batched(freed, chosen, axes, fixed, count))
                 except GraphError as error:  # the frozen model may fail as well
-                    own.candidate = Recorded(chosen, repeat(error))
+                    judge.candidate = Recorded(chosen, repeat(error))
                 for row, feeds in enumerate(chosen):
-                    self._hear(own, feeds, f"for row {row * old} of {rows}")
+                    self._hear(judge, feeds, f"for row {row * old} of {count}")
         return judge
 
     def _unlike(self, judge: Judge, feeds: Feeds, first: Feeds, axes: Mapping[str, int]) -> Feeds:
@@ -169,7 +159,7 @@ class Prover:
 
     def _concluded(self, judge: Judge, word: str, claim: str, *more: str) -> Proof:
         errors = {value.name: judge.errors[value.name] for value in self._model.graph.outputs}
-        found = replace(judge.verdict(self._doubts(judge) + self._unseen), errors=errors)
+        found = replace(judge.verdict(self._doubts(judge)), errors=errors)
         largest = max(error.max_abs for error in errors.values())
         words = f"{word}: {claim} (largest error {largest:.2g}). {found.remark}".rstrip()
         words = words if found else f"Not {word.lower()}. {summary(found)}"

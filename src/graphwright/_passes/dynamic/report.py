@@ -66,6 +66,7 @@ class Findings:
     repairs: dict[Node, str] = field(default_factory=dict)
     blockers: dict[Node, str] = field(default_factory=dict)
     released: list[Value | None] = field(default_factory=list)  # operands that were replaced
+    outputs: list[str] = field(default_factory=list)  # why these cannot be freed
     labels: dict[Node, tuple[str, str]] = field(default_factory=dict)  # from before the repair
 
     @contextmanager
@@ -88,7 +89,7 @@ class Findings:
             name = call_of(node).name
             pairs = enumerate(zip(inputs, node.inputs, strict=True))
             changes = [
-                f"{name(s)} {_text(a)} is now {_text(b)}" for s, (a, b) in pairs if a is not b
+                f"{name(s)} {text_of(a)} is now {text_of(b)}" for s, (a, b) in pairs if a is not b
             ]
             changes += [
                 f"{key} {list(old)} is now {list(node.attributes[key])}"
@@ -97,7 +98,9 @@ class Findings:
             ]
             self._note(node, "; ".join(changes) or "allowzero is off")
         elif node.op_type == "Reshape":
-            self._note(node, f"now a Reshape to {_text(node.inputs[1])}")
+            self._note(node, f"now a Reshape to {text_of(node.inputs[1])}")
+        elif not inputs:
+            self._note(node, "now draws for each row")
 
     def _note(self, node: Node, change: str) -> None:
         earlier = self.repairs.get(node)
@@ -117,13 +120,14 @@ class Findings:
                     self.blockers.setdefault(node, f"fails: {first_line(error)}")
 
     def raise_blockers(self, what: str, hint: str = "") -> None:
-        if not self.blockers:
+        if not self.blockers and not self.outputs:
             return
         lines = [
             f"  The {self.labels.get(node, ('', node.label))[1]}"
             f"{f' ({node.location})' * bool(node.location)} {self.blockers[node].rstrip('.')}."
             for node in sorted(self.blockers, key=running_key)
         ]
+        lines += [f"  The output {reason}." for reason in self.outputs]
         count = counted(len(lines), "node")
         head = f"Cannot free {what}: {count} cannot be repaired. Nothing was changed."
         raise ShapeError("\n".join([head, *lines]), hint=hint)
@@ -133,7 +137,7 @@ def first_line(error: GraphError) -> str:
     return error.message.partition("\n")[0]
 
 
-def _text(value: Value | None) -> str:
+def text_of(value: Value | None) -> str:
     if value is None or value.content is None or len(value.content) > 8:
         return str(value and value.type)
     if any(str(element).startswith("?") for element in value.content):

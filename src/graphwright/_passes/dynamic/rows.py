@@ -6,12 +6,16 @@ and is repeated for a node that needs it in every row.
 
 from __future__ import annotations
 
-from graphwright._dims import Dim, Size, product
+from collections.abc import Iterable
+
+from graphwright._dims import Dim, Size, is_invented, product, symbols_of
 from graphwright._errors import Refusal
 from graphwright._inference.axes import dims, stated_axes
-from graphwright._inference.call import call_of
+from graphwright._inference.call import call_of, is_data
 from graphwright._inference.checks import replace_at
 from graphwright._inference.declared import declare, restate
+from graphwright._inference.descriptions import Role, Trait
+from graphwright._inference.operators import has_trait, operands_in
 from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import (
@@ -25,9 +29,18 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
+from graphwright._ir.dtypes import INTEGERS
 from graphwright._ir.reachability import reachable
 from graphwright._ir.rewiring import Rewirer
-from graphwright._passes.dynamic.batch_axis import Need, Way, known_dims, quotient, slice_on
+from graphwright._passes.dynamic.batch_axis import (
+    Need,
+    Place,
+    Way,
+    known_dims,
+    quotient,
+    regrouped,
+    slice_on,
+)
 from graphwright._passes.dynamic.flow import Flow
 from graphwright._passes.dynamic.report import Findings
 from graphwright._passes.dynamic.tensors import END, Mender
@@ -66,6 +79,29 @@ class RowRepairs:
             for output in filter(None, node.outputs):
                 self._retype(output)
 
+    def are_needless(self, graph: Graph) -> bool:
+        """Asked once the axes are named: whether the graph computes every shape from them."""
+        flow, symbols = self._flow, symbols_of(self._rows)
+        if (
+            self._taken
+            or flow.moves
+            or any(way.coordinate is not None for ways in flow.ways.values() for way in ways)
+        ):
+            return False
+        for value in (v for inner in graph.walk() for v in inner.values.values()):
+            if value in flow.places:
+                if self._frozen[value] and known_dims(value) != self._shape(value):
+                    return False
+                continue
+            counts_rows = any(
+                symbols & symbols_of(n) for n in value.content or () if type(n) is Dim
+            )
+            if counts_rows and (
+                value.is_output or not all(_only_sizes(n, value) for n in value.users)
+            ):
+                return False
+        return True
+
     def move_outputs(self, graph: Graph) -> None:
         """Each keeps its name, and is made by a Reshape."""
         for output, place in self._flow.moves.items():
@@ -76,8 +112,8 @@ class RowRepairs:
                 node.set_output(node.outputs.index(output), merged)
                 rewirer = Rewirer(())
                 rewirer.redirect(output, merged)
+                made = self._shifted(mender, merged, output, place)
                 self._flow.places[output] = place
-                made = mender.reshape(merged, self._shape(output))
                 rewirer.take_over(output, made)
                 declare(output, made.type)
                 self._findings.repairs.setdefault(node, "its result gets an axis for the rows")
@@ -124,11 +160,13 @@ class RowRepairs:
             kept = mender.tensor(shape[span])
         else:
             live = mender.emit("Shape", source)
-            parts = [
-                mender.tensor([shape[a]]) if a == axis else mender.emit("Gather", live, [a])
-                for a in axes
-            ]
-            kept = mender.emit("Concat", *parts, axis=0)
+            parts = {a: mender.emit("Gather", live, [a]) for a in axes}
+            if is_invented(shape[axis]):
+                each = mender.emit("Div", parts[axis], mender.tensor(self._rows))
+                parts[axis] = mender.emit("Mul", each, self._old)
+            else:
+                parts[axis] = mender.tensor([shape[axis]])
+            kept = mender.emit("Concat", *parts.values(), axis=0)
         node.set_inputs([kept])
         node.set_attributes({}, "Identity")
 
@@ -138,10 +176,16 @@ class RowRepairs:
             assert operand is not None
             node.set_input(slot, self._bring(mender, operand, need))
         if way.coordinate is not None:
-            if self._old == 1:  # the indices of a larger batch count its rows already
+            if self._old == 1:
                 node.set_input(1, self._with_offsets(mender, node, way))
-            return
-        if node in self._taken:
+            elif mender.counters.isdisjoint(_sources(node.inputs[1])):
+                raise Refusal("has indices that may address any row")
+        elif not node.inputs:  # it draws a fixed shape
+            like = mender.emit("ConstantOfShape", mender.tensor(self._shape(node.output)))
+            settings = {key: given for key, given in node.attributes.items() if key != "shape"}
+            node.set_inputs([like])
+            node.set_attributes(settings, f"{node.op_type}Like")
+        elif node in self._taken:
             self._move_bounds(mender, node, way.gives[0].axis)
         elif way.regroups or way.sized_by or (node.domain, node.op_type) == ("", "Split"):
             shapes = [self._shape(value) for value in node.outputs]
@@ -193,8 +237,21 @@ class RowRepairs:
         shape, axis = self._frozen[value], need.place.axis
         if self._flow.places[value] == need.place and shape[axis] == need.size:
             return value
-        moved = mender.reshape(value, replace_at(shape, axis, self._grown(shape[axis])))
+        moved = self._shifted(
+            mender, value, value, need.place if shape[axis] == need.size else Place(axis)
+        )
         return moved if shape[axis] == need.size else self._filled(mender, moved, need)
+
+    def _shifted(self, mender: Mender, value: Value, original: Value, place: Place) -> Value:
+        """With the rows at another place. They may have to pass other positions on the way."""
+        shape, now = self._frozen[original], self._flow.places[original]
+        if self._old == 1 and place not in regrouped(shape, now, shape, 1):
+            ahead, wanted = (product(shape[: p.axis]) * p.outer for p in (now, place))
+            for size, sizes in (ahead, (ahead, self._rows)), (wanted, (self._rows, wanted)):
+                if size != 1:
+                    value = mender.reshape(value, (*sizes, product(shape) // size))
+                    value = mender.emit("Transpose", value, perm=(1, 0, 2))
+        return mender.reshape(value, replace_at(shape, place.axis, self._grown(shape[place.axis])))
 
     def _parts(self, need: Need) -> tuple[Size, Size]:
         """What the axis counts through in front of the rows, and behind them."""
@@ -251,13 +308,24 @@ class RowRepairs:
         return emit("Add", indices, emit("Mul", offsets, mender.tensor(steps, indices)))
 
 
+def _only_sizes(node: Node, value: Value) -> bool:
+    """Whether the number of rows goes into another size, and not into any row's result."""
+    is_size = value in operands_in(node, Role.SIZE, Role.BOUND).values()
+    is_shaping = has_trait(node, Trait.MOVES) or node.op_type == "ConstantOfShape"
+    return (is_size and is_shaping) or all(
+        v and v.content and v.dtype in INTEGERS and not any(map(is_data, v.content))
+        for v in node.outputs
+    )
+
+
+def _sources(value: Value | None) -> Iterable[Value]:
+    return reachable([value], lambda v: v.producer.reads() if v.producer and not v.tensor else ())
+
+
 def _elements(value: Value) -> Array | None:
     """None if they depend on an input."""
     assert value.graph is not None
-    sources = reachable(
-        [value], lambda v: v.producer.reads() if v.producer and not v.tensor else ()
-    )
-    makers = [each.producer for each in sources if each.tensor is None]
+    makers = [each.producer for each in _sources(value) if each.tensor is None]
     if any(
         node is None or determinism_of(node) is not Determinism.DETERMINISTIC for node in makers
     ):

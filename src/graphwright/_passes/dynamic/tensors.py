@@ -30,6 +30,8 @@ class Mender:
 
     def __init__(self, graph: Graph) -> None:
         self.emit = Emitter.on(graph)
+        self.tables: list[Value] = []  # the constants that have been continued
+        self.counters: set[Value] = set()
         self._resized: dict[tuple[Value, int, Size], Value] = {}
 
     def constant(self, array: Array) -> Value:
@@ -116,6 +118,7 @@ class Mender:
         else:
             ones = self.emit("ConstantOfShape", self.tensor([size]), value=np.ones(1, np.float32))
             steps = self.emit("NonZero", ones)
+        self.counters.add(steps)
         return self.reshape(self.emit.cast(steps, like.dtype), replace_at((1,) * rank, axis, size))
 
     def operands_at(
@@ -157,7 +160,9 @@ class Mender:
             return self.emit("ConstantOfShape", self.tensor(replace_at(shape, axis, 1)), value=fill)
         if node.op_type == "Range" and source and source.dtype in INTEGERS:
             span = self.emit("Mul", node.inputs[2], self.tensor(size, source))
-            return self.emit("Range", source, self.emit("Add", source, span), node.inputs[2])
+            made = self.emit("Range", source, self.emit("Add", source, span), node.inputs[2])
+            self.counters.add(made)
+            return made
         if (
             source is None
             or len(node.outputs) > 1
@@ -190,13 +195,14 @@ class Mender:
 
     def continued(self, array: Array, axis: int, size: Size, original: Value) -> Value:
         """A constant that is the same all along the axis, or that counts along it."""
+        self.tables.append(original)
         first = array.take([0], axis)
         if np.array_equal(array, np.broadcast_to(first, array.shape)):
             return self.constant(first)
         if array.dtype in (np.int32, np.int64):
             step, old = array.take([1], axis) - first, array.shape[axis]
             counts = np.arange(old).reshape([old if a == axis else 1 for a in range(array.ndim)])
-            if np.array_equal(array, first + step * counts):
+            if (step >= 0).all() and np.array_equal(array, first + step * counts):
                 made = self.count_up(size, axis, array.ndim, original)
                 if (step != 1).any() or first.size > 1:
                     made = self.emit("Mul", made, self.constant(step))
