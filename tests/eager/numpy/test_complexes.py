@@ -74,11 +74,11 @@ def test_only_a_holder_brings_double_precision_into_an_operator(b):
     np.fft.rfft(z) ¦ np.linalg.inv(z) ¦ np.vdot(z, z) ¦ np.add.reduce(z) ¦ np.take(x, z)
     z.astype(float) ¦ np.sum(z, initial=1) ¦ np.pad(z, 1, constant_values=1) ¦ np.add(z, 1, out=z)
     np.diff(z, 1, -1, 1) ¦ np.asarray(z) ¦ gw.op.Add(x, z) ¦ b.set_output(z) ¦ x[0] = z[0]; x
-    np.where(z, x, x) ¦ gw.trace(np.fft.fft, {"a": np.ones(2)})
+    np.where(z, x, x) ¦ np.fft.fft(x, out=x) ¦ gw.trace(np.fft.fft, {"a": np.ones(2)})
     """),
 )
 def test_anything_else_raises(b, refused, program):
     x = b.create_input(shape=[4, 4])
     z = np.fft.fft(x)
-    with refused(b, TypeError, "(?i)complex|real numbers"), b.transaction():
+    with refused(b, TypeError, "(?i)complex"), b.transaction():
         evaluate(program, {"x": x, "z": z, "gw": gw, "b": b})

@@ -32,7 +32,10 @@ def test_whispers_log_mel():
     b = gw.trace(log_mel, {"audio": (np.float32, ["samples"])})
     assert b.outputs[0].shape[0] == 80 and b.outputs[0].shape[1].evaluate({"samples": 1600}) == 10
     for is_optimized in (False, True):
-        assert not is_optimized or "DFT" not in b.optimize().after
+        if is_optimized:
+            assert "DFT" not in b.optimize().after
+            sizes = [node.outputs[0].shape for node in b.nodes if node.op_type == "Gather"]
+            assert "(samples + 1, 400)" not in map(str, sizes)  # only the frames that are kept
         for length in (160, 1601, 16000):
             audio = np.sin(np.arange(length) ** 1.2 / 9) + RANDOM.normal(0, 0.01, length)
             audio = audio.astype(np.float32)
@@ -87,6 +90,7 @@ def test_frequencies_of_a_symbolic_length(b):
 @pytest.mark.parametrize(
     ("call", "error", "text"),
     [
+        (lambda x: np.fft.fft(x.astype(str)), TypeError, "text"),
         (lambda x: np.fft.fft(x, 0), gw.ShapeError, "at least one point"),
         (lambda x: np.fft.irfft(x[:, :1]), gw.ShapeError, "at least one point"),
         (lambda x: np.fft.fft(x, norm="unit"), TypeError, "norm='unit'"),

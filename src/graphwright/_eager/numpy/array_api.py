@@ -18,19 +18,8 @@ from graphwright._eager.numpy import dispatch
 from graphwright._eager.workspace import Workspace
 
 VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12")
-_DTYPES = [
-    "bool",
-    "int8",
-    "int16",
-    "int32",
-    "int64",
-    "uint8",
-    "uint16",
-    "uint32",
-    "uint64",
-    "float32",
-    "float64",
-]
+_INTEGERS = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
+_DTYPES = ["bool", *_INTEGERS, "float32", "float64"]
 _CONSTANTS = {
     **{name: np.dtype(name) for name in [*_DTYPES, "float16", "complex64", "complex128"]},
     **{name: getattr(math, name) for name in ("e", "inf", "nan", "pi")},

@@ -6,14 +6,12 @@ import inspect
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, partialmethod
-from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from graphwright._dims import Symbolic
-from graphwright._dims.formulas import kind_of
 from graphwright._eager.handle import Handle
+from graphwright._eager.holder import _sample
 from graphwright._eager.numpy import dispatch, registry
 from graphwright._eager.numpy.basics import by_squaring
 from graphwright._eager.numpy.methods import ArrayMethods
@@ -36,13 +34,15 @@ class ComplexHolder(dispatch.Complex):
         vars(self).update(real=real, imag=imag, _space=real._space)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        {"real": self.real, "imag": self.imag}[name][...] = value
+        if name not in ("real", "imag"):
+            raise AttributeError(f"A complex holder's {name} cannot be set.")
+        getattr(self, name)[...] = value
 
     def __getattr__(self, name: str) -> Any:
         if name in ("shape", "ndim", "size", "device", "__array_namespace__"):
             return getattr(self.real, name)
         if name in ("T", "mT"):
-            return _by_parts(attrgetter(name), self)
+            return _by_parts(operator.attrgetter(name), self)
         if name in ("reshape", "transpose", "flatten"):
             return lambda *sizes: _by_parts(operator.methodcaller(name, *sizes), self)
         if name.startswith("_") or not hasattr(np.ndarray, name) or not hasattr(np, name):
@@ -115,11 +115,6 @@ def _polar(size: Any, angle: Any) -> ComplexHolder:
     return ComplexHolder(size * np.cos(angle), size * np.sin(angle))
 
 
-def _angle(z: Any, deg: bool = False) -> Any:
-    angle = np.arctan2(z.imag, z.real)
-    return np.degrees(angle) if deg else angle
-
-
 def _power(base: Any, exponent: Any) -> Any:
     size = abs(base)
     result = np.exp(exponent * ComplexHolder(np.log(size), np.angle(base)))
@@ -129,19 +124,19 @@ def _power(base: Any, exponent: Any) -> Any:
 # These get holders of one precision, of which at least one is complex.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "absolute": lambda z: np.hypot(z.real, z.imag),
-    "angle": _angle,
+    "angle": lambda z, deg=False: np.degrees(np.angle(z)) if deg else np.arctan2(z.imag, z.real),
     "asarray": lambda z, *_: z if isinstance(z, ComplexHolder) else _by_parts(np.copy, z),
     "conjugate": lambda z: ComplexHolder(z.real.copy(), -z.imag),
     "divide": _divide,
     "equal": lambda a, b: (np.real(a) == np.real(b)) & (np.imag(a) == np.imag(b)),
     "exp": lambda z: _polar(np.exp(z.real), z.imag),
-    "log": lambda z: ComplexHolder(np.log(abs(z)), _angle(z)),
+    "log": lambda z: ComplexHolder(np.log(abs(z)), np.angle(z)),
     "not_equal": lambda a, b: ~np.equal(a, b),
     "power": _power,
-    "sqrt": lambda z: _polar(np.sqrt(abs(z)), _angle(z) / 2),
+    "sqrt": lambda z: _polar(np.sqrt(abs(z)), np.angle(z) / 2),
     "square": lambda z: z * z,
     "size": lambda z, axis=None: np.size(z.real, axis),
-    **{name: attrgetter(name) for name in ("imag", "ndim", "real", "shape")},
+    **{name: operator.attrgetter(name) for name in ("imag", "ndim", "real", "shape")},
 }
 _PRODUCTS = ("dot", "inner", "kron", "matmul", "multiply", "outer", "tensordot")
 _JOINS = ("concatenate", "hstack", "stack", "vstack")
@@ -165,7 +160,7 @@ def call(space: Workspace, name: str, arguments: Sequence[Any], keywords: Mappin
     """One of NumPy's functions, where an operand, a dtype or the result is complex."""
     opened = [Parts(x.real, x.imag) if type(x) is ComplexHolder else x for x in arguments]
     space = gather(space, opened)[0]
-    if name.startswith("fft."):
+    if name.startswith("fft.") and keywords.get("out") is None:
         result = registry.call(name, dispatch.implementations()[name], space, opened, keywords)
         return ComplexHolder(*result) if isinstance(result, Parts) else result
     if name not in COVERED:
@@ -186,7 +181,8 @@ def _call(space: Workspace, name: str, arguments: list[Any], keywords: dict[str,
     if is_real or dispatch.is_complex(others) or _NOT_LINEAR & named.keys():
         raise TypeError(f"NumPy's {name} takes a complex holder, but not with these arguments.")
     given = list(arguments[0]) if name in _JOINS else arguments[start:stop]
-    real = np.finfo(wanted or np.result_type(*map(_sample, given), 1j)).dtype
+    samples = (_sample(getattr(x, "real", x)) for x in given)
+    real = np.finfo(wanted or np.result_type(*samples, 1j)).dtype
     operands = [_operand(space, real, x) for x in given]
     if name == "power" and type(count := arguments[1]) in (int, float) and count in range(-99, 100):
         base = operands[0] if count else np.zeros_like(operands[0]) + 1
@@ -204,14 +200,6 @@ def _call(space: Workspace, name: str, arguments: list[Any], keywords: dict[str,
     if name in _FUNCTIONS:
         return _FUNCTIONS[name](*operands, *rest, **keywords)
     return _product(by_name, *operands) if name in _PRODUCTS else _by_parts(by_name, *operands)
-
-
-def _sample(given: Any) -> Any:
-    if isinstance(given, Handle | ComplexHolder):
-        return given.dtype
-    if isinstance(given, Symbolic):
-        return kind_of(given)()
-    return given if type(given) in (bool, int, float, complex) else np.asarray(given)
 
 
 def _operand(space: Workspace, real: Any, given: Any) -> Any:

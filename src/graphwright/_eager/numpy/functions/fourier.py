@@ -16,6 +16,7 @@ from graphwright._eager.numpy import basics
 from graphwright._eager.numpy.basics import as_size, axes_of, choice, count_up, moved, where
 from graphwright._eager.numpy.complexes import Parts
 from graphwright._eager.numpy.functions.layout import roll
+from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term
 from graphwright._errors import ShapeError
@@ -28,25 +29,20 @@ def _by_product(parts: list[Term], n: int, name: str, power: float) -> list[Term
     """NumPy gives the matrix: it is the transform of each unit vector."""
     units, transform = np.eye(n // 2 + 1 if name in _TO_REAL else n), getattr(np.fft, name)
     norm = "forward" if name.startswith("i") else "backward"  # either scales nothing
-    matrices = [transform(units * unit, n, norm=norm) / n**power for unit in (1, 1j)[: len(parts)]]
-    results = []
-    for side in (np.real,) if name in _TO_REAL else (np.real, np.imag):
-        terms = [
-            x.op("MatMul", x.of(side(matrix)).astype(x.dtype))
-            for x, matrix in zip(parts, matrices, strict=True)
-        ]
-        results.append(sum(terms[1:], terms[0]))
-    return results
+    matrix = transform(np.vstack([units, units * 1j][: len(parts)]), n, norm=norm) / n**power
+    x = basics.joined(parts, -1)
+    sides = [matrix] if name in _TO_REAL else [matrix.real, matrix.imag]
+    return [x.op("MatMul", x.of(side).astype(x.dtype)) for side in sides]
 
 
 def _by_dft(parts: list[Term], n: Any, name: str, power: float) -> list[Term]:
     """An inverse by conjugating, since onnxruntime's own scales by a float32."""
     x = basics.joined([part[..., None].astype(np.float64) for part in parts], -1)
-    is_inverse, size = name.startswith("i"), parts[0].shape[-1]
+    is_inverse, count = name.startswith("i"), n if name in ("fft", "ifft") else n // 2 + 1
     if is_inverse and len(parts) == 2:
         x = x * np.array([1.0, -1.0])
     if name in _TO_REAL:  # each frequency stands for its mirror image too, unless it is its own
-        x = x * where(_is_own_mirror(x, size, n), 1.0, 2.0)[:, None]
+        x = x * where(count_up(x, count) * 2 % n == 0, 1.0, 2.0)[:, None]
     x = _resized(basics.with_rank(x, 3), -2, n)
     y = x.op("DFT", None, x.ndim - 2, onesided=int(name in _FROM_REAL))
     y = y[0] if parts[0].ndim == 1 else y
@@ -55,13 +51,8 @@ def _by_dft(parts: list[Term], n: Any, name: str, power: float) -> list[Term]:
         return [y[..., 0]]
     imag = -y[..., 1] if is_inverse else y[..., 1]
     if len(parts) == 1:  # rounding would decide between the angles pi and -pi
-        imag = where(_is_own_mirror(x, imag.shape[-1], n), 0, imag)
+        imag = where(count_up(x, count) * 2 % n == 0, 0, imag)
     return [y[..., 0], imag]
-
-
-def _is_own_mirror(like: Term, count: Any, n: Any) -> Any:
-    places = count_up(like, count)
-    return (places == 0) | (places * 2 == like.of(n))
 
 
 def _resized(x: Term, axis: int, size: Any) -> Term:
@@ -75,10 +66,10 @@ def _transform(
     name: str, a: Any, n: Any = None, axis: int = -1, norm: str | None = None, *, like: Term
 ) -> Term | Parts:
     choice("norm", norm, None, "backward", "ortho", "forward")
-    if isinstance(a, Parts) and name in _FROM_REAL:
-        raise TypeError(f"{name} takes real numbers.")
     parts = [moved(like.of(x), axis, -1) for x in (a if isinstance(a, Parts) else [a])]
     size, dtype = parts[0].shape[-1], np.result_type(parts[0].dtype, 1.0)
+    if dtype.kind in "Oc" or (isinstance(a, Parts) and name in _FROM_REAL):
+        raise NotCovered(" of text" if dtype.kind == "O" else " of these complex numbers")
     n = (2 * (size - 1) if name in _TO_REAL else size) if n is None else as_size(like, n)
     if isinstance(n, int) and n < 1:
         raise ShapeError(f"A Fourier transform needs at least one point, not {n}.")

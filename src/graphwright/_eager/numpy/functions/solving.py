@@ -7,7 +7,7 @@ Where NumPy raises LinAlgError, that matrix's result is NaN.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -22,11 +22,7 @@ from graphwright._eager.numpy.terms import Term
 from graphwright._errors import ShapeError
 
 _LARGEST_UNROLLED = 4  # the matrices of geometry need no Loop
-
-
-class SlogdetResult(NamedTuple):
-    sign: Term
-    logabsdet: Term
+_Slogdet = type(np.linalg.slogdet(np.eye(1)))  # NumPy's named tuple
 
 
 def _square(a: Term) -> Term:
@@ -102,10 +98,10 @@ def det(a: Term) -> Term:
 
 
 @covers("linalg.slogdet")
-def slogdet(a: Term) -> SlogdetResult:
+def slogdet(a: Term) -> Any:
     factors = _eliminated(a)[1]
     sign, size = prod(factors.op("Sign"), (-2, -1)), total(abs(factors).op("Log"), (-2, -1))
-    return SlogdetResult(_rounded(sign, a), _rounded(size, a))
+    return _Slogdet(_rounded(sign, a), _rounded(size, a))
 
 
 @covers("linalg.cholesky")

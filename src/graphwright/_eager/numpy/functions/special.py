@@ -17,7 +17,7 @@ import numpy as np
 from graphwright._dims.formulas import kind_of
 from graphwright._eager.numpy.basics import is_nan, lesser, maximum, where
 from graphwright._eager.numpy.functions.algebra import polyval
-from graphwright._eager.numpy.functions.exponentials import expm1, log1p
+from graphwright._eager.numpy.functions.exponentials import log1p
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term
 
@@ -32,28 +32,20 @@ def _special(kernel: _F, in_float64: bool = False) -> _F:
         original = getattr(import_module("scipy.special"), kernel.__name__)
         samples = (kind_of(x.source)(1) if x.is_weak else np.ones(1, x.dtype) for x in operands)
         dtype = original(*samples).dtype
-        return kernel(*(x.astype(np.float64 if in_float64 else dtype) for x in operands)).astype(
-            dtype
-        )
+        working = np.float64 if in_float64 else dtype
+        return kernel(*(x.astype(working) for x in operands)).astype(dtype)
 
     covers(f"scipy.special.{kernel.__name__}", family=__name__)(call)
     return kernel
 
 
 _in_float64 = partial(_special, in_float64=True)
-_special(expm1)
-_special(log1p)
 
 
 @_special
 def expit(x: Term) -> Term:
     """onnxruntime's Sigmoid has no correct digit from -17 down."""
     return 1 / (1 + (-x).op("Exp"))
-
-
-@_special
-def log_expit(x: Term) -> Term:
-    return lesser(x, 0) - log1p((-abs(x)).op("Exp"))
 
 
 @_special
@@ -66,30 +58,12 @@ def xlogy(x: Term, y: Term) -> Term:
     return x * where((x == 0) & ~is_nan(y), 1, y).op("Log")
 
 
-@_special
-def xlog1py(x: Term, y: Term) -> Term:
-    return x * log1p(where((x == 0) & ~is_nan(y), 0, y))
-
-
-@_special
-def entr(x: Term) -> Term:
-    return where(x < 0, -np.inf, -xlogy(x, abs(x)))
-
-
-@_in_float64
-def rel_entr(x: Term, y: Term) -> Term:
-    ratio = where(abs(x - y) < y / 2, log1p((x - y) / y), x.op("Log") - y.op("Log"))
-    result = where((x < 0) | (y < 0), np.inf, where(x == 0, 0, x * ratio))
-    return where(is_nan(x) | is_nan(y), np.nan, result)
-
-
 def _trapezoids(x: Term) -> Term:
     """The midpoint rule, with a step of 1/2, for erfcx's integral of exp(-t²) / (x² + t²)."""
     weights, squares = (x.of(c).astype(x.dtype) for c in (np.exp(-_SQUARES) / np.pi, _SQUARES))
-    x = lesser(maximum(x, -1e18), 1e18)
-    return x * (weights / ((x * x).op("Unsqueeze", [-1]) + squares)).op(
-        "ReduceSum", [-1], keepdims=0
-    )
+    x = lesser(maximum(x, -1e18), 1e18)  # whose square is finite
+    terms = weights / ((x * x).op("Unsqueeze", [-1]) + squares)
+    return x * terms.op("ReduceSum", [-1], keepdims=0)
 
 
 def _scaled_erfc(x: Term) -> Term:
@@ -117,12 +91,6 @@ def ndtr(x: Term) -> Term:
     return erfc(x / -_ROOT_2) / 2
 
 
-@_special
-def log_ndtr(x: Term) -> Term:
-    half, square = _scaled_erfc(abs(x) / _ROOT_2) / 2, x * (x / 2)
-    return where(x < 0, half.op("Log") - square, log1p(-half * (-square).op("Exp")))
-
-
 def _inverse(y: Term, rest: Term) -> Term:
     """Where erf is `y`, and erfc of the magnitude is `rest`: Winitzki's guess, then Newton."""
     size, log = abs(y), rest.op("Log")
@@ -143,13 +111,8 @@ def erfinv(y: Term) -> Term:
 
 
 @_in_float64
-def erfcinv(y: Term) -> Term:
-    return _inverse(1 - y, lesser(y, 2 - y))
-
-
-@_in_float64
 def ndtri(p: Term) -> Term:
-    return erfcinv(2 * p) * -_ROOT_2
+    return _inverse(2 * p - 1, 2 * lesser(p, 1 - p)) * _ROOT_2
 
 
 @_in_float64
