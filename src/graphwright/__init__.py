@@ -26,7 +26,8 @@ _PUBLIC = {
     "graphwright._eager.handle": ["same"],
     "graphwright._eager.node": ["MatchedNode", "Node"],
     "graphwright._eager.ops.custom": ["CustomOperator", "define_operator"],
-    "graphwright._eager.subgraphs.control": ["cond", "scan", "while_loop"],
+    "graphwright._eager.subgraphs.branches": ["cond", "switch"],
+    "graphwright._eager.subgraphs.control": ["fori_loop", "scan", "while_loop"],
     "graphwright._eager.subgraphs.functions": ["function"],
     "graphwright._errors": [
         "DTypeError",

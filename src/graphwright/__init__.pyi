@@ -35,7 +35,9 @@ if typing.TYPE_CHECKING:
     from graphwright._eager.node import Node as Node
     from graphwright._eager.ops.custom import CustomOperator as CustomOperator
     from graphwright._eager.ops.custom import define_operator as define_operator
-    from graphwright._eager.subgraphs.control import cond as cond
+    from graphwright._eager.subgraphs.branches import cond as cond
+    from graphwright._eager.subgraphs.branches import switch as switch
+    from graphwright._eager.subgraphs.control import fori_loop as fori_loop
     from graphwright._eager.subgraphs.control import scan as scan
     from graphwright._eager.subgraphs.control import while_loop as while_loop
     from graphwright._eager.subgraphs.functions import function as function

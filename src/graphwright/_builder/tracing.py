@@ -9,18 +9,16 @@ from typing import Any
 import numpy as np
 
 from graphwright._builder.builder import GraphBuilder
-from graphwright._builder.calls import ShapeLike
-from graphwright._eager import TensorHolder, hold
-from graphwright._eager.subgraphs.structures import leaves
+from graphwright._eager import hold
+from graphwright._eager.subgraphs.structures import is_dataclass, leaves, parts_of, with_parts
 from graphwright._eager.subgraphs.traces import as_value
 from graphwright._eager.workspace import DEFAULT_OPSET
 from graphwright._errors import GraphError
-from graphwright._ir import Array, DTypeLike
 
 
 def trace(
     fn: Callable[..., Any],
-    inputs: Mapping[str, tuple[DTypeLike, ShapeLike] | Array],
+    inputs: Mapping[str, object],
     *,
     examples: Mapping[str, Any] | None = None,
     name: str | None = None,
@@ -28,9 +26,10 @@ def trace(
 ) -> GraphBuilder:
     """Calls `fn` on inputs made from `{name: (dtype, shape)}`, and gives the builder.
 
-    An array in place of the pair gives its type and shape, and is that input's example. Inputs go
-    by name if `fn` has parameters of those names, and else in order. What it returns becomes the
-    outputs: named by a dict's keys or a named tuple's fields, or else `output_0` and so on.
+    An array in place of the pair gives its type and shape, and is that input's example. Tuples,
+    lists, dicts and dataclasses of either give inputs named by their path, such as `past.0.key`.
+    Arguments go by name if `fn` has parameters of those names, and else in order. What it returns
+    becomes the outputs: named by a dict's keys or by fields, or else `output_0` and so on.
     """
     if not callable(fn) or not isinstance(inputs, Mapping):
         raise TypeError('trace takes a function and a dict: trace(f, {"x": (np.float32, ["n"])}).')
@@ -49,7 +48,21 @@ def trace(
     return builder
 
 
-def _input(builder: GraphBuilder, name: str, given: Any) -> TensorHolder:
+def _is_nested(given: Any) -> bool:
+    """`(dtype, shape)` is not: no input is given as an element type alone."""
+    if isinstance(given, tuple | list):
+        parts = np.ndarray, np.generic, tuple, list, Mapping, type(None)
+        return all(isinstance(part, parts) or is_dataclass(part) for part in given)
+    return isinstance(given, Mapping) or is_dataclass(given)
+
+
+def _input(builder: GraphBuilder, name: str, given: Any) -> Any:
+    if _is_nested(given):
+        parts = {
+            key: None if part is None else _input(builder, f"{name}.{key}", part)
+            for key, part in parts_of(given).items()
+        }
+        return with_parts(given, parts)
     if isinstance(given, np.ndarray | np.generic):
         return builder.create_input(
             name=name, data_type=given.dtype, shape=given.shape, example=given
@@ -62,7 +75,7 @@ def _input(builder: GraphBuilder, name: str, given: Any) -> TensorHolder:
     return builder.create_input(name=name, data_type=given[0], shape=given[1])
 
 
-def _takes_by_name(fn: Callable[..., Any], holders: Mapping[str, TensorHolder]) -> bool:
+def _takes_by_name(fn: Callable[..., Any], holders: Mapping[str, Any]) -> bool:
     try:
         inspect.signature(fn).bind(**holders)
     except (TypeError, ValueError):  # the latter for a built-in that has no signature
@@ -73,8 +86,8 @@ def _takes_by_name(fn: Callable[..., Any], holders: Mapping[str, TensorHolder]) 
 
 def _named(results: Any) -> list[tuple[str, Any]]:
     """Each tensor with its name, which is empty where the function has given none."""
-    if hasattr(results, "_asdict"):
-        results = results._asdict()
+    if hasattr(results, "_asdict") or is_dataclass(results):
+        results = parts_of(results)
     if not isinstance(results, Mapping):
         return [("", leaf) for leaf in leaves(results)]
     named = []
