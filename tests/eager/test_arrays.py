@@ -54,6 +54,7 @@ USES = [
     lambda b, x, w: op.Identity([x, w])[1],
     lambda b, x, w: b.value(*b.make_node("Add", [x, w])),
     lambda b, x, w: b.op.Constant(value=w),
+    lambda b, x, w: b.create_const(w),
     lambda b, x, w: b.create_const(ZEROS).set_constant(w),
     lambda b, x, w: (x + x).producer.copy_with([x, w])[0],
     lambda b, x, w: gw.function(lambda a, c: a + c)(x, w),
@@ -121,9 +122,9 @@ def test_what_is_borrowed(b, tmp_path):
     ]:
         first, second = ((x + w).producer.inputs[1] for _ in range(2))
         assert first == second and np.shares_memory(first.constant, w)
-    assert np.shares_memory(b.create_const(ZEROS).constant, ZEROS)
-    y = gw.function(lambda a: a + b.create_const(ZEROS))(x)
-    assert np.shares_memory(y.producer.inputs[1].constant, ZEROS)
+        assert np.shares_memory(b.create_const(w).constant, w)
+    y = gw.function(lambda a: a + b.create_const(w))(x)
+    assert np.shares_memory(y.producer.inputs[1].constant, w)
 
 
 def test_a_view_is_copied_however_few_refer_to_its_writable_base(b):
@@ -162,7 +163,7 @@ def test_an_array_on_the_left(b, name):
     ("call", "way"),
     [
         (lambda x, w: w.dot(x), "no array"),
-        (lambda x, w: np.linalg.inv(x), "linalg.inv does not take a holder"),
+        (lambda x, w: np.linalg.svd(x), "linalg.svd does not take a holder"),
         (lambda x, w: np.add.reduceat(x, [0]), "add.reduceat"),
         (lambda x, w: np.array([x, x]), "np.stack"),
         (lambda x, w: w[x], "op.Gather"),

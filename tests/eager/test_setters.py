@@ -44,7 +44,7 @@ def test_holders_hash_but_have_no_truth_and_no_end(b):
     assert {x: 1, y: 2}[b.value("x")] == 1 and not gw.same(x, y) and x in [None, "x", x]
     for misuse, message in [
         (bool, "gw.cond"),
-        (list, "not iterable"),
+        (list, "size is n"),
         (lambda v: bool(v == 0), "op.Where"),
     ]:
         with pytest.raises(TypeError, match=message):

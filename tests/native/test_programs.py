@@ -45,7 +45,7 @@ def test_the_message_is_pythons(sdk, tmp_path):
     """)
     b = gw.GraphBuilder("g")
     with pytest.raises(gw.DTypeError) as caught:
-        b.create_input(0) + b.create_const(np.int64(1))
+        gw.op.Add(b.create_input(0), b.create_const(np.int64(1)))
     assert sdk.execute(sdk.compile(source, tmp_path)) == f"DTypeError: {caught.value}"
 
 

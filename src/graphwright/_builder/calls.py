@@ -16,8 +16,10 @@ from graphwright._builder.examples import ExampleValues
 from graphwright._builder.state import Slots
 from graphwright._dims import VARIES, Dim, Size
 from graphwright._eager import Operators, TensorHolder, TensorLike, hold
+from graphwright._eager.aliases import as_array
 from graphwright._eager.handle import Holders
 from graphwright._eager.holder import held
+from graphwright._eager.numpy.sharing import layout_of
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import LITERALS, gather
 from graphwright._eager.ops.literals import hold_exactly, is_array, natural_dtype, read_literal
@@ -43,6 +45,7 @@ from graphwright._ir import (
     canonical_domain,
 )
 from graphwright._ir.attributes import read_attribute
+from graphwright._ir.snapshots import snapshot
 from graphwright._ir.type_protos import type_from_proto
 
 ShapeLike: TypeAlias = Sequence[int | str | Dim | None] | None
@@ -109,7 +112,7 @@ class Calls(Bodies, ExampleValues):
             store_format(value, format)
             if example is not None:
                 self.set_examples({name: example})
-        return hold(self._space, value)
+        return as_array(hold(self._space, value))
 
     def create_inputs(self, n: int) -> list[TensorHolder]:
         """`n` inputs with the defaults of `create_input`."""
@@ -141,8 +144,8 @@ class Calls(Bodies, ExampleValues):
     ) -> TensorHolder:
         """Adds a constant (an initializer) from a scalar, a nested list or an array.
 
-        An array is borrowed: do not change it afterwards. It may have any element type: strings,
-        and `ml_dtypes` arrays for bfloat16, float8 and the sub-byte types. Another `data_type`
+        An array is copied, unless it is read-only. It may have any element type: strings, and
+        `ml_dtypes` arrays for bfloat16, float8 and the sub-byte types. Another `data_type`
         converts it, and refuses overflow and fractions as integers.
         """
         array = np.asarray(value) if is_array(value) else read_literal(value)
@@ -154,8 +157,11 @@ class Calls(Bodies, ExampleValues):
             raise OperandTypeError(error.message[:160], hint=hint) from None
         if not is_array(value) or dtype is not own:
             array = hold_exactly(array, dtype, may_vanish=is_array(value), what="A constant")
-        name = name and self._space.scoped(name)
-        return hold(self._space, self._space.add_constant(ArrayTensor(array), name))
+        else:
+            array = snapshot(value)
+        made = self._space.add_constant(ArrayTensor(array), name and self._space.scoped(name))
+        holder = hold(self._space, made, layout_of(made, [value]))
+        return as_array(holder) if isinstance(value, np.ndarray) else holder
 
     create_const_float = _const_creator(DataType.DT_FLOAT)
     create_const_float16 = _const_creator(DataType.DT_FLOAT16)

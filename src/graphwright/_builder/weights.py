@@ -31,18 +31,17 @@ class Weights(Mapping[str, TensorHolder]):
 
     def __init__(self, space: Workspace, tensors: Mapping[str, Tensor]) -> None:
         self._space, self._graph, self._tensors = space, space.graph, tensors
-        self._made: dict[str, Value] = {}
+        self._made: dict[str, TensorHolder] = {}  # kept, so that a write to one lasts
 
     def __getitem__(self, name: str) -> TensorHolder:
         if self._space.is_closed:
             raise RuntimeError("These weights' builder has been reset by build_and_reset().")
         if name not in self._tensors:
             raise KeyError(f"There is no tensor {name!r}.{did_you_mean(str(name), self._tensors)}")
-        value = self._made.get(name)
-        if value is None or value.graph is None:
+        if name not in self._made or self._made[name]._value.graph is None:
             value = Value.constant(self._tensors[name], self._graph.model.free_name(name))
-            self._made[name] = self._graph.add_initializer(value)
-        return hold(self._space, value)
+            self._made[name] = hold(self._space, self._graph.add_initializer(value))
+        return self._made[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._tensors

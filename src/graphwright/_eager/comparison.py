@@ -12,8 +12,9 @@ from graphwright._dims import Symbolic
 from graphwright._dims.formulas import undecided
 from graphwright._eager.handle import SeldomNone, require_open, same
 from graphwright._eager.holder import TensorHolder, hold, operate
+from graphwright._eager.numpy.sharing import layout_of
 from graphwright._errors import printable
-from graphwright._ir import Array, Format, Shape, Value
+from graphwright._ir import Array, Format, Graph, Shape, Value
 from graphwright._ir.snapshots import snapshot
 from graphwright._ir.tensors import HIGHEST_RANK
 
@@ -28,8 +29,9 @@ class LazyComparison(TensorHolder):
     For the same reason, operands that do not fit are refused only then.
     """
 
-    __slots__ = ("_is_negated", "_left", "_made", "_right", "_truth")
+    __slots__ = ("_home", "_is_negated", "_left", "_made", "_right", "_truth")
     _is_deferred = True
+    _home: Graph
     _is_negated: bool
     _left: TensorHolder
     _right: Any  # None once it has been assigned to: it then stands for `_left`
@@ -53,9 +55,12 @@ class LazyComparison(TensorHolder):
                 journal.set(self, "_made", made)
         return made
 
-    def _stand_for(self, value: Value) -> None:
+    def _stand_for(self, value: Value | None) -> None:
+        left = hold(self._space, value or self._link.value)
+        left._link = self._link
+        left._stand_for(value)
         for field, new in {
-            "_left": hold(self._space, value),
+            "_left": left,
             "_right": None,
             "_made": value,
             "_truth": None,
@@ -97,9 +102,6 @@ class LazyComparison(TensorHolder):
             raise undecided(self._test())
         return self._truth
 
-    def __copy__(self) -> LazyComparison:
-        return self
-
     __hash__ = object.__hash__
 
     def _test(self) -> str:
@@ -125,6 +127,7 @@ def compare(left: TensorHolder, right: object, is_negated: bool) -> TensorHolder
     other = right._space if isinstance(right, TensorHolder) else left._space
     if other.model is left._space.model and not left._space.graph.sees(other.graph):
         made._space = other  # a body's, which reads the values around it
+    made._home, made._layout = made._space.graph, layout_of(None, (left, right))
     return made
 
 
@@ -141,13 +144,13 @@ def _proven(left: TensorHolder, right: object, is_negated: bool) -> bool | None:
 
 def _as_it_is(given: Any, depth: int = 0) -> Any:
     """What later changes to the operand do not reach."""
-    if type(given) is TensorHolder:
-        return hold(given._space, given._value)
-    if isinstance(given, LazyComparison):
+    if isinstance(given, LazyComparison) and given._right is not None:
         twin = object.__new__(LazyComparison)
-        for field in ("_space", *LazyComparison.__slots__):
+        for field in ("_space", "_layout", *LazyComparison.__slots__):
             setattr(twin, field, getattr(given, field))
         return twin
+    if isinstance(given, TensorHolder):
+        return hold(given._space, given._value)
     if isinstance(given, np.ndarray):
         return snapshot(given)
     if isinstance(given, list | tuple) and depth <= HIGHEST_RANK:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import EllipsisType
 from typing import Any, TypeAlias, cast
 
@@ -10,18 +10,29 @@ import numpy as np
 
 from graphwright._dims import Symbolic
 from graphwright._dims.formulas import kind_of
+from graphwright._eager.aliases import as_array, current, is_scalar, set_weakly, store
 from graphwright._eager.handle import Handle
-from graphwright._eager.numpy import arithmetic, shapes
+from graphwright._eager.numpy import arithmetic, shapes, sharing
 from graphwright._eager.numpy.dispatch import call_named, is_complex
 from graphwright._eager.numpy.indices import index
 from graphwright._eager.numpy.methods import ArrayMethods
+from graphwright._eager.numpy.sharing import DENSE, layout_of
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import LITERALS, gather
 from graphwright._eager.ops.operands import operand_values
 from graphwright._eager.ops.sizes import emit_operands, is_computed, leaves, map_nested, undeferred
 from graphwright._eager.workspace import Workspace
 from graphwright._inference import formats
-from graphwright._ir import Array, DataType, DTypeLike, Format, TensorType, Value, as_data_type
+from graphwright._ir import (
+    Array,
+    DataType,
+    DTypeLike,
+    Format,
+    Graph,
+    TensorType,
+    Value,
+    as_data_type,
+)
 from graphwright._ir.dtypes import BOOL, FLOATS
 
 TensorLike: TypeAlias = (
@@ -55,10 +66,12 @@ def _node(name: str, is_reflected: bool = False) -> _Operator:
                 inputs: list[Any] = [other, value] if is_reflected else [value, other]
                 if kind is TensorHolder:
                     inputs[not is_reflected] = other._value
+                    layout = self._layout or other._layout
                 else:
                     inputs = operand_values(space, operator, inputs)
+                    layout = self._layout or (kind is np.ndarray and not other.flags.c_contiguous)
                 made: Any = space.add_node(operator, inputs).outputs[0]
-                return hold(space, made)
+                return hold(space, made, layout_of(made, (self, other), name) if layout else DENSE)
         return operate(name, other, self) if is_reflected else operate(name, self, other)
 
     return method
@@ -73,12 +86,27 @@ def _operators(name: str) -> tuple[_Operator, _Operator]:
     return lambda a, b: operate(name, a, b), lambda a, b: operate(name, b, a)
 
 
+def _in_place(forward: _Operator) -> _Operator:
+    def method(self: TensorHolder, other: Any) -> TensorHolder:
+        if is_scalar(self):
+            return forward(self, other)
+        space = gather(None, (self, other))[0]
+        with space.transaction():
+            result = forward(self, other)
+            if not isinstance(result, TensorHolder):
+                raise TypeError(f"A complex result cannot be stored in {self._value}.")
+            store(space, self, result._value)
+        return self
+
+    return method
+
+
 class TensorHolder(ArrayMethods):
     """A value in a builder's graph. Its type and shape are known as soon as it exists.
 
-    Holders come from a builder, and keep it alive. They have Python's arithmetic, comparison and
-    bitwise operators, NumPy's indexing and assignment, and NumPy's functions take them. `bool(x)`,
-    `iter(x)` and `np.asarray(x)` raise `TypeError`.
+    Holders come from a builder, and keep it alive. They have an array's operators, indexing, views
+    and assignment, and NumPy's functions take them. `bool(x)` and `np.asarray(x)` raise
+    `TypeError`.
     """
 
     __slots__ = ()
@@ -125,6 +153,12 @@ class TensorHolder(ArrayMethods):
     __lshift__, __rlshift__ = _operators("left_shift")
     __rshift__, __rrshift__ = _operators("right_shift")
 
+    __iadd__, __isub__, __imul__ = map(_in_place, (__add__, __sub__, __mul__))
+    __itruediv__, __imatmul__, __ipow__ = map(_in_place, (__truediv__, __matmul__, __pow__))
+    __ifloordiv__, __imod__ = map(_in_place, (__floordiv__, __mod__))
+    __iand__, __ior__, __ixor__ = map(_in_place, (__and__, __or__, __xor__))
+    __ilshift__, __irshift__ = map(_in_place, (__lshift__, __rshift__))
+
     def __divmod__(self, other: TensorLike) -> tuple[TensorHolder, TensorHolder]:
         with self._space.transaction():
             return self // other, self % other
@@ -160,9 +194,12 @@ class TensorHolder(ArrayMethods):
         return _compute(arithmetic.invert, self)
 
     def __getitem__(self, key: Index | tuple[Index, ...]) -> TensorHolder:
-        return _compute(index, self, list(key) if isinstance(key, tuple) else [key])
+        item, opened = _from_items(index, self, key if isinstance(key, tuple) else (key,))
+        sharing.relate_item(item, self, key, opened)
+        return item
 
-    __iter__ = None  # or Python would try x[0], x[1] and so on, for ever on a symbolic size
+    def __iter__(self) -> Iterator[TensorHolder]:
+        return map(self.__getitem__, range(len(self)))
 
     @property
     def T(self) -> TensorHolder:
@@ -171,7 +208,9 @@ class TensorHolder(ArrayMethods):
 
     def transpose(self, *axes: int | Sequence[int] | None) -> TensorHolder:
         """The axes in this order, as in NumPy; by default in reverse."""
-        return _compute(shapes.transpose, self, list(axes))
+        view, opened = _from_items(shapes.transpose, self, axes)
+        sharing.relate_view(view, self, sharing.UNORDERED, shapes.transpose, opened)
+        return view
 
     def reshape(self, *shape: TensorLike, order: str = "C") -> TensorHolder:
         """Sizes are ints, dims or scalar holders; one may be -1, and 0 means 0.
@@ -181,11 +220,18 @@ class TensorHolder(ArrayMethods):
         """
         if order != "C":
             raise TypeError(f'reshape takes the elements in order "C", not {order!r:.80}.')
-        return _compute(shapes.reshape, self, list(shape))
+        view, opened = _from_items(shapes.reshape, self, shape)
+        sharing.relate_reshaped(view, self, shapes.reshape, opened)
+        return view
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> TensorHolder:
-        """A Cast. `copy` is there for code written for arrays, and changes nothing."""
-        return _compute(lambda emit, x: emit("Cast", x, to=as_data_type(dtype)), self)
+        """A Cast. With `copy=False`, this holder if it has that element type already."""
+        if is_complex([dtype]):
+            return cast("TensorHolder", call_named(self._space, "astype", (self, dtype), {}))
+        if not copy and self._live().dtype is as_data_type(dtype):
+            return self
+        result = _compute(lambda emit, x: emit("Cast", x, to=as_data_type(dtype)), self)
+        return result if is_scalar(self) else as_array(result)
 
     def sum(
         self,
@@ -212,11 +258,41 @@ class TensorHolder(ArrayMethods):
     def __bool__(self) -> bool:
         raise TypeError("A tensor has no truth value while the graph is built: use gw.cond.")
 
+    def __copy__(self) -> TensorHolder:
+        return +self if is_scalar(self) else as_array(+self)
 
-def hold(space: Workspace, value: Value) -> TensorHolder:
+    @property
+    def _home(self) -> Graph | None:
+        """Where it was made. Only there can it be written to."""
+        return self._value.graph
+
+    def _stand_for(self, value: Value | None) -> None:
+        """None has it ask its link from now on."""
+        set_weakly(self, "__class__", _Alias if value is None else TensorHolder)
+        if value is not None:
+            set_weakly(self, "_value", value)
+
+
+class _Alias(TensorHolder):
+    """What a holder becomes at a write that it shares, so that no other pays for the look-up."""
+
+    __slots__ = ()
+    _is_deferred = True
+
+    @property
+    def _value(self) -> Value:  # type: ignore[override]
+        return current(self._space, self._link)
+
+    def _identity(self) -> object:
+        link = self._link
+        return link.value if link.seen is link.memory.before else link
+
+
+def hold(space: Workspace, value: Value, layout: int = DENSE) -> TensorHolder:
     holder = object.__new__(TensorHolder)
     holder._space = space
     holder._value = value
+    holder._layout = layout
     return holder
 
 
@@ -227,11 +303,11 @@ def held(space: Workspace, operands: Iterable[Any]) -> list[Any]:
 
 def operate(name: str, left: Any, right: Any) -> TensorHolder:
     """Python's operator for the ufunc of this name: the ufunc, but it brings in no float64."""
+    space = gather(None, (left, right))[0]
     if is_complex((left, right)):
         from graphwright._eager.numpy import complexes
 
         return complexes.operate(name, left, right)  # type: ignore[no-any-return]
-    space = gather(None, (left, right))[0]
     if left is None or right is None:
         raise TypeError("An operand is a holder, a number, a list or an array, not None.")
     op_type, compute, plain = arithmetic.OPERATORS[name]
@@ -242,6 +318,8 @@ def operate(name: str, left: Any, right: Any) -> TensorHolder:
             return cast("TensorHolder", call_named(space, name, (left, right), {}))
         return _combine(compute, op_type, left, right)
     own = as_data_type(next(iter(dtypes)))
+    if name == "power" and own is BOOL and type(right) is int and right == 2 and left.shape != ():
+        return cast("TensorHolder", np.square(left))  # an array's shortcut, which gives int8
     if name in ("floor_divide", "remainder") and type(right) is int and right > 0:
         plain = arithmetic.WIDE  # integers need no care for a divisor of 0 or -1
     if len(dtypes) == 1 and own in plain and all(_is_held_by(own, x) for x in samples):
@@ -297,7 +375,21 @@ def _compute(function: Callable[..., Value], *arguments: Any) -> TensorHolder:
     with space.transaction():
         if others > LITERALS:
             opened = [undeferred(given) for given in opened]
-        return hold(space, function(Emitter(space), *opened))
+        made = function(Emitter(space), *opened)
+    return hold(space, made, layout_of(made, arguments))
+
+
+def _from_items(
+    function: Callable[..., Value], base: TensorHolder, items: Sequence[Any]
+) -> tuple[TensorHolder, list[Any]]:
+    """The same for what may be a view, with the items as the function got them, to be kept."""
+    listed = [x.copy() if type(x) is list else x for x in items]
+    space, (value, opened), others = gather(None, (base, listed))
+    with space.transaction():
+        if others > LITERALS:
+            value, opened = base._value, undeferred(opened)
+        made = function(Emitter(space), value, opened)
+    return hold(space, made, layout_of(made, (base, *items))), opened
 
 
 def _combine(function: Callable[..., Value], typed_as: str, left: Any, right: Any) -> TensorHolder:

@@ -80,6 +80,7 @@ class Functions:
         self, builder: GraphBuilder, tensors: list[tuple[str | None, Array]]
     ) -> TensorHolder:
         [(name, array)] = tensors
+        array.flags.writeable = False  # it is a copy already
         return builder.create_const(array, name=name or None)
 
     def data_type(self, holder: TensorHolder) -> DataType:

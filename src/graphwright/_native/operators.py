@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import threading
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -21,13 +20,8 @@ from graphwright._native.protocol import MOST_OUTPUTS
 
 _NAMESPACES = {"": Operators, "ai.onnx.ml": MlOperators}
 # C++'s operators are Python's.
-_SIGNS: dict[tuple[str, int], Callable[..., Any]] = {
-    ("+", 2): operator.add,
-    ("-", 2): operator.sub,
-    ("*", 2): operator.mul,
-    ("/", 2): operator.truediv,
-    ("-", 1): operator.neg,
-}
+_SIGNS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv"}
+_SIGNS |= {f"{sign}=": f"i{name}" for sign, name in _SIGNS.items()}
 _defining = threading.Lock()
 
 
@@ -53,8 +47,11 @@ def call_operator(
     home = next((body.outer for body in bodies if isinstance(body, Draft)), None)
     space = gather(home if builder is None else builder._space, operands)[0]
 
-    if python := _SIGNS.get((op_type, len(operands))):
-        result: TensorHolder = python(*operands)
+    if op_type in _SIGNS:
+        is_negation = op_type == "-" and len(operands) == 1
+        result: TensorHolder = getattr(operator, "neg" if is_negation else _SIGNS[op_type])(
+            *operands
+        )
         return result
     if domain not in _NAMESPACES:
         owner: GraphBuilder = space.builder()

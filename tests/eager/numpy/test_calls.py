@@ -100,7 +100,7 @@ def test_an_error_names_the_users_line(x):
         np.matmul(y, np.ones((4, 4), np.float32))
 
 
-def test_assignment_changes_one_holder_and_can_be_taken_back(b, x):
+def test_assignment_changes_a_holder_and_its_views_and_can_be_taken_back(b, x):
     y = x + 0
     earlier, compared, view = y * 2, y == 1, y[:]
     y[y < 0] = 0
@@ -111,7 +111,7 @@ def test_assignment_changes_one_holder_and_can_be_taken_back(b, x):
     np.testing.assert_array_equal(value_of(y), [[2, 0, 3], [5, 5, 0]])
     np.testing.assert_array_equal(value_of(earlier), DATA * 2)
     np.testing.assert_array_equal(value_of(compared), DATA == 1)
-    np.testing.assert_array_equal(value_of(view), DATA)
+    np.testing.assert_array_equal(value_of(view), [[2, 0, 3], [5, 5, 0]])
 
 
 def test_a_comparison_can_be_assigned_to(b, x):

@@ -15,6 +15,7 @@ from graphwright._eager.holder import _sample
 from graphwright._eager.numpy import dispatch, registry
 from graphwright._eager.numpy.basics import by_squaring
 from graphwright._eager.numpy.methods import ArrayMethods
+from graphwright._eager.numpy.sharing import STRIDED
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.sizes import leaves, map_nested
 from graphwright._eager.workspace import Workspace
@@ -31,6 +32,7 @@ class ComplexHolder(dispatch.Complex):
     """`real` and `imag` are views of it, as in NumPy, and its views are views of those two."""
 
     def __init__(self, real: Any, imag: Any) -> None:
+        real._layout = imag._layout = max(real._layout, STRIDED)  # the parts alternate in memory
         vars(self).update(real=real, imag=imag, _space=real._space)
 
     def __setattr__(self, name: str, value: Any) -> None:

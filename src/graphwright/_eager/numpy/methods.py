@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar
 
 from graphwright._dims import Size, UndecidedError, product
-from graphwright._eager.handle import Handle
+from graphwright._eager.aliases import Link, is_just_written
+from graphwright._eager.handle import Handle, HolderTuple
 from graphwright._eager.numpy import dispatch
-from graphwright._ir import Value
 
 _H = TypeVar("_H")
 
@@ -27,7 +27,9 @@ def _method(name: str, function: str = "") -> _Method:
 
 
 class ArrayMethods(Handle):
-    __slots__ = ()
+    __slots__ = ("__weakref__", "_layout", "_link")
+    _layout: int  # one of those in sharing.py
+    _link: Link  # set once it has a view, is one, or is written to
 
     @property
     def ndim(self) -> int | None:
@@ -60,6 +62,10 @@ class ArrayMethods(Handle):
         """This holder."""
         return self
 
+    def conj(self) -> Self:
+        """This holder, as a real array gives itself."""
+        return self
+
     imag = property(_method("imag"), doc="Zeros.")  # type: ignore[arg-type]
     all = _method("all")
     any = _method("any")
@@ -68,13 +74,12 @@ class ArrayMethods(Handle):
     argpartition = _method("argpartition")
     argsort = _method("argsort")
     clip = _method("clip")
-    conj = _method("conj", "conjugate")
-    copy = _method("copy")
+    copy = _method("copy", "ndarray.copy")
     cumprod = _method("cumprod")
     cumsum = _method("cumsum")
     diagonal = _method("diagonal")
     dot = _method("dot")
-    flatten = _method("flatten", "ravel")
+    flatten = _method("flatten", "ndarray.flatten")
     max = _method("max")
     min = _method("min")
     prod = _method("prod")
@@ -91,10 +96,10 @@ class ArrayMethods(Handle):
 
     def nonzero(self) -> tuple[Self, ...]:
         """For each axis, the indices of the elements that are not 0."""
-        return tuple(dispatch.call_named(self._space, "nonzero", [self], {}))
+        return HolderTuple(dispatch.call_named(self._space, "nonzero", [self], {}))
 
     def sort(self, *arguments: Any, **keywords: Any) -> None:
-        """Makes this holder stand for `np.sort` of it."""
+        """Sorts it in place."""
         dispatch.call_named(self._space, "sort", (self, *arguments), {**keywords, "out": self})
 
     def fill(self, value: Any) -> None:
@@ -102,11 +107,9 @@ class ArrayMethods(Handle):
         self[...] = value
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        """This holder then stands for the updated value. What was computed from it is unchanged."""
-        dispatch.call_named(self._space, "ndarray.__setitem__", (self, key, value), {})
-
-    def _stand_for(self, value: Value) -> None:
-        self._space.model.journal.set(self, "_value", value)
+        """Seen through every other name and view. What was computed from it is unchanged."""
+        if not is_just_written(value, self, key):
+            dispatch.call_named(self._space, "ndarray.__setitem__", (self, key, value), {})
 
     def __len__(self) -> int:
         if not (shape := self.shape):

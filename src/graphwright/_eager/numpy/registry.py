@@ -6,23 +6,28 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
 
-from graphwright._eager.handle import Handle
-from graphwright._eager.holder import TensorHolder, hold
+from graphwright._dims.public import public
+from graphwright._eager.aliases import store
+from graphwright._eager.handle import Handle, Holders, HolderTuple
+from graphwright._eager.holder import hold
 from graphwright._eager.numpy.kernels import NotCovered
+from graphwright._eager.numpy.sharing import ONE_FOR_EACH, layout_of, relate
 from graphwright._eager.numpy.terms import Term, is_computable
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
-from graphwright._eager.ops.sizes import map_nested
+from graphwright._eager.ops.sizes import leaves, map_nested
 from graphwright._eager.workspace import Workspace
-from graphwright._errors import GraphError, SchemaError, ShapeError
+from graphwright._errors import GraphError, SchemaError
 from graphwright._ir import Value, as_data_type
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
+_SEQUENCES: dict[type, type] = {list: Holders, tuple: HolderTuple}
 _ANYTHING = (True, False, None)
 # Keywords that change nothing about a value when they are one of these.
 _NEUTRAL: dict[str, tuple[object, ...]] = {
@@ -42,7 +47,7 @@ class Implementation:
 
     function: Callable[..., Any]
     family: str
-    is_in_place: bool = False  # the result is what the first argument stands for from then on
+    is_in_place: bool = False  # the result is written to the first argument
 
 
 IMPLEMENTATIONS: dict[str, Implementation] = {}
@@ -70,7 +75,7 @@ def call(
     space = gather(space, [*arguments, *keywords.values()])[0]
     try:
         with space.transaction():
-            return _call(implementation, Term(Emitter(space), 0), arguments, dict(keywords))
+            return _call(name, implementation, Term(Emitter(space), 0), arguments, keywords)
     except NotCovered as refusal:
         raise TypeError(f"NumPy's {name} does not take a holder{refusal}.") from None
     except SchemaError as error:
@@ -84,10 +89,15 @@ def call(
 
 
 def _call(
-    implementation: Implementation, like: Term, arguments: Sequence[Any], keywords: dict[str, Any]
+    name: str,
+    implementation: Implementation,
+    like: Term,
+    arguments: Sequence[Any],
+    settings: Mapping[str, Any],
 ) -> Any:
     space, signature = like.emit.space, _signature(implementation.function)
-    for key, given in list(keywords.items()):
+    keywords = dict(settings)
+    for key, given in settings.items():
         is_plain = given is None or isinstance(given, bool | str)
         if given is np._NoValue or (
             key not in signature.parameters and is_plain and given in _NEUTRAL.get(key, ())
@@ -101,17 +111,41 @@ def _call(
     except TypeError as error:
         raise NotCovered(f" in this way: {error}") from None
     out = bound.arguments.get("out", out)
-    first = next(iter(bound.arguments.values()), None)
+    operands, settings = bound.args, {**settings, **bound.arguments}
     for key, given in bound.arguments.items():
         opened = map_nested(partial(_opened, like), given)
         bound.arguments[key] = _converted(like, signature.parameters[key], opened)
     result = implementation.function(*bound.args, **bound.kwargs)
-    if implementation.is_in_place:
-        return _store(first, result)
-    if out is None:
-        return map_nested(lambda x: hold(space, _placed(x)) if isinstance(x, Term) else x, result)
-    _store(out, result)
-    return out
+    if implementation.is_in_place or out is not None:
+        store(space, operands[0] if implementation.is_in_place else out, _placed(result))
+        return out
+    places = count()
+
+    def as_holder(term: Any) -> Any:
+        place = next(places)
+        if not isinstance(term, Term):
+            return public(term) if space.is_public else term
+        holder = hold(space, value := _placed(term), layout_of(value, settings.values(), name))
+        slot = place if name in ONE_FOR_EACH else 0
+        read = partial(_again, implementation.function, bound, slot, place)
+        relate(name, holder, operands[slot:], settings, read)
+        return holder
+
+    given = map_nested(as_holder, result)
+    return _SEQUENCES[type(given)](given) if type(given) in _SEQUENCES else given
+
+
+def _again(
+    function: Callable[..., Any],
+    bound: inspect.BoundArguments,
+    slot: int,
+    place: int,
+    emit: Emitter,
+    value: Value,
+) -> Value:
+    """One result of the same call, with the value for one of its operands."""
+    arguments = [*bound.args[:slot], Term(emit, value), *bound.args[slot + 1 :]]
+    return _placed([*leaves(function(*arguments, **bound.kwargs))][place])
 
 
 _signature = cache(inspect.signature)
@@ -148,27 +182,3 @@ def _operand(like: Term, given: Any) -> Term:
 def _placed(term: Term) -> Value:
     value = term.value
     return term.emit.space.adopt(value) if value.graph is None else value
-
-
-def _store(target: Any, result: Term) -> None:
-    """Makes the holder stand for the result."""
-    if not isinstance(target, TensorHolder):
-        raise TypeError(
-            "An array cannot take in a holder: for `a += x`, write `a = a + x`. "
-            "np.asarray(a, like=x) makes a holder of it."
-        )
-    space, old = result.emit.space, result.of(target._value)
-    if not np.can_cast(result.dtype, old.dtype, "same_kind"):
-        raise TypeError(f"A result of {result.dtype} cannot be stored in {target._value}.")
-    if old.ndim != result.ndim or any(
-        type(a) is int and type(b) is int and a != b
-        for a, b in zip(old.shape, result.shape, strict=True)
-    ):
-        raise ShapeError(f"A result of shape {result.shape} cannot be stored in {target._value}.")
-    if target._value.graph is not space.graph and space.graph.owner is None:
-        raise GraphError(
-            f"A branch, a loop's body or a function cannot assign to {target.value_name!r}, which "
-            "is from outside it.",
-            hint="assign to x.copy(), and return that.",
-        )
-    target._stand_for(_placed(result.astype(old.dtype)))

@@ -167,7 +167,7 @@ class CustomOperator:
             node = self._add_node(space, inputs, attributes, outputs, name)
         holders = [hold(space, value) for value in node.outputs if value is not None]
         if signature.outputs[-1].variadic:
-            return tuple(holders)
+            return Outputs(holders)
         if len(signature.outputs) == 1 or (outputs is None and len(holders) == 1):
             return holders[0]
         return named_outputs(self._result, len(holders))(*holders)

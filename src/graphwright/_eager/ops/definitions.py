@@ -17,6 +17,7 @@ from graphwright._dims import Dim
 from graphwright._errors import SchemaError
 from graphwright._inference.call import Call, call_of
 from graphwright._inference.descriptions import Description, Role, Trait, Use
+from graphwright._inference.user_rules import with_public_dims
 from graphwright._ir import ANY_TENSOR, DataType, DTypeLike, Node, Tensor, TensorType, as_data_type
 from graphwright._ir.attributes import LIST_OF, kind_of
 from graphwright._ir.types import UnknownRank
@@ -155,7 +156,9 @@ def read_description(
         assert callable(flops)
         if any(value and value.shape is None for value in node.inputs):
             raise UnknownRank
-        return _adapted(signature, flops)([v and v.type for v in node.inputs], call_of(node))
+        return _adapted(signature, with_public_dims(flops))(
+            [v and v.type for v in node.inputs], call_of(node)
+        )
 
     flags = reduce(or_, (_TRAITS[word] for word in traits), Trait.NONE)
     uses = {name: Use(_ROLES[word]) for name, word in roles.items()}

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from graphwright._eager.handle import HolderTuple
 from graphwright._eager.holder import TensorHolder, held, hold
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import LITERALS, gather
@@ -22,7 +23,7 @@ from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError, did_you_mean
 
 
-class Outputs(tuple[TensorHolder, ...]):
+class Outputs(HolderTuple[TensorHolder]):
     """Several outputs: a named tuple of those that were made."""
 
     __slots__ = ()
@@ -87,7 +88,7 @@ class Namespace:
         node = add_call(space, operator, inputs, attributes, outputs, name)
         holders = held(space, filter(None, node.outputs))
         if result is Outputs:
-            return tuple(holders)
+            return Outputs(holders)
         return named_outputs(result, len(holders))(*holders)
 
     if not TYPE_CHECKING:  # type checkers must still flag a misspelt name

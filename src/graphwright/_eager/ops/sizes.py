@@ -59,11 +59,6 @@ def is_computed(given: Any) -> bool:
     return any(isinstance(x, (Symbolic, Value, Handle)) for x in leaves(given))
 
 
-def has_float(given: Any) -> bool:
-    """Whether a Python float, or a formula that gives one, is in it."""
-    return any(kind_of(leaf) is float for leaf in leaves(given))
-
-
 def undeferred(given: Any) -> Any:
     """With a value for each holder that `gather` has left closed. This adds their nodes."""
     return map_nested(lambda x: x._value if isinstance(x, Handle) else x, given)

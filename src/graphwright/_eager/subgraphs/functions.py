@@ -11,7 +11,10 @@ from typing import Any, TypeVar, cast, overload
 import numpy as np
 
 from graphwright._dims import Facts
+from graphwright._eager.aliases import as_array, is_scalar, make_suspect, make_view, sharers, store
 from graphwright._eager.holder import TensorHolder, hold
+from graphwright._eager.numpy.sharing import layout_of
+from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.operands import constant_value
 from graphwright._eager.subgraphs.imports import import_function
@@ -52,7 +55,8 @@ def function(
 
     Holders and arrays among the arguments become its inputs, as do outer values that it reads.
     Calls that build the same nodes share one function; one that builds others (from another Python
-    argument, say) gets its own, named `name_1` and so on.
+    argument, say) gets its own, named `name_1` and so on. An argument that it writes to is a
+    further output, which the caller's holder then stands for.
     """
     if has_domain(canonical_domain(domain)):
         raise SchemaError(f"A function needs a domain of your own, not {domain!r}.")
@@ -84,18 +88,32 @@ def _call(
         raise TypeError(f"{name} needs a holder among its arguments, to find the builder.")
     space = gather(None, holders)[0]
     template = None
+    formals: list[tuple[TensorHolder, Any]] = []  # each with its argument
+    results: list[Any] = []
+    written: list[tuple[Any, int]] = []  # an argument, and the output that has its new value
 
     def step(inputs: list[TensorHolder]) -> list[Any]:
         nonlocal template
-        remaining = iter(inputs)
+        formals.extend(zip(inputs, [leaf for _, leaf in passed], strict=True))
+        for formal, given in formals:
+            formal._layout = getattr(given, "_layout", layout_of(formal._value, [given]))
+            if isinstance(given, np.ndarray) or not is_scalar(given):
+                as_array(formal)
+        remaining, first = iter(inputs), [formal._value for formal in inputs]
         for key, tree in bound.arguments.items():
             if any(map(_is_tensor, leaves(tree))):
                 tree = map_leaves(lambda x: next(remaining) if _is_tensor(x) else x, tree)
                 bound.arguments[key] = tree
         template = decorated(*bound.args, **bound.kwargs)
-        if not leaves(template):
+        results.extend(leaves(template))
+        for (formal, given), value in zip(formals, first, strict=True):
+            if formal._value is not value:
+                slot = next((i for i, x in enumerate(results) if x is formal), len(results))
+                results[slot : slot + 1] = [formal]
+                written.append((given, slot))
+        if not results:
             raise GraphError(f"The function {name} must return at least one tensor.")
-        return leaves(template)
+        return results
 
     with space.transaction():
         inputs: list[Value | None] = [as_value(space, leaf) for _, leaf in passed]
@@ -103,15 +121,59 @@ def _call(
         with traced_function(space, name, parameters, inputs, step) as body:
             captures, weights = body.captures(), _weights(body)
             formats = list(map(format_of, body.outputs))
+            for given, _ in written:
+                _require_only_name(name, given, holders, body)
             source = Function(domain, name, body)
             made = import_function(space, source, [*body.inputs, *captures, *weights])
         inputs += [*captures, *(constant_value(space, w, borrows=True) for w in weights.values())]
         node = space.add_node(space.operator(*made.key), inputs, None, len(formats))
         add_control_edges(node, list(body.waits_for))
-    for output, format_ in zip(node.outputs, formats, strict=True):
-        assert output is not None
-        store_format(output, format_)
-    return rebuild(template, [hold(space, value) for value in node.outputs if value is not None])
+        outputs = [hold(space, value) for value in node.outputs if value is not None]
+        for output, format_ in zip(outputs, formats, strict=True):
+            store_format(output._value, format_)
+        for given, slot in written:
+            store(space, given, outputs[slot]._value)
+    for output, result in zip(outputs, results[: len(leaves(template))], strict=False):
+        if isinstance(result, TensorHolder) and not is_scalar(result):
+            _relate(output, result, formals)
+    return rebuild(template, outputs)
+
+
+def _require_only_name(name: str, given: Any, passed: list[TensorHolder], body: Graph) -> None:
+    """Within the function, an input is a value of its own, whatever the caller's shares."""
+    if isinstance(given, TensorHolder):
+        shared, captures = sharers(given), body.captures()
+        read, inner = [x._link.value for x in shared], list(body.walk())
+        is_captured = any(value in captures or value.graph in inner for value in read)
+        if is_captured or sum(x is y for x in passed for y in shared) > 1:
+            raise GraphError(
+                f"The function {name} writes to {given.value_name!r}, whose elements it also reads "
+                "through another argument or from outside.",
+                hint="pass x.copy() for one of them.",
+            )
+
+
+def _relate(
+    output: TensorHolder, result: TensorHolder, formals: list[tuple[TensorHolder, Any]]
+) -> None:
+    """The caller's holder for a result shares what the function's did."""
+    output._layout, shared, steps = result._layout, sharers(result), [result._link]
+    while (parent := steps[0].parent) is not None:
+        steps.insert(0, parent)
+
+    def read(emit: Emitter, value: Value) -> Value:
+        return functools.reduce(
+            lambda x, step: step.read(emit, x, *step.arguments), steps[1:], value
+        )
+
+    formal, given = next(((f, x) for f, x in formals if any(f is y for y in shared)), (None, None))
+    if formal is None or not isinstance(given, TensorHolder):
+        make_suspect(output, result)
+    elif formal._link is steps[0]:
+        make_view(output, given, read)
+        output._link.is_read_only |= result._link.is_read_only
+    else:
+        make_suspect(output, given)
 
 
 @contextmanager

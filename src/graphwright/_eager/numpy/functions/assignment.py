@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from graphwright._dims import minimum
+from graphwright._eager.aliases import Link
 from graphwright._eager.numpy import basics
 from graphwright._eager.numpy.basics import along, count_up, flat, reshape, with_axes
 from graphwright._eager.numpy.functions.joining import resize
 from graphwright._eager.numpy.functions.layout import broadcast_to
 from graphwright._eager.numpy.functions.selection import as_places, spread_over
 from graphwright._eager.numpy.functions.sorting import flatnonzero
+from graphwright._eager.numpy.indices import index
 from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.registry import covers
+from graphwright._eager.numpy.sharing import is_whole
 from graphwright._eager.numpy.terms import Term, promoted
+from graphwright._eager.ops.emitter import Emitter
+from graphwright._eager.ops.sizes import map_nested
+from graphwright._ir import Value
 
 
 def _fitted(value: Term, dtype: Any, shape: Any) -> Term:
@@ -26,15 +34,9 @@ def _fitted(value: Term, dtype: Any, shape: Any) -> Term:
     return broadcast_to(value.astype(dtype), shape)
 
 
-def _is_whole(item: Any) -> bool:
-    return item is ... or (
-        isinstance(item, slice) and item.start is None and item.stop is None and item.step is None
-    )
-
-
 def _lone_item(x: Term, items: tuple[Any, ...]) -> tuple[int, Any] | None:
     """The axis and the item, for a key that has one item besides `:` and `...`."""
-    places = [place for place, item in enumerate(items) if not _is_whole(item)]
+    places = [place for place, item in enumerate(items) if not is_whole(item)]
     dots = [place for place, item in enumerate(items) if item is ...]
     if len(places) != 1 or len(dots) > 1 or (item := items[places[0]]) is None:
         return None
@@ -50,7 +52,7 @@ def _lone_item(x: Term, items: tuple[Any, ...]) -> tuple[int, Any] | None:
 @covers("ndarray.__setitem__", in_place=True)
 def assigned(x: Term, key: Any, value: Term) -> Term:
     items = key if isinstance(key, tuple) else (key,)
-    if all(map(_is_whole, items)):
+    if all(map(is_whole, items)):
         return _fitted(value, x.dtype, x[items].shape)
     if (lone := _lone_item(x, items)) is not None:
         axis, item = lone
@@ -63,7 +65,7 @@ def assigned(x: Term, key: Any, value: Term) -> Term:
             return basics.where(with_axes(item, range(item.ndim, item.ndim + after)), value, x)
         if isinstance(item, slice) or item.ndim <= 1:
             return _along_one_axis(x, axis, item, value)
-    return _scattered(x, items, value)
+    return _scattered(x, itemgetter(items), value)
 
 
 def _along_one_axis(x: Term, axis: int, item: Any, value: Term) -> Term:
@@ -74,20 +76,46 @@ def _along_one_axis(x: Term, axis: int, item: Any, value: Term) -> Term:
     return x.op("ScatterElements", basics.expand(places, value.shape), value, axis=axis)
 
 
-def _scattered(x: Term, key: Any, value: Term, reduction: str | None = None) -> Term:
-    """Any key: it is applied to the elements' own numbers. Of repeated places the last counts."""
-    places = reshape(count_up(x, x.size), x.shape)[key]
+def _scattered(
+    x: Term, select: Callable[[Term], Term], value: Term, reduction: str | None = None
+) -> Term:
+    """`select` is applied to the elements' own numbers. Of repeated places the last counts."""
+    places = select(reshape(count_up(x, x.size), x.shape))
     values = flat(_fitted(value, x.dtype, places.shape))
     return reshape(
         flat(x).op("ScatterElements", flat(places), values, reduction=reduction), x.shape
     )
 
 
+def written_back(emit: Emitter, view: Link, whole: Value, part: Value) -> Value:
+    """`whole` with `part` in the place of this view of it."""
+    x, new = Term(emit, whole), Term(emit, part)
+
+    def read(base: Term) -> Term:
+        return x.of(view.read(emit, base.value, *view.arguments))
+
+    if view.read is index:
+        key = map_nested(lambda item: x.of(item) if type(item) is Value else item, *view.arguments)
+        return assigned(x, tuple(key), new).value
+    with emit.space.model.journal.scratch():  # one node may show a shorter way back
+        seen = read(x).value
+        node = seen.producer
+        kind = node.op_type if node and node.inputs[:1] == [whole] else None
+        perm = node.attributes.get("perm") if node else None
+    if seen is whole:
+        return part
+    if kind == "Transpose":
+        return emit("Transpose", part, perm=perm and np.argsort(perm).tolist())
+    if kind in ("Reshape", "Squeeze", "Unsqueeze"):
+        return reshape(new, x.shape).value
+    return _scattered(x, read, new).value
+
+
 def _at(ufunc: np.ufunc, reduction: str, a: Term, indices: Any, b: Term) -> Term:
     x, b = promoted(a, b)
     x, b = x.widened(), -b if ufunc is np.subtract else b
-    result = _scattered(x.astype(np.uint8) if x.dtype == bool else x, indices, b, reduction)
-    return result.astype(a.dtype)
+    x = x.astype(np.uint8) if x.dtype == bool else x
+    return _scattered(x, itemgetter(indices), b, reduction).astype(a.dtype)
 
 
 for _ufunc, _reduction in ((np.add, "add"), (np.subtract, "add"), (np.multiply, "mul")):

@@ -24,9 +24,14 @@ from graphwright._eager.numpy.terms import Term, common, promoted
 from graphwright._errors import ShapeError
 
 
-@covers("asarray", "asanyarray", "ascontiguousarray")
+@covers("asarray", "asanyarray")
 def asarray(a: Term, dtype: Any = None) -> Term:
     return a.astype(a.dtype if dtype is None else dtype)
+
+
+@covers()
+def ascontiguousarray(a: Term, dtype: Any = None) -> Term:
+    return asarray(a if a.ndim else with_axes(a, [0]), dtype)
 
 
 @covers()

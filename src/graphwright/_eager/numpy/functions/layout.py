@@ -40,7 +40,7 @@ def astype(x: Term, dtype: Any, /) -> Term:
     return x.astype(dtype)
 
 
-@covers()
+@covers("copy", "ndarray.copy")
 def copy(a: Term) -> Term:
     """A value of its own, which can be assigned to inside a branch or a loop too."""
     return a.op("Identity")
@@ -55,7 +55,7 @@ def reshape(a: Term, /, shape: Any = None, order: str = "C", *, newshape: Any = 
     return basics.reshape(a, sizes)
 
 
-@covers()
+@covers("ravel", "ndarray.flatten")
 def ravel(a: Term, order: str = "C") -> Term:
     choice("order", order, "C", "F")
     return flat(transpose(a) if order == "F" else a)

@@ -280,7 +280,7 @@ inline EsTensorHolder detail::Call(EsCGraphBuilder *builder, const char *domain,
     return EsTensorHolder(Check(EsCallOperator(&call)));
 }
 
-// They promote as Python's do, and `/` is a true division.
+// They are Python's: they promote, `/` is a true division, and a copy of `a` sees `a += b`.
 // One side is always a holder, so that these never capture arithmetic on other types.
 #define ES_DEFINE_OPERATOR(sign)                                                         \
     inline EsTensorHolder operator sign(const EsTensorHolder &a, const EsTensorHolder &b) { \
@@ -293,7 +293,7 @@ inline EsTensorHolder detail::Call(EsCGraphBuilder *builder, const char *domain,
         return detail::Call(nullptr, "", #sign, {a, b});                                 \
     }                                                                                    \
     inline EsTensorHolder &operator sign##=(EsTensorHolder &a, const EsTensorLike &b) {  \
-        return a = a sign b;                                                             \
+        return a = detail::Call(nullptr, "", #sign "=", {a, b});                         \
     }
 
 ES_DEFINE_OPERATOR(+)
