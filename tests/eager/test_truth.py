@@ -153,6 +153,8 @@ def test_holders_and_dims_are_found_by_identity(b, xy):
     node = op.Clip(y, None, x.max()).producer
     assert y in b.inputs and node.output not in b.inputs and b.inputs.index(y) == 1
     assert x not in node.inputs and node.inputs.index(None) == 1 and node.inputs.count(y) == 1
+    state = gw.fori_loop(0, 2, lambda i, s: s, (x, y))
+    assert state.index(state[1]) == 1 and x not in state
     first, second = made = b.create_inputs(2)
     made.remove(second)
     assert gw.same(made, [first])

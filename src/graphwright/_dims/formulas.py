@@ -205,8 +205,8 @@ def formula(operation: str, *given: object) -> Formula:
     kinds = set(map(kind_of, operands))
     if len(operands) < len(given) or (operation in LOGICAL and kinds != {bool}):
         return NotImplemented  # type: ignore[no-any-return]
-    if operation in ("&", "|") and any(x is (operation == "|") for x in operands):
-        return operation == "|"  # type: ignore[return-value]  # whatever the other side is
+    if operation in ("&", "|") and type(known := operands[1]) is bool:
+        return known if known is (operation == "|") else operands[0]  # type: ignore[return-value]
     made = Formula()
     made.operation, made.operands = operation, operands
     made._operations = 1 + sum(x._operations for x in operands if isinstance(x, Symbolic))

@@ -227,7 +227,7 @@ def same(a: object, b: object) -> bool:
     m, n = (inner(as_operand(x)) for x in (a, b))
     if isinstance(m, int | Dim) and isinstance(n, int | Dim):
         return equal(m, n) is True
-    return m is n is not None
+    return a is b is not None
 
 
 def _matches(holders: Iterable[Any], item: object) -> list[bool]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from graphwright._dims.public import PublicShape
+from graphwright._eager.handle import Holders, HolderTuple
 from graphwright._eager.holder import TensorHolder
 
 
@@ -44,7 +44,9 @@ def with_parts(tree: Any, parts: dict[Any, Any]) -> Any:
         return parts
     if hasattr(tree, "_make"):
         return tree._make(parts.values())
-    return (tuple if type(tree) is PublicShape else type(tree))(parts.values())
+    if all(isinstance(part, TensorHolder) for part in parts.values()):
+        return (HolderTuple if isinstance(tree, tuple) else Holders)(parts.values())
+    return (tuple if isinstance(tree, tuple) else list)(parts.values())
 
 
 def map_leaves(change: Callable[[Any], Any], tree: Any) -> Any:
