@@ -35,6 +35,12 @@ PROGRAMS = [
     z.real[0] = 5; z ¦ z.imag = x; z ¦ y = z; z *= w; y ¦ z.real *= 2; z
     y = z + x; y[...] = 0; z ¦ y = z.conj(); y[...] = 0; z ¦ y = z**1; y[...] = 0; z
     y = np.asarray(x, np.complex64, like=x); y[...] = 0; x ¦ y = +z; y[...] = 0; z
+    y = z[1:]; y += 1j; z ¦ y = z.T; y[0] = 0; z ¦ y = z.real; z *= 1j; y ¦ z[:, 1:] *= w[:, :3]; z
+    y = z[:, [0, 1]]; y *= 2; z ¦ y = z.astype(z.dtype); y[...] = 0; z ¦ y = z[0, 0]; y += 1; z, y
+    y = z[0, 0]; z[...] = 0; y ¦ y = z.copy(); y[...] = 0; z ¦ list(z.T) ¦ x.astype(np.complex64)
+    y = np.asarray(z, like=x); y[0] = 0; z ¦ y = z.real.copy(); y[...] = 0; z ¦ z[...] = z[::-1]; z
+    y = z.sum(); s = y; y += 1; s, y ¦ y = np.fft.fftshift(z, ()); y[...] = 0; z
+    z[z.real == x] = 2 + 1j; z ¦ y = s = z[0, 0] ** 2; y += 1; s, y ¦ y = s = 2**z.sum(); y *= 2; s
     y = np.fft.fft(x); y[:, 1:] *= 2; np.fft.ifft(y)
     """),
 ]
@@ -74,7 +80,8 @@ def test_only_a_holder_brings_double_precision_into_an_operator(b):
     np.fft.rfft(z) ¦ np.linalg.inv(z) ¦ np.vdot(z, z) ¦ np.add.reduce(z) ¦ np.take(x, z)
     z.astype(float) ¦ np.sum(z, initial=1) ¦ np.pad(z, 1, constant_values=1) ¦ np.add(z, 1, out=z)
     np.diff(z, 1, -1, 1) ¦ np.asarray(z) ¦ gw.op.Add(x, z) ¦ b.set_output(z) ¦ x[0] = z[0]; x
-    np.where(z, x, x) ¦ np.fft.fft(x, out=x) ¦ gw.trace(np.fft.fft, {"a": np.ones(2)})
+    np.where(z, x, x) ¦ np.fft.fft(x, out=x) ¦ x *= 1j; x ¦ x += z; x
+    gw.trace(np.fft.fft, {"a": np.ones(2)})
     """),
 )
 def test_anything_else_raises(b, refused, program):

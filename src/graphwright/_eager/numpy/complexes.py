@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from graphwright._eager.aliases import is_scalar
 from graphwright._eager.handle import Handle
 from graphwright._eager.holder import _sample
 from graphwright._eager.numpy import dispatch, registry
@@ -66,9 +67,11 @@ class ComplexHolder(dispatch.Complex):
     def __setitem__(self, key: Any, value: Any) -> None:
         with self._space.transaction():
             value = _operand(self._space, self.real.dtype, value)
-            self.real[key], self.imag[key] = np.copy(np.real(value)), np.copy(np.imag(value))
+            self.real[key], self.imag[key] = value.real, value.imag
 
-    def _in_place(self, name: str, other: Any) -> ComplexHolder:
+    def _in_place(self, name: str, other: Any) -> Any:
+        if is_scalar(self.real):
+            return operate(name, self, other)
         self[...] = operate(name, self, other)
         return self
 
@@ -120,7 +123,7 @@ def _polar(size: Any, angle: Any) -> ComplexHolder:
 def _power(base: Any, exponent: Any) -> Any:
     size = abs(base)
     result = np.exp(exponent * ComplexHolder(np.log(size), np.angle(base)))
-    return np.where(exponent == 0, 1, np.where((size == 0) & (np.real(exponent) > 0), 0, result))
+    return +np.where(exponent == 0, 1, np.where((size == 0) & (exponent.real > 0), 0, result))
 
 
 # These get holders of one precision, of which at least one is complex.
@@ -128,9 +131,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "absolute": lambda z: np.hypot(z.real, z.imag),
     "angle": lambda z, deg=False: np.degrees(np.angle(z)) if deg else np.arctan2(z.imag, z.real),
     "asarray": lambda z, *_: z if isinstance(z, ComplexHolder) else _by_parts(np.copy, z),
-    "conjugate": lambda z: ComplexHolder(z.real.copy(), -z.imag),
+    "conjugate": lambda z: ComplexHolder(+z.real, -z.imag),
     "divide": _divide,
-    "equal": lambda a, b: (np.real(a) == np.real(b)) & (np.imag(a) == np.imag(b)),
+    "equal": lambda a, b: (a.real == b.real) & (a.imag == b.imag),
     "exp": lambda z: _polar(np.exp(z.real), z.imag),
     "log": lambda z: ComplexHolder(np.log(abs(z)), np.angle(z)),
     "not_equal": lambda a, b: ~np.equal(a, b),
@@ -188,8 +191,8 @@ def _call(space: Workspace, name: str, arguments: list[Any], keywords: dict[str,
     operands = [_operand(space, real, x) for x in given]
     if name == "power" and type(count := arguments[1]) in (int, float) and count in range(-99, 100):
         base = operands[0] if count else np.zeros_like(operands[0]) + 1
-        z = by_squaring(operator.mul, base, abs(int(count)))
-        return 1 / z if count < 0 else _by_parts(np.copy, z)
+        z: Any = by_squaring(operator.mul, base, abs(int(count)))
+        return 1 / z if count < 0 else +z
     if name in _FUNCTIONS or name in _PRODUCTS:
         keywords.pop("dtype", None)
 

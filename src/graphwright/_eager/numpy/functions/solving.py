@@ -33,8 +33,7 @@ def _square(a: Term) -> Term:
 
 
 def _rounded(result: Term, *operands: Term) -> Term:
-    is_single = all(x.is_float and x.dtype.itemsize <= 4 for x in operands)
-    return result.astype(np.result_type(*(x.dtype for x in operands))) if is_single else result
+    return result.astype(np.result_type(*(x.dtype if x.is_float else float for x in operands)))
 
 
 def _by_column(count: Any, step: Callable[..., Sequence[Term]], *state: Term) -> Sequence[Term]:
@@ -42,10 +41,8 @@ def _by_column(count: Any, step: Callable[..., Sequence[Term]], *state: Term) ->
         for column in range(count):
             state = tuple(step(state[0].of(np.int64(column)), *state))
         return state
-    first = state[0].of(np.int64(0))
-    return basics.repeated(
-        lambda j, *_: j < count, lambda j, *rest: [j + 1, *step(j, *rest)], first, *state
-    )[1:]
+    state = (state[0].of(np.int64(0)), *state)
+    return basics.repeated(lambda j, *_: j < count, lambda j, *x: [j + 1, *step(j, *x)], *state)[1:]
 
 
 def _eliminated(a: Term, *right: Term) -> Sequence[Term]:

@@ -39,9 +39,6 @@ def _special(kernel: _F, in_float64: bool = False) -> _F:
     return kernel
 
 
-_in_float64 = partial(_special, in_float64=True)
-
-
 @_special
 def expit(x: Term) -> Term:
     """onnxruntime's Sigmoid has no correct digit from -17 down."""
@@ -105,17 +102,17 @@ def _inverse(y: Term, rest: Term) -> Term:
     return where(rest == 0, np.inf, x) * y.op("Sign")
 
 
-@_in_float64
+@partial(_special, in_float64=True)
 def erfinv(y: Term) -> Term:
     return _inverse(y, 1 - abs(y))
 
 
-@_in_float64
+@partial(_special, in_float64=True)
 def ndtri(p: Term) -> Term:
     return _inverse(2 * p - 1, 2 * lesser(p, 1 - p)) * _ROOT_2
 
 
-@_in_float64
+@partial(_special, in_float64=True)
 def gammaln(x: Term) -> Term:
     """Stirling's series, ten steps further up. A negative x is reflected."""
     start = where(x < 0, 1 - x, x)
