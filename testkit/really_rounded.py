@@ -11,20 +11,32 @@ _NATIVE = ("Cast", "Constant", "ConstantOfShape", "If", "Loop", "Scan")
 
 
 def run_rounded(model, feeds):
-    """The outputs by name. onnxruntime alone would compute chains of float16 nodes in float32."""
+    """The outputs by name."""
+    return _results(rounded(model), feeds)
+
+
+def rounded(model):
+    """A session. onnxruntime alone would compute chains of float16 nodes in float32."""
     model = onnx.inliner.inline_local_functions(model) if model.functions else model
     model = onnx.shape_inference.infer_shapes(model)
     _widen(model.graph, {})
-    return run_as_written(model.SerializeToString(), feeds)
+    return _as_written(model.SerializeToString())
 
 
 def run_as_written(source, feeds):
     """A path or bytes, without onnxruntime's rewrites, which would take out Casts."""
+    return _results(_as_written(source), feeds)
+
+
+def _as_written(source):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_mem_reuse = False  # which goes by the declared shapes, true or not
     options.intra_op_num_threads, options.log_severity_level = 1, 4
-    session = onnxruntime.InferenceSession(source, options)
+    return onnxruntime.InferenceSession(source, options)
+
+
+def _results(session, feeds):
     names = [output.name for output in session.get_outputs()]
     return dict(zip(names, session.run(names, feeds), strict=True))
 

@@ -6,7 +6,7 @@ import os
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BufferedReader
 from itertools import groupby
@@ -39,12 +39,15 @@ _TEST_OUTPUT = re.compile(r"output_\d+\.pb", re.IGNORECASE)
 _TEST_INPUT = re.compile(r"input_(\d{1,9})\.pb", re.IGNORECASE)
 
 
-def read_feed_sets(graph: Graph, sources: Iterable[PathLike]) -> list[dict[str, Any]]:
+def read_feed_sets(
+    graph: Graph, sources: Iterable[PathLike], stow: Callable[[Any], Any] = lambda feed: feed
+) -> list[dict[str, Any]]:
     """Each source is a .npz, .npy or .pb file or a folder of them, which may come after `NAME=`.
 
     An input's first array is in the first set, its second in the next, and so on; but a folder
     without a name shares no set with the files before it. A lone array is for the input that its
-    file names, or else for the next without one, unless that would be a guess.
+    file names, or else for the next without one, unless that would be a guess. The sets
+    have what `stow` makes of each array, as soon as it is read.
     """
     inputs = {value.name: value for value in graph.inputs}
     required = [value.name for value in graph.inputs if value not in graph.initializers]
@@ -65,7 +68,7 @@ def read_feed_sets(graph: Graph, sources: Iterable[PathLike]) -> list[dict[str, 
                 raise GraphError(f"{path} does not say which input it is for.", hint=hint)
             sets += [{}] * (index == len(sets))
             for key, feed in arrays.items():
-                sets[index][key], ends[key] = _retyped(feed, inputs.get(key)), index + 1
+                sets[index][key], ends[key] = stow(_retyped(feed, inputs.get(key))), index + 1
     for key in required:
         if 0 < (count := sum(key in feeds for feeds in sets)) < len(sets):
             raise GraphError(

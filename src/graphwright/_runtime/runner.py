@@ -61,8 +61,12 @@ class DriverRunner(ABC):
     @abstractmethod
     def _call(self, feeds: Feeds) -> Any: ...
 
+    def taken(self, feeds: Feeds) -> Results:
+        """What the model is given of them."""
+        return {name: feeds[name] for name in self.inputs if name in feeds}
+
     def run(self, feeds: Feeds) -> Results:
-        results = self._call({name: feeds[name] for name in self.inputs if name in feeds})
+        results = self._call(self.taken(feeds))
         if isinstance(results, list) and len(results) == len(self.outputs):
             results = dict(zip(self.outputs, results, strict=True))
         if not isinstance(results, dict):
@@ -82,13 +86,13 @@ class DriverRunner(ABC):
 class Recorded:
     """A runner whose answers are known: the results on each of these feeds, or a failure."""
 
-    def __init__(self, feeds: Iterable[Feeds], answers: Iterable[Results | GraphError]) -> None:
+    def __init__(self, feeds: Iterable[Feeds], answers: Iterable[Feeds | GraphError]) -> None:
         self._answers = {id(key): (key, x) for key, x in zip(feeds, answers, strict=False)}
 
     def run(self, feeds: Feeds) -> Results:
         if isinstance(answer := self._answers[id(feeds)][1], GraphError):
             raise answer
-        return answer
+        return dict(answer)
 
 
 def skeleton_for(model: Model, all_types: bool = True, lowers_ir: bool = True) -> Skeleton:

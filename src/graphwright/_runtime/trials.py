@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Model, Node, Value
+from graphwright._runtime import worker
 from graphwright._runtime.needed import needed_part
 from graphwright._runtime.process import Process
 from graphwright._runtime.runner import REFERENCE, Feeds, Results
@@ -97,3 +98,11 @@ class TrialRunner(WorkerRunner):
         finally:
             if self._is_random:  # its generators have moved on
                 self.runtime.unload([self])
+
+
+def latencies(runners: Sequence[TrialRunner], feeds: Feeds) -> list[float]:
+    """CPU seconds for a run of each."""
+    for runner in runners:
+        runner.runtime.load(runner)
+    cases = [(runner.key, worker.encoded(runner.taken(feeds))) for runner in runners]
+    return list(runners[0].runtime.ask(runners[0], "time", cases))

@@ -16,12 +16,14 @@ import shutil
 import signal
 import sys
 import threading
+import time
 from typing import IO, Any
 
 import numpy as np
 
 READY = b"graphwright is listening\n"  # the interpreter may have printed before it
 _GRACE = 10  # seconds, after which a process that nobody has stopped ends itself
+_FEWEST_ROUNDS, _MOST_ROUNDS = 5, 60  # of timing; between them it takes a second
 
 
 def send(channel: IO[bytes], *message: Any) -> None:
@@ -91,6 +93,20 @@ class _Driver:
     def run(self, key: int, feeds: Any) -> Any:
         results = self._models[key](decoded(feeds))
         return encoded(dict(results) if hasattr(results, "keys") else results)
+
+    def time(self, _: int, cases: list[tuple[int, Any]]) -> list[float]:
+        """Each model's least CPU seconds on its feeds. They take turns, as the load varies."""
+        runs = [(self._models[key], decoded(feeds)) for key, feeds in cases]
+        rounds: list[list[float]] = []
+        while len(rounds) < _FEWEST_ROUNDS or (len(rounds) < _MOST_ROUNDS and np.sum(rounds) < 1):
+            rounds.append([_seconds(*run) for run in runs])
+        return list(map(float, np.min(rounds, axis=0)))
+
+
+def _seconds(run: Any, feeds: Any) -> float:
+    wall, start = time.perf_counter(), time.process_time()
+    run(feeds)
+    return time.process_time() - start or time.perf_counter() - wall  # Windows counts in ticks
 
 
 def _listen(channel: IO[bytes], requests: queue.SimpleQueue[Any], prefix: str) -> None:

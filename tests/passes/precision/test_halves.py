@@ -42,10 +42,19 @@ def convert(b, tuning=None, judging=None, to="float16", within=0.005, **options)
     assert not violations(b._model)
     if to == "float16":
         session_of(result)
-    measured = error_of(judge(source, tuning), run_rounded(result, tuning))
-    assert report.error == pytest.approx(measured, rel=0.05, abs=1e-6)
+    expected, found = judge(source, tuning), run_rounded(result, tuning)
+    measured = [error_of(expected, found), worst_row(expected, found)]
+    assert report.error in [pytest.approx(each, rel=0.05, abs=1e-6) for each in measured]
     assert error_of(judge(source, judging), run_rounded(result, judging)) <= within
     return report
+
+
+def worst_row(expected, found):
+    """Where `y` has the batch's rows, each is a sample."""
+    return max(
+        error_of({"y": a}, {"y": b})
+        for a, b in zip(*(next(iter(x.values())) for x in (expected, found)), strict=True)
+    )
 
 
 def operators(b):
@@ -203,7 +212,9 @@ def test_masks_are_clamped_and_hidden_rows_stay_uniform(mask, to):
     keep[0] = keep[2] = False
     everything = {"keep": np.ones((5, 16), bool)}
     within = 0.01 if to == "float16" else 0.08
-    report = convert(b, feed(0) | everything, feed(1) | {"keep": keep}, to, within)
+    report = convert(
+        b, feed(0) | everything, feed(1) | {"keep": keep}, to, within, tolerance=within
+    )
     assert not report.kept and halves(b, "Softmax") == [True]
     assert to == "bfloat16" or "Clamped" in str(report)
 
@@ -212,6 +223,28 @@ def test_a_huge_constant_that_is_no_mask_is_not_clamped():
     b = built(lambda x, keep: op.Where(keep, x @ weight(0), 1e9), keep=([], np.bool_))
     convert(b, feed(0) | {"keep": np.array(True)}, feed(1) | {"keep": np.array(False)})
     assert halves(b, "MatMul") == [True]
+
+
+def test_a_sentinel_that_data_is_matched_with_is_not_clamped():
+    b, other = built(lambda x: op.Where(op.Equal(x, -99999.0), 0.0, x) @ weight(0)), feed(1)
+    other["x"][0, 0] = -99999
+    convert(b, judging=other)
+    assert halves(b, "MatMul") == [True]
+
+
+def test_a_mask_that_is_matched_with_itself_is_clamped():
+    def unmasking(x, keep):
+        mask = hiding(keep, LOWEST)
+        return op.Softmax(op.Where(op.Equal(mask, LOWEST), mask, x @ weight(0)))
+
+    keep = {"keep": normal(5, 16) > 0}
+    b = built(unmasking, keep=(["n", 16], np.bool_))
+    assert not convert(b, feed(0) | keep, feed(1) | keep).kept
+
+
+def test_an_opset_that_has_no_cast_kernel_is_raised():
+    b = built(lambda x: op.MatMul(x, weight(0)), opset=4)
+    assert "from 4 to 7" in str(convert(b))
 
 
 def test_a_bound_that_nothing_reaches_is_clamped():
@@ -351,7 +384,7 @@ def test_bfloat16_weights_need_no_kernel_but_cast():
 
 def test_a_result_that_does_not_run_is_refused(monkeypatch):
     def run(session, feeds, real=TrialRunner.run):
-        if feeds["x"].dtype == np.float16 and not trials.pop():
+        if session.taken(feeds)["x"].dtype == np.float16 and not trials.pop():
             raise gw.GraphError("no kernel")
         return real(session, feeds)
 

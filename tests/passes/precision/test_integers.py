@@ -10,6 +10,7 @@ import pytest
 import graphwright as gw
 from graphwright import op
 from graphwright._passes.precision.integers import grids
+from graphwright._passes.precision.job import Job
 from testkit.invariants import violations
 from testkit.support import judge
 
@@ -56,7 +57,7 @@ def optimized_run(model, feeds, saved=""):
 
 
 def distance(found, expected):
-    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+    return np.linalg.norm(np.float64(found) - expected) / np.linalg.norm(np.float64(expected))
 
 
 def convert(b, to="int8", feed=rows, within=None, **options):
@@ -65,9 +66,11 @@ def convert(b, to="int8", feed=rows, within=None, **options):
     result = b.to_onnx()
     onnx.checker.check_model(result, full_check=True)
     assert not violations(b._model)
-    errors = [distance(optimized_run(result, f), judge(source, f)["y"]) for f in map(feed, (0, 1))]
-    assert report.error == pytest.approx(errors[0], rel=0.01, abs=1e-6)
-    assert errors[1] <= (within or WITHIN[to])
+    tuned, other = ((optimized_run(result, f), judge(source, f)["y"]) for f in map(feed, (0, 1)))
+    errors = list(map(distance, *tuned)) if report.samples > 1 else [distance(*tuned)]
+    high = np.quantile(errors, 0.95, method="higher")
+    assert report.error == pytest.approx(high, rel=0.01, abs=1e-6)
+    assert distance(*other) <= (within or WITHIN[to])
     return report
 
 
@@ -85,13 +88,13 @@ def kernels(b, feeds, folder):
 def test_products_at_each_opset(to, opset):
     b = built(mlp, opset=opset)
     report = convert(b, to)
-    needed = {"int8": 11, "int4": 21}[to]
+    needed = {"int8": 13, "int4": 21}[to]
     assert report.converted == 2 and b.to_onnx().opset_import[0].version == max(opset, needed)
     assert ("opset was raised" in str(report)) == (opset < needed)
 
 
 @pytest.mark.parametrize(
-    ("to", "kernel"), [("int8", "DynamicQuantizeMatMul"), ("int4", "MatMulNBits")]
+    ("to", "kernel"), [("int8", "MatMulIntegerToFloat"), ("int4", "MatMulNBits")]
 )
 @pytest.mark.parametrize(
     "settings", [{}, {"transB": 1}, {"alpha": 0.5, "beta": 2.0}, {"transA": 1}], ids=str
@@ -148,23 +151,14 @@ def test_spikes_in_any_channel_are_spread_by_a_rotation():
     assert operators(b)["Reshape"] == 2
 
 
-def test_a_large_row_does_not_ruin_the_others():
-    b = built(mlp)
-    feed, source = rows(1), b.to_onnx()
-    convert(b)
-    feed["x"][0] *= 1e4
-    feed["x"][1] = 0
-    assert distance(optimized_run(b.to_onnx(), feed)[1:], judge(source, feed)["y"][1:]) < 0.03
-
-
-@pytest.mark.parametrize("has_cache", [False, True])
-def test_rows_share_a_step_only_if_the_feeds_would_have_shown_a_large_one(has_cache):
-    b = gw.GraphBuilder()
-    ids = b.create_input(name="x", shape=[1, "n"], data_type=np.int64)
-    past = b.create_input(name="past", shape=[64]) if has_cache else 0
-    b.set_output((op.Gather(b.create_const(normal(96, 64)), ids) + past) @ weight(), name="y")
-    convert(b, feed=lambda seed: tokens(seed, 80) | ({"past": normal(64)} if has_cache else {}))
-    assert operators(b)["ReduceMax"] == has_cache
+@pytest.mark.parametrize("beside", [1e4, 0, np.nan, np.inf])
+def test_a_row_does_not_depend_on_the_others(beside):
+    b, feed = built(mlp), rows(1)
+    convert(b, feed=lambda seed: rows(seed, 80))
+    alone = optimized_run(b.to_onnx(), feed)
+    feed["x"][0] *= beside
+    assert operators(b)["QuantizeLinear"] == 2
+    assert np.array_equal(optimized_run(b.to_onnx(), feed)[1:], alone[1:])
 
 
 @BOTH
@@ -213,7 +207,7 @@ def test_a_table_that_must_stay_float_is_not_stored_twice():
         return op.Gather(table, x) @ weight() + table.mean(0)
 
     report = convert(built(shared, [1, "n"], np.int64), feed=tokens)
-    assert list(report.kept.values()) == ["another node needs its table as floats"]
+    assert list(report.kept.values()) == ["another node needs its weights as floats"]
 
 
 @BOTH
@@ -277,14 +271,14 @@ def test_a_kept_node_stays_float(to):
     assert b.node("up").op_type == "MatMul"
 
 
-@pytest.mark.parametrize("first", ["int8", "int4", "float16"])
+@pytest.mark.parametrize("first", ["int8", "int4"])
 @BOTH
 def test_a_converted_model_is_left_as_it_is(first, to):
     b = built(mlp)
     b.convert_precision(first, feeds=[rows(0)])
     before = b.to_onnx()
     text = str(b.convert_precision(to, feeds=[rows(0)]))
-    assert "nothing was changed" in text and ("start from" in text) == (first == "float16")
+    assert "nothing was changed" in text
     assert b.to_onnx() == before
 
 
@@ -298,8 +292,8 @@ def test_weights_that_are_zero_or_not_finite(to):
 
 
 def test_weights_that_have_no_integer_form_are_named():
-    b = built(lambda x, b: op.Einsum([x @ weight(0), weight(1)], equation="ij,jk->ik"))
-    assert "16.0 KiB of weights stay float32, in Einsum" in convert(b).remarks[0]
+    b = built(lambda x, b: (x @ weight(0))[:, None] + weight(1))
+    assert "16.0 KiB of weights stay float32, in Add" in convert(b).remarks[0]
 
 
 def residual_network(x, b):
@@ -347,3 +341,128 @@ def test_the_first_convolutions_stay_float_if_they_cause_most_of_the_error():
     shape = ["n", 3, 12, 12]
     assert list(convert(built(deep, shape), feed=bright, within=0.01).kept) == ["first"]
     assert not convert(built(deep, shape), feed=bright, within=0.1, tolerance=0.1).kept
+
+
+def test_int4_with_a_bias_and_a_relu_is_still_fused(tmp_path):
+    b = built(lambda x, b: op.Relu(op.Gemm(x, weight(), normal(64), transB=1)))
+    convert(b, "int4")
+    assert "DequantizeLinear" not in kernels(b, rows(0), tmp_path)
+    (weights,) = (node for node in b.nodes if node.op_type == "DequantizeLinear")
+    assert len(weights.inputs) == 2  # no zero points
+
+
+def test_int4_makes_up_for_rounding_where_channels_go_together():
+    def correlated(seed):
+        return {"x": normal(200, 6, seed=seed) @ normal(6, 64) + rows(seed, 200)["x"] / 4}
+
+    convert(built(lambda x, b: x @ weight()), "int4", correlated, within=0.05)  # plainly, 0.085
+
+
+STORED = {
+    "LSTM": lambda x, b: op.LSTM(x[:, None], *normal(2, 1, 256, 64) / 8, hidden_size=64)[0],
+    "GRU": lambda x, b: op.GRU(x[:, None], *normal(2, 1, 192, 64) / 8, hidden_size=64)[0],
+    "ConvTranspose": lambda x, b: op.ConvTranspose(x[..., None], normal(64, 16, 4)),
+    "Einsum": lambda x, b: op.Einsum([x, weight()], equation="ij,jk->ik"),
+    "weights first": lambda x, b: op.MatMul(weight(), x.T).T,
+    "stacked": lambda x, b: x[:, None, None] @ normal(3, 64, 40),
+}
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_weights_without_an_integer_kernel_are_stored_small(name, tmp_path):
+    b = built(STORED[name])
+    report = convert(b)
+    assert report.converted == 1 and report.bytes_after < 0.3 * report.bytes_before
+    assert not {"Cast", "Mul"} & kernels(b, rows(0), tmp_path).keys()  # expanded as it loads
+
+
+@BOTH
+def test_arithmetic_that_is_slower_stays_float(to, clock, tmp_path):
+    clock.seconds = lambda operators: 2 if "DequantizeLinear" in operators else 1
+    b = built(mlp)
+    report = convert(b, to)
+    assert report.converted == 2 and report.latency_after == report.latency_before
+    assert report.bytes_after < {"int8": 0.3, "int4": 0.17}[to] * report.bytes_before
+    assert kernels(b, rows(0), tmp_path) == kernels(built(mlp), rows(0), tmp_path)
+
+
+def test_slow_convolutions_do_not_keep_products_from_integers(clock, tmp_path):
+    def network(x, b):
+        return op.MaxPool(residual_network(x, b), kernel_shape=[4, 4]).reshape(-1, 64) @ weight()
+
+    seen = iter([0.9, 0.8])
+    clock.seconds = lambda operators: next(seen)
+    b = built(network, ["n", 3, 12, 12])
+    assert convert(b, feed=images).latency_after == 0.8
+    fused = kernels(b, images(0), tmp_path)
+    assert (fused["QLinearConv"], fused["MatMulIntegerToFloat"]) == (0, 1)
+
+
+def test_a_result_that_the_search_has_made_slower_is_given_up(clock):
+    seen = iter([0.9, 1.2, 1.0])
+    clock.seconds = lambda operators: next(seen)
+    b = built(lopsided)
+    report = convert(b, tolerance=0.012)
+    assert report.latency_after == 1 and "QuantizeLinear" not in operators(b)
+
+
+def test_the_real_clock_gives_both_latencies(clock, monkeypatch):
+    monkeypatch.setattr(Job, "latencies", clock.real)
+    report = built(mlp).convert_precision("int8", feeds=rows(0), activations="static")
+    assert report.latency_before > 0 < report.latency_after and " ms after" in str(report)
+
+
+@pytest.mark.parametrize(("tolerance", "most"), [(0.013, 0.3), (0.002, 0.51)])
+def test_what_the_tolerance_needs_is_still_stored_small(tolerance, most):
+    report = convert(built(lopsided), tolerance=tolerance, within=tolerance)
+    assert report.kept and report.bytes_after < most * report.bytes_before
+
+
+@BOTH
+def test_weights_alone(to):
+    b = built(mlp)
+    report = convert(b, to, weights_only=True)
+    assert report.converted == 2 and "DequantizeLinear" not in operators(b)
+    assert report.bytes_after < {"int8": 0.3, "int4": 0.17}[to] * report.bytes_before
+
+
+@pytest.mark.parametrize("feeds", ["made up", "examples", "blank"])
+def test_only_real_feeds_fix_a_range(feeds):
+    b, blank = built(residual_network, ["n", 3, 12, 12]), {"x": 0 * images(0)["x"]}
+    source, bright = b.to_onnx(), {"x": 255 * images(1)["x"]}
+    if feeds == "examples":
+        b.set_examples(images(0))
+    given = blank if feeds == "blank" else None
+    with pytest.raises(gw.GraphError, match="need real inputs"):
+        b.convert_precision("int8", feeds=given, activations="static")
+    assert b.convert_precision("int8", feeds=given).converted == 3
+    assert distance(optimized_run(b.to_onnx(), bright), judge(source, bright)["y"]) < 0.02
+
+
+def test_static_activations_are_symmetric_pairs_whatever_their_speed(clock, tmp_path):
+    def network(x, b):
+        return mlp(op.MaxPool(residual_network(x, b), kernel_shape=[4, 4]).reshape(-1, 64), b)
+
+    clock.seconds = lambda operators: 2
+    b = built(network, ["n", 3, 12, 12])
+    assert convert(b, feed=images, within=0.05, activations="static").converted == 5
+    for node in b.nodes:
+        if node.op_type.endswith("uantizeLinear"):
+            _, scale, zero = (each.constant for each in node.inputs)
+            assert (scale > 0).all() and zero.dtype == np.int8 and not zero.any()
+    fused = kernels(b, images(0), tmp_path)
+    # On x86, onnxruntime fuses no int8 pair that has two readers, as the residual has.
+    assert (fused["QLinearConv"], fused["MatMulIntegerToFloat"], fused["ReduceMax"]) == (2, 2, 0)
+
+
+@pytest.mark.parametrize("options", [{}, {"keep_io": False}, {"weights_only": True}], ids=str)
+@pytest.mark.parametrize(
+    ("network", "shape", "feed"),
+    [(mlp, ["n", 64], rows), (residual_network, ["n", 3, 12, 12], images)],
+)
+def test_a_float16_model_is_quantized(network, shape, feed, options):
+    b = built(network, shape)
+    b.convert_precision("float16", feeds=feed(0), verify=False, **options)
+    dtype = b.inputs[0].dtype
+    report = convert(b, feed=lambda seed: {"x": feed(seed)["x"].astype(dtype)}, within=0.06)
+    assert not report.kept and operators(b)["QuantizeLinear"] and b.outputs[0].dtype == dtype

@@ -11,7 +11,7 @@ from graphwright._passes.frame import Check
 from graphwright._passes.precision import PrecisionError, conversion
 from graphwright._passes.precision.derived import MappedTensor
 from graphwright._passes.precision.keeping import all_nodes
-from graphwright._passes.precision.scheme import Scheme
+from graphwright._passes.precision.scheme import Form, Scheme
 from testkit.support import open_text
 
 FEEDS = [{"x": np.ones(4, np.float32)}]
@@ -19,6 +19,7 @@ FEEDS = [{"x": np.ones(4, np.float32)}]
 
 class Skewing(Scheme):
     tolerance = 0.01
+    ladder = (Form.HALF,)
     errors: ClassVar = {"m7": 0.5, "m30": 0.05, "m31": 0.02}
 
     def candidates(self):
@@ -27,7 +28,7 @@ class Skewing(Scheme):
     def study(self, nodes):
         return dict.fromkeys(nodes, 1.0)
 
-    def apply(self, nodes):
+    def build(self, nodes):
         with editing(self.job.model, "skew"):
             for node in nodes:
                 weight, factor = node.inputs[1], 1 + self.errors.get(node.name, 1e-4)
@@ -40,7 +41,7 @@ def convert(monkeypatch):
     monkeypatch.setattr(conversion, "find_scheme", lambda to: Skewing)
 
     def run(builder, feeds=FEEDS, **options):
-        return conversion.convert_precision(builder._model, "skew", Check(True, feeds), **options)
+        return conversion.convert_precision(builder._model, "skew", feeds, Check(True), **options)
 
     return run
 
@@ -74,7 +75,7 @@ def test_a_tolerance_that_cannot_be_met_changes_nothing(convert):
     before = b.to_onnx()
     with pytest.raises(PrecisionError, match=r"lowest error reached is 0\.0004") as refusal:
         convert(b, tolerance=1e-6)
-    assert refusal.value.best == pytest.approx(4e-4, rel=0.01) and b.to_onnx() == before
+    assert b.to_onnx() == before and convert(b, tolerance=refusal.value.best).converted
 
 
 def test_an_interruption_changes_nothing(convert):
@@ -118,7 +119,11 @@ def test_keep_reaches_into_functions_that_are_inlined(convert):
         ({"feeds": [{"x": np.full(4, np.nan, np.float32)}]}, "No error can be measured"),
         ({"tolerance": -1}, "0 or more"),
         ({"tolerance": float("nan")}, "0 or more"),
-        ({"weights_only": True}, "is for float16"),
+        ({"tolerance": {"yy": 1}}, "no output named 'yy'. Did you mean 'y'"),
+        ({"tolerance": {"y": 1}, "metric": max}, "with one tolerance"),
+        ({"metric": lambda *_: [1, 2]}, "returns one number"),
+        ({"activations": "fixed"}, "'dynamic' or 'static'"),
+        ({"activations": "static"}, "are for int8"),
     ],
 )
 def test_bad_input_is_named(convert, options, message):

@@ -1,4 +1,6 @@
-from typing import Annotated
+import runpy
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -12,6 +14,7 @@ from graphwright._cli.app import (
     app,
     checks,
     progress_bar,
+    read_pairs,
 )
 
 
@@ -22,8 +25,16 @@ def convert(
     to: Annotated[str, typer.Option(metavar="TYPE", help="float16, bfloat16, int8 or int4.")],
     feed: FeedOptions = None,
     tolerance: Annotated[
-        float | None, typer.Option(min=0, help="The relative L2 error allowed at each output.")
+        list[str] | None,
+        typer.Option(metavar="[OUTPUT=]ERROR", help="The error allowed at each output, or at one."),
     ] = None,
+    metric: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.py", help="A file that defines metric(expected, found, feed)."),
+    ] = None,
+    activations: Annotated[
+        str, typer.Option(metavar="KIND", help="For int8: dynamic, or static for calibrated pairs.")
+    ] = "dynamic",
     keep: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="A node, operator or weight that stays as it is."),
@@ -32,7 +43,7 @@ def convert(
         bool, typer.Option("--keep-io/--no-keep-io", help="Leave inputs and outputs as they are.")
     ] = True,
     weights_only: Annotated[
-        bool, typer.Option("--weights-only", help="Store weights in 16 bits, but compute in 32.")
+        bool, typer.Option("--weights-only", help="Store weights small, but compute in float32.")
     ] = False,
     verify: Verify = True,
     dim: DimOptions = None,
@@ -45,7 +56,9 @@ def convert(
     with progress_bar("Trials") as progress:
         report = builder.convert_precision(
             to,
-            tolerance=tolerance,
+            tolerance=_tolerance(tolerance or [], [value.name for value in builder._graph.outputs]),
+            metric=_metric(metric) if metric else None,
+            activations=activations,
             keep=keep or (),
             keep_io=keep_io,
             weights_only=weights_only,
@@ -54,3 +67,21 @@ def convert(
         )
     builder.save(output, annotate=False, all_types=False)
     typer.echo(report)
+
+
+def _tolerance(options: list[str], outputs: list[str]) -> float | dict[str, float] | None:
+    """A number alone is for the outputs that are not named."""
+    try:
+        plain = [float(option) for option in options if "=" not in option]
+        named = {n: float(x) for n, x in read_pairs([x for x in options if "=" in x]).items()}
+    except ValueError:
+        raise gw.GraphError(f"A tolerance is a number or OUTPUT=NUMBER, not {options}.") from None
+    if not named:
+        return plain[-1] if plain else None
+    return {name: number for name in outputs for number in plain} | named
+
+
+def _metric(file: Path) -> Any:
+    if not file.is_file() or not callable(metric := runpy.run_path(str(file)).get("metric")):
+        raise gw.GraphError(f"{file} is no file with a function metric(expected, found, feed).")
+    return metric

@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from numbers import Real
 
+import numpy as np
+
 from graphwright._analysis.weights import weight_bytes
-from graphwright._errors import GraphError, counted, some_of
+from graphwright._errors import GraphError, counted, did_you_mean, some_of
 from graphwright._ir import Model, Node
+from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.frame import Check, run_pass
 from graphwright._passes.precision.catalogue import find_scheme
 from graphwright._passes.precision.feed_sets import made_up_feeds
+from graphwright._passes.precision.job import Feeds, Job
 from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes
 from graphwright._passes.precision.report import PrecisionReport
-from graphwright._passes.precision.scheme import Feeds, Job, Scheme
+from graphwright._passes.precision.scheme import Scheme
 from graphwright._passes.precision.search import Search
 from graphwright._render.words import bytes_text
 from graphwright._rewrite import Progress
 from graphwright._runtime import FeedChecker, needed_inputs
+from graphwright._runtime.runner import Recorded
+from graphwright._runtime.spool import Spool
 from graphwright._verify import Tolerance
+from graphwright._verify.caches import Caches
 from graphwright._verify.evidence import Evidence
+from graphwright._verify.measures import Measures
+from graphwright._verify.samples import METRIC, Aim, Metric
 
 _NOTABLE_SHARE = 0.1  # of the weights
 
@@ -28,38 +37,82 @@ _NOTABLE_SHARE = 0.1  # of the weights
 def convert_precision(
     model: Model,
     to: str,
+    feeds: Iterable[Feeds] | None,
     check: Check,
     *,
-    tolerance: float | None = None,
+    tolerance: float | Mapping[str, float] | None = None,
+    metric: Metric | None = None,
+    activations: str = "dynamic",
     keep: Iterable[Node | str] = (),
     keep_io: bool = True,
     weights_only: bool = False,
     progress: Progress | None = None,
 ) -> PrecisionReport:
-    kind, feeds = find_scheme(to), check.feeds
-    if not model.graph.outputs:
+    kind, graph = find_scheme(to), model.graph
+    if not graph.outputs:
         raise GraphError("There is no output yet, so there is no error to measure.")
-    is_given, tolerance = tolerance is not None, kind.tolerance if tolerance is None else tolerance
-    if not isinstance(tolerance, Real) or not tolerance >= 0:
-        raise GraphError(f"A tolerance is a number that is 0 or more, not {tolerance!r:.80}.")
-    if weights_only and not kind.has_weights_only:
-        raise GraphError(f"`weights_only` is for float16 and bfloat16, not for {to}.")
-    size = weight_bytes(model)
-    if feeds is None and (examples := _examples(model)):
-        feeds = [examples]
-    report = PrecisionReport(to, float(tolerance), size, size, made_up_feeds=feeds is None)
-    kept = kept_nodes(model, keep, report.remarks)
-    sets = _feeds(model, feeds, check.sizes)
-    job = Job(model, sets, feeds is None, report.tolerance, is_given, keep_io, weights_only, kept)
+    if activations not in ("dynamic", "static"):
+        raise GraphError(f"`activations` is 'dynamic' or 'static', not {activations!r:.80}.")
+    if (is_static := activations == "static") and (weights_only or not kind.has_static):
+        raise GraphError("Static activations are for int8, without `weights_only`.")
+    allowed = _tolerances(model, tolerance, kind.tolerance, metric)
+    size, examples = weight_bytes(model), _examples(model) if feeds is None else {}
+    stated = allowed if isinstance(tolerance, Mapping) else next(iter(allowed.values()))
+    report = PrecisionReport(to, stated, size, size, made_up_feeds=feeds is None and not examples)
+    sets = _feeds(model, [examples] if examples else feeds, check.sizes)
+    job = Job(
+        model,
+        copy_model(model),
+        Aim(allowed, metric, Measures(graph), Caches(graph)),
+        is_tolerance_given=tolerance is not None,
+        keep_io=keep_io,
+        weights_only=weights_only,
+        is_static=is_static,
+        keep=kept_nodes(model, keep, report.remarks),
+        is_made_up=report.made_up_feeds,
+        is_real=feeds is not None and any(map(_varies, sets)),
+        feeds=sets,
+    )
+    if is_static and not job.is_real:
+        hint = "give some as `feeds`: examples, made-up feeds and blank ones do not show a range."
+        raise GraphError("Static activations need real inputs.", hint=hint)
 
     def change() -> PrecisionReport:
         if not _convert(kind(job), report, progress or (lambda *_: None), check.verify):
             model.journal.undo()
+        elif feeds is None:
+            which = "the inputs' examples" if examples else "made up"
+            report.remarks.append(
+                f"The feeds were {which}. Real inputs may have other ranges and errors: give some."
+            )
         report.remarks += _remarks_on_defaults(model)
         report.bytes_after = weight_bytes(model)
         return report
 
     return run_pass(model, f"convert to {to}", change, check, has_own_judge=True)
+
+
+def _tolerances(
+    model: Model, given: float | Mapping[str, float] | None, default: float, metric: Metric | None
+) -> dict[str, float]:
+    if metric is not None and (not callable(metric) or isinstance(given, Mapping)):
+        raise GraphError("A metric is a function of (expected, found, feed), with one tolerance.")
+    names = [METRIC] if metric else [value.name for value in model.graph.outputs]
+    if not isinstance(given, Mapping):
+        given = dict.fromkeys(names, default if given is None else given)
+    for name, each in given.items():
+        if name not in names:
+            offer = did_you_mean(str(name), names)
+            raise GraphError(f"tolerance: there is no output named {name!r}.{offer}")
+        if not isinstance(each, Real) or not each >= 0:
+            raise GraphError(f"A tolerance is a number that is 0 or more, not {each!r:.80}.")
+    return {name: float(given.get(name, default)) for name in names}
+
+
+def _varies(feeds: Feeds) -> bool:
+    """A dummy, such as an image of zeros, does not."""
+    arrays = (np.asarray(feed) for feed in feeds.values() if not isinstance(feed, list))
+    return any(x.size and (x != x.flat[0]).any() for x in arrays)
 
 
 def _examples(model: Model) -> Feeds:
@@ -70,17 +123,17 @@ def _examples(model: Model) -> Feeds:
 
 
 def _feeds(
-    model: Model, given: Sequence[Feeds] | None, sizes: Mapping[str, int] | None
+    model: Model, given: Iterable[Feeds] | None, sizes: Mapping[str, int] | None
 ) -> list[Feeds]:
     needed = needed_inputs(model)
     if given is None:
         return [*made_up_feeds(model.graph, needed, sizes)]
-    checker, checked = FeedChecker(model.graph, needed), list[Feeds]()
+    checker, checked, spool = FeedChecker(model.graph, needed), list[Feeds](), Spool()
     for index, feeds in enumerate(given):
         try:
-            checked.append(checker.check(feeds))
+            checked.append(spool.store(checker.check(dict(feeds))))
         except GraphError as error:
-            place = f"feeds[{index}]: " * (len(given) > 1)
+            place = f"feeds[{index}]: " * bool(index)
             raise type(error)(place + error.message, hint=error.hint) from None
     return checked
 
@@ -109,21 +162,15 @@ def _convert(scheme: Scheme, report: PrecisionReport, progress: Progress, verify
         report.remarks += [f"{why}, so nothing was changed.", *scheme.remarks]
         return False
 
-    chosen = {node: estimates[node] for node in free if node in estimates}
-    if verify:
-        guilty, outcome = (search := Search(scheme, dict(chosen), progress)).run()
-        report.comparison, report.trials = outcome.comparison, search.trials
-        for node in guilty:
-            report.kept[node.handle] = "needed to meet the tolerance"
-            del chosen[node]
-    scheme.apply(list(chosen))
-    report.converted = scheme.conclude(list(chosen))
-    report.kept |= {node.handle: scheme.kept[node] for node in chosen if node in scheme.kept}
+    search = Search(scheme, {node: estimates[node] for node in free if node in estimates}, progress)
+    guilty = set(_searched(search, job, report) if verify else ())
+    choice = search.choice(guilty)
+    wanted = [node for node in choice if node not in guilty]
+    handles = {node: node.handle for node in wanted}
+    scheme.apply(choice)
+    report.converted = scheme.conclude(choice, wanted)
+    report.kept |= {handles[node]: scheme.kept[node] for node in wanted if node in scheme.kept}
     model.edits += 1
-    if job.is_made_up:
-        report.remarks.append(
-            "The feeds were made up. Real inputs may have other ranges and errors: give some."
-        )
     if inlined:
         report.remarks.append(f"Local functions were inlined: {some_of(inlined)}.")
     report.remarks += scheme.remarks
@@ -132,22 +179,40 @@ def _convert(scheme: Scheme, report: PrecisionReport, progress: Progress, verify
     return True
 
 
+def _searched(search: Search, job: Job, report: PrecisionReport) -> list[Node]:
+    """Gives the nodes that the tolerance needs."""
+    guilty, outcome = search.run()
+    report.kept |= {node.handle: "needed to meet the tolerance" for node in guilty}
+    if guilty and search.fallback:
+        report.remarks.append(f"The nodes that the tolerance needs have {search.fallback!s}.")
+    report.comparison, report.trials = outcome.comparison, search.trials
+    report.metric = outcome.errors.get(METRIC)
+    report.samples, report.held_out = outcome.samples, bool(job.held_out)
+    for name, figures in outcome.agreements.items():
+        report.top1[name], report.kl[name] = map(float, np.mean(figures, axis=0))
+    if times := search.latencies(search.choice(guilty)):
+        report.latency_before, report.latency_after = times
+    return guilty
+
+
 def _run_source(job: Job) -> None:
     """It may refuse the sizes of a made-up feed, unless that is the first."""
-    source, expected = job.load(), job.expected
+    source, spool, expected = job.load(), Spool(), list[Feeds]()
+    evidence = {value.name: Evidence(Tolerance()) for value in job.model.graph.outputs}
     try:
-        expected.extend(map(source.run, job.feeds))
+        for feeds in job.feeds:
+            expected.append(spool.store(results := job.aim.expected(source, feeds)))
+            for name, seen in evidence.items():
+                if seen.flaw(should_vary=False):
+                    seen.note(results[name])
     except GraphError as error:
         if not (job.is_made_up and expected):
             which = f"feeds[{len(expected)}]" if len(job.feeds) > 1 else "the feeds"
             hint = "give real ones as `feeds`." if job.is_made_up else error.hint
             which = "made-up feeds" if job.is_made_up else which
             raise GraphError(f"The source fails on {which}: {error.message}", hint=hint) from None
-        del job.feeds[len(expected) :]
-    evidence = {name: Evidence(Tolerance()) for name in expected[0]}
-    for results in expected:
-        for name, result in results.items():
-            evidence[name].note(result)
+    job.expected = Recorded(job.feeds, expected)
+    job.share_out(job.feeds[: len(expected)])
     if all(seen.flaw(should_vary=False) for seen in evidence.values()):
         raise GraphError(
             f"No error can be measured: on these feeds, the source gives no finite number at "

@@ -13,6 +13,7 @@ from graphwright._verify import Deviation
 
 _MOST_OUTPUTS = 6  # rows; a decoder has dozens of caches
 _NAME_WIDTH = 40
+_NOT_HELD_OUT = "it was tuned on, so those of other inputs are not known. Give more feeds."
 
 
 @dataclass(repr=False)
@@ -21,42 +22,62 @@ class PrecisionReport(PassReport):
 
     Attributes:
         to: The precision that was asked for.
-        tolerance: The relative L2 error that was allowed.
+        tolerance: The error that was allowed: a number, or one for each output.
         bytes_before: The size of the weights before.
         bytes_after: Their size now.
         converted: The number of nodes that were converted.
         kept: Why each node stays at higher precision, under a name that `node` takes.
         made_up_feeds: Whether the errors rest on made-up feeds.
         trials: How many conversions the search tried.
+        samples: How many samples the errors were measured on.
+        held_out: Whether those took no part in fitting or choosing.
+        metric: The mean of the user's metric on them, if there is one.
+        top1: For each output of scores, the share whose top class is the same.
+        kl: For the same outputs, the mean KL divergence from the source's.
+        latency_before: The CPU seconds of a run of the source in onnxruntime, if it was timed.
+        latency_after: Those of the result.
     """
 
     to: str
-    tolerance: float
+    tolerance: float | dict[str, float]
     bytes_before: int
     bytes_after: int
     converted: int = 0
     kept: dict[str, str] = field(default_factory=dict)
     made_up_feeds: bool = False
     trials: int = 0
+    samples: int = 0
+    held_out: bool = False
+    metric: float | None = None
+    top1: dict[str, float] = field(default_factory=dict)
+    kl: dict[str, float] = field(default_factory=dict)
+    latency_before: float | None = None
+    latency_after: float | None = None
 
     @property
     def errors(self) -> dict[str, Deviation]:
-        """A `Deviation` for each output, at the worst feed."""
+        """A `Deviation` for each output, with the output's own error as `relative_l2`."""
         return {} if self.comparison is None else dict(self.comparison.errors)
 
     @property
     def error(self) -> float:
-        """The largest relative L2 error of any output; NaN if that was not measured."""
+        """The metric's mean, or the largest error of any output; NaN if none was measured."""
+        if self.metric is not None:
+            return self.metric
         unmeasured = math.nan if self.converted else 0.0
         return max((found.relative_l2 for found in self.errors.values()), default=unmeasured)
 
     def _sections(self) -> Iterator[str]:
         share = f" ({self.bytes_after / self.bytes_before:.2f})" if self.bytes_before else ""
+        before, after, latency = self.latency_before, self.latency_after, ""
+        if before and after:
+            latency = f"\nLatency in onnxruntime on this CPU: {1e3 * before:.3g} ms before, "
+            latency += f"{1e3 * after:.3g} ms after ({after / before:.2f})"
         yield (
             f"{self.to}: {counted(self.converted, 'node')} converted, {len(self.kept):,} kept "
             f"({counted(self.trials, 'trial')}, {self.seconds:.1f} s)\n"
             f"Weights: {bytes_text(self.bytes_before)} before, "
-            f"{bytes_text(self.bytes_after)} after{share}"
+            f"{bytes_text(self.bytes_after)} after{share}{latency}"
         )
         yield self._kept()
 
@@ -71,11 +92,18 @@ class PrecisionReport(PassReport):
             for name, found in errors.items()
             if name in shown
         )
-        lines = [table(("output", "relative L2", "largest error"), rows)]
+        lines = [table(("output", "error", "largest difference"), rows)]
         if others := [errors[name].relative_l2 for name in ranked if name not in shown]:
             lines.append(f"and {len(others):,} more, with at most {others[0]:.2g}")
+        for name, share in self.top1.items():
+            lines.append(
+                f"{name!r} keeps {share:.1%} of its top classes; KL is {self.kl[name]:.2g}."
+            )
+        lines += [f"The metric's mean is {self.metric:.3g}."] if self.metric is not None else []
+        samples = f"The errors are of {counted(self.samples, 'sample')} that "
+        samples += "took no part in tuning." if self.held_out else _NOT_HELD_OUT
         doubts = (printable(f"Not measured: {doubt}.") for doubt in self.comparison.untold)
-        return "\n".join([*lines, f"The tolerance is {self.tolerance:g}.", *doubts])
+        return "\n".join([*lines, f"The tolerance is {self.tolerance}.", samples, *doubts])
 
     def _kept(self) -> str:
         by_reason: dict[str, list[str]] = {}
@@ -92,7 +120,7 @@ class PrecisionError(GraphError):
     """A tolerance that cannot be met.
 
     Attributes:
-        best: The lowest error that any conversion reached.
+        best: The lowest tolerance that a conversion would have met.
     """
 
     best: float = math.inf

@@ -25,7 +25,7 @@ from graphwright._ir import (
 from graphwright._ir.bodies import is_regular, links_of
 from graphwright._ir.dtypes import FLOAT, UNDEFINED
 from graphwright._ir.reachability import reachable
-from graphwright._passes.precision.scheme import Job
+from graphwright._passes.precision.job import Job
 from graphwright._schemas import Signature
 from graphwright._targets import has_kernel
 

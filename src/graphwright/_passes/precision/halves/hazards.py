@@ -12,7 +12,7 @@ from graphwright._ir.reachability import reachable
 from graphwright._passes.precision.halves.flows import ROUNDING, Flows, Kind, Site
 from graphwright._passes.precision.halves.masks import Masks
 from graphwright._passes.precision.halves.ranges import measure_ranges
-from graphwright._passes.precision.scheme import Job
+from graphwright._passes.precision.job import Job
 
 HEADROOM = 4  # other inputs may give values that are this much larger or smaller
 _SUM_HEADROOM = 16  # further: a sum also grows with the length of an input

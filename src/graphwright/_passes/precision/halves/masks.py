@@ -32,6 +32,7 @@ def filling(site: Site) -> Tensor | None:
 class Reach:
     values: dict[Value, None] = field(default_factory=dict)  # that may be as huge as the source
     is_absorbed: bool = True  # whether nothing depends on just how huge
+    compared: list[Value] = field(default_factory=list)  # the operands of the Equals on its way
 
 
 class Masks:
@@ -49,6 +50,9 @@ class Masks:
             for value in sources
             if ranges.peaks[value] >= _LEAST_MASK or value in ranges.infinite
         }
+        huge = {value for reach in self.reaches.values() for value in reach.values}
+        for reach in self.reaches.values():  # one that data is matched with is a sentinel
+            reach.is_absorbed &= all(value.tensor or value in huge for value in reach.compared)
         masks = [value for value, reach in self.reaches.items() if reach.is_absorbed]
         self.masked = {value for mask in masks for value in self.reaches[mask].values}
         # Half of the range is for the scores that masks are added to.
@@ -85,6 +89,8 @@ class Masks:
                     reach.values.update(dict.fromkeys(site.values))
                 elif site is None or site.op_type not in _ABSORBING:
                     reach.is_absorbed = False
+                elif site.op_type == "Equal":
+                    reach.compared += site.operands
         return reach
 
     def _factor(self, site: Site, port: Port) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Array, Graph, Tensor, Value, sorted_nodes
 from graphwright._passes.precision.halves.flows import Flows
-from graphwright._passes.precision.scheme import Job
+from graphwright._passes.precision.job import Job
 from graphwright._verify.probes import Probes
 
 Key: TypeAlias = tuple[Value, bool]  # True for the reciprocal of its least magnitude
@@ -53,7 +53,7 @@ def measure_ranges(job: Job, flows: Flows, floored: Collection[Value]) -> Magnit
             return ranges
         vector, keys = readings
         runner = job.load([vector])
-    found = np.max([runner.run(feeds)[vector.name] for feeds in job.feeds], axis=0)
+    found = reduce(np.maximum, (runner.run(feeds)[vector.name] for feeds in job.feeds))
     for (value, is_floor), size in zip(keys, found.tolist(), strict=True):
         size = math.inf if math.isnan(size) else size
         if not is_floor:

@@ -17,10 +17,10 @@ from graphwright._passes.precision.halves.flows import Flows, Kind, Site, is_wei
 from graphwright._passes.precision.halves.hazards import Hazards
 from graphwright._passes.precision.halves.plan import Plan
 from graphwright._passes.precision.report import PrecisionError
-from graphwright._passes.precision.scheme import Scheme
+from graphwright._passes.precision.scheme import Choice, Form, Scheme
 
 _HALVES = (DataType.DT_FLOAT16, DataType.DT_BFLOAT16)
-_FIRST_OPSET_WITH_BFLOAT16 = 13
+_FIRST_OPSET_WITH_KERNELS, _FIRST_OPSET_WITH_BFLOAT16 = 7, 13
 _LARGEST_ESTIMATE = 32
 
 
@@ -28,7 +28,7 @@ class _Halves(Scheme):
     half: ClassVar[DataType]
     optimizes = False  # which would take the Casts out that round
     inlines = False
-    has_weights_only = True
+    ladder = (Form.HALF, Form.STORED_HALF)
 
     def candidates(self) -> list[Node]:
         self._flows = flows = Flows(self.job, self.half)
@@ -72,7 +72,7 @@ class _Halves(Scheme):
             for site in self._flows.sites
             if site in reasons or site.node in job.keep or (job.weights_only and not site.follows)
         }
-        for site in self._planned(nodes).islands():
+        for site in self._planned(dict.fromkeys(nodes, Form.HALF)).islands():
             reasons[site] = "it lies between float32 nodes, and Casts would cost more than it saves"
             self._rigid.add(site)
         pairs = list(zip(nodes, sites, strict=True))
@@ -99,25 +99,32 @@ class _Halves(Scheme):
         made = max((peaks[value] for value in site.values), default=0)
         return min(read / made, _LARGEST_ESTIMATE) if read > made > 0 else 1
 
-    def _planned(self, nodes: Sequence[Node]) -> Plan:
-        flows, chosen = self._flows, {self._sites[node] for node in nodes}
+    def form(self, node: Node, rung: Form) -> Form:
+        return Form.STORED_HALF if self._sites[node] in self._rigid else rung
+
+    def _planned(self, choice: Choice) -> Plan:
+        flows, chosen = self._flows, {self._sites[node] for node in choice}
+        halves = {self._sites[node] for node, form in choice.items() if form is Form.HALF}
         interface = {site for site in flows.sites if site.kind is Kind.INTERFACE}
-        computing = (chosen | interface) - self._rigid
+        computing = (halves | interface) - self._rigid
         plan = Plan(flows, computing, chosen, self._rigid, self._hazards.unfit)
         if self.job.weights_only:
             plan.widen_weights_at_once()
         return plan
 
-    def simulate(self, nodes: Sequence[Node]) -> None:
-        caster = Caster(self._flows, self._planned(nodes), self._hazards.masks)
+    def simulate(self, choice: Choice) -> None:
+        caster = Caster(self._flows, self._planned(choice), self._hazards.masks)
         caster.convert()
         caster.emulate()
 
-    def apply(self, nodes: Sequence[Node]) -> None:
+    def build(self, choice: Choice) -> None:
+        self._plan = self._planned(choice)
+        self._convert()
+
+    def apply(self, choice: Choice) -> None:
         """Trials run a stand-in, so the result itself is run here, as its user will run it."""
-        self._plan = self._planned(nodes)
         with self.job.model.journal.transaction() as journal:
-            self._convert()
+            self.build(choice)
             if not (failure := self._failure()):
                 return
             journal.undo()
@@ -151,7 +158,7 @@ class _Halves(Scheme):
             for function in self._flows.calls:
                 model.forget_fingerprint(function)
 
-    def conclude(self, nodes: Sequence[Node]) -> int:
+    def conclude(self, choice: Choice, nodes: Sequence[Node]) -> int:
         flows, plan, remarks = self._flows, self._plan, self.remarks
         if not self.job.weights_only and any(node in self.kept for node in nodes):
             remarks.append(
@@ -189,6 +196,9 @@ class _Halves(Scheme):
 class Float16(_Halves):
     half = DataType.DT_FLOAT16
     tolerance = 0.005
+
+    def prepare(self) -> None:
+        self.require_opset(_FIRST_OPSET_WITH_KERNELS, "Runtimes need")
 
 
 class BFloat16(_Halves):

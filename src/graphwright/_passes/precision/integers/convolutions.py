@@ -22,10 +22,10 @@ from graphwright._ir import Array, ArrayTensor, Node, Value, sorted_nodes
 from graphwright._ir.dtypes import DataType
 from graphwright._passes.precision.derived import DerivedTensor
 from graphwright._passes.precision.integers import grids
-from graphwright._passes.precision.integers.forms import constant_for, run_rules
+from graphwright._passes.precision.integers.forms import constant_for, paired, run_rules
 from graphwright._passes.precision.integers.observing import calibrate
 from graphwright._passes.precision.integers.sites import WeightedNode, stored
-from graphwright._passes.precision.scheme import Job
+from graphwright._passes.precision.job import Job
 from graphwright._rewrite import Rule, rewrite
 from graphwright._rewrite.queries import operand, rebuilt
 
@@ -51,14 +51,14 @@ class Convolutions:
 
     job: Job
     errors: dict[Node, float] = field(default_factory=dict)  # estimates, for those it can convert
-    _grids: dict[Value, tuple[np.float32, np.uint8]] = field(default_factory=dict)
+    _grids: dict[Value, tuple[np.float32, np.integer]] = field(default_factory=dict)
     _filters: dict[Node, _Filter] = field(default_factory=dict)
 
     def study(self, sites: Sequence[WeightedNode]) -> None:
         ranks = {site.x: len(site.tensor.shape) for site in sites}
         ends = self._ends({site.node for site in sites})
-        ranges, means = calibrate(self.job, dict.fromkeys([*ranks, *ends]), ranks)
-        self._grids = {v: grids.uint8_grid(*bounds) for v, bounds in ranges.items()}
+        ranges, means = calibrate(self.job, {v: (v, lambda x: x) for v in [*ranks, *ends]}, ranks)
+        self._grids = {v: grids.activation_grid(*r, self.job.is_static) for v, r in ranges.items()}
         for value in ends:  # a maximum of integers needs no new step
             node = value.producer
             if node and node.op_type == "MaxPool" and (x := node.inputs[0]) and x in self._grids:
@@ -71,6 +71,7 @@ class Convolutions:
         weights, (x_step, _) = site.tensor.numpy(), self._grids[site.x]
         source = stored(site.node.input(2))[0]
         bias = source.tensor.numpy() if source and source.tensor else np.zeros(len(weights))
+        bias = bias.astype(float)
         if not (np.isfinite(bias).all() and np.isfinite(means).all()):
             return
         # Runtimes lay the input channels side by side, so an odd number of them pairs any two.
@@ -82,7 +83,7 @@ class Convolutions:
         lost = (matrix - grids.to_int8(matrix, steps) * steps).T
         lost = lost.reshape(groups, len(weights) // groups, -1, weights.shape[1]).sum(axis=2)
         bias = bias + (lost @ means.reshape(groups, -1, 1)).ravel()
-        integers = np.rint(bias.astype(float) / steps / x_step).astype(np.int32)
+        integers = np.rint(bias / steps / x_step).astype(np.int32)
         self._filters[site.node] = _Filter(site, steps, integers)
         typical = float(np.sqrt(np.square(means, dtype=float).mean()))
         self.errors[site.node] = float(x_step / (typical + x_step))
@@ -95,14 +96,14 @@ class Convolutions:
 
         def error(converted: Sequence[Node]) -> float:
             change = partial(run_rules, job.model, [self.rule(set(converted))])
-            return job.trial(change, job.feeds[:1], optimize=True).error
+            return job.trial(change, job.fitting[:1], optimize=True).typical
 
         return nodes[:count] if 2 * error(nodes[count:]) < error(nodes) < math.inf else []
 
     def rule(self, nodes: Collection[Node]) -> Rule:
         ends = {value: None for value in self._ends(nodes) if value in self._grids}
         makers = {*nodes, *(value.producer for value in ends)}
-        paired: dict[Value, TensorHolder] = {}
+        pairs: dict[Value, TensorHolder] = {}
         floats = [
             n for n in self.job.model.graph.nodes if n.op_type in _WEIGHTED and n not in nodes
         ]
@@ -121,12 +122,15 @@ class Convolutions:
             if node in nodes:
                 x, source = operand(root, 0), self._filters[node].site.x
                 if source not in ends:  # its other readers go on with floats
-                    if source not in paired or paired[source]._value.graph is None:
-                        paired[source] = self._pair(x, source)
-                    x = paired[source]
+                    if source not in pairs or pairs[source]._value.graph is None:
+                        pairs[source] = paired(x, *self._grids[source])
+                    x = pairs[source]
                 inputs = [x, *self._weights(x, self._filters[node])]
+            elif self.job.is_static and node.op_type in _CLAMPS:
+                # A symmetric range cannot do its work, so the node before it needs a pair too.
+                inputs[0] = paired(operand(root, 0), *self._grids[node.output])
             y = rebuilt(root, inputs)
-            return self._pair(y, node.output) if node.output in ends else y
+            return paired(y, *self._grids[node.output]) if node.output in ends else y
 
         return quantize_convolution
 
@@ -141,10 +145,6 @@ class Convolutions:
                 ends[_end(node)] = None
         return ends
 
-    def _pair(self, x: TensorHolder, like: Value) -> TensorHolder:
-        step, zero = self._grids[like]
-        return op.DequantizeLinear(op.QuantizeLinear(x, step, zero), step, zero)
-
     def _weights(self, x: TensorHolder, found: _Filter) -> list[TensorHolder]:
         site, steps, shape = found.site, found.steps, found.site.tensor.shape
 
@@ -153,12 +153,15 @@ class Convolutions:
 
         weights = DerivedTensor(DataType.DT_INT8, shape, compute, [site.tensor])
         integers = constant_for(x, site, "quantized", weights)
-        bias = constant_for(x, site, "bias", ArrayTensor(found.bias))
+        scales, is_static = steps * self._grids[site.x][0], self.job.is_static
+        # Pairs alone: runtimes that take nothing else round a bias themselves.
+        stated = np.asarray(found.bias * scales, np.float32) if is_static else found.bias
+        bias = constant_for(x, site, "bias", ArrayTensor(stated))
         # Not shared: with `session.x64quantprecision`, onnxruntime replaces each one.
         zeros = constant_for(x, site, "zero_point", ArrayTensor(np.zeros(len(steps), np.int8)))
         return [
             op.DequantizeLinear(integers, steps, zeros, axis=0),
-            op.DequantizeLinear(bias, steps * self._grids[site.x][0], axis=0),
+            bias if is_static else op.DequantizeLinear(bias, scales, axis=0),
         ]
 
 

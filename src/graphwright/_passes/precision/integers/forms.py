@@ -22,13 +22,15 @@ from graphwright._rewrite.queries import operand
 
 _LEAST_PEAK = 1e-30  # so that a row of zeros can be divided by its peak
 _ON_INTEGERS = 4  # MatMulNBits' accuracy level, as onnxruntime's own fusion sets it
+Range = tuple[float, float]
 
 
 class Forms:
     """The rule of one run, which builds what several nodes share once."""
 
-    def __init__(self, packings: Mapping[Node, Packing]) -> None:
-        self._packings = packings
+    def __init__(self, packings: Mapping[Node, Packing], ranges: Mapping[Node, Range]) -> None:
+        """A product without a range finds one for each row, as it runs."""
+        self._packings, self._ranges = packings, ranges
         self._shared: dict[Hashable, list[TensorHolder]] = {}
 
     def rule(self) -> Rule:
@@ -48,8 +50,9 @@ class Forms:
         if settings.get("transA"):
             x = op.Transpose(x, perm=[1, 0])
         treatment, key = packing.treatment, (x._space.graph, x._value, packing.treatment)
-        (x,) = self._once(key, lambda: [_treated(x, treatment, packing.site.depth)])
-        y = self._by_int4(x, packing) if packing.is_int4 else self._by_int8(x, packing)
+        (x,) = self._once(key, lambda: [treated(treatment, packing.site.depth, x)])
+        bounds = self._ranges.get(root._node)
+        y = self._by_int4(x, packing) if packing.is_int4 else self._by_int8(x, packing, bounds)
         if (alpha := settings.get("alpha", 1)) != 1:
             y = op.Mul(y, alpha)
         bias, beta = [*root.inputs, None][2], settings.get("beta", 1)
@@ -57,22 +60,23 @@ class Forms:
             return y
         return op.Add(y, bias if beta == 1 else op.Mul(bias, beta))
 
-    def _by_int8(self, x: TensorHolder, packing: Packing) -> TensorHolder:
-        key = "quantized", x._space.graph, x._value, packing.treatment.by_row
-        integers, step, zero, *peaks = self._once(key, lambda: _quantized(x, packing.treatment))
+    def _by_int8(self, x: TensorHolder, packing: Packing, bounds: Range | None) -> TensorHolder:
+        x, *peaks = self._once((x._space.graph, x._value, bounds), lambda: _quantized(x, bounds))
         weights, steps = self._constants(x, packing)
         if packing.layout == "tied":
             weights = op.Transpose(weights, perm=[1, 0])  # a runtime does it once, as it loads
-        # onnxruntime runs exactly these four nodes as one.
-        y = op.Mul(
-            op.Cast(op.MatMulInteger(integers, weights, zero), to=FLOAT), op.Mul(step, steps)
-        )
+        zeros = np.zeros(packing.site.columns, np.int8)
+        y = op.MatMul(x, op.DequantizeLinear(weights, steps, zeros, axis=1))
         return op.Mul(y, peaks[0]) if peaks else y
 
     def _by_int4(self, x: TensorHolder, packing: Packing) -> TensorHolder:
         constants, space, site = self._constants(x, packing), x._space, packing.site
         if packing.layout == "int4":
-            return op.MatMul(x, op.DequantizeLinear(*constants, axis=0, block_size=grids.BLOCK))
+            weights = op.DequantizeLinear(*constants, axis=0, block_size=grids.BLOCK)
+            if x.rank != 2:
+                return op.MatMul(x, weights)
+            # onnxruntime would make a Gemm of it and its bias, and then leave the weights unfused.
+            return op.Squeeze(op.MatMul(op.Unsqueeze(x, axes=[0]), weights), axes=[0])
         sizes = {"K": site.depth, "N": site.columns, "bits": 4, "block_size": grids.BLOCK}
         node = space.add_node(
             space.operator("com.microsoft", "MatMulNBits"),
@@ -118,7 +122,7 @@ def constant_for(
     return hold(space, graph.add_initializer(Value.constant(tensor, name)))
 
 
-def _treated(x: TensorHolder, treatment: Treatment, depth: int) -> TensorHolder:
+def treated(treatment: Treatment, depth: int, x: TensorHolder) -> TensorHolder:
     if treatment.smoothing is not None:
         x = op.Mul(x, 1 / treatment.smoothing)
     return x if treatment.rotation is None else _rotated(x, treatment.rotation, depth)
@@ -136,9 +140,16 @@ def _resized(x: TensorHolder, count: int, *sizes: int) -> TensorHolder:
     return op.Reshape(x, op.Concat([op.Slice(op.Shape(x), [0], [-count]), np.array(sizes)], axis=0))
 
 
-def _quantized(x: TensorHolder, treatment: Treatment) -> list[TensorHolder]:
-    """The integers, their step and zero point; and each row's peak, if it was divided by that."""
-    if not treatment.by_row:
-        return list(op.DynamicQuantizeLinear(x))
-    peaks = op.Add(op.ReduceMax(op.Abs(x), axes=[-1]), _LEAST_PEAK)
-    return [*op.DynamicQuantizeLinear(op.Div(x, peaks)), peaks]
+def paired(x: TensorHolder, step: np.float32, zero: np.integer) -> TensorHolder:
+    return op.DequantizeLinear(op.QuantizeLinear(x, step, zero), step, zero)
+
+
+def _quantized(x: TensorHolder, bounds: Range | None) -> list[TensorHolder]:
+    """Rounded; and each row's peak, if it was divided by that. No row then touches another."""
+    if bounds:
+        return [paired(x, *grids.activation_grid(*bounds, is_symmetric=True))]
+    maker = x._value.producer
+    is_positive = maker is not None and maker.op_type == "Relu"
+    peaks = op.Add(op.ReduceMax(x if is_positive else op.Abs(x), axes=[-1]), _LEAST_PEAK)
+    step, zero = (1 / 255, 0) if is_positive else (1 / 127, 128)
+    return [paired(op.Div(x, peaks), np.float32(step), np.uint8(zero)), peaks]

@@ -7,14 +7,13 @@ import numpy as np
 from graphwright._ir import Array
 
 BLOCK = 32  # rows that share a step, where a column has several
-_LEVELS = 15
-_SHRINKAGES = (1.0, 0.94, 0.88, 0.82)  # of a block's range
+_PEAKS = (7.0, 7.5, 8.0, 8.5, 9.0)  # in steps: what a block's largest weight may become, negated
 _TINY = 1e-20  # the step of weights that are all 0
 
 
-def int8_steps(matrix: Array) -> Array:
+def int8_steps(matrix: Array, axis: int = 0) -> Array:
     """For each column, the step with which its largest weight becomes 127."""
-    return _positive(np.abs(matrix).max(axis=0) / 127)
+    return _positive(np.abs(matrix).max(axis=axis) / 127)
 
 
 def block_steps(matrix: Array) -> Array:
@@ -52,46 +51,66 @@ def int8_noise(matrix: Array) -> Array:
 
 def int4_noise(matrix: Array) -> Array:
     """As `int8_noise`."""
-    low, high = _ranges(_blocks(matrix))
-    variances = np.square((high - low) / _LEVELS, dtype=float).sum(axis=(1, 2)) / 12
+    variances = np.square(np.abs(_blocks(matrix)).max(axis=1) / 8, dtype=float).sum(axis=1) / 12
     return np.repeat(variances, BLOCK)[: len(matrix)]
 
 
-def int4_grids(matrix: Array, importance: Array) -> tuple[Array, Array]:
-    """Each block's step and zero point, for the least squared error with rows weighted so.
+def int4_steps(blocks: Array, importance: Array | None = None) -> Array:
+    """Along the middle axis, for the least squared error with the weights counting so much.
 
-    A narrower range clips the few largest weights, and rounds all the others more finely.
+    A step has the sign that puts the largest weight at -8, so that no level goes unused.
     """
-    blocks, weights = _blocks(matrix), _blocks(importance[:, None]).transpose(0, 2, 1)
-    low, high = _ranges(blocks)
-    # In units of its range, so that a block's squares neither vanish nor overflow.
-    unit = _positive(high - low)
-    blocks, middle = blocks / unit, (high + low) / (2 * unit)
-    least = np.full_like(unit, np.inf)
-    steps, zeros = np.ones_like(unit), np.zeros_like(unit)
-    for shrinkage in _SHRINKAGES:
-        step = shrinkage / _LEVELS
-        zero = np.clip(np.rint(_LEVELS / 2 - middle / step), 0, _LEVELS)
-        levels = np.clip(np.rint(blocks / step), -zero, _LEVELS - zero)
-        fitted = (weights @ (levels * blocks)) / _positive(weights @ np.square(levels))
-        error = weights @ np.square(levels * fitted - blocks)
-        is_better = error < least
-        for best, found in (least, error), (steps, fitted), (zeros, zero):
-            np.copyto(best, found, where=is_better)
-    return _positive(steps * unit)[:, 0], zeros[:, 0].astype(np.uint8)
+    low, high = blocks.min(axis=1, keepdims=True), blocks.max(axis=1, keepdims=True)
+    # In units of its peak, so that a block's squares neither vanish nor overflow.
+    unit = np.where(high > -low, -_positive(high), _positive(-low))
+    blocks = blocks / unit
+    weights = np.ones((1, blocks.shape[1]), np.float32) if importance is None else importance[None]
+    best, steps = np.zeros_like(unit), np.ones_like(unit)
+    for peak in _PEAKS:
+        levels = np.clip(np.rint(blocks * peak), -8, 7)
+        shared = weights @ (levels * blocks)
+        fitted = shared / _positive(weights @ np.square(levels))
+        np.copyto(steps, fitted, where=fitted * shared > best)
+        best = np.maximum(best, fitted * shared)
+    return np.asarray(steps * unit, np.float32)
 
 
-def to_uint4(matrix: Array, steps: Array, zeros: Array) -> Array:
-    """One to a byte."""
-    levels = np.rint(_blocks(matrix) / steps[:, None]) + zeros[:, None]
-    return np.asarray(levels.clip(0, _LEVELS).reshape(-1, matrix.shape[1])[: len(matrix)], np.uint8)
+def rounded(weights: Array, steps: Array, bits: int) -> Array:
+    levels = np.rint(weights / steps).clip(-(1 << bits - 1), (1 << bits - 1) - 1)
+    return np.asarray(levels, np.int8)
 
 
-def uint8_grid(low: float, high: float) -> tuple[np.float32, np.uint8]:
-    """The step and zero point for activations in this range, widened to hold 0."""
+def to_int4(matrix: Array, factor: Array | None) -> tuple[Array, Array]:
+    """The integers, one to a byte, and each block's steps.
+
+    With the upper Cholesky `factor` of the inverse of the activation's second moments, each row's
+    rounding is made up for in the later rows, as in GPTQ.
+    """
+    depth = len(matrix)
+    if factor is None:
+        steps = int4_steps(blocks := _blocks(matrix))
+        return rounded(blocks, steps, 4).reshape(-1, matrix.shape[1])[:depth], steps[:, 0]
+    left, pivots = np.array(matrix, np.float32, order="C"), np.diag(factor)
+    shares, importance = factor / pivots[:, None], np.square(pivots.min() / pivots)
+    integers, found = np.empty(left.shape, np.int8), []
+    for start in range(0, depth, BLOCK):
+        end = min(start + BLOCK, depth)
+        block, inner = left[start:end], shares[start:end, start:end].T.copy()
+        found.append(step := int4_steps(block[None], importance[start:end])[0, 0])
+        for row in range(end - start):  # it becomes its error
+            block[row] -= inner[row, :row] @ block[:row]
+            integers[start + row] = rounded(block[row], step, 4)
+            block[row] -= integers[start + row] * step
+        left[end:] -= shares[start:end, end:].T @ block
+    return integers, np.array(found)
+
+
+def activation_grid(low: float, high: float, is_symmetric: bool) -> tuple[np.float32, np.integer]:
+    """The step and zero point for this range, widened to hold 0: of int8, or else of uint8."""
     low, high = min(low, 0.0), max(high, 0.0)
-    step = (high - low) / 255 if high - low > _TINY else 1.0
-    return np.float32(step), np.uint8(round(-low / step))
+    step = max(high, -low) / 127 if is_symmetric else (high - low) / 255
+    step = step if step > _TINY else 1.0
+    return np.float32(step), np.int8(0) if is_symmetric else np.uint8(round(-low / step))
 
 
 def _blocks(matrix: Array) -> Array:
@@ -99,10 +118,6 @@ def _blocks(matrix: Array) -> Array:
     if spare := -len(matrix) % BLOCK:
         matrix = np.pad(matrix, [(0, spare), (0, 0)])
     return matrix.reshape(-1, BLOCK, matrix.shape[1])
-
-
-def _ranges(blocks: Array) -> tuple[Array, Array]:
-    return blocks.min(1, keepdims=True, initial=0), blocks.max(1, keepdims=True, initial=0)
 
 
 def _positive(steps: Array) -> Array:

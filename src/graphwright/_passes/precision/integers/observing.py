@@ -3,10 +3,11 @@ that none is held whole."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,21 +15,17 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder, Workspace, hold
 from graphwright._errors import GraphError
 from graphwright._ir import Array, Value
-from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.feed_sets import made_up_feeds
-from graphwright._passes.precision.scheme import Feeds, Job
+from graphwright._passes.precision.job import Feeds, Job
 from graphwright._runtime import needed_inputs
+from graphwright._runtime.spool import Spool
 
-_ROWS, _FEWEST_ROWS = 192, 4  # of an activation that are kept: in all, and for each feed
+_FEWEST_ROWS = 4  # of an activation that are kept for each feed
 _TELLING_ROWS = 8
 
-
-@dataclass(frozen=True)
-class Sample:
-    """Of the first operand of a matrix product."""
-
-    rows: Array  # some of them, with the largest; all are finite and none is all 0
-    most_rows: int  # that one feed had; 0 if the feeds may have lacked rows far above the others
+# Reads rows of the first operand of a product, with the largest; all are finite and none is all 0.
+Sample: TypeAlias = Callable[[], Array]
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -38,77 +35,80 @@ class Samples:
     most_rows: int
 
 
-def sample_rows(job: Job, depths: Mapping[Value, int], reads_tokens: bool) -> Samples:
-    """`depths` has the size of each value's last axis.
+def sample_rows(job: Job, depths: Mapping[Value, int], count: int, reads_tokens: bool) -> Samples:
+    """About `count` rows. `depths` has the size of each value's last axis.
 
     One step of a decoder shows too little, so made-up text is added: any tokens are valid.
     """
-    # Made-up text lacks the special tokens, and text after a cache lacks the first. Their rows can
-    # be far larger than the others.
-    has_cache = any(value.dtype is FLOAT for value in job.model.graph.inputs)
-    found = _sampled(job, depths, is_typical=not (reads_tokens and (job.is_made_up or has_cache)))
+    found = _sampled(job, sets := job.fitting[: count // _FEWEST_ROWS], depths, count)
     if reads_tokens and not job.is_made_up and found.most_rows < _TELLING_ROWS:
         with suppress(GraphError):  # the model has demands on its inputs that it does not declare
             more = made_up_feeds(job.model.graph, needed_inputs(job.model))[-1]
-            return _sampled(replace(job, feeds=[*job.feeds, more]), depths, is_typical=False)
+            return _sampled(job, [*sets, more], depths, count)
     return found
 
 
-def _sampled(job: Job, depths: Mapping[Value, int], is_typical: bool) -> Samples:
-    share = max(_ROWS // len(job.feeds), _FEWEST_ROWS)
-
+def _sampled(job: Job, sets: Sequence[Feeds], depths: Mapping[Value, int], total: int) -> Samples:
     def reduce(x: TensorHolder) -> list[TensorHolder]:
         rows = op.Reshape(x, [-1, depths[x._value]])
         count = op.Gather(op.Shape(rows), [0])
-        some = op.Slice(rows, [0], count, [0], op.Add(op.Div(count, share), 1))
+        some = op.Slice(rows, [0], count, [0], op.Add(op.Div(count, total // len(sets) + 1), 1))
         peaks = op.ReduceMax(op.Abs(rows), axes=[1], keepdims=0)
         _, largest = op.TopK(peaks, op.Shape(op.Slice(peaks, [0], [1])))  # none if it is empty
         return [some, op.Gather(rows, largest), count]
 
-    samples, longest = {}, np.zeros(len(job.feeds), int)
-    for value, (some, largest, counts) in _observe(job, depths, reduce).items():
-        missed = [row for row, rows in zip(largest, some, strict=True) if not _is_among(row, rows)]
-        rows = np.concatenate([*some, *missed])
-        rows = rows[np.isfinite(rows).all(axis=1) & rows.any(axis=1)]
-        longest = np.maximum(longest, np.concatenate(counts))
-        if len(rows):
-            samples[value] = Sample(rows, int(np.max(counts)) * is_typical)
-    return Samples(samples, job.feeds[longest.argmax()], int(longest.max()))
+    spool, longest = Spool(), np.zeros(len(sets), int)
+    parts: dict[Value, list[Sample]] = {}
+    for index, run in enumerate(_observe(job, sets, {x: (x, reduce) for x in depths})):
+        for value, (some, largest, (count,)) in run.items():
+            is_among = (some == largest).all(axis=1).any()
+            rows = some if is_among else np.concatenate([some, largest])
+            longest[index] = max(longest[index], count)
+            if len(rows := rows[np.isfinite(rows).all(axis=1) & rows.any(axis=1)]):
+                parts.setdefault(value, []).append(spool.put(rows))
+    samples: dict[Value, Sample] = {x: partial(_joined, each) for x, each in parts.items()}
+    return Samples(samples, sets[int(longest.argmax())], int(longest.max()))
 
 
-def _is_among(row: Array, rows: Array) -> bool:
-    return bool((rows == row).all(axis=1).any())
+def _joined(parts: Iterable[Sample]) -> Array:
+    return np.concatenate([part() for part in parts])
 
 
 def calibrate(
-    job: Job, values: Iterable[Value], ranks: Mapping[Value, int]
-) -> tuple[dict[Value, tuple[float, float]], dict[Value, Array]]:
-    """Each value's range, if it is finite; and for those in `ranks`, each channel's mean."""
+    job: Job,
+    subjects: Mapping[Key, tuple[Value, Callable[[TensorHolder], TensorHolder]]],
+    ranks: Mapping[Key, int],
+) -> tuple[dict[Key, tuple[float, float]], dict[Key, Array]]:
+    """The range of a function of each value, if finite; for those in `ranks`, channels' means."""
 
-    def reduce(x: TensorHolder) -> list[TensorHolder]:
+    def reduce(key: Key, x: TensorHolder) -> list[TensorHolder]:
+        x = subjects[key][1](x)
         ends = [op.ReduceMin(x, keepdims=0), op.ReduceMax(x, keepdims=0)]
-        if (rank := ranks.get(x._value)) is None:
-            return ends
-        return [*ends, op.ReduceMean(x, axes=[0, *range(2, rank)], keepdims=0)]
+        axes = [0, *range(2, ranks.get(key, 0))]
+        return [*ends, op.ReduceMean(x, axes=axes, keepdims=0)] if key in ranks else ends
 
-    found = _observe(job, values, reduce)
-    ranges = {
-        value: (float(np.min(lows)), float(np.max(highs)))
-        for value, (lows, highs, *_) in found.items()
-        if np.isfinite([lows, highs]).all()
-    }
-    return ranges, {value: np.mean(found[value][2], axis=0) for value in ranks}
+    ends: dict[Key, Any] = dict.fromkeys(subjects, (np.inf, -np.inf))
+    means: dict[Key, Any] = dict.fromkeys(ranks, 0)
+    probes = {key: (value, partial(reduce, key)) for key, (value, _) in subjects.items()}
+    for run in _observe(job, job.fitting, probes):
+        for key, (low, high, *mean) in run.items():
+            ends[key] = np.minimum(ends[key][0], low), np.maximum(ends[key][1], high)
+            if mean:
+                means[key] = means[key] + mean[0] / len(job.fitting)
+    return {k: (float(x[0]), float(x[1])) for k, x in ends.items() if np.isfinite(x).all()}, means
 
 
 def _observe(
-    job: Job, values: Iterable[Value], reduce: Callable[[TensorHolder], Sequence[TensorHolder]]
-) -> dict[Value, list[list[Any]]]:
-    """For each value and each of its reductions, the result on each feed."""
+    job: Job,
+    sets: Iterable[Feeds],
+    reductions: Mapping[Key, tuple[Value, Callable[[TensorHolder], Sequence[TensorHolder]]]],
+) -> Iterator[dict[Key, list[Any]]]:
+    """For each set of feeds, what each value is reduced to."""
     with job.model.journal.scratch():
         space = Workspace(job.model.graph)
-        probes = {v: [probe._value for probe in reduce(hold(space, v))] for v in values}
+        probes = {k: [x._value for x in f(hold(space, v))] for k, (v, f) in reductions.items()}
         if not probes:
-            return {}
+            return
         runner = job.load([probe for each in probes.values() for probe in each])
-    runs = list(map(runner.run, job.feeds))
-    return {v: [[run[probe.name] for run in runs] for probe in each] for v, each in probes.items()}
+    for run in map(runner.run, sets):
+        yield {key: [run[probe.name] for probe in each] for key, each in probes.items()}

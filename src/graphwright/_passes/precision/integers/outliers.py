@@ -1,4 +1,4 @@
-"""SmoothQuant, Hadamard rotation and per-token scales for outliers, chosen by the error expected.
+"""SmoothQuant and Hadamard rotation for outliers, chosen by the error expected.
 
 The weights get the inverse, so the product stays the same. Rounding adds noise of a twelfth of the
 step squared, which gives its error from a few rows of the activation and columns of the weights.
@@ -16,13 +16,12 @@ from graphwright._ir import Array
 from graphwright._passes.precision.integers.grids import int4_noise, int8_noise
 from graphwright._passes.precision.integers.observing import Sample
 
-_COLUMNS = 128  # of each weight matrix, for estimates
+_ROWS, _COLUMNS = 192, 128  # of each activation and weight matrix, for estimates
 _STRENGTHS = (0.25, 0.5)
 _ROTATED = (32, 16)  # channels that are mixed at once
 # Each costs passes over the activation at run time, so it must divide the error by this much.
-_WORTH_SMOOTHING, _WORTH_ROTATING, _WORTH_ROWS = 1.08, 1.25, 1.4
-# One step for all rows is ruined by one large row, and a short feed may not have had that row.
-_ENOUGH_ROWS = 32
+_WORTH_SMOOTHING, _WORTH_ROTATING = 1.08, 1.25
+_DOUBT = 0.5  # rows for each channel: with so many, their correlations are half believed
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +30,7 @@ class Treatment:
 
     smoothing: Array | None = None  # divides each channel
     rotation: Array | None = None  # an orthogonal matrix, which multiplies each block of channels
-    by_row: bool = True  # whether each row has a step of its own
-    importance: Array | None = None  # each channel's mean square after smoothing, for int4
+    sample: Sample | None = None  # of the activation, for int4
     error: float = 0.0  # relative, of the products; 0 if there is no sample
 
     def of_rows(self, rows: Array) -> Array:
@@ -50,6 +48,17 @@ class Treatment:
             matrix = (self.rotation.T @ blocks).reshape(matrix.shape)
         return matrix
 
+    def factor(self) -> Array | None:
+        """For `grids.to_int4`. Few rows show correlations by chance, so those are shrunk."""
+        if self.sample is None:
+            return None
+        rows = self.sample().astype(float)
+        levels = self.of_rows(_levels(rows))
+        rows = self.of_rows(rows / np.sqrt(np.square(rows).mean(axis=1, keepdims=True)))
+        moments = rows.T @ rows + np.diag(_DOUBT * len(levels) * np.square(levels))
+        # The factor of the inverse is the inverse of the factor, with the channels reversed.
+        return np.linalg.inv(np.linalg.cholesky(moments[::-1, ::-1])[::-1, ::-1]).astype(np.float32)
+
 
 def some_columns(matrix: Array) -> Array:
     return matrix[:, :: -(-matrix.shape[1] // _COLUMNS)].astype(float)
@@ -62,27 +71,29 @@ def for_unseen(depth: int) -> Treatment:
     return Treatment(rotation=_hadamard(size) if size else None)
 
 
-def for_int8(sample: Sample, weights: Array) -> Treatment:
-    rows, plain, rotated = sample.rows.astype(float), Treatment(), for_unseen(len(weights))
-    error = partial(_error, weights, noise=int8_noise, rounds_rows=True)
+def for_int8(sample: Sample, weights: Array, is_static: bool) -> Treatment:
+    rows, plain, rotated = _some_rows(sample), Treatment(), for_unseen(len(weights))
+    error = partial(_error, weights, noise=int8_noise, axes=(0, 1) if is_static else (1,))
     starts = {plain: 1.0} | ({} if rotated.rotation is None else {rotated: _WORTH_ROTATING})
     best = _best(rows, weights, starts, error)
-    best = replace(best, error=error(rows, best))
-    if sample.most_rows >= _ENOUGH_ROWS:
-        coarse = replace(best, by_row=False)
-        if (found := error(rows, coarse)) < _WORTH_ROWS * best.error:
-            return replace(coarse, error=found)
-    return best
+    return replace(best, error=error(rows, best))
 
 
 def for_int4(sample: Sample, weights: Array) -> Treatment:
     """No rotation: blocks have steps of their own, and it would hide which channels matter."""
-    rows = sample.rows.astype(float)
-    error = partial(_error, weights, noise=int4_noise, rounds_rows=False)
+    rows = _some_rows(sample)
+    error = partial(_error, weights, noise=int4_noise, axes=())
     best = _best(rows, weights, {Treatment(): 1.0}, error)
-    importance = np.square(best.of_rows(_levels(rows)))
-    importance = (importance / importance.mean()).astype(np.float32)
-    return replace(best, importance=importance, error=error(rows, best))
+    return replace(best, sample=sample, error=error(rows, best))
+
+
+def _some_rows(sample: Sample) -> Array:
+    """With the largest."""
+    rows = sample()
+    chosen = np.union1d(
+        np.arange(len(rows))[:: -(-len(rows) // _ROWS)], np.abs(rows).max(axis=1).argmax()
+    )
+    return np.asarray(rows[chosen], float)
 
 
 def _best(
@@ -129,15 +140,14 @@ def _error(
     rows: Array,
     treatment: Treatment,
     noise: Callable[[Array], Array],
-    rounds_rows: bool,
+    axes: tuple[int, ...],  # along which the activation shares a step; none if it is not rounded
 ) -> float:
     """A mean of the rows' relative errors in which the worst count most: others attend to them."""
     signal = np.square(rows) @ np.square(weights).sum(axis=1)
     rows, weights = treatment.of_rows(rows), treatment.of_weights(weights)
     variances = np.square(rows) @ noise(weights)
-    if rounds_rows:
-        peaks = np.abs(rows).max(axis=1, keepdims=True) if treatment.by_row else 1
-        steps = peaks * np.ptp([0, (scaled := rows / peaks).min(), scaled.max()]) / 255
+    if axes:
+        steps = np.abs(rows).max(axis=axes, keepdims=True) / 127
         # What is below half a step is lost whole, and no more than that.
         variances += np.minimum(np.square(steps) / 12, np.square(rows)) @ np.square(weights).sum(1)
     return float(np.mean(np.square(variances / (signal + variances))) ** 0.25)

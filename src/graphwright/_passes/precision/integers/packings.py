@@ -22,14 +22,14 @@ Layout: TypeAlias = Literal[
     "int8",  # [depth, columns], with a step for each column
     "tied",  # the same transposed, so that lookups can read it too
     "table",  # [columns, blocks, block], with a step for each block: an entry may have spikes
-    "int4",  # [depth, columns], with a step and a zero point for each block of a column
+    "int4",  # [depth, columns], with a step for each block of a column
     "nbits",  # the same, as MatMulNBits takes it
 ]
 
 
 @dataclass(eq=False)
 class Packing:
-    """For all nodes that read the matrix. Its steps are held; the integers are made when read."""
+    """For all nodes that read the matrix. Its steps are held; int8 is made when read."""
 
     site: WeightedNode
     treatment: Treatment
@@ -42,55 +42,48 @@ class Packing:
     def tensors(self) -> dict[str, Tensor]:
         """By the ending of their names."""
         depth, columns = self.site.depth, self.site.columns
-        steps, zeros = self._grid[0], self._grid[-1]
+        steps = self._int4[1] if self.is_int4 else self._steps
 
         def weights(dtype: DataType, *shape: int, arrange: Callable[[Array], Array]) -> Tensor:
             def compute() -> Array:
-                return arrange(self._integers()).view(dtype.numpy)
+                return arrange(self._integers())
 
             return DerivedTensor(dtype, shape, compute, [self.site.tensor])
 
-        others: list[Array]
         match self.layout:
             case "int8":
                 integers = weights(DataType.DT_INT8, depth, columns, arrange=np.asarray)
-                others = [steps]
             case "tied":
                 integers = weights(DataType.DT_INT8, columns, depth, arrange=np.transpose)
-                others = [steps]
             case "table":
                 shape = columns, len(steps), depth // len(steps)
                 integers = weights(DataType.DT_INT8, *shape, arrange=np.transpose)
-                others = [np.ascontiguousarray(steps.T[..., None])]
+                steps = steps.T[..., None]
             case "int4":
-                integers = weights(DataType.DT_UINT4, depth, columns, arrange=np.asarray)
-                others = [steps, zeros.view(DataType.DT_UINT4.numpy)]
+                integers = weights(DataType.DT_INT4, depth, columns, arrange=np.asarray)
             case "nbits":
                 shape = columns, len(steps), grids.BLOCK // 2
-                integers = weights(DataType.DT_UINT8, *shape, arrange=_nibbles)
-                others = [np.ascontiguousarray(steps.T), _nibbles(zeros, 2)]
-        named = zip(("scale", "zero_point"), map(ArrayTensor, others), strict=False)
-        return {"quantized": integers, **dict(named)}
+                integers = weights(DataType.DT_UINT8, *shape, arrange=lambda x: _nibbles(x).T)
+                steps = steps.T
+        return {"quantized": integers, "scale": ArrayTensor(np.ascontiguousarray(steps))}
 
     @cached_property
-    def _grid(self) -> list[Array]:
-        """The steps, and for int4 the zero points. The last axis is that of the columns."""
-        parts = zip(*(self._fit(slab) for _, slab in self._slabs()), strict=True)
-        return [np.concatenate(part, axis=-1) for part in parts]
+    def _steps(self) -> Array:
+        fit = grids.block_steps if self.layout == "table" else grids.paired_steps
+        return np.concatenate([fit(slab) for _, slab in self._slabs()], axis=-1)
 
-    def _fit(self, slab: Array) -> tuple[Array, ...]:
-        if not self.is_int4:
-            return (
-                grids.block_steps(slab) if self.layout == "table" else grids.paired_steps(slab),
-            )
-        importance = self.treatment.importance
-        return grids.int4_grids(
-            slab, np.ones_like(slab[:, 0]) if importance is None else importance
-        )
+    @cached_property
+    def _int4(self) -> tuple[Array, Array]:
+        """Two to a byte, and the steps. They take too long to be made again."""
+        matrix = self.treatment.of_weights(self.site.matrix())
+        integers, steps = grids.to_int4(matrix, self.treatment.factor())
+        return _nibbles(integers), steps
 
     def _integers(self) -> Array:
-        rounded: Callable[..., Array] = grids.to_uint4 if self.is_int4 else grids.to_int8
-        parts = [rounded(x, *(each[..., span] for each in self._grid)) for span, x in self._slabs()]
+        if self.is_int4:
+            both = np.stack([self._int4[0] & 15, self._int4[0] >> 4], axis=1).view(np.int8) - 8
+            return both.reshape(-1, self.site.columns)[: self.site.depth]
+        parts = [grids.to_int8(slab, self._steps[..., span]) for span, slab in self._slabs()]
         return np.concatenate(parts, axis=1)
 
     def _slabs(self) -> Iterator[tuple[slice, Array]]:
@@ -102,7 +95,7 @@ class Packing:
             yield span, self.treatment.of_weights(matrix[:, span])
 
 
-def _nibbles(matrix: Array, multiple: int = grids.BLOCK) -> Array:
-    """A row for each column, filled up to a multiple, with two numbers to a byte."""
-    padded = np.pad(matrix, [(0, -len(matrix) % multiple), (0, 0)])
-    return np.ascontiguousarray((padded[::2] | padded[1::2] << 4).T)
+def _nibbles(matrix: Array) -> Array:
+    """Plus 8, filled up to whole blocks, with two rows to a byte."""
+    padded = (np.pad(matrix, [(0, -len(matrix) % grids.BLOCK), (0, 0)]) + 8).view(np.uint8)
+    return np.asarray(padded[::2] | padded[1::2] << 4)

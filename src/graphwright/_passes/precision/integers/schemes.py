@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, partial
 from typing import ClassVar
 
 import numpy as np
@@ -19,8 +20,8 @@ from graphwright._passes.optimize.rules.linear import (
     fold_scale,
 )
 from graphwright._passes.precision.integers.convolutions import Convolutions
-from graphwright._passes.precision.integers.forms import Forms, run_rules
-from graphwright._passes.precision.integers.observing import Sample, sample_rows
+from graphwright._passes.precision.integers.forms import Forms, Range, run_rules, treated
+from graphwright._passes.precision.integers.observing import Sample, calibrate, sample_rows
 from graphwright._passes.precision.integers.outliers import (
     Treatment,
     for_int4,
@@ -30,16 +31,19 @@ from graphwright._passes.precision.integers.outliers import (
 )
 from graphwright._passes.precision.integers.packings import Layout, Packing
 from graphwright._passes.precision.integers.sensitivity import most_sensitive
-from graphwright._passes.precision.integers.sites import WeightedNode, readers, site_of
+from graphwright._passes.precision.integers.sites import HALVES, WeightedNode, readers, sites_of
+from graphwright._passes.precision.integers.storage import fitted_steps, store
+from graphwright._passes.precision.integers.widening import widen
+from graphwright._passes.precision.job import Job
 from graphwright._passes.precision.keeping import all_nodes
-from graphwright._passes.precision.scheme import Job, Scheme
+from graphwright._passes.precision.scheme import Choice, Form, Scheme
 from graphwright._render.words import bytes_text
 from graphwright._rewrite import Driver, Options, apply_rules
 
 _PACKED = (DataType.DT_INT8, DataType.DT_UINT8, DataType.DT_INT4, DataType.DT_UINT4)
+_STORED = {Form.INT4: Form.STORED_INT4, Form.INT8: Form.STORED_INT8}  # for integer arithmetic
 _DEEPEST = 1 << 16  # products by int8 whose sum is sure to fit int32
 _STEM_SHARE = _NOTABLE_SHARE = 0.1  # of the weights
-_PER_CHANNEL_OPSET = 13
 _TABLE_ERROR, _UNSEEN_ERROR = 0.005, 0.03  # estimates, where no activation tells
 
 
@@ -47,88 +51,107 @@ class Int8(Scheme):
     """Products quantise their activations as they run; convolutions have calibrated ranges."""
 
     tolerance = 0.1
-    opset: ClassVar[int] = 11
+    ladder: ClassVar[Sequence[Form]] = (Form.INT8, Form.STORED_INT8, Form.STORED_HALF)
+    has_static = True
+    opset: ClassVar[int] = 13
+    rows: ClassVar[int] = 192  # of each activation that are kept
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self._packings: dict[Node, Packing] = {}
-        self._fallbacks: dict[Node, Packing] = {}  # for the nodes that the search leaves out
-        self._convolutions = Convolutions(job)
+        self._packings: dict[Form, dict[Node, Packing]] = {Form.INT8: {}, Form.INT4: {}}
+        self._least: dict[Node, Form] = {}  # the lowest form that each node has
+        self._ranges: dict[Node, Range] = {}  # of static products
+        self._convolutions, self._steps_of = Convolutions(job), cache(fitted_steps)
 
     def prepare(self) -> None:
-        if not (sites := self._find_sites()):
-            return
-        if is_convolutional := _is_convolutional(sites):
-            apply_rules(self.job.model, lambda: _Folder(self.job))
-        needed = max(self.opset, _PER_CHANNEL_OPSET if is_convolutional else 0)
-        self.require_opset(needed, "The integer operators need")
+        if not self._is_converted() and widen(self.job):
+            self.remarks.append("What computed in 16 bits now computes in float32 or on integers.")
+        if sites := self._find_sites():
+            if _is_convolutional(sites):
+                apply_rules(self.job.model, lambda: _Folder(self.job))
+            self.require_opset(self.opset, "The integer operators need")
 
     def candidates(self) -> list[Node]:
-        self._sites = {site.node: site for site in self._find_sites()}
+        self._all = self._find_sites()
+        self._sites = {site.node: site for site in self._all}
         # How many sites of each kind read the same matrix the same way.
-        self._sharers = Counter((site.matrix_key, site.kind) for site in self._sites.values())
+        self._sharers = Counter((site.matrix_key, site.kind) for site in self._all)
         self._nested = {node for node in self._sites if node.graph is not self.job.model.graph}
-        self.remarks = _remarks_on_others(self.job.model, self._sites)
+        self.remarks += _remarks_on_others(self.job.model, self._sites)
         return list(self._sites)
 
+    def _is_converted(self) -> bool:
+        """Whether most weights are integers already: what is left was left for a reason."""
+        matrices = [tensor for _, tensor in all_weights(self.job.model) if len(tensor.shape) > 1]
+        integers = sum(tensor.size for tensor in matrices if tensor.dtype in _PACKED)
+        return integers > sum(t.size for t in matrices if t.dtype in (FLOAT, *HALVES))
+
     def _find_sites(self) -> list[WeightedNode]:
-        """None if most weights are integers already: what is left was left for a reason."""
-        model = self.job.model
-        sites = [site for node in all_nodes(model) if (site := site_of(node))]
-        integers = sum(t.size for _, t in all_weights(model) if t.dtype in _PACKED)
-        return [] if integers > _size(sites) else sites
+        nodes = () if self._is_converted() else all_nodes(self.job.model)
+        return [site for node in nodes for site in sites_of(node)]
 
     def study(self, nodes: Sequence[Node]) -> dict[Node, float]:
-        is_convolutional = _is_convolutional(list(self._sites.values()))
+        job, is_convolutional = self.job, _is_convolutional(self._all)
+        for site in self._all:
+            is_finite = all(np.isfinite(piece).all() for piece in site.tensor.pieces())
+            if not is_finite and site.node not in job.keep:
+                self.kept[site.node] = "its weights are not finite"
+        nodes = [node for node in nodes if node not in self.kept]
+        sites = [] if job.weights_only else [self._sites[node] for node in nodes]
+        products = [site for site in sites if site.kind == "product" and site.depth <= _DEEPEST]
+        self._study_matrices(products, [site for site in sites if site.kind == "lookup"])
+        convolutions = [s for s in sites if s.kind == "convolution" and s.node not in self._nested]
+        if convolutions and is_convolutional and not job.is_real:
+            self.remarks.append("Convolutions compute in float32: their ranges need real feeds.")
+        elif is_convolutional or job.is_static:  # the stem of a transformer is not worth a range
+            self._convolutions.study(convolutions)
+        errors = dict(self._convolutions.errors)
+        for packings in self._packings.values():
+            errors |= {node: _estimate(node, packing) for node, packing in packings.items()}
         for node in nodes:
-            if reason := self._obstacle(self._sites[node], is_convolutional):
-                self.kept[node] = reason
-        sites = [self._sites[node] for node in nodes if node not in self.kept]
-        self._study_matrices([site for site in sites if site.kind != "convolution"])
-        convolutions = [site for site in sites if site.kind == "convolution"]
-        self._convolutions.study(convolutions)
-        errors = self._convolutions.errors
-        for site in convolutions:
-            if site.node not in errors:
-                self.kept[site.node] = "its values are not finite on the feeds"
-        for node in [] if self.job.is_tolerance_given else self._convolutions.sensitive_start():
-            self.kept[node] = "among the first convolutions, which would cause most of the error"
-        estimates = {node: _estimate(node, packing) for node, packing in self._packings.items()}
-        return estimates | {n: e for n, e in errors.items() if n not in self.kept}
+            least = Form.INT4 if node in self._packings[Form.INT4] else Form.INT8
+            self._least[node] = least if node in errors else Form.STORED_INT8
+            if job.weights_only and self._sites[node].kind == "product":
+                self._least[node] = _STORED[self.ladder[0]]
+        is_free = not (job.is_tolerance_given or job.is_static)
+        self._start = set(self._convolutions.sensitive_start() if is_free else ())
+        return {node: errors.get(node, _TABLE_ERROR) for node in nodes}
 
-    def _obstacle(self, site: WeightedNode, is_convolutional: bool) -> str:
-        if site.kind == "convolution" and not is_convolutional:
-            return "a convolution with too few of the weights to be worth a fixed range"
-        if site.kind == "convolution" and site.node.graph is not self.job.model.graph:
-            return "a convolution in a subgraph, where its ranges cannot be seen"
-        if site.kind == "product" and site.depth > _DEEPEST:
-            return "its sums could overflow int32"
-        if not all(np.isfinite(piece).all() for piece in site.tensor.pieces()):
-            return "its weights are not finite"
-        return ""
-
-    def _study_matrices(self, sites: Sequence[WeightedNode]) -> None:
+    def _study_matrices(self, products: list[WeightedNode], tables: list[WeightedNode]) -> None:
         """Products that read one activation treat it alike, so that it is quantised once."""
-        products = [site for site in sites if site.kind == "product"]
+        job, packings = self.job, self._packings[Form.INT8]
+        visible = [
+            s
+            for s in products
+            if s.node not in self._nested and not s.node.attributes.get("transA")
+        ]
         groups: dict[Value, list[WeightedNode]] = defaultdict(list)
-        for site in products:
-            # Weights that meet several activations can be fitted to none.
-            is_seen = site.node not in self._nested and self._is_alone(site)
-            if is_seen and not site.node.attributes.get("transA"):
-                groups[site.x].append(site)
+        for site in filter(
+            self._is_alone, visible
+        ):  # shared weights can be fitted to no activation
+            groups[site.x].append(site)
         depths = {x: group[0].depth for x, group in groups.items()}
-        reads_tokens = any(site.kind == "lookup" for site in self._sites.values())
-        self._samples = sample_rows(self.job, depths, reads_tokens)
+        self._samples = sample_rows(job, depths, self.rows, reads_tokens=bool(tables))
         self._groups = [(sample, groups[x]) for x, sample in self._samples.by_value.items()]
-        fitted = self._fitted(for_int8)
+        fitted = self._fitted(partial(for_int8, is_static=job.is_static))
         shared: dict[tuple[Value, bool], Packing] = {}
         for site in products:
             layout: Layout = "tied" if self._sharers[site.matrix_key, "lookup"] else "int8"
             treatment = fitted.get(site) or for_unseen(site.depth)
-            shared.setdefault(site.matrix_key, Packing(site, treatment, layout))
-        for site in sites:  # a table that is also a product's weights stays one tensor
+            packings[site.node] = shared.setdefault(
+                site.matrix_key, Packing(site, treatment, layout)
+            )
+        for site in tables:  # one that is also a product's weights stays one tensor
             table = Packing(site, Treatment(), "table")
-            self._packings[site.node] = shared.setdefault(site.matrix_key, table)
+            packings[site.node] = shared.setdefault(site.matrix_key, table)
+        if job.is_static:
+            inputs = {
+                site.node: (site.x, partial(treated, packings[site.node].treatment, site.depth))
+                for site in visible
+            }
+            self._ranges, _ = calibrate(job, inputs, {})
+            for node in {site.node for site in products} - self._ranges.keys():
+                del packings[node]
 
     def _is_alone(self, site: WeightedNode) -> bool:
         return self._sharers[site.matrix_key, "product"] < 2
@@ -141,51 +164,87 @@ class Int8(Scheme):
             fitted |= dict.fromkeys(group, fit(sample, weights))
         return fitted
 
-    def apply(self, nodes: Sequence[Node]) -> None:
-        self._convert(nodes, self._fallbacks)
+    def form(self, node: Node, rung: Form) -> Form:
+        if node in self._start and node not in self.idle:
+            return Form.STORED_HALF
+        form = max(rung, self._least[node])
+        return _STORED.get(form, form) if node in self.idle else form
 
-    def isolate(self, nodes: Sequence[Node]) -> None:
-        self._convert(nodes, {})
+    def wagers(self) -> Sequence[Collection[Node]]:
+        nodes = {node for node, form in self._least.items() if form in _STORED} - self.idle
+        if self.job.is_static or not nodes:
+            return ()
+        convolutions = nodes & self._convolutions.errors.keys()
+        return [nodes, convolutions] if convolutions and convolutions != nodes else [nodes]
 
-    def _convert(self, nodes: Sequence[Node], others: dict[Node, Packing]) -> None:
-        packings = others | {node: self._packings[node] for node in nodes if node in self._packings}
-        # A lookup gains nothing while the floats are stored for another node.
-        for node in [node for node in packings if node.op_type == "Gather"]:
-            if not all(reader in packings for reader in readers(self._sites[node].weights)):
-                del packings[node]
-        convolutions = {node for node in nodes if node not in self._packings}
-        rules = [Forms(packings).rule()]
+    def build(self, choice: Choice) -> None:
+        packings = {
+            node: packing
+            for node, form in choice.items()
+            if (packing := self._packings.get(form, {}).get(node))
+        }
+        for node in [node for node in choice if node.op_type == "Gather" and node not in self.idle]:
+            # It goes on reading int8 while it can, but gains nothing beside stored floats.
+            others = [other for other in readers(self._sites[node].weights) if other is not node]
+            packing = self._packings[Form.INT8].get(node)
+            packings.pop(node, None)
+            if packing and choice[node] < Form.HALF and all(n in packings for n in others):
+                packings[node] = packing
+        convolutions = {n for n in self._convolutions.errors if choice.get(n) is Form.INT8}
+        stored = {}  # each in the most exact form that any of its readers is to have
+        for weights, site in {site.weights: site for site in self._all}.items():
+            if all(node in choice for node in readers(weights)):
+                form = max(choice[node] for node in readers(weights))
+                stored[weights] = site, _STORED.get(form, form)
+        rules = [Forms(packings, self._ranges).rule()]
         rules += [self._convolutions.rule(convolutions)] if convolutions else []
         run_rules(self.job.model, rules)
+        pinned = self.job.model.pinned_values()
+        self._done = {*packings, *convolutions}
+        self._done |= {site.node for site in self._all if site.weights in stored}
+        for weights, (site, form) in stored.items():
+            if weights.graph and weights.uses and not (weights.is_output or weights in pinned):
+                store(site, form, self._steps_of)
 
-    def conclude(self, nodes: Sequence[Node]) -> int:
-        left = [node for node in nodes if node.graph is not None]
-        for node in left:
-            reason = "another node needs its table as floats" * (node.op_type == "Gather")
-            self.kept[node] = reason or "the rewrite was refused"
+    def conclude(self, choice: Choice, nodes: Sequence[Node]) -> int:
+        left = {node for node in nodes if node not in self._done}
+        self.kept |= dict.fromkeys(left, "another node needs its weights as floats")
+        first = self._start.intersection(nodes) - self.idle
+        self.kept |= dict.fromkeys(
+            first, "among the first convolutions, which would cause most of the error"
+        )
         keep_residuals_apart(self.job.model)
         if nested := len(self._nested.intersection(nodes)):
             self.remarks.append(
                 f"Converted in subgraphs: {counted(nested, 'node')}. The error covers only the "
                 "branches that the feeds take."
             )
-        if calibrated := sum(node in self._convolutions.errors for node in nodes):
+        fixed = [*self._convolutions.errors, *self._ranges]
+        if calibrated := sum(choice.get(node) is Form.INT8 for node in fixed):
             self.remarks.append(
-                f"The ranges of {counted(calibrated, 'convolution')} are those of the feeds: "
-                "larger activations will be clipped."
+                f"The ranges of {counted(calibrated, 'node')} are those of the feeds: larger "
+                "activations will be clipped."
             )
-        return len(nodes) - len(left)
+        if self.idle:
+            self.remarks.append(
+                f"{counted(len(self.idle), 'node')} would be slower on integers on this CPU, and "
+                "so only the weights are small: a runtime expands them as it loads the model."
+            )
+        return len(nodes) - len(left | first)
 
 
 class Int4(Int8):
     """Products have blocks of int4 weights. What those do not suit, or would spoil, gets int8."""
 
     tolerance = 0.25
+    ladder = (Form.INT4, *Int8.ladder)
+    has_static = False
     opset = 21
+    rows = 2048
 
-    def _study_matrices(self, sites: Sequence[WeightedNode]) -> None:
-        super()._study_matrices(sites)
-        fitted, eight = self._fitted(for_int4), self._packings
+    def _study_matrices(self, products: list[WeightedNode], tables: list[WeightedNode]) -> None:
+        super()._study_matrices(products, tables)
+        fitted, eight = self._fitted(for_int4), self._packings[Form.INT8]
         like: dict[Packing, Packing] = {}
         for packing in dict.fromkeys(eight.values()):
             if packing.layout == "int8":  # Gather takes no int4
@@ -198,33 +257,22 @@ class Int4(Int8):
         four = {node: like[packing] for node, packing in eight.items() if packing in like}
         seen = {node: packing for node, packing in four.items() if packing.treatment.error}
         self._sensitive = most_sensitive(self.job, seen, self._samples)
-        self._fallbacks = {node: eight[node] for node in four if node not in self._sensitive}
-        self._packings |= {node: four[node] for node in self._fallbacks}
+        self._packings[Form.INT4] = {n: four[n] for n in four if n not in self._sensitive}
 
-    def conclude(self, nodes: Sequence[Node]) -> int:
-        count = super().conclude(nodes)
+    def conclude(self, choice: Choice, nodes: Sequence[Node]) -> int:
+        count = super().conclude(choice, nodes)
         sensitive = [node for node in nodes if node in self._sensitive]
         self.kept |= dict.fromkeys(sensitive, "int8, as int4 would cause much error for its size")
-        layouts = Counter(self._packings[node].layout for node in nodes if node in self._fallbacks)
-        four = layouts.total()
-        if standard := layouts["int4"]:
-            self.remarks.append(
-                f"In {counted(standard, 'product')}, DequantizeLinear reads int4 weights. "
-                "onnxruntime fuses it with its MatMul into MatMulNBits as it loads the model."
-            )
-        if own := layouts["nbits"]:
+        fours = [self._packings[Form.INT4][node] for node in nodes if choice[node] is Form.INT4]
+        if own := sum(packing.layout == "nbits" for packing in fours):
             self.remarks.append(
                 f"com.microsoft.MatMulNBits stands for {counted(own, 'product')} whose weights are "
                 "shared or in an outer graph: onnxruntime has no other fast form for those."
             )
-        if spared := len(self._fallbacks) - four:
+        if eight := sum(choice[node] >= Form.INT8 for node in nodes if node not in self.kept):
             self.remarks.append(
-                f"Kept for the tolerance, and so int8: {counted(spared, 'product')}."
-            )
-        if eight := count - four - len(sensitive):
-            self.remarks.append(
-                f"Tables, products that share them, and convolutions have int8: "
-                f"{counted(eight, 'node')}."
+                f"Only products have int4, unless they share a table: {counted(eight, 'node')} "
+                "got int8."
             )
         return count
 
@@ -248,24 +296,20 @@ def _estimate(node: Node, packing: Packing) -> float:
 
 def _remarks_on_others(model: Model, sites: Collection[Node]) -> list[str]:
     """Says why the model will not shrink as much as expected."""
-    sizes: dict[DataType, int] = Counter()
-    operators: set[str] = set()
-    for value in {v for node in all_nodes(model) for v in node.inputs if v and v.tensor}:
-        assert value.tensor is not None
-        is_matrix = sum(size > 1 for size in value.tensor.shape) > 1
-        if is_matrix and not any(node in sites for node in readers(value)):
-            sizes[value.tensor.dtype] += value.tensor.nbytes
-            if value.tensor.dtype is FLOAT:
-                operators.update(node.op_type for node in readers(value))
-    notable, remarks = _NOTABLE_SHARE * weight_bytes(model), []
-    if sizes[FLOAT] > notable:
-        remarks.append(
-            f"{bytes_text(sizes[FLOAT])} of weights stay float32, in {some_of(sorted(operators))}: "
-            "only the second matrix of a MatMul or Gemm, tables and Conv filters become integers."
-        )
-    if sizes[DataType.DT_FLOAT16] + sizes[DataType.DT_BFLOAT16] > notable:
-        remarks.append("Weights of 16 bits are not quantised: start from the float32 model.")
-    return remarks
+    constants = {v: v.tensor for node in all_nodes(model) for v in node.inputs if v and v.tensor}
+    others = {
+        value: tensor.nbytes
+        for value, tensor in constants.items()
+        if tensor.dtype is FLOAT and sum(size > 1 for size in tensor.shape) > 1
+        if not any(node in sites for node in readers(value))
+    }
+    if (size := sum(others.values())) <= _NOTABLE_SHARE * weight_bytes(model):
+        return []
+    operators = sorted({node.op_type for value in others for node in readers(value)})
+    return [
+        f"{bytes_text(size)} of weights stay float32, in {some_of(operators)}: only tables and "
+        "the weights of products, convolutions and recurrent layers become integers."
+    ]
 
 
 def _size(sites: Iterable[WeightedNode]) -> int:

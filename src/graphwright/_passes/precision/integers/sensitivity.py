@@ -22,7 +22,7 @@ from graphwright._passes.precision.integers.grids import int4_noise
 from graphwright._passes.precision.integers.observing import Samples
 from graphwright._passes.precision.integers.outliers import some_columns
 from graphwright._passes.precision.integers.packings import Packing
-from graphwright._passes.precision.scheme import Feeds, Job
+from graphwright._passes.precision.job import Feeds, Job
 from graphwright._rewrite import Rule, rewrite
 from graphwright._rewrite.queries import operand, rebuilt
 from graphwright._runtime.trials import is_random

@@ -5,20 +5,26 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from graphwright._inference.descriptions import Role, Trait
+from graphwright._inference.operators import has_trait, operands_in
 from graphwright._ir import Array, Node, SparseTensor, Tensor, Value
-from graphwright._ir.dtypes import FLOAT
+from graphwright._ir.dtypes import FLOAT, DataType
 from graphwright._ir.reachability import reachable
+from graphwright._passes.precision.derived import MappedTensor
 from graphwright._rewrite.patterns import is_plain
 
 # With fewer weights to a step, little is saved.
 _LEAST_DEPTH, _LEAST_TABLE_WIDTH = 8, 16
+HALVES = (DataType.DT_FLOAT16, DataType.DT_BFLOAT16)
 
 
 @dataclass(frozen=True, eq=False)
 class WeightedNode:
     """A node with the constant behind its weights, which may be stored transposed."""
 
-    kind: Literal["product", "lookup", "convolution"]
+    kind: Literal["product", "lookup", "convolution", "other"]  # the last are only stored
     node: Node
     weights: Value
     tensor: Tensor
@@ -49,16 +55,35 @@ class WeightedNode:
         return array.T if self.is_transposed else array
 
 
-def site_of(node: Node) -> WeightedNode | None:
-    if node.domain or node.op_type not in ("MatMul", "Gemm", "Gather", "Conv"):
+def sites_of(node: Node) -> list[WeightedNode]:
+    """One, if it can compute on integers; or else one for each of its matrices, as of an LSTM."""
+    if node.domain or not is_plain(node):
+        return []
+    if node.op_type in ("MatMul", "Gemm", "Gather", "Conv") and (site := _integer_site(node)):
+        return [site]
+    if not has_trait(node, Trait.CONTRACTION) or node.op_type == "Attention":
+        return []
+    sites = []
+    for slot, value in operands_in(node, Role.DATA).items():
+        weights, is_transposed = stored(value)
+        if weights and (tensor := _floats(weights)) and sum(n > 2 for n in tensor.shape) > 1:
+            is_second = slot == 1 and node.op_type in ("MatMul", "Einsum")
+            sites.append(WeightedNode("other", node, weights, tensor, is_transposed == is_second))
+    return [site for site in sites if site.tensor.size >= _LEAST_DEPTH * _LEAST_TABLE_WIDTH]
+
+
+def _floats(weights: Value) -> Tensor | None:
+    """Its elements as float32."""
+    if (tensor := weights.tensor) is None or isinstance(tensor, SparseTensor) or not tensor.size:
         return None
-    if not is_plain(node):
-        return None
+    if tensor.dtype in HALVES:
+        return MappedTensor(tensor, FLOAT, np.asarray)
+    return tensor if tensor.dtype is FLOAT else None
+
+
+def _integer_site(node: Node) -> WeightedNode | None:
     weights, is_transposed = stored(node.inputs[node.op_type != "Gather"])
-    tensor = None if weights is None else weights.tensor
-    if weights is None or tensor is None or tensor.dtype is not FLOAT or not tensor.size:
-        return None
-    if isinstance(tensor, SparseTensor):
+    if weights is None or (tensor := _floats(weights)) is None or node.output.dtype is not FLOAT:
         return None
     if node.op_type == "Conv":
         site = WeightedNode("convolution", node, weights, tensor, is_transposed=True)
@@ -96,4 +121,5 @@ def readers(weights: Value) -> list[Node]:
 
 def _passes_on(node: Node) -> bool:
     is_swap = node.op_type == "Transpose" and tuple(node.attributes.get("perm", (1, 0))) == (1, 0)
-    return not node.domain and (is_swap or node.op_type == "Identity")
+    widens = node.op_type == "Cast" and node.output.dtype is FLOAT
+    return not node.domain and (is_swap or widens or node.op_type == "Identity")

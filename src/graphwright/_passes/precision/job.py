@@ -1,0 +1,156 @@
+"""What a conversion works on: the model, its feeds, and runs of it beside the source."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from graphwright._errors import GraphError
+from graphwright._ir import Model, Node, Value
+from graphwright._ir.dtypes import FLOATS
+from graphwright._runtime.runner import Feeds as Feeds, Recorded, Results
+from graphwright._runtime.trials import TrialRunner, latencies
+from graphwright._verify import Comparison
+from graphwright._verify.deviation import tensors_of
+from graphwright._verify.draws import share_draws
+from graphwright._verify.samples import Aim, SampleJudge
+
+_FEWEST_TO_SHARE = 4  # sets of feeds
+_TIMED = 32  # sets, of which the one of middle size is
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of a trial."""
+
+    comparison: Comparison  # with the source
+    failure: GraphError | None  # rounding may have reached a size
+    errors: dict[str, float]  # on its samples
+    samples: int
+    agreements: Mapping[str, Sequence[tuple[float, float]]]
+    limits: dict[str, float]  # what may be promised of the errors on other inputs
+    excess: float  # the largest of those, as a multiple of its tolerance
+    typical: float  # the same of the mean errors
+    worst_feed: Feeds
+
+    @property
+    def margin(self) -> float:
+        """How far the limits are above the means: more a trait of the model than of the trial."""
+        return self.excess / self.typical if 0 < self.typical < math.inf else 1
+
+
+@dataclass
+class Job:
+    """The model is the user's own: the whole conversion is one transaction."""
+
+    model: Model
+    source: Model  # a copy of it as it was
+    aim: Aim
+    is_tolerance_given: bool  # by the user, and not the scheme's default
+    keep_io: bool
+    weights_only: bool
+    is_static: bool
+    keep: set[Node]  # the nodes that the user has named
+    is_made_up: bool
+    is_real: bool = False  # whether the feeds can be trusted for a fixed range
+    expected: Recorded = field(default_factory=lambda: Recorded((), ()))  # from the source
+    feeds: list[Feeds] = field(default_factory=list)  # the sets that choices are made on
+    fitting: list[Feeds] = field(default_factory=list)  # those of them that scales are fitted to
+    held_out: list[Feeds] = field(default_factory=list)  # the others
+
+    def share_out(self, sets: Sequence[Feeds]) -> None:
+        """A half to fit to, a quarter to show what fitting hides, and a quarter for the report."""
+        part = len(sets) // _FEWEST_TO_SHARE
+        order = np.random.default_rng(0).permutation(len(sets)) if part else range(len(sets))
+        shuffled = [sets[index] for index in order]
+        self.held_out, self.feeds = shuffled[:part], shuffled[part:]
+        self.fitting = self.feeds[part:]
+
+    def load(self, values: Sequence[Value] | None = None, **options: bool) -> TrialRunner:
+        """The model as it is now. Its random nodes draw alike in every trial."""
+        return _loaded(self.model, values, {"frugal": True} | options)
+
+    def trial(
+        self,
+        change: Callable[[], None],
+        feeds: Sequence[Feeds],
+        optimize: bool,
+        *,
+        is_hasty: bool = False,
+        reports: bool = False,
+    ) -> Outcome:
+        """Judges the model as a change would leave it. A hasty one ends once it has failed."""
+        candidate: TrialRunner | Recorded
+        with self.model.journal.scratch():
+            change()
+            try:
+                candidate = self.load(optimize=optimize)
+            except GraphError as error:
+                candidate = Recorded(feeds, repeat(error))
+        aim, runners = self.aim, (self.expected, candidate)
+        judge = SampleJudge(self.model, runners, aim, not self.is_made_up, reports)
+        excesses, missed = list[float](), 0
+        for index, feed in enumerate(feeds):
+            judge.run(feed)
+            excesses.append(aim.excess(judge.measured([index]))[0])
+            missed += is_hasty and not aim.metric and excesses[-1] > 1
+            if judge.difference or (
+                missed > len(feeds) / 20 and aim.excess(judge.measured())[0] > 1
+            ):
+                break
+        fitted = set(map(id, self.fitting))
+        unseen = [index for index in range(judge.runs) if id(feeds[index]) not in fitted]
+        limits = judge.limits(unseen)
+        return Outcome(
+            judge.verdict(),
+            judge.difference.failure if judge.difference else None,
+            judge.measured(),
+            sum(max(map(len, errors.values())) for errors in judge.samples),
+            judge.agreements,
+            limits,
+            aim.excess(limits)[0],
+            aim.excess(judge.means(unseen))[0],
+            feeds[int(np.argmax(excesses))],
+        )
+
+    def latencies(self, change: Callable[[], None]) -> list[float]:
+        """Of the source, and of the model as a change would leave it; none if either fails."""
+        some = sorted(self.feeds[:_TIMED], key=_size)
+        options = {"optimize": True, "frugal": False}
+        with self.model.journal.scratch():
+            change()
+            with suppress(GraphError):  # a trial says why
+                runners = [_loaded(model, None, options) for model in (self.source, self.model)]
+                return latencies(runners, some[len(some) // 2])
+        return []
+
+
+def _size(feeds: Feeds) -> int:
+    return sum(tensor.size for feed in feeds.values() for tensor in tensors_of(feed))
+
+
+def _loaded(model: Model, values: Sequence[Value] | None, options: dict[str, Any]) -> TrialRunner:
+    with model.journal.scratch():
+        share_draws(model, model)
+        return _Retyping(model, values, **options)
+
+
+class _Retyping(TrialRunner):
+    """Maps the source's feeds to inputs that have been converted too."""
+
+    def __init__(self, model: Model, values: Sequence[Value] | None, **options: Any) -> None:
+        super().__init__(model, values, **options)
+        self._floats = {v.name: v.dtype.numpy for v in model.graph.inputs if v.dtype in FLOATS}
+
+    @np.errstate(over="ignore")
+    def taken(self, feeds: Feeds) -> Results:
+        return {
+            name: feed.astype(self._floats[name], copy=False) if name in self._floats else feed
+            for name, feed in super().taken(feeds).items()
+        }

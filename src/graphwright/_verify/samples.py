@@ -1,0 +1,165 @@
+"""The judge of a change that is meant to cost some error: how much, on inputs like the samples."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from graphwright._errors import GraphError
+from graphwright._ir import Array, Model
+from graphwright._runtime.runner import Feeds, Results, Runner
+from graphwright._verify.caches import Caches
+from graphwright._verify.deviation import Deviation, deviation, worst
+from graphwright._verify.difference import Tolerance
+from graphwright._verify.feed_plan import Variation
+from graphwright._verify.judge import Judge
+from graphwright._verify.measures import Measures, agreement
+from graphwright._verify.verdict import Comparison
+
+Metric: TypeAlias = Callable[[Results, Results, Results], float]
+
+METRIC = ""  # in place of an output's name
+_NEXT = "\0next"  # among the source's results: those of the next step
+_USUAL_SPREAD, _ITS_WEIGHT = 0.15, 2  # of log errors: what is assumed, as if from so many samples
+_WIDEST_MARGIN = 3
+
+
+@dataclass
+class Aim:
+    """`tolerances` are by output, or else there is one for the metric."""
+
+    tolerances: Mapping[str, float]
+    metric: Metric | None
+    measures: Measures
+    caches: Caches
+
+    def expected(self, source: Runner, feeds: Feeds) -> Results:
+        """What a `SampleJudge`'s reference has to answer."""
+        results = source.run(feeds)
+        if self.caches.inputs and self.metric is None:
+            with suppress(GraphError):  # it takes no such step: its caches count as numbers
+                later = source.run(self.caches.next_feeds(feeds, results))
+                results[_NEXT] = {n: x for n, x in later.items() if n not in self.caches.inputs}
+        return results
+
+    def excess(self, errors: Mapping[str, float]) -> tuple[float, str]:
+        """The largest as a multiple of its tolerance, and whose that is."""
+        return max(
+            (errors[name] / max(allowed, sys.float_info.min) if allowed < math.inf else 0, name)
+            for name, allowed in self.tolerances.items()
+        )
+
+
+class SampleJudge(Judge):
+    """Keeps each sample's errors. One that `reports` also keeps the figures that decide nothing."""
+
+    def __init__(
+        self, model: Model, runners: tuple[Runner, Runner], aim: Aim, are_given: bool, reports: bool
+    ) -> None:
+        super().__init__(model, *runners, Tolerance(relative_l2=math.inf), are_given)
+        self.remarks.clear()
+        self._aim, self._reports = aim, reports
+        self.samples: list[dict[str, Array]] = []  # for each set of feeds
+        self.agreements: dict[str, list[tuple[float, float]]] = defaultdict(list)
+
+    def run(self, feeds: Feeds, expected: Results | None = None) -> dict[str, Deviation]:
+        aim, expected, found = self._aim, self.reference.run(feeds), self._found(feeds)
+        later = expected.pop(_NEXT, None)
+        self.runs += 1
+        if isinstance(found, GraphError) or (self._reports and self.doubts()):
+            self._examine(Variation("", feeds), expected, found)
+        if isinstance(found, GraphError):
+            self.samples.append(dict.fromkeys([*aim.tolerances, *expected], np.array([math.inf])))
+            return self.errors
+        caches = aim.caches.inputs if later else {}
+        errors = aim.measures.errors({n: x for n, x in expected.items() if n not in caches}, found)
+        if later:
+            errors |= dict.fromkeys(caches, self._of_next_step(feeds, found, later))
+        for name, result in expected.items() if self._reports else ():
+            self.errors[name] = worst([self.errors[name], deviation(result, found[name])])
+            if name in aim.measures.scores and result.size and result.shape == found[name].shape:
+                self.agreements[name].append(agreement(result, found[name]))
+        if aim.metric:
+            errors[METRIC] = np.array([_checked(aim.metric(expected, found, dict(feeds)))])
+        self.samples.append(errors)
+        return self.errors
+
+    def _of_next_step(self, feeds: Feeds, found: Results, expected: Results) -> Array:
+        later = self._found(self._aim.caches.next_feeds(feeds, found))
+        if isinstance(later, GraphError):
+            return np.array([math.inf])
+        each = self._aim.measures.errors(expected, later).values()
+        return max(each, key=lambda errors: errors.max(initial=0))
+
+    def _of(self, name: str, sets: Collection[int] = ()) -> Array:
+        return np.concatenate([self.samples[i][name] for i in sets or range(len(self.samples))])
+
+    def measured(self, sets: Collection[int] = ()) -> dict[str, float]:
+        """The metric's mean, and the errors that nineteen samples in twenty are within."""
+        errors = {name: self._of(name, sets) for name in self.samples[0]}
+        return {name: float(x.mean()) if name == METRIC else _high(x) for name, x in errors.items()}
+
+    def limits(self, unseen: Collection[int]) -> dict[str, float]:
+        """What may be promised of other inputs. Nothing was fitted to the `unseen` sets."""
+        limit = _mean_limit if self._aim.metric else _limit
+        return {
+            name: limit(self._of(name), self._of(name, unseen)) for name in self._aim.tolerances
+        }
+
+    def means(self, unseen: Collection[int]) -> dict[str, float]:
+        """Far steadier than the limits, from one conversion to the next."""
+        parts = {name: (self._of(name), self._of(name, unseen)) for name in self._aim.tolerances}
+        return {
+            name: max(float(x.sum()) / max(len(x), 1) for x in xs) for name, xs in parts.items()
+        }
+
+    def verdict(self, doubts: Iterable[str] | None = None) -> Comparison:
+        """Each output's own error stands for its relative L2 error."""
+        own = self.measured()
+        self.errors = {name: replace(x, relative_l2=own[name]) for name, x in self.errors.items()}
+        return replace(super().verdict(doubts), variations=0)
+
+
+def _checked(error: Any) -> float:
+    if np.ndim(error) or not isinstance(np.asarray(error).item(), Real):
+        raise GraphError(f"A metric returns one number, not {error!r:.80}.")
+    return math.inf if math.isnan(error) else float(error)
+
+
+def _high(errors: Array) -> float:
+    """Also no less than the mean: a label that changes is a whole error in few samples."""
+    if not errors.size or np.isinf(errors).any():
+        return float(errors.max(initial=0))
+    return float(max(np.quantile(errors, 0.95, method="higher"), errors.clip(max=1).mean()))
+
+
+def _limit(errors: Array, unseen: Array) -> float:
+    """A prediction limit for 99 samples in 100, with the errors above the median as log-normal."""
+    if not 0 < (high := _high(errors)) < math.inf:
+        return high
+    logs, others = (
+        np.log(x.clip(high / 1000)) for x in (errors, unseen if unseen.size else errors)
+    )
+    count, centre = len(logs), np.median(logs)
+    squares = 2 * np.square((logs - centre).clip(0)).sum() + _ITS_WEIGHT * _USUAL_SPREAD**2
+    spread = math.sqrt(squares / (count - 1 + _ITS_WEIGHT))
+    # The normal quantile, widened for a centre and a spread that are estimates.
+    factor = 2.33 * math.sqrt(1 + 1 / count) * (1 + 2 / (count + 8))
+    limit = math.exp(max(centre, np.median(others)) + factor * spread)
+    return min(max(limit, high), _WIDEST_MARGIN * high)
+
+
+def _mean_limit(errors: Array, unseen: Array) -> float:
+    """Two standard errors above the mean."""
+    if len(errors) < 2 or not np.isfinite(errors).all():
+        return float(errors.max())
+    margin = 2 * errors.std(ddof=1) / math.sqrt(len(errors))
+    return float(max(errors.mean(), unseen.mean()) + margin)
