@@ -190,14 +190,15 @@ class Judge:
             return Finding()
         plainly = [n for n in apart if difference(expected[n], found[n], self.tolerance)]
         plainly *= not variation.is_extreme
+        # Steps first: a fault shows in one run there, and only after every draw of noise here.
+        finding = self.by_steps(variation.feeds, list(apart)) if plainly else None
+        if finding and finding.difference:
+            return finding
         wrong = plainly * (not self.tolerance.excuses_rounding)
-        wrong = wrong or self.rounding.faults(variation.feeds, expected, found, apart)
-        if not (wrong or plainly):
-            return Finding()
-        finding = self.by_steps(variation.feeds, wrong or list(apart))
-        if wrong and not (finding and finding.difference):
+        if wrong := wrong or self.rounding.faults(variation.feeds, expected, found, apart):
+            finding = finding if plainly else self.by_steps(variation.feeds, wrong)
             detail = difference(expected[wrong[0]], found[wrong[0]], apart[wrong[0]])
-            return Finding(Difference(wrong[0], str(detail)))
+            return Finding((finding and finding.difference) or Difference(wrong[0], str(detail)))
         errors = {name: deviation(expected[name], found[name]).relative_l2 for name in plainly}
         return finding or Finding(amplified=errors)
 
