@@ -31,6 +31,7 @@ CLASSICAL = [
     "float[h] x, int64[n,w] i | y = ArrayFeatureExtractor(x, i)",
     "int64[n,h] x | y = Scaler<scale=[1.0], offset=[0.0]>(x)",
     'double[n,h] x | y = Normalizer<norm="L1">(x)',
+    *(f'float[n,h] x | y = Normalizer<norm="{norm}">(x)' for norm in ("MAX", "L1", "L2")),
     'int64[n] x | y = CategoryMapper<cats_int64s=[0], cats_strings=["a"]>(x)',
     'string[n] x | y = LabelEncoder<keys_strings=["a"], values_floats=[1.0]>(x)',
     "int64[n,h] x | y = OneHotEncoder<cats_int64s=[0,1,2]>(x)",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -11,12 +12,32 @@ from onnx import ModelProto
 from graphwright._collector import collector_paused
 from graphwright._errors import GraphError, ShapeError, UnknownOperatorError, warn
 from graphwright._inference import infer_model
-from graphwright._ir import Graph, Model
+from graphwright._inference.descriptions import by_name
+from graphwright._ir import Graph, Model, Node
 from graphwright._schemas.catalogue import history
 from graphwright._serde.limits import check_calls
 from graphwright._serde.reader import Reader
 
 _MOST_WARNINGS = 5
+# What the specification forbids and onnxruntime does not check, in the words of our errors.
+_UNCHECKED = by_name(
+    {
+        "Attention": "needs qk_matmul_output_mode",
+        "AveragePool LpPool MaxPool": "window that fits",
+        "Compress": "needs condition",
+        "Constant": "has no attribute 'value_",
+        "ConstantOfShape Expand": "to be a vector",
+        "DequantizeLinear QuantizeLinear": r"_scale to have shape \[\]",
+        "GridSample": "rank 4, but it has rank 5",
+        "GroupNormalization": "to have shape",
+        "NegativeLogLikelihoodLoss ScatterElements ScatterND": "needs reduction",
+        "Pad": "it is 'wrap'",
+        "PRelu SkipLayerNormalization SkipSimplifiedLayerNormalization": "to broadcast to",
+        "ReverseSequence": "needs batch_axis",
+        "SoftmaxCrossEntropyLoss": "needs (reduction|weights)",
+        "SplitToSequence": "needs split to have rank",
+    }
+)
 
 # A function is asked only once a node is proven faulty, and is given the inferred model.
 Strict: TypeAlias = bool | Callable[[Model], bool]
@@ -27,10 +48,11 @@ class Fault:
     message: str
     error: GraphError | None  # None for what has been corrected
     graph: Graph
+    is_tolerated: bool = False  # by onnxruntime, for all that is known
 
     @property
     def is_proven(self) -> bool:
-        """Whether no runtime could run the node, whatever operators and sizes it has."""
+        """Whether the node is invalid, whatever operators a runtime has and whatever sizes."""
         error = self.error
         if isinstance(error, ShapeError):
             return not error._rests_on_symbols
@@ -50,7 +72,7 @@ def accept(reader: Reader, strict: Strict) -> Model:
     reader.require_sound()
     remarks: dict[str, None] = {}
     for fault in find_faults(reader):
-        is_grave = fault.is_proven and fault.graph is reader.model.graph
+        is_grave = fault.is_proven and not fault.is_tolerated and fault.graph is reader.model.graph
         if is_grave and callable(strict):
             strict = strict(reader.model)
         if is_grave and strict:
@@ -85,9 +107,17 @@ def _faults_within(outermost: Graph, where: str) -> Iterator[Fault]:
         if graph.may_run:
             place = f" in {graph.name!r}{where}" if graph.parent else where
             for node, error in graph.faults.items():
-                yield Fault(f"At the {node.label}{place}: {error.message}", error, graph)
+                message = f"At the {node.label}{place}: {error.message}"
+                yield Fault(message, error, graph, _is_tolerated(node, error))
             for text in graph.corrections.values():
                 yield Fault(text, None, graph)
+
+
+def _is_tolerated(node: Node, error: GraphError) -> bool:
+    """Kernels also leave early, unchecked, on empty operands."""
+    if isinstance(error, ShapeError) and any(v and 0 in (v.shape or ()) for v in node.inputs):
+        return True
+    return node.op_type in _UNCHECKED and bool(re.search(_UNCHECKED[node.op_type], error.message))
 
 
 def unchecked_operators(model: Model) -> list[str]:

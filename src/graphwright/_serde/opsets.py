@@ -7,7 +7,9 @@ from functools import cache
 
 from onnx import FunctionProto, ModelProto, OperatorSetIdProto, helper
 
-from graphwright._ir import DataType, Graph, Model, canonical_domain
+from graphwright._ir import DataType, Graph, Model, Tensor, Value, canonical_domain
+from graphwright._ir.dtypes import FLOATS
+from graphwright._ir.rewiring import Rewirer
 from graphwright._ir.type_protos import type_to_proto
 from graphwright._ir.types import MapType, OptionalType, SequenceType, TensorType, Type
 from graphwright._schemas import first_use_version
@@ -47,6 +49,19 @@ def import_missing(model: Model, used: Iterable[tuple[Graph, str, str]]) -> list
         root.opsets[domain] = version
         user = "The model" if root is model.graph else f"The function {root.name!r}"
         remarks.append((root, f"{user} uses the domain {domain} without importing it"))
+    return remarks
+
+
+def store_old_constants(graph: Graph) -> list[tuple[Graph, str]]:
+    """Before opset 9 a Constant is a float. onnxruntime takes any other as an initializer."""
+    remarks = []
+    for node in list(graph.nodes) if graph.opsets.get("", 9) < 9 else ():
+        is_constant = (node.domain, node.op_type) == ("", "Constant") and not node.inputs
+        match node.outputs, is_constant and node.attributes.get("value"):
+            case [Value() as value], Tensor() as tensor if tensor.dtype not in FLOATS:
+                remarks.append((graph, f"The {node.label} is {tensor.dtype.label} before opset 9"))
+                Rewirer(()).make_constant(value, tensor)
+                graph.remove(node)
     return remarks
 
 

@@ -44,7 +44,7 @@ from graphwright._serde.dim_labels import define_input_sizes
 from graphwright._serde.fragments import as_text, read_notes
 from graphwright._serde.ir_versions import IR_WITH_CONSTANTS
 from graphwright._serde.limits import too_deep
-from graphwright._serde.opsets import import_missing, read_opsets
+from graphwright._serde.opsets import import_missing, read_opsets, store_old_constants
 from graphwright._serde.references import link_training, read_quantization
 from graphwright._serde.sharding import read_sharding
 
@@ -100,6 +100,7 @@ class Reader:
                 self._defect(f"The function {function.name!r} is defined twice.")
             model.functions[made.key] = made
         self.corrections = import_missing(model, self._not_imported)
+        self.corrections += store_old_constants(model.graph)
 
     def require_sound(self) -> None:
         if self.defects:

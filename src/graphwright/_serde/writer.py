@@ -47,7 +47,7 @@ from graphwright._serde.opsets import ir_version_of_dtype, ir_version_of_type, w
 from graphwright._serde.references import rename_in_training, write_quantization
 from graphwright._serde.shadows import rename_clashes
 from graphwright._serde.sharding import IR_WITH_DEVICES, add_configurations, write_sharding
-from graphwright._serde.written_types import declared_proto, merged_proto
+from graphwright._serde.written_types import declared_proto, merged_proto, upset_by_shapes
 
 # Metadata to write beside a graph's, node's or value's own.
 Annotations: TypeAlias = Mapping[object, Mapping[str, str]]
@@ -68,7 +68,9 @@ class Writer:
     def __init__(
         self, model: Model, annotations: Annotations | None = None, all_types: bool = True
     ) -> None:
-        self._hides_shapes = model.hides_shapes or any(g.is_doomed for g in model.graphs())
+        self._unsized = upset_by_shapes(model)
+        is_doomed = any(graph.is_doomed for graph in model.graphs())
+        self._hides_shapes = model.hides_shapes or is_doomed or bool(self._unsized)
         # Otherwise only those of values that have notes or annotations.
         self._all_types = all_types and not self._hides_shapes
         self._model = model
@@ -329,7 +331,8 @@ class Writer:
         if (added := self._annotations.get(value)) or value.notes:
             write_notes(proto, value.notes, added)
         proto.name, written = value.name, proto.type
-        if value.notes is None or value.notes.declared is None:
+        is_unsized = self._unsized.get(value) and not value.is_output
+        if value.notes is None or value.notes.declared is None or is_unsized:
             is_hidden = self._hides_shapes and value.producer is not None and not value.is_output
             write_type(written, shapeless(value.type) if is_hidden else value.type)
         elif (

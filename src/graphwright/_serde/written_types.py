@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from onnx import TypeProto
 
 from graphwright._dims import VARIES, Kind, symbols_of
 from graphwright._inference.declared import disproves
-from graphwright._ir import TensorType, Value
+from graphwright._ir import DataType, Model, Node, TensorType, Value
 from graphwright._ir.type_protos import type_to_proto, write_size
+
+_UPSET: dict[str, Callable[[Node], bool]] = {
+    # It runs in place, and loses every minus sign.
+    "Normalizer": lambda node: node.attributes.get("norm") == "L2",
+    # Its inference reads constant axes as int64, and the model does not load.
+    "Pad": lambda node: (axes := node.input(3)) is not None and axes.dtype is DataType.DT_INT32,
+}
 
 
 def declared_proto(value: Value) -> TypeProto:
@@ -57,6 +66,20 @@ def merged_proto(value: Value, keep_names: bool, sharpen: bool) -> TypeProto:
             if not (keep_names and is_invented):
                 write_size(dim, ours)
     return proto
+
+
+def upset_by_shapes(model: Model) -> dict[Value, bool]:
+    """The results of nodes that onnxruntime gets wrong where it knows the shapes around them.
+
+    Each comes with whether a shape that is declared for it would be new to the file.
+    """
+    return {
+        value: not (graph.layout and value in graph.layout.value_info)
+        for graph in model.graphs()
+        for node in graph.nodes
+        if node.op_type in _UPSET and _UPSET[node.op_type](node)
+        for value in filter(None, node.outputs)
+    }
 
 
 def _is_of_a_bodys_interface(value: Value) -> bool:
