@@ -15,6 +15,11 @@ ROWS = "float[n,5] x"
     [
         (f"{IMAGE}, float[2,3,1,1] k | y = Conv(x, k)", "input channels, but X has 4 and W has 3"),
         (f"{IMAGE}, float[3,2,1,1] k | y = Conv<group=2>(x, k)", "multiple of group"),
+        (f"{ROWS} | y = Mod(x, x)", "fmod=1 for float32 before opset 28"),
+        (
+            "float[3,2,3] t, int64[4] s = {2, 1, 4, 4} | y = AffineGrid(t, s)",
+            r"\[2, 2, 3\]",
+        ),
         (f"{IMAGE}, float[2,4,1] k | y = Conv(x, k)", "W to have rank 4"),
         (f"{IMAGE}, float[2,4,9,1] k | y = Conv(x, k)", "window that fits"),
         (f"{IMAGE}, float[2,4,1,1] k, float[3] b | y = Conv(x, k, b)", r"B to have shape \[2\]"),
@@ -76,3 +81,12 @@ def test_an_operand_of_unknown_rank_takes_the_rank_that_the_operator_needs():
     y = gw.op.Conv(builder.create_input(shape=None), builder.create_input(shape=[2, 3, 1, 1]))
     assert len(y.shape) == 4
     assert y.shape[1] == 2
+
+
+def test_a_mask_may_stop_short_of_the_keys_only_from_opset_24():
+    call = "float[1,4,8,8] x, bool[8,7] m | y = Attention(x, x, x, m)"
+    assert dims(gw.GraphBuilder(call_model(call, 24)).outputs[0]) == (1, 4, 8, 8)
+    b = gw.GraphBuilder(opset=23)
+    x = b.create_input(shape=[1, 4, 8, 8])
+    with pytest.raises(gw.ShapeError, match=r"attn_mask to broadcast to \[1, 4, 8, 8\]"):
+        gw.op.Attention(x, x, x, b.create_input(data_type=bool, shape=[8, 7]))

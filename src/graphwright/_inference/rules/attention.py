@@ -102,8 +102,9 @@ def attention(
     require_shape(past_value, "past_value", (batch, v[1], past, v[3]))
     require_shape(lengths, "nonpad_kv_seqlen", (batch,))
     total = past + k[2]
-    if mask is not None and mask.shape:  # its last axis may stop short
-        covered = total if at_least(total, mask.shape[-1]) is False else mask.shape[-1]
+    if mask is not None and mask.shape:
+        may_stop_short = call.version >= 24 and at_least(total, mask.shape[-1]) is not False
+        covered = mask.shape[-1] if may_stop_short else total
         require_broadcast_to(mask, "attn_mask", (batch, heads, length, covered))
     return [
         (batch, length, heads * v[3]) if is_packed else (batch, heads, length, v[3]),
@@ -184,7 +185,7 @@ def rotary_embedding(
         raise conflict(message, width)
     table = (*[None] * (1 if positions else 2), (rotary_embedding_dim or width) // 2)
     require_shape(cos, "cos_cache", table)
-    require_shape(sin, "sin_cache", table)
+    require_shape(sin, "sin_cache", cos.shape or table)
     require_shape(positions, "position_ids", (shape[0], shape[-2]))
     return shape
 

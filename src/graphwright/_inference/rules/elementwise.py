@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 from graphwright._dims import Size
-from graphwright._errors import DTypeError
+from graphwright._errors import DTypeError, SchemaError
 from graphwright._inference.call import Call
 from graphwright._inference.checks import element_type, require_broadcast_to
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._inference.flops import output_size, per_output
 from graphwright._ir import Node, Shape, TensorType, Type
+from graphwright._ir.dtypes import FLOATS
 
 _UNARY = (
     *("Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "BitwiseNot", "Ceil", "Celu"),
@@ -39,7 +40,7 @@ _binary = partial(describe, traits=_BROADCASTS, flops=_combining)
 _commutative = partial(_binary, traits=_BROADCASTS | Trait.COMMUTATIVE)
 
 
-@_binary("BitShift", "Div", "Mod", "Pow", "Sub")
+@_binary("BitShift", "Div", "Pow", "Sub")
 @_binary("Mean", "Sum")  # which round otherwise in another order
 @_commutative("Add", "And", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Mul", "Or", "Xor")
 @_binary("Equal", traits=_BROADCASTS | Trait.COMPARES | Trait.COMMUTATIVE)
@@ -56,6 +57,14 @@ def broadcasting(*operands: TensorType, call: Call) -> Shape | None:
     if call.opset < 7:  # only the second operand was broadcast
         return operands[0].shape
     return call.broadcast([operand.dims for operand in operands])
+
+
+@_binary("Mod")
+def remainder(a: TensorType, b: TensorType, *, fmod: int, call: Call) -> Shape | None:
+    if a.dtype in FLOATS and not fmod and call.version < 28:
+        hint = "`%` gives Python's remainder at any opset."
+        raise SchemaError(f"needs fmod=1 for {a.dtype.label} before opset 28.", hint=hint)
+    return broadcasting(a, b, call=call)
 
 
 @describe("Identity", traits=Trait.ELEMENTWISE | Trait.MOVES | Trait.VIEW, flops=0)

@@ -146,7 +146,7 @@ def affine_grid(theta: TensorType, *, call: Call) -> Shape | None:
     if len(size) not in (4, 5):
         raise ShapeError(f"needs 4 or 5 values for size, but it has {len(size)}.")
     batch, _, *spatial = size
-    require_shape(theta, "theta", (None, len(spatial), len(spatial) + 1))
+    require_shape(theta, "theta", (batch, len(spatial), len(spatial) + 1))
     return (batch, *spatial, len(spatial))
 
 
