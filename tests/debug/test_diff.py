@@ -189,3 +189,10 @@ def test_the_command_has_the_exit_codes_of_diff(command, tmp_path):
     assert status == 1 and output.endswith("1 node changed.\n") and "\x1b" not in output
     b.write_bytes(b"no model")
     assert [command("diff", a, other)[0] for other in (b, tmp_path / "none", "-")] == [2, 2, 2]
+
+
+def test_a_builder_with_a_function_equals_its_own_file(tmp_path):
+    b = gw.GraphBuilder()
+    b.set_output(gw.function(lambda h: h * 2, name="double")(b.create_input(shape=[4])), name="y")
+    b.save(path := tmp_path / "m.onnx")
+    assert not gw.diff(b, path)

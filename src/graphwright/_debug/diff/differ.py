@@ -115,10 +115,16 @@ class _Differ:
     def _storage(self) -> Iterator[Change]:
         """Of the constants that have stayed the same."""
         sides = zip(*(pair for pair, is_equal in self.weights.items() if is_equal), strict=True)
-        counts = [Counter(value.producer is None for value in set(side)) for side in sides]
+        counts = [Counter(map(_is_saved_as_initializer, set(side))) for side in sides]
         if counts and counts[0] != counts[1]:
             texts = [f"{c[True]} initializers and {c[False]} Constant nodes" for c in counts]
             yield Change("changed", "model", "constants", f"equal constants: {' -> '.join(texts)}")
+
+
+def _is_saved_as_initializer(value: Value) -> bool:
+    """A function has none."""
+    graph = value.graph
+    return not value.producer and bool(graph and (graph.parent or graph is graph.model.graph))
 
 
 class _GraphDiffer:
