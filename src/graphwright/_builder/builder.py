@@ -160,6 +160,9 @@ def load(path: PathLike, *, strict: bool = True) -> GraphBuilder:
         path: Its extension chooses the form: binary, JSON, protobuf text or ONNX's syntax.
         strict: With False, a faulty node opens with a warning instead of an error.
     """
+    if not isinstance(path, str | os.PathLike):
+        kind = type(path).__name__
+        raise TypeError(f"load takes a path, not a {kind}. GraphBuilder(proto) opens a proto.")
     return builder_of(load_model(path, strict))
 
 

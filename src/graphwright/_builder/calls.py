@@ -104,7 +104,7 @@ class Calls(Bodies, ExampleValues):
         self._check_own_interface("input")
         index = _free_index(self._inputs, index)
         name = f"input_{index}" if name is None else name
-        self._space.check_new_name(name)
+        self._space.check_new_name(name, is_interface=True)
         check_format(format)
         with self._space.transaction():
             type_ = TensorType(as_data_type(data_type), self._read_shape(shape))
@@ -194,13 +194,13 @@ class Calls(Bodies, ExampleValues):
     def _add_output(self, output: Value, index: int, name: str | None) -> None:
         name = None if name == output.name else name
         if name is not None:
-            self._space.check_new_name(name)
+            self._space.check_new_name(name, is_interface=True)
         # A name that callers or other code may already rely on is kept, behind an Identity.
         keeps_name = name and not _is_named_after_its_node(output)
         if output.is_output or output.graph is not self._graph or keeps_name:
             identity = self._space.operator("", "Identity")
-            output = self._space.add_node(identity, [output], None, [name or ""]).output
-        elif name:
+            output = self._space.add_node(identity, [output], None, [""]).output
+        if name:
             self._graph.rename(output, name)
         self._graph.add_output(output, self._outputs.claim(index))
 
@@ -216,7 +216,7 @@ class Calls(Bodies, ExampleValues):
         if not isinstance(dtype, TypeProto):
             return self.create_input(name=name, data_type=dtype, shape=shape).value_name
         self._check_own_interface("input")
-        self._space.check_new_name(name)
+        self._space.check_new_name(name, is_interface=True)
         value, type_ = Value(name), self._read_type(dtype, shape)
         notes = value.noted()
         notes.declared, notes.declared_proto = type_, dtype.SerializeToString()

@@ -13,6 +13,7 @@ from onnx import ModelProto
 from graphwright._builder.state import Named, NodeLike, State
 from graphwright._eager import TensorHolder, Workspace, hold
 from graphwright._eager.handle import Holders
+from graphwright._eager.subgraphs.imports import require_constants_fit
 from graphwright._eager.workspace import require_visible
 from graphwright._errors import GraphError
 from graphwright._inference.editing import editing, transaction
@@ -184,6 +185,8 @@ class Edits(State):
                 self._model.journal.drop(self._model.functions, (call.domain, call.op_type, ""))
                 if not had_domain and "local" not in guest.opsets:
                     self._model.journal.drop(self._graph.opsets, "local")
+            else:
+                require_constants_fit(self._model.functions[call.domain, call.op_type, ""])
         return Holders([hold(self._space, value) for value in outputs])
 
     def inline_functions(self) -> None:

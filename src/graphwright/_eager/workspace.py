@@ -236,14 +236,18 @@ class Workspace:
                 self.check_new_name(name)
                 seen.add(name)
 
-    def check_new_name(self, name: str) -> None:
+    def check_new_name(self, name: str, is_interface: bool = False) -> None:
+        """An input or output may take a name that was given up, since callers know it."""
         if not isinstance(name, str) or not name:
             raise GraphError(f"A name must be a string that is not empty, not {name!r}.")
-        if self.model.names.get(name):
+        if self.model.names.get(name) and not (is_interface and self._is_given_up(name)):
             raise GraphError(
                 f"The name {name!r} is already used, and a name is never used twice.",
                 hint=f"unique_name({name!r}) gives a free one.",
             )
+
+    def _is_given_up(self, name: str) -> bool:
+        return not (self.graph.find(name) or any(name in g.values for g in self.model.graph.walk()))
 
     def find(self, name: str) -> Value:
         value = self.graph.values.get(name) or self.graph.find(name)

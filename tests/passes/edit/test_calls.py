@@ -95,3 +95,25 @@ def test_an_argument_must_fit_the_called_models_input(dtype, shape, error):
     with pytest.raises(error, match=r"The input 'x' of 'guest' is float32\[n, 3\], but got"):
         b.call_model(guest, [b.create_input(data_type=dtype, shape=shape)])
     b.call_model(guest, [b.create_input(data_type=np.float32, shape=[5, "n"])])
+
+
+def test_a_function_below_opset_9_cannot_hold_an_integer_constant():
+    model = parse("g (float[2] x) => (float[1,2] y) <int64[2] s = {1,2}> { y = Reshape(x, s) }", 8)
+    b = gw.GraphBuilder(opset=8)
+    x = b.create_input(name="x", shape=[2])
+    reshaped = gw.function(lambda h: h.reshape(1, 2))
+    for call in (lambda: b.call_model(model, [x]), lambda: reshaped(x)):
+        with pytest.raises(gw.SchemaError, match="can only hold floats"):
+            call()
+    b.set_output(b.call_model(model, [x], inline=True)[0], name="y")
+    assert judge(b.to_onnx(), {"x": np.ones(2, np.float32)})["y"].tolist() == [[1, 1]]
+
+
+def test_an_input_or_output_takes_a_name_that_was_given_up():
+    b = open_text("g (float[2] x) => (float[2] y) { y = Neg(x) }")
+    b.rename({"x": "old_x", "y": "old_y"})
+    b.set_output(b.value("old_y") + b.create_input(name="x", shape=[2]), name="y")
+    with pytest.raises(gw.GraphError, match="already used"):
+        b.set_output(b.value("x"), name="old_y")
+    feeds = {"old_x": np.float32([1, 2]), "x": np.float32([10, 10])}
+    assert judge(b.to_onnx(), feeds)["y"].tolist() == [9, 8]

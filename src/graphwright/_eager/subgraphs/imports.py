@@ -29,6 +29,7 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
+from graphwright._ir.dtypes import FLOATS
 from graphwright._ir.model import FunctionKey
 from graphwright._ir.order import walk_nodes
 from graphwright._ir.rewiring import make_own_outputs
@@ -85,10 +86,23 @@ def import_function(
     used = {"", *(node.domain for node in walk_nodes(body))}
     body.opsets.update({d: version for d, version in space.graph.opsets.items() if d in used})
     function = Function(source.domain, name, body, source.overload, dict(source.attributes))
+    require_constants_fit(function)
     function.fingerprint = fingerprint
     model.journal.put(model.functions, function.key, function)
     infer_graph(body)
     return function
+
+
+def require_constants_fit(function: Function) -> None:
+    """A function's initializers are saved as Constant nodes, which were floats before opset 9."""
+    opset = function.body.opsets.get("", 9)
+    for value in function.body.initializers if opset < 9 else ():
+        if value.dtype not in FLOATS:
+            raise SchemaError(
+                f"The function {function.name!r} has the {value.dtype.label} constant "
+                f"{value.name!r}, but at opset {opset} a function can only hold floats.",
+                hint="use opset 9 or later, or call_model's inline=True.",
+            )
 
 
 class _Variants:
