@@ -116,3 +116,48 @@ def test_an_old_integer_constant_becomes_an_initializer(opset):
 def test_load_says_what_opens_a_proto():
     with pytest.raises(TypeError, match=r"not a ModelProto\. GraphBuilder\(proto\)"):
         gw.load(onnx.ModelProto())
+
+
+OTHER = onnx.numpy_helper.from_array(np.float32([5, 6]), "w")
+CONSTANT = onnx.helper.make_node("Constant", [], ["w"], value=OTHER)
+
+
+def stored_twice(graph):
+    graph.initializer.append(OTHER)
+
+
+def unnamed(graph):
+    graph.initializer.append(onnx.numpy_helper.from_array(np.float32([5, 6])))
+
+
+def stored_and_constant(graph):
+    graph.node.insert(0, CONSTANT)
+
+
+def input_and_constant(graph):
+    del graph.initializer[:]
+    graph.input.append(onnx.helper.make_tensor_value_info("w", 1, [2]))
+    graph.node.insert(0, CONSTANT)
+
+
+def unknown_attribute(graph):
+    graph.node[0].attribute.append(onnx.helper.make_attribute("exporter", 1))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        stored_twice,
+        unnamed,
+        stored_and_constant,
+        input_and_constant,
+        unknown_attribute,
+    ],
+)
+def test_an_exporters_slip_keeps_its_results(change):
+    text = "g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> { y = LayerNormalization(x, w) }"
+    model, feeds = parse(text, 17), {"x": np.float32([1, -2])}
+    change(model.graph)
+    with pytest.warns(gw.GraphWarning):
+        b = gw.GraphBuilder(model)
+    np.testing.assert_array_equal(judge(b.to_onnx(), feeds)["y"], judge(model, feeds)["y"])

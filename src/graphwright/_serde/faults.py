@@ -25,7 +25,7 @@ _UNCHECKED = by_name(
         "Attention": "needs qk_matmul_output_mode",
         "AveragePool LpPool MaxPool": "window that fits",
         "Compress": "needs condition",
-        "Constant": "has no attribute 'value_",
+        "Constant LayerNormalization": "has no attribute|one value attribute",
         "ConstantOfShape Expand": "to be a vector",
         "DequantizeLinear QuantizeLinear": r"_scale to have shape \[\]",
         "GridSample": "rank 4, but it has rank 5",

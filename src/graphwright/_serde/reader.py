@@ -78,6 +78,7 @@ class Reader:
         self._configurations = {c.name: c.SerializeToString() for c in proto.configuration}
         self.defects: list[GraphError] = []
         self.repeats: list[Repeat] = []
+        self.corrections: list[tuple[Graph, str]] = []
         self.model = model = Model(as_text(proto.graph.name), read_opsets(proto.opset_import))
         if not model.opsets and proto.ir_version in (1, 2):
             model.opsets[""] = 1
@@ -99,7 +100,7 @@ class Reader:
             if (first := seen.setdefault(made.key, function)) is not function and first != function:
                 self._defect(f"The function {function.name!r} is defined twice.")
             model.functions[made.key] = made
-        self.corrections = import_missing(model, self._not_imported)
+        self.corrections += import_missing(model, self._not_imported)
         self.corrections += store_old_constants(model.graph)
 
     def require_sound(self) -> None:
@@ -151,26 +152,43 @@ class Reader:
             kind = Kind.INVENTED if graph.parent else Kind.INPUT
             value.set_type(self._declare(value, info, kind), None)
             layout.inputs.append(value)
-        without_default = set(layout.inputs)
-        lists_constants = 0 < self.model.ir_version < IR_WITH_CONSTANTS
-        stored: list[tuple[str, Any, Callable[[Any], Tensor]]]
-        stored = [(t.name, t, self._read_tensor) for t in proto.initializer]
-        stored += [(t.values.name, t, self._read_sparse) for t in proto.sparse_initializer]
-        for name, tensor_proto, read in stored:
-            listed = graph.values.get(name)
-            value = listed if listed and listed in without_default else self._define(graph, name)
-            without_default.discard(value)
-            try:
-                graph.set_default(value, tensor := read(tensor_proto))
-            except GraphError as error:
-                self.defects.append(error)
-                continue
-            if value is not listed or lists_constants:
-                value.set_tensor(tensor)
+        for tensor in proto.initializer:
+            self._store(graph, tensor.name, tensor, self._read_tensor)
+        for sparse in proto.sparse_initializer:
+            self._store(graph, sparse.values.name, sparse, self._read_sparse)
         graph.set_inputs([value for value in layout.inputs if value.tensor is None])
         if graph.parent is None:
             for value in graph.inputs:
                 value.set_type(name_open_sizes(value, value.type), None)
+
+    def _store(self, graph: Graph, name: str, proto: Any, read: Callable[[Any], Tensor]) -> None:
+        """Of two tensors with one name the last counts, as in onnxruntime."""
+        if not name:
+            self.corrections.append((graph, "An initializer has no name, so nothing can read it"))
+            return
+        known = graph.values.get(name)
+        if known in graph.initializers:
+            self.corrections.append((graph, f"The tensor {name!r} is stored twice"))
+        value = known or self._define(graph, name)
+        is_constant = not known or value.tensor or 0 < self.model.ir_version < IR_WITH_CONSTANTS
+        try:
+            graph.set_default(value, tensor := read(proto))
+        except GraphError as error:
+            self.defects.append(error)
+            return
+        if is_constant:
+            value.set_tensor(tensor)
+
+    def _restates(self, graph: Graph, proto: NodeProto) -> bool:
+        """Stores a Constant that has the name of an input or initializer, as onnxruntime does."""
+        value, kinds = graph.values[proto.output[0]], [a.type for a in proto.attribute]
+        is_constant = (proto.domain, proto.op_type, kinds) == ("", "Constant", [_A.TENSOR])
+        if not is_constant or not (value in graph.initializers or value in graph.inputs):
+            return False
+        self.corrections.append((graph, f"A Constant node has the name of {value.name!r}"))
+        self._store(graph, value.name, proto.attribute[0].t, self._read_tensor)
+        graph.set_inputs([value for value in graph.inputs if value.tensor is None])
+        return True
 
     def _define(self, graph: Graph, name: str) -> Value:
         if name in graph.values or not name or type(name) is not str:
@@ -235,6 +253,8 @@ class Reader:
             if parent is not None:
                 shadowing.update(n for n in names if n not in values and parent.find(n))
             if len(names) == 1 and names[0] and not shadowing:  # nearly every node
+                if names[0] in values and self._restates(graph, proto):
+                    continue
                 made = [self._define(graph, names[0])]
             else:
                 made = [self._define(graph, n) if n and n not in shadowing else None for n in names]
