@@ -41,20 +41,24 @@ def test_height_and_width_that_equal_other_sizes(fn):
     assert "runs at h = 5, and at w = 5" in str(report)
 
 
+def named(x, array, name):
+    return x.get_owner_builder().create_const(array, name=name)
+
+
 def attention(x, mask):
     n, s, _ = x.shape
     q = x.reshape(n, s, 2, 2).transpose(0, 2, 1, 3)
     hidden = (1 - op.Expand(mask.reshape(n, 1, 1, s), [n, 1, s, s])) * -30
     y = op.Softmax(q @ q.transpose(0, 1, 3, 2) + hidden) @ q
     y = y.transpose(0, 2, 1, 3).reshape(n * s, 4) @ weights(4, 4)
-    return op.Add(y.reshape(n, s, 4), zeros(n, s, 4), name="table"), op.Gather(x, 0, axis=1)
+    return y.reshape(n, s, 4) + named(x, zeros(n, s, 4), "zeros"), op.Gather(x, 0, axis=1)
 
 
 def positions(x, mask):
     n, s, _ = x.shape
     table = x.get_owner_builder().create_const(weights(16, 4))
-    placed = op.Add(x, op.Gather(table, np.arange(s)[None] + 2), name="table")
-    return op.Concat(placed, zeros(n, s, 1), mask[..., None], axis=2, name="joined")
+    placed = x + op.Gather(table, named(x, np.arange(s)[None] + 2, "places"))
+    return op.Concat(placed, named(x, zeros(n, s, 1), "zeros"), mask[..., None], axis=2)
 
 
 def picked(x, mask):
@@ -74,7 +78,7 @@ def test_sequences(fn, old):
         TOKENS | {"mask": ("n", "seq")},
         {"n": 1, "seq": old},
         {"n": 3, "seq": 7},
-        keep=["table", "joined"],
+        keep=["zeros", "places"],
     )
 
 

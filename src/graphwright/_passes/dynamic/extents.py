@@ -7,22 +7,20 @@ force it.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import cast
 
 from graphwright._dims import Dim, Size, is_invented, product, substitute, symbols_of, upper
 from graphwright._errors import Refusal
-from graphwright._inference.axes import Axis, dims, has_signature, rank, stated_axes
+from graphwright._inference.axes import Axis, dims, has_signature
 from graphwright._inference.call import call_of
 from graphwright._inference.declared import restate
-from graphwright._inference.descriptions import Trait
 from graphwright._inference.graphs import infer_node
-from graphwright._inference.operators import has_trait
 from graphwright._inference.revision import without_sizes
 from graphwright._ir import UNKNOWN, Graph, Node, Shape, Type, Value, sorted_nodes
-from graphwright._ir.order import ancestors, successors
-from graphwright._ir.reachability import reachable
+from graphwright._ir.order import ancestors
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims, quotient, through_axes
 from graphwright._passes.dynamic.doubts import Doubts
@@ -37,19 +35,15 @@ class ExtentRepairs:
     def __init__(
         self, graph: Graph, olds: Mapping[Dim, int], findings: Findings, keep: Collection[str]
     ) -> None:
-        self._graph, self._olds, self._findings = graph, dict(olds), findings
-        self._keep = frozenset(keep)
+        self._graph, self._olds, self._findings, self._keep = graph, olds, findings, keep
         self._symbols = frozenset().union(*map(symbols_of, olds))
         values = [value for inner in graph.walk() for value in inner.values.values()]
         self._frozen: dict[Value, Type] = {value: value.type for value in values}
         self._contents = {value: value.content for value in values}
         self._shapes = {value: known_dims(value) for value in values}
-        self._merges: dict[Size, dict[Node, tuple[Size, ...]]] = {}  # factors, outermost first
-        self._resized: dict[Node, list[Size]] = {}  # to sizes that a later node has to confirm
-        self._tables: dict[Node, list[Value]] = {}  # constants that were continued for it
-        self._seen: dict[Size, None] = {}  # the free sizes so far
+        self._merges: dict[Size, dict[Node, Shape]] = defaultdict(dict)  # factors, in order
         self._lost: set[Value] = set()  # behind a blocker, so that their old sizes say nothing
-        self._mender = Mender(graph)
+        self._mender = Mender(graph, keep)
 
     def run(self) -> None:
         graph = self._graph
@@ -57,33 +51,12 @@ class ExtentRepairs:
             if not self._lost.isdisjoint(node.reads()):
                 self._go_past(node)
             elif any(map(self._has_changed, node.reads())):
-                self._seen.update((s, None) for v in node.inputs for s in self._free_sizes(v))
                 with self._findings.watching(node):
                     self._repair(node)
                 self._infer(node)
                 for body in (inner for each in node.bodies for inner in each.walk()):
                     self._check(body)
-        self._doubt()
-
-    def _doubt(self) -> None:
-        doubts, blockers = Doubts(self._graph.model, self._olds, self._frozen), {}
-        for node in _needed(self._graph):
-            found = [*doubts.of(node), *self._unconfirmed(node)]
-            found += [
-                (table, f"reads {table.name!r}, a table that was made for the old size")
-                for table in self._tables.get(node, ())
-            ]
-            reasons = [why for value, why in found if not (value and value.name in self._keep)]
-            if reasons and not self._is_kept(node):
-                blockers[node] = "; and ".join(dict.fromkeys(reasons))
-        self._findings.blockers |= blockers
-        for value in self._graph.outputs:
-            if doubts.is_fixed(value) and value.name not in self._keep:
-                reason = "is a constant, which may have been worked out from the old size"
-                self._findings.outputs.append(f"{value.name!r} {reason}")
-
-    def _is_kept(self, node: Node) -> bool:
-        return node.handle in self._keep
+        Doubts(graph.model, self._olds, self._frozen).report(self._findings, self._keep)
 
     def _check(self, body: Graph) -> None:
         """Within a body nothing is repaired, so a node that would be is a blocker."""
@@ -143,10 +116,11 @@ class ExtentRepairs:
         if node.bodies or not has_signature(node):
             return
         with suppress(UnknownRank):  # inference then says what can be said
-            self._tables[node] = self._mender.tables = []
-            for through in [*through_axes(node), *_mask_axes(node)]:
+            for through in through_axes(node):
                 self._stretch(node, through)
-            repair = None if node.domain or self._is_kept(node) else _REPAIRS.get(node.op_type)
+            repair = (
+                None if node.domain or node.handle in self._keep else _REPAIRS.get(node.op_type)
+            )
             if repair and (data := node.input(0)) and data.dims != self._shapes.get(data):
                 repair(self, node)
 
@@ -155,11 +129,6 @@ class ExtentRepairs:
         size = next(filter(self._is_free, sizes), None)
         if size is not None and isinstance(old := self._old(size), int):
             node.set_inputs(self._mender.operands_at(node, through, old, size))
-
-    def _free_axes(self, node: Node) -> dict[int, tuple[Size, Size]]:
-        """Of the first operand, with each size as it is and as it was."""
-        sizes = enumerate(dims(node))
-        return {axis: (size, self._old(size)) for axis, size in sizes if self._is_free(size)}
 
     def _reshape(self, node: Node) -> None:
         before, after = dims(node), self._shapes[node.output]
@@ -171,96 +140,45 @@ class ExtentRepairs:
         if stated and self._symbols & symbols_of(product(before)) <= frozenset().union(*stated):
             return  # it is computed from the sizes
         if any(is_invented(size) and size not in after for size in before):
-            if not target:
-                return
             raise Refusal("has fixed sizes for a tensor whose own are not known")
         factors = [Factor(size, self._old(size)) for size in self._split(node)]
         groups = dealt([f for f in factors if f.old != 1 or upper(f.size) > 1], after)
-        for group in groups:
-            self._merge(node, group)
+        for group in (
+            group for group in groups if len(group) > 1 and self._is_free(product(group))
+        ):
+            self._merges[product(group)][node] = tuple(group)
         if self._mender.gives(node, [shape := tuple(map(product, groups))]):
             return
+        moved = [a for a, s in enumerate(shape) if self._is_free(s) and s not in before[a : a + 1]]
         if -1 in target and quotient(product(before), -product(target)) is not None:
-            for axis, size in enumerate(shape):
-                if (
-                    self._is_free(size)
-                    and target[axis] not in (0, -1)
-                    and before[axis : axis + 1] != (size,)
-                ):
-                    raise Refusal(f"runs at any size, but its {after[axis]} may stand for {size}")
+            for axis in (axis for axis in moved if target[axis] != -1):
+                raise Refusal(
+                    f"runs at any size, but its {after[axis]} may stand for {shape[axis]}"
+                )
         self._mender.retarget(node, shape)
 
     def _split(self, node: Node) -> Iterator[Size]:
         """The operand's sizes, and their factors where the nodes before it agree on the order."""
         for size in dims(node):
-            merges = self._merges.get(size, {})
+            merges = self._merges[size]
             orders = {merges[each] for each in merges.keys() & ancestors([node] if merges else [])}
             yield from orders.pop() if len(orders) == 1 else [size]
 
-    def _merge(self, node: Node, group: Sequence[Size]) -> None:
-        if len(factors := tuple(size for size in group if size != 1)) > 1:
-            self._merges.setdefault(product(factors), {})[node] = factors
-
     def _expand(self, node: Node) -> None:
-        target, shift = call_of(node).elements("shape") or (), rank(node)
-        entries = {a - shift + len(target): old for a, (_, old) in self._free_axes(node).items()}
-        fixed = {i: 1 for i, old in entries.items() if i >= 0 and target[i] == old != 1}
-        if fixed:
+        target = call_of(node).elements("shape") or ()
+        pairs = zip(range(len(target))[::-1], dims(node)[::-1], strict=False)
+        if fixed := {i: 1 for i, size in pairs if size != target[i] == self._old(size) != 1}:
             self._mender.set_entries(node, "shape", fixed)
-
-    def _resize(self, node: Node) -> None:
-        """To the size of an earlier value, which is forced if the two are joined later."""
-        axes = stated_axes(node, "axes", rank(node), range(rank(node)))
-        sizes, entries = call_of(node).elements("sizes"), {}
-        for axis, (size, _) in self._free_axes(node).items():
-            if sizes and axis in axes and isinstance(wanted := sizes[axes.index(axis)], int):
-                alike = [s for s in self._seen if symbols_of(s) == symbols_of(size)]
-                if found := [s for s in [size, *reversed(alike)] if self._old(s) == wanted]:
-                    entries[axes.index(axis)] = found[0]
-        if entries:
-            self._mender.set_entries(node, "sizes", entries)
-            self._resized[node] = list(entries.values())
-
-    def _unconfirmed(self, node: Node) -> Iterator[tuple[None, str]]:
-        later = reachable([node] if node in self._resized else [], successors)
-        for size in self._resized.get(node, ()):
-            sides = (
-                {v.producer in later for v in each.inputs if v and size in known_dims(v)}
-                for each in later
-                if has_trait(each, Trait.ELEMENTWISE) or each.op_type == "Concat"
-            )
-            if {True, False} not in sides:
-                yield None, f"has the size {self._old(size)}, which may stand for {size}"
 
     def _recurrent(self, node: Node) -> None:
         """Lengths that take in every step are what the operator does without any."""
-        size, old = self._free_axes(node).get(call_of(node).attribute("layout") or 0, (0, None))
-        if old is not None and (lengths := node.input(4)) and lengths.tensor is not None:
-            if (lengths.tensor.numpy() != old).any():
-                raise Refusal(f"has lengths that were chosen for {size} = {old}")
+        size, lengths = dims(node)[call_of(node).attribute("layout") or 0], node.input(4)
+        if self._is_free(size) and lengths and set(lengths.content or ()) == {self._old(size)}:
             node.set_input(4, None)
-
-
-def _needed(graph: Graph) -> Iterator[Node]:
-    """In running order, with those of bodies. Repairs have left others without a reader."""
-    needed = ancestors(value.producer for value in graph.outputs if value.producer)
-    for node in filter(needed.__contains__, sorted_nodes(graph)):
-        yield node
-        for body in node.bodies:
-            yield from _needed(body) if body.may_run else ()
-
-
-def _mask_axes(node: Node) -> list[Axis]:
-    """Where Attention's queries and keys do not run through, its mask still has as many."""
-    if node.op_type != "Attention" or node.domain or not node.input(3) or node.input(4):
-        return []
-    last, axis = rank(node, 3) - 1, rank(node) - 2
-    return [Axis({0: axis, 3: last - 1}, {}, [3]), Axis({1: axis, 3: last}, {})][last < 1 :]
 
 
 _REPAIRS = {
     **dict.fromkeys(["Flatten", "Reshape", "Squeeze"], ExtentRepairs._reshape),
     **dict.fromkeys(RECURRENT, ExtentRepairs._recurrent),
     "Expand": ExtentRepairs._expand,
-    "Resize": ExtentRepairs._resize,
 }

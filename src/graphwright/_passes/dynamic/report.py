@@ -66,7 +66,7 @@ class Findings:
     repairs: dict[Node, str] = field(default_factory=dict)
     blockers: dict[Node, str] = field(default_factory=dict)
     released: list[Value | None] = field(default_factory=list)  # operands that were replaced
-    outputs: list[str] = field(default_factory=list)  # why these cannot be freed
+    constants: list[str] = field(default_factory=list)  # outputs that may follow from a size
     labels: dict[Node, tuple[str, str]] = field(default_factory=dict)  # from before the repair
 
     @contextmanager
@@ -120,14 +120,16 @@ class Findings:
                     self.blockers.setdefault(node, f"fails: {first_line(error)}")
 
     def raise_blockers(self, what: str, hint: str = "") -> None:
-        if not self.blockers and not self.outputs:
+        if not self.blockers and not self.constants:
             return
         lines = [
             f"  The {self.labels.get(node, ('', node.label))[1]}"
             f"{f' ({node.location})' * bool(node.location)} {self.blockers[node].rstrip('.')}."
             for node in sorted(self.blockers, key=running_key)
         ]
-        lines += [f"  The output {reason}." for reason in self.outputs]
+        lines += [
+            f"  The output {name!r} is a constant for the old size." for name in self.constants
+        ]
         count = counted(len(lines), "node")
         head = f"Cannot free {what}: {count} cannot be repaired. Nothing was changed."
         raise ShapeError("\n".join([head, *lines]), hint=hint)

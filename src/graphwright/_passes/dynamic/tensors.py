@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,9 +28,9 @@ _DEEPEST = 64  # nodes between a constant and the one that needs it at another s
 class Mender:
     """Adds to one graph. What cannot be done raises `Refusal` or `GraphError`."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.emit = Emitter.on(graph)
-        self.tables: list[Value] = []  # the constants that have been continued
+    def __init__(self, graph: Graph, tables: Collection[str] | None = None) -> None:
+        """`tables` are the only constants that it may continue, if any are given."""
+        self.emit, self._tables = Emitter.on(graph), tables
         self.counters: set[Value] = set()
         self._resized: dict[tuple[Value, int, Size], Value] = {}
 
@@ -175,6 +175,17 @@ class Mender:
                 if before[place.axis] == old:
                     inner = self.stretched(source, place.axis, size, True, depth + 1)
                     return self.reshape(inner, replace_at(shape, axis, inner.dims[place.axis]))
+        is_exact = call.attribute("keep_aspect_ratio_policy") in (None, "stretch")
+        if (
+            node.op_type == "Resize"
+            and call.count("sizes")
+            and is_exact
+            and type(before[axis]) is Dim
+        ):
+            sizes = [
+                replace_at(shape, axis, size)[a] for a in call.ints("axes") or range(len(shape))
+            ]
+            return self.emit("Resize", *node.inputs[:3], self.tensor(sizes), **node.attributes)
         if node.op_type in ("Expand", "Tile", "Resize", "Upsample"):
             own = axis - len(shape) + len(before)
             if own >= 0 and before[own] == old:
@@ -195,7 +206,8 @@ class Mender:
 
     def continued(self, array: Array, axis: int, size: Size, original: Value) -> Value:
         """A constant that is the same all along the axis, or that counts along it."""
-        self.tables.append(original)
+        if self._tables is not None and original.name not in self._tables:
+            raise Refusal(f"reads {original.name!r}, a table for {array.shape[axis]} positions")
         first = array.take([0], axis)
         if np.array_equal(array, np.broadcast_to(first, array.shape)):
             return self.constant(first)
