@@ -46,8 +46,8 @@ class DynamicShapes(Edits):
             batch: The name whose rows must stay independent, or False for none. True takes a name
                 with `batch` in it, or else one of size 1 or on axis 0 that is not named like a
                 length (`seq`, `time`, `h`).
-            keep: Constants and nodes, by the names in a refusal, that have nothing to do with a
-                length. It does not apply to the batch.
+            keep: Constants and nodes, by the names in a refusal, that are the same at any size.
+                It clears no node that may mix rows.
             feeds: Feeds for the frozen model, as in `compare`, where random ones will not do.
             verify: False runs nothing, for a model that the runtime cannot load.
         """

@@ -149,6 +149,35 @@ def test_old_opsets(fn, opset):
     assert_freed(*MODELS[fn.__name__], {"n": 1}, {"n": 3}, opset)
 
 
+@pytest.mark.parametrize(
+    "fn",
+    [
+        lambda x: op.Reshape(x, op.Concat([1], op.Shape(x), axis=0)),
+        lambda x: op.Concat(x[:, :1], x[:, 1:2], axis=0),
+        lambda x: op.Transpose(x[:, :1]),
+    ],
+)
+def test_an_output_has_the_rows_where_its_nodes_say(fn):
+    assert_freed(fn, {"x": ("n", 6)}, {"n": 1}, {"n": 3})
+
+
+def test_a_slice_of_all_rows_of_a_computed_constant():
+    def fn(x):
+        rows = op.Slice(op.Expand(op.Shape(x)[1:], op.Shape(x)), [0], [2**63 - 1], [0])
+        return x.reshape(x.shape[0], 6) + rows.astype(np.float32)
+
+    assert_freed(fn, {"x": ("n", 6)}, {"n": 2}, {"n": 3})
+
+
+def test_offsets_that_are_computed_from_the_batch_are_left_alone():
+    def fn(x):
+        offsets = op.Range(x.get_owner_builder().create_const(0), op.Shape(x)[0], 1) * 6
+        return op.Gather(x.reshape(-1), op.ArgMax(x, axis=1, keepdims=0) + offsets)
+
+    for old in 1, 2:
+        assert not assert_freed(fn, {"x": ("n", 6)}, {"n": old}, {"n": 3}).repairs
+
+
 def test_what_computes_its_shapes_is_left_alone():
     def fn(x):
         return gw.function(lambda v: op.Reshape(v, op.Concat(op.Shape(v)[:1], [-1], axis=0)))(x)
@@ -200,6 +229,9 @@ def test_each_node_that_mixes_rows_is_listed():
         (lambda x: op.Squeeze(x), 1, "drops the axis"),
         (lambda x: x.reshape(1, 8).reshape(8, 1).reshape(1, 2, 4)[:, :1], 2, "Slice node"),
         (lambda x: op.Gather(x, [1, 0]), 2, "Gather node .* differs along the 2 positions"),
+        (lambda x: op.Slice(x, [-1], [2**63 - 1], [0]), 1, "Slice node .* across the rows"),
+        (lambda x: (-x, op.Shape(x)), 1, "output .* is a constant"),
+        (lambda x: (-x, x.get_owner_builder().create_const([1])), 1, "output .* is a constant"),
         (lambda x: op.Gather(x, [0, 0]), 2, "Gather node .* may address any row"),
         (lambda x: op.Gather(x, (x[:, 0] > 99).astype(np.int64)), 2, "may address any row"),
         (lambda x: x + op.Shape(op.NonZero(x > 99))[1].astype(np.float32), 1, "NonZero node"),

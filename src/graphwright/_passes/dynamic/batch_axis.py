@@ -192,6 +192,8 @@ class Ways:
                 taken = slice_on(node, place.axis)
                 if taken is None or taken.step != 1 or quotient(taken.start, unit) is None:
                     continue
+                if place.outer == 1 and call_of(node).ints("starts") == (-1,):
+                    continue  # the last row
             if all(isinstance(count, int) and count > 0 for count in counts):
                 gives = {slot: Place(place.axis, count or 1) for slot, count in enumerate(counts)}
                 yield Way({0: self._need(0, place)}, gives)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from graphwright._dims import product
 from graphwright._inference.axes import has_signature, regroups
@@ -62,10 +62,14 @@ class _Contradiction(Exception):
     pass
 
 
-def follow(graph: Graph, axes: Mapping[Value, int], old: int) -> Flow:
-    """From these axes of inputs, each of size `old`."""
+def follow(
+    graph: Graph, axes: Mapping[Value, int], old: int, stated: Mapping[Value, int] | None = None
+) -> Flow:
+    """From these axes of inputs, each of size `old`. Computed targets have `stated` others."""
     follower = _Follower(graph, axes, old)
     follower.visit(graph)
+    for value, axis in (stated or {}).items():
+        follower.prefer(value, [Place(axis)])
     follower.decide(graph.outputs, next(iter(axes.values())))
     return follower.flow
 
@@ -293,58 +297,63 @@ class _Follower:
             return True
         return False
 
+    def prefer(self, value: Value, places: Iterable[Place]) -> None:
+        """Settles on the first of them that is still possible."""
+        for place in places if value.producer and len(self._open.get(value, ())) > 1 else ():
+            only = [_Choice(Way({}, {}), {value: place})]
+            if self._narrow(_Step(cast("Node", value.producer), only), only):
+                return
+
     def decide(self, outputs: Sequence[Value], usual: int) -> None:
         """First the outputs: on an axis of its own if that can be, and on the input's."""
         flow = self.flow
         for value in outputs:
-            if value.producer is not None and len(places := self._open.get(value, [])) > 1:
-                alone = [p for p in places if known_dims(value)[p.axis] == self._old]
-                for place in sorted(alone, key=lambda p: (p.axis != usual, p.axis)):
-                    only = [_Choice(Way({}, {}), {value: place})]
-                    if self._narrow(_Step(value.producer, only), only):
-                        break
+            alone = [p for p in self._open.get(value, []) if not self._is_merged(value, p)]
+            self.prefer(value, sorted(alone, key=lambda p: (p.axis != usual, p.axis)))
         for step in self._steps:
             if not any(self._narrow(step, [choice]) for choice in step.choices):
                 self._block(step.node, "gets the rows on axes that do not go together")
             flow.ways.setdefault(step.node, []).append(step.choices[0].way)
         flow.places = {value: places[0] for value, places in self._open.items()}
+        merging = self._merging_views()
         for value in outputs:
-            if value in flow.places and value.producer and value.shape:
-                flow.moves.update((value, place) for place in self._better(value, usual)[:1])
-        self._block_merged_outputs(outputs)
+            if value in flow.places and (better := self._better(value, usual, value in merging)):
+                flow.moves[value] = better[0]
+            elif (node := merging.get(value)) and (
+                node.op_type in ("Squeeze", "Gather") or self._is_behind(value)
+            ):
+                self._block(node, f"drops the axis of the rows, so {value.name!r} has none")
 
-    def _better(self, output: Value, usual: int) -> list[Place]:
+    def _better(self, output: Value, usual: int, is_merged: bool) -> list[Place]:
         """Axes of their own for rows that are merged, or that have slipped to a last axis of 1."""
-        place, shape = self.flow.places[output], output.dims
+        place, shape, node = self.flow.places[output], output.shape, output.producer
+        if not shape or node is None:
+            return []
         home = [Place(usual)] if shape[usual : usual + 1] == (self._old,) == (1,) else []
-        if self._is_merged(output):
+        if is_merged:
             places = regrouped(shape, place, shape, self._old) + home
             places += self._others(output, place) if self._is_behind(output) else []
             return [each for each in places if shape[each.axis] == self._old]
-        is_stated = output.producer and output.producer.op_type == "Transpose"
-        return home if usual < place.axis == len(shape) - 1 and not is_stated else []
+        has_slipped = usual == 0 < place.axis == len(shape) - 1 and shape[-1] == 1
+        return home if has_slipped and node.op_type != "Transpose" else []
 
-    def _block_merged_outputs(self, outputs: Sequence[Value]) -> None:
-        """An axis that a Squeeze has dropped must come back, and so must one of unknown order."""
-        flow = self.flow
+    def _merging_views(self) -> dict[Value, Node]:
+        """For each value whose rows a view has merged with another axis, that view."""
         merging: dict[Value, Node] = {}
         for step in self._steps:
             node, result = step.node, step.node.outputs[0]
-            if result in flow.places and result and self._is_merged(result):
-                if step.choices[0].way.regroups and node.inputs[0] not in merging:
-                    merging[result] = node
-                elif earlier := [merging[v] for v in node.inputs if v and v in merging]:
+            if result in self.flow.places and result and self._is_merged(result):
+                if earlier := [merging[v] for v in node.inputs if v and v in merging]:
                     merging[result] = earlier[0]
-        for value, node in merging.items():
-            is_lost = node.op_type in ("Squeeze", "Gather") or self._is_behind(value)
-            if is_lost and value in outputs and value not in flow.moves:
-                self._block(node, f"drops the axis of the rows, so {value.name!r} has none")
+                elif step.choices[0].way.regroups:
+                    merging[result] = node
+        return merging
 
     def _is_behind(self, value: Value) -> bool:
         """Whether a batch of 1 comes after other positions, where a Transpose may have been."""
         place = self.flow.places[value]
         return self._old == 1 and product(value.dims[: place.axis]) * place.outer != 1
 
-    def _is_merged(self, value: Value) -> bool:
-        axis = self.flow.places[value].axis
+    def _is_merged(self, value: Value, place: Place | None = None) -> bool:
+        axis = (place or self.flow.places[value]).axis
         return known_dims(value)[axis : axis + 1] not in ((), (self._old,))

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
-from graphwright._dims import Dim, Size, as_symbol
-from graphwright._errors import GraphError, ShapeError
+from graphwright._dims import Dim, Size, as_symbol, symbols_of
+from graphwright._errors import GraphError, Refusal, ShapeError
+from graphwright._inference.call import is_data
 from graphwright._inference.declared import restate
-from graphwright._inference.descriptions import Role
+from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.editing import editing
-from graphwright._inference.operators import use_of
+from graphwright._inference.operators import has_trait, use_of
 from graphwright._inference.revision import without_sizes
 from graphwright._ir import Graph, Model, Node, Value
 from graphwright._ir.copies import copy_model
-from graphwright._ir.dtypes import INT32, INT64
+from graphwright._ir.dtypes import INT32, INT64, INTEGERS
 from graphwright._ir.rewiring import Rewirer
 from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims
 from graphwright._passes.dynamic.extents import ExtentRepairs
@@ -28,6 +29,7 @@ from graphwright._passes.edit import interface
 from graphwright._passes.frame import Check, run_pass
 from graphwright._rewrite import inlining
 from graphwright._verify import Comparison
+from graphwright._verify.sources import Sources
 
 _ACTION = "free these sizes"
 _IF_A_LENGTH = "if it is a length and not a batch, call it seq or length, or pass batch=False."
@@ -124,17 +126,21 @@ class _Freer:
         prover = Prover(model, self._feeds, self._sizes) if self._verify else None
         with model.journal.scratch():
             has_functions = self._inline()
-            flow = follow(self._graph, dict(batch.axes), old)
-            is_free = (has_functions or flow.measures) and _needs_only_a_name(model, batch, flow)
-        if is_free:
+            flow, is_free = _followed(model, batch, old)
+            fed = Sources(model).fed | flow.places.keys() | flow.lost
+            constants = [value.name for value in self._graph.outputs if value not in fed]
+        self.findings.constants += [name for name in constants if name not in self._keep]
+        if is_free and (has_functions or flow.measures):
             _name(model, [batch], self.findings)
         else:
             if self._inline():
                 self.remarks.append("The local functions were inlined.")
-                flow = follow(self._graph, dict(batch.axes), old)
+                flow, _ = _followed(model, batch, old)
             _repair_rows(model, batch, flow, self.findings)
         is_guess = bool(flow.blockers) and not batch.says_batch
-        self.findings.raise_blockers(str(batch.size), _IF_A_LENGTH * is_guess)
+        self.findings.raise_blockers(
+            str(batch.size), _IF_A_LENGTH * is_guess or _IF_MEANT * bool(constants)
+        )
         if prover is not None:
             with self._proving(str(batch.size)):
                 self.proofs.update([prover.rows(batch, flow.places, [*self.findings.repairs])])
@@ -232,14 +238,46 @@ def _name(model: Model, requests: Sequence[Request], findings: Findings) -> None
                 restate(value, without_sizes)
 
 
-def _needs_only_a_name(model: Model, batch: Request, flow: Flow) -> bool:
-    """Whether the graph computes its shapes, so that it can stay as it is."""
-    if flow.blockers:
-        return False
-    repairs = RowRepairs(flow, batch.size, findings := Findings())
+def _followed(model: Model, batch: Request, old: int) -> tuple[Flow, bool]:
+    """Where the rows are, and whether the graph computes its shapes, so that a name is enough."""
+
+    def has_rows(size: object) -> bool:
+        return isinstance(size, Dim) and symbols_of(batch.size) <= symbols_of(size)
+
     with model.journal.scratch():
-        _name(model, [batch], findings)
-        return not findings.blockers and repairs.are_needless(model.graph)
+        _name(model, [batch], findings := Findings())
+        values = [value for graph in model.graph.walk() for value in graph.values.values()]
+        shapes = {value: known_dims(value) for value in values}
+        counts = {v: v.content for v in values if v.content and any(map(has_rows, v.content))}
+        is_shaping = all(_only_shapes(value) for value in counts)
+    stated = {
+        node.output: sizes.index(batch.size)
+        for value, sizes in counts.items()
+        if batch.size in sizes
+        for node in value.users
+        if node.op_type == "Reshape" and node.inputs[1] is value
+    }
+    flow = follow(model.graph, dict(batch.axes), old, stated)
+    fits = is_shaping and not findings.blockers and not flow.blockers
+    with suppress(Refusal):
+        return flow, fits and RowRepairs(flow, batch.size, findings).are_needless(shapes)
+    return flow, False
+
+
+def _only_shapes(count: Value) -> bool:
+    """Whether the number of rows goes only into other sizes, and not into any row's result."""
+
+    def is_size(node: Node, slot: int) -> bool:
+        if use_of(node, slot).role in (Role.SIZE, Role.BOUND):
+            return has_trait(node, Trait.MOVES) or node.op_type in ("ConstantOfShape", "Range")
+        made = node.output
+        return (
+            made.dtype in INTEGERS
+            and bool(made.content)
+            and not any(map(is_data, made.content or ()))
+        )
+
+    return not count.is_output and all(is_size(node, slot) for node, slot in count.uses)
 
 
 def _repair_rows(model: Model, batch: Request, flow: Flow, findings: Findings) -> None:
@@ -275,10 +313,10 @@ def nodes_to_repair(model: Model, value: Value, axis: int, name: str) -> set[Nod
         _refreeze(copy, request)
     except ShapeError:  # the name was given to another size before
         return set()
-    flow, findings = follow(copy.graph, dict(request.axes), request.old), Findings()
+    (flow, is_free), findings = _followed(copy, request, request.old), Findings()
     if flow.blockers:
         _repair_extents(copy, [request], findings)
-    elif not (flow.measures and _needs_only_a_name(copy, request, flow)):
+    elif not is_free:
         _repair_rows(copy, request, flow, findings)
     outer = (node.within(copy.graph) for node in [*findings.repairs, *findings.blockers])
     return {originals[node] for node in outer if node in originals}

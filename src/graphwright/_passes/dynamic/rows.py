@@ -6,16 +6,15 @@ and is repeated for a node that needs it in every row.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import cast
 
-from graphwright._dims import Dim, Size, is_invented, product, symbols_of
+from graphwright._dims import Dim, Size, is_invented, product
 from graphwright._errors import Refusal
 from graphwright._inference.axes import dims, stated_axes
-from graphwright._inference.call import call_of, is_data
+from graphwright._inference.call import call_of
 from graphwright._inference.checks import replace_at
 from graphwright._inference.declared import declare, restate
-from graphwright._inference.descriptions import Role, Trait
-from graphwright._inference.operators import has_trait, operands_in
 from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._inference.rules.indexing import sliced_axes
 from graphwright._ir import (
@@ -29,7 +28,6 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
-from graphwright._ir.dtypes import INTEGERS
 from graphwright._ir.reachability import reachable
 from graphwright._ir.rewiring import Rewirer
 from graphwright._passes.dynamic.batch_axis import (
@@ -79,28 +77,25 @@ class RowRepairs:
             for output in filter(None, node.outputs):
                 self._retype(output)
 
-    def are_needless(self, graph: Graph) -> bool:
-        """Asked once the axes are named: whether the graph computes every shape from them."""
-        flow, symbols = self._flow, symbols_of(self._rows)
-        if (
-            self._taken
-            or flow.moves
-            or any(way.coordinate is not None for ways in flow.ways.values() for way in ways)
-        ):
-            return False
-        for value in (v for inner in graph.walk() for v in inner.values.values()):
-            if value in flow.places:
-                if self._frozen[value] and known_dims(value) != self._shape(value):
-                    return False
-                continue
-            counts_rows = any(
-                symbols & symbols_of(n) for n in value.content or () if type(n) is Dim
-            )
-            if counts_rows and (
-                value.is_output or not all(_only_sizes(n, value) for n in value.users)
-            ):
+    def are_needless(self, shapes: Mapping[Value, Shape]) -> bool:
+        """Given the shapes that the graph has when its inputs' axes are only named."""
+        ranges = {
+            v
+            for v in shapes
+            if v.producer and v.producer.op_type == "Range" and self._rows in shapes[v]
+        }
+        for node, way in ((node, way) for node, ways in self._flow.ways.items() for way in ways):
+            if way.coordinate is not None and ranges.isdisjoint(_sources(node.inputs[1])):
                 return False
-        return True
+            for slot, need in way.needs.items():
+                size = shapes[cast("Value", node.inputs[slot])][need.place.axis :][:1]
+                if size != (self._grown(need.size),) and not (need.broadcasts and size == (1,)):
+                    return False
+        starts = [taken.start for taken in self._taken.values() if taken]
+        fit = (
+            shapes[value] == self._shape(value) for value, shape in self._frozen.items() if shape
+        )
+        return not self._flow.moves and not any(starts) and all(fit)
 
     def move_outputs(self, graph: Graph) -> None:
         """Each keeps its name, and is made by a Reshape."""
@@ -306,16 +301,6 @@ class RowRepairs:
         offsets = self._filled(mender, rows, need)
         steps = [length if entry == way.coordinate else 0 for entry in range(len(lengths))]
         return emit("Add", indices, emit("Mul", offsets, mender.tensor(steps, indices)))
-
-
-def _only_sizes(node: Node, value: Value) -> bool:
-    """Whether the number of rows goes into another size, and not into any row's result."""
-    is_size = value in operands_in(node, Role.SIZE, Role.BOUND).values()
-    is_shaping = has_trait(node, Trait.MOVES) or node.op_type == "ConstantOfShape"
-    return (is_size and is_shaping) or all(
-        v and v.content and v.dtype in INTEGERS and not any(map(is_data, v.content))
-        for v in node.outputs
-    )
 
 
 def _sources(value: Value | None) -> Iterable[Value]:

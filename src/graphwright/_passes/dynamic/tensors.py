@@ -198,6 +198,8 @@ class Mender:
                 counts = [1 if a == b else b for a, b in zip(now, wanted, strict=True)]
                 return self.emit("Expand", source, self.tensor(counts))
             raise fixed
+        if node.op_type == "Slice" and before == shape and min(call.ints("steps", (1,)) or [0]) > 0:
+            return self.stretched(source, axis, size, True, depth + 1)
         for through in through_axes(node):
             if through.outputs.get(0) == axis and not through.sized_by:
                 operands = self.operands_at(node, through, old, size, depth + 1)
