@@ -66,6 +66,15 @@ def test_initializers_that_are_listed_as_inputs():
     assert [x.name for x in b.inputs] == ["x", "w"] and dims(b.value("y")) == ("n", 2)
 
 
+@pytest.mark.parametrize("name", ["batch", "seq"])
+def test_a_node_that_no_output_needs_is_removed(name):
+    b = open_text("""g (float[2,3] x) => (float[2,3] y)
+        { y = Neg(x)  across = Softmax <axis = 0> (x)
+          first, second = Split <num_outputs = 2> (x) }""")
+    b.make_dynamic({"x": {0: name}})
+    assert [node.op_type for node in b.nodes] == ["Neg"] and dims(b.value("y")) == (name, 3)
+
+
 def test_a_transaction_takes_it_back(b):
     before = b.to_onnx()
     with pytest.raises(KeyError), b.transaction():

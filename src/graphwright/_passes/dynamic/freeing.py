@@ -105,6 +105,11 @@ class _Freer:
         self.remarks: list[str] = []
 
     def free(self, requests: list[Request], batch: str | bool) -> None:
+        with editing(
+            self._model, _ACTION, keeps_meaning=True
+        ):  # what no output needs may not refuse
+            for graph in reversed(list(self._graph.walk())):
+                Rewirer(self._model.pinned_values()).erase(graph.nodes)
         rows = _chosen_batch(self._model, requests, batch)
         if extents := [request for request in requests if request is not rows]:
             self._free_extents(extents)
