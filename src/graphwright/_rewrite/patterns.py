@@ -20,6 +20,11 @@ from graphwright._ir.dtypes import STRING
 OLDEST_OPSET = 7  # before it, operators broadcast and behaved in other ways
 ANY = "*"  # in place of an operator's name
 _CONSTANT, _LEFT_OUT = "Constant", ""  # in place of the operator that makes an input
+# Runtimes differ on whether a number other than 0 and 1 sets these.
+_FLAGS = frozenset(
+    """align_corners allowzero antialias ceil_mode exclude_outside interleaved is_causal keepdims
+    largest noop_with_empty_axes saturate sorted training_mode""".split()  # noqa: SIM905
+)
 COMMUTATIVE = frozenset(operators_with(Trait.COMMUTATIVE))
 
 
@@ -293,13 +298,14 @@ def maker_of(value: Value | None) -> str:
 
 
 def is_plain(node: Node) -> bool:
-    """Whether the node passed its check and means the same for every caller of its function."""
-    from_caller = node.attributes and AttributeRef in map(type, node.attributes.values())
+    """Whether the node passed its check, and means the same for every caller and runtime."""
+    for name, setting in node.attributes.items() if node.attributes else ():
+        if type(setting) is AttributeRef or (name in _FLAGS and setting not in (0, 1)):
+            return False
     graph = node.graph
     return (
         graph is not None
         and node not in graph.faults
-        and not from_caller
         and (bool(node.domain) or graph.opsets[""] >= OLDEST_OPSET)
     )
 

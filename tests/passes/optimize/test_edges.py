@@ -178,3 +178,42 @@ def test_a_cache_stays_outside_an_attention_that_may_get_no_new_keys():
 def test_non_zero_of_a_scalar_is_left_to_the_runtime():
     text = "g () => (int64[a,b] y) <float c = {2}> { y = NonZero(c) }"
     assert optimized(parse(text), {}) == {"NonZero": 1}
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        "m = Identity(fed)",
+        "m = Where(seen, zero, low)",
+        "f = Cast<to=1>(seen)  m = Log(f)",
+        "f = Where(seen, zero, far)  h = Cast<to=10>(f)  m = Cast<to=1>(h)",
+        "n = Shape(seen)  f = ConstantOfShape<value = float[1] {-inf}>(n)  m = Where(seen, zero, f)",
+    ],
+)
+def test_attention_over_a_row_that_is_masked_whole_is_still_nan(mask):
+    source = parse(f"""g (float[1,1,n,2] q, bool[n,n] seen, float[n,n] fed) => (y) <float zero = {{0}}, float low = {{-inf}}, float far = {{-1e9}}> {{
+        {mask}  k = Transpose<perm=[0,1,3,2]>(q)  p = MatMul(q, k)  s = Add(p, m)  w = Softmax(s)  y = MatMul(w, q) }}""", 23)  # fmt: skip
+    seen = np.tri(3, k=-1, dtype=bool)
+    feeds = {"q": wave(1, 1, 3, 2), "seen": seen, "fed": np.where(seen, 0, -np.inf).astype("f")}
+    assert np.isnan(judge(source, feeds)["y"][0, 0, :, 0]).tolist() == [True, False, False]
+    assert optimized(source, feeds)["Attention"] == 1
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "e = Exp(x)  s = ReduceSum<keepdims=2>(e, one)  y = Div(e, s)",
+        "u = Unsqueeze(x, one)  y = Reshape<allowzero=-1>(u, copied)",
+        "s = ReduceSum<noop_with_empty_axes=-1>(copied)  f = Cast<to=1>(s)  y = Add(x, f)",
+    ],
+)
+def test_a_node_stays_whose_flag_is_neither_0_nor_1(nodes):
+    text = f"g (float[n,n] x) => (y) <int64[1] one = {{1}}, int64[4] copied = {{0,0,0,1}}> {{ {nodes} }}"
+    assert optimized(parse(text), {"x": wave(3, 3)}).total() == len(parse(text).graph.node)
+
+
+def test_heads_of_doubles_are_not_grouped():
+    source = parse("""g (double[1,2,2,2] q, double[1,1,2,2] k) => (y) <int64[1] two = {2}, int64[5] e = {1,1,2,2,2}, int64[4] r = {1,2,2,2}> {
+        a = Unsqueeze(k, two) b = Expand(a, e) kr = Reshape(b, r) y = Attention<q_num_heads=2, kv_num_heads=2>(q, kr, kr) }""", 24)  # fmt: skip
+    feeds = {"q": wave(1, 2, 2, 2).astype("d"), "k": wave(1, 1, 2, 2).astype("d")}
+    assert "Expand" in optimized(source, feeds)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -17,7 +18,7 @@ from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import DataType
-from graphwright._passes.optimize.floats import unfit_for_fusion
+from graphwright._passes.optimize.floats import FLOATS, unfit_for_fusion
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
@@ -85,7 +86,7 @@ def fuse_attention(
     if not 1e-30 < scale < 1e30:  # the operator takes its root
         return Declined("the scale is not a positive number of moderate size")
     k = op.Transpose(turned_k, perm=[0, 1, 3, 2])
-    fitted = None if mask is None else _fitted_mask(mask, scores)
+    fitted = None if mask is None else _fitted_mask(mask, scores, is_guarded=guard is not None)
     precision = None if softmax.output.dtype == q.dtype else int(DataType.DT_FLOAT)
     y = op.Attention(q, k, v, fitted, scale=scale, softmax_precision=precision)
     if guard is None or (mask is not None and not _is_fed(q) and not _is_fed(mask)):
@@ -94,11 +95,15 @@ def fuse_attention(
     return op.Where(op.IsNaN(y), op.ReduceSum(op.Mul(v, 0), [2]), y)
 
 
-def _is_fed(x: TensorHolder) -> bool:
-    """Whether it may hold floats as the caller gave them, with no product in between."""
+def _is_fed(x: TensorHolder, also: Callable[[TensorHolder], bool] = lambda _: False) -> bool:
+    """Whether floats may reach it from the caller or such a value, with no product in between."""
     pending, seen = [x], {x}
     for value in pending:
-        if is_constant(value) or (value.dtype is not None and value.dtype.kind in "iub"):
+        if value.dtype is not None and value.dtype.kind in "iub":
+            continue
+        if also(value):
+            return True
+        if is_constant(value):
             continue
         node = value.producer
         if node is None or node.subgraphs or len(pending) > _WIDEST_TRACE:
@@ -108,6 +113,20 @@ def _is_fed(x: TensorHolder) -> bool:
             pending += parts
             seen.update(parts)
     return False
+
+
+def _makes_infinity(x: TensorHolder) -> bool:
+    """Whether it may hold one although its operands do not, unless a sum or a product overflows."""
+    if (array := array_of(x)) is not None:
+        return not np.isfinite(array).all()
+    if (node := producer(x)) is None:
+        return True
+    if node.op_type == "ConstantOfShape":
+        return not np.isfinite(node.attributes.get("value", 0))
+    if node.op_type == "Cast":
+        return operand(node, 0).dtype in FLOATS
+    is_plain = has_trait(node._node, Trait.MOVES) or has_trait(node._node, Trait.CONTRACTION)
+    return not is_plain and node.op_type not in ("Add", "Max", "Min", "Mul", "Neg", "Sub")
 
 
 def _share_batch_and_heads(*operands: TensorHolder) -> bool:
@@ -126,8 +145,9 @@ def _without_scale(x: TensorHolder) -> tuple[TensorHolder, float]:
     return x, 1.0
 
 
-def _fitted_mask(mask: TensorHolder, scores: TensorHolder) -> TensorHolder:
+def _fitted_mask(mask: TensorHolder, scores: TensorHolder, is_guarded: bool) -> TensorHolder:
     """The mask as onnxruntime needs it. All layers come to share the one result."""
+    may_hide_rows = not is_guarded and _is_fed(mask, _makes_infinity)
     # It gives zeros for a row that is all the lowest float, where a Softmax weighs all keys alike.
     # The next float up swamps every score just as well.
     lowest = np.asarray(ml_dtypes.finfo(mask.dtype).min)  # type: ignore[no-untyped-call]
@@ -139,7 +159,9 @@ def _fitted_mask(mask: TensorHolder, scores: TensorHolder) -> TensorHolder:
         mask = op.Where(operand(where, 0), *lifted)
     else:
         mask = op.Where(op.Equal(mask, lowest), nearly_lowest, mask)
-    return op.Expand(mask, list(shape_of(scores)[2:]))
+    mask = op.Expand(mask, list(shape_of(scores)[2:]))
+    # It gives zeros for a row that is all -inf too, where a Softmax gives NaN, as 0 * -inf does.
+    return op.Add(mask, op.Mul(op.ReduceMax(mask, [-1]), 0)) if may_hide_rows else mask
 
 
 def _repeated(name: str) -> p.Pattern:
@@ -149,7 +171,7 @@ def _repeated(name: str) -> p.Pattern:
 @rewrite(p.Attention("q", _repeated("k"), _repeated("v"), p.optional("mask")))
 def fuse_grouped_heads(
     q: TensorHolder, k: TensorHolder, v: TensorHolder, mask: TensorHolder | None, root: Node
-) -> TensorHolder | None:
+) -> TensorHolder | Declined | None:
     """Attention repeats each key and value head for its group of query heads by itself."""
     if len(root.outputs) > 1 or k.shape is None or v.shape is None or q.rank != 4:
         return None
@@ -168,7 +190,7 @@ def fuse_grouped_heads(
     if k.shape[1] != v.shape[1]:
         return None
     stated = {"kv_num_heads": k.shape[1]} if "kv_num_heads" in root.attributes else {}
-    return rebuilt(root, [q, k, v, mask][: 3 + (mask is not None)], **stated)
+    return unfit_for_fusion(q) or rebuilt(root, [q, k, v, mask][: 3 + (mask is not None)], **stated)
 
 
 def _cached(name: str) -> p.Pattern:
@@ -196,6 +218,8 @@ def fuse_attention_cache(
         return None
     if same_value(k_cache.output, v_cache.output) or not same_size(k, k.shape[2], v.shape[2]):
         return None
+    if unfit := unfit_for_fusion(q):
+        return unfit
     if lower(k.shape[2]) < 1 and not same_size(k, k.shape[2], q.shape[2]):
         return Declined("there may be no new keys, which onnxruntime's kernel refuses")
     results = op.Attention(q, k, v, mask, past_k, past_v, outputs=3, **root.attributes)
