@@ -1,12 +1,14 @@
 """Rewrite tests are text in, text out, in ONNX's own syntax, and onnxruntime has the last word."""
 
 import itertools
+import re
 
 import numpy as np
 import onnx
 from onnxruntime.capi import onnxruntime_pybind11_state as ort_errors
 
 import graphwright as gw
+from testkit.shape_truth import real_shapes
 from testkit.support import parse, session_of
 
 RUNTIME_FAILURES = (ort_errors.Fail, ort_errors.InvalidArgument, ort_errors.RuntimeException)
@@ -63,6 +65,22 @@ def assert_same_results(before, after, rtol=2e-6, atol=2e-6, never_empty=()):
             np.testing.assert_allclose(found[name], array, rtol, atol, err_msg=f"{name} at {sizes}")
         compared += 1
     assert compared, "the model ran at no size"
+
+
+def joins_misfits(model, feeds):
+    """onnxruntime lets an empty operand of Concat have any shape, and leaves its part unwritten."""
+    (real,) = real_shapes(model, [feeds])
+    for node in model.graph.node:
+        if node.op_type == "Concat":
+            parts = [real[name] for name in node.input if name in real]
+            if len({tuple(np.delete(shape, node.attribute[0].i)) for shape in parts}) > 1:
+                return True
+    return False
+
+
+def is_empty_attention(error):
+    """Whether it is onnxruntime's refusal of an Attention with an empty batch or sequence."""
+    return bool(re.search("running Attention node.*(must be|greater than) ", str(error)))
 
 
 def structure(model):

@@ -7,6 +7,7 @@ from graphwright import op
 from testkit.support import session_of
 
 ROUNDINGS = 8  # of the largest element, which any result is allowed
+WEIGHTED = ("BatchNormalization", "Conv", "ConvTranspose", "Gemm", "MatMul")
 SALTS = np.random.default_rng(0).uniform(1e6, 1e7, 12)
 
 
@@ -31,6 +32,10 @@ def shaken(model):
     for seed, scope in enumerate(scopes):
         scopes += [body for node in scope.nodes for body in node.subgraphs.values()]
         made = [x for node in scope.nodes for x in node.outputs if x is not None]
+        # These kernels round sums of their own, in which a weight may cancel another.
+        weighted = [node for node in scope.nodes if node.op_type in WEIGHTED]
+        weights = [x for node in weighted for x in node.inputs[1:] if x is not None]
+        made += dict.fromkeys(x for x in weights if x.producer is None and scope is builder)
         for place, x in enumerate(made):
             if x.dtype is not None and x.dtype.kind == "f":
                 eps, wide = float(np.finfo(x.dtype).eps), op.Cast(x, to=np.float64)

@@ -15,9 +15,9 @@ import graphwright as gw
 from graphwright._dims import symbols_of
 from testkit.random_edits import EDITS, REFUSALS
 from testkit.random_graphs import Dice, misdeclare, random_builder, random_model
-from testkit.rewriting import RUNTIME_FAILURES, UNRUNNABLE
+from testkit.rewriting import RUNTIME_FAILURES, UNRUNNABLE, is_empty_attention, joins_misfits
 from testkit.rounding import is_rounding, is_within
-from testkit.shape_truth import real_shapes, without_declared_shapes
+from testkit.shape_truth import without_declared_shapes
 from testkit.support import session_of
 
 SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "300").split(":")))
@@ -64,17 +64,6 @@ def runs_of(model, builder):
     return runs
 
 
-def joins_misfits(model, feeds):
-    """onnxruntime lets an empty operand of Concat have any shape, and leaves its part unwritten."""
-    (real,) = real_shapes(model, [feeds])
-    for node in model.graph.node:
-        if node.op_type == "Concat":
-            parts = [real[name] for name in node.input if name in real]
-            if len({tuple(np.delete(shape, node.attribute[0].i)) for shape in parts}) > 1:
-                return True
-    return False
-
-
 def compare(before, after, runs):
     """Asserts the same results. Gives back the runs on which Attention refuses empty operands."""
     session, empty = session_of(after), []
@@ -82,7 +71,7 @@ def compare(before, after, runs):
         try:
             found = session.run(None, feeds)
         except RUNTIME_FAILURES as error:
-            if not re.search("running Attention node.*(must be|greater than) ", str(error)):
+            if not is_empty_attention(error):
                 raise
             empty.append((feeds, expected))
             continue
