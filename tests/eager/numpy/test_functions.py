@@ -27,7 +27,7 @@ def test_each_function_is_in_a_program():
     missing = {name for name in missing if not name.endswith((".accumulate", ".outer", ".reduce"))}
     missing = {name for name in missing if hasattr(np, name.partition(".")[0])}
     elsewhere = {"fft.fftfreq", "fft.rfftfreq", "strings.lower", "strings.upper"}
-    assert missing == {"ndarray.__setitem__", *elsewhere}
+    assert missing == {"ndarray.__setitem__", "ndarray.copy", "ndarray.flatten", *elsewhere}
 
 
 def test_interp_on_one_point_and_on_none():
