@@ -22,6 +22,7 @@ def make(path: str) -> None:
     builder = gw.GraphBuilder("large")
     x = builder.create_input(name="x", shape=["batch", WIDTH])
     weight = np.full((WIDTH, WIDTH), 1 / WIDTH, np.float32)
+    weight.flags.writeable = False  # so that it is not copied
     for _ in range(LAYERS[Path(path).stem]):
         x = x @ builder.create_const(weight)
     builder.set_output(x, name="y")

@@ -148,20 +148,22 @@ class Calls(Bodies, ExampleValues):
         `ml_dtypes` arrays for bfloat16, float8 and the sub-byte types. Another `data_type`
         converts it, and refuses overflow and fractions as integers.
         """
-        array = np.asarray(value) if is_array(value) else read_literal(value)
-        own = as_data_type(array.dtype) if is_array(value) else natural_dtype(array)
+        is_typed = is_array(value)
+        array = np.asarray(value) if is_typed else read_literal(value)
+        own = as_data_type(array.dtype) if is_typed else natural_dtype(array)
         try:
             dtype = own if data_type is None else as_data_type(data_type)
         except DTypeError as error:
             hint = "a constant's elements come first, and its name last: create_const(w, name='w')."
             raise OperandTypeError(error.message[:160], hint=hint) from None
-        if not is_array(value) or dtype is not own:
-            array = hold_exactly(array, dtype, may_vanish=is_array(value), what="A constant")
+        if not is_typed or dtype is not own:
+            array = hold_exactly(array, dtype, may_vanish=is_typed, what="A constant")
         else:
-            array = snapshot(value)
+            array = snapshot(value, shares=False)
         made = self._space.add_constant(ArrayTensor(array), name and self._space.scoped(name))
-        holder = hold(self._space, made, layout_of(made, [value]))
-        return as_array(holder) if isinstance(value, np.ndarray) else holder
+        if not isinstance(value, np.ndarray) or (value.ndim and value.flags.c_contiguous):
+            return hold(self._space, made)
+        return as_array(hold(self._space, made, layout_of(made, [value])))
 
     create_const_float = _const_creator(DataType.DT_FLOAT)
     create_const_float16 = _const_creator(DataType.DT_FLOAT16)

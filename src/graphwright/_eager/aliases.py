@@ -12,7 +12,7 @@ from weakref import ref
 import numpy as np
 
 from graphwright._dims import equal, upper
-from graphwright._eager.handle import require_open
+from graphwright._eager.handle import Handle, require_open
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import GraphError, OperandTypeError, ShapeError
@@ -56,9 +56,10 @@ def link_of(holder: TensorHolder) -> Link:
     return link
 
 
-def is_scalar(holder: TensorHolder) -> bool:
+def is_scalar(holder: Handle) -> bool:
     """Whether NumPy would have a scalar, which has no memory, and not an array without axes."""
-    return not hasattr(holder, "_link") and holder.shape == ()
+    shape = holder.shape if holder._is_deferred else holder._value.shape
+    return shape == () and not hasattr(holder, "_link")
 
 
 def as_array(holder: TensorHolder) -> TensorHolder:
@@ -106,6 +107,11 @@ def store(space: Workspace, target: Any, value: Value) -> None:
         )
     if is_scalar(target):
         raise TypeError(f"{target._value} is a scalar, which cannot be written to, as in NumPy.")
+    old = target._value
+    is_alone = not target._is_deferred and not hasattr(target, "_link")
+    if is_alone and old.graph is value.graph is space.graph and old.type is value.type:  # as usual
+        set_weakly(target, "_value", value)
+        return
     link, holders = link_of(target), sharers(target)
     memory, journal = link.memory, space.model.journal
     _require_writable(space, link, holders)
@@ -132,7 +138,7 @@ def _require_writable(space: Workspace, link: Link, holders: list[TensorHolder])
     name = link.value.name
     if link.is_read_only:
         raise GraphError(f"{name!r} is a read-only view, as in NumPy.", hint="write to x.copy().")
-    if link.memory.graph is not space.graph and space.graph.owner is None:
+    if link.memory.graph is not space.graph and not space.is_for_rules:
         raise GraphError(
             f"A branch, a loop's body or a function cannot assign to {name!r}, which is from "
             "outside it.",
@@ -142,8 +148,7 @@ def _require_writable(space: Workspace, link: Link, holders: list[TensorHolder])
         raise GraphError(
             f"{name!r} cannot be written to: whether {other.value.name!r} would change too depends "
             "on how NumPy lays them out in memory.",
-            hint="x.copy() after the reshape makes them independent, as does `x = x + y` for "
-            "`x += y`.",
+            hint="write to x.copy(), or write `x = x + y` for `x += y`.",
         )
 
 

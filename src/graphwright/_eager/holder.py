@@ -41,61 +41,60 @@ TensorLike: TypeAlias = (
 Index: TypeAlias = "TensorLike | slice | EllipsisType | None"
 Axes: TypeAlias = int | Sequence[int] | None
 _Operator: TypeAlias = "Callable[[TensorHolder, TensorLike], TensorHolder]"
+_NUMBERS_HELD = {"b": (), "i": (int,), "u": (int,)}  # by a dtype's kind; floats hold both
+_new = object.__new__
 
 
-def _node(name: str, is_reflected: bool = False) -> _Operator:
-    """The method for an operator that is one node where nothing is promoted."""
-    op_type, _, dtypes = arithmetic.OPERATORS[name]
-    plain = {TensorType(dtype, None).constraint: dtype for dtype in dtypes}
+def _operator(name: str, is_reflected: bool = False) -> _Operator:
+    """The method for one of Python's operators. It is quick where there is nothing to promote."""
+    op_type, compute, dtypes = arithmetic.OPERATORS[name]
+    plain = {TensorType(dtype, None).constraint: dtype.numpy for dtype in dtypes}
 
     def method(self: TensorHolder, other: Any) -> TensorHolder:
         space, kind = self._space, type(other)
-        if type(self) is TensorHolder and not space.is_closed:
-            value = self._value
-            constraint = value.type.constraint
-            if constraint not in plain:
-                fits = False
-            elif kind is TensorHolder:  # the most frequent call of all
-                fits = other._space is space and other._value.type.constraint is constraint
-            elif kind is np.ndarray:
-                fits = other.dtype == plain[constraint].numpy
-            else:
-                fits = kind is int or (kind is float and plain[constraint] in FLOATS)
-            if fits:
-                operator = space.operator("", op_type)
-                inputs: list[Any] = [other, value] if is_reflected else [value, other]
-                if kind is TensorHolder:
-                    inputs[not is_reflected] = other._value
-                    layout = self._layout or other._layout
-                else:
-                    inputs = operand_values(space, operator, inputs)
-                    layout = self._layout or (kind is np.ndarray and not other.flags.c_contiguous)
-                made: Any = space.add_node(operator, inputs).outputs[0]
-                return hold(space, made, layout_of(made, (self, other), name) if layout else DENSE)
-        return operate(name, other, self) if is_reflected else operate(name, self, other)
+        if type(self) is not TensorHolder or (own := self._value.type.constraint) not in plain:
+            fits = False
+        elif kind is TensorHolder and not is_reflected:  # the most frequent call of all
+            fits = other._space is space and other._value.type.constraint is own
+        elif kind is np.ndarray:
+            fits = other.dtype is plain[own]
+        else:
+            number = kind_of(other)
+            fits = number in _NUMBERS_HELD.get(plain[own].kind, (int, float))
+            if fits and number is not kind:  # a dim
+                return _combine(name, *((other, self) if is_reflected else (self, other)))
+        if not fits or compute or space.is_closed:
+            pair = (other, self) if is_reflected else (self, other)
+            return _combine(name, *pair) if fits else operate(name, *pair)
+        operator = space.operator("", op_type)
+        if kind is TensorHolder:
+            inputs, layout = [self._value, other._value], self._layout or other._layout
+        else:
+            given = (other, self._value) if is_reflected else (self._value, other)
+            inputs = operand_values(space, operator, given)
+            layout = self._layout or (kind is np.ndarray and not other.flags.c_contiguous)
+        made: Any = space.add_node(operator, inputs).outputs[0]
+        result = _new(TensorHolder)  # as `hold` does, without the cost of a call
+        result._space, result._value = space, made
+        result._layout = layout_of(made, (self, other), name) if layout else DENSE
+        return result
 
     return method
 
 
-def _nodes(name: str) -> tuple[_Operator, _Operator]:
-    return _node(name), _node(name, is_reflected=True)
-
-
 def _operators(name: str) -> tuple[_Operator, _Operator]:
-    """The method for one of Python's operators, and its reflection."""
-    return lambda a, b: operate(name, a, b), lambda a, b: operate(name, b, a)
+    return _operator(name), _operator(name, is_reflected=True)
 
 
 def _in_place(forward: _Operator) -> _Operator:
     def method(self: TensorHolder, other: Any) -> TensorHolder:
         if is_scalar(self):
             return forward(self, other)
-        space = gather(None, (self, other))[0]
-        with space.transaction():
+        with self._space.transaction():
             result = forward(self, other)
             if not isinstance(result, TensorHolder):
                 raise TypeError(f"A complex result cannot be stored in {self._value}.")
-            store(space, self, result._value)
+            store(result._space, self, result._value)
         return self
 
     return method
@@ -137,14 +136,14 @@ class TensorHolder(ArrayMethods):
         """`self / other`: a float, also between integers."""
         return self / other
 
-    __add__, __radd__ = _nodes("add")
-    __sub__, __rsub__ = _nodes("subtract")
-    __mul__, __rmul__ = _nodes("multiply")
-    __truediv__, __rtruediv__ = _nodes("divide")
-    __matmul__, __rmatmul__ = _nodes("matmul")
-    __pow__, __rpow__ = _nodes("power")
-    __lt__, __gt__ = _node("less"), _node("greater")
-    __le__, __ge__ = _operators("less_equal")[0], _operators("greater_equal")[0]
+    __add__, __radd__ = _operators("add")
+    __sub__, __rsub__ = _operators("subtract")
+    __mul__, __rmul__ = _operators("multiply")
+    __truediv__, __rtruediv__ = _operators("divide")
+    __matmul__, __rmatmul__ = _operators("matmul")
+    __pow__, __rpow__ = _operators("power")
+    __lt__, __gt__ = _operator("less"), _operator("greater")
+    __le__, __ge__ = _operator("less_equal"), _operator("greater_equal")
     __floordiv__, __rfloordiv__ = _operators("floor_divide")
     __mod__, __rmod__ = _operators("remainder")
     __and__, __rand__ = _operators("bitwise_and")
@@ -289,7 +288,7 @@ class _Alias(TensorHolder):
 
 
 def hold(space: Workspace, value: Value, layout: int = DENSE) -> TensorHolder:
-    holder = object.__new__(TensorHolder)
+    holder = _new(TensorHolder)
     holder._space = space
     holder._value = value
     holder._layout = layout
@@ -310,20 +309,20 @@ def operate(name: str, left: Any, right: Any) -> TensorHolder:
         return complexes.operate(name, left, right)  # type: ignore[no-any-return]
     if left is None or right is None:
         raise TypeError("An operand is a holder, a number, a list or an array, not None.")
-    op_type, compute, plain = arithmetic.OPERATORS[name]
+    plain = arithmetic.OPERATORS[name][2]
     dtypes = {x.dtype for x in leaves((left, right)) if isinstance(x, Handle)}
     samples = [_sample(left), _sample(right)]
     if not all(map(_is_number, samples)):  # NumPy promotes none of these
         if name == "add" and dtypes == {np.dtype(object)}:
             return cast("TensorHolder", call_named(space, name, (left, right), {}))
-        return _combine(compute, op_type, left, right)
+        return _combine(name, left, right)
     own = as_data_type(next(iter(dtypes)))
     if name == "power" and own is BOOL and type(right) is int and right == 2 and left.shape != ():
         return cast("TensorHolder", np.square(left))  # an array's shortcut, which gives int8
     if name in ("floor_divide", "remainder") and type(right) is int and right > 0:
         plain = arithmetic.WIDE  # integers need no care for a divisor of 0 or -1
     if len(dtypes) == 1 and own in plain and all(_is_held_by(own, x) for x in samples):
-        return _combine(compute, op_type, left, right)
+        return _combine(name, left, right)
     common = np.result_type(*samples)
     is_double = common == np.float64 or (name == "divide" and common.kind in "biu")
     is_narrowed = is_double and name not in arithmetic.COMPARISONS and np.dtype(float) not in dtypes
@@ -389,16 +388,16 @@ def _from_items(
         if others > LITERALS:
             value, opened = base._value, undeferred(opened)
         made = function(Emitter(space), value, opened)
-    return hold(space, made, layout_of(made, (base, *items))), opened
+    return hold(space, made), opened
 
 
-def _combine(function: Callable[..., Value], typed_as: str, left: Any, right: Any) -> TensorHolder:
-    """Gives the function two values. A literal or dim gets the type that `typed_as` would give."""
+def _combine(name: str, left: Any, right: Any) -> TensorHolder:
+    """The operator without promotion: a literal or a dim gets the other operand's type."""
+    op_type, compute, _ = arithmetic.OPERATORS[name]
 
     def typed(emit: Emitter, *pair: Any) -> Value:
-        operator = emit.space.operator("", typed_as)
-        return function(
-            emit, *operand_values(emit.space, operator, emit_operands(emit, operator, pair))
-        )
+        operator = emit.space.operator("", op_type)
+        values = operand_values(emit.space, operator, emit_operands(emit, operator, pair))
+        return compute(emit, *values) if compute else emit(op_type, *values)
 
     return _compute(typed, left, right)

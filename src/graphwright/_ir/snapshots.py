@@ -10,17 +10,21 @@ import numpy as np
 
 from graphwright._ir.tensors import Array
 
+_SMALL = 1 << 16  # bytes
 # By the id of the array that was copied. Neither it nor its copy is kept alive.
 _copies: dict[int, tuple[weakref.ref[Array], weakref.ref[Array]]] = {}
 
 
-def snapshot(given: Any) -> Array:
-    """The array itself if nothing can write to it, and otherwise a read-only copy.
+def snapshot(given: Any, shares: bool = True) -> Array:
+    """The array itself if nothing can write to it, and otherwise a copy.
 
-    An array that has not changed since it was last copied gets the same copy.
+    An array that has not changed since it was last copied gets the same copy, which is read-only.
+    Without `shares` that holds only for a large one, which spares the small ones the bookkeeping.
     """
     if not isinstance(given, np.ndarray):
         return np.asarray(given)
+    if not shares and given.nbytes < _SMALL and given.flags.writeable:
+        return np.asarray(given).copy()
     is_fixed = _is_fixed(given)
     if is_fixed and type(given) is np.ndarray:
         return given

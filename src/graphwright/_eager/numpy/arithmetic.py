@@ -99,12 +99,12 @@ def _is_unsigned(x: Value) -> bool:
     return "UINT" in x.dtype.name
 
 
-# By the name of the ufunc: the operator that types a literal, the function on two values of one
-# element type, and the types for which that gives NumPy's result, or refuses as NumPy does.
-_Row = tuple[str, Callable[..., Value], frozenset[DataType]]
+# By the name of the ufunc: ONNX's operator; the function on two values of one element type, unless
+# that operator is all; and the types for which this gives NumPy's result, or refuses as NumPy does.
+_Row = tuple[str, Callable[..., Value] | None, frozenset[DataType]]
 COMPARISONS: dict[str, _Row] = {
-    "less": ("Less", node("Less"), WIDE),
-    "greater": ("Greater", node("Greater"), WIDE),
+    "less": ("Less", None, WIDE),
+    "greater": ("Greater", None, WIDE),
     "less_equal": ("Less", partial(or_equal, "Less"), WIDE),
     "greater_equal": ("Greater", partial(or_equal, "Greater"), WIDE),
     "equal": ("Equal", equal, WIDE),
@@ -112,12 +112,12 @@ COMPARISONS: dict[str, _Row] = {
 }
 OPERATORS: dict[str, _Row] = {
     **COMPARISONS,
-    "add": ("Add", node("Add"), WIDE),
-    "subtract": ("Sub", node("Sub"), WIDE),
-    "multiply": ("Mul", node("Mul"), WIDE),
-    "divide": ("Div", node("Div"), FLOATING),
-    "matmul": ("MatMul", node("MatMul"), WIDE),
-    "power": ("Pow", node("Pow"), FLOATING),
+    "add": ("Add", None, WIDE),
+    "subtract": ("Sub", None, WIDE),
+    "multiply": ("Mul", None, WIDE),
+    "divide": ("Div", None, FLOATING),
+    "matmul": ("MatMul", None, WIDE),
+    "power": ("Pow", None, FLOATING),
     "floor_divide": ("Div", floor_divide, FLOATING),
     "remainder": ("Div", remainder, FLOATING),
     "bitwise_and": ("And", partial(bitwise, "And"), _WHOLE | FLOATING),

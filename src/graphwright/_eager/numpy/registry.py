@@ -111,7 +111,7 @@ def _call(
     except TypeError as error:
         raise NotCovered(f" in this way: {error}") from None
     out = bound.arguments.get("out", out)
-    operands, settings = bound.args, {**settings, **bound.arguments}
+    operands, settings = arguments or bound.args, {**settings, **bound.arguments}
     for key, given in bound.arguments.items():
         opened = map_nested(partial(_opened, like), given)
         bound.arguments[key] = _converted(like, signature.parameters[key], opened)

@@ -13,6 +13,7 @@ import numpy as np
 
 from graphwright._dims import Size
 from graphwright._eager.aliases import as_array, is_scalar, make_suspect, make_view
+from graphwright._eager.handle import Handle
 from graphwright._eager.numpy.indices import index
 from graphwright._eager.ops.sizes import leaves
 from graphwright._ir import Shape, Value
@@ -42,12 +43,9 @@ _VIEWS = _READ_ONLY | _PERMUTING | _CUTTING | _CONVERTING | _WHOLE
 _IDLE = _names("around diff linalg.matrix_power round")
 # Whatever their operands' layouts, these give a dense array, or may put the axes in any order.
 _DENSE = _names("ascontiguousarray ndarray.copy ndarray.flatten ravel")
-_UNORDERED = (
-    _READ_ONLY
-    | _PERMUTING
-    | _names("""argwhere einsum linspace logspace nanpercentile
-    nanquantile nonzero unique unravel_index""")
-)
+_REORDERING = _names("""argwhere einsum linspace logspace nanpercentile nanquantile nonzero unique
+    unravel_index""")
+_UNORDERED = _READ_ONLY | _PERMUTING | _REORDERING
 # Without axes these give an array, which can be written to. The others give a scalar.
 _ARRAYS = _names("""array asanyarray asarray block broadcast_arrays broadcast_to copy cov empty
     empty_like expand_dims full full_like isin linalg.tensordot ones ones_like pad resize roll
@@ -58,7 +56,7 @@ _KIND_KEEPING = _names("astype imag ndarray.copy")
 def layout_of(result: Value | None, operands: Iterable[Any], name: str = "") -> int:
     """NumPy gives a new array the order that its operands' axes have."""
     for given in operands:
-        if isinstance(given, list | tuple):
+        if isinstance(given, (list, tuple)):
             layout = layout_of(result, given)
         elif isinstance(given, np.ndarray):
             layout = UNORDERED if given.ndim > 1 and not given.flags.c_contiguous else DENSE
@@ -78,7 +76,7 @@ def relate(
 ) -> None:
     """Ties a result of NumPy's function to the first operand, if it is a view of that."""
     base: Any = operands[-1 if name == "einsum" else 0] if operands else None
-    is_array, order = hasattr(base, "_stand_for") and not is_scalar(base), settings.get("order")
+    is_array, order = isinstance(base, Handle) and not is_scalar(base), settings.get("order")
     if name in _UNORDERED or order == "F" or (name == "where" and len(operands) == 1):
         result._layout = UNORDERED if _has_axes(result._value, 2) else STRIDED
     elif name in _DENSE and order != "K":
@@ -143,8 +141,8 @@ def _long(shape: Shape) -> list[Size]:
 def relate_item(item: TensorHolder, base: TensorHolder, key: Any, opened: list[Any]) -> None:
     """For `base[key]`. `opened` has the key's items, with values for holders."""
     if not all(map(_is_basic, opened)):
-        if len(opened) > 1 and _has_axes(item._value, 2):
-            item._layout = UNORDERED  # the axes of index arrays come first in memory
+        is_turned = len(opened) > 1 and _has_axes(item._value, 2)  # index arrays' axes come first
+        item._layout = UNORDERED if is_turned else layout_of(item._value, (base, key))
         return
     cuts = [x for x in opened if x is not None]
     if item._value.shape == () and not any(x is ... for x in cuts):
@@ -154,7 +152,7 @@ def relate_item(item: TensorHolder, base: TensorHolder, key: Any, opened: list[A
     is_block = not any(x is ... or type(x) is slice for x in cuts[:-1]) and not (
         cuts and type(cuts[-1]) is slice and cuts[-1].step is not None
     )
-    if any(hasattr(x, "_stand_for") and not is_scalar(x) for x in leaves(key)):
+    if any(isinstance(x, Handle) and not is_scalar(x) for x in leaves(key)):
         make_suspect(item, base)  # an int gives a view, and an array without axes a copy
         item._layout = max(base._layout, STRIDED)
     elif is_scalar(base):
@@ -171,4 +169,4 @@ def is_whole(item: Any) -> bool:
 def _is_basic(item: Any) -> bool:
     if type(item) is Value:
         return item.shape == () and item.dtype is not BOOL
-    return not isinstance(item, bool | np.bool_ | list | tuple | range | np.ndarray)
+    return not isinstance(item, (bool, np.bool_, list, tuple, range, np.ndarray))

@@ -28,7 +28,7 @@ def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
         if step == 0:
             raise ShapeError("A slice's step cannot be 0.")
         size = shape[axis] if shape else None
-        is_plain = not any(isinstance(bound, Dim | Value) for bound in (start, end, step))
+        is_plain = not any(isinstance(bound, (Dim, Value)) for bound in (start, end, step))
         if emit.opset < 10 and step != 1 and is_plain and isinstance(size, int):
             x = emit("Gather", x, np.arange(*slice(start, end, step).indices(size)), axis=axis)
         elif emit.is_non_negative(step):
@@ -71,11 +71,13 @@ def _backwards(
 
 
 def _bound(emit: Emitter, bound: Any) -> Any:
+    if bound is None:
+        return None
     if hasattr(bound, "__index__") and not isinstance(bound, Symbolic):
         bound = operator.index(bound)
     if isinstance(bound, Value) and (bound.shape or not bound.dtype):
         raise OperandTypeError(f"A slice's bound is one integer, not {bound!r:.80}.")
-    bound = None if bound is None else read_size(emit, bound, "A slice's bound")
+    bound = read_size(emit, bound, "A slice's bound")
     return max(-FAR, min(bound, FAR)) if isinstance(bound, int) else bound
 
 

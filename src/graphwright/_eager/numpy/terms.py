@@ -58,9 +58,9 @@ class Term:
         """Another operand of the same call."""
         if isinstance(given, Term):
             return given
-        if type(given) in (bool, int, float) or isinstance(given, Value | Symbolic):
+        if type(given) in (bool, int, float) or isinstance(given, (Value, Symbolic)):
             return Term(self.emit, given)
-        if any(isinstance(leaf, Term | Symbolic) for leaf in leaves(given)):
+        if any(isinstance(leaf, (Term, Symbolic)) for leaf in leaves(given)):
             if all(type(item) in (int, Dim) for item in given):
                 return self.of(tensor_of(self.emit, given))
             rows = [item.op("Unsqueeze", [0]) for item in common(*map(self.of, given))]
@@ -72,16 +72,16 @@ class Term:
 
     @property
     def is_weak(self) -> bool:
-        return not isinstance(self.source, Value | np.ndarray)
+        return not isinstance(self.source, (Value, np.ndarray))
 
     @property
     def array(self) -> Array | None:
         """The elements, if the call was given them. A constant's may yet be set to others."""
-        return None if isinstance(self.source, Value | Symbolic) else np.asarray(self.source)
+        return None if isinstance(self.source, (Value, Symbolic)) else np.asarray(self.source)
 
     @property
     def value(self) -> Value:
-        if isinstance(self.source, Value | Symbolic):
+        if isinstance(self.source, (Value, Symbolic)):
             return tensor_of(self.emit, self.source, as_data_type(self.dtype))
         return constant_value(self.emit.space, np.asarray(self.source))
 
@@ -119,7 +119,7 @@ class Term:
             wanted in FLOATS or (wanted is INT64 and kind_of(self.source) is not float)
         ):
             return self.of(tensor_of(self.emit, self.source, wanted))
-        if isinstance(self.source, Value | Symbolic):
+        if isinstance(self.source, (Value, Symbolic)):
             return self.of(self.emit.cast(self.value, wanted))
         return self.of(np.asarray(self.source, wanted.numpy))
 

@@ -50,13 +50,15 @@ def _open_nested(
     space: Workspace | None, given: Any, depth: int = 0
 ) -> tuple[Workspace | None, Any]:
     """Opens the holders in lists and slices."""
+    if given is None or type(given) is int:
+        return space, given
     if isinstance(given, Handle):
         space = given._space if space is None else _common(space, given)
         return space, given if given._is_deferred else given._value
     if isinstance(given, slice):
         space, bounds = _open_nested(space, [given.start, given.stop, given.step], depth)
         return space, slice(*bounds)
-    if not isinstance(given, list | tuple) or PLAIN.issuperset(map(type, given)):
+    if not isinstance(given, (list, tuple)) or PLAIN.issuperset(map(type, given)):
         return space, inner(given)
     if depth > HIGHEST_RANK:
         raise ShapeError(f"Lists may be nested at most {HIGHEST_RANK} deep.")

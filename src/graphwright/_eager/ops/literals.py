@@ -21,7 +21,7 @@ def is_array(given: object) -> bool:
 
 
 def is_integer(given: object) -> bool:
-    return isinstance(given, int | np.integer) and not isinstance(given, bool)
+    return isinstance(given, (int, np.integer)) and not isinstance(given, bool)
 
 
 def read_literal(given: Any) -> Array:

@@ -124,15 +124,13 @@ def constant_value(space: Workspace, given: Array | np.generic, borrows: bool = 
     # The entry keeps a large array alive, so its id stays its own.
     key = (array.dtype, array.shape, array.tobytes() if is_small else id(array))
     value, tensor = space.literals.get(key, (None, None))
-    is_intact = value is not None and value.tensor is tensor
-    if (
-        value is None
-        or not is_intact
-        or not (space.graph.sees(value.graph) if value.name else is_small)
-    ):
-        value = Value.constant(ArrayTensor(array.copy() if is_small else array))
-        if is_small or (value.tensor is not None and value.tensor.numpy() is array):
-            space.literals[key] = value, value.tensor
+    if value is not None and value.tensor is tensor:
+        graph = value.graph
+        if graph is space.graph or (space.graph.sees(graph) if value.name else is_small):
+            return value
+    value = Value.constant(ArrayTensor(array.copy() if is_small else array))
+    if is_small or (value.tensor is not None and value.tensor.numpy() is array):
+        space.literals[key] = value, value.tensor
     return value
 
 

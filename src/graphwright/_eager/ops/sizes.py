@@ -30,7 +30,7 @@ class _NoSource(ShapeError):
 
 
 def leaves(given: Any) -> Iterator[Any]:
-    if isinstance(given, list | tuple):
+    if isinstance(given, (list, tuple)):
         for item in given:
             yield from leaves(item)
     else:
@@ -44,7 +44,7 @@ def map_nested(change: Callable[[Any], Any], given: Any) -> Any:
     """
     if isinstance(given, slice):
         return slice(*(change(inner(bound)) for bound in (given.start, given.stop, given.step)))
-    if not isinstance(given, list | tuple):
+    if not isinstance(given, (list, tuple)):
         return change(inner(given))
     if type(given) is PublicShape:
         given = tuple(given)
@@ -54,9 +54,9 @@ def map_nested(change: Callable[[Any], Any], given: Any) -> Any:
 
 def is_computed(given: Any) -> bool:
     """Whether it takes nodes to make a tensor of this operand."""
-    if isinstance(given, Value):
-        return False
-    return any(isinstance(x, (Symbolic, Value, Handle)) for x in leaves(given))
+    if isinstance(given, (list, tuple)):
+        return any(isinstance(x, Value) or is_computed(x) for x in given if type(x) is not int)
+    return isinstance(given, (Symbolic, Handle))
 
 
 def undeferred(given: Any) -> Any:
