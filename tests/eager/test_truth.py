@@ -29,6 +29,7 @@ UNDECIDED = [
     lambda x, y: np.int64(2) == x.shape[0],
     lambda x, y: x.shape[0] == 2.0,
     lambda x, y: x.size == 0,
+    lambda x, y: np.size(x, 0) == 0,
     lambda x, y: np.prod(x.shape) == 6,
     lambda x, y: np.shape(x)[0] == 1,
     lambda x, y: np.maximum(x.shape[0], 2) == 2,

@@ -97,6 +97,18 @@ def test_switch_takes_the_branch_of_the_clamped_index(b, x, count):
         assert got == [(X * 2 + k).tolist(), k]
 
 
+def test_a_write_to_a_state_or_a_result_stays_there(b, x):
+    def body(i, state):
+        state += 1
+        return state
+
+    found = [gw.fori_loop(0, 2, body, x), *(gw.switch(0, [lambda: x] * n) for n in (1, 3))]
+    for holder in found:
+        holder *= 2
+    wanted = [X, 2 * X + 4, 2 * X, 2 * X]
+    assert results(b, [x + 0, *found], x=X) == [array.tolist() for array in wanted]
+
+
 @pytest.mark.parametrize("place", range(5))
 def test_literals_take_the_type_of_any_other_branch(b, x, place):
     branches = [lambda: 0.1, lambda: 1, lambda: 2, lambda: 3]

@@ -112,7 +112,7 @@ def switch(
         for slot, result in enumerate(results):
             if isinstance(result, TensorHolder):
                 types.setdefault(slot, result._value.type)
-            elif slot in types or len(branches) == 1:
+            if slot in types or len(branches) == 1:
                 results[slot] = hold(space, as_value(space, result, types.get(slot)))
         return rebuild(template, results)
 
