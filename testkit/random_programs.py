@@ -51,6 +51,7 @@ VIEWS = forms("""
 COPIES = forms("""
     narrow(A + 0, A) ¦ narrow(A * 1, A) ¦ +A ¦ -A ¦ abs(A) ¦ ~A ¦ A.copy() ¦ np.copy(A)
     A.flatten() ¦ np.clip(A, None, None) ¦ np.diff(A, 0) ¦ np.pad(A, 0) ¦ np.take(A, [0], X)
+    called(lambda a: a == 1)(A) ¦ called(lambda a: a.T + a.T)(A) ¦ np.repeat(A, 1, X)
     copy(A) ¦ A.astype(A.dtype) ¦ np.astype(A, A.dtype) ¦ np.array(A, like=B) ¦ np.positive(A)
     abs(A).astype(T) ¦ A[J] ¦ A[J] ¦ A[A > 0] ¦ A[B > 0] ¦ narrow(A * (A > 0), A) ¦ np.zeros_like(A)
     A.sum() ¦ A.sum(X) ¦ A.sum(()) ¦ A.mean(X, keepdims=True) ¦ A.mean() ¦ A.max(X) ¦ A.cumsum(X)
@@ -64,7 +65,7 @@ WRITES = forms("""
     A[A > 1] = V ¦ A[K][A[K] < 2] = 1 ¦ A[...] = V ¦ A.fill(2) ¦ A.sort(X) ¦ np.copyto(A, R)
     np.add(A, R, out=A) ¦ np.multiply(B, 2, out=A) ¦ np.clip(A[K], 0, 1, out=A[K]) ¦ A -= A.mean()
     np.negative(A, out=A, where=A > 0) ¦ np.put(A, [0], 3) ¦ shift(A, R) ¦ called(shift)(A, 1)
-    N = called(clamp)(A)
+    N = called(clamp)(A) ¦ N = called(halve_first)(A)
 """)
 ROWS = forms("for N in A: N += 1 ¦ for N in A: N[K] = V ¦ N, *_ = A ¦ *_, N = np.unstack(A)")
 TESTS = forms("""
@@ -83,6 +84,12 @@ def clamp(a):
     return a
 
 
+def halve_first(a):
+    last = a[::-1]
+    a[:1] //= 2
+    return last
+
+
 def narrow(result, *variables):
     """The one departure: an operator gives float64 only if a variable among its operands has it."""
     is_kept = result.dtype != np.float64 or any(x.dtype == np.float64 for x in variables)
@@ -90,6 +97,7 @@ def narrow(result, *variables):
 
 
 HELPERS = {"np": np, "same": lambda a: a, "shift": shift, "clamp": clamp, "copy": copy.copy}
+HELPERS["halve_first"] = halve_first
 ON_ARRAYS = HELPERS | {"called": lambda function: function, "narrow": narrow}
 ON_HOLDERS = HELPERS | {"called": gw.function, "narrow": lambda result, *_: result}
 compiled = lru_cache(1000)(lambda line: compile(line, "<program>", "exec"))
@@ -165,7 +173,7 @@ class Program:
         rng, chance = self.rng, self.rng.random()
         a, b = rng.choice(self.usable + self.usable[-2:] * 2), rng.choice(self.usable)
         if has_tests and chance < 0.25:
-            form = f"if {rng.choice(TESTS)}: {rng.choice(WRITES[:-1])}"
+            form = f"if {rng.choice(TESTS)}: {rng.choice(WRITES[:-2])}"
         elif chance < 0.04 and len({np.shape(scope[a])[:1] for scope in self.scopes}) == 1:
             form = rng.choice(ROWS)
         elif chance < 0.4:

@@ -5,6 +5,7 @@ import gc
 import weakref
 
 import numpy as np
+import onnx
 import pytest
 
 import graphwright as gw
@@ -62,6 +63,7 @@ def doubled(a):
         "y = +x\ny += 1",
         "y = np.astype(x, np.float32)\ny += 1",
         "y = copy.copy(x)\ny += 1",
+        "y = copy.deepcopy(x[0])\ny += 1",
         "y = x[x > 0]\ny += 1",
         # A scalar has no memory, and an array without axes has.
         "y = x[0, 0]\nz = y\nz += 1",
@@ -72,6 +74,9 @@ def doubled(a):
         "y = called(clamp)(x) + x",
         "called(centre)(x[:, 1])",
         "y = called(doubled)(x)\ny += 1",
+        "y = called(lambda a: a == 2)(x)\ny[0] = True",
+        "def f(a):\n b = a + 0\n b[0] += 1\n a[1] -= 1\n return b\ny = called(f)(x)\ny += 1",
+        "def f(a):\n row = a[0]\n a += 1\n return row\ny = called(f)(x)\ny *= 2",
         "y = called(lambda a: a)(x)\ny += 1",
         "y = called(lambda a: a.T[1:])(x)\ny[0] = 5\nx += 1",
         "y = called(lambda a: called(doubled)(a[0]) + a)(x)",
@@ -94,6 +99,12 @@ def test_as_in_numpy(x, program):
         ("y = x[:, :2].ravel()", "x[0] = 1", gw.GraphError, "lays them out"),
         ("z = x.T + 1; y = z.reshape(-1)", "y[0] = 1", gw.GraphError, "lays them out"),
         ("y = x[b.create_input(data_type=np.int64)]", "y += 1", gw.GraphError, "lays them out"),
+        (
+            "y = gw.function(lambda a, k: a[k:])(x, b.create_const(1))",
+            "x += 1",
+            gw.GraphError,
+            "lays",
+        ),
         ("y = np.diagonal(x)[1:]", "y += 1", gw.GraphError, "read-only"),
         ("y = x.astype(np.int32)", "y /= 2", TypeError, "float32 cannot be stored"),
         ("y = x.astype(np.uint8)", "y += np.int64(1)", TypeError, "int64 cannot be stored"),
@@ -153,6 +164,15 @@ def test_a_view_is_read_in_a_body_and_after_it(x):
         np.testing.assert_array_equal(got, (DATA[0] + 1) * times)
 
 
+def test_a_view_is_read_by_an_edit_of_a_body(b, x):
+    y = gw.cond(x[0, 0] < 0, lambda: op.Neg(x), lambda: x)
+    later = x + 0
+    later[0] += 10
+    y.producer.subgraphs["then_branch"].nodes[0].set_input(0, later)
+    onnx.checker.check_model(b.to_onnx())
+    np.testing.assert_array_equal(values_of(y)[0], -DATA - np.array([[10], [0]]))
+
+
 def test_a_write_is_taken_back_with_its_transaction(b, x):
     row = x[0]
     for _ in range(2):
@@ -173,6 +193,8 @@ def test_a_loop_works_on_copies_of_its_state(x):
         flat = doubled(state.T + 1)
         flat = flat.reshape(-1)
         flat += 1
+        mask = gw.function(lambda a: a == 0)(state)
+        mask |= state > 0
         return i, state
 
     _, last = gw.while_loop(lambda i, _: i < 3, step, (0, x))

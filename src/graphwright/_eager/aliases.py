@@ -79,9 +79,9 @@ def make_view(
         link.memory.holders.append(ref(view))
 
 
-def make_suspect(holder: TensorHolder, base: TensorHolder) -> None:
+def make_suspect(holder: TensorHolder, other: Link) -> None:
     """For what may be a view or a copy. Neither can be written to while both are in use."""
-    holders = link_of(base).memory.holders
+    holders = other.memory.holders
     holder._link = Link(Memory(holder._home, holders), holder._value)
     holders.append(ref(holder))
 
@@ -180,7 +180,7 @@ def current(space: Workspace, link: Link) -> Value:
         return value
     from graphwright._eager.numpy.functions.assignment import written_back  # loads the functions
 
-    require_open(space)
+    space = reading_space(space)
     with space.transaction() as journal:
         if link in memory.before:
             child, old = memory.before[link]
@@ -191,6 +191,14 @@ def current(space: Workspace, link: Link) -> Value:
         journal.set(link, "seen", memory.before)
         journal.set(link, "value", value)
     return value
+
+
+def reading_space(space: Workspace) -> Workspace:
+    """Where a deferred holder adds its nodes."""
+    require_open(space)
+    # While a node in a body is edited, only the body's own workspace keeps the order.
+    is_moved = space.graph.owner is not None and not space.is_for_rules
+    return space.of(space.graph) if is_moved else space
 
 
 def set_weakly(holder: TensorHolder, field: str, new: object) -> None:

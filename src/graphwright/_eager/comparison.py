@@ -10,7 +10,8 @@ import numpy as np
 
 from graphwright._dims import Symbolic
 from graphwright._dims.formulas import undecided
-from graphwright._eager.handle import SeldomNone, require_open, same
+from graphwright._eager.aliases import reading_space, set_weakly
+from graphwright._eager.handle import SeldomNone, same
 from graphwright._eager.holder import TensorHolder, hold, operate
 from graphwright._eager.numpy.sharing import layout_of
 from graphwright._errors import printable
@@ -45,14 +46,11 @@ class LazyComparison(TensorHolder):
             return self._left._value
         space, made = self._space, self._made
         if made is None or made.graph is None or not space.graph.sees(made.graph):
-            require_open(space)
             name = "not_equal" if self._is_negated else "equal"
-            # While a node in a body is edited, only the body's own workspace keeps the order.
-            is_moved = space.graph.owner is not None and not space.is_for_rules
-            with space.transaction() as journal:
-                left = hold(space.of(space.graph) if is_moved else space, self._left._value)
+            with space.transaction():
+                left = hold(reading_space(space), self._left._value)
                 made = operate(name, left, self._right)._value
-                journal.set(self, "_made", made)
+                set_weakly(self, "_made", made)
         return made
 
     def _stand_for(self, value: Value | None) -> None:
@@ -65,7 +63,7 @@ class LazyComparison(TensorHolder):
             "_made": value,
             "_truth": None,
         }.items():
-            self._space.model.journal.set(self, field, new)
+            set_weakly(self, field, new)
 
     @property
     def dtype(self) -> np.dtype[Any]:

@@ -260,6 +260,9 @@ class TensorHolder(ArrayMethods):
     def __copy__(self) -> TensorHolder:
         return +self if is_scalar(self) else as_array(+self)
 
+    def __deepcopy__(self, memo: object) -> TensorHolder:
+        return self.__copy__()
+
     @property
     def _home(self) -> Graph | None:
         """Where it was made. Only there can it be written to."""

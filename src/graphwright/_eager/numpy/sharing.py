@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphwright._dims import Size
-from graphwright._eager.aliases import as_array, is_scalar, make_suspect, make_view
+from graphwright._eager.aliases import as_array, is_scalar, link_of, make_suspect, make_view
 from graphwright._eager.handle import Handle
 from graphwright._eager.numpy.indices import index
 from graphwright._eager.ops.sizes import leaves
@@ -84,11 +84,11 @@ def relate(
     if not is_array:
         pass
     elif _may_share(name, result, operands, settings):
-        make_suspect(result, base)
+        make_suspect(result, link_of(base))
     elif _shares(name, result, base, settings):
         needs_dense = name in _DENSE or (name in _CONVERTING and order == "C")
         if order == "F" or (needs_dense and base._layout != DENSE):
-            make_suspect(result, base)
+            make_suspect(result, link_of(base))
         elif name == "reshape":
             relate_reshaped(result, base, read)
         else:
@@ -131,7 +131,7 @@ def relate_reshaped(view: TensorHolder, base: TensorHolder, *read: Any) -> None:
         relate_view(view, base, DENSE, *read)
     else:
         view._layout = base._layout if _has_axes(view._value, 2) else STRIDED
-        make_suspect(view, base)
+        make_suspect(view, link_of(base))
 
 
 def _long(shape: Shape) -> list[Size]:
@@ -153,7 +153,7 @@ def relate_item(item: TensorHolder, base: TensorHolder, key: Any, opened: list[A
         cuts and type(cuts[-1]) is slice and cuts[-1].step is not None
     )
     if any(isinstance(x, Handle) and not is_scalar(x) for x in leaves(key)):
-        make_suspect(item, base)  # an int gives a view, and an array without axes a copy
+        make_suspect(item, link_of(base))  # an int gives a view, and an array without axes a copy
         item._layout = max(base._layout, STRIDED)
     elif is_scalar(base):
         as_array(item)

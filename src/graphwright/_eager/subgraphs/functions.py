@@ -11,12 +11,21 @@ from typing import Any, TypeVar, cast, overload
 import numpy as np
 
 from graphwright._dims import Facts
-from graphwright._eager.aliases import as_array, is_scalar, make_suspect, make_view, sharers, store
+from graphwright._eager.aliases import (
+    as_array,
+    is_scalar,
+    link_of,
+    make_suspect,
+    make_view,
+    sharers,
+    store,
+)
 from graphwright._eager.holder import TensorHolder, hold
 from graphwright._eager.numpy.sharing import layout_of
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.operands import constant_value
+from graphwright._eager.ops.sizes import map_nested
 from graphwright._eager.subgraphs.imports import import_function
 from graphwright._eager.subgraphs.structures import leaves, map_leaves, rebuild
 from graphwright._eager.subgraphs.traces import (
@@ -88,13 +97,12 @@ def _call(
         raise TypeError(f"{name} needs a holder among its arguments, to find the builder.")
     space = gather(None, holders)[0]
     template = None
-    formals: list[tuple[TensorHolder, Any]] = []  # each with its argument
-    results: list[Any] = []
+    ties: list[Callable[[TensorHolder], None]] = []  # for each result
     written: list[tuple[Any, int]] = []  # an argument, and the output that has its new value
 
     def step(inputs: list[TensorHolder]) -> list[Any]:
         nonlocal template
-        formals.extend(zip(inputs, [leaf for _, leaf in passed], strict=True))
+        formals = list(zip(inputs, [leaf for _, leaf in passed], strict=True))
         for formal, given in formals:
             formal._layout = getattr(given, "_layout", layout_of(formal._value, [given]))
             if isinstance(given, np.ndarray) or not is_scalar(given):
@@ -105,7 +113,8 @@ def _call(
                 tree = map_leaves(lambda x: next(remaining) if _is_tensor(x) else x, tree)
                 bound.arguments[key] = tree
         template = decorated(*bound.args, **bound.kwargs)
-        results.extend(leaves(template))
+        results = leaves(template)
+        ties.extend(_tie(result, formals) for result in results)
         for (formal, given), value in zip(formals, first, strict=True):
             if formal._value is not value:
                 slot = next((i for i, x in enumerate(results) if x is formal), len(results))
@@ -133,9 +142,8 @@ def _call(
             store_format(output._value, format_)
         for given, slot in written:
             store(space, given, outputs[slot]._value)
-    for output, result in zip(outputs, results[: len(leaves(template))], strict=False):
-        if isinstance(result, TensorHolder) and not is_scalar(result):
-            _relate(output, result, formals)
+    for tie, output in zip(ties, outputs, strict=False):
+        tie(output)
     return rebuild(template, outputs)
 
 
@@ -153,27 +161,33 @@ def _require_only_name(name: str, given: Any, passed: list[TensorHolder], body: 
             )
 
 
-def _relate(
-    output: TensorHolder, result: TensorHolder, formals: list[tuple[TensorHolder, Any]]
-) -> None:
-    """The caller's holder for a result shares what the function's did."""
-    output._layout, shared, steps = result._layout, sharers(result), [result._link]
+def _tie(result: Any, formals: list[tuple[TensorHolder, Any]]) -> Callable[[TensorHolder], None]:
+    """What makes the caller's holder for a result share the elements that the function's does."""
+    if not isinstance(result, TensorHolder) or is_scalar(result):
+        return lambda output: None
+    layout, shared, steps = result._layout, sharers(result), [link := result._link]
+    formal, given = next(((f, x) for f, x in formals if any(f is y for y in shared)), (None, None))
     while (parent := steps[0].parent) is not None:
         steps.insert(0, parent)
+    root, items = steps.pop(0), list[Any]()
+    map_nested(items.append, [step.arguments for step in steps])
+    # An index that the function computes is not there to be used again.
+    is_view = formal is not None and formal._link is root and Value not in map(type, items)
 
     def read(emit: Emitter, value: Value) -> Value:
-        return functools.reduce(
-            lambda x, step: step.read(emit, x, *step.arguments), steps[1:], value
-        )
+        return functools.reduce(lambda x, step: step.read(emit, x, *step.arguments), steps, value)
 
-    formal, given = next(((f, x) for f, x in formals if any(f is y for y in shared)), (None, None))
-    if formal is None or not isinstance(given, TensorHolder):
-        make_suspect(output, result)
-    elif formal._link is steps[0]:
-        make_view(output, given, read)
-        output._link.is_read_only |= result._link.is_read_only
-    else:
-        make_suspect(output, given)
+    def tie(output: TensorHolder) -> None:
+        output._layout = layout
+        if not isinstance(given, TensorHolder):
+            make_suspect(output, link)
+        elif is_view:
+            make_view(output, given, read)
+            output._link.is_read_only |= link.is_read_only
+        else:
+            make_suspect(output, link_of(given))
+
+    return tie
 
 
 @contextmanager
