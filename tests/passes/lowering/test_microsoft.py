@@ -1,8 +1,13 @@
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import onnx
 import pytest
+from onnxruntime import quantization
 
 import graphwright as gw
+from testkit import trained
 from testkit.support import judge
 from testkit.target_calls import MICROSOFT, feeds_at, microsoft_model
 
@@ -41,3 +46,18 @@ def test_it_gives_what_onnxruntime_gives(text):
 def test_what_is_not_covered_is_refused(text, reason):
     with pytest.raises(gw.GraphError, match=reason):
         gw.GraphBuilder(microsoft_model(text)).lower(without="com.microsoft")
+
+
+@pytest.mark.models
+def test_a_model_in_onnxruntimes_quantised_operators_keeps_its_results(tmp_path):
+
+    feeds, path = trained.feeds("resnet_ts"), tmp_path / "quantised.onnx"
+    reader = SimpleNamespace(get_next=partial(next, iter([feeds]), None))
+    form, bytes_ = quantization.QuantFormat.QOperator, quantization.QuantType.QUInt8
+    quantization.quantize_static(
+        trained.path("resnet_ts"), path, reader, form, activation_type=bytes_, weight_type=bytes_
+    )
+    b = gw.load(path)
+    assert b.lower(without="com.microsoft").expanded["com.microsoft.QLinearAdd"] == 16
+    expected, found = judge(path, feeds)["logits"], judge(b.to_onnx(), feeds)["logits"]
+    assert np.linalg.norm(found - expected) < 0.01 * np.linalg.norm(expected)

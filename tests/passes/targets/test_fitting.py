@@ -82,7 +82,7 @@ def test_limits_on_attributes_and_operands():
     text = """g (float[n] x, float top) => (float[n] y) {
         a = Gelu(x)  b = Gelu<approximate="tanh">(a)  c = Clip(b, top)  y = Clip(c, , top) }"""
     limited = {"Gelu": {"approximate": ["none"]}, "Clip": {"max": []}}
-    others = dict.fromkeys(["Add", "Mul", "Tanh", "Min"], True)
+    others = dict.fromkeys(["Add", "Mul", "Tanh", "Min", "Max"], True)
     _, report = lowered(text, target={"opset": 21, "operators": limited | others})
     assert report.expanded == {"Gelu": 1, "Clip": 1}
 

@@ -172,7 +172,7 @@ class _Conversion(Legalizer):
         model = self.space.model
         were_faulty = {node for graph in model.graphs() for node in graph.faults}
         super().run()
-        _require_none(model, self.blocked)
+        _require_none(model, self.blocked, any(map(is_faulty_call, self.blocked)))
         for root in self._roots:
             if self.goal.opset is not None:
                 model.journal.put(root.opsets, "", self.goal.opset)
@@ -186,12 +186,12 @@ class _Conversion(Legalizer):
         _require_none(model, {n: reason_of(e) for n, e in faults.items() if n not in were_faulty})
 
 
-def _require_none(model: Model, blocked: dict[Node, str]) -> None:
+def _require_none(model: Model, blocked: dict[Node, str], is_damaged: bool = False) -> None:
     if not blocked:
         return
     bodies = {node.graph.root for node in blocked if node.graph} - {model.graph}
     bodies.update(function.body for function in map(model.function_of, blocked) if function)
-    if any(map(is_faulty_call, blocked)):
+    if is_damaged:
         bodies.clear()  # inlining would hide the fault, or guess what was meant
     raise _Blocked([blocker(node, reason) for node, reason in blocked.items()], bodies)
 

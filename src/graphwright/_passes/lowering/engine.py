@@ -24,7 +24,7 @@ from graphwright._passes.lowering.registry import Lowering, lowerings_of
 from graphwright._passes.lowering.space import NEWEST, LoweringSpace
 from graphwright._passes.lowering.validation import is_faulty_call, validated
 from graphwright._passes.lowering.versions import Step, Transition, route, version_at
-from graphwright._passes.lowering.widening import retyped, widenings
+from graphwright._passes.lowering.widening import expanded, retyped, widenings
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
 from graphwright._rewrite import Declined, Driver, Options, Progress, Rule
@@ -146,16 +146,16 @@ class Legalizer(Driver):
             for variable, wide in widenings(node, signature):
                 way = partial(self._widen, node, within, variable, wide)
                 (early if is_float and wide is FLOAT else late).append(way)
-        own: list[Callable[[], bool]] = [
-            partial(self._expand, node, within, partial(lowering, view(self.space, node)))
-            for lowering in [*self.goal.ways, *lowerings_of(node.domain, node.op_type)]
-        ]
-        yield from early + own + late
+        yield from early
+        for lowering in self.goal.ways:
+            yield partial(self._expand, node, within, partial(lowering, view(self.space, node)))
+        for lowering in lowerings_of(node.domain, node.op_type):
+            yield partial(self._expand, node, within, partial(expanded, lowering, self.space, node))
+        yield from late
         if signature is None:
             return
-        latest = version_at(node.op_type, NEWEST)
-        if latest is not None and has_definition(latest):
-            define = partial(expand_definition, self.space, node, latest)
+        if has_definition(version_at(node.op_type, NEWEST)):
+            define = partial(expanded, expand_definition, self.space, node)
             yield partial(self._expand, node, within, define)
         yield partial(self._fold, node, within)
 

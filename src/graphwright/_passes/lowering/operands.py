@@ -41,11 +41,6 @@ def rank_of(x: TensorHolder) -> int:
     return x.rank
 
 
-def fixed_shape(x: TensorHolder) -> tuple[int | None, ...] | None:
-    """With None for each size that is not a number, so that it can be compared."""
-    return None if x.shape is None else tuple(n if isinstance(n, int) else None for n in x.shape)
-
-
 def is_float(x: TensorHolder) -> bool:
     return dtype_of(x).name.startswith(("float", "bfloat"))
 
@@ -148,10 +143,6 @@ def scalar(beside: TensorHolder, size: Extent) -> TensorHolder:
 def quotient(a: Extent, b: Extent) -> Extent:
     """Of sizes, rounded down."""
     return a // b if isinstance(a, int) and isinstance(b, int) else op.Div(a, b)
-
-
-def at_least_float32(x: TensorHolder) -> TensorHolder:
-    return cast(x, np.float32) if dtype_of(x).itemsize < 4 else x
 
 
 def numbers(node: Node, name: str) -> tuple[int, ...]:

@@ -13,7 +13,7 @@ from graphwright._eager.node import Node as NodeView
 from graphwright._eager.subgraphs.traces import as_value
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, operator_at
 from graphwright._ir import Graph, Node
-from graphwright._rewrite.driver import RuleSpace
+from graphwright._rewrite.space import RuleSpace
 
 NEWEST = min(NEWEST_KNOWN_OPSET, defs.onnx_opset_version())  # what `op` calls mean in a lowering
 

@@ -20,7 +20,6 @@ from graphwright._inference.call import Call
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, Operator
 from graphwright._ir import AttributeRef, DataType, Node, Tensor
 from graphwright._ir.attributes import ITEM_OF
-from graphwright._passes.lowering.operands import fixed_shape
 from graphwright._passes.lowering.space import LoweringSpace, call_at
 from graphwright._schemas import Signature, history
 
@@ -170,7 +169,7 @@ class Transition:
         """An input's elements as numbers and dims, if they are known and few."""
         if (given := self.input(slot)) is None:
             return None
-        if fixed_shape(given) == (0,):
+        if given.shape == (0,):
             return ()
         operator = Operator(self.here, self.here.since)
         return Call(self.space.graph, operator, [given._value], {}, 1).elements(0)

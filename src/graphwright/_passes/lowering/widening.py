@@ -1,16 +1,20 @@
-"""Computes a node in a wider element type, where the destination lacks it for its own."""
+"""Wider element types: where the destination lacks a node's own, and within an expansion."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
+from itertools import zip_longest
 from typing import Any
 
+import graphwright.op as op
 from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager.node import Node as NodeView, view
 from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.operators import has_trait, operands_in
-from graphwright._ir import DataType, Node, OptionalType, SequenceType
+from graphwright._ir import DataType, Node, OptionalType, SequenceType, Value
 from graphwright._ir.dtypes import BOOL, FLOAT, FLOATS, INT32, INT64, INTEGERS
 from graphwright._passes.lowering.operands import cast, dtype_of as known_dtype
+from graphwright._passes.lowering.registry import Lowering
 from graphwright._passes.lowering.space import LoweringSpace, call_at
 from graphwright._passes.lowering.versions import version_at
 from graphwright._schemas import Signature
@@ -19,14 +23,18 @@ _Convert = Callable[[TensorHolder], TensorHolder]
 DOUBLE = DataType.DT_DOUBLE
 # A wider integer gives the same low bits.
 _WRAPPING = frozenset(["Abs", "Add", "CumSum", "Div", "MatMul", "Mul", "Neg", "ReduceSum", "Sub"])
+# Beside those that pick elements, the expansions of these round no more often than their kernels.
+_EXACT = frozenset(
+    """Abs Ceil Dropout Floor GlobalMaxPool Hardmax Neg OneHot Reciprocal ReduceMax ReduceMin Round
+    ScatterElements ScatterND Sub""".split()  # noqa: SIM905
+)
 
 
 def widenings(node: Node, signature: Signature) -> Iterator[tuple[str, DataType]]:
     """The type variables that could be widened without changing a result, each with a type."""
     if node.bodies or _is_typed(node):
         return
-    # Any type that holds all elements will do for an operator that picks them, or reads none.
-    picks = has_trait(node, Trait.MOVES | Trait.COMPARES) or bool(operands_in(node, Role.TYPE))
+    picks = _picks(node)
     bound = {signature.input(i).variable: v.dtype for i, v in enumerate(node.inputs) if v}
     for variable, dtype in bound.items():
         wider = []
@@ -38,6 +46,37 @@ def widenings(node: Node, signature: Signature) -> Iterator[tuple[str, DataType]
             if picks:
                 wider += [FLOAT, DOUBLE]
         yield from ((variable, wide) for wide in wider if wide.bits > dtype.bits)
+
+
+def _picks(node: Node) -> bool:
+    """Any type that holds all elements will do for an operator that picks them, or reads none."""
+    return has_trait(node, Trait.MOVES | Trait.COMPARES) or bool(operands_in(node, Role.TYPE))
+
+
+def _is_narrow(value: Value | None) -> bool:
+    return value is not None and value.dtype in FLOATS and value.dtype.bits < FLOAT.bits
+
+
+class _InFloat32(NodeView):
+    __slots__ = ()
+
+    @property
+    def inputs(self) -> list[Any]:
+        pairs: Any = zip(super().inputs, map(_is_narrow, self._node.inputs), strict=True)
+        return [op.Cast(x, to=FLOAT) if is_narrow else x for x, is_narrow in pairs]
+
+
+def expanded(lowering: Lowering, space: Workspace, node: Node) -> Any:
+    """A kernel for a narrow float computes in float32 and rounds once, so its expansion does."""
+    narrow = next((x.dtype for x in node.inputs if x and _is_narrow(x)), None)
+    if narrow is None or node.op_type in _EXACT or _picks(node) or _is_typed(node):
+        return lowering(view(space, node))
+    wide = object.__new__(_InFloat32)
+    wide._node, wide._space = node, space
+    if (results := lowering(wide)) is None:
+        return None
+    pairs = zip_longest(results if isinstance(results, tuple | list) else [results], node.outputs)
+    return [x if x is None else old and cast(x, (old.dtype or narrow).numpy) for x, old in pairs]
 
 
 def _is_typed(node: Node) -> bool:

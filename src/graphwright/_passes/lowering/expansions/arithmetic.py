@@ -82,17 +82,17 @@ def other_rounding(node: Node, x: TensorHolder) -> TensorHolder:
     return op.Neg(other(op.Neg(x)))
 
 
-@lowering("Sigmoid", widens=True)
+@lowering("Sigmoid")
 def sigmoid(x: TensorHolder) -> TensorHolder:
     return op.Div(1, op.Exp(op.Neg(x)) + 1)
 
 
-@lowering("Tanh", widens=True)
+@lowering("Tanh")
 def tanh(x: TensorHolder) -> TensorHolder:
     return op.Sigmoid(x * 2) * 2 - 1
 
 
-@lowering("Tan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh", widens=True)
+@lowering("Tan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh")
 def by_definition(node: Node, x: TensorHolder) -> TensorHolder:
     match node.op_type:
         case "Tan":
@@ -110,9 +110,9 @@ def by_definition(node: Node, x: TensorHolder) -> TensorHolder:
     return op.Log((x + 1) / (1 - x)) * 0.5
 
 
-@lowering("Erf", widens=True)
-def erf(node: Node, x: TensorHolder) -> TensorHolder:
-    if not is_float(node.output) or dtype_of(x).itemsize > 4:
+@lowering("Erf")
+def erf(x: TensorHolder) -> TensorHolder:
+    if not is_float(x) or dtype_of(x).itemsize > 4:
         raise Refusal("its approximation is only as exact as float32")
     size, square = op.Abs(x), x * x
     t = op.Div(1, size * _ERF_STRETCH + 1)

@@ -11,14 +11,12 @@ import numpy as np
 import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
-from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import (
     END,
     cast,
     constant,
     counting,
     dtype_of,
-    fixed_shape,
     inputs_of,
     moved,
     product,
@@ -51,7 +49,7 @@ def _merge_last_two(x: TensorHolder) -> TensorHolder:
 
 
 @lowering("Attention")
-def attention(node: Node, *, scale: float | None, softmax_precision: int | None) -> Any:
+def attention(node: Node, *, scale: float | None) -> Any:
     q, k, v, mask, past_k, past_v, lengths = inputs_of(node, 7)
     if mask is not None:
         mask = padded_mask(mask, k, past_k)
@@ -74,8 +72,7 @@ def attention(node: Node, *, scale: float | None, softmax_precision: int | None)
     bias = _bias(q, mask, _allowed(node, q, k, past_k, lengths))
     stages += [scores, scores := scores if bias is None else scores + bias]
 
-    wide = cast(scores, DataType(softmax_precision).numpy) if softmax_precision else scores
-    weights = cast(op.Softmax(wide, axis=-1), dtype_of(q))
+    weights = op.Softmax(scores, axis=-1)
     may_mask_all = mask is not None or lengths is not None
     if bias is not None and (may_mask_all or node.attribute("left_window_size") >= 0):
         is_masked = op.Equal(op.ReduceMax(bias, [-1]), constant(q, -np.inf))
@@ -138,7 +135,7 @@ def rotary_embedding(node: Node, x: Any, cos: Any, sin: Any, positions: Any) -> 
     parts = [real * cos - imaginary * sin, real * sin + imaginary * cos]
     if node.attribute("interleaved"):
         parts = [_merge_last_two(op.Concat(*(op.Unsqueeze(p, [4]) for p in parts), axis=4))]
-    if isinstance(width, int) and width != (fixed_shape(heads) or (0,))[-1]:
+    if isinstance(width, int) and width != (heads.shape or (0,))[-1]:
         parts.append(sliced(heads, 3, width, END))
     y = op.Concat(*parts, axis=3)
     return _merge_last_two(y) if is_packed else y

@@ -22,7 +22,7 @@ def gelu(node: Node, x: TensorHolder) -> Any:
     if node.attribute("approximate") == "tanh":
         cubic = x + op.Pow(x, number(3)) * number(0.044715)
         return x * number(0.5) * (op.Tanh(cubic * number(math.sqrt(2 / math.pi))) + number(1))
-    return x * (op.Erf(x / number(math.sqrt(2))) + number(1)) * number(0.5)
+    return x * number(0.5) * (op.Erf(x / number(math.sqrt(2))) + number(1))
 
 
 @lowering("Softplus")
@@ -30,7 +30,7 @@ def softplus(x: TensorHolder) -> Any:
     return op.Relu(x) + op.Log1p(op.Exp(-op.Abs(x)))
 
 
-@lowering("Log1p", widens=True)
+@lowering("Log1p")
 def log1p(x: TensorHolder) -> Any:
     """The quotient undoes the rounding of 1 + x."""
     rounded = x + 1
@@ -39,7 +39,7 @@ def log1p(x: TensorHolder) -> Any:
     return op.Where(op.Abs(x) < 1, near, plain)
 
 
-@lowering("Expm1", widens=True)
+@lowering("Expm1")
 def expm1(x: TensorHolder) -> Any:
     """The quotient undoes the rounding of exp(x)."""
     rounded = op.Exp(x)
@@ -50,6 +50,9 @@ def expm1(x: TensorHolder) -> Any:
 
 @lowering("Clip")
 def clip(x: TensorHolder, low: Any, high: Any) -> Any:
+    if dtype_of(x).name in ("float32", "float64"):  # a bound that is left out is still finite
+        most = np.finfo(dtype_of(x)).max
+        low, high = -most if low is None else low, most if high is None else high
     x = x if low is None else op.Max(x, low)
     return x if high is None else op.Min(x, high)
 
@@ -87,12 +90,12 @@ def ordered_integers(node: Node, a: TensorHolder, b: TensorHolder) -> Any:
     return ~(a < b) if node.op_type == "GreaterOrEqual" else ~(a > b)
 
 
-@lowering("IsNaN", widens=True)
+@lowering("IsNaN")
 def is_nan(x: TensorHolder) -> Any:
     return ~((x > 0) | (x < 1))
 
 
-@lowering("IsInf", widens=True)
+@lowering("IsInf")
 def is_infinite(x: TensorHolder, *, detect_negative: int, detect_positive: int) -> Any:
     largest = constant(x, np.finfo(dtype_of(x)).max)
     if detect_negative:
@@ -111,6 +114,8 @@ def round_half_to_even(x: TensorHolder) -> Any:
 def remainder_of_integers(node: Node, a: TensorHolder, b: TensorHolder) -> Any:
     if is_float(a):
         return None
+    if dtype_of(b).kind == "i":  # the least integer over -1 traps, and 1 leaves the same rest
+        b = b + cast(op.Equal(b, -1), dtype_of(b)) * 2
     rest = a - op.Div(a, b) * b
     if node.attribute("fmod") or dtype_of(a).kind == "u":
         return rest

@@ -117,6 +117,8 @@ def _scatter_rows(
 ) -> TensorHolder:
     """Sorts the updates by key, and combines each run of equal keys in log(n) rounds."""
     combine, rank, count = _COMBINE[reduction], rank_of(rows), size_of(keys, 0)
+    if isinstance(count, int) and not count:  # TopK must take at least one
+        return rows
     if dtype_of(rows).kind in "bOT":
         raise Refusal(f"it reduces elements of type {dtype_of(rows)}")
     if reduction == "mean" and dtype_of(rows).itemsize < 8:  # so that the sum cannot overflow
@@ -134,7 +136,7 @@ def _scatter_rows(
 
     totals = op.Gather(updates, order)
     if isinstance(count, int):
-        for power in range(max(count - 1, 0).bit_length()):
+        for power in range((count - 1).bit_length()):
             totals = combined(totals, 1 << power)
     else:
         limit = scalar(keys, count)

@@ -12,7 +12,6 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._passes.lowering.operands import (
     END,
-    at_least_float32,
     cast,
     constant,
     counting,
@@ -64,8 +63,11 @@ def expand_by_tiling(x: TensorHolder, target: TensorHolder) -> Any:
 @lowering("Range")
 def range_by_nonzero(*given: TensorHolder) -> Any:
     dtype = dtype_of(given[0])
-    start, limit, delta = (at_least_float32(x) if is_float(x) else cast(x, np.int64) for x in given)
-    count = op.Relu(op.Ceil(cast(limit - start, np.float64) / cast(delta, np.float64)))
+    start, limit, delta = (x if is_float(x) else cast(x, np.int64) for x in given)
+    span = cast(limit, np.float64) - cast(start, np.float64)
+    if dtype == np.int64 and given[0].constant != 0:  # doubles lose digits, and int64 may overflow
+        span = op.Where(op.Abs(span) < 2.0**62, cast(limit - start, np.float64), span)
+    count = op.Relu(op.Ceil(span / cast(delta, np.float64)))
     ones = op.ConstantOfShape(op.Reshape(cast(count, np.int64), [1]), value=np.ones(1, np.float32))
     steps = op.Squeeze(op.NonZero(ones), [0])
     return cast(cast(steps, dtype_of(start)) * delta + start, dtype)
@@ -75,7 +77,7 @@ def range_by_nonzero(*given: TensorHolder) -> Any:
 def triangle(node: Node, x: TensorHolder, diagonal: Any) -> Any:
     rows, columns = op.Unsqueeze(counting(x, size_of(x, -2)), [1]), counting(x, size_of(x, -1))
     if diagonal is not None:
-        rows = rows + diagonal
+        rows, columns = diagonal, columns - rows  # whereas a sum with it could overflow
     is_dropped = columns < rows if node.attribute("upper") else columns > rows
     if dtype_of(x) == np.bool_:  # for which runtimes have no Where
         return x & ~is_dropped
@@ -108,6 +110,8 @@ def slice_with_steps(node: Node, x: TensorHolder, starts: TensorHolder, ends: Te
     for index, (axis, step) in enumerate(zip(axes, steps, strict=True)):
         size = scalar(x, size_of(x, axis))
         first, last = (op.Gather(cast(bounds, np.int64), index) for bounds in (starts, ends))
+        if step < 0:  # to onnxruntime the greatest int32 or int64 is the open end, whichever way
+            last = op.Where(op.Equal(last, END) | op.Equal(last, 2**31 - 1), -END, last)
         first, last = (bound + size * cast(bound < 0, np.int64) for bound in (first, last))
         high = size if step > 0 else size - 1
         first, last = op.Clip(first, 0, high), op.Clip(last, 0 if step > 0 else -1, high)

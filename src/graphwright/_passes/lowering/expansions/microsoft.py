@@ -124,14 +124,20 @@ def skip_norm(node: Node) -> tuple[TensorHolder | None, ...]:
     return normalize(total, *parameters, **settings), None, None, total
 
 
-@lowering("EmbedLayerNormalization", domain=MICROSOFT)
+@lowering("EmbedLayerNormalization", "QEmbedLayerNormalization", domain=MICROSOFT)
 def embed(node: Node) -> tuple[TensorHolder | None, ...]:
-    operands, settings = read_call(node, 9, epsilon=1e-12, mask_index_type=1)
+    if node.op_type == "EmbedLayerNormalization":
+        operands, settings = read_call(node, 9, epsilon=1e-12, mask_index_type=1)
+    else:
+        given, settings = read_call(node, 18, epsilon=1e-12)
+        stored = zip(given[2:7], given[8:13], given[13:], strict=True)
+        tables = [None if each[0] is None else op.DequantizeLinear(*each) for each in stored]
+        operands = [*given[:2], *tables, given[7], None]
     ids, segment_ids, words, positions, segments, gamma, beta, mask, position_ids = operands
     places = counting(ids, size_of(ids, 1)) if position_ids is None else position_ids
     total = op.Gather(words, ids) + op.Gather(positions, places)
-    if segment_ids is not None and segments is not None:
-        total = total + op.Gather(segments, segment_ids)
+    if segments is not None:
+        total = total + op.Gather(segments, 0 if segment_ids is None else segment_ids)
     lengths = None
     if gives(node, 1):
         is_word = ids * 0 if mask is None else cast(op.Equal(mask, 1), np.int32)

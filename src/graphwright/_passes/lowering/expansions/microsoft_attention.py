@@ -39,7 +39,9 @@ _MASKED = {"num_heads": 0, "scale": 0.0, "unidirectional": 0, "mask_filter_value
 
 
 def _hidden(x: TensorHolder) -> int:
-    return fixed_size(x, -1, "the hidden size")
+    if not (size := fixed_size(x, -1, "the hidden size")):
+        raise Refusal("its hidden size is 0")
+    return size
 
 
 def _scores(query: TensorHolder, key: TensorHolder, scale: float) -> TensorHolder:
@@ -49,8 +51,7 @@ def _scores(query: TensorHolder, key: TensorHolder, scale: float) -> TensorHolde
 
 def _only(is_seen: TensorHolder, scores: TensorHolder) -> TensorHolder:
     """Not infinite: a row of padding may see nothing, and its NaN would spread."""
-    lowest = -65504 if dtype_of(scores) == np.float16 else -3e38
-    return op.Where(is_seen, scores, constant(scores, lowest))
+    return op.Where(is_seen, scores, constant(scores, np.finfo(np.float32).min))
 
 
 def _padding(mask: TensorHolder, key: TensorHolder) -> TensorHolder:

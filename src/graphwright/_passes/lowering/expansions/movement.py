@@ -49,8 +49,8 @@ def squeeze(node: Node, x: TensorHolder, axes: Any) -> TensorHolder:
     sizes = sizes_of(x)
     if axes is None:
         gone = {axis for axis in range(len(sizes)) if fixed_size(x, axis, "its input's shape") == 1}
-    else:
-        gone = {axis % len(sizes) for axis in numbers(node, "axes")}
+    elif not (gone := {axis % len(sizes) for axis in numbers(node, "axes")}):
+        raise Refusal("runtimes disagree on what it does with an empty list of axes")
     return reshaped(x, [size for axis, size in enumerate(sizes) if axis not in gone])
 
 
@@ -90,7 +90,8 @@ def one_hot(node: Node, indices: Any, depth: Any, values: Any) -> TensorHolder:
     rank, axis = rank_of(indices) + 1, node.attribute("axis")
     count = op.Reshape(cast(depth, np.int64), vector(depth, []))
     places = op.Unsqueeze(cast(indices, np.int64), [axis % rank])
-    places = places + cast(places < 0, np.int64) * count
+    if dtype_of(indices).kind != "u":
+        places = places + cast(places < 0, np.int64) * count
     is_hot = op.Equal(places, along(op.Range(0, count, 1), axis, rank))
     return op.Where(is_hot, op.Gather(values, 1), op.Gather(values, 0))
 
@@ -98,4 +99,6 @@ def one_hot(node: Node, indices: Any, depth: Any, values: Any) -> TensorHolder:
 @lowering("Hardmax")
 def hardmax(x: TensorHolder, *, axis: int) -> TensorHolder:
     places = places_along(x, axis, rank_of(x))
+    if not isinstance(size := size_of(x, axis), int) or not size:  # an empty axis has no ArgMax
+        x = op.Pad(x, [0, 1], constant(x, -np.inf), [axis])
     return cast(op.Equal(op.ArgMax(x, axis=axis), places), dtype_of(x))

@@ -1,10 +1,11 @@
-"""Normalisations. onnx's own bodies take the variance as E[x²] - E[x]², which loses digits."""
+"""Normalisations. onnx's own bodies take the variance as E[x²] - E[x]², which loses digits.
+
+As in the kernels, `stash_type` does not change the type that statistics are taken in.
+"""
 
 from __future__ import annotations
 
 from typing import Any
-
-import numpy as np
 
 import graphwright.op as op
 from graphwright._eager import TensorHolder
@@ -12,7 +13,6 @@ from graphwright._eager.node import Node
 from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import (
     along,
-    at_least_float32,
     cast,
     constant,
     dtype_of,
@@ -24,12 +24,6 @@ from graphwright._passes.lowering.operands import (
     sizes_of,
 )
 from graphwright._passes.lowering.registry import lowering
-
-
-def _stashed(node: Node, x: TensorHolder) -> TensorHolder:
-    """In the type that the statistics are taken in. Runtimes leave doubles as they are."""
-    stash = DataType(node.attribute("stash_type") or DataType.DT_FLOAT)
-    return x if dtype_of(x) == np.float64 else cast(x, stash.numpy)
 
 
 def _axes_from(x: TensorHolder, axis: int) -> list[int]:
@@ -48,23 +42,17 @@ def standardized(
 
 @lowering("LayerNormalization")
 def layer_normalization(node: Node, x: Any, scale: Any, bias: Any, *, epsilon: float) -> Any:
-    wide = _stashed(node, x)
-    y, mean, deviation = standardized(wide, _axes_from(x, node.attribute("axis")), epsilon)
-    y = cast(y, dtype_of(x)) * scale
+    y, mean, deviation = standardized(x, _axes_from(x, node.attribute("axis")), epsilon)
     stash = DataType(node.attribute("stash_type")).numpy
     statistics = cast(mean, stash), cast(op.Reciprocal(deviation), stash)
-    return y if bias is None else y + bias, *statistics
+    return y * scale if bias is None else y * scale + bias, *statistics
 
 
 @lowering("RMSNormalization", "SimplifiedLayerNormalization")
-def rms_normalization(
-    node: Node, x: Any, scale: Any, *, axis: int = -1, epsilon: float = 1e-5
-) -> Any:
-    wide = _stashed(node, x)
-    squares = op.Pow(wide, constant(wide, 2))
-    mean = op.ReduceMean(squares, _axes_from(x, axis))
-    root = op.Sqrt(mean + constant(wide, epsilon))
-    return cast(wide / root, dtype_of(scale)) * scale, op.Reciprocal(root)
+def rms_normalization(x: Any, scale: Any, *, axis: int = -1, epsilon: float = 1e-5) -> Any:
+    mean = op.ReduceMean(op.Pow(x, constant(x, 2)), _axes_from(x, axis))
+    root = op.Sqrt(mean + constant(x, epsilon))
+    return cast(x / root, dtype_of(scale)) * scale, op.Reciprocal(root)
 
 
 def _by_channel(x: TensorHolder, given: TensorHolder) -> TensorHolder:
@@ -73,39 +61,42 @@ def _by_channel(x: TensorHolder, given: TensorHolder) -> TensorHolder:
 
 
 @lowering("GroupNormalization")
-def group_normalization(
-    node: Node, x: Any, scale: Any, bias: Any, *, epsilon: float
-) -> TensorHolder:
-    groups, wide = node.attribute("num_groups"), _stashed(node, x)
+def group_normalization(node: Node, x: Any, scale: Any, bias: Any, *, epsilon: float) -> Any:
+    groups = node.attribute("num_groups")
     batch, _, *rest = sizes = sizes_of(x)
     members = quotient(sizes[1] if isinstance(sizes[1], int) else size_of(scale, 0), groups)
-    grouped = reshaped(wide, [batch, groups, product([members, *rest])])
+    grouped = reshaped(x, [batch, groups, product([members, *rest])])
     y = reshaped(standardized(grouped, [2], epsilon)[0], sizes)
-    return cast(y, dtype_of(x)) * _by_channel(x, scale) + _by_channel(x, bias)
+    return y * _by_channel(x, scale) + _by_channel(x, bias)
 
 
 @lowering("InstanceNormalization")
 def instance_normalization(x: Any, scale: Any, bias: Any, *, epsilon: float) -> TensorHolder:
-    wide = at_least_float32(x)
-    y = standardized(wide, _axes_from(x, 2), epsilon)[0]
-    return cast(y, dtype_of(x)) * _by_channel(x, scale) + _by_channel(x, bias)
+    y = standardized(x, _axes_from(x, 2), epsilon)[0]
+    return y * _by_channel(x, scale) + _by_channel(x, bias)
+
+
+@lowering("MeanVarianceNormalization")
+def mean_variance_normalization(x: Any, *, axes: tuple[int, ...], epsilon: float) -> TensorHolder:
+    _, mean, deviation = standardized(x, list(axes), 0)
+    return op.Div(x - mean, deviation + epsilon)
 
 
 @lowering("BatchNormalization")
 def batch_normalization(node: Node, x: Any, scale: Any, bias: Any, mean: Any, variance: Any) -> Any:
-    wide, running, epsilon = at_least_float32(x), [], node.attribute("epsilon")
+    running, epsilon = [], node.attribute("epsilon")
     if node.attribute("training_mode"):
         axes, momentum = [0, *_axes_from(x, 2)], node.attribute("momentum")
-        own_mean = op.ReduceMean(wide, axes, keepdims=0)
-        centred = wide - _by_channel(wide, own_mean)
+        own_mean = op.ReduceMean(x, axes, keepdims=0)
+        centred = x - _by_channel(x, own_mean)
         own_variance = op.ReduceMean(centred * centred, axes, keepdims=0)
         for old, own in ((mean, own_mean), (variance, own_variance)):
             share = cast(own, dtype_of(old)) * constant(old, 1 - momentum)
             running.append(old * constant(old, momentum) + share)
         mean, variance = own_mean, own_variance
-    deviation = op.Sqrt(_by_channel(wide, variance) + constant(wide, epsilon))
-    y = (wide - _by_channel(wide, mean)) * (_by_channel(wide, scale) / deviation)
-    return cast(y + _by_channel(wide, bias), dtype_of(x)), *running
+    deviation = op.Sqrt(_by_channel(x, variance) + constant(x, epsilon))
+    y = (x - _by_channel(x, mean)) * (_by_channel(x, scale) / deviation)
+    return y + _by_channel(x, bias), *running
 
 
 @lowering("LpNormalization")

@@ -12,11 +12,9 @@ from graphwright._eager.node import Node
 from graphwright._ir import DataType
 from graphwright._passes.lowering.operands import (
     along,
-    at_least_float32,
     cast,
     counting,
     dtype_of,
-    fixed_shape,
     rank_of,
     size_of,
 )
@@ -30,27 +28,25 @@ def _spread(node: Node, x: TensorHolder, parameter: TensorHolder) -> TensorHolde
     axis, block = node.attribute("axis"), node.attribute("block_size")
     if block:
         return op.Gather(parameter, op.Div(counting(x, size_of(x, axis)), block), axis=axis)
-    if fixed_shape(parameter) == (1,):
+    if parameter.shape == (1,):
         return op.Squeeze(parameter, [0])
     return along(parameter, axis, rank_of(x))
 
 
 @lowering("DequantizeLinear")
 def dequantize(node: Node, x: TensorHolder, scale: TensorHolder, zero: Any) -> Any:
-    scale = at_least_float32(scale)
     steps = cast(x, np.float32)
     if zero is not None:
         steps = steps - _spread(node, x, cast(zero, np.float32))
-    return cast(steps * _spread(node, x, scale), dtype_of(node.output))
+    return cast(steps * _spread(node, x, cast(scale, np.float32)), dtype_of(node.output))
 
 
 @lowering("QuantizeLinear")
 def quantize(node: Node, x: Any, scale: Any, zero: Any, *, precision: int) -> Any:
     if (dtype := dtype_of(node.output)).kind not in "iu":
         return None
-    exact = DataType(precision).numpy if precision else dtype_of(scale)
-    divisor = _spread(node, x, cast(scale, exact))
-    steps = op.Round(cast(op.Div(cast(x, exact), divisor), np.float32))
+    exact = DataType(precision).numpy if precision else np.float32  # as kernels divide
+    steps = op.Round(cast(cast(x, exact) / _spread(node, x, cast(scale, exact)), np.float32))
     if zero is not None:
         steps = steps + _spread(node, x, cast(zero, np.float32))
     limits = np.iinfo(dtype)

@@ -14,15 +14,14 @@ from graphwright._eager.node import Node
 from graphwright._errors import Refusal
 from graphwright._evaluate.resampling import NEAREST, cubic, interpolation, positions
 from graphwright._inference.call import call_of
+from graphwright._ir import Array
 from graphwright._passes.lowering.operands import (
     along,
-    at_least_float32,
     cast,
     constant,
     counting,
     dtype_of,
     entry,
-    fixed_shape,
     fixed_size,
     is_float,
     moved,
@@ -37,6 +36,7 @@ from graphwright._passes.lowering.space import call_at, destination
 from graphwright._rewrite.queries import same_size, sizes as known_sizes
 
 _MOST_TAPS = 1 << 22  # in the table for one axis
+_TIE = 1e-6  # onnxruntime takes a position this near to halfway to be halfway
 _RESIZED = "the size of an axis that it resizes"
 
 
@@ -62,29 +62,39 @@ def resize_by_tables(node: Node, x: TensorHolder, _: Any, scales: Any, sizes: An
         return None
     if not is_nearest and not is_float(x):
         return None  # runtimes round integers in ways of their own
-    y = x if is_nearest else at_least_float32(x)
+    y = x
     for axis, scale in _scales(node, x, scales, sizes).items():
         size, length = (fixed_size(each, axis, _RESIZED) for each in (x, node.output))
-        if length * (4 + 4 / min(float(scale) or 1, 1)) > _MOST_TAPS:
+        if not size * length:
+            raise Refusal("an axis that it resizes is empty")
+        if length * (4 + 4 / min(float(scale), 1)) > _MOST_TAPS:
             raise Refusal(f"a table for its {length:,} positions would be too large")
-        at = positions(call, size, length, scale).astype(
-            np.float64
-        )  # float32's, as ties are broken
+        at = positions(call, size, length, scale).astype(np.float64)  # in float32, as kernels do
         if is_nearest:
-            nearest = NEAREST[node.attribute("nearest_mode")](at).astype(np.int64)
-            y = op.Gather(y, nearest.clip(0, size - 1), axis=axis)
+            y = op.Gather(y, _nearest(node, at).clip(0, size - 1), axis=axis)
             continue
         sources, weights = interpolation(call, at, size, scale)
         weights = weights.reshape(*weights.shape, *[1] * (rank_of(x) - axis - 1))
         terms = op.Gather(y, sources, axis=axis) * constant(y, weights)
         y = op.ReduceSum(terms, [axis + 1], keepdims=0)
-    return cast(y, dtype_of(x))
+    return y
+
+
+def _nearest(node: Node, at: Array) -> Array:
+    rounded = NEAREST[mode := node.attribute("nearest_mode")]
+    is_symmetric = node.attribute("coordinate_transformation_mode") == "half_pixel_symmetric"
+    if is_symmetric and (rounded(at - 1e-4) != rounded(at + 1e-4)).any():
+        raise Refusal("rounding decides which element is nearest to one of its positions")
+    if mode.startswith("round"):
+        tie = np.floor(at) + 0.5
+        at = np.where(np.abs(at - tie) <= _TIE, tie, at)
+    return rounded(at).astype(np.int64)
 
 
 def _scales(node: Node, x: TensorHolder, scales: Any, sizes: Any) -> dict[int, np.float32]:
     """By axis, for those that change."""
     axes = [axis % rank_of(x) for axis in node.attribute("axes") or range(rank_of(x))]
-    if sizes is None or fixed_shape(sizes) == (0,):
+    if sizes is None or sizes.shape == (0,):
         if scales.constant is None:
             raise Refusal("its scales are computed at run time")
         return {axis: s for axis, s in zip(axes, scales.constant, strict=True) if s != 1}
@@ -102,10 +112,9 @@ def _scales(node: Node, x: TensorHolder, scales: Any, sizes: Any) -> dict[int, n
 
 
 @lowering("GridSample")
-def sample_grid(node: Node, given: TensorHolder, grid: TensorHolder) -> Any:
-    if not is_float(given):
+def sample_grid(node: Node, x: TensorHolder, grid: TensorHolder) -> Any:
+    if not is_float(x):
         return None
-    x = at_least_float32(given)
     batch, channels, *lengths = sizes_of(x)
     rank, grid = len(lengths), cast(grid, dtype_of(x))
     # A row of channels for each pixel, and one of zeros at the end for all that is outside.
@@ -125,7 +134,7 @@ def sample_grid(node: Node, given: TensorHolder, grid: TensorHolder) -> Any:
     for row, share, is_out in corners:
         term = op.Gather(rows, row if is_out is None else op.Where(is_out, scalar(x, pixels), row))
         terms.append(term if share is None else term * op.Unsqueeze(share, [rank + 1]))
-    return cast(moved(reduce(op.Add, terms), -1, 1), dtype_of(given))
+    return moved(reduce(op.Add, terms), -1, 1)
 
 
 def _joined(combine: Callable[..., Any], a: Any, b: Any) -> Any:
@@ -171,7 +180,7 @@ def _grid_taps(node: Node, unit: TensorHolder, size: TensorHolder) -> list[tuple
     ]
 
 
-@lowering("AffineGrid", widens=True)
+@lowering("AffineGrid")
 def affine_grid(node: Node, matrix: TensorHolder, size: TensorHolder) -> Any:
     """onnx's own body divides by zero for a size of 1."""
     rank = fixed_size(size, 0, "its rank") - 2

@@ -11,9 +11,9 @@ import numpy as np
 import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
+from graphwright._errors import Refusal
 from graphwright._passes.lowering.operands import (
     Extent,
-    at_least_float32,
     cast,
     counting,
     dtype_of,
@@ -64,11 +64,11 @@ def _transform(parts: list[TensorHolder], length: Extent, is_half: bool, sign: i
 
 def _parts(x: TensorHolder) -> list[TensorHolder]:
     count = fixed_size(x, -1, "the size of its last axis")
-    return [op.Gather(at_least_float32(x), index, axis=-1) for index in range(count)]
+    return [op.Gather(x, index, axis=-1) for index in range(count)]
 
 
-def _joined(parts: Sequence[TensorHolder], like: TensorHolder) -> TensorHolder:
-    return cast(op.Concat(*(op.Unsqueeze(part, [-1]) for part in parts), axis=-1), dtype_of(like))
+def _joined(parts: Sequence[TensorHolder]) -> TensorHolder:
+    return op.Concat(*(op.Unsqueeze(part, [-1]) for part in parts), axis=-1)
 
 
 def _extent(given: TensorHolder) -> Extent:
@@ -83,6 +83,9 @@ def fourier_transform(node: Node, x: Any, stated: Any, *, inverse: int, onesided
     if inverse and onesided:
         length = (length - 1) * 2 if stated is None else _extent(stated)
         count = quotient(length, 2) + 1
+        given = size_of(x, axis)
+        if stated is not None and not (isinstance(spare := given - count, int) and spare <= 0):
+            raise Refusal("runtimes disagree on frequencies beyond those of its length")
         cos, sin = _waves(parts[0], count, length, length)
         # Each frequency also stands for its mirror image, unless it is its own.
         is_own = op.Equal(op.Mod(counting(x, count) * 2, length), 0)
@@ -94,7 +97,7 @@ def fourier_transform(node: Node, x: Any, stated: Any, *, inverse: int, onesided
         parts = _transform(parts, length, onesided, 1 if inverse else -1)
     if inverse:
         parts = [part / cast(scalar(x, length), dtype_of(part)) for part in parts]
-    return _joined([moved(part, -1, axis) for part in parts], x)
+    return _joined([moved(part, -1, axis) for part in parts])
 
 
 @lowering("STFT")
@@ -104,8 +107,8 @@ def short_time_transform(node: Node, signal: Any, step: Any, window: Any, stated
     starts = counting(signal, quotient(size_of(signal, 1) - length, hop) + 1) * hop
     samples = op.Unsqueeze(starts, [1]) + counting(signal, length)
     # Exporters leave out the last axis of a real signal, and onnxruntime takes that.
-    parts = [at_least_float32(signal)] if rank_of(signal) == 2 else _parts(signal)
+    parts = [signal] if rank_of(signal) == 2 else _parts(signal)
     frames = [op.Gather(part, samples, axis=1) for part in parts]
     if window is not None:
-        frames = [frame * at_least_float32(window) for frame in frames]
-    return _joined(_transform(frames, length, node.attribute("onesided"), -1), signal)
+        frames = [frame * window for frame in frames]
+    return _joined(_transform(frames, length, node.attribute("onesided"), -1))

@@ -13,10 +13,7 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
 from graphwright._passes.lowering.operands import (
-    at_least_float32,
-    cast,
     constant,
-    dtype_of,
     fixed_size,
     numbers,
     quotient,
@@ -44,6 +41,8 @@ def pool_by_convolution(node: Node, x: TensorHolder, *, auto_pad: str, kernel_sh
     rank = len(windows)
     stated = pads = [w.before for w in windows] + [w.after for w in windows]
     if auto_pad.startswith("SAME"):
+        if max(dilations) > 1:
+            raise Refusal("runtimes disagree on how auto_pad pads a window with dilations")
         stated = pads = _same_pads(x, auto_pad, windows)
     elif node.attribute("ceil_mode"):
         pads = pads[:rank] + [rounded_end(x, axis, w) for axis, w in enumerate(windows, 2)]
@@ -63,8 +62,7 @@ def pool_by_convolution(node: Node, x: TensorHolder, *, auto_pad: str, kernel_sh
         if (p := node.attribute("p")) < 1:
             raise Refusal(f"its p={p} gives no norm")
         return op.Pow(sums(op.Pow(op.Abs(x), constant(x, p)), channels, pads), constant(x, 1 / p))
-    wide = at_least_float32(x)
-    total = sums(wide, channels, pads)
+    total = sums(x, channels, pads)
     if node.attribute("count_include_pad"):
         if pads != stated and max(dilations) > 1:
             raise Refusal("runtimes disagree on the size of a window that ceil_mode cuts")
@@ -75,9 +73,9 @@ def pool_by_convolution(node: Node, x: TensorHolder, *, auto_pad: str, kernel_sh
     else:
         sizes = sizes_of(x)[2:]
     if not any(pads):
-        return cast(total / math.prod(kernel_shape), dtype_of(x))
-    counts = sums(op.Expand(constant(wide, 1), vector(x, [1, 1, *sizes])), 1, pads)
-    return cast(total / op.Max(counts, 1), dtype_of(x))
+        return total / math.prod(kernel_shape)
+    counts = sums(op.Expand(constant(x, 1), vector(x, [1, 1, *sizes])), 1, pads)
+    return total / op.Max(counts, 1)
 
 
 @lowering("Col2Im")

@@ -11,7 +11,7 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._errors import Refusal
 from graphwright._ir import DataType
-from graphwright._passes.lowering.operands import cast, constant, dtype_of, fixed_shape, is_float
+from graphwright._passes.lowering.operands import cast, constant, dtype_of, is_float
 from graphwright._passes.lowering.space import call_at
 from graphwright._passes.lowering.versions import Transition, as_float_attribute, down, implied, up
 
@@ -101,7 +101,7 @@ def require_one_scale(site: Transition) -> None:
     site.take("axis")
     for slot in (1, 2):
         if (given := site.input(slot)) is not None and given.shape != ():
-            if fixed_shape(given) != (1,):
+            if given.shape != (1,):
                 raise site.needs_later("a scale for each index of an axis")
             site.inputs[slot] = op.Squeeze(given, [0])
 
@@ -138,6 +138,8 @@ def divide_in_one_type(site: Transition) -> None:
     x, scale = site.inputs[:2]
     precision = site.take("precision")
     dtype = DataType(precision).numpy if precision else dtype_of(scale)
+    if dtype.kind == "i":
+        raise site.needs_later("a scale that is an integer")
     site.inputs[:2] = cast(x, dtype), cast(scale, dtype)
 
 
@@ -159,9 +161,10 @@ def require_inference(site: Transition) -> None:
     del site.inputs[1:]
 
 
+@up(12, "Dropout")
 @up(10, "Dropout")
 @down(10, "Dropout")
 def drop_mask(site: Transition) -> None:
     if any(site.needed[1:]):
-        raise Refusal("its mask has another element type from opset 10 on")
+        raise Refusal("outside training, its mask is not defined before opset 12")
     del site.outputs[1:]

@@ -10,7 +10,7 @@ import graphwright.op as op
 from graphwright._dims import equal
 from graphwright._eager import TensorHolder
 from graphwright._errors import Refusal
-from graphwright._passes.lowering.operands import fixed_shape, quotient, rank_of, size_of, vector
+from graphwright._passes.lowering.operands import quotient, rank_of, size_of, vector
 from graphwright._passes.lowering.versions import Transition, down, up
 
 _REDUCTIONS = """ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin
@@ -57,7 +57,7 @@ def reduce_no_axis(site: Transition) -> TensorHolder | None:
 
 def _is_last(x: TensorHolder, axis: int) -> bool:
     """Whether nothing but sizes of 1 comes after it."""
-    return axis == -1 or ((shape := fixed_shape(x)) is not None and set(shape[axis:][1:]) <= {1})
+    return axis == -1 or (x.shape is not None and set(x.shape[axis:][1:]) <= {1})
 
 
 @up(13, _SOFTMAXES)

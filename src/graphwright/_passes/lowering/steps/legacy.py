@@ -7,7 +7,7 @@ import numpy as np
 import graphwright.op as op
 from graphwright._errors import Refusal
 from graphwright._ir import DataType
-from graphwright._passes.lowering.operands import along, fixed_shape, rank_of
+from graphwright._passes.lowering.operands import along, rank_of
 from graphwright._passes.lowering.versions import Transition, implied, up
 
 
@@ -31,7 +31,7 @@ def drop_flags(site: Transition) -> None:
 @up(7, "PRelu")
 def align_slope_with_channels(site: Transition) -> None:
     x, slope = site.inputs
-    if rank_of(slope) == 1 and fixed_shape(slope) != (1,) and (rank := rank_of(x)) > 2:
+    if rank_of(slope) == 1 and slope.shape != (1,) and (rank := rank_of(x)) > 2:
         site.inputs[1] = along(slope, 1, rank)
 
 

@@ -17,7 +17,6 @@ from graphwright._passes.lowering.operands import (
     cast,
     constant,
     dtype_of,
-    fixed_shape,
     is_float,
     rank_of,
     scalar,
@@ -126,7 +125,7 @@ def scatter_elements(site: Transition) -> TensorHolder:
 def widen_indices(site: Transition) -> None:
     if site.attribute("reduction") == "mean":
         raise site.needs_later("its reduction='mean'")
-    if site.op_type == "ScatterND" and (fixed_shape(site.input(1)) or (1,))[-1] == 0:
+    if site.op_type == "ScatterND" and (site.input(1).shape or (1,))[-1] == 0:
         raise site.needs_later("an index of no numbers")
     if site.op_type != "ScatterElements":
         site.inputs[1] = cast(site.input(1), np.int64)
@@ -137,7 +136,8 @@ def count_classes_from_front(site: Transition) -> None:
     axis, indices, known = site.attribute("axis"), site.x, site.known(0)
     if axis < -1:
         site.attributes["axis"] = from_front(indices, axis, added=1)
-    if known is None or any(not isinstance(index, int) or index < 0 for index in known):
+    is_natural = known is not None and all(isinstance(n, int) and n >= 0 for n in known)
+    if not is_natural and dtype_of(indices).kind != "u":
         indices = cast(indices, np.int64)
         depth = op.Reshape(cast(site.input(1), np.int64), np.zeros(0, np.int64))
         wrapped = op.Where(indices < 0, indices + depth, indices)

@@ -11,7 +11,7 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._errors import Refusal
 from graphwright._inference.windows import read_windows
-from graphwright._passes.lowering.operands import constant, fixed_shape, rank_of, sizes_of, vector
+from graphwright._passes.lowering.operands import constant, rank_of, sizes_of, vector
 from graphwright._passes.lowering.space import call_at
 from graphwright._passes.lowering.versions import Transition, down, implied, up
 
@@ -158,7 +158,7 @@ def _scales(site: Transition) -> TensorHolder:
 
 
 def _is_given(operand: TensorHolder | None) -> bool:
-    return operand is not None and fixed_shape(operand) != (0,)
+    return operand is not None and operand.shape != (0,)
 
 
 @up(13, "Resize")
