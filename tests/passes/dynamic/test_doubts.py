@@ -65,6 +65,8 @@ DOUBTED = [
     (lambda x, s: x.reshape(1, s // 2, -1, 4), "Reshape .* which part grows"),
     (lambda x, s: x.transpose(0, 2, 1).reshape(1, -1, s).reshape(s, -1), "Reshape"),
     (lambda x, s: conv(x, 3, strides=[2], pads=[s % 2, 1]), "Conv .* pads"),
+    (lambda x, s: conv(x, 3, pads=[0, -s % 4]), "Conv .* pads"),
+    (lambda x, s: conv(op.Pad(x, [0, 16 - s, 0, 0, 0, 0]), 3), "Pad .* for its pads"),
     (lambda x, s: pool(x, s // 2), "MaxPool .* share of seq"),
 ]
 
@@ -103,6 +105,7 @@ def test_two_orders_of_one_product_are_kept_apart():
         lambda x: (x[:, 0], x[:, -1], x[:, :-1], x[:, ::-1], x[:, :, 1:3]),
         lambda x: op.ReduceMean(x, [1]) @ weights(4, 3) * 0.3,
         lambda x: x.sum(1),
+        lambda x: conv(op.Pad(x, [0, 2, 0, 0, 0, 0]), 3),
         lambda x: (op.Softmax(x, axis=1) * x).sum(1) @ weights(4, 3),
         lambda x: (x * (x > 0).astype("f")).sum(1) / op.Clip((x > 0).astype("f").sum(1), 1e-9) * 7,
         lambda x: x.sum(1) / op.Shape(x)[1].astype("f"),

@@ -11,7 +11,7 @@ from itertools import compress, islice
 
 import numpy as np
 
-from graphwright._dims import Dim, Size, is_invented, substitute, upper
+from graphwright._dims import Dim, Size, is_invented
 from graphwright._inference.axes import regroups
 from graphwright._inference.call import call_of
 from graphwright._inference.descriptions import Role, Trait
@@ -33,6 +33,7 @@ from graphwright._ir.order import ancestors, predecessors, successors
 from graphwright._ir.reachability import reachable
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims, quotient, through_axes
+from graphwright._passes.dynamic.factors import Olds
 from graphwright._passes.dynamic.report import Findings, text_of
 from graphwright._verify.sources import Sources
 
@@ -56,7 +57,7 @@ _FORMS: dict[str, Callable[[float], float]] = {
 class Doubts:
     """Of a graph that has been inferred with its sizes free. `frozen` are its earlier values."""
 
-    def __init__(self, model: Model, olds: Mapping[Dim, int], frozen: Collection[Value]) -> None:
+    def __init__(self, model: Model, olds: Olds, frozen: Collection[Value]) -> None:
         self._graph, self._olds, self._frozen = model.graph, olds, frozen
         self._variable = Sources(model).variable
         self._given = [near for n in olds for near in (n, n - 1, n + 1)]
@@ -77,7 +78,7 @@ class Doubts:
 
     def _of(self, node: Node) -> Iterator[Doubt]:
         for size in (s for value in node.inputs for s in known_dims(value) if self._is_free(s)):
-            if size not in self._met and self._old(size) in (0, 1) and upper(size) > 1:
+            if size not in self._met and self._olds.of(size) in (0, 1):
                 yield None, f"has {self._was(size)}, at which work along that axis leaves no trace"
             if node.op_type == "Pad" and set(call_of(node).elements("pads") or [1]) == {0}:
                 yield None, f"pads nothing, as padding to a multiple would at {self._was(size)}"
@@ -97,17 +98,14 @@ class Doubts:
     def _fixed(self, node: Node) -> list[Value]:
         return [value for value in node.inputs if value and self._is_fixed(value)]
 
-    def _old(self, size: Size) -> Size:
-        return substitute(size, self._olds)
-
     def _was(self, size: Size) -> str:
-        return f"{size} = {self._old(size)}"
+        return f"{size} = {self._olds.of(size)}"
 
     def _is_free(self, size: Size) -> bool:
-        return is_invented(size) or self._old(size) != size
+        return is_invented(size) or self._olds.is_free(size)
 
     def _note(self, size: Size) -> None:
-        if isinstance(old := self._old(size), int) and old > 1:
+        if isinstance(old := self._olds.of(size), int) and old > 1:
             for form, compute in _FORMS.items():
                 self._numbers.setdefault(compute(old), form.format(size))
 
@@ -145,7 +143,7 @@ class Doubts:
             return
         made = known_dims(node.outputs[0])
         for size in [*self._given, *(() if has_trait(node, Trait.CONTRACTION) else self._met)]:
-            old = self._old(size)
+            old = self._olds.of(size)
             if old != 1 and made.count(old) > max((own.count(old) for own in live), default=0):
                 for value in (v for v in fixed if (live and old in known_dims(v)) or v in sizes):
                     yield value, f"{_reads(value)}, whose {old} positions may stand for {size}"
@@ -182,13 +180,26 @@ class Doubts:
             return not any(
                 isinstance(size, int) for a, size in enumerate(known_dims(node.output)) if a in axes
             )
+        if (
+            numbers
+            and name == "pads"
+            and self._is_fixed(value)
+            and not any(numbers[len(numbers) // 2 :])
+        ):  # a causal one
+            later = reachable([node], lambda n: successors(n) * has_trait(n, Trait.MOVES))
+            ends = [
+                n
+                for n in later
+                if not has_trait(n, Trait.MOVES) or any(v and v.is_output for v in n.outputs)
+            ]
+            return all({*axes.values()} <= {*known_dims(n.outputs[0])} for n in ends)
         if numbers is not None and name == "scales":
             return all(isinstance(n, Dim) or n % 1 == 0 for n in numbers)
         if not numbers or not (node.op_type == "Slice" or use_of(node, slot).role is Role.INDEX):
             return not self._is_fixed(value)
         if node.op_type == "Slice" and known_dims(node.input(0)):
             numbers = tuple(compress(numbers, [axis in axes for axis in sliced_axes(node)]))
-        is_short = any(self._old(size) in (2, 3) for size in axes.values())  # 1 is half of it
+        is_short = any(self._olds.of(size) in (2, 3) for size in axes.values())  # 1 is half of it
         safe = (1, -1) if name == "steps" else (0,) if is_short else (0, -1)
         is_live = value in self._variable
         return all(is_live if isinstance(n, Dim) else n in safe or abs(n) >= _FAR for n in numbers)
@@ -199,12 +210,15 @@ class Doubts:
             return
         kernel = node.attributes.get("kernel_shape") or known_dims(node.input(1))[2:]
         for axis, window in enumerate(read_windows(call_of(node), kernel), 2):
-            if axis not in axes or not isinstance(old := self._old(size := axes[axis]), int):
+            if axis not in axes or not isinstance(old := self._olds.of(size := axes[axis]), int):
                 continue
             pads, span, stride = window.before + window.after, window.extent, window.stride
             is_same = stride > 1 and pads == (old - 1) // stride * stride + span - old
             is_plain = window.before == window.after and pads < span and not is_same
-            if pads and not is_plain and quotient(made[axis], size) is None:
+            keeps_size = (
+                window.after <= window.before + 1 and quotient(made[axis], size) is not None
+            )
+            if pads and not is_plain and not keeps_size:
                 yield None, f"has pads that may have been worked out for {self._was(size)}"
             is_share = span >= old // 2 or (span == stride > 2 and old % stride == 0)
             if len(node.inputs) == 1 and span > 1 and is_share:

@@ -8,11 +8,11 @@ force it.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import cast
 
-from graphwright._dims import Dim, Size, is_invented, product, substitute, symbols_of, upper
+from graphwright._dims import Size, is_invented, product, symbols_of
 from graphwright._errors import Refusal
 from graphwright._inference.axes import Axis, dims, has_signature
 from graphwright._inference.call import call_of
@@ -24,7 +24,7 @@ from graphwright._ir.order import ancestors
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims, quotient, through_axes
 from graphwright._passes.dynamic.doubts import Doubts
-from graphwright._passes.dynamic.factors import Factor, dealt
+from graphwright._passes.dynamic.factors import Factor, Olds, dealt
 from graphwright._passes.dynamic.report import Findings, first_line
 from graphwright._passes.dynamic.tensors import Mender
 
@@ -32,11 +32,8 @@ from graphwright._passes.dynamic.tensors import Mender
 class ExtentRepairs:
     """Make it while the graph is frozen, and `run` it in an edit that has freed the inputs."""
 
-    def __init__(
-        self, graph: Graph, olds: Mapping[Dim, int], findings: Findings, keep: Collection[str]
-    ) -> None:
+    def __init__(self, graph: Graph, olds: Olds, findings: Findings, keep: Collection[str]) -> None:
         self._graph, self._olds, self._findings, self._keep = graph, olds, findings, keep
-        self._symbols = frozenset().union(*map(symbols_of, olds))
         values = [value for inner in graph.walk() for value in inner.values.values()]
         self._frozen: dict[Value, Type] = {value: value.type for value in values}
         self._contents = {value: value.content for value in values}
@@ -62,13 +59,13 @@ class ExtentRepairs:
         """Within a body nothing is repaired, so a node that would be is a blocker."""
         outer, self._mender, trial = self._mender, Mender(body), Findings()
         for node in list(body.nodes) if body.may_run else ():
-            sizes = [s for v in node.inputs for s in (v and v.shape) or () if self._is_free(s)]
+            sizes = [s for v in node.inputs for s in (v and v.shape) or () if self._olds.is_free(s)]
             with body.journal.scratch(), trial.watching(node):
                 self._repair(node)
             is_tied = node in trial.repairs or node in trial.blockers
             for size in sizes:
-                if is_tied or not self._is_free(body.facts.resolve(size)):
-                    reason = f"has {size} = {self._old(size)} written into it"
+                if is_tied or not self._olds.is_free(body.facts.resolve(size)):
+                    reason = f"has {size} = {self._olds.of(size)} written into it"
                     self._findings.blockers.setdefault(node, reason)
         self._mender = outer
 
@@ -76,14 +73,8 @@ class ExtentRepairs:
         before = self._frozen.get(value), self._contents.get(value)
         return value.type != before[0] or value.content != before[1]
 
-    def _is_free(self, size: object) -> bool:
-        return isinstance(size, Dim) and not self._symbols.isdisjoint(symbols_of(size))
-
     def _free_sizes(self, value: Value | None) -> list[Size]:
-        return list(filter(self._is_free, known_dims(value)))
-
-    def _old(self, size: Size) -> Size:
-        return substitute(size, self._olds)
+        return list(filter(self._olds.is_free, known_dims(value)))
 
     def _infer(self, node: Node) -> None:
         graph, blockers = self._graph, self._findings.blockers
@@ -96,7 +87,7 @@ class ExtentRepairs:
             if node in graph.faults and not node.domain:
                 blockers.setdefault(node, f"fails: {first_line(graph.faults[node])}")
             for size in sizes:
-                if not self._is_free(needed := graph.facts.resolve(size)):
+                if not self._olds.is_free(needed := graph.facts.resolve(size)):
                     blockers.setdefault(node, f"needs {size} to be {needed}")
             if node in blockers and any(graph.facts.resolve(size) != size for size in sizes):
                 journal.undo()  # or no later node would see the size
@@ -126,8 +117,8 @@ class ExtentRepairs:
 
     def _stretch(self, node: Node, through: Axis) -> None:
         sizes = [dims(node, slot)[axis] for slot, axis in through.inputs.items()]
-        size = next(filter(self._is_free, sizes), None)
-        if size is not None and isinstance(old := self._old(size), int):
+        size = next(filter(self._olds.is_free, sizes), None)
+        if size is not None and isinstance(old := self._olds.of(size), int):
             node.set_inputs(self._mender.operands_at(node, through, old, size))
 
     def _reshape(self, node: Node) -> None:
@@ -136,20 +127,28 @@ class ExtentRepairs:
         target = cast("Shape | None", written)
         if getattr(self._frozen[node.output], "shape", None) is None or target is None:
             return
-        stated = [symbols_of(size) for size in target if isinstance(size, Dim)]
-        if stated and self._symbols & symbols_of(product(before)) <= frozenset().union(*stated):
+        stated = {symbol for size in target for symbol in symbols_of(size)}
+        needed = (
+            symbols_of(size)
+            for size in self._olds
+            if symbols_of(size) <= symbols_of(product(before))
+        )
+        if stated and all(symbols <= stated for symbols in needed):
             return  # it is computed from the sizes
         if any(is_invented(size) and size not in after for size in before):
             raise Refusal("has fixed sizes for a tensor whose own are not known")
-        factors = [Factor(size, self._old(size)) for size in self._split(node)]
-        groups = dealt([f for f in factors if f.old != 1 or upper(f.size) > 1], after)
+        olds = self._olds
+        sizes = [size if olds.is_free(size) else olds.of(size) for size in self._split(node)]
+        groups = dealt([Factor(size, olds.of(size)) for size in sizes], after)
         for group in (
-            group for group in groups if len(group) > 1 and self._is_free(product(group))
+            group for group in groups if len(group) > 1 and self._olds.is_free(product(group))
         ):
             self._merges[product(group)][node] = tuple(group)
         if self._mender.gives(node, [shape := tuple(map(product, groups))]):
             return
-        moved = [a for a, s in enumerate(shape) if self._is_free(s) and s not in before[a : a + 1]]
+        moved = [
+            a for a, s in enumerate(shape) if self._olds.is_free(s) and s not in before[a : a + 1]
+        ]
         if -1 in target and quotient(product(before), -product(target)) is not None:
             for axis in (axis for axis in moved if target[axis] != -1):
                 raise Refusal(
@@ -167,13 +166,17 @@ class ExtentRepairs:
     def _expand(self, node: Node) -> None:
         target = call_of(node).elements("shape") or ()
         pairs = zip(range(len(target))[::-1], dims(node)[::-1], strict=False)
-        if fixed := {i: 1 for i, size in pairs if size != target[i] == self._old(size) != 1}:
+        if fixed := {i: 1 for i, size in pairs if size != target[i] == self._olds.of(size) != 1}:
             self._mender.set_entries(node, "shape", fixed)
 
     def _recurrent(self, node: Node) -> None:
         """Lengths that take in every step are what the operator does without any."""
         size, lengths = dims(node)[call_of(node).attribute("layout") or 0], node.input(4)
-        if self._is_free(size) and lengths and set(lengths.content or ()) == {self._old(size)}:
+        if (
+            self._olds.is_free(size)
+            and lengths
+            and set(lengths.content or ()) == {self._olds.of(size)}
+        ):
             node.set_input(4, None)
 
 

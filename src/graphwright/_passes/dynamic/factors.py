@@ -5,10 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from graphwright._dims import Size
+from graphwright._dims import Dim, Size, substitute, upper
 from graphwright._errors import Refusal
 from graphwright._ir import Shape
 from graphwright._passes.dynamic.batch_axis import quotient
+
+
+class Olds(dict[Dim, int]):
+    """The frozen size of each name."""
+
+    def of(self, size: Size) -> Size:
+        return substitute(size, self)
+
+    def is_free(self, size: Size) -> bool:
+        """Not so `min(n, 1)`, which changes only for an empty axis."""
+        return self.of(size) != size and substitute(size, dict.fromkeys(self, 1)) != upper(size)
 
 
 class Factor(NamedTuple):

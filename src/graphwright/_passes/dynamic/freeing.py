@@ -20,6 +20,7 @@ from graphwright._ir.dtypes import INT32, INT64, INTEGERS
 from graphwright._ir.rewiring import Rewirer
 from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims
 from graphwright._passes.dynamic.extents import ExtentRepairs
+from graphwright._passes.dynamic.factors import Olds
 from graphwright._passes.dynamic.flow import Flow, follow
 from graphwright._passes.dynamic.proof import Disproof, Prover
 from graphwright._passes.dynamic.report import DynamicReport, Findings
@@ -296,7 +297,7 @@ def _repair_rows(model: Model, batch: Request, flow: Flow, findings: Findings) -
 def _repair_extents(
     model: Model, requests: Sequence[Request], findings: Findings, keep: Collection[str] = ()
 ) -> None:
-    olds = {request.size: request.old or 0 for request in requests}
+    olds = Olds({request.size: request.old or 0 for request in requests})
     repairs = ExtentRepairs(model.graph, olds, findings, keep)
     with _changing(model, requests, findings):
         repairs.run()
