@@ -315,7 +315,7 @@ def masked(d, x):
     return x - op.ReduceSum(x * kept, [1]) / op.Clip(op.ReduceSum(kept, [1]), 1e-9)
 
 
-@among(ROWS)
+@among(ROWS, ROWS, ROWS)
 def across_rows(d, x):
     n, s, c = x.shape
     forms = [
@@ -323,7 +323,7 @@ def across_rows(d, x):
         lambda: op.Softmax(x, axis=0),
         lambda: op.CumSum(x, 0),
         lambda: cut(x, -1, -END, -1, axis=0),
-        lambda: cut(x, 0, 1, axis=0),
+        lambda: cut(x, 0, n + 1 - d.number(n), axis=0),  # the first row
         lambda: op.Gather(x, op.ArgMax(op.ReduceSum(x, [1, 2], keepdims=0), axis=0)),
         lambda: op.DequantizeLinear(*op.DynamicQuantizeLinear(x)),
         lambda: op.Shape(op.NonZero(x > 2))[1].astype(np.float32) + x,

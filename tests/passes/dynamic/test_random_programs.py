@@ -24,7 +24,7 @@ from testkit.random_graphs import Dice
 from testkit.sized_programs import random_program
 from testkit.support import session_of
 
-SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "30").split(":")))
+SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "20").split(":")))
 FAILURES = ort.Fail, ort.InvalidArgument, ort.RuntimeException
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")

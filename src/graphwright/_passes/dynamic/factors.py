@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from graphwright._dims import Dim, Size, substitute, upper
+from graphwright._dims import Dim, Size, minimum, substitute, upper
 from graphwright._errors import Refusal
 from graphwright._ir import Shape
 from graphwright._passes.dynamic.batch_axis import quotient
@@ -19,7 +19,9 @@ class Olds(dict[Dim, int]):
 
     def is_free(self, size: Size) -> bool:
         """Not so `min(n, 1)`, which changes only for an empty axis."""
-        return self.of(size) != size and substitute(size, dict.fromkeys(self, 1)) != upper(size)
+        if (old := self.of(size)) == size or old == upper(size) == 1:
+            return False
+        return all(size != old * minimum(name, 1) for name in self)
 
 
 class Factor(NamedTuple):
