@@ -289,7 +289,7 @@ def ranked(d, x):
     s = x.shape[1]
     if d.coin():
         return op.TopK(x, [d.choice([s, s // 2, 2])], axis=1)[0]
-    best = op.ArgMax(op.ReduceSum(x, [2], keepdims=0), axis=1, keepdims=0)
+    best = op.ArgMax(x @ weights(WIDTH), axis=1, keepdims=0)
     rows = op.Gather(x.reshape(-1, WIDTH), best + d.positions(x.shape[0]) * s)
     return x + rows[:, None]
 

@@ -250,6 +250,14 @@ def test_refusals(fn, old, words):
     assert re.search(words, refusal(fn, {"x": ("n", 4)}, {"n": old}))
 
 
+@pytest.mark.parametrize(
+    "across", [lambda v: op.ReduceMean(v, [0]), lambda v: op.Slice(v, [-1], [-9], [0], [-1])]
+)
+def test_a_reshape_that_stands_for_a_transpose_hides_no_work_across_rows(across):
+    message = refusal(lambda x: across(x.reshape(1, 3, 4)), {"x": (3, "n", 4)}, {"n": 1})
+    assert "works across the rows" in message
+
+
 def test_an_operator_that_names_no_axes_may_mix_rows():
     b = open_text("""<ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]>
         g (float[1,4] x) => (int64[1,1] y) <float[1,4] t> {

@@ -15,6 +15,7 @@ from typing import NamedTuple, cast
 
 from graphwright._dims import product
 from graphwright._inference.axes import has_signature, regroups
+from graphwright._inference.call import call_of
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._inference.randomness import Determinism, determinism_of
@@ -147,7 +148,7 @@ class _Follower:
             self._go_past(node, operands)
         elif operands:
             try:
-                tries = () if self._may_reduce_rows(node) else (0, 1)
+                tries = () if self._may_mix_rows(node) else (0, 1)
                 if any(self._add(node, self._choices(node, operands, bends)) for bends in tries):
                     return
                 self._block(node, self._reason(node, operands))
@@ -155,10 +156,11 @@ class _Follower:
                 self._block(node, "has an operand or result whose rank or axes are not known")
             self._go_past(node, operands)
 
-    def _may_reduce_rows(self, node: Node) -> bool:
+    def _may_mix_rows(self, node: Node) -> bool:
         """A first axis of 1 may be the batch's, if a Reshape has left that merged."""
         data = node.input(0)
-        if data is None or self._old != 1 or not has_trait(node, Trait.REDUCTION):
+        reverses = node.op_type == "Slice" and -1 in (call_of(node).ints("steps") or ())
+        if data is None or self._old != 1 or not (reverses or has_trait(node, Trait.REDUCTION)):
             return False
         is_merged = all(data.dims[place.axis] != 1 for place in self._open.get(data, ()))
         kept = [through.inputs.get(0) for through in through_axes(node)]
