@@ -42,6 +42,7 @@ _PUBLIC = {
     "graphwright._passes.lowering": ["Blocker", "LoweringError", "LoweringReport"],
     "graphwright._passes.optimize": ["builtin_rules"],
     "graphwright._passes.optimize.report": ["OptimizationReport"],
+    "graphwright._passes.padding.skipping": ["PaddingReport"],
     "graphwright._passes.report": ["PassReport"],
     "graphwright._passes.precision": ["PrecisionError", "PrecisionReport"],
     "graphwright._rewrite": ["Declined", "Match", "Rule", "rewrite"],

@@ -56,6 +56,7 @@ if typing.TYPE_CHECKING:
     from graphwright._passes.lowering import LoweringReport as LoweringReport
     from graphwright._passes.optimize import builtin_rules as builtin_rules
     from graphwright._passes.optimize.report import OptimizationReport as OptimizationReport
+    from graphwright._passes.padding.skipping import PaddingReport as PaddingReport
     from graphwright._passes.report import PassReport as PassReport
     from graphwright._passes.precision import PrecisionError as PrecisionError
     from graphwright._passes.precision import PrecisionReport as PrecisionReport

@@ -19,6 +19,7 @@ from graphwright._builder.lowering import Legalization
 from graphwright._builder.marks import Marks
 from graphwright._builder.optimization import Optimization
 from graphwright._builder.precision import Precision
+from graphwright._builder.speed import Speed
 from graphwright._builder.structure import Structure
 from graphwright._builder.weights import Constants
 from graphwright._eager import Workspace
@@ -55,6 +56,7 @@ class GraphBuilder(
     Legalization,
     Precision,
     DynamicShapes,
+    Speed,
 ):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 
