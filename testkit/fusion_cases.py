@@ -63,6 +63,14 @@ def attend(q, k, v, mask=None, axis=-1):
     return op.Softmax(scores if mask is None else scores + mask, axis=axis) @ v
 
 
+def capped(q, k, v, mask, cap=1.5):
+    return op.Softmax(op.Tanh(q @ k.transpose(0, 1, 3, 2) / 3) * cap + mask) @ v
+
+
+def biased(q, k, v, mask, bias):
+    return op.Softmax(q @ k.transpose(0, 1, 3, 2) / 2 + bias + mask) @ v
+
+
 def repeat(x, axis=2):
     batch, heads, length, width = x.shape
     target = [batch, heads, 2, length, width] if axis == 2 else [batch, 2, heads, length, width]
@@ -102,6 +110,8 @@ CASES = [
     ("fuse_rotary_embedding", QKV[:1], rotate, "RotaryEmbedding", lambda x: rotate(x, False)),
     ("fuse_attention", QKV, attend, "Attention", lambda *qkv: attend(*qkv, axis=1)),
     ("fuse_attention", [*QKV, ["b", 1, 1, "t"]], attend, "Attention", lambda q, k, v, m: attend(q, k[:, :1], v, m)),
+    ("fuse_attention", [*QKV, ["b", 1, 1, "t"]], capped, "Attention", lambda *parts: capped(*parts, cap=-1.5)),
+    ("fuse_attention", [*QKV, ["b", 1, 1, "t"], [2, "s", "t"]], biased, "Attention", lambda q, k, v, m, bias: biased(q, k, v, m, bias[:, None, None])),
     ("fuse_grouped_heads", GROUPED, lambda q, k, v: attend(q, repeat(k), repeat(v)), "Attention", lambda q, k, v: attend(q, repeat(k, 1), repeat(v, 1))),
     ("fuse_attention_cache", CACHE, cached, "Attention", lambda *parts: cached(*parts, order=-1)),
 ]  # fmt: skip

@@ -18,7 +18,7 @@ from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import DataType
-from graphwright._passes.optimize.floats import FLOATS, unfit_for_fusion
+from graphwright._passes.optimize.floats import FLOATS, TAME, unfit_for_fusion
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
@@ -43,8 +43,9 @@ def _scaled(value: p.Pattern | str, name: str) -> p.Pattern:
     return p.any_of(p.Mul(value, f"{name}_factor"), p.Div(value, f"{name}_divisor"), value)
 
 
-_SCORES = _scaled(p.MatMul("q", "turned_k").named("product"), "score")
-_MASKED = p.any_of(p.Add(_SCORES, "mask"), _SCORES)
+_PRODUCT = _scaled(p.MatMul("q", "turned_k").named("product"), "score")
+_SCORES = p.any_of(p.Mul(p.Tanh(_PRODUCT), "cap"), _PRODUCT)
+_MASKED = p.any_of(p.Add(p.any_of(p.Add(_SCORES, "bias"), _SCORES), "mask"), _SCORES)
 # Models in half floats often take the Softmax in float32.
 _SOFTMAX = p.any_of(
     p.Softmax(_MASKED).named("softmax"), p.Cast(p.Softmax(p.Cast(_MASKED)).named("softmax"))
@@ -58,13 +59,15 @@ def fuse_attention(
     turned_k: TensorHolder,
     v: TensorHolder,
     mask: TensorHolder | None,
+    bias: TensorHolder | None,
+    cap: TensorHolder | None,
     score_factor: TensorHolder | None,
     score_divisor: TensorHolder | None,
     product: Node,
     softmax: Node,
     guard: Node | None,
 ) -> TensorHolder | Declined:
-    """`softmax(q @ k.T * scale + mask) @ v` is an Attention."""
+    """`softmax(q @ k.T * scale + mask) @ v` is an Attention, also with a soft cap or a bias."""
     scores = product.output
     if unfit := unfit_for_fusion(q):
         return unfit
@@ -81,14 +84,18 @@ def fuse_attention(
     factor, divisor = (1 if x is None else scalar(x, q) for x in (score_factor, score_divisor))
     if not factor or not divisor:
         return Declined("the scale is not one constant number")
+    softcap = scalar(cap, q)
+    if cap is not None and not 1 / TAME < (softcap or 0) < TAME:
+        return Declined("the soft cap is not one positive constant of moderate size")
     (q, q_scale), (turned_k, k_scale) = _without_scale(q), _without_scale(turned_k)
-    scale = q_scale * k_scale * factor / divisor
+    scale = q_scale * k_scale * factor / divisor * (softcap or 1)  # the operator divides by its cap
     if not 1e-30 < scale < 1e30:  # the operator takes its root
         return Declined("the scale is not a positive number of moderate size")
     k = op.Transpose(turned_k, perm=[0, 1, 3, 2])
+    mask = mask if bias is None or mask is None else op.Add(bias, mask)
     fitted = None if mask is None else _fitted_mask(mask, scores, is_guarded=guard is not None)
     precision = None if softmax.output.dtype == q.dtype else int(DataType.DT_FLOAT)
-    y = op.Attention(q, k, v, fitted, scale=scale, softmax_precision=precision)
+    y = op.Attention(q, k, v, fitted, scale=scale, softcap=softcap, softmax_precision=precision)
     if guard is None or (mask is not None and not _is_fed(q) and not _is_fed(mask)):
         return y  # the guard is there for a row that is masked whole, which gives zeros as it is
     # Weights that were NaN counted as 0, which still hands on what is not finite in v.
