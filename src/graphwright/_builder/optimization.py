@@ -28,6 +28,7 @@ class Optimization(State):
         sizes: Mapping[str, int] | None = None,
         progress: Callable[[int, int], None] | None = None,
         opset: int | None = None,
+        target: str | None = None,
     ) -> OptimizationReport:
         """Simplifies the model in place: constant folding, dead code removal and fusion.
 
@@ -49,9 +50,11 @@ class Optimization(State):
             progress: Called with the nodes done, and the nodes in all.
             opset: First converts the model as `convert_opset` does, so that the fused operators of
                 that opset can be used, and no others.
+            target: "onnxruntime" adds the forms that are measured to be faster there. Unless
+                `opset` is given, an older model is first converted to opset 23.
         """
         from graphwright._passes.optimize import select_rules
-        from graphwright._passes.optimize.catalogue import misspelt_operator
+        from graphwright._passes.optimize.catalogue import TARGET_OPSET, misspelt_operator
         from graphwright._passes.optimize.optimization import optimize_model
         from graphwright._rewrite import Options
 
@@ -61,7 +64,9 @@ class Optimization(State):
         kept = frozenset([no_fold] if isinstance(no_fold, str) else no_fold)
         if mistake := misspelt_operator(kept, model):
             warn(f"no_fold: {mistake}")
-        options = Options(select_rules(rules, extra, exclude), max_growth, progress)
+        if target and opset is None and model.graph.opsets.get("", TARGET_OPSET) < TARGET_OPSET:
+            opset = TARGET_OPSET
+        options = Options(select_rules(rules, extra, exclude, target), max_growth, progress)
         return optimize_model(model, options, kept, opset, check_of(self, verify, feeds, sizes))
 
     def why_not(self, rule: Rule | str, at: NodeLike) -> str:

@@ -15,7 +15,8 @@ from testkit.support import judge
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
 def test_fires(case):
     rule, shapes, block, left, _ = case
-    report, after = optimized(build(shapes, block), "bs" if "Attention" in left else "")
+    never_empty = "bs" if "Attention" in left else ""
+    report, after = optimized(build(shapes, block), never_empty, extra=[rule])
     assert report.rules[rule].count
     assert sorted(operators(after)) == sorted(left.split())
 
@@ -23,7 +24,7 @@ def test_fires(case):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
 def test_a_near_miss_stays(case):
     rule, shapes, _, _, miss = case
-    assert build(shapes, miss).optimize().rules[rule].count == 0
+    assert build(shapes, miss).optimize(extra=[rule]).rules[rule].count == 0
 
 
 @pytest.mark.parametrize(("batch", "total", "keys"), [(2, 5, 3), (2, 3, 3), (0, 2, 3), (2, 3, 0)])

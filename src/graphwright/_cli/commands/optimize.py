@@ -29,7 +29,9 @@ def _print_rules(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _choose_rules(files: list[Path], only: Names, extra: list[str], exclude: list[str]) -> Any:
+def _choose_rules(
+    files: list[Path], only: Names, extra: list[str], exclude: list[str], target: str | None
+) -> Any:
     """A file's rules run as ours do: all but those with `default=False`, unless `only` is given."""
     from graphwright._passes.optimize import find_rule, select_rules
 
@@ -46,7 +48,7 @@ def _choose_rules(files: list[Path], only: Names, extra: list[str], exclude: lis
         return [find_rule(name, own) for name in names]
 
     added = [] if only else [rule for rule in own if rule.default]
-    return select_rules(only and named(only), added + named(extra), named(exclude))
+    return select_rules(only and named(only), added + named(extra), named(exclude), target)
 
 
 @app.command()
@@ -67,6 +69,9 @@ def optimize(
         int, typer.Option(help="Bytes of constants that one edit may add.")
     ] = 1024,
     opset: Annotated[int | None, typer.Option(help="Convert to this opset first.")] = None,
+    target: Annotated[
+        str | None, typer.Option(help="onnxruntime: use opset 23 and the forms that suit it.")
+    ] = None,
     verify: Verify = None,
     feed: FeedOptions = None,
     dim: DimOptions = None,
@@ -82,7 +87,7 @@ def optimize(
     from graphwright._passes.optimize.catalogue import misspelt_operator
 
     options = checks(verify, feed, dim)
-    chosen = _choose_rules(rule_files or [], only, extra or [], exclude or [])
+    chosen = _choose_rules(rule_files or [], only, extra or [], exclude or [], target)
     builder = gw.load(model)
     if mistake := misspelt_operator(no_fold or (), builder._model):
         raise GraphError(f"--no-fold: {mistake}")
@@ -93,6 +98,7 @@ def optimize(
             no_fold=no_fold or (),
             progress=progress,
             opset=opset,
+            target=target,
             **options,
         )
     builder.save(output, annotate=False, all_types=all_types)

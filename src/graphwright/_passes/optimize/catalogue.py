@@ -15,6 +15,10 @@ from graphwright._rewrite.rule import Rule
 from graphwright._schemas.catalogue import history
 from graphwright._schemas.onnxruntime import CALLS
 
+# The rules that are off by default, and that are measured to make a runtime faster.
+_TARGET_RULES = {None: [], "onnxruntime": ["join_projections"]}
+TARGET_OPSET = 23  # the first with Attention, RMSNormalization and RotaryEmbedding
+
 
 @cache
 def builtin_rules() -> tuple[Rule, ...]:
@@ -36,9 +40,15 @@ def find_rule(rule: Rule | str, others: Iterable[Rule] = ()) -> Rule:
 
 
 def select_rules(
-    only: Iterable[Rule | str] | None, extra: Iterable[Rule | str], exclude: Iterable[Rule | str]
+    only: Iterable[Rule | str] | None,
+    extra: Iterable[Rule | str],
+    exclude: Iterable[Rule | str],
+    target: str | None = None,
 ) -> list[Rule]:
-    base = [rule for rule in builtin_rules() if rule.default] if only is None else _listed(only)
+    if target not in _TARGET_RULES:
+        raise GraphError(f"The one target to optimize for is 'onnxruntime', not {target!r}.")
+    usual = [rule for rule in builtin_rules() if rule.default or rule.name in _TARGET_RULES[target]]
+    base = usual if only is None else _listed(only)
     chosen = dict.fromkeys(map(find_rule, [*_listed(extra), *base]))
     excluded = {find_rule(rule, chosen) for rule in _listed(exclude)}
     return [rule for rule in chosen if rule not in excluded]

@@ -2,28 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from graphwright._ir import Array, DataType, Tensor
-
-
-class DerivedTensor(Tensor):
-    """`compute` gives all elements. `sources` are the tensors that it reads."""
-
-    __slots__ = ("_compute", "sources")
-
-    def __init__(
-        self,
-        dtype: DataType,
-        shape: Sequence[int],
-        compute: Callable[[], Array],
-        sources: Sequence[Tensor],
-    ) -> None:
-        self.dtype, self.shape = dtype, tuple(shape)
-        self._compute, self.sources = compute, sources
-
-    def numpy(self) -> Array:
-        return self._compute().astype(self.dtype.numpy, copy=False).reshape(self.shape)
+from graphwright._ir.derived import DerivedTensor as DerivedTensor
 
 
 class MappedTensor(DerivedTensor):
