@@ -36,14 +36,14 @@ class Sources:
         return _reached([*self._inputs, *drawn], self._edges(with_sizes=True))
 
     def of_sizes(self) -> set[str]:
-        return self._of(v for node in self._nodes for v in operands_in(node, Role.SIZE).values())
+        return self.of(v for node in self._nodes for v in operands_in(node, Role.SIZE).values())
 
     def of_endless_loops(self) -> set[str]:
         """Those that decide when a Loop without a trip count ends."""
         loops = [node for node in self._nodes if node.op_type == "Loop" and node.bodies]
-        return self._of(n.bodies[0].outputs[0] for n in loops if _has_no_limit(n))
+        return self.of(n.bodies[0].outputs[0] for n in loops if _has_no_limit(n))
 
-    def _of(self, values: Iterable[Value]) -> set[str]:
+    def of(self, values: Iterable[Value]) -> set[str]:
         """The names of the inputs whose elements, not just their sizes, reach these values."""
         seen = _reached(values, ((made, read) for read, made in self._edges(with_sizes=False)))
         return {value.name for value in self._inputs if value in seen}

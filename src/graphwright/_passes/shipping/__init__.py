@@ -1,0 +1,1 @@
+"""From an export to what a runtime or a front end loads."""
