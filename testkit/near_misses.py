@@ -117,6 +117,11 @@ def numbers(rng, shape, dtype, style):
         return rng.integers(-(2**40), 2**40, shape)  # these wrap round in narrower types
     if dtype.kind in "iu" or style == "whole":  # ties, zeros, and the bounds of Clips
         return rng.integers(-3 * (dtype.kind != "u"), 4, shape)
+    if style == "odd":
+        array = np.where(rng.random(shape) < 0.2, -0.0, rng.normal(size=shape))
+        places = rng.permutation(array.size)[: min(3, array.size // 2)]  # more would spoil all
+        array.flat[places] = rng.permutation([np.inf, -np.inf, np.nan])[: len(places)]
+        return array
     return rng.normal(size=shape) * (4 if style == "wide" else 1)
 
 
@@ -126,13 +131,13 @@ def feeds_of(model):
     types = {value.name: value.type.tensor_type for value in model.graph.input}
     symbols = sorted({d.dim_param for t in types.values() for d in t.shape.dim} - {""})
     apart = {name: 2 + index for index, name in enumerate(symbols)}
-    choices = [(apart, style) for style in ("normal", "wide", "whole")]
+    choices = [(apart, style) for style in ("normal", "wide", "whole", "odd")]
     choices += [(dict.fromkeys(symbols, size), "normal") for size in (1, 2, 3, 4, 6)]
     # onnxruntime never returns from a convolution with empty weights.
     may_hang = any("Conv" in n.op_type and n.input[1] not in defaults for n in model.graph.node)
     edges = (1, 9) if may_hang else (0, 1, 9)
     choices += [(apart | {name: size}, "normal") for name in symbols for size in edges]
-    for turn, (sizes, style) in enumerate(choices if symbols else choices[:4]):
+    for turn, (sizes, style) in enumerate(choices if symbols else choices[:5]):
         feeds = {}
         for name, type_ in types.items():
             dtype = onnx.helper.tensor_dtype_to_np_dtype(type_.elem_type)
