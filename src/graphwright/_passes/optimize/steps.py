@@ -12,10 +12,7 @@ from graphwright._passes.optimize.cse import Calls, Constants, Expressions, size
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
 from graphwright._passes.optimize.passed_over import note_later_fusions
 from graphwright._passes.optimize.residuals import keep_residuals_apart
-from graphwright._passes.optimize.runtimes import (
-    require_kernel,
-    require_loadable_constant,
-)
+from graphwright._passes.optimize.runtimes import require_kernel, require_loadable_constant
 from graphwright._rewrite import REMOVE_DEAD, Driver, Options, apply_rules
 from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.guards import has_edges, is_marked, private_attributes

@@ -14,11 +14,7 @@ from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._passes.optimize.floats import FLOATS, HALVES, TAME
 from graphwright._passes.optimize.zeros import sign_of_zero_shows
-from graphwright._rewrite.queries import (
-    array_of,
-    same_shape,
-    same_value,
-)
+from graphwright._rewrite.queries import array_of, same_shape, same_value
 from graphwright._rewrite.rule import Declined, rewrite
 from graphwright._rewrite.space import RuleSpace
 
