@@ -259,7 +259,7 @@ def change_constant(m, node=None):
     node, slot = constant_read(m, node)
     array = other_numbers(m.d, m.array(node.input[slot]))
     if node.op_type == "Slice" and slot in (1, 2) and array.dtype == np.int64 and m.d.coin(0.3):
-        array[0] = m.d.choice([END, -END])
+        array.flat[0] = m.d.choice([END, -END])
     node.input[slot] = m.constant(array)
 
 

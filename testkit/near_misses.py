@@ -201,7 +201,8 @@ def _difference(before, after, runs, fired):
     try:
         session = session_of(after)
     except UNRUNNABLE as error:
-        return f"it no longer loads: {error}"
+        is_invalid = all(is_unspecified(before, feeds) for feeds, _ in runs)
+        return None if is_invalid else f"it no longer loads: {error}"
     for feeds, expected in runs:
         shapes = {name: array.shape for name, array in feeds.items()}
         try:

@@ -217,3 +217,18 @@ def test_heads_of_doubles_are_not_grouped():
         a = Unsqueeze(k, two) b = Expand(a, e) kr = Reshape(b, r) y = Attention<q_num_heads=2, kv_num_heads=2>(q, kr, kr) }""", 24)  # fmt: skip
     feeds = {"q": wave(1, 2, 2, 2).astype("d"), "k": wave(1, 1, 2, 2).astype("d")}
     assert "Expand" in optimized(source, feeds)
+
+
+@pytest.mark.parametrize(
+    "node", ["r = Reshape<allowzero=3>(x, zeros)", "r = ReduceSum<noop_with_empty_axes=-1>(x)"]
+)
+def test_no_size_is_folded_that_rests_on_such_a_flag(node):
+    text = f"g (float[2,3] x) => (y) <int64[2] zeros = {{0,0}}> {{ {node}  y = Size(r) }}"
+    assert "Size" in optimized(parse(text), {"x": wave(2, 3)})
+
+
+def test_heads_are_not_packed_beside_a_mask_of_integers():
+    source = parse("""g (float[n,3,2,2] x, int64[3,3] m) => (y) { q = Transpose<perm=[0,2,1,3]>(x)
+        a = Attention(q, q, q, m)  y = Transpose<perm=[0,2,1,3]>(a) }""", 24)  # fmt: skip
+    feeds = {"x": wave(0, 3, 2, 2), "m": np.eye(3, dtype=np.int64)}
+    assert optimized(source, feeds)["Transpose"] == 2

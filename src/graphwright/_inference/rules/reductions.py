@@ -30,7 +30,7 @@ _reduction = partial(
 def reduce(
     data: TensorType, *, keepdims: int, noop_with_empty_axes: int = 0, call: Call
 ) -> tuple[Size | None, ...] | None:
-    if keepdims not in (0, 1):
+    if keepdims not in (0, 1) or noop_with_empty_axes not in (0, 1):
         return None  # runtimes differ on what another number means
     axes = call.ints("axes", ())
     if axes is None:

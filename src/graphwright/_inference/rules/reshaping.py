@@ -57,7 +57,7 @@ _view = partial(describe, traits=Trait.MOVES | Trait.VIEW, axes=_view_axes, flop
 @_view("Reshape", roles={"shape": Role.BOUND})
 def reshape(data: TensorType, *, allowzero: int = 0, call: Call) -> Unsure | None:
     target = call.shape("shape")
-    if target is None:
+    if target is None or allowzero not in (0, 1):  # runtimes differ on what another number means
         return None
     if target.count(-1) > 1 or any(upper(size) < -1 for size in target):
         raise ShapeError(f"needs sizes from 0 up and at most one -1, but shape is {list(target)}.")

@@ -14,8 +14,10 @@ TAME = 2.0**20  # factors within this range overflow no input that a network see
 ROUNDED_WEIGHTS = Declined("in half floats the new weights would round visibly")
 
 
-def unfit_for_fusion(x: TensorHolder) -> Declined | None:
+def unfit_for_fusion(x: TensorHolder, mask: TensorHolder | None = None) -> Declined | None:
     """Fused operators keep their constants and statistics in float32: too little for doubles."""
+    if mask is not None and mask.dtype not in (x.dtype, np.bool_):
+        return Declined("onnxruntime has no Attention kernel for a mask of another type")
     if x.dtype in (np.float32, *HALVES):
         return None
     if x.dtype is None:

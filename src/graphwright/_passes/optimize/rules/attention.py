@@ -197,7 +197,7 @@ def fuse_grouped_heads(
     if k.shape[1] != v.shape[1]:
         return None
     stated = {"kv_num_heads": k.shape[1]} if "kv_num_heads" in root.attributes else {}
-    return unfit_for_fusion(q) or rebuilt(root, [q, k, v, mask][: 3 + (mask is not None)], **stated)
+    return unfit_for_fusion(q, mask) or rebuilt(root, [q, k, v, *root.inputs[3:]], **stated)
 
 
 def _cached(name: str) -> p.Pattern:
@@ -225,9 +225,8 @@ def fuse_attention_cache(
         return None
     if same_value(k_cache.output, v_cache.output) or not same_size(k, k.shape[2], v.shape[2]):
         return None
-    if unfit := unfit_for_fusion(q):
-        return unfit
     if lower(k.shape[2]) < 1 and not same_size(k, k.shape[2], q.shape[2]):
         return Declined("there may be no new keys, which onnxruntime's kernel refuses")
     results = op.Attention(q, k, v, mask, past_k, past_v, outputs=3, **root.attributes)
-    return dict(zip((root.output, k_cache.output, v_cache.output), results, strict=True))
+    old = root.output, k_cache.output, v_cache.output
+    return unfit_for_fusion(q, mask) or dict(zip(old, results, strict=True))

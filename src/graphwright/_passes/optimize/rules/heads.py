@@ -28,7 +28,7 @@ def pack_attention_heads(
         return None
     if root.op_type == "Reshape" and shape[2] != 1:  # one query needs no Transpose
         return None
-    if unfit := unfit_for_fusion(q):
+    if unfit := unfit_for_fusion(q, *attention.inputs[3:4]):
         return unfit
     packers = [packer for x in (q, k, v) if (packer := _packer(x)) is not None]
     if len(packers) < 3:
