@@ -343,10 +343,12 @@ def test_the_first_convolutions_stay_float_if_they_cause_most_of_the_error():
     assert not convert(built(deep, shape), feed=bright, within=0.1, tolerance=0.1).kept
 
 
-def test_int4_with_a_bias_and_a_relu_is_still_fused(tmp_path):
-    b = built(lambda x, b: op.Relu(op.Gemm(x, weight(), normal(64), transB=1)))
-    convert(b, "int4")
-    assert "DequantizeLinear" not in kernels(b, rows(0), tmp_path)
+@pytest.mark.parametrize("shape", [(12, 64), (2, 6, 64)])
+@pytest.mark.parametrize("has_bias", [False, True])
+def test_int4_before_a_bias_or_a_relu_is_still_fused(shape, has_bias, tmp_path):
+    b = built(lambda x, b: op.Relu(x @ weight() + normal(64) if has_bias else x @ weight()), shape)
+    convert(b, "int4", lambda seed: {"x": normal(*shape, seed=seed)})
+    assert "DequantizeLinear" not in kernels(b, {"x": normal(*shape)}, tmp_path)
     (weights,) = (node for node in b.nodes if node.op_type == "DequantizeLinear")
     assert len(weights.inputs) == 2  # no zero points
 

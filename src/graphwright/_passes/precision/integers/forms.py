@@ -72,11 +72,10 @@ class Forms:
     def _by_int4(self, x: TensorHolder, packing: Packing) -> TensorHolder:
         constants, space, site = self._constants(x, packing), x._space, packing.site
         if packing.layout == "int4":
-            weights = op.DequantizeLinear(*constants, axis=0, block_size=grids.BLOCK)
-            if x.rank != 2:
-                return op.MatMul(x, weights)
-            # onnxruntime would make a Gemm of it and its bias, and then leave the weights unfused.
-            return op.Squeeze(op.MatMul(op.Unsqueeze(x, axes=[0]), weights), axes=[0])
+            y = op.MatMul(x, op.DequantizeLinear(*constants, axis=0, block_size=grids.BLOCK))
+            # onnxruntime would join it to these, and then expand the weights in each run.
+            after = {site.node.op_type, *(user.op_type for user in site.node.output.users)}
+            return op.Sum([y]) if after & {"Gemm", "Add", "Relu", "Clip"} else y
         sizes = {"K": site.depth, "N": site.columns, "bits": 4, "block_size": grids.BLOCK}
         node = space.add_node(
             space.operator("com.microsoft", "MatMulNBits"),

@@ -64,7 +64,7 @@ def int4_steps(blocks: Array, importance: Array | None = None) -> Array:
     # In units of its peak, so that a block's squares neither vanish nor overflow.
     unit = np.where(high > -low, -_positive(high), _positive(-low))
     blocks = blocks / unit
-    weights = np.ones((1, blocks.shape[1]), np.float32) if importance is None else importance[None]
+    weights = np.ones((1, blocks.shape[1]), np.float32) if importance is None else importance
     best, steps = np.zeros_like(unit), np.ones_like(unit)
     for peak in _PEAKS:
         levels = np.clip(np.rint(blocks * peak), -8, 7)
@@ -80,29 +80,30 @@ def rounded(weights: Array, steps: Array, bits: int) -> Array:
     return np.asarray(levels, np.int8)
 
 
-def to_int4(matrix: Array, factor: Array | None) -> tuple[Array, Array]:
+def to_int4(matrix: Array, moments: Array | None) -> tuple[Array, Array]:
     """The integers, one to a byte, and each block's steps.
 
-    With the upper Cholesky `factor` of the inverse of the activation's second moments, each row's
-    rounding is made up for in the later rows, as in GPTQ.
+    With the activation's second `moments`, each row's rounding is made up for in the rows that
+    are still to be rounded, as in GPTQ. Those of the largest channels come first.
     """
-    depth = len(matrix)
-    if factor is None:
-        steps = int4_steps(blocks := _blocks(matrix))
-        return rounded(blocks, steps, 4).reshape(-1, matrix.shape[1])[:depth], steps[:, 0]
-    left, pivots = np.array(matrix, np.float32, order="C"), np.diag(factor)
-    shares, importance = factor / pivots[:, None], np.square(pivots.min() / pivots)
-    integers, found = np.empty(left.shape, np.int8), []
+    depth, sizes = len(matrix), np.ones(len(matrix)) if moments is None else np.diag(moments)
+    importance = _blocks(np.asarray(sizes / sizes.mean(), np.float32)[:, None])
+    steps = int4_steps(_blocks(matrix), importance.transpose(0, 2, 1))[:, 0]
+    if moments is None:
+        return rounded(matrix, steps[np.arange(depth) // BLOCK], 4), steps
+    last_first = np.argsort(sizes)
+    factor = np.linalg.cholesky(moments[np.ix_(last_first, last_first)])[::-1, ::-1]
+    shares, order = (factor / np.diag(factor)).T.astype(np.float32), last_first[::-1]
+    integers, lost = np.empty(matrix.shape, np.int8), np.empty(matrix.shape, np.float32)
     for start in range(0, depth, BLOCK):
-        end = min(start + BLOCK, depth)
-        block, inner = left[start:end], shares[start:end, start:end].T.copy()
-        found.append(step := int4_steps(block[None], importance[start:end])[0, 0])
-        for row in range(end - start):  # it becomes its error
-            block[row] -= inner[row, :row] @ block[:row]
-            integers[start + row] = rounded(block[row], step, 4)
-            block[row] -= integers[start + row] * step
-        left[end:] -= shares[start:end, end:].T @ block
-    return integers, np.array(found)
+        rows = order[start : start + BLOCK]
+        exact = matrix[rows]
+        wanted = exact + shares[start : start + BLOCK, :start] @ lost[:start]
+        for index, row in enumerate(rows):
+            at, step = start + index, steps[row // BLOCK]
+            integers[row] = rounded(wanted[index] + shares[at, start:at] @ lost[start:at], step, 4)
+            lost[at] = exact[index] - integers[row] * step
+    return integers, steps
 
 
 def activation_grid(low: float, high: float, is_symmetric: bool) -> tuple[np.float32, np.integer]:

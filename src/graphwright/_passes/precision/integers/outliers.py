@@ -21,7 +21,7 @@ _STRENGTHS = (0.25, 0.5)
 _ROTATED = (32, 16)  # channels that are mixed at once
 # Each costs passes over the activation at run time, so it must divide the error by this much.
 _WORTH_SMOOTHING, _WORTH_ROTATING = 1.08, 1.25
-_DOUBT = 0.5  # rows for each channel: with so many, their correlations are half believed
+_DOUBT = 0.2  # rows for each channel: with so many, their correlations are half believed
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +48,14 @@ class Treatment:
             matrix = (self.rotation.T @ blocks).reshape(matrix.shape)
         return matrix
 
-    def factor(self) -> Array | None:
+    def moments(self) -> Array | None:
         """For `grids.to_int4`. Few rows show correlations by chance, so those are shrunk."""
         if self.sample is None:
             return None
         rows = self.sample().astype(float)
         levels = self.of_rows(_levels(rows))
         rows = self.of_rows(rows / np.sqrt(np.square(rows).mean(axis=1, keepdims=True)))
-        moments = rows.T @ rows + np.diag(_DOUBT * len(levels) * np.square(levels))
-        # The factor of the inverse is the inverse of the factor, with the channels reversed.
-        return np.linalg.inv(np.linalg.cholesky(moments[::-1, ::-1])[::-1, ::-1]).astype(np.float32)
+        return np.asarray(rows.T @ rows + np.diag(_DOUBT * len(levels) * np.square(levels)))
 
 
 def some_columns(matrix: Array) -> Array:

@@ -76,7 +76,7 @@ class Packing:
     def _int4(self) -> tuple[Array, Array]:
         """Two to a byte, and the steps. They take too long to be made again."""
         matrix = self.treatment.of_weights(self.site.matrix())
-        integers, steps = grids.to_int4(matrix, self.treatment.factor())
+        integers, steps = grids.to_int4(matrix, self.treatment.moments())
         return _nibbles(integers), steps
 
     def _integers(self) -> Array:
