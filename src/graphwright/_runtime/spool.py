@@ -6,7 +6,8 @@ import os
 import pickle
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections import UserDict
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -32,20 +33,8 @@ class Spool:
         return Stored({name: self.put(value) for name, value in values.items()})
 
 
-class Stored(Mapping[str, Any]):
-    """Each value is read when it is asked for."""
-
-    def __init__(self, readers: Mapping[str, Callable[[], Any]]) -> None:
-        self._readers = readers
+class Stored(UserDict[str, Any]):
+    """It is made of what `put` gives, and reads each value when that is asked for."""
 
     def __getitem__(self, name: str) -> Any:
-        return self._readers[name]()
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._readers
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._readers)
-
-    def __len__(self) -> int:
-        return len(self._readers)
+        return self.data[name]()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -58,6 +58,24 @@ class Aim:
         )
 
 
+@dataclass(frozen=True)
+class Outcome:
+    comparison: Comparison
+    failure: GraphError | None  # rounding may have reached a size
+    errors: dict[str, float]  # on its samples
+    samples: int
+    agreements: dict[str, list[tuple[float, float]]]
+    limits: dict[str, float]  # what may be promised of the errors on other inputs
+    excess: float  # the largest of those, as a multiple of its tolerance
+    typical: float  # the same of the mean errors, which are far steadier
+    worst_feed: Feeds
+
+    @property
+    def margin(self) -> float:
+        """How far the limits are above the means: more a trait of the model than of the trial."""
+        return self.excess / self.typical if 0 < self.typical < math.inf else 1
+
+
 class SampleJudge(Judge):
     """Keeps each sample's errors. One that `reports` also keeps the figures that decide nothing."""
 
@@ -67,8 +85,8 @@ class SampleJudge(Judge):
         super().__init__(model, *runners, Tolerance(relative_l2=math.inf), are_given)
         self.remarks.clear()
         self._aim, self._reports = aim, reports
-        self.samples: list[dict[str, Array]] = []  # for each set of feeds
-        self.agreements: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        self._samples: list[dict[str, Array]] = []  # for each set of feeds
+        self._agreements: dict[str, list[tuple[float, float]]] = defaultdict(list)
 
     def run(self, feeds: Feeds, expected: Results | None = None) -> dict[str, Deviation]:
         aim, expected, found = self._aim, self.reference.run(feeds), self._found(feeds)
@@ -77,7 +95,7 @@ class SampleJudge(Judge):
         if isinstance(found, GraphError) or (self._reports and self.doubts()):
             self._examine(Variation("", feeds), expected, found)
         if isinstance(found, GraphError):
-            self.samples.append(dict.fromkeys([*aim.tolerances, *expected], np.array([math.inf])))
+            self._samples.append(dict.fromkeys([*aim.tolerances, *expected], np.array([math.inf])))
             return self.errors
         caches = aim.caches.inputs if later else {}
         errors = aim.measures.errors({n: x for n, x in expected.items() if n not in caches}, found)
@@ -86,10 +104,10 @@ class SampleJudge(Judge):
         for name, result in expected.items() if self._reports else ():
             self.errors[name] = worst([self.errors[name], deviation(result, found[name])])
             if name in aim.measures.scores and result.size and result.shape == found[name].shape:
-                self.agreements[name].append(agreement(result, found[name]))
+                self._agreements[name].append(agreement(result, found[name]))
         if aim.metric:
             errors[METRIC] = np.array([_checked(aim.metric(expected, found, dict(feeds)))])
-        self.samples.append(errors)
+        self._samples.append(errors)
         return self.errors
 
     def _of_next_step(self, feeds: Feeds, found: Results, expected: Results) -> Array:
@@ -99,33 +117,50 @@ class SampleJudge(Judge):
         each = self._aim.measures.errors(expected, later).values()
         return max(each, key=lambda errors: errors.max(initial=0))
 
-    def _of(self, name: str, sets: Collection[int] = ()) -> Array:
-        return np.concatenate([self.samples[i][name] for i in sets or range(len(self.samples))])
+    def outcome(self, sets: Sequence[Feeds], fitted: Iterable[Feeds], is_hasty: bool) -> Outcome:
+        """Runs the sets; if it is hasty, only until they cannot be within the tolerance."""
+        aim, excesses = self._aim, list[float]()
+        for feeds in sets:
+            self.run(feeds)
+            excesses.append(aim.excess(_measured(self._samples[-1:]))[0])
+            may_end = is_hasty and not aim.metric and excesses[-1] > 1
+            is_lost = may_end and sum(excess > 1 for excess in excesses) > len(sets) / 20
+            if self.difference or (is_lost and aim.excess(_measured(self._samples))[0] > 1):
+                break
+        errors, known = _measured(self._samples), set(map(id, fitted))
+        pairs = zip(sets, self._samples, strict=False)
+        unseen = [sample for feeds, sample in pairs if id(feeds) not in known]
+        every, others = _joined(self._samples), _joined(unseen or self._samples)
+        means = {n: max(_mean(every[n]), _mean(others[n])) for n in aim.tolerances}
+        limits = {n: _limit(every[n], others[n]) for n in aim.tolerances if n != METRIC}
+        if aim.metric:  # two standard errors above its mean
+            spread = every[METRIC].std() if means[METRIC] < math.inf else 0
+            limits[METRIC] = float(means[METRIC] + 2 * spread / math.sqrt(max(self.runs - 1, 1)))
+        self.errors = {n: replace(x, relative_l2=errors[n]) for n, x in self.errors.items()}
+        return Outcome(
+            replace(self.verdict(), variations=0),
+            self.difference.failure if self.difference else None,
+            errors,
+            max(map(len, every.values())),
+            self._agreements,
+            limits,
+            aim.excess(limits)[0],
+            aim.excess(means)[0],
+            sets[int(np.argmax(excesses))],
+        )
 
-    def measured(self, sets: Collection[int] = ()) -> dict[str, float]:
-        """The metric's mean, and the errors that nineteen samples in twenty are within."""
-        errors = {name: self._of(name, sets) for name in self.samples[0]}
-        return {name: float(x.mean()) if name == METRIC else _high(x) for name, x in errors.items()}
 
-    def limits(self, unseen: Collection[int]) -> dict[str, float]:
-        """What may be promised of other inputs. Nothing was fitted to the `unseen` sets."""
-        limit = _mean_limit if self._aim.metric else _limit
-        return {
-            name: limit(self._of(name), self._of(name, unseen)) for name in self._aim.tolerances
-        }
+def _joined(samples: Sequence[dict[str, Array]]) -> dict[str, Array]:
+    return {name: np.concatenate([each[name] for each in samples]) for name in samples[0]}
 
-    def means(self, unseen: Collection[int]) -> dict[str, float]:
-        """Far steadier than the limits, from one conversion to the next."""
-        parts = {name: (self._of(name), self._of(name, unseen)) for name in self._aim.tolerances}
-        return {
-            name: max(float(x.sum()) / max(len(x), 1) for x in xs) for name, xs in parts.items()
-        }
 
-    def verdict(self, doubts: Iterable[str] | None = None) -> Comparison:
-        """Each output's own error stands for its relative L2 error."""
-        own = self.measured()
-        self.errors = {name: replace(x, relative_l2=own[name]) for name, x in self.errors.items()}
-        return replace(super().verdict(doubts), variations=0)
+def _measured(samples: Sequence[dict[str, Array]]) -> dict[str, float]:
+    """The metric's mean, and the errors that nineteen samples in twenty are within."""
+    return {name: (_mean if name == METRIC else _high)(x) for name, x in _joined(samples).items()}
+
+
+def _mean(errors: Array) -> float:
+    return float(errors.sum()) / max(len(errors), 1)
 
 
 def _checked(error: Any) -> float:
@@ -145,21 +180,11 @@ def _limit(errors: Array, unseen: Array) -> float:
     """A prediction limit for 99 samples in 100, with the errors above the median as log-normal."""
     if not 0 < (high := _high(errors)) < math.inf:
         return high
-    logs, others = (
-        np.log(x.clip(high / 1000)) for x in (errors, unseen if unseen.size else errors)
-    )
+    logs, others = (np.log(x.clip(high / 1000)) for x in (errors, unseen))
     count, centre = len(logs), np.median(logs)
     squares = 2 * np.square((logs - centre).clip(0)).sum() + _ITS_WEIGHT * _USUAL_SPREAD**2
     spread = math.sqrt(squares / (count - 1 + _ITS_WEIGHT))
     # The normal quantile, widened for a centre and a spread that are estimates.
     factor = 2.33 * math.sqrt(1 + 1 / count) * (1 + 2 / (count + 8))
-    limit = math.exp(max(centre, np.median(others)) + factor * spread)
+    limit = math.exp(max(centre, np.median(others if others.size else logs)) + factor * spread)
     return min(max(limit, high), _WIDEST_MARGIN * high)
-
-
-def _mean_limit(errors: Array, unseen: Array) -> float:
-    """Two standard errors above the mean."""
-    if len(errors) < 2 or not np.isfinite(errors).all():
-        return float(errors.max())
-    margin = 2 * errors.std(ddof=1) / math.sqrt(len(errors))
-    return float(max(errors.mean(), unseen.mean()) + margin)

@@ -14,7 +14,8 @@ def clock(monkeypatch):
         with job.model.journal.scratch():
             change()
             operators = {node.op_type for graph in job.model.graphs() for node in graph.nodes}
-            return [1.0, latencies.seconds(operators)]
+            runs = not any(v.dtype.label == "bfloat16" for v in job.model.graph.values.values())
+            return [1.0, latencies.seconds(operators)] * runs
 
     latencies.seconds, latencies.real = lambda operators: 0.5, Job.latencies
     monkeypatch.setattr(Job, "latencies", latencies)

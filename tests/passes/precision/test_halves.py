@@ -8,6 +8,7 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
+from graphwright._passes.precision.job import Job
 from graphwright._runtime.trials import TrialRunner
 from testkit.invariants import violations
 from testkit.really_rounded import error_of, run_rounded
@@ -391,6 +392,7 @@ def test_a_result_that_does_not_run_is_refused(monkeypatch):
     trials, b = [False, True], built(mlp)
     before = b.to_onnx()
     monkeypatch.setattr(TrialRunner, "run", run)
+    monkeypatch.setattr(Job, "latencies", lambda *_: [])
     with pytest.raises(gw.PrecisionError, match=r"does not run.*no kernel"):
         b.convert_precision("float16", feeds=feed(0), keep_io=False)
     assert b.to_onnx() == before

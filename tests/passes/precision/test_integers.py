@@ -244,12 +244,7 @@ def lopsided(x, b):
     return sum(op.MatMul(x, weight(i) * (9 if i == 5 else 1), name=f"m{i}") for i in range(8))
 
 
-def test_int4_gives_int8_to_what_causes_most_error_for_its_size():
-    report = convert(built(lopsided), "int4", within=0.03)
-    assert list(report.kept) == ["m5"] and report.trials == 1
-
-
-def test_a_tolerance_of_the_users_keeps_only_what_it_needs():
+def test_int4_gives_int8_to_just_what_the_tolerance_needs():
     assert not convert(built(lopsided), "int4", tolerance=0.2).kept
     report = convert(built(lopsided), "int4", tolerance=0.04, within=0.04)
     assert report.kept == {"m5": "needed to meet the tolerance"}

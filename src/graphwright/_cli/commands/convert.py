@@ -49,7 +49,7 @@ def convert(
     dim: DimOptions = None,
 ) -> None:
     """Write a model of lower precision, keeping the nodes that the tolerance needs."""
-    from graphwright._passes.precision.catalogue import find_scheme
+    from graphwright._passes.precision.conversion import find_scheme
 
     find_scheme(to)
     builder = gw.load(model)

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from numbers import Real
+from pkgutil import resolve_name
+from typing import cast
 
 import numpy as np
 
-from graphwright._analysis.weights import weight_bytes
-from graphwright._errors import GraphError, counted, did_you_mean, some_of
+from graphwright._analysis.weights import all_weights, weight_bytes
+from graphwright._collector import collector_paused
+from graphwright._errors import GraphError, did_you_mean, some_of
 from graphwright._ir import Model, Node
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.frame import Check, run_pass
-from graphwright._passes.precision.catalogue import find_scheme
-from graphwright._passes.precision.feed_sets import made_up_feeds
 from graphwright._passes.precision.job import Feeds, Job
 from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes
 from graphwright._passes.precision.report import PrecisionReport
@@ -23,15 +24,33 @@ from graphwright._passes.precision.search import Search
 from graphwright._render.words import bytes_text
 from graphwright._rewrite import Progress
 from graphwright._runtime import FeedChecker, needed_inputs
+from graphwright._runtime.feed_sizes import SMALL_SIZES
 from graphwright._runtime.runner import Recorded
 from graphwright._runtime.spool import Spool
 from graphwright._verify import Tolerance
 from graphwright._verify.caches import Caches
 from graphwright._verify.evidence import Evidence
+from graphwright._verify.feed_plan import FeedSets
 from graphwright._verify.measures import Measures
 from graphwright._verify.samples import METRIC, Aim, Metric
+from graphwright._verify.styles import whole_tables
 
+# The class of each, which is imported when it is needed.
+SCHEMES = {
+    "float16": "halves:Float16",
+    "bfloat16": "halves:BFloat16",
+    "int8": "integers:Int8",
+    "int4": "integers:Int4",
+}
+_LENGTH = 32  # of a made-up sequence: a few tokens would show little of a model's range
 _NOTABLE_SHARE = 0.1  # of the weights
+
+
+def find_scheme(to: str) -> type[Scheme]:
+    if not isinstance(to, str) or to not in SCHEMES:
+        offer = did_you_mean(str(to), SCHEMES)
+        raise GraphError(f"A precision is one of {', '.join(SCHEMES)}, not {to!r:.80}.{offer}")
+    return cast(type[Scheme], resolve_name(f"{__package__}.{SCHEMES[to]}"))
 
 
 def convert_precision(
@@ -85,11 +104,12 @@ def convert_precision(
             report.remarks.append(
                 f"The feeds were {which}. Real inputs may have other ranges and errors: give some."
             )
-        report.remarks += _remarks_on_defaults(model)
         report.bytes_after = weight_bytes(model)
+        report.remarks += _remarks_on_floats(model, report)
         return report
 
-    return run_pass(model, f"convert to {to}", change, check, has_own_judge=True)
+    with collector_paused():
+        return run_pass(model, f"convert to {to}", change, check, has_own_judge=True)
 
 
 def _tolerances(
@@ -126,8 +146,10 @@ def _feeds(
     model: Model, given: Iterable[Feeds] | None, sizes: Mapping[str, int] | None
 ) -> list[Feeds]:
     needed = needed_inputs(model)
-    if given is None:
-        return [*made_up_feeds(model.graph, needed, sizes)]
+    if given is None:  # a small set, which the model is most likely to take, and a longer one
+        sets = FeedSets(model.graph, None, sizes, needed)
+        longer = {name: max(size, _LENGTH) for name, size in sets.free if size > SMALL_SIZES[0]}
+        return [sets.make(0, style=whole_tables), sets.make(1, longer, whole_tables)]
     checker, checked, spool = FeedChecker(model.graph, needed), list[Feeds](), Spool()
     for index, feeds in enumerate(given):
         try:
@@ -166,10 +188,11 @@ def _convert(scheme: Scheme, report: PrecisionReport, progress: Progress, verify
     guilty = set(_searched(search, job, report) if verify else ())
     choice = search.choice(guilty)
     wanted = [node for node in choice if node not in guilty]
-    handles = {node: node.handle for node in wanted}
-    scheme.apply(choice)
+    scheme.build(choice)
+    if report.latency_after is None:  # or else it has just run
+        scheme.require_running()
     report.converted = scheme.conclude(choice, wanted)
-    report.kept |= {handles[node]: scheme.kept[node] for node in wanted if node in scheme.kept}
+    report.kept |= {node.handle: scheme.kept[node] for node in wanted if node in scheme.kept}
     model.edits += 1
     if inlined:
         report.remarks.append(f"Local functions were inlined: {some_of(inlined)}.")
@@ -221,13 +244,11 @@ def _run_source(job: Job) -> None:
         )
 
 
-def _remarks_on_defaults(model: Model) -> list[str]:
-    graph = model.graph
-    defaults = [t for v, t in graph.initializers.items() if v.tensor is None and t.dtype is FLOAT]
-    size = sum(tensor.nbytes for tensor in defaults)
-    if size <= _NOTABLE_SHARE * weight_bytes(model):
+def _remarks_on_floats(model: Model, report: PrecisionReport) -> list[str]:
+    """Says why the model has not shrunk as much as expected."""
+    wide = {v: t.nbytes for v, t in all_weights(model) if t.dtype is FLOAT}
+    wide = {v: size for v, size in wide.items() if size > report.bytes_before / 100}
+    if (size := sum(wide.values())) <= _NOTABLE_SHARE * report.bytes_before:
         return []
-    return [
-        f"{bytes_text(size)} of float32 weights are the defaults of "
-        f"{counted(len(defaults), 'input')}, and so were not converted."
-    ]
+    places = {n.op_type if v.tensor else "the defaults of inputs" for v in wide for n in v.users}
+    return [f"{bytes_text(size)} of weights stay float32, in {some_of(sorted(places))}."]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -16,33 +17,12 @@ from graphwright._ir import Model, Node, Value
 from graphwright._ir.dtypes import FLOATS
 from graphwright._runtime.runner import Feeds as Feeds, Recorded, Results
 from graphwright._runtime.trials import TrialRunner, latencies
-from graphwright._verify import Comparison
 from graphwright._verify.deviation import tensors_of
 from graphwright._verify.draws import share_draws
-from graphwright._verify.samples import Aim, SampleJudge
+from graphwright._verify.samples import Aim, Outcome, SampleJudge
 
 _FEWEST_TO_SHARE = 4  # sets of feeds
 _TIMED = 32  # sets, of which the one of middle size is
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """Of a trial."""
-
-    comparison: Comparison  # with the source
-    failure: GraphError | None  # rounding may have reached a size
-    errors: dict[str, float]  # on its samples
-    samples: int
-    agreements: Mapping[str, Sequence[tuple[float, float]]]
-    limits: dict[str, float]  # what may be promised of the errors on other inputs
-    excess: float  # the largest of those, as a multiple of its tolerance
-    typical: float  # the same of the mean errors
-    worst_feed: Feeds
-
-    @property
-    def margin(self) -> float:
-        """How far the limits are above the means: more a trait of the model than of the trial."""
-        return self.excess / self.typical if 0 < self.typical < math.inf else 1
 
 
 @dataclass
@@ -72,9 +52,14 @@ class Job:
         self.held_out, self.feeds = shuffled[:part], shuffled[part:]
         self.fitting = self.feeds[part:]
 
-    def load(self, values: Sequence[Value] | None = None, **options: bool) -> TrialRunner:
+    def load(
+        self, values: Sequence[Value] | None = None, model: Model | None = None, **options: bool
+    ) -> TrialRunner:
         """The model as it is now. Its random nodes draw alike in every trial."""
-        return _loaded(self.model, values, {"frugal": True} | options)
+        gc.collect(0)  # the last trial's copy: the collector is paused, as it would walk all else
+        with (model := model or self.model).journal.scratch():
+            share_draws(model, model)
+            return _Retyping(model, values, **{"frugal": True} | options)
 
     def trial(
         self,
@@ -93,52 +78,23 @@ class Job:
                 candidate = self.load(optimize=optimize)
             except GraphError as error:
                 candidate = Recorded(feeds, repeat(error))
-        aim, runners = self.aim, (self.expected, candidate)
-        judge = SampleJudge(self.model, runners, aim, not self.is_made_up, reports)
-        excesses, missed = list[float](), 0
-        for index, feed in enumerate(feeds):
-            judge.run(feed)
-            excesses.append(aim.excess(judge.measured([index]))[0])
-            missed += is_hasty and not aim.metric and excesses[-1] > 1
-            if judge.difference or (
-                missed > len(feeds) / 20 and aim.excess(judge.measured())[0] > 1
-            ):
-                break
-        fitted = set(map(id, self.fitting))
-        unseen = [index for index in range(judge.runs) if id(feeds[index]) not in fitted]
-        limits = judge.limits(unseen)
-        return Outcome(
-            judge.verdict(),
-            judge.difference.failure if judge.difference else None,
-            judge.measured(),
-            sum(max(map(len, errors.values())) for errors in judge.samples),
-            judge.agreements,
-            limits,
-            aim.excess(limits)[0],
-            aim.excess(judge.means(unseen))[0],
-            feeds[int(np.argmax(excesses))],
-        )
+        runners = self.expected, candidate
+        judge = SampleJudge(self.model, runners, self.aim, not self.is_made_up, reports)
+        return judge.outcome(feeds, self.fitting, is_hasty)
 
     def latencies(self, change: Callable[[], None]) -> list[float]:
         """Of the source, and of the model as a change would leave it; none if either fails."""
         some = sorted(self.feeds[:_TIMED], key=_size)
-        options = {"optimize": True, "frugal": False}
+        load = partial(self.load, None, optimize=True, frugal=False)
         with self.model.journal.scratch():
             change()
             with suppress(GraphError):  # a trial says why
-                runners = [_loaded(model, None, options) for model in (self.source, self.model)]
-                return latencies(runners, some[len(some) // 2])
+                return latencies([load(self.source), load(self.model)], some[len(some) // 2])
         return []
 
 
 def _size(feeds: Feeds) -> int:
     return sum(tensor.size for feed in feeds.values() for tensor in tensors_of(feed))
-
-
-def _loaded(model: Model, values: Sequence[Value] | None, options: dict[str, Any]) -> TrialRunner:
-    with model.journal.scratch():
-        share_draws(model, model)
-        return _Retyping(model, values, **options)
 
 
 class _Retyping(TrialRunner):

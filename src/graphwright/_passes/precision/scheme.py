@@ -86,10 +86,9 @@ class Scheme(ABC):
         """What a trial runs in place of the result of `build`."""
         self.build(choice)
 
-    def apply(self, choice: Choice) -> None:
-        """The last `build`, which stays."""
-        self.build(choice)
+    def require_running(self) -> None:  # noqa: B027
+        """Of the last `build`, which stays."""
 
     def conclude(self, choice: Choice, nodes: Sequence[Node]) -> int:
-        """After `apply`. Gives how many of these, which the search has not kept, are converted."""
+        """Gives how many of these, which the search has not kept, are converted."""
         return len(nodes)

@@ -14,11 +14,11 @@ from itertools import accumulate
 
 from graphwright._analysis.weights import weight_bytes
 from graphwright._ir import Node
-from graphwright._passes.precision.job import Feeds, Outcome
+from graphwright._passes.precision.job import Feeds
 from graphwright._passes.precision.report import PrecisionError
 from graphwright._passes.precision.scheme import Choice, Form, Scheme
 from graphwright._rewrite import Progress
-from graphwright._verify.samples import METRIC
+from graphwright._verify.samples import METRIC, Outcome
 
 # Trials are counted, not timed, so that the result does not depend on the machine's load.
 _WORK = 20 << 30  # bytes of weights that all trials together load

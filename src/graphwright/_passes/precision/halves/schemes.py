@@ -9,7 +9,7 @@ from typing import ClassVar
 from graphwright._analysis.weights import all_weights
 from graphwright._errors import GraphError, counted, some_of
 from graphwright._inference.editing import editing
-from graphwright._ir import DataType, Node
+from graphwright._ir import DataType, Model, Node
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.halves.casts import Caster
 from graphwright._passes.precision.halves.choices import Choices
@@ -118,45 +118,37 @@ class _Halves(Scheme):
         caster.emulate()
 
     def build(self, choice: Choice) -> None:
-        self._plan = self._planned(choice)
-        self._convert()
-
-    def apply(self, choice: Choice) -> None:
-        """Trials run a stand-in, so the result itself is run here, as its user will run it."""
-        with self.job.model.journal.transaction() as journal:
-            self.build(choice)
-            if not (failure := self._failure()):
-                return
-            journal.undo()
-        if self.half is DataType.DT_BFLOAT16 and not self.job.weights_only:
-            self.remarks.append(
-                "onnxruntime cannot run the result on a CPU, where it lacks bfloat16 arithmetic. "
-                "With `weights_only` it can."
-            )
-        elif self._failure():
-            self.remarks.append(f"As with the source, {failure}")
-        else:
-            raise PrecisionError(
-                f"The result does not run, so nothing was changed: {failure}",
-                hint="name that node or its operator in `keep`.",
-            )
-        self._convert()
-
-    def _failure(self) -> str:
-        try:
-            deque(map(self.job.load(optimize=True).run, self.job.feeds), maxlen=0)
-        except GraphError as error:
-            return error.message
-        return ""
-
-    def _convert(self) -> None:
-        model = self.job.model
+        self._plan, model = self._planned(choice), self.job.model
         caster = Caster(self._flows, self._plan, self._hazards.masks)
         with editing(model, f"convert to {self.half.label}", keeps_meaning=True):
             caster.convert()
             caster.drop_idle_casts()
             for function in self._flows.calls:
                 model.forget_fingerprint(function)
+
+    def require_running(self) -> None:
+        """Trials run a stand-in, so the result itself is run here, as its user will run it."""
+        if not (failure := self._failure(self.job.model)):
+            return
+        if self.half is DataType.DT_BFLOAT16 and not self.job.weights_only:
+            self.remarks.append(
+                "onnxruntime cannot run the result on a CPU, where it lacks bfloat16 arithmetic. "
+                "With `weights_only` it can."
+            )
+        elif self._failure(self.job.source):
+            self.remarks.append(f"As with the source, {failure}")
+        else:
+            raise PrecisionError(
+                f"The result does not run, so nothing was changed: {failure}",
+                hint="name that node or its operator in `keep`.",
+            )
+
+    def _failure(self, model: Model) -> str:
+        try:
+            deque(map(self.job.load(None, model, optimize=True).run, self.job.feeds), maxlen=0)
+        except GraphError as error:
+            return error.message
+        return ""
 
     def conclude(self, choice: Choice, nodes: Sequence[Node]) -> int:
         flows, plan, remarks = self._flows, self._plan, self.remarks

@@ -16,7 +16,7 @@ from graphwright._ir import Array
 from graphwright._passes.precision.integers.grids import int4_noise, int8_noise
 from graphwright._passes.precision.integers.observing import Sample
 
-_ROWS, _COLUMNS = 192, 128  # of each activation and weight matrix, for estimates
+_COLUMNS = 128  # of each weight matrix, for estimates
 _STRENGTHS = (0.25, 0.5)
 _ROTATED = (32, 16)  # channels that are mixed at once
 # Each costs passes over the activation at run time, so it must divide the error by this much.
@@ -70,7 +70,7 @@ def for_unseen(depth: int) -> Treatment:
 
 
 def for_int8(sample: Sample, weights: Array, is_static: bool) -> Treatment:
-    rows, plain, rotated = _some_rows(sample), Treatment(), for_unseen(len(weights))
+    rows, plain, rotated = sample().astype(float), Treatment(), for_unseen(len(weights))
     error = partial(_error, weights, noise=int8_noise, axes=(0, 1) if is_static else (1,))
     starts = {plain: 1.0} | ({} if rotated.rotation is None else {rotated: _WORTH_ROTATING})
     best = _best(rows, weights, starts, error)
@@ -79,19 +79,10 @@ def for_int8(sample: Sample, weights: Array, is_static: bool) -> Treatment:
 
 def for_int4(sample: Sample, weights: Array) -> Treatment:
     """No rotation: blocks have steps of their own, and it would hide which channels matter."""
-    rows = _some_rows(sample)
+    rows = sample().astype(float)
     error = partial(_error, weights, noise=int4_noise, axes=())
     best = _best(rows, weights, {Treatment(): 1.0}, error)
     return replace(best, sample=sample, error=error(rows, best))
-
-
-def _some_rows(sample: Sample) -> Array:
-    """With the largest."""
-    rows = sample()
-    chosen = np.union1d(
-        np.arange(len(rows))[:: -(-len(rows) // _ROWS)], np.abs(rows).max(axis=1).argmax()
-    )
-    return np.asarray(rows[chosen], float)
 
 
 def _best(

@@ -9,9 +9,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from graphwright._analysis.weights import all_weights, weight_bytes
-from graphwright._errors import counted, some_of
-from graphwright._ir import Array, Model, Node, Value
+from graphwright._analysis.weights import all_weights
+from graphwright._errors import counted
+from graphwright._ir import Array, Node, Value
 from graphwright._ir.dtypes import FLOAT, DataType
 from graphwright._passes.optimize.residuals import keep_residuals_apart
 from graphwright._passes.optimize.rules.linear import (
@@ -30,21 +30,19 @@ from graphwright._passes.precision.integers.outliers import (
     some_columns,
 )
 from graphwright._passes.precision.integers.packings import Layout, Packing
-from graphwright._passes.precision.integers.sensitivity import most_sensitive
 from graphwright._passes.precision.integers.sites import HALVES, WeightedNode, readers, sites_of
 from graphwright._passes.precision.integers.storage import fitted_steps, store
 from graphwright._passes.precision.integers.widening import widen
 from graphwright._passes.precision.job import Job
 from graphwright._passes.precision.keeping import all_nodes
 from graphwright._passes.precision.scheme import Choice, Form, Scheme
-from graphwright._render.words import bytes_text
 from graphwright._rewrite import Driver, Options, apply_rules
 
 _PACKED = (DataType.DT_INT8, DataType.DT_UINT8, DataType.DT_INT4, DataType.DT_UINT4)
 _STORED = {Form.INT4: Form.STORED_INT4, Form.INT8: Form.STORED_INT8}  # for integer arithmetic
 _DEEPEST = 1 << 16  # products by int8 whose sum is sure to fit int32
-_STEM_SHARE = _NOTABLE_SHARE = 0.1  # of the weights
-_TABLE_ERROR, _UNSEEN_ERROR = 0.005, 0.03  # estimates, where no activation tells
+_STEM_SHARE = 0.1  # of the weights
+_UNSEEN_ERROR = 0.01  # an estimate, where no activation tells
 
 
 class Int8(Scheme):
@@ -77,7 +75,6 @@ class Int8(Scheme):
         # How many sites of each kind read the same matrix the same way.
         self._sharers = Counter((site.matrix_key, site.kind) for site in self._all)
         self._nested = {node for node in self._sites if node.graph is not self.job.model.graph}
-        self.remarks += _remarks_on_others(self.job.model, self._sites)
         return list(self._sites)
 
     def _is_converted(self) -> bool:
@@ -107,7 +104,7 @@ class Int8(Scheme):
             self._convolutions.study(convolutions)
         errors = dict(self._convolutions.errors)
         for packings in self._packings.values():
-            errors |= {node: _estimate(node, packing) for node, packing in packings.items()}
+            errors |= {node: packing.treatment.error for node, packing in packings.items()}
         for node in nodes:
             least = Form.INT4 if node in self._packings[Form.INT4] else Form.INT8
             self._least[node] = least if node in errors else Form.STORED_INT8
@@ -115,33 +112,25 @@ class Int8(Scheme):
                 self._least[node] = _STORED[self.ladder[0]]
         is_free = not (job.is_tolerance_given or job.is_static)
         self._start = set(self._convolutions.sensitive_start() if is_free else ())
-        return {node: errors.get(node, _TABLE_ERROR) for node in nodes}
+        return {node: errors.get(node) or _UNSEEN_ERROR for node in nodes}
 
     def _study_matrices(self, products: list[WeightedNode], tables: list[WeightedNode]) -> None:
         """Products that read one activation treat it alike, so that it is quantised once."""
         job, packings = self.job, self._packings[Form.INT8]
-        visible = [
-            s
-            for s in products
-            if s.node not in self._nested and not s.node.attributes.get("transA")
-        ]
+        visible = [site for site in products if site.node not in self._nested]
+        visible = [site for site in visible if not site.node.attributes.get("transA")]
         groups: dict[Value, list[WeightedNode]] = defaultdict(list)
-        for site in filter(
-            self._is_alone, visible
-        ):  # shared weights can be fitted to no activation
+        for site in filter(self._is_alone, visible):  # shared weights can be fitted to none
             groups[site.x].append(site)
         depths = {x: group[0].depth for x, group in groups.items()}
-        self._samples = sample_rows(job, depths, self.rows, reads_tokens=bool(tables))
-        self._groups = [(sample, groups[x]) for x, sample in self._samples.by_value.items()]
+        self._groups = [(s, groups[x]) for x, s in sample_rows(job, depths, self.rows).items()]
         fitted = self._fitted(partial(for_int8, is_static=job.is_static))
         shared: dict[tuple[Value, bool], Packing] = {}
         for site in products:
             layout: Layout = "tied" if self._sharers[site.matrix_key, "lookup"] else "int8"
             treatment = fitted.get(site) or for_unseen(site.depth)
-            packings[site.node] = shared.setdefault(
-                site.matrix_key, Packing(site, treatment, layout)
-            )
-        for site in tables:  # one that is also a product's weights stays one tensor
+            shared.setdefault(site.matrix_key, Packing(site, treatment, layout))
+        for site in products + tables:  # a table that is also a product's weights stays one tensor
             table = Packing(site, Treatment(), "table")
             packings[site.node] = shared.setdefault(site.matrix_key, table)
         if job.is_static:
@@ -210,9 +199,7 @@ class Int8(Scheme):
         left = {node for node in nodes if node not in self._done}
         self.kept |= dict.fromkeys(left, "another node needs its weights as floats")
         first = self._start.intersection(nodes) - self.idle
-        self.kept |= dict.fromkeys(
-            first, "among the first convolutions, which would cause most of the error"
-        )
+        self.kept |= dict.fromkeys(first, "among the first convolutions, which cause most error")
         keep_residuals_apart(self.job.model)
         if nested := len(self._nested.intersection(nodes)):
             self.remarks.append(
@@ -234,7 +221,7 @@ class Int8(Scheme):
 
 
 class Int4(Int8):
-    """Products have blocks of int4 weights. What those do not suit, or would spoil, gets int8."""
+    """Products have blocks of int4 weights. What those do not suit gets int8."""
 
     tolerance = 0.25
     ladder = (Form.INT4, *Int8.ladder)
@@ -254,27 +241,16 @@ class Int4(Int8):
                 is_own = self._is_alone(site) and site.node.graph is site.weights.graph
                 layout: Layout = "int4" if is_own else "nbits"
                 like[packing] = Packing(site, fitted.get(site, Treatment()), layout)
-        four = {node: like[packing] for node, packing in eight.items() if packing in like}
-        seen = {node: packing for node, packing in four.items() if packing.treatment.error}
-        self._sensitive = most_sensitive(self.job, seen, self._samples)
-        self._packings[Form.INT4] = {n: four[n] for n in four if n not in self._sensitive}
+        self._packings[Form.INT4] = {n: like[each] for n, each in eight.items() if each in like}
 
     def conclude(self, choice: Choice, nodes: Sequence[Node]) -> int:
-        count = super().conclude(choice, nodes)
-        sensitive = [node for node in nodes if node in self._sensitive]
-        self.kept |= dict.fromkeys(sensitive, "int8, as int4 would cause much error for its size")
         fours = [self._packings[Form.INT4][node] for node in nodes if choice[node] is Form.INT4]
         if own := sum(packing.layout == "nbits" for packing in fours):
             self.remarks.append(
                 f"com.microsoft.MatMulNBits stands for {counted(own, 'product')} whose weights are "
                 "shared or in an outer graph: onnxruntime has no other fast form for those."
             )
-        if eight := sum(choice[node] >= Form.INT8 for node in nodes if node not in self.kept):
-            self.remarks.append(
-                f"Only products have int4, unless they share a table: {counted(eight, 'node')} "
-                "got int8."
-            )
-        return count
+        return super().conclude(choice, nodes)
 
 
 class _Folder(Driver):
@@ -288,28 +264,6 @@ class _Folder(Driver):
         makers = [value.producer for value in node.inputs if value and value.producer]
         is_free = not any(each in self._keep for each in [node, *makers])
         return is_free and any(m.op_type == "Conv" for m in makers) and super().may_visit(node)
-
-
-def _estimate(node: Node, packing: Packing) -> float:
-    return _TABLE_ERROR if node.op_type == "Gather" else packing.treatment.error or _UNSEEN_ERROR
-
-
-def _remarks_on_others(model: Model, sites: Collection[Node]) -> list[str]:
-    """Says why the model will not shrink as much as expected."""
-    constants = {v: v.tensor for node in all_nodes(model) for v in node.inputs if v and v.tensor}
-    others = {
-        value: tensor.nbytes
-        for value, tensor in constants.items()
-        if tensor.dtype is FLOAT and sum(size > 1 for size in tensor.shape) > 1
-        if not any(node in sites for node in readers(value))
-    }
-    if (size := sum(others.values())) <= _NOTABLE_SHARE * weight_bytes(model):
-        return []
-    operators = sorted({node.op_type for value in others for node in readers(value)})
-    return [
-        f"{bytes_text(size)} of weights stay float32, in {some_of(operators)}: only tables and "
-        "the weights of products, convolutions and recurrent layers become integers."
-    ]
 
 
 def _size(sites: Iterable[WeightedNode]) -> int:

@@ -62,7 +62,6 @@ def _blocked(site: WeightedNode) -> tuple[int, int, int]:
         depth, inner = size // shape[0], 1
     elif site.node.op_type == "ConvTranspose":
         depth, inner = shape[0], size // shape[0]
-        depth, inner = (depth, inner) if depth >= grids.BLOCK // 4 else (inner, 1)
     else:
         depth, inner = (shape[-1], 1) if site.is_transposed else shape[-2:]
     block = next((n for n in range(grids.BLOCK, 2 * grids.BLOCK) if not depth % n), depth)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import graphwright.op as op
 import graphwright.pattern as p
-from graphwright._eager import TensorHolder, hold
+from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node as NodeView
-from graphwright._ir import Value
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.integers.forms import run_rules
 from graphwright._passes.precision.integers.sites import HALVES
 from graphwright._passes.precision.job import Job
 from graphwright._passes.precision.keeping import all_nodes
 from graphwright._rewrite import rewrite
+from graphwright._rewrite.queries import operand, producer
 
 
 def widen(job: Job) -> bool:
@@ -23,15 +23,6 @@ def widen(job: Job) -> bool:
         if any(value and value.dtype in HALVES for value in node.inputs)
         if not (node.bodies or node in job.keep or node.op_type in ("Cast", "BitCast"))
     }
-    wide: dict[Value, Value] = {}  # by the 16-bit value
-
-    def widened(x: TensorHolder) -> TensorHolder:
-        if (known := wide.get(x._value)) is None or known.graph is not x._space.graph:
-            maker = x._value.producer
-            known = maker.inputs[0] if maker and maker.op_type == "Cast" else None
-            if known is None or known.dtype is not FLOAT:
-                known = wide[x._value] = op.Cast(x, to=FLOAT)._value
-        return hold(x._space, known)
 
     def compute_in_float32(root: NodeView) -> tuple[TensorHolder | None, ...] | None:
         """A node is put between Casts, and those that undo one another go."""
@@ -39,7 +30,7 @@ def widen(job: Job) -> bool:
             return None
         is_half = [value and value.dtype in HALVES for value in root._node.inputs]
         inputs = zip(root.inputs, is_half, strict=True)
-        made = iter(root.copy_with([widened(x) if x is not None and h else x for x, h in inputs]))
+        made = iter(root.copy_with([_widened(x) if x is not None and h else x for x, h in inputs]))
         return tuple(
             old and (op.Cast(next(made), to=old.dtype) if old.dtype in HALVES else next(made))
             for old in root._node.outputs
@@ -48,3 +39,8 @@ def widen(job: Job) -> bool:
     if operators := sorted({node.op_type for node in nodes if not node.domain}):
         run_rules(job.model, [rewrite(*map(p.node, operators))(compute_in_float32)])
     return bool(operators)
+
+
+def _widened(x: TensorHolder) -> TensorHolder:
+    wide = operand(maker, 0) if (maker := producer(x, "Cast")) else x
+    return wide if wide._value.dtype is FLOAT else op.Cast(x, to=FLOAT)
