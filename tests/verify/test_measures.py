@@ -74,3 +74,9 @@ def test_agreement_is_the_same_for_logits_and_their_probabilities():
     )
     assert agreement(*logits) == pytest.approx((0.5, np.log(2) / 8))
     assert agreement(*np.exp(logits)) == pytest.approx((0.5, np.log(2) / 8))
+
+
+def test_a_long_list_takes_no_matrix_of_all_pairs():
+    places = np.arange(200_000)[None]
+    fewer = np.delete(places, np.s_[::100], axis=1)
+    assert 0.01 <= errors(lambda x: op.NonZero(x.reshape(-1)), places, fewer) < 0.025

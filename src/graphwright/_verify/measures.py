@@ -21,6 +21,7 @@ from graphwright._runtime.runner import Feeds
 from graphwright._verify.deviation import deviation
 
 _LEAST_MASK, _SURE_MASK = 9e3, 1e20  # BERT's, with a score added; one that no result reaches
+_MOST_ITEMS = 2000  # the first of each list, which are matched
 _SELECTING = ("NonMaxSuppression", "NonZero", "Compress", "Unique")
 
 
@@ -74,26 +75,28 @@ class Measures:
 
     def _matched(self, group: Mapping[str, list[Array]]) -> dict[str, Array]:
         """Items, such as boxes with their scores and classes, that are each other's nearest."""
+        fewer, more = sorted(map(len, next(iter(group.values()))))
+        if not fewer:
+            return dict.fromkeys(group, np.array([float(more > 0)]))
+        group = {name: [x[:_MOST_ITEMS] for x in pair] for name, pair in group.items()}
         ours, theirs = map(len, next(iter(group.values())))
-        if not (ours and theirs):
-            return dict.fromkeys(group, np.array([float(ours != theirs)]))
-        costs = np.zeros((ours, theirs), np.float32)
+        costs = 1e-12 * np.abs(np.arange(ours)[:, None] - np.arange(theirs))  # for equal items
         for name, (a, b) in group.items():
             if name in self._labels:
-                costs += (a[:, None] != b).mean(axis=2)
+                costs += [(item != b).mean(axis=1) for item in a]
             else:
                 a, b = (np.nan_to_num(x.astype(float), posinf=0, neginf=0) for x in (a, b))
                 own, other = np.square(a).sum(axis=1), np.square(b).sum(axis=1)
                 costs += (own[:, None] + other - 2 * a @ b.T) / (own.mean() or 1)
         pairs: list[Array] = []
-        while np.isfinite(nearest := costs.min(axis=1)).any():  # equal items take several turns
+        while np.isfinite(nearest := costs.min(axis=1)).any():
             partners = costs.argmin(axis=1)
             is_mutual = costs.argmin(axis=0)[partners] == np.arange(ours)
             rows = np.flatnonzero(is_mutual & np.isfinite(nearest))
             pairs.append(np.stack([rows, partners[rows]]))
             costs[rows], costs[:, partners[rows]] = np.inf, np.inf
         rows, partners = np.concatenate(pairs, axis=1)
-        lone = 1 - len(rows) / max(ours, theirs)
+        lone = 1 - fewer / more
         return {n: lone + self._error(n, a[rows], b[partners]) for n, (a, b) in group.items()}
 
 

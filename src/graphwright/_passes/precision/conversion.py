@@ -72,7 +72,7 @@ def convert_precision(
         raise GraphError("There is no output yet, so there is no error to measure.")
     if activations not in ("dynamic", "static"):
         raise GraphError(f"`activations` is 'dynamic' or 'static', not {activations!r:.80}.")
-    if (is_static := activations == "static") and (weights_only or not kind.has_static):
+    if (is_static := activations == "static") and (weights_only or to != "int8"):
         raise GraphError("Static activations are for int8, without `weights_only`.")
     allowed = _tolerances(model, tolerance, kind.tolerance, metric)
     size, examples = weight_bytes(model), _examples(model) if feeds is None else {}

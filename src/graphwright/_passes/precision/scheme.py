@@ -38,7 +38,6 @@ class Scheme(ABC):
     ladder: ClassVar[Sequence[Form]]  # the one that is wanted, and then those to fall back on
     optimizes: ClassVar[bool] = True  # whether trials run with the runtime's own rewrites
     inlines: ClassVar[bool] = True  # whether local functions are inlined first
-    has_static: ClassVar[bool] = False  # whether it heeds `Job.is_static`
 
     def __init__(self, job: Job) -> None:
         self.job = job

@@ -152,11 +152,6 @@ class _Halves(Scheme):
 
     def conclude(self, choice: Choice, nodes: Sequence[Node]) -> int:
         flows, plan, remarks = self._flows, self._plan, self.remarks
-        if not self.job.weights_only and any(node in self.kept for node in nodes):
-            remarks.append(
-                f"Weights are stored in {self.half.label} even for nodes that compute in float32, "
-                "unless `keep` or the tolerance says otherwise."
-            )
         limits, peaks = self._hazards.masks.limits, self._hazards.peaks
         if clamped := [
             limit

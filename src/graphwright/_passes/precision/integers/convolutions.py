@@ -76,7 +76,8 @@ class Convolutions:
             return
         # Runtimes lay the input channels side by side, so an odd number of them pairs any two.
         matrix = np.moveaxis(weights, 1, -1).reshape(len(weights), -1).T
-        steps = grids.int7_steps(matrix) if weights.shape[1] % 2 else grids.paired_steps(matrix)
+        is_odd = weights.shape[1] % 2  # then weights up to 64, of which no two can pass 16 bits
+        steps = grids.int8_steps(matrix) * 127 / 64 if is_odd else grids.paired_steps(matrix)
         steps = np.maximum(steps, np.abs(bias) / x_step / _LARGEST_BIAS).astype(np.float32)
         # What rounding adds to each channel on average is taken out of its bias.
         groups = site.node.attributes.get("group", 1)

@@ -22,11 +22,6 @@ def block_steps(matrix: Array) -> Array:
     return _positive(np.abs(matrix).reshape(-1, size, matrix.shape[1]).max(axis=1) / 127)
 
 
-def int7_steps(matrix: Array) -> Array:
-    """As `int8_steps`, for 64: no two products with a uint8 can then pass 16 bits."""
-    return _positive(np.abs(matrix).max(axis=0) / 64)
-
-
 def paired_steps(matrix: Array) -> Array:
     """The finest steps with which products by uint8 cannot saturate.
 

@@ -50,7 +50,6 @@ class Int8(Scheme):
 
     tolerance = 0.1
     ladder: ClassVar[Sequence[Form]] = (Form.INT8, Form.STORED_INT8, Form.STORED_HALF)
-    has_static = True
     opset: ClassVar[int] = 13
     rows: ClassVar[int] = 192  # of each activation that are kept
 
@@ -225,7 +224,6 @@ class Int4(Int8):
 
     tolerance = 0.25
     ladder = (Form.INT4, *Int8.ladder)
-    has_static = False
     opset = 21
     rows = 2048
 
