@@ -21,7 +21,7 @@ from graphwright._rewrite.guards import is_marked
 from graphwright._rewrite.index import Candidate, RuleIndex
 from graphwright._rewrite.patterns import is_plain, matches
 from graphwright._rewrite.rule import Rule
-from graphwright._rewrite.space import RuleSpace as RuleSpace
+from graphwright._rewrite.space import RuleSpace
 from graphwright._rewrite.sweeps import sweep_functions, sweep_graphs
 from graphwright._rewrite.types import (
     has_sure_proofs,

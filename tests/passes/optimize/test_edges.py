@@ -232,3 +232,21 @@ def test_heads_are_not_packed_beside_a_mask_of_integers():
         a = Attention(q, q, q, m)  y = Transpose<perm=[0,2,1,3]>(a) }""", 24)  # fmt: skip
     feeds = {"x": wave(0, 3, 2, 2), "m": np.eye(3, dtype=np.int64)}
     assert optimized(source, feeds)["Transpose"] == 2
+
+
+def test_nor_one_that_rests_on_such_a_ceil_mode():
+    text = "g (float[1,1,5] x) => (y) { p = MaxPool<kernel_shape=[2], strides=[2], ceil_mode=2>(x)  y = Size(p) }"
+    assert "Size" in optimized(parse(text), {"x": wave(1, 1, 5)})
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float"])
+@pytest.mark.parametrize(("start", "limit"), [("", "[1]"), ("[1]", "")])
+@pytest.mark.parametrize(("count", "left"), [(3, {}), (1000, {"Range": 1})])
+def test_a_range_still_loads_once_its_vectors_of_one_are_constants(
+    dtype, start, limit, count, left
+):
+    constants = f"{dtype}{start} a = {{0}}, {dtype}{limit} n = {{-{count}}}, {dtype} d = {{1}}"
+    assert (
+        optimized(parse(f"g () => (y) <{constants}> {{ b = Neg(n)  y = Range(a, b, d) }}"), {})
+        == left
+    )

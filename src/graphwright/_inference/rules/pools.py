@@ -52,7 +52,7 @@ def pool(
     data = TensorType(x.dtype, channels_first(x.shape, channels_last))
     batch, channels, *spatial = dims_of(call, data, "X", len(kernel_shape) + 2)
     sizes = [
-        _pooled(call, window, size, axis, ceil_mode)
+        _pooled(call, window, size, axis, ceil_mode) if ceil_mode in (0, 1) else call.fresh()
         for axis, (window, size) in enumerate(
             zip(read_windows(call, kernel_shape), spatial, strict=True), 1 if channels_last else 2
         )

@@ -15,15 +15,7 @@ from graphwright._evaluate import evaluate
 from graphwright._inference.call import call_of
 from graphwright._inference.declared import disproves
 from graphwright._inference.flops import flops_of
-from graphwright._ir import (
-    UNKNOWN,
-    ArrayTensor,
-    Node,
-    SparseTensor,
-    Tensor,
-    TensorType,
-    Value,
-)
+from graphwright._ir import UNKNOWN, ArrayTensor, Node, SparseTensor, Tensor, TensorType, Value
 from graphwright._ir.dtypes import BOOL, INTEGERS
 from graphwright._rewrite.queries import resolved_content
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from graphwright._errors import Refusal
 from graphwright._inference.formats import format_of
 from graphwright._inference.randomness import determinism_of
-from graphwright._ir import Graph, Model, Node, SparseTensor, Tensor, Value
+from graphwright._ir import ArrayTensor, Graph, Model, Node, SparseTensor, Tensor, Value
 from graphwright._passes.optimize.cse import Calls, Constants, Expressions, sizes_key
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
 from graphwright._passes.optimize.passed_over import note_later_fusions
@@ -77,6 +77,9 @@ def _replace_by_constants(driver: Optimizer, node: Node, tensors: Sequence[Tenso
     pairs = [(v, t) for v, t in zip(node.outputs, tensors, strict=True) if v and t]
     for value, tensor in pairs:
         require_loadable_constant(value, tensor)
+        for user in value.users:
+            if user.op_type == "Range" and not user.domain:
+                _make_bounds_scalars(driver, user, value, tensor)
     if len(node.outputs) == len(pairs) == 1 and _use_stored_constant(driver, *pairs[0]):
         driver.editor.erase([node])
         return True
@@ -86,6 +89,16 @@ def _replace_by_constants(driver: Optimizer, node: Node, tensors: Sequence[Tenso
     for value, _ in pairs:
         driver.settle_constant(value)
     return True
+
+
+def _make_bounds_scalars(driver: Optimizer, range_: Node, folded: Value, tensor: Tensor) -> None:
+    """onnxruntime takes vectors of one for a Range, but not once all three are constants."""
+    for slot, bound in enumerate(range_.inputs):
+        if bound and (known := tensor if bound is folded else bound.tensor) and known.shape == (1,):
+            scalar = driver.space.add_constant(ArrayTensor(known.numpy().reshape(())))
+            driver.editor.redirect(bound, scalar, [(range_, slot)])
+            driver.editor.release(bound)
+            driver.settle_constant(scalar)
 
 
 def _use_stored_constant(driver: Optimizer, value: Value, tensor: Tensor) -> bool:

@@ -10,14 +10,7 @@ from graphwright._dims import Size
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._passes.optimize.floats import unfit_for_fusion
-from graphwright._rewrite.queries import (
-    array_of,
-    operand,
-    producer,
-    same_shape,
-    same_value,
-    scalar,
-)
+from graphwright._rewrite.queries import array_of, operand, producer, same_shape, same_value, scalar
 from graphwright._rewrite.rule import Declined, rewrite
 
 # These keep the last axis as it is, element by element.
