@@ -279,7 +279,7 @@ if __name__ == "__main__":
         kind = "with an if" if has_if else "without an if"
         totals.update([kind, f"refused {kind}"] if refusal else [kind])
         if refusal and not has_if:
-            reasons[re.sub(r"'.*?'|\d+", "_", str(refusal).splitlines()[0])[:90]] += 1
+            reasons[re.sub(r"'.*?'|^\S+: \S+|\d+", "_", str(refusal).splitlines()[0])[:90]] += 1
     print(*(f"{count:6} {reason}" for reason, count in reasons.most_common()), sep="\n")
     print(dict(totals))
     sys.exit(totals["differ"] > 0)

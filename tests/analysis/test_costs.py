@@ -186,6 +186,7 @@ def statistics(array, **options):
 def test_statistics_agree_with_numpy_in_little_memory():
     array = np.random.default_rng(0).standard_normal(12_000_000, np.float32) + 1000
     array[:4] = 0, np.nan, np.inf, -np.inf
+    array.flags.writeable = False  # so that create_const does not copy it
     tracemalloc.start()
     found = statistics(array, bins=4)
     _, peak = tracemalloc.get_traced_memory()

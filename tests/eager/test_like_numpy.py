@@ -8,6 +8,7 @@ import onnx
 import pytest
 
 import graphwright as gw
+from testkit.numpy_differences import session_of
 from testkit.support import judge
 
 
@@ -293,9 +294,24 @@ def test_operators_promote(function):
     trial.check(rtol=1e-3)
 
 
+@pytest.mark.parametrize(
+    "program",
+    [
+        lambda a, v: a.T @ v,
+        lambda a, v: np.dot(a.T.copy(), v),
+        lambda a, v: a.astype(np.int8).T @ np.float32([1, 0, 2]),
+        lambda a, v: (np.stack([a, a]).mT * 2) @ v,
+    ],
+)
+def test_products_that_onnxruntime_would_fuse_wrongly(program):
+    feeds = {"a": np.arange(9, dtype=np.float32).reshape(3, 3), "v": np.float32([1, 0, 2])}
+    (got,) = session_of(gw.trace(program, feeds)).run(None, feeds)
+    np.testing.assert_array_equal(got, program(**feeds))
+
+
 def test_nothing_to_promote_is_one_node(b):
     x, w = b.create_input(shape=["n", 3]), np.ones((3, 3), np.float32)
-    for call in (lambda: x + x, lambda: x * 0.5, lambda: 1 - x, lambda: x @ w, lambda: x**2):
+    for call in (lambda: x + x, lambda: x * 0.5, lambda: 1 - x, lambda: x @ w, lambda: x @ w[0]):
         before = len(b.nodes)
         call()
         assert len(b.nodes) == before + 1

@@ -49,6 +49,7 @@ def _operator(name: str, is_reflected: bool = False) -> _Operator:
     """The method for one of Python's operators. It is quick where there is nothing to promote."""
     op_type, compute, dtypes = arithmetic.OPERATORS[name]
     plain = {TensorType(dtype, None).constraint: dtype.numpy for dtype in dtypes}
+    is_product = name == "matmul"  # with a vector it may take more nodes
 
     def method(self: TensorHolder, other: Any) -> TensorHolder:
         space, kind = self._space, type(other)
@@ -67,12 +68,16 @@ def _operator(name: str, is_reflected: bool = False) -> _Operator:
             pair = (other, self) if is_reflected else (self, other)
             return _combine(name, *pair) if fits else operate(name, *pair)
         operator = space.operator("", op_type)
+        inputs: list[Value | None]
         if kind is TensorHolder:
             inputs, layout = [self._value, other._value], self._layout or other._layout
         else:
             given = (other, self._value) if is_reflected else (self._value, other)
             inputs = operand_values(space, operator, given)
             layout = self._layout or (kind is np.ndarray and not other.flags.c_contiguous)
+        second: Any = inputs[1]
+        if is_product and len(second.type.shape or ()) == 1:
+            return operate(name, other, self) if is_reflected else operate(name, self, other)
         made: Any = space.add_node(operator, inputs).outputs[0]
         result = _new(TensorHolder)  # as `hold` does, without the cost of a call
         result._space, result._value = space, made
@@ -167,7 +172,7 @@ class TensorHolder(ArrayMethods):
             return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __eq__(self, other: object) -> TensorHolder:  # type: ignore[override]
-        """Compares elements once it is used. Its `bool` is whether the two are the same value."""
+        """Compares elements once it is used. Its `bool` raises, unless the answer is proven."""
         from graphwright._eager.comparison import compare  # which needs this module
 
         return compare(self, other, is_negated=False)
@@ -320,11 +325,18 @@ def operate(name: str, left: Any, right: Any) -> TensorHolder:
             return cast("TensorHolder", call_named(space, name, (left, right), {}))
         return _combine(name, left, right)
     own = as_data_type(next(iter(dtypes)))
-    if name == "power" and own is BOOL and type(right) is int and right == 2 and left.shape != ():
+    if (
+        name == "power"
+        and own is BOOL
+        and type(right) is int
+        and right == 2
+        and not is_scalar(left)
+    ):
         return cast("TensorHolder", np.square(left))  # an array's shortcut, which gives int8
     if name in ("floor_divide", "remainder") and type(right) is int and right > 0:
         plain = arithmetic.WIDE  # integers need no care for a divisor of 0 or -1
-    if len(dtypes) == 1 and own in plain and all(_is_held_by(own, x) for x in samples):
+    is_alike = len(dtypes) == 1 and all(_is_held_by(own, x) for x in samples)
+    if is_alike and own in plain and name != "matmul":
         return _combine(name, left, right)
     common = np.result_type(*samples)
     is_double = common == np.float64 or (name == "divide" and common.kind in "biu")

@@ -1,4 +1,4 @@
-"""NumPy's `reshape`, `transpose`, `sum` and `mean`."""
+"""The methods `reshape` and `transpose`, and `sum` and `mean` of floats. They need no rank."""
 
 from __future__ import annotations
 
@@ -51,7 +51,6 @@ def _check_not_a_swap(emit: Emitter, x: Value, pair: list[int]) -> None:
 
 
 def total(emit: Emitter, x: Value, axis: Any, keepdims: bool) -> Value:
-    """Of floats, as is `mean`. Unlike NumPy's functions, these two need no rank."""
     return _reduce(emit, "ReduceSum", x, axis, keepdims)
 
 

@@ -20,6 +20,7 @@ from graphwright._eager.ops.versions import fit_call, fit_split, newest
 from graphwright._errors import OperandTypeError
 from graphwright._ir import Array, DataType, Shape, Value, as_data_type
 from graphwright._ir.dtypes import FLOATS, INT64
+from graphwright._ir.reachability import reachable
 
 LARGEST_FOLDED = 1024  # elements of a constant that stands in for the nodes that would compute it
 _LOWEST = np.int64(-(2**63))
@@ -128,6 +129,8 @@ class Term:
         return self.astype(np.float32) if self.is_float and self.dtype.itemsize < 4 else self
 
     def op(self, op_type: str, *others: Any, **attributes: Any) -> Term:
+        if op_type == "MatMul" and _is_misread(self.source, others[0].source):
+            return self.op("MatMul", others[0][:, None])[..., 0]
         return self.ops(op_type, [0], *others, **attributes)[0]
 
     def ops(
@@ -221,6 +224,28 @@ def common(*terms: Term) -> list[Term]:
 def is_computable(dtype: DataType) -> bool:
     """Not complex, and not one of the types of 8 bits or less that serve only for storage."""
     return not dtype or dtype.numpy.char in "?bBhHiIlLqQefdO" or dtype is DataType.DT_BFLOAT16
+
+
+def _is_misread(matrix: Any, vector: Any) -> bool:
+    """onnxruntime fuses a Transpose into a MatMul, and beside a vector then leaves it out."""
+
+    def sources(value: Value) -> list[Value]:
+        node = value.producer
+        inputs = node.inputs if node and node.op_type != "MatMul" else ()
+        return [x for x in inputs if x is not None and _rank(x) > 1]
+
+    def may_be_transposed(value: Value) -> bool:
+        if (node := value.producer) is None:  # a function is inlined, and so may a branch be
+            return value.graph is not None and value.graph is not value.graph.model.graph
+        return node.op_type in ("Transpose", "If") or bool(node.domain)
+
+    is_product = isinstance(matrix, Value) and _rank(matrix) > 1 and _rank(vector) == 1
+    return is_product and any(map(may_be_transposed, reachable([matrix], sources)))
+
+
+def _rank(given: Any) -> int:
+    """Taken as 2 where it is not known."""
+    return 2 if (shape := getattr(given, "shape", ())) is None else len(shape)
 
 
 def _as_size(given: Any) -> Any:

@@ -85,7 +85,7 @@ def _with_literals(
 def _warn_of_lost_float(
     space: Workspace, signature: Signature, literal: Array, dtype: DataType
 ) -> None:
-    """Who writes `image - 128.0` expects a float, as in NumPy, not a result that wraps round."""
+    """Who writes `op.Sub(image, 128.0)` expects a float, not a result that wraps round."""
     if signature.op_type in _ARITHMETIC and not signature.domain and not space.is_for_rules:
         warn(
             f"The float {literal.tolist()!r:.40} is taken as {dtype.label}, like the other "
