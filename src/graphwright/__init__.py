@@ -19,6 +19,7 @@ _PUBLIC = {
     "graphwright._builder.differences": ["diff"],
     "graphwright._builder.runtimes": ["Reduction", "compare_runtimes", "reduce"],
     "graphwright._debug.diff.changes": ["Change", "Diff"],
+    "graphwright._debug.profiling": ["Profile"],
     "graphwright._debug.reduce.comparison": ["RuntimeComparison"],
     "graphwright._dims": ["Dim", "UndecidedError"],
     "graphwright._dims.bounds": ["dim"],

@@ -24,6 +24,7 @@ if typing.TYPE_CHECKING:
     from graphwright._builder.runtimes import reduce as reduce
     from graphwright._debug.diff.changes import Change as Change
     from graphwright._debug.diff.changes import Diff as Diff
+    from graphwright._debug.profiling import Profile as Profile
     from graphwright._debug.reduce.comparison import RuntimeComparison as RuntimeComparison
     from graphwright._dims import Dim as Dim
     from graphwright._dims import UndecidedError as UndecidedError

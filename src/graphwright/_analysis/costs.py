@@ -64,7 +64,7 @@ def model_costs(model: Model, binding: Binding | None) -> Costs:
         uncounted=[node.handle for node in counter.uncounted],
         by_node=_grouped(costs, lambda node: [node.handle]),
         by_operator=_grouped(costs, lambda node: [node.op_type]),
-        by_scope=_grouped(costs, _scopes),
+        by_scope=_grouped(costs, scopes_of),
     )
 
 
@@ -77,7 +77,7 @@ def public_costs(costs: Costs) -> Costs:
     return Costs(costs.parameters, flops, costs.uncounted, by_node, by_operator, by_scope)
 
 
-def _scopes(node: Node) -> list[str]:
+def scopes_of(node: Node) -> list[str]:
     parts = node.name.strip("/").split("/", _DEEPEST_SCOPE)[:-1]
     return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
 

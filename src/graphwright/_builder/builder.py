@@ -18,8 +18,8 @@ from graphwright._builder.exports import Exports
 from graphwright._builder.lowering import Legalization
 from graphwright._builder.marks import Marks
 from graphwright._builder.optimization import Optimization
+from graphwright._builder.padding import Padding
 from graphwright._builder.precision import Precision
-from graphwright._builder.speed import Speed
 from graphwright._builder.structure import Structure
 from graphwright._builder.weights import Constants
 from graphwright._eager import Workspace
@@ -56,7 +56,7 @@ class GraphBuilder(
     Legalization,
     Precision,
     DynamicShapes,
-    Speed,
+    Padding,
 ):
     """Writes a new graph, or opens a model. Every call is checked and typed on the spot.
 

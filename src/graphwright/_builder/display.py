@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from graphwright._analysis import Sizes
+from graphwright._builder.feeds import FeedsLike, check_of
 from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
 from graphwright._files import write_file
@@ -13,6 +15,7 @@ from graphwright._serde import PathLike, require_other_file
 
 if TYPE_CHECKING:
     from graphwright._analysis.summary import Summary
+    from graphwright._debug.profiling import Profile
 
 
 class Display(State):
@@ -29,10 +32,12 @@ class Display(State):
         *,
         around: str | TensorHolder | None = None,
         title: str | None = None,
+        profile: Profile | None = None,
     ) -> None:
         """Writes one self-contained HTML page. A large graph is drawn `around` a value or the peak.
 
-        A symbol that `sizes` leaves out gets a small size, and the page says so.
+        A symbol that `sizes` leaves out gets a small size, and the page says so. It also shows a
+        `profile` that it is given.
         """
         from graphwright._render.page import find_value, page
 
@@ -41,8 +46,25 @@ class Display(State):
             centre: Value | None = find_value(self._model, around)
         else:
             centre = None if around is None else self._value_of(around)
-        text = page(self._summary(sizes), title or self._graph.name, centre)
+        times = list(profile._tables()) if profile else []
+        text = page(self._summary(sizes), title or self._graph.name, centre, times)
         write_file(path, text.encode(errors="backslashreplace"))
+
+    def profile(
+        self,
+        feeds: FeedsLike = None,
+        sizes: Mapping[str, int] | None = None,
+        *,
+        beside: State | None = None,
+    ) -> Profile:
+        """Times a run in onnxruntime: in all, and by node, operator and scope.
+
+        What the one set of `feeds` lacks is made up at `sizes`. A model `beside` it takes turns.
+        """
+        from graphwright._debug.profiling import profile_models
+
+        models = [each._settled() for each in (self, beside) if each is not None]
+        return profile_models(models, check_of(self, False, feeds, sizes))
 
     def _summary(self, sizes: Sizes | None) -> Summary:
         from graphwright._analysis.summary import summarise

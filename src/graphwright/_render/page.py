@@ -29,7 +29,7 @@ def find_value(model: Model, name: str) -> Value:
     raise GraphError(f"There is no value named {name!r}.{offer}")
 
 
-def page(summary: Summary, title: str, around: Value | None) -> str:
+def page(summary: Summary, title: str, around: Value | None, times: list[sections.Table]) -> str:
     plan, costs = summary.plan, summary.costs
     graph, centres = _centres(summary, around)
     nodes = drawn_nodes(graph, centres)
@@ -50,6 +50,7 @@ def page(summary: Summary, title: str, around: Value | None) -> str:
         bars=operators and charts.cost_bars(operators),
         operators=sections.costs("operator", costs.by_operator),
         scopes=sections.costs("scope", costs.by_scope),
+        times=times,
         weights=sections.weights(summary, _WEIGHT_ROWS),
         histograms=[
             charts.histogram(weight.histogram) if weight.histogram else ""

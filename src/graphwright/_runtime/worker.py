@@ -102,6 +102,9 @@ class _Driver:
             rounds.append([_seconds(*run) for run in runs])
         return list(map(float, np.min(rounds, axis=0)))
 
+    def profile(self, _: int, path: str, feeds: Any) -> Any:
+        return self._names["profile"](path, decoded(feeds))
+
 
 def _seconds(run: Any, feeds: Any) -> float:
     wall, start = time.perf_counter(), time.process_time()

@@ -1,11 +1,20 @@
 import json
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import graphwright as gw
-from graphwright._cli.app import DimOptions, ModelPath, OutputPath, app, read_pairs, read_sizes
+from graphwright._cli.app import (
+    DimOptions,
+    FeedOptions,
+    ModelPath,
+    OutputPath,
+    app,
+    read_pairs,
+    read_sizes,
+)
 from graphwright._errors import GraphError, printable
 
 
@@ -64,6 +73,23 @@ def report(
     """Write one HTML page with the memory curve, costs, weights and a drawing of the graph."""
     gw.load(model, strict=False).report(output, read_sizes(dim), around=around, title=model.name)
     typer.echo(printable(f"Wrote {output}"))
+
+
+@app.command()
+def profile(
+    model: ModelPath,
+    other: Annotated[Path | None, typer.Argument(help="A second model, to time beside it.")] = None,
+    feed: FeedOptions = None,
+    dim: DimOptions = None,
+    rows: Annotated[int, typer.Option(min=1, help="The most rows in a table.")] = 10,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="An HTML report.")] = None,
+) -> None:
+    """Time a model in onnxruntime: in all, and by operator, scope and node."""
+    builder, sizes = gw.load(model), read_sizes(dim)
+    found = builder.profile(feed or None, sizes, beside=gw.load(other) if other else None)
+    typer.echo(found.text(rows))
+    if output is not None:
+        builder.report(output, sizes, title=model.name, profile=found)
 
 
 def _read_budget(text: str) -> int:

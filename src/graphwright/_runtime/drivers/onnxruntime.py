@@ -5,6 +5,7 @@ to spend no memory on making later runs faster. Element types that NumPy lacks n
 from __future__ import annotations
 
 import ctypes
+import json
 import os
 import re
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 import onnxruntime
 
 SWITCHES = ("unoptimized", "frugal")
+WEIGHTS_APART = "session.optimized_model_external_initializers_file_name"
 NUMPY_LACKS = re.compile(r"tensor\((bfloat16|float[468].*|u?int[24])\)")
 
 
@@ -73,6 +75,30 @@ def start(model: str | bytes, settings: Any, providers: list[Any]) -> Any:
         return list(map(from_value, session.run_with_ort_values(None, given), types))
 
     return run
+
+
+def profile(path: str, feeds: dict[str, Any], runs: int = 7) -> list[tuple[str, str, float]]:
+    """Each kernel's name with its outputs', its operator and its least seconds, the last first."""
+    import onnx
+
+    settings = settings_for()
+    settings.intra_op_num_threads, settings.enable_profiling = 1, True
+    settings.profile_file_prefix = settings.optimized_model_filepath = path + ".optimized"
+    settings.add_session_config_entry(WEIGHTS_APART, "optimized weights")
+    session = onnxruntime.InferenceSession(path, settings, providers_in(()))
+    for _ in range(runs):
+        session.run(None, {name: as_feed(feed) for name, feed in feeds.items()})
+    with open(session.end_profiling(), encoding="utf-8", errors="replace") as file:
+        events = [event for event in json.load(file) if event["name"].endswith("_kernel_time")]
+    graph = onnx.load(path + ".optimized", load_external_data=False).graph
+    outputs = {f"{node.name}_kernel_time": "".join(node.output) for node in graph.node}
+    times: dict[tuple[str, str], list[float]] = {}
+    begun = float("inf")
+    for event in reversed(events):
+        if event["ts"] < begun:  # or else it is in the body of the one that ended after it
+            begun, names = event["ts"], event["name"] + outputs.get(event["name"], "")
+            times.setdefault((names, event["args"]["op_name"]), []).append(event["dur"] / 1e6)
+    return [(*kernel, min(seconds)) for kernel, seconds in times.items()]
 
 
 def as_feed(feed: Any) -> Any:

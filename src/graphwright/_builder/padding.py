@@ -1,4 +1,4 @@
-"""Measuring a model's time, and sparing it the work on padding."""
+"""Sparing a model the work on padding."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from graphwright._passes.padding.skipping import PaddingReport
 
 
-class Speed(State):
+class Padding(State):
     def skip_padding(
         self,
         mask: Named = "attention_mask",
