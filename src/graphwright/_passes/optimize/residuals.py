@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from graphwright._dims import VARIES, Dim, Kind, Size, symbols_of
 from graphwright._inference.declared import declare
-from graphwright._ir import Model, Node, TensorType, Value
+from graphwright._ir import DataType, Model, Node, TensorType, Value
 from graphwright._serde.written_types import declared_proto
 
 
@@ -30,6 +30,9 @@ def _bracket_a_term(add: Node) -> bool:
     a, b = terms = list(filter(None, add.inputs))
     if a.shape is None or b.shape is None or len(a.shape) != 3 or a.dims != b.dims:
         return False
+    if a.dims[0] == 1 and not _is_of_inputs(a.dims[1]) and a.dtype is DataType.DT_FLOAT:
+        add.set_attributes({}, "Sum")  # packed tokens have no dim to bracket; a Sum is not joined
+        return True
     inner = [term for term in terms if term.producer is not None and not term.is_output]
     least_read_first = sorted(inner, key=lambda term: len(term.uses))
     return not any(map(_is_bracketed, terms)) and any(map(_bracket, least_read_first))

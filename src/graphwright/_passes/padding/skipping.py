@@ -13,6 +13,7 @@ from graphwright._inference.operators import has_trait
 from graphwright._ir import Model, Value, sorted_nodes
 from graphwright._ir.copies import copy_model
 from graphwright._passes.frame import Check, run_pass
+from graphwright._passes.optimize.residuals import keep_residuals_apart
 from graphwright._passes.padding.flow import Flow
 from graphwright._passes.padding.tokens import Tokens
 from graphwright._passes.report import PassReport
@@ -59,6 +60,7 @@ def skip_padding(model: Model, mask: Value, exact: bool, check: Check) -> Paddin
                     own.zero(name, *axes)
             tokens.pack(flow.packed, flow.guards.values())
             tokens.rewirer.erase(graph.nodes)
+        keep_residuals_apart(model)
         found = report.comparison = check.compare(source, model) if check.verify else None
         if found is not None and found.value is not None:
             raise GraphError(f"Cannot {_ACTION}, and nothing was changed. {found}")
