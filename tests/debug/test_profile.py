@@ -43,7 +43,7 @@ def test_unnamed_nodes_and_a_layout_of_the_runtimes_own():
     for node in proto.graph.node:
         node.name = ""
     found = gw.GraphBuilder(proto).profile()
-    assert "y" in found.by_node and len(found.by_node) > 1 and not found.by_scope
+    assert {"y", proto.graph.node[0].output[0]} <= found.by_node.keys() and not found.by_scope
     assert found.by_node.keys() <= {node.output[0] for node in proto.graph.node}
 
 

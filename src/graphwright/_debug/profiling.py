@@ -86,10 +86,22 @@ def _profile(runner: TrialRunner, nodes: list[Node], seconds: float, feeds: Feed
     groups: list[dict[str, float]] = [defaultdict(float) for _ in range(3)]
     node = nodes[-1] if nodes else None
     for names, op_type, time in kernels:  # last first, so one without a tag counts for the next
-        node = nodes[int(tag[1])] if (tag := re.search(r"<(\d+)>", names)) else node
+        node = (
+            _main_node(nodes[int(tag[1])], op_type)
+            if (tag := re.search(r"<(\d+)>", names))
+            else node
+        )
         assert node is not None
         for group, keys in zip(groups, ([node.handle], [op_type], scopes_of(node)), strict=True):
             for key in keys:
                 group[key] += time
     by_node, by_operator, by_scope = (dict(sorted(g.items(), key=lambda x: -x[1])) for g in groups)
     return Profile(seconds, by_node, by_operator, by_scope)
+
+
+def _main_node(last: Node, kernel: str) -> Node:
+    """A convolution that has taken in a norm, a sum and an activation is named after the last."""
+    chain = [last]
+    for _ in range(3):
+        chain += [v.producer for v in chain[-1].inputs[:1] if v and v.producer]
+    return next((node for node in chain if node.op_type in kernel), last)
