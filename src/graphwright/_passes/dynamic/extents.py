@@ -109,10 +109,9 @@ class ExtentRepairs:
         with suppress(UnknownRank):  # inference then says what can be said
             for through in through_axes(node):
                 self._stretch(node, through)
-            repair = (
-                None if node.domain or node.handle in self._keep else _REPAIRS.get(node.op_type)
-            )
-            if repair and (data := node.input(0)) and data.dims != self._shapes.get(data):
+            repair, data = _REPAIRS.get(node.op_type), node.input(0)
+            is_open = not node.domain and node.handle not in self._keep
+            if repair and is_open and data and data.dims != self._shapes.get(data):
                 repair(self, node)
 
     def _stretch(self, node: Node, through: Axis) -> None:
@@ -122,38 +121,28 @@ class ExtentRepairs:
             node.set_inputs(self._mender.operands_at(node, through, old, size))
 
     def _reshape(self, node: Node) -> None:
-        before, after = dims(node), self._shapes[node.output]
+        olds, before, after = self._olds, dims(node), self._shapes[node.output]
         written = call_of(node).elements("shape") if node.op_type == "Reshape" else ()
         target = cast("Shape | None", written)
         if getattr(self._frozen[node.output], "shape", None) is None or target is None:
             return
         stated = {symbol for size in target for symbol in symbols_of(size)}
-        needed = (
-            symbols_of(size)
-            for size in self._olds
-            if symbols_of(size) <= symbols_of(product(before))
-        )
-        if stated and all(symbols <= stated for symbols in needed):
+        free = {symbol for size in olds for symbol in symbols_of(size)}
+        if stated and free & symbols_of(product(before)) <= stated:
             return  # it is computed from the sizes
         if any(is_invented(size) and size not in after for size in before):
             raise Refusal("has fixed sizes for a tensor whose own are not known")
-        olds = self._olds
         sizes = [size if olds.is_free(size) else olds.of(size) for size in self._split(node)]
         groups = dealt([Factor(size, olds.of(size)) for size in sizes], after)
-        for group in (
-            group for group in groups if len(group) > 1 and self._olds.is_free(product(group))
-        ):
-            self._merges[product(group)][node] = tuple(group)
+        for group in groups:
+            if len(group) > 1 and any(map(olds.is_free, group)):
+                self._merges[product(group)][node] = tuple(group)
         if self._mender.gives(node, [shape := tuple(map(product, groups))]):
             return
-        moved = [
-            a for a, s in enumerate(shape) if self._olds.is_free(s) and s not in before[a : a + 1]
-        ]
         if -1 in target and quotient(product(before), -product(target)) is not None:
-            for axis in (axis for axis in moved if target[axis] != -1):
-                raise Refusal(
-                    f"runs at any size, but its {after[axis]} may stand for {shape[axis]}"
-                )
+            for axis, size in enumerate(shape):
+                if olds.is_free(size) and target[axis] != -1 and size not in before[axis:][:1]:
+                    raise Refusal(f"runs at any size, but its {after[axis]} may stand for {size}")
         self._mender.retarget(node, shape)
 
     def _split(self, node: Node) -> Iterator[Size]:
@@ -172,11 +161,8 @@ class ExtentRepairs:
     def _recurrent(self, node: Node) -> None:
         """Lengths that take in every step are what the operator does without any."""
         size, lengths = dims(node)[call_of(node).attribute("layout") or 0], node.input(4)
-        if (
-            self._olds.is_free(size)
-            and lengths
-            and set(lengths.content or ()) == {self._olds.of(size)}
-        ):
+        old = self._olds.of(size)
+        if old != size and lengths and set(lengths.content or ()) == {old}:
             node.set_input(4, None)
 
 

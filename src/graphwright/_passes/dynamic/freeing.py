@@ -106,10 +106,8 @@ class _Freer:
         self.remarks: list[str] = []
 
     def free(self, requests: list[Request], batch: str | bool) -> None:
-        with editing(
-            self._model, _ACTION, keeps_meaning=True
-        ):  # what no output needs may not refuse
-            for graph in reversed(list(self._graph.walk())):
+        with editing(self._model, _ACTION, keeps_meaning=True):  # a dead node must not refuse
+            for graph in reversed(list(self._graph.walk())) if self._graph.outputs else ():
                 Rewirer(self._model.pinned_values()).erase(graph.nodes)
         rows = _chosen_batch(self._model, requests, batch)
         if extents := [request for request in requests if request is not rows]:
@@ -144,9 +142,8 @@ class _Freer:
                 flow, _ = _followed(model, batch, old)
             _repair_rows(model, batch, flow, self.findings)
         is_guess = bool(flow.blockers) and not batch.says_batch
-        self.findings.raise_blockers(
-            str(batch.size), _IF_A_LENGTH * is_guess or _IF_MEANT * bool(constants)
-        )
+        hint = _IF_A_LENGTH if is_guess else _IF_MEANT * bool(constants)
+        self.findings.raise_blockers(str(batch.size), hint)
         if prover is not None:
             with self._proving(str(batch.size)):
                 self.proofs.update([prover.rows(batch, flow.places, [*self.findings.repairs])])
@@ -276,12 +273,8 @@ def _only_shapes(count: Value) -> bool:
     def is_size(node: Node, slot: int) -> bool:
         if use_of(node, slot).role in (Role.SIZE, Role.BOUND):
             return has_trait(node, Trait.MOVES) or node.op_type in ("ConstantOfShape", "Range")
-        made = node.output
-        return (
-            made.dtype in INTEGERS
-            and bool(made.content)
-            and not any(map(is_data, made.content or ()))
-        )
+        made = node.output.content if node.output.dtype in INTEGERS else None
+        return made is not None and not any(map(is_data, made))
 
     return not count.is_output and all(is_size(node, slot) for node, slot in count.uses)
 
