@@ -253,8 +253,9 @@ def test_refusals(fn, old, words):
 @pytest.mark.parametrize(
     "across", [lambda v: op.ReduceMean(v, [0]), lambda v: op.Slice(v, [-1], [-9], [0], [-1])]
 )
-def test_a_reshape_that_stands_for_a_transpose_hides_no_work_across_rows(across):
-    message = refusal(lambda x: across(x.reshape(1, 3, 4)), {"x": (3, "n", 4)}, {"n": 1})
+@pytest.mark.parametrize("shape", [(3, "n", 4), ("n", 4)])
+def test_a_reshape_hides_no_work_across_rows(across, shape):
+    message = refusal(lambda x: across(x.reshape(1, -1, 4)), {"x": shape}, {"n": 1})
     assert "works across the rows" in message
 
 

@@ -157,14 +157,14 @@ class _Follower:
             self._go_past(node, operands)
 
     def _may_mix_rows(self, node: Node) -> bool:
-        """A first axis of 1 may be the batch's, if a Reshape has left that merged."""
+        """A first axis of 1 may be the batch's, unless that is known to have another."""
         data = node.input(0)
         reverses = node.op_type == "Slice" and -1 in (call_of(node).ints("steps") or ())
         if data is None or self._old != 1 or not (reverses or has_trait(node, Trait.REDUCTION)):
             return False
-        is_merged = all(data.dims[place.axis] != 1 for place in self._open.get(data, ()))
+        own = [place.axis for place in self._open.get(data, ()) if data.dims[place.axis] == 1]
         kept = [through.inputs.get(0) for through in through_axes(node)]
-        return is_merged and data.dims[:1] == (1,) and 0 not in kept
+        return min(own, default=0) == 0 and data.dims[:1] == (1,) and 0 not in kept
 
     def _visit_draw(self, node: Node) -> None:
         """Run by itself, each row would get draws of its own."""
