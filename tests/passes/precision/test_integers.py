@@ -117,6 +117,15 @@ def test_depths_that_fill_no_block(to, depth):
     assert convert(b, to, lambda seed: {"x": normal(12, depth, seed=seed)}).converted == 1
 
 
+@pytest.mark.parametrize("activations", ["dynamic", "static"])
+def test_products_run_with_onnxruntimes_exact_sums(activations):
+    b, options = built(lambda x, b: mlp(x, b) + x @ weight(2)), onnxruntime.SessionOptions()
+    convert(b, activations=activations, within=0.05)
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    session = onnxruntime.InferenceSession(b.to_onnx().SerializeToString(), options)
+    assert distance(session.run(None, rows(1))[0], optimized_run(b.to_onnx(), rows(1))) < 1e-3
+
+
 def test_no_pair_of_products_can_pass_16_bits():
     for matrix in normal(64, 500), normal(63, 500) ** 5, np.ones((8, 2), np.float32):
         integers = grids.to_int8(matrix, grids.paired_steps(matrix)).astype(int)
@@ -445,8 +454,9 @@ def test_static_activations_are_symmetric_pairs_whatever_their_speed(clock, tmp_
     assert convert(b, feed=images, within=0.05, activations="static").converted == 5
     for node in b.nodes:
         if node.op_type.endswith("uantizeLinear"):
-            _, scale, zero = (each.constant for each in node.inputs)
-            assert (scale > 0).all() and zero.dtype == np.int8 and not zero.any()
+            _, scale, *zero = (each.constant for each in node.inputs)
+            integers = node.output if node.op_type == "QuantizeLinear" else node.inputs[0]
+            assert (scale > 0).all() and integers.dtype == np.int8 and not np.any(zero)
     fused = kernels(b, images(0), tmp_path)
     # On x86, onnxruntime fuses no int8 pair that has two readers, as the residual has.
     assert (fused["QLinearConv"], fused["MatMulIntegerToFloat"], fused["ReduceMax"]) == (2, 2, 0)

@@ -155,8 +155,7 @@ def _feeds(
         try:
             checked.append(spool.store(checker.check(dict(feeds))))
         except GraphError as error:
-            place = f"feeds[{index}]: " * bool(index)
-            raise type(error)(place + error.message, hint=error.hint) from None
+            raise type(error)(f"feeds[{index}]: {error.message}", hint=error.hint) from None
     return checked
 
 
@@ -230,9 +229,8 @@ def _run_source(job: Job) -> None:
                     seen.note(results[name])
     except GraphError as error:
         if not (job.is_made_up and expected):
-            which = f"feeds[{len(expected)}]" if len(job.feeds) > 1 else "the feeds"
             hint = "give real ones as `feeds`." if job.is_made_up else error.hint
-            which = "made-up feeds" if job.is_made_up else which
+            which = "made-up feeds" if job.is_made_up else f"feeds[{len(expected)}]"
             raise GraphError(f"The source fails on {which}: {error.message}", hint=hint) from None
     job.expected = Recorded(job.feeds, expected)
     job.share_out(job.feeds[: len(expected)])

@@ -22,7 +22,6 @@ from graphwright._verify.draws import share_draws
 from graphwright._verify.samples import Aim, Outcome, SampleJudge
 
 _FEWEST_TO_SHARE = 4  # sets of feeds
-_TIMED = 32  # sets, of which the one of middle size is
 
 
 @dataclass
@@ -84,7 +83,7 @@ class Job:
 
     def latencies(self, change: Callable[[], None]) -> list[float]:
         """Of the source, and of the model as a change would leave it; none if either fails."""
-        some = sorted(self.feeds[:_TIMED], key=_size)
+        some = sorted(self.feeds, key=_size)
         load = partial(self.load, None, optimize=True, frugal=False)
         with self.model.journal.scratch():
             change()

@@ -96,9 +96,7 @@ class PrecisionReport(PassReport):
         if others := [errors[name].relative_l2 for name in ranked if name not in shown]:
             lines.append(f"and {len(others):,} more, with at most {others[0]:.2g}")
         for name, share in self.top1.items():
-            lines.append(
-                f"{name!r} keeps {share:.1%} of its top classes; KL is {self.kl[name]:.2g}."
-            )
+            lines.append(f"{name!r}: top-1 agreement {share:.1%}, KL {self.kl[name]:.2g}.")
         lines += [f"The metric's mean is {self.metric:.3g}."] if self.metric is not None else []
         samples = f"The errors are of {counted(self.samples, 'sample')} that "
         samples += "took no part in tuning." if self.held_out else _NOT_HELD_OUT

@@ -22,7 +22,12 @@ from graphwright._ir import Array, ArrayTensor, Node, Value, sorted_nodes
 from graphwright._ir.dtypes import DataType
 from graphwright._passes.precision.derived import DerivedTensor
 from graphwright._passes.precision.integers import grids
-from graphwright._passes.precision.integers.forms import constant_for, paired, run_rules
+from graphwright._passes.precision.integers.forms import (
+    constant_for,
+    paired,
+    run_rules,
+    zero_points,
+)
 from graphwright._passes.precision.integers.observing import calibrate
 from graphwright._passes.precision.integers.sites import WeightedNode, stored
 from graphwright._passes.precision.job import Job
@@ -158,10 +163,8 @@ class Convolutions:
         # Pairs alone: runtimes that take nothing else round a bias themselves.
         stated = np.asarray(found.bias * scales, np.float32) if is_static else found.bias
         bias = constant_for(x, site, "bias", ArrayTensor(stated))
-        # Not shared: with `session.x64quantprecision`, onnxruntime replaces each one.
-        zeros = constant_for(x, site, "zero_point", ArrayTensor(np.zeros(len(steps), np.int8)))
         return [
-            op.DequantizeLinear(integers, steps, zeros, axis=0),
+            op.DequantizeLinear(integers, steps, zero_points(x, site), axis=0),
             bias if is_static else op.DequantizeLinear(bias, scales, axis=0),
         ]
 

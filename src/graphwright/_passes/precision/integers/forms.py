@@ -11,7 +11,7 @@ import graphwright.op as op
 import graphwright.pattern as p
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node as NodeView
-from graphwright._ir import Array, Model, Node, Tensor, Value
+from graphwright._ir import Array, ArrayTensor, Model, Node, Tensor, Value
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.precision.integers import grids
 from graphwright._passes.precision.integers.outliers import Treatment
@@ -65,8 +65,7 @@ class Forms:
         weights, steps = self._constants(x, packing)
         if packing.layout == "tied":
             weights = op.Transpose(weights, perm=[1, 0])  # a runtime does it once, as it loads
-        zeros = np.zeros(packing.site.columns, np.int8)
-        y = op.MatMul(x, op.DequantizeLinear(weights, steps, zeros, axis=1))
+        y = op.MatMul(x, op.DequantizeLinear(weights, steps, zero_points(x, packing.site), axis=1))
         return op.Mul(y, peaks[0]) if peaks else y
 
     def _by_int4(self, x: TensorHolder, packing: Packing) -> TensorHolder:
@@ -119,6 +118,11 @@ def constant_for(
     assert graph is not None
     name = space.model.free_name(f"{site.weights.name}_{suffix}")
     return hold(space, graph.add_initializer(Value.constant(tensor, name)))
+
+
+def zero_points(beside: TensorHolder, site: WeightedNode) -> TensorHolder:
+    """Not shared: with `session.x64quantprecision`, onnxruntime replaces each one."""
+    return constant_for(beside, site, "zero_point", ArrayTensor(np.zeros(site.columns, np.int8)))
 
 
 def treated(treatment: Treatment, depth: int, x: TensorHolder) -> TensorHolder:
