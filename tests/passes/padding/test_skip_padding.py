@@ -1,5 +1,7 @@
 """`skip_padding` keeps every result at real positions and in pooled outputs, or refuses."""
 
+import os
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -10,6 +12,7 @@ from testkit import models
 from testkit.invariants import violations
 
 WIDTH, LENGTH, LOWEST = 8, 6, np.finfo(np.float32).min
+SEEDS = range(*map(int, os.environ.get("GRAPHWRIGHT_SEEDS", "30").split(":")))
 MASKS = {
     "right": ["111100", "100000", "111111"],
     "left": ["001111", "000001", "111110"],
@@ -244,7 +247,15 @@ def test_a_nan_stays_in_its_row():
 
 
 def test_one_token_and_none():
-    skipped(encoder(ends={"y": HEADS["tokens"]}), {"one": ["1"], "padded": ["0", "1"]})
+    skipped(b := encoder(ends={"y": HEADS["tokens"]}), {"one": ["1"], "padded": ["0", "1"]})
+    no_rows = dict.fromkeys(["ids", "attention_mask"], np.zeros((0, 4), np.int64))
+    assert b.run(no_rows)["y"].shape == (0, 4, WIDTH)
+
+
+def test_packed_residuals_are_not_joined_into_a_slower_kernel():
+    (b := encoder(ends={"y": HEADS["mean"]})).skip_padding()
+    assert "LayerNormalization" in (kernels := b.profile(feeds(MASKS["right"])).by_operator)
+    assert "SkipLayerNormalization" not in kernels
 
 
 def test_it_is_verified_and_then_takes_int8():
@@ -277,3 +288,40 @@ def test_minilm(opset):
         b.optimize(opset=opset)
     report = b.skip_padding(verify=True)
     assert report.comparison and not report.remarks and report.zeroed == ["last_hidden_state"]
+
+
+STEPS = [
+    lambda x, y, m, axis: x @ np.linspace(-1, 1, 16, dtype=np.float32).reshape(4, 4) ** 2,
+    lambda x, y, m, axis: op.Tanh(x) + y,
+    lambda x, y, m, axis: x @ y,
+    lambda x, y, m, axis: x * floats(m, axis),
+    lambda x, y, m, axis: op.Where(op.Cast(floats(m, axis), to=9), x, y),
+    lambda x, y, m, axis: op.Softmax(x + (floats(m, axis) - 1) * 1e4, axis=-1),
+    lambda x, y, m, axis: op.Softmax(x, axis=axis),
+    lambda x, y, m, axis: y + op.ReduceMean(x, [axis]),
+    lambda x, y, m, axis: y + op.Gather(x, [1], axis=axis),
+    lambda x, y, m, axis: op.Transpose(x, perm=[[1, 0, 2], [0, 2, 1], [2, 1, 0]][axis]),
+    lambda x, y, m, axis: op.Reshape(op.Tanh(op.Flatten(x, axis=axis)), op.Shape(y)),
+]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_programs_in_which_all_sizes_are_alike(seed):
+    rng, b = np.random.default_rng(seed), gw.GraphBuilder()
+    shape = [[4, 4], ["batch", "seq"], ["batch", 4]][seed % 3]
+    values = [b.create_input(name="x", shape=[*shape, 4]) @ np.eye(4, dtype=np.float32)]
+    mask = b.create_input(name="attention_mask", data_type=np.int32, shape=shape)
+    for step in [*rng.choice(STEPS, 4), STEPS[0]]:
+        other = values[rng.integers(len(values))]
+        values.append(step(values[-1], other, mask, int(rng.choice([0, 1, 1, 2, 2]))))
+    b.set_output(op.ReduceSum(values[-1] * floats(mask, 2), [1]), name="y")
+    source = session(b)
+    try:
+        b.skip_padding(exact=True, sizes={name: 4 for name in shape if name != 4})
+    except gw.GraphError as refusal:
+        assert refusal.message.startswith("Cannot skip the padding")
+    result = session(b)
+    for _ in range(4):
+        given = {"x": rng.standard_normal((4, 4, 4), np.float32)}
+        given["attention_mask"] = rng.integers(0, 2, (4, 4), np.int32)
+        np.testing.assert_allclose(*result.run(None, given), *source.run(None, given), 1e-4, 1e-4)
