@@ -13,20 +13,27 @@ def best(scores, ends):
     return np.where(np.isin(np.arange(scores.shape[-1]), ends), -np.inf, scores).argmax(-1)
 
 
+def empty_cache(session):
+    shapes = [x.shape for x in session.get_inputs() if len(x.shape) == 4]
+    return [np.zeros((1, heads, 0, width), np.float32) for _, heads, _, width in shapes]
+
+
+def step_feeds(session, tokens, cache):
+    """For one row. The inputs beside the cache have their usual names."""
+    past, pasts = cache[0].shape[2], iter(cache)
+    places = np.arange(past + len(tokens))[None]
+    rows = {"input_ids": np.array([tokens], np.int64), "attention_mask": places * 0 + 1}
+    rows["position_ids"] = places[:, past:]
+    return {x.name: rows[x.name] if x.name in rows else next(pasts) for x in session.get_inputs()}
+
+
 def greedy(session, prompt, count, ends=()):
-    """The logits of each step. Inputs are told by their usual names."""
-    pasts = [x for x in session.get_inputs() if len(x.shape) == 4]
-    feeds = {x.name: np.zeros((1, x.shape[1], 0, x.shape[3]), np.float32) for x in pasts}
-    known, new, scores = 0, list(prompt), []
+    """The logits of each step."""
+    cache, new, scores = empty_cache(session), prompt, []
     for _ in range(count):
-        places = np.arange(known + len(new))[None]
-        rows = {"input_ids": np.array([new]), "attention_mask": places * 0 + 1}
-        rows["position_ids"] = places[:, known:]
-        feeds |= {x.name: rows[x.name] for x in session.get_inputs() if x.name in rows}
-        logits, *presents = session.run(None, feeds)
-        feeds |= {x.name: present for x, present in zip(pasts, presents, strict=True)}
+        logits, *cache = session.run(None, step_feeds(session, new, cache))
         scores.append(logits[0, -1])
-        known, new = places.size, [best(scores[-1], ends)]
+        new = [best(scores[-1], ends)]
     return np.array(scores)
 
 

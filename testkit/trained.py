@@ -6,6 +6,7 @@ A name ends in its exporter: `_ts` is TorchScript at opset 17, `_dy` is dynamo a
 from pathlib import Path
 
 import numpy as np
+from huggingface_hub import snapshot_download
 
 from testkit.models import run_exporter
 
@@ -19,6 +20,7 @@ NAMES = (
     "gpt2kv_ts",
     "smolkv_dy",
 )
+_DECODERS = {"gpt2kv_ts": "distilbert/distilgpt2", "smolkv_dy": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 _RESULT = "ref:"  # before an output's name, in the file of a case
 
 
@@ -30,6 +32,12 @@ def path(name: str) -> Path:
     if not file.exists():
         run_exporter("export_trained.py", name, file.parent)
     return file
+
+
+def checkpoint(name: str) -> Path:
+    """Return a decoder's Hugging Face folder."""
+    files = ["config.json", "generation_config.json", "tokenizer*", "model.safetensors"]
+    return Path(snapshot_download(_DECODERS[name], allow_patterns=files))
 
 
 def cases(name: str) -> range:

@@ -154,6 +154,6 @@ def test_a_checkpoint_that_does_not_fit_is_refused(settings, reason, tmp_path):
 def test_the_folder_has_the_tokenizer_and_the_checkpoint_s_tokens(tmp_path):
     *_, folder = shipped(build(), tmp_path, eos_token_id=[4, 2], bos_token_id=1)
     files = {file.name for file in folder.iterdir()}
-    assert files == {"model.onnx", "genai_config.json", "tokenizer.json"}
+    assert files == {"model.onnx", "genai_config.json", "tokenizer.json", "tokenizer_config.json"}
     model = json.loads((folder / "genai_config.json").read_text())["model"]
     assert [model[f"{kind}_token_id"] for kind in ("bos", "eos", "pad")] == [1, [4, 2], 4]

@@ -109,6 +109,9 @@ class Genai:
         text = json.dumps({"model": model, "search": search}, indent=2)
         (folder / "genai_config.json").write_text(text + "\n")
         copy_tokenizer(self._checkpoint, folder)
+        # Old checkpoints name no class, and genai cannot read their tokenizers without one.
+        if "tokenizer_class" not in (stated := _read(file := folder / "tokenizer_config.json")):
+            file.write_text(json.dumps(stated | {"tokenizer_class": "PreTrainedTokenizerFast"}))
 
 
 def copy_tokenizer(checkpoint: Path, folder: Path) -> None:
@@ -117,14 +120,16 @@ def copy_tokenizer(checkpoint: Path, folder: Path) -> None:
             shutil.copyfile(file, folder / file.name)
 
 
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(file.read_bytes())) if file.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise GraphError(f"{file} is no JSON object: {error}") from None
+
+
 def _settings(checkpoint: Path, vocabulary: int) -> dict[str, Any]:
     """What the graph cannot tell."""
-    stated: dict[str, Any] = {}
-    for file in (checkpoint / "config.json", checkpoint / "generation_config.json"):
-        try:
-            stated |= json.loads(file.read_bytes()) if file.exists() else {}
-        except (ValueError, TypeError) as error:
-            raise GraphError(f"{file} is no JSON object: {error}") from None
+    stated = _read(checkpoint / "config.json") | _read(checkpoint / "generation_config.json")
     if stated.get("vocab_size", vocabulary) != vocabulary:
         raise GraphError(
             f"{checkpoint} is for {stated['vocab_size']} tokens, but the model has {vocabulary}."

@@ -1,0 +1,86 @@
+"""SmolLM2 in onnxruntime-genai: from `graphwright ship`, and from genai's own builder.
+
+A request is a prompt of 600 tokens and 96 new ones, on one thread. KL is against the export in
+float32, on 510 tokens of Python's reference manual. Arguments: precisions, by default both.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from pydoc_data.topics import topics
+
+import numpy as np
+from scipy.special import log_softmax
+from tokenizers import Tokenizer
+
+from testkit import generation, trained
+from testkit.models import run_peers
+from testkit.support import session_of
+
+MODEL = "smolkv_dy"
+PROMPT, NEW, SCORED, REPEATS = 600, 96, 510, 3
+
+
+def peer(to):
+    """It is kept on disk."""
+    folder = Path.home() / ".cache" / "graphwright" / "genai" / to
+    if not (folder / "genai_config.json").exists():
+        run_peers("genai_builder.py", "genai's builder", trained.checkpoint(MODEL), folder, to)
+    return folder
+
+
+def ship(to, folder):
+    options = ["--target", "onnxruntime-genai", "--to", to]
+    options += ["--checkpoint", trained.checkpoint(MODEL), "-o", folder]
+    command = [sys.executable, "-m", "graphwright", "ship", trained.path(MODEL), *options]
+    subprocess.run(command, check=True, stdout=sys.stderr)
+    return folder
+
+
+def request(model, tokens):
+    """CPU seconds for the prompt, and for the new tokens."""
+    start = time.process_time()
+    steps = generation.generator(model, 1, PROMPT + NEW + 1)
+    steps.append_tokens(tokens[None, :PROMPT])
+    middle = time.process_time()
+    for _ in range(NEW):
+        steps.generate_next_token()
+    return middle - start, time.process_time() - middle
+
+
+def divergence(model, tokens, expected):
+    steps, found = generation.generator(model, 1, SCORED + 1), []
+    for token in tokens[:SCORED]:
+        steps.append_tokens(np.array([[token]]))
+        found.append(log_softmax(steps.get_logits().ravel()))
+    return (np.exp(expected) * (expected - found)).sum(-1).mean()
+
+
+def table(folders):
+    tokenizer = Tokenizer.from_file(str(trained.checkpoint(MODEL) / "tokenizer.json"))
+    tokens = np.array(tokenizer.encode(" ".join(topics["execmodel"].split())).ids)
+    session = session_of(trained.path(MODEL))
+    feeds = generation.step_feeds(session, tokens[:SCORED], generation.empty_cache(session))
+    expected = log_softmax(session.run(["logits"], feeds)[0][0], -1)
+    models = {name: generation.genai_model(folder) for name, folder in folders.items()}
+    times = [[request(model, tokens) for model in models.values()] for _ in range(REPEATS)]
+    print("| | MB | Prompt, s | Tokens/s | Request, s | KL |\n|---|---|---|---|---|---|")
+    for (name, model), (prompt, new) in zip(models.items(), np.min(times, 0), strict=True):
+        size = sum(file.stat().st_size for file in folders[name].glob("model.onnx*")) / 1e6
+        speed = f"{prompt:.2f} | {NEW / new:.0f} | {prompt + new:.2f}"
+        print(f"| {name} | {size:.0f} | {speed} | {divergence(model, tokens, expected):.4f} |")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {}
+        for to in sys.argv[1:] or ("int8", "int4"):
+            folders[f"Graphwright {to}"] = ship(to, Path(scratch, to))
+            folders[f"genai's {to}"] = peer(to)
+        table(folders)
+
+
+if __name__ == "__main__":
+    main()
