@@ -12,8 +12,8 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 import numpy as np
+import onnxruntime_genai as og
 from scipy.special import log_softmax
-from tokenizers import Tokenizer
 
 from testkit import generation, trained
 from testkit.models import run_peers
@@ -59,12 +59,12 @@ def divergence(model, tokens, expected):
 
 
 def table(folders):
-    tokenizer = Tokenizer.from_file(str(trained.checkpoint(MODEL) / "tokenizer.json"))
-    tokens = np.array(tokenizer.encode(" ".join(topics["execmodel"].split())).ids)
+    models = {name: generation.genai_model(folder) for name, folder in folders.items()}
+    tokenizer = og.Tokenizer(next(iter(models.values())))
+    tokens = tokenizer.encode(" ".join(topics["execmodel"].split()))
     session = session_of(trained.path(MODEL))
     feeds = generation.step_feeds(session, tokens[:SCORED], generation.empty_cache(session))
     expected = log_softmax(session.run(["logits"], feeds)[0][0], -1)
-    models = {name: generation.genai_model(folder) for name, folder in folders.items()}
     times = [[request(model, tokens) for model in models.values()] for _ in range(REPEATS)]
     print("| | MB | Prompt, s | Tokens/s | Request, s | KL |\n|---|---|---|---|---|---|")
     for (name, model), (prompt, new) in zip(models.items(), np.min(times, 0), strict=True):

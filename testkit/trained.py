@@ -20,7 +20,10 @@ NAMES = (
     "gpt2kv_ts",
     "smolkv_dy",
 )
-_DECODERS = {"gpt2kv_ts": "distilbert/distilgpt2", "smolkv_dy": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+_DECODERS = {
+    "gpt2kv_ts": "distilbert/distilgpt2",
+    "smolkv_dy": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
 _RESULT = "ref:"  # before an output's name, in the file of a case
 
 

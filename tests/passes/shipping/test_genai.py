@@ -7,7 +7,7 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
-from graphwright._passes.shipping.decoder import find_decoder
+from graphwright._passes.shipping.decoder import find_decoder, sampled_feeds
 from graphwright._passes.shipping.genai import Genai
 from testkit.generation import assert_generates_alike, genai_model, generator, greedy
 from testkit.support import judge, session_of
@@ -46,6 +46,16 @@ def test_roles_come_from_the_graph_and_not_from_names():
     ] * 2
     names = found.cache_names()
     assert (names["old_2"], names["new_1"]) == ("past_key_values.1.key", "present.0.value")
+
+
+def test_samples_are_texts_that_the_model_finds_likely():
+    builder = build(head=lambda logits: logits * 1000)  # so sure that it samples greedily
+    session = session_of(builder.to_onnx())
+    builder.optimize(opset=23)
+    sets = sampled_feeds(builder._model, find_decoder(builder._model))
+    texts = np.concatenate([feeds["input_ids"] for feeds in sets])
+    best = np.concatenate([session.run(None, feeds)[0].argmax(-1) for feeds in sets])
+    assert len(set(texts[:, 0])) > 5 and (best[:, :-1] == texts[:, 1:]).mean() > 0.95
 
 
 # How it is built; whether the rotation moves inside; the window.

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from graphwright._errors import GraphError
 from graphwright._ir import Graph, Model, Node, Value
+from graphwright._runtime.runner import Results
+from graphwright._runtime.trials import TrialRunner, trials
 from graphwright._verify.sources import Sources
 
 MASK_SLOT, PAST_SLOTS = 3, slice(4, 6)  # of Attention
+_TEXTS, _TOKENS, _TEMPERATURE = 12, 48, 0.8
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,37 @@ class Decoder:
             for stem, names in (("past_key_values", layer.pasts), ("present", layer.presents))
             for kind, name in zip(("key", "value"), names, strict=True)
         }
+
+    def feeds(self, model: Model, tokens: Sequence[int], past: int = 0) -> Results:
+        """One row without padding, after a cache of so many zeros."""
+        inputs, total = model.graph.values, past + len(tokens)
+        rows = {
+            self.tokens: np.array(tokens),
+            self.mask: np.ones(total),
+            self.positions: np.arange(past, total),
+        }
+        feeds = {name: x[None].astype(inputs[name].dtype.numpy) for name, x in rows.items() if name}
+        for layer in self.layers:
+            shape = 1, layer.kv_heads, past, layer.width
+            feeds |= {name: np.zeros(shape, inputs[name].dtype.numpy) for name in layer.pasts}
+        return feeds
+
+
+def sampled_feeds(model: Model, decoder: Decoder) -> list[Results]:
+    """Texts that the model writes itself. On random tokens and caches it works quite otherwise."""
+    rng = np.random.default_rng(0)
+    texts = [[int(first)] for first in rng.integers(decoder.vocabulary, size=_TEXTS)]
+    with trials():
+        runner = TrialRunner(model, optimize=True)
+        for text in texts:
+            cache: Results = {}
+            for past in range(_TOKENS - 1):
+                found = runner.run(decoder.feeds(model, text[-1:], past) | cache)
+                for layer in decoder.layers:
+                    cache |= zip(layer.pasts, map(found.get, layer.presents), strict=True)
+                scores = found[decoder.logits][0, -1] / _TEMPERATURE
+                text.append(int(np.argmax(scores + rng.gumbel(size=scores.shape))))
+    return [decoder.feeds(model, text) for text in texts]
 
 
 def find_decoder(model: Model) -> Decoder:

@@ -70,17 +70,5 @@ class Probes:
     def _run(self, values: Sequence[Value | None], steps: Sequence[Step]) -> Iterator[Results]:
         wanted = list(dict.fromkeys(filter(None, values)))
         runner = TrialRunner(self._model, wanted, frugal=True) if wanted else None
-        return (runner.run(self._feeds(*step)) if runner else {} for step in steps)
-
-    def _feeds(self, past: int, count: int) -> Results:
-        decoder, inputs = self._decoder, self._model.graph.values
-        rows = {
-            decoder.tokens: np.zeros(count),
-            decoder.mask: np.ones(past + count),
-            decoder.positions: np.arange(past, past + count),
-        }
-        feeds = {name: x[None].astype(inputs[name].dtype.numpy) for name, x in rows.items() if name}
-        for layer in decoder.layers:
-            shape = 1, layer.kv_heads, past, layer.width
-            feeds |= {name: np.zeros(shape, inputs[name].dtype.numpy) for name in layer.pasts}
-        return feeds
+        sets = (self._decoder.feeds(self._model, [0] * count, past) for past, count in steps)
+        return (runner.run(feeds) if runner else {} for feeds in sets)
