@@ -3,12 +3,12 @@ BIN := .venv/bin
 PEERS := .venv-peers
 BENCH ?= building scaling editing release shapes operator_cases opsets opsets_trained targets debugging verifying optimizing trained_exports dynamic halving quantizing held_out padding optimize_scaling fourier memory large_models native
 
-.PHONY: demo test test-models test-lowest lint docs bench runtimes generate
+.PHONY: demo test test-models test-lowest lint docs bench runtimes node-packages generate
 
 demo: .venv/.runtime
 	$(BIN)/graphwright demo
 
-test: .venv/.dev
+test: .venv/.dev node-packages
 	HF_HUB_OFFLINE=1 $(BIN)/pytest -q -n 2 -m "not models"
 
 # The tests on real models, which are downloaded once.
@@ -61,6 +61,13 @@ runtimes: .venv-runtimes/.installed .venv-onnxruntime-1.15/.installed
 .venv-onnxruntime-1.15/.installed:
 	$(PYTHON) -m venv $(@D)
 	-$(@D)/bin/python -m pip install --quiet "onnxruntime==1.15.*" "numpy<2" && touch $@
+
+# The real transformers.js, for the tests of `ship`. Without npm those are skipped.
+node-packages: $(if $(shell command -v npm),.venv-node/.installed)
+
+.venv-node/.installed:
+	npm install --silent --ignore-scripts --prefix $(@D) @huggingface/transformers@4
+	touch $@
 
 # Rewrites the operator namespaces from the installed onnx's schemas.
 generate: .venv/.dev

@@ -17,6 +17,7 @@ if typing.TYPE_CHECKING:
     from graphwright._builder import infer_shapes as infer_shapes
     from graphwright._builder import load as load
     from graphwright._builder.comparison import compare as compare
+    from graphwright._builder.shipping import ship as ship
     from graphwright._builder.tracing import trace as trace
     from graphwright._builder.differences import diff as diff
     from graphwright._builder.runtimes import Reduction as Reduction
@@ -61,6 +62,7 @@ if typing.TYPE_CHECKING:
     from graphwright._passes.report import PassReport as PassReport
     from graphwright._passes.precision import PrecisionError as PrecisionError
     from graphwright._passes.precision import PrecisionReport as PrecisionReport
+    from graphwright._passes.shipping.report import ShipReport as ShipReport
     from graphwright._rewrite import Declined as Declined
     from graphwright._rewrite import Match as Match
     from graphwright._rewrite import Rule as Rule

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -111,6 +111,22 @@ class Stage:
             for name in filter(Path.exists, () if names[0].exists() else names):
                 os.replace(name, self.targets[name])
             raise
+
+
+@contextmanager
+def filling(out: Path, sources: Sequence[Path]) -> Iterator[Path]:
+    """A folder whose files all move into `out` if the block ends well. Others there stay."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(".tmp", dir=out.parent) as name, closing(Stage(0o666)) as stage:
+        yield (folder := Path(name))
+        files = [file for file in folder.rglob("*") if file.is_file()]
+        stage.targets = {file: out / file.relative_to(folder) for file in files}
+        for target in stage.targets.values():
+            require_other_file(target, sources, "the source")
+        for target in stage.targets.values():
+            target.parent.mkdir(parents=True, exist_ok=True)
+        stage.commit(*files)
 
 
 @contextmanager
