@@ -184,7 +184,7 @@ def test_minilm_embeds_text_in_transformers_js(tmp_path):
     gw.ship(source, out := tmp_path / "out", target="transformers.js", checkpoint=checkpoint)
     texts = ["A short one.", "And a sentence that is a good deal longer than that."]
     found = transformers_js.run(out, "feature-extraction", text=texts, settings={"pooling": "mean"})
-    tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json")).compile()
     for text, embedding in zip(texts, found, strict=True):
         ids = np.array([np.trim_zeros(np.array(tokenizer.encode(text).ids), "b")])  # its padding
         feeds = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
