@@ -1,27 +1,31 @@
 """Small models with known results, for finding out what a runtime runs rightly."""
 
 import hashlib
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from types import SimpleNamespace
 
+import ml_dtypes
 import numpy as np
 import onnx
 from onnx import numpy_helper
-from onnx.reference import ReferenceEvaluator
 
 import graphwright as gw
+from graphwright._passes import targets
+from graphwright._passes.targets.target import Target
 from graphwright._runtime.runner import RuntimeFailure
-from graphwright._runtime.runtimes import Runtime
-from testkit.onnx_cases import prepare, tensor_cases
+from graphwright._runtime.runtimes import Runtime, WorkerRunner
+from graphwright._runtime.worker import encoded
+from testkit.onnx_cases import all_cases
 from testkit.single_calls import call_model
 from testkit.support import judge, parse
-from testkit.target_calls import MICROSOFT, feeds_at, microsoft_model
+from testkit.target_calls import feeds_at
 
 SIZES = {"n": 2, "h": 3, "w": 5}
-PLAIN = ("float32", "int32", "int64", "bool", "uint8", "int8", "object")
-_RANDOM = ("Random", "Bernoulli", "Multinomial")
+RANDOM = ("Random", "Bernoulli", "Multinomial")
 _X = "float[2,3] x"
 _SEQUENCE = f"{_X}, int64 i = {{1}} | s = SequenceConstruct(x, x)"
 _LAST = "y = ConcatFromSequence<axis=0>(t)"
@@ -51,6 +55,7 @@ _FURTHER = {
     "ConvInteger": "uint8[1,1,3,3] x, uint8[2,1,2,2] w, uint8 a = {1}, uint8 b = {2} | "
     "y = ConvInteger(x, w, a, b)",
     "ConstantOfShape": f"{_X} | s = Shape(x) c = ConstantOfShape(s) y = Add(x, c)",
+    "Mish": f"{_X} | y = Mish(x)",
     "GlobalLpPool": "float[1,2,3,3] x | y = GlobalLpPool(x)",
     "MeanVarianceNormalization": "float[2,2,3,3] x | y = MeanVarianceNormalization(x)",
     "DequantizeLinear": "uint8[2,3] x, float s | y = DequantizeLinear(x, s)",
@@ -94,6 +99,7 @@ class Probe:
     feeds: dict[str, np.ndarray]
     expected: list[np.ndarray]
     tolerance: float = 1e-3  # infinite where the results are random
+    steps: int = 0  # by which a quantized result may be off
 
     @property
     def node(self) -> onnx.NodeProto | None:
@@ -103,26 +109,12 @@ class Probe:
     @property
     def fed(self) -> dict[str, np.ndarray]:
         """The feeds that have not become constants."""
-        return {value.name: self.feeds[value.name] for value in self.model.graph.input}
+        return {x.name: self.feeds[x.name] for x in self.model.graph.input if x.name in self.feeds}
 
     @cached_property
     def digest(self) -> str:
-        feeds = b"".join(repr(feed.tolist()).encode() for feed in self.feeds.values())
-        return hashlib.sha256(self.model.SerializeToString() + feeds).hexdigest()
-
-    @cached_property
-    def dtypes(self) -> list[list[str | None]]:
-        """Of its node's inputs, and of its outputs."""
-        node = gw.GraphBuilder(self.model).node(next(filter(None, self.node.output)))
-        return [
-            [None if x is None or x.dtype is None else x.dtype.name for x in values]
-            for values in (node.inputs, node.outputs)
-        ]
-
-    @cached_property
-    def is_plain(self) -> bool:
-        stored = map(numpy_helper.to_array, self.model.graph.initializer)
-        return all(x.dtype.name in PLAIN for x in (*self.feeds.values(), *stored, *self.expected))
+        feeds = repr(encoded(self.fed)).encode()
+        return hashlib.sha256(self.model.SerializeToString() + feeds).hexdigest()[:24]
 
     def changed(self, change) -> "Probe | None":
         """After a function of its builder; None if that raises."""
@@ -133,16 +125,29 @@ class Probe:
             return None
         return replace(self, model=model)
 
-    @cache  # noqa: B019
-    def at(self, opset: int) -> "Probe | None":
-        """None if it has no node of its operator there."""
-        is_standard = onnx.defs.has(self.operator)
-        moved = self.changed(lambda builder: is_standard and builder.convert_opset(opset))
-        if moved is None or moved.node is None:
-            return None
-        standard = [o for o in moved.model.opset_import if not o.domain]
-        moved.model.ir_version = max(onnx.helper.find_min_ir_version_for(standard, True), 4)
-        return moved
+    def with_least_ir(self) -> "Probe":
+        model = onnx.ModelProto()
+        model.CopyFrom(self.model)
+        model.ir_version = max(onnx.helper.find_min_ir_version_for(model.opset_import, True), 4)
+        return replace(self, model=model)
+
+    def between_casts(self, types: Container[str]) -> "Probe":
+        """Tensors of any other type go in and come out as float32."""
+        model, feeds, expected = onnx.ModelProto(), dict(self.feeds), list(self.expected)
+        model.CopyFrom(self.model)
+        graph, cast = model.graph, partial(onnx.helper.make_node, "Cast")
+        for slot, value in [*enumerate(graph.output), *((None, x) for x in graph.input)]:
+            name, dtype = value.name, value.type.tensor_type.elem_type
+            if not dtype or gw.DataType(dtype).label in (*types, "string"):
+                continue
+            value.name, value.type.tensor_type.elem_type = f"{name}_float", onnx.TensorProto.FLOAT
+            if slot is None:
+                graph.node.insert(0, cast([value.name], [name], to=dtype))
+                feeds[value.name] = feeds.pop(name).astype(np.float32)
+            else:
+                graph.node.append(cast([name], [value.name], to=onnx.TensorProto.FLOAT))
+                expected[slot] = expected[slot].astype(np.float32)
+        return replace(self, model=model, feeds=feeds, expected=expected)
 
     def with_weights(self) -> "Probe":
         """All its inputs but the first are constants."""
@@ -153,179 +158,114 @@ class Probe:
                 numpy_helper.from_array(self.feeds[value.name], value.name)
             )
         del model.graph.input[1:]
+        model.graph.name += ", with weights"
+        model.ir_version = max(model.ir_version, 4)
         return replace(self, model=model)
+
+    def results(self, runtime: Runtime, folder: Path) -> list:
+        onnx.save(self.model, path := folder / "probe.onnx")
+        edges = SimpleNamespace(inputs=self.model.graph.input, outputs=self.model.graph.output)
+        return [*WorkerRunner(runtime, edges, path).run(self.feeds).values()]
 
     def fault(self, runtime: Runtime, folder: Path) -> str:
         """Empty if the runtime gives the right results."""
-        onnx.save(self.model, path := folder / "probe.onnx")
         try:
-            return self.mismatch(runtime.run(path, self.feeds).values())
+            return self.mismatch(self.results(runtime, folder), self.expected)
         except RuntimeFailure as failure:
             return f"{failure.kind}: {failure.why}"
 
-    def mismatch(self, results) -> str:
-        for found, expected in zip(results, self.expected, strict=True):
-            found = np.asarray(found)
-            # OpenCV has no scalars. Which integer type a runtime hands back is its own affair.
-            if found.shape != expected.shape and not found.size == expected.size <= 1:
-                return f"wrong shape: {found.shape}, not {expected.shape}"
-            if "O" in (found.dtype.kind, expected.dtype.kind):
-                is_right = found.tolist() == expected.tolist()
-            else:
-                ours, right = (x.astype(np.float64).ravel() for x in (found, expected))
-                close, scale = self.tolerance, np.abs(right[np.isfinite(right)]).max(initial=1)
-                is_right = close == np.inf or np.allclose(
-                    ours, right, close, close * scale / 50, True
-                )
-            if not is_right:
-                return "wrong values"
-        return ""
+    def mismatch(self, found, expected) -> str:
+        if isinstance(expected, list) or expected is None or found is None:
+            if type(found) is not type(expected) or len(found or ()) != len(expected or ()):
+                return "wrong kind of result"
+            return next(filter(None, map(self.mismatch, found or (), expected or ())), "")
+        found = np.asarray(found)
+        # OpenCV has no scalars. Which integer type a runtime hands back is its own affair.
+        if found.shape != expected.shape and not found.size == expected.size <= 1:
+            return f"wrong shape: {found.shape}, not {expected.shape}"
+        if {"O", "U"} & {found.dtype.kind, expected.dtype.kind}:
+            return "" if found.tolist() == expected.tolist() else "wrong values"
+        with np.errstate(all="ignore"):
+            ours, right = (x.astype(np.float64).ravel() for x in (found, expected))
+            close, scale = self.tolerance, np.abs(right[np.isfinite(right)]).max(initial=1)
+            slack = self.steps if expected.dtype.kind in "iu" else 0
+            is_right = close == np.inf or np.allclose(
+                ours, right, close, max(close * scale / 50, slack), True
+            )
+        return "" if is_right else "wrong values"
 
 
-def results_of(model: onnx.ModelProto, feeds: dict[str, np.ndarray]) -> list[np.ndarray] | None:
-    """By the installed onnxruntime, or else by onnx's reference evaluator."""
-    with suppress(Exception):  # the two raise errors of many kinds for what they lack
-        return list(judge(model, feeds).values())
-    with suppress(Exception), np.errstate(all="ignore"):
-        return [np.asarray(x) for x in ReferenceEvaluator(model).run(None, feeds)]
-    return None
-
-
-def _of_model(operator: str, model: onnx.ModelProto) -> Probe:
+def of_model(operator: str, model: onnx.ModelProto) -> Probe:
     used = {node.domain for node in model.graph.node} | {""}
     imports = [(o.domain, o.version) for o in model.opset_import if o.domain in used]
     del model.opset_import[:]
     model.opset_import.extend(onnx.helper.make_opsetid(*pair) for pair in imports)
     feeds = feeds_at(model, SIZES)
-    tolerance = np.inf if operator.startswith(_RANDOM) else 1e-3
+    tolerance = np.inf if operator.startswith(RANDOM) else 1e-3
     return Probe(operator, model, feeds, list(judge(model, feeds).values()), tolerance)
 
 
 def from_text(operator: str, text: str) -> Probe:
-    return _of_model(operator, parse(f"g ({text} }}".replace("(y)", "(float[] y)"), 17))
+    return of_model(operator, parse(f"g ({text} }}".replace("(y)", "(float[] y)"), 17))
 
 
-def round_trip(dtype: gw.DataType, opset: int) -> Probe | None:
-    """Casts to that type and back; None if the opset has no such Cast."""
-    builder, ones = gw.GraphBuilder(opset=opset), np.ones(4, np.float32)
-    x = builder.create_input(name="x", shape=[4])
-    try:
-        builder.set_output(gw.op.Cast(gw.op.Cast(x, to=dtype), to=np.float32))
-    except gw.GraphError:
-        return None
-    return Probe("Cast", builder.to_onnx(), {"x": ones}, [ones])
+def edge_probes(opset: int) -> Iterator[tuple[str, Probe]]:
+    """For each type, models that take it and give it."""
+    for dtype in (t for t in gw.DataType if t and "complex" not in t.label):
+        ones = np.ones(4, np.float32)
+        held = np.array(["1"] * 4, object) if dtype.label == "string" else ones.astype(dtype.numpy)
+        for x, y in ((held, ones), (ones, held)):
+            builder = gw.GraphBuilder(opset=opset)
+            with suppress(gw.GraphError):  # the opset has no such Cast
+                given = builder.create_input(name="x", shape=[4], data_type=x.dtype)
+                builder.set_output(gw.op.Cast(given, to=y.dtype))
+                yield dtype.label, Probe("Cast", builder.to_onnx(), {"x": x}, [y])
+    for kind, feed in (("seq", [ones, ones]), ("optional", ones)):
+        text = f"g ({kind}(float[4]) x) => ({kind}(float[4]) y) {{ y = Identity(x) }}"
+        yield kind, Probe("Identity", parse(text, 16), {"x": feed}, [feed]).with_least_ir()
 
 
 def classical_probes(version: int) -> list[Probe]:
     probes = [
-        _of_model(call, call_model(f"{_X} | y = ai.onnx.ml.{call}(x)", 13)) for call in _CLASSICAL
+        of_model(call, call_model(f"{_X} | y = ai.onnx.ml.{call}(x)", 13)) for call in _CLASSICAL
     ]
     for probe in probes:
         probe.model.opset_import[1].version, probe.model.ir_version = version, 7
     return probes
 
 
-@cache
-def operator_probes(symbolic: bool = False) -> list[Probe]:
-    """onnx's cases of one node and, unless `symbolic`, ours for the operators that those miss."""
-    probes = []
-    for case in tensor_cases():
-        nodes = case.model.graph.node
-        if len(nodes) > 1 or nodes[0].domain or nodes[0].op_type.startswith(_RANDOM):
-            continue
-        if "training_dropout" not in case.name and "expanded" not in case.name:
-            model, sizes = prepare(case, symbolic)
-            if nodes[0].op_type == "StringNormalizer":  # the default one may not be installed
-                model.graph.node[0].attribute.append(onnx.helper.make_attribute("locale", "C"))
-            feeds = {value.name: case.feeds[value.name] for value in model.graph.input}
-            if sizes or not symbolic:
-                probes.append(_in_float32(Probe(nodes[0].op_type, model, feeds, case.outputs)))
-    if not symbolic:
-        for names, text in _FURTHER.items():
-            probes += [_of_model(name, call_model(text, 18)) for name in names.split()]
-        for model in map(microsoft_model, MICROSOFT):
-            probes.append(_of_model(f"com.microsoft.{model.graph.node[0].op_type}", model))
-    return probes
+def further_probes() -> list[Probe]:
+    """For the operators that onnx's cases of one node miss."""
+    pairs = ((name, text) for names, text in _FURTHER.items() for name in names.split())
+    return [of_model(name, call_model(text, 18)) for name, text in pairs]
 
 
-def _in_float32(probe: Probe) -> Probe:
-    """Some operators have all their cases in float64."""
-    if not probe.operator.startswith(("Einsum", "Reduce", "Cum")):
-        return probe
+def case_probes() -> Iterator[Probe]:
+    """All of onnx's operator cases, as they are and with all inputs but the first constant."""
+    for case in all_cases():
+        model = onnx.ModelProto()
+        model.CopyFrom(case.model)
+        model.graph.name, nodes = case.name, model.graph.node
+        if nodes[0].op_type == "StringNormalizer":  # the default one may not be installed
+            nodes[0].attribute.append(onnx.helper.make_attribute("locale", "C"))
+        operator = f"{nodes[0].domain}.{nodes[0].op_type}".lstrip(".") if len(nodes) == 1 else ""
+        is_random = any(n.op_type.startswith(RANDOM) for n in nodes) or "training_drop" in case.name
+        tolerance = np.inf if is_random else tolerance_for(case.outputs)
+        yield (probe := Probe(operator, model, case.feeds, case.outputs, tolerance))
+        if operator and {type(x) for x in case.inputs[1:]} == {np.ndarray}:
+            yield probe.with_weights()
 
-    def single(x: np.ndarray) -> np.ndarray:
-        return x.astype(np.float32) if x.dtype == np.float64 else x
 
-    for value in probe.model.graph.input:
-        if value.type.tensor_type.elem_type == onnx.TensorProto.DOUBLE:
-            value.type.tensor_type.elem_type = onnx.TensorProto.FLOAT
-    for tensor in probe.model.graph.initializer:
-        tensor.CopyFrom(numpy_helper.from_array(single(numpy_helper.to_array(tensor)), tensor.name))
-    feeds = {name: single(feed) for name, feed in probe.feeds.items()}
-    return replace(probe, feeds=feeds, expected=[*map(single, probe.expected)])
-
-
-@cache
-def portable(probe: Probe) -> Probe | None:
-    """With constants and casts, so that only types which any runtime can be fed cross its edge."""
+def lowered(probe: Probe, target: Target) -> Probe | None:
+    """None if it is refused."""
 
     def change(builder: gw.GraphBuilder) -> None:
-        for x in builder.inputs:
-            if x.dtype.name not in PLAIN:
-                builder.replace_value(x, builder.create_const(probe.feeds[x.value_name]))
-        builder.cut(
-            outputs=[y if y.dtype.name in PLAIN else y.astype("f") for y in builder.outputs]
-        )
+        with builder.transaction():
+            targets.lower(builder._settled(), (), target)
 
-    expected = [y if y.dtype.name in PLAIN else y.astype(np.float32) for y in probe.expected]
-    return replace(probe, expected=expected, tolerance=0.05).changed(change)
+    return probe.changed(change)
 
 
-@cache
-def retyped(probe: Probe, slots: tuple[int, ...], dtype: np.dtype) -> Probe | None:
-    """With those inputs of its node in another type, if that is valid and the results are known.
-
-    For a Cast, no slots stand for its output.
-    """
-    feeds = dict(probe.feeds)
-
-    def change(builder: gw.GraphBuilder) -> None:
-        node = builder.node(probe.node.output[0])
-        inputs = node.inputs
-        for slot in slots:
-            x = inputs[slot]
-            if x.value_name in feeds:
-                feeds[x.value_name] = _fitting(feeds[x.value_name], dtype)
-                inputs[slot] = x.astype(dtype)
-            elif x.constant is not None and "O" not in (dtype.kind, x.dtype.kind):
-                inputs[slot] = builder.create_const(_fitting(x.constant, dtype).astype(dtype))
-            else:
-                inputs[slot] = x.astype(dtype)
-        if not slots:
-            feeds.update((name, _fitting(feed, dtype)) for name, feed in probe.feeds.items())
-        results = node.copy_with(inputs, **({} if slots else {"to": dtype}))
-        olds = [y for y in node.outputs if y is not None]
-        pairs = zip(results, olds, strict=True)
-        builder.replace_node(
-            node, [y if y.dtype == x.dtype else y.astype(x.dtype) for y, x in pairs]
-        )
-
-    if (made := probe.changed(change)) and (expected := results_of(made.model, feeds)) is not None:
-        tolerance = max(probe.tolerance, 0.1 if dtype.name.endswith("float16") else 0)
-        return Probe(probe.operator, made.model, feeds, expected, tolerance)
-    return None
-
-
-def _fitting(array: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    """Numbers that the type holds, in the array's own type."""
-    if array.dtype.kind in "bO" or "float" in dtype.name:
-        return array
-    if array.dtype.kind in "iu" and dtype.kind in "iu" and (array.astype(dtype) == array).all():
-        return array
-    small = np.round(np.abs(np.nan_to_num(array.astype(np.float64))) * 2) % 5 + 1
-    return np.asarray(small > 2 if dtype.kind == "b" else small).astype(array.dtype)
-
-
-@cache
-def lowered(probe: Probe, without: str) -> Probe | None:
-    return probe.changed(lambda builder: builder.lower(without=without))
+def tolerance_for(arrays) -> float:
+    is_coarse = (getattr(x, "dtype", None) in (np.float16, ml_dtypes.bfloat16) for x in arrays)
+    return 0.05 if any(is_coarse) else 1e-3

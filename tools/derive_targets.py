@@ -4,251 +4,259 @@
 
 RUNTIME is as `compare --runtime` takes it, such as openvino=openvino@/path/to/venv. A name
 that is given twice gets what both run: onnxruntime=onnxruntime onnxruntime=onnxruntime:unoptimized.
-With -v it says why each operator is left out. The runtimes' answers are kept in
-~/.cache/graphwright. docs/targets.md describes the method.
+With -v it says what is left out, and what still fails. The probes and the runtimes' answers are
+kept in ~/.cache/graphwright/targets: remove that after a change to testkit's variants or samples.
+docs/targets.md describes the method.
 """
 
 import json
+import re
 import sys
 import tempfile
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
-import onnx
-from onnx import defs
-
 import graphwright as gw
+from graphwright._passes.targets import read_target
+from graphwright._passes.targets.forms import ABSENT
 from graphwright._runtime.runtimes import Runtime
-from graphwright._schemas import history, runtime_signature, signature_at
+from graphwright._schemas import history, runtime_signature
 from graphwright._targets import SHIPPED
-from testkit import probes
+from testkit import probes, samples, target_runs, variants
 from testkit.probes import Probe
+from testkit.samples import Sample, Sampler
+from tools.conditions import Finding, Rule, rules_for
+from tools.survey import Survey
 
 _NUMBERS = "float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool"
 _COMMON = [t for label in [*_NUMBERS.split(), "string"] for t in gw.DataType if t.label == label]
-_RARE = [t for t in gw.DataType if t and t not in _COMMON]
-_OLDEST = 7
-_SIMPLE = """float[2,3] x) => (y) <int64[1] s = {6}> {
-    a = Relu(x) b = Transpose(a) c = Add(b, b) y = Reshape(c, s)"""
-_NO_FLAGS = ("axis", "batch_dims", "group", "k", "p", "equation", "ignore_index")
+_TYPES = _COMMON + [t for t in gw.DataType if t and t not in _COMMON and "complex" not in t.label]
+_NO_KERNEL = re.compile(
+    "find an implementation|Type Error|find kernel|NOT_IMPLEMENTED|support double"
+)
+_LOSS = 0.5  # of refusing a call that runs, where taking one that fails loses 1
+_MOST_ALIKE = 4  # failures traced in a round: the rules from these may well take in the rest
+_PASSES, _ROUNDS = 3, 9  # of lowering whole models, and learning from those that then fail
+RANDOM_SEEDS = range(400)  # benchmarks/targets.py holds out later ones
 
 
-class Survey:
-    def __init__(self, runtimes: list[Runtime], folder: Path) -> None:
-        self._runtimes, self._folder = runtimes, folder
-        self._tried = _COMMON
-        self.faults: dict[str, str] = {}  # by the digest of a probe
-        self.left_out: dict[str, str] = {}
+class Derivation:
+    """One runtime's findings by operator, and the target that follows from them.
 
-    def fault(self, probe: Probe) -> str:
-        if probe.digest not in self.faults:
-            faults = (probe.fault(runtime, self._folder) for runtime in self._runtimes)
-            self.faults[probe.digest] = next(filter(None, faults), "")[:300]
-        return self.faults[probe.digest]
+    onnxruntime, the `judge` of what is right, `is_judge` of itself too: nothing that it was seen
+    to run is refused, unless a case of onnx's shows it to be wrong.
+    """
 
-    def working(self, probe: Probe | None) -> Probe | None:
-        """As it is or, since a runtime may want its weights constant, with those."""
-        if probe is None or not self.fault(probe):
-            return probe
-        fixed = probe.with_weights()
-        return None if self.fault(fixed) else fixed
+    def __init__(self, survey: Survey, is_judge: bool) -> None:
+        self._survey, self._is_judge = survey, is_judge
+        self.header = survey.header()
+        if is_judge:  # it takes in each type that one of its kernels has
+            del self.header["interface"]
+        self.findings: dict[str, list[Finding]] = defaultdict(list)
+        self._tried: dict[str, list[Sample]] = {}
+        self._alone = Counter[str]()  # the first findings: a node in a model may never be run
+        self._learned: set[str] = set()  # from these models, by digest
+        self._rules: dict[str, list[Rule]] = defaultdict(list)  # none is taken back
+        self._last_opsets: dict[str, int | None] = {}
+        self._entries: dict[str, dict | None] = {}
+        self.remarks: dict[str, str] = {}
 
-    def try_rare_types(self, opset: int) -> None:
-        """From now on each operator is tried in those that a Cast can make."""
-        casts = {dtype: probes.round_trip(dtype, opset) for dtype in _RARE}
-        self._tried = _COMMON + [t for t, cast in casts.items() if cast and not self.fault(cast)]
-
-    def header(self) -> dict:
-        simple = probes.from_text("Relu", _SIMPLE)
-        newest = defs.onnx_opset_version()
-        opsets = [n for n in range(_OLDEST, newest + 1) if self.working(simple.at(n))]
-        self.try_rare_types(opsets[-1])
-        versions = []
-        for version in range(4, onnx.IR_VERSION + 1):
-            probe = simple.at(13).changed(lambda _: None)
-            probe.model.ir_version = version
-            versions += [version] * (not self.fault(probe))
-        found = {"ir_version": versions[-1], "opset": {"ai.onnx": [opsets[0], opsets[-1]]}}
-        for version in range(1, defs.C.schema_version_map()["ai.onnx.ml"][1] + 1):
-            if not any(map(self.fault, probes.classical_probes(version))):
-                found["opset"]["ai.onnx.ml"] = version
-        call = probes.from_text("F", "float[2] x) => (y) { y = Neg(x)").changed(_as_call)
-        found["functions"] = not self.fault(call)
-        bare = probes.from_text("", probes.COMPUTED_SHAPE)
-        if self.fault(bare.changed(lambda _: None)) and not self.fault(bare):
-            found["inner_shapes"] = False
-        found["rules"] = [rule for rule, text in probes.FORMS.items() if self._needs(rule, text)]
-        return found
-
-    def _needs(self, rule: str, text: str) -> bool:
-        probe = probes.from_text("", text).changed(lambda b: b.convert_opset(15))
-        mended = probe.changed(lambda b: b.lower(target={"opset": 15, "rules": [rule]}))
-        return bool(self.fault(probe)) and not self.fault(mended)
-
-    def operator(self, name: str, cases: list[Probe], top: int) -> dict | None:
-        """Its entry, or None if no case of it runs."""
-        plain = [case for case in cases if case.is_plain]
-        if history("", name) and (last := history("", name)[-1]).deprecated:
-            top = last.since - 1
-        opset = self._best_opset(name, plain, top)
-        tried = [*filter(None, (case.at(opset) for case in plain))]
-        verdicts = [(case, self.working(case)) for case in tried]
-        if not (good := [probe for _, probe in verdicts if probe]):
-            self.left_out[name] = self.fault(tried[0]) if tried else "it has no case at that opset"
-            return None
-        bad = [case for case, probe in verdicts if not probe]
-        if "." in name or not history("", name):  # it is kept only where it is known to be right
-            if bad:
-                self.left_out[name] = self.fault(bad[0])
-            return None if bad else {"types": sorted({t for p in good for t in _types_in(p)})}
-        others = (probes.portable(case) for case in cases if not case.is_plain)
-        exotic = [self.working(case.at(opset)) for case in others if case]
-        entry = self._types(name, opset, good, [*filter(None, exotic)])
-        return entry | _forms(name, opset, good, bad) | ({"until": opset} if opset < top else {})
-
-    def _best_opset(self, name: str, cases: list[Probe], top: int) -> int:
-        """The newest, unless an older one runs all, or several more, of the cases in both.
-
-        A runtime may have an operator only at the opset of its function body.
-        """
-        starts = [s.since for s in history("", name) if 13 <= s.since <= top]
-        ends = {since - 1 for since in starts if signature_at("", name, since - 1)}
-        has_body = bool(starts) and history("", name)[-1].schema.has_function
-        opsets = sorted({top, *ends, *starts[-1:] * has_body}, reverse=True)
-        if len(opsets) == 1 or all(self.working(c) for c in (case.at(top) for case in cases) if c):
-            return top
-        rows = [[case.at(opset) for opset in opsets] for case in cases]
-        best = 0
-        for older in range(1, len(opsets)):
-            pairs = [(row[best], row[older]) for row in rows if _is_alike(row[best], row[older])]
-            gains = [bool(self.working(old)) - bool(self.working(new)) for new, old in pairs]
-            best = (
-                older
-                if (sum(gains) > 1 and min(gains) == 0) or (gains and min(gains) > 0)
-                else best
+    def try_operator(self, name: str) -> None:
+        tried = self._survey.samples(name, top := self.header["opset"]["ai.onnx"][1])
+        self._survey.faults_of([each.probe for each in tried])
+        self._tried[name] = [each for each in tried if not self._survey.fault(each.probe)]
+        for each, form in zip(tried, self._survey.forms(name, tried), strict=True):
+            fault, is_case = self._survey.fault(each.probe), each.kind == "case"
+            if self._is_judge and not is_case and not _NO_KERNEL.search(fault):
+                if fault and not fault.startswith("wrong"):
+                    continue  # it loads, and refuses these operands
+                fault = ""
+            self.add(
+                name,
+                Finding(form, _cause(fault), bool(fault) and is_case, is_case or _is_plain(form)),
             )
-        return opsets[best]
+        self._alone[name] = len(self.findings[name])
+        self._last_opsets[name] = self._survey.last_opset(self._tried[name], top)
+        if tried and not self._tried[name]:
+            self.remarks[name] = self._survey.fault(tried[0].probe)
 
-    def _types(self, name: str, opset: int, good: list[Probe], exotic: list[Probe]) -> dict:
-        signature, entry = signature_at("", name, opset), {}
-        formals = {f.variable: f for f in reversed(signature.inputs) if len(f.dtypes) > 1}
-        formals |= {"T2": signature.outputs[0]} if name == "Cast" else {}
-        formals.pop("", None)
-        for variable, formal in formals.items():
-            works = {t for probe in good + exotic for t in _types_in(probe, signature, variable)}
-            candidates = [t for t in self._tried if t in formal.dtypes]
-            lacked = set()
-            for dtype in (t for t in candidates if t.label not in works):
-                for probe in filter(None, _variants(good, signature, variable, dtype)):
-                    (lacked if self.fault(probe) else works).add(dtype.label)
-                    if dtype.label in works:
-                        break
-            if lacked - works - {"string"} or (exotic and name in _CONVERTING):
-                entry[formal.name] = [t.label for t in _COMMON + _RARE if t.label in works]
-        return entry
+    def add(self, name: str, finding: Finding) -> None:
+        self.findings[name].append(finding)
+        if not finding.is_right:
+            self._entries.pop(name, None)
 
-    def lowering_gain(self, name: str, cases: list[Probe]) -> set[str] | None:
-        """The operators that stand in for it, if they run all that it runs, and more."""
-        failing = [case for case in cases if not self.working(case)]
-        used, is_better = set(), False
-        for case in failing + [case for case in cases if case not in failing] * bool(failing):
-            if case not in failing and not is_better:
+    def try_real_model(self, name: str) -> None:
+        """What it needs stays, if it runs with no limit on operators."""
+        for operator, form in self._survey.needs_of(name, self.header):
+            self.add(operator, Finding(form, "", True))
+
+    def try_models(self, models: list[tuple[Probe, bool]]) -> None:
+        """A new rule may change what becomes of any model, so all are tried once more."""
+        for _ in range(_PASSES):
+            before, failing = self.target(), models
+            for _ in range(_ROUNDS):
+                failing = failing and self._failing(failing)
+            if self.target() == before:
                 break
-            lowered = probes.lowered(case, name)
-            if self.working(lowered):
-                is_better = True
-                used.update(node.op_type for node in lowered.model.graph.node)
-            elif case not in failing:
-                return None
-        return used if is_better else None
+            models = [(probe, is_binding) for probe, is_binding in models if is_binding]
 
+    def _failing(self, models: list[tuple[Probe, bool]]) -> list[tuple[Probe, bool]]:
+        """Each is lowered and run. Where one fails, the node to blame is a finding."""
+        target, failing, causes = read_target(self.target()), [], Counter[str]()
+        rows = [(probe, probes.lowered(probe, target), binds) for probe, binds in models]
+        self._survey.faults_of([row[1] for row in rows if row[1]], as_it_is=True)
+        accepted = sum(is_binding for _, lowered, is_binding in rows if lowered)
+        for probe, lowered, is_binding in rows:
+            self.remarks.pop(probe.model.graph.name, None)
+            if lowered is None:
+                continue
+            if fault := self._survey.fault(lowered, as_it_is=True):
+                self.remarks[probe.model.graph.name] = fault
+                failing.append((probe, is_binding))
+            kind = probe.model.graph.name[:12] + _cause(fault)
+            causes[kind] += bool(fault) and lowered.digest not in self._learned
+            if lowered.digest not in self._learned and causes[kind] <= _MOST_ALIKE:
+                self._learned.add(lowered.digest)
+                for operator, form in self._survey.verdicts(lowered):
+                    self.add(
+                        operator, Finding(form, _cause(fault), is_binding and bool(fault), True)
+                    )
+        wrong = sum(is_binding for _, is_binding in failing)
+        print(f"{len(models):,} models: {accepted:,} cases accepted, of which {wrong:,} fail.")
+        return failing
 
-_CONVERTING = ("Cast", "CastLike", "QuantizeLinear", "DequantizeLinear")
-
-
-def _as_call(builder: gw.GraphBuilder) -> None:
-    builder.replace_node(builder.nodes[0], builder.call_model(builder.copy(), builder.inputs))
-    builder.convert_opset(15)
-
-
-def _is_alike(new: Probe | None, old: Probe | None) -> bool:
-    return bool(new and old) and len(new.model.graph.node) >= len(old.model.graph.node)
-
-
-def _slots(probe: Probe, signature, variable: str) -> list[int]:
-    given = enumerate(probe.node.input)
-    return [slot for slot, name in given if name and signature.input(slot).variable == variable]
-
-
-def _types_in(probe: Probe, signature=None, variable: str = "") -> set[str]:
-    """Of its node's operands: all, or those of one type variable."""
-    return {
-        name.replace("object", "string")
-        for side, names in zip(("input", "output"), probe.dtypes, strict=True)
-        for slot, name in enumerate(names)
-        if name and (signature is None or getattr(signature, side)(slot).variable == variable)
-    }
-
-
-def _variants(good: list[Probe], signature, variable: str, dtype: gw.DataType) -> Iterator:
-    is_output = signature.op_type == "Cast" and variable == "T2"
-    fit = [probe for probe in good if is_output or _slots(probe, signature, variable)]
-    fit = [
-        probe for probe in fit if probe.node.output[0] and not probe.node.op_type.startswith("Seq")
-    ]
-    plainest = sorted(fit, key=lambda probe: len(probe.node.attribute))[:3]
-    for probe in fit[:: max(len(fit) - 1, 1)] + plainest:  # the first and the last too
-        # A runtime may have a type only where the operands that were alike stay alike.
-        types, together = _types_in(probe, signature, variable), set()
-        for other in {f.variable for f in signature.inputs if dtype in f.dtypes}:
-            if _types_in(probe, signature, other) == types and not is_output:
-                together.update(_slots(probe, signature, other))
-        for slots in (tuple(_slots(probe, signature, variable)), tuple(sorted(together))):
-            yield probes.retyped(probe, slots, dtype.numpy)
-
-
-def _forms(name: str, opset: int, good: list[Probe], bad: list[Probe]) -> dict:
-    """Leaves out each choice that no case runs with, if it is all that is new in one that fails."""
-    signature = signature_at("", name, opset)
-
-    def choices(probe: Probe) -> set[tuple[str, object]]:
-        settings = {key: spec.default for key, spec in signature.attributes.items()}
-        for attribute in probe.node.attribute:
-            value = onnx.helper.get_attribute_value(attribute)
-            settings[attribute.name] = value.decode() if isinstance(value, bytes) else value
-        found = {
-            (key, value)
-            for key, value in settings.items()
-            if key not in _NO_FLAGS and signature.attributes[key].default is not None
-            if isinstance(value, str)
-            or (type(value) is int and {value, signature.attributes[key].default} <= {0, 1})
+    def target(self) -> dict:
+        for name in self.findings.keys() - self._entries.keys():
+            self._entries[name] = self._entry(name)
+        entries = {name: entry for name, entry in self._entries.items() if entry is not None}
+        if self._is_judge:
+            for name, types in registered().items():
+                entries[name] = types | {
+                    k: v for k, v in entries.get(name, {}).items() if k == "never"
+                }
+        else:  # with none of its operators listed, a domain is taken whole
+            entries = {k: v for k, v in entries.items() if not k.startswith("ai.onnx.ml.")}
+        domains = sorted({name.rpartition(".")[0] for name in entries} - {""})
+        opsets = dict.fromkeys(domains, 1) | self.header["opset"]
+        return self.header | {
+            "opset": dict(sorted(opsets.items())),
+            "operators": dict(sorted(entries.items())),
         }
-        given = (signature.input(slot) for slot, each in enumerate(probe.node.input) if each)
-        return found | {(formal.name, None) for formal in given if formal.optional}
 
-    seen = set().union(*map(choices, good))
-    novel = [choices(probe) - seen for probe in bad]
-    guilty = set().union(*(new for new in novel if len(new) == 1))
-    innocent = seen.union(*novel) - guilty
-    forms = {key: sorted(v for k, v in innocent if k == key) for key, _ in sorted(guilty, key=str)}
-    # Where -1 means off, as for a window, the values of those that fail are too many to list.
-    for key in sorted(_switched_on(bad, signature) - _switched_on(good, signature)):
-        forms[key] = [-1]
-    return forms
+    def _entry(self, name: str) -> dict | None:
+        """None if it is not seen to run."""
+        findings = self.findings[name]
+        right = [each.form for each in findings[: self._alone[name]] if each.is_right]
+        right += [each.form for each in findings if each.is_right and each.is_binding]
+        if not self._tried.get(name):
+            return None
+        entry = {}
+        if calls := [each.call for each in self._tried.get(name, ()) if each.call]:
+            entry = _seen_operands(calls, right) | _seen_settings(calls, right, self._is_judge)
+        if until := self._last_opsets.get(name):
+            entry["until"] = until
+        rules = self._rules[name]
+        left = [each for each in findings if each.is_right or _is_within(each.form, entry)]
+        left = [e for e in left if not any(all(c.holds(e.form) for c in rule) for rule in rules)]
+        more, unexplained = rules_for(left, _LOSS / (5 if "." in name else 1), self._is_judge)
+        rules += more
+        self.remarks.pop(name, None)
+        if unexplained:
+            self.remarks[name] = f"{unexplained} failures have the form of a real model's node"
+        if () in rules:
+            return None
+        return entry | ({"never": [*map(_table, rules)]} if rules else {})
 
 
-def _switched_on(cases: list[Probe], signature) -> set[str]:
+def _is_plain(form: dict) -> bool:
+    types = {value for feature, value in form.items() if feature.endswith(".type")}
+    return types <= {"float32", "int64", "bool", ABSENT} and not {"empty", "6"} & {*form.values()}
+
+
+def _cause(fault: str) -> str:
+    """Alike for failures that differ in sizes and names alone."""
+    return re.sub(r'[^a-z]+|"[^"]*"', "", fault)[-60:]
+
+
+def _seen_operands(calls: list[variants.Call], right: list[dict]) -> dict:
+    """The types of each that ran. A later one of the same type variable needs no list."""
+    signatures = {call.operator.signature.since: call.operator.signature for call in calls}
+    entry, allowed, needed = {}, defaultdict(set), set()
+    for signature in signatures.values():
+        bound = set()
+        for formal in (*signature.inputs, *signature.outputs):
+            allowed[formal.name].update(t.label for t in formal.dtypes if t in _TYPES)
+            if formal.variable not in bound or not formal.variable:
+                needed.add(formal.name)
+            if not formal.optional:
+                bound.add(formal.variable)
+    for name, labels in allowed.items():
+        seen = {form.get(f"{name}.type", ABSENT) for form in right} - {ABSENT}
+        is_partial = not labels or signature.is_partial  # onnxruntime's own state no types
+        if name != "further" and (
+            not seen or (name in needed and (is_partial or not labels <= seen))
+        ):
+            entry[name] = [t.label for t in _TYPES if t.label in seen]
+    return entry
+
+
+def _seen_settings(calls: list[variants.Call], right: list[dict], is_judge: bool) -> dict:
+    """The words and flags that ran, and the attributes that ran only where left out."""
+    entry, choices, specs, formals = {}, defaultdict(set), {}, set()
+    for signature in sorted(
+        {id(s): s for s in (c.operator.signature for c in calls)}.values(), key=lambda s: s.since
+    ):
+        specs |= signature.attributes or {}
+        formals.update(formal.name for formal in (*signature.inputs, *signature.outputs))
+        for name, values in variants.enumerated(signature).items():
+            choices[name].update(values)
+    for name, spec in specs.items():
+        seen = {form[name] for form in right if name in form}
+        if name in formals or name == "activations" or (signature.is_partial and seen == {ABSENT}):
+            continue
+        if name in choices:
+            given = [
+                call.settings.get(name, call.operator.signature.attributes.get(name, spec).default)
+                for call in calls
+            ]
+            ran = {x.decode() if isinstance(x, bytes) else x for x in given} - {None}
+            ran |= {x for x in choices[name] if str(x) in seen}
+            if not choices[name] <= ran and not (is_judge and name != "layout"):
+                entry[name] = sorted(ran)
+        elif seen == {ABSENT} and not is_judge:
+            entry[name] = [] if spec.default is None else [spec.default]
+    return entry
+
+
+def _is_within(form: dict, entry: dict) -> bool:
+    """Whether the lists take it, so that a further rule is needed to refuse it."""
+    for name, listed in entry.items():
+        if name == "until":
+            is_taken = int(form["version"]) <= listed
+        elif f"{name}.type" in form:
+            is_taken = form[f"{name}.type"] in (ABSENT, *listed)
+        else:
+            words = {str(x) or "empty" for x in listed}
+            is_taken = form.get(name, ABSENT) in (ABSENT, "default", *words) or not all(
+                type(x) is str or x in (0, 1, 2) for x in listed
+            )
+        if not is_taken:
+            return False
+    return True
+
+
+def _table(rule: Rule) -> dict:
     return {
-        given.name
-        for case in cases
-        for given in case.node.attribute
-        if given.name not in _NO_FLAGS and signature.attributes[given.name].default == -1 != given.i
+        c.feature: {"not": sorted(c.values)} if c.is_negated else sorted(c.values) for c in rule
     }
 
 
+@cache
 def registered() -> dict[str, dict]:
     """The installed onnxruntime's kernels for operators that are not standard ones.
 
@@ -267,39 +275,31 @@ def registered() -> dict[str, dict]:
                 found[f"{domain}.{op_type}".lstrip(".")].update(types)
     for types in found.values():  # it computes float16 between Casts of its own
         types.update(["tensor(float16)"] * ("tensor(float)" in types))
-    spelt = {f"tensor({t.name[3:].lower()})": t.label for t in _COMMON + _RARE}
+    spelt = {f"tensor({t.name[3:].lower()})": t.label for t in _TYPES}
     return {name: {"types": [spelt[t] for t in spelt if t in found[name]]} for name in found}
 
 
-def derive(survey: Survey, kernels: dict[str, dict]) -> dict:
-    """`kernels` are entries that stand unless a run refutes them."""
-    target = survey.header()
-    top = target["opset"]["ai.onnx"][1]
-    static, symbolic = defaultdict(list), defaultdict(list)
-    for cases, is_symbolic in ((static, False), (symbolic, True)):
-        for probe in probes.operator_probes(is_symbolic):
-            cases[probe.operator].append(probe)
-    entries = {name: survey.operator(name, cases, top) for name, cases in sorted(static.items())}
-    entries |= {name: entry for name, entry in kernels.items() if name not in survey.left_out}
-    entries = {name: entry for name, entry in sorted(entries.items()) if entry is not None}
-    entries.pop("Constant", None)
-    needed: set[str] = set()
-    for name, entry in list(entries.items()):
-        if name in needed or not history("", name):
-            continue
-        cases = [case for case in static[name] + symbolic[name][:4] if case.is_plain]
-        cases = [*filter(None, (case.at(entry.get("until", top)) for case in cases))]
-        if (used := survey.lowering_gain(name, cases)) is not None:
-            needed |= used
-            target.setdefault("without", []).append(name)
-            del entries[name]
-    for domain in sorted({name.rpartition(".")[0] for name in entries} - {""}):
-        target["opset"].setdefault(domain, 1)
-    return target | {"operators": entries}
+def whole_models(is_judge: bool) -> Iterator[tuple[Probe, bool]]:
+    """With whether each must run."""
+    yield from ((probe, True) for probe in chain(probes.case_probes(), samples.precision_probes()))
+    seeds = range(0) if is_judge else RANDOM_SEEDS
+    yield from ((probe, False) for probe in target_runs.random_probes(seeds))
+
+
+def derive(survey: Survey, is_judge: bool) -> Derivation:
+    derivation = Derivation(survey, is_judge)
+    for name in samples.seeds():
+        derivation.try_operator(name)
+    for name in (*target_runs.trained.NAMES, *target_runs.OTHERS):
+        derivation.try_real_model(name)
+    derivation.try_models([*whole_models(is_judge)])
+    return derivation
 
 
 def as_toml(target: dict, description: str) -> str:
     def text(value: object) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[" + "".join(f"\n    {text(table)}," for table in value) + "\n]"
         if not isinstance(value, dict):
             return json.dumps(value)
         pairs = ", ".join(f"{key(name)} = {text(item)}" for name, item in value.items())
@@ -309,33 +309,26 @@ def as_toml(target: dict, description: str) -> str:
         return json.dumps(name) if "." in name else name
 
     lines = [f"# What {description} runs rightly, as found by tools/derive_targets.py."]
-    for name, value in target.items():
-        lines += ["# It runs these only in part, and more where they are written out."] * (
-            name == "without"
-        )
-        lines += [f"{name} = {text(value)}"] * (name != "operators")
+    lines += [f"{name} = {text(value)}" for name, value in target.items() if name != "operators"]
     lines += ["", "[operators]"]
     lines += [f"{key(name)} = {text(entry)}" for name, entry in target["operators"].items()]
     return "\n".join([*lines, ""])
 
 
 def write_target(name: str, specs: list[str]) -> None:
-    with ExitStack() as stack, tempfile.TemporaryDirectory() as folder:
-        runtimes = [stack.enter_context(Runtime(spec, timeout=20)) for spec in specs]
-        survey, description = Survey(runtimes, Path(folder)), runtimes[0].description
-        every = " and ".join(runtime.description for runtime in runtimes)
-        kept = Path.home() / ".cache" / "graphwright" / f"probes of {every}.json"
-        survey.faults = json.loads(kept.read_text("utf-8")) if kept.exists() else {}
-        try:
-            target = derive(survey, registered() if "onnxruntime" in specs else {})
-        finally:
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            kept.write_text(json.dumps(survey.faults), "utf-8")
-        (SHIPPED / f"{name}.toml").write_text(as_toml(target, description), "utf-8")
-    lines = [f"{name}: {len(target['operators'])} operators; {len(survey.left_out)} left out."]
-    if "-v" in sys.argv:
-        lines += [f"  {operator}: {why}" for operator, why in sorted(survey.left_out.items())]
-    print(*lines, sep="\n", flush=True)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        oracle, reference, *runtimes = (
+            stack.enter_context(Runtime(spec, timeout=30))
+            for spec in ("onnxruntime:unoptimized", "reference", *specs)
+        )
+        survey = stack.enter_context(Survey(runtimes, Sampler(oracle, reference, folder), folder))
+        derivation = derive(survey, "onnxruntime" in specs)
+        target = derivation.target()
+        (SHIPPED / f"{name}.toml").write_text(as_toml(target, runtimes[0].description), "utf-8")
+    print(f"{name}: {len(target['operators'])} operators, from {len(survey.faults):,} probes.")
+    for what, why in sorted(derivation.remarks.items()) if "-v" in sys.argv else ():
+        print(f"  {what}: {why}", flush=True)
 
 
 def main() -> None:

@@ -35,7 +35,7 @@ class Legalization(State):
 
         model, action = self._settled(), f"convert to opset {version}"
         change = partial(convert_model, model, version, progress)
-        return run_pass(model, action, change, check_of(self, verify, feeds, sizes))
+        return run_pass(model, action, change, check_of(self, verify, feeds, sizes), may_mend=True)
 
     def lower(
         self,
@@ -65,3 +65,14 @@ class Legalization(State):
         model, action = self._settled(), "lower the model"
         change = partial(targets.lower, model, names, described, progress)
         return run_pass(model, action, change, check_of(self, verify, feeds, sizes))
+
+    def check(self, target: TargetLike = "onnxruntime") -> list[str]:
+        """Says what keeps the model from loading or running rightly on a target, in lines of text.
+
+        The list is empty if nothing is known to. Nothing is run, and nothing is changed.
+        """
+        from graphwright._passes.lowering.report import grouped
+        from graphwright._passes.targets import read_target, shortfalls
+
+        lines, blockers = shortfalls(self._settled(), read_target(target))
+        return [*lines, *grouped(blockers)]

@@ -58,6 +58,7 @@ class Model(Noted):
         self.floating_domains: dict[str, None] = {}  # imported by first use, so free to rise
         self.ir_version = 0  # of the model that was opened
         self.hides_shapes = False  # of inner values, from a runtime that trips over them
+        self.is_for_onnxruntime = False  # it was last lowered to that, so it must keep loading
         self.source: Path | None = None  # the file that was opened
         self.data_files: list[Path] = []  # and its external data
         self.weight_files: frozenset[Path] = frozenset()  # the safetensors files that were opened

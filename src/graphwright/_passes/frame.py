@@ -14,6 +14,7 @@ from graphwright._inference.editing import require_editable
 from graphwright._ir import Model
 from graphwright._ir.copies import copy_model
 from graphwright._ir.interrupts import WholeSteps
+from graphwright._passes.loading import LoadGuard
 from graphwright._passes.report import PassReport
 
 if TYPE_CHECKING:
@@ -47,12 +48,14 @@ def run_pass(
     check: Check,
     *,
     has_own_judge: bool = False,
+    may_mend: bool = False,
     blame: Callable[[Model], GraphError | None] = lambda source: None,
 ) -> Report:
     """All or nothing. A result that differs is an error, and one that cannot be told a warning.
 
     A pass whose results are not to equal the source's `has_own_judge`, and fills in `comparison`.
     `blame` gets the source of a result that differs, and may give an error that says more.
+    If it `may_mend`, what it has made and onnxruntime lacks is written out.
     """
     require_editable(model, action)
     start, before = perf_counter(), count_operators(model)
@@ -62,7 +65,9 @@ def run_pass(
 
             runs.enter_context(trials())
         source = copy_model(model) if check.verify and not has_own_judge else None
+        guard = LoadGuard(model)
         report = change()
+        guard.check(action, report, may_mend)
         if source is not None:
             report.comparison = check.compare(source, model)
         if (found := report.comparison) is not None and not found:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,20 +15,41 @@ SHIPPED = Path(__file__).with_name("shipped")
 
 
 @cache
-def _kernels() -> dict[str, dict[str, Any]]:
-    """As they were derived. To check the file as a user's is checked would take every schema."""
-    entries = tomllib.loads((SHIPPED / "onnxruntime.toml").read_text("utf-8"))["operators"]
-    return {name: {} if entry is True else entry for name, entry in entries.items()}
+def _onnxruntime() -> tuple[int, dict[str, dict[str, Any]]]:
+    """Its last opset and its kernels. To check the file as a user's is would take every schema."""
+    data = tomllib.loads((SHIPPED / "onnxruntime.toml").read_text("utf-8"))
+    entries: dict[str, Any] = data["operators"]
+    kernels: dict[str, Any] = {name: {} if x is True else x for name, x in entries.items()}
+    return data["opset"]["ai.onnx"][1], kernels
 
 
 def has_operator(op_type: str, opset: int) -> bool:
-    return op_type in _kernels() and opset <= _kernels()[op_type].get("until", opset)
+    kernels = _onnxruntime()[1]
+    return op_type in kernels and opset <= kernels[op_type].get("until", opset)
 
 
 def has_kernel(signature: Signature, dtype: DataType, slot: int = 0) -> bool:
     """Whether the schema and onnxruntime both take that type there. It casts float16 by itself."""
-    formal, limits = signature.input(slot), _kernels().get(signature.op_type)
-    if limits is None or dtype not in formal.dtypes:
-        return False
-    alike = (f.name for f in signature.inputs if f.variable == formal.variable)
-    return all(dtype.label in limits[name] for name in alike if name in limits)
+    formal = signature.input(slot)
+    alike = {f.name: dtype.label for f in signature.inputs if f.variable == formal.variable}
+    return dtype in formal.dtypes and not missing_kernel(signature, 1, alike)
+
+
+def missing_kernel(signature: Signature, opset: int, types: Mapping[str, str]) -> str:
+    """Why a call of a standard operator does not load, given its operands' types by name."""
+    (newest, kernels), name = _onnxruntime(), signature.op_type
+    if opset > newest or not has_operator(name, opset):
+        return f"opset {opset}" if opset > newest else f"{name} at opset {opset}"
+    limits = kernels[name]
+    for operand, label in types.items():
+        if label not in limits.get(operand, [label]):
+            return f"{name} for {label} {operand}"
+    form = {f"{operand}.type": label for operand, label in types.items()}
+    form["version"] = str(signature.since)
+    for rule in limits.get("never", ()):
+        if form.keys() >= rule.keys() and all(
+            form[key] not in given["not"] if isinstance(given, dict) else form[key] in given
+            for key, given in rule.items()
+        ):
+            return f"{name} for {', '.join(dict.fromkeys(types.values()))} at opset {opset}"
+    return ""

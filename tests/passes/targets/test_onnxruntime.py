@@ -1,8 +1,7 @@
 """The shipped list of onnxruntime's kernels, against the installed one, which may have more."""
 
-from collections import defaultdict
 from contextlib import nullcontext
-from functools import cache
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -12,24 +11,15 @@ import graphwright as gw
 from graphwright._errors import Refusal
 from graphwright._passes.optimize.runtimes import require_kernel
 from graphwright._passes.targets import read_target, shortfalls
+from graphwright._runtime.drivers.onnxruntime import settings_for, start
 from graphwright._schemas import history, signature_at
 from graphwright._targets import has_kernel
 from testkit import models, probes
 from testkit.support import judge, open_text
-from tools.derive_targets import Survey, registered
+from tools.derive_targets import registered
 
 TARGET = read_target("onnxruntime")
 NEWEST = TARGET.opsets[""][-1]
-
-
-class InProcess(Survey):
-    def fault(self, probe):
-        if probe.digest not in self.faults:
-            try:
-                self.faults[probe.digest] = probe.mismatch(judge(probe.model, probe.fed).values())
-            except Exception as error:  # onnxruntime's have no common class
-                self.faults[probe.digest] = str(error)
-        return self.faults[probe.digest]
 
 
 def read_support(name, entry):
@@ -40,28 +30,18 @@ def read_support(name, entry):
     return target.operators[domain][op_type]
 
 
-@cache
-def cases_by_operator():
-    cases = defaultdict(list)
-    for probe in probes.operator_probes():
-        cases[probe.operator].append(probe)
-    return cases
-
-
-@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
-def test_every_listed_kernel_runs():
-    survey = InProcess([], None)
-    survey.try_rare_types(NEWEST)
-    for name, listed in TARGET.operators[""].items():
-        if not history("", name):
-            continue
-        opset = listed.until or NEWEST
-        entry = survey.operator(name, cases_by_operator()[name], opset)
-        assert entry is not None, survey.left_out[name]
-        found = read_support(name, entry)
-        assert (found.until or opset) >= opset, name
-        for operand, types in found.operands.items():
-            assert operand in listed.operands and listed.operands[operand] <= types, (name, operand)
+@pytest.mark.filterwarnings("ignore")
+def test_every_case_that_is_accepted_runs_rightly():
+    """Some of one node. `python -m benchmarks.targets --cases` has all, on every runtime."""
+    accepted = 0
+    for probe in islice(probes.case_probes(), 0, None, 3):
+        if probe.operator:
+            if (lowered := probes.lowered(probe, TARGET)) is None:
+                continue
+            run = start(lowered.model.SerializeToString(), settings_for(), ["CPUExecutionProvider"])
+            assert not probe.mismatch(run(probe.fed), probe.expected), probe.model.graph.name
+            accepted += 1
+    assert accepted > 700
 
 
 def test_every_listed_kernel_of_its_own_is_registered():

@@ -7,12 +7,13 @@ from graphwright._cli.commands.lower import TargetOption
 from graphwright._errors import GraphError, counted, printable
 
 if TYPE_CHECKING:
-    from graphwright._ir import Model
+    from graphwright import GraphBuilder
 
 
 @app.command()
 def check(model: ModelPath, target: TargetOption = None) -> None:
     """List every fault of a model, and what a target lacks. The exit status is 1 if any."""
+    from graphwright._builder.builder import builder_of
     from graphwright._serde.conformance import breaches
     from graphwright._serde.faults import find_faults, unchecked_operators
     from graphwright._serde.loading import about, read_file
@@ -34,24 +35,23 @@ def check(model: ModelPath, target: TargetOption = None) -> None:
         complain("warning", f"Not checked, for lack of a definition: {', '.join(unchecked)}.")
     nodes = sum(len(graph.nodes) for graph in reader.model.graphs())
     typer.echo(printable(f"{model}: no faults in {counted(nodes, 'node')}."))
+    builder = builder_of(reader.model)
     if target is not None:
-        _check_target(reader.model, target)
+        _check_target(builder, target)
+    elif not unchecked and (lines := builder.check()):
+        complain("warning", f"onnxruntime will not run it: {' '.join(' '.join(lines).split())}")
 
 
-def _check_target(model: "Model", given: str) -> None:
-    from graphwright._builder.builder import builder_of
-    from graphwright._passes.lowering.report import grouped
-    from graphwright._passes.targets import read_target, shortfalls
+def _check_target(builder: "GraphBuilder", given: str) -> None:
+    from graphwright._passes.targets import read_target
 
-    target = read_target(given)
-    lines, blockers = shortfalls(model, target)
-    if not lines and not blockers:
-        typer.echo(printable(f"It needs nothing that {target.name} lacks."))
+    if not (lines := builder.check(given)):
+        typer.echo(printable(f"It needs nothing that {read_target(given).name} lacks."))
         return
-    for line in [*lines, *grouped(blockers)]:
+    for line in lines:
         typer.echo(printable(line))
     try:
-        builder_of(model).lower(target=given)
+        builder.lower(target=given)
     except GraphError as error:
         typer.echo(f"`graphwright lower` would say:\n{error}")
     else:

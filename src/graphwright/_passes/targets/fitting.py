@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
+from graphwright._eager import TensorHolder
+from graphwright._eager.node import Node as NodeView
 from graphwright._errors import GraphError
+from graphwright._inference.operators import operator_of
 from graphwright._ir import Function, Model, Node
 from graphwright._ir.copies import copy_model
 from graphwright._passes.lowering import Goal, LoweringError, LoweringReport, lower_model
 from graphwright._passes.lowering.conversion import WithinGoal, inline
 from graphwright._passes.lowering.report import Blocker, blocker, counted
+from graphwright._passes.targets.forms import type_of
 from graphwright._passes.targets.narrowing import Narrower
 from graphwright._passes.targets.reading import exclusions, workarounds
 from graphwright._passes.targets.target import Exclusions, Target, nearest
@@ -20,6 +27,7 @@ from graphwright._schemas import history
 from graphwright._serde import Skeleton
 from graphwright._serde.ir_versions import follow_opsets, newest_opset
 
+_NEW_AXIS = ("OneHot", "ConcatFromSequence")  # it counts in the result
 _INT64 = "int64"  # among the names of operators
 
 
@@ -32,20 +40,31 @@ def lower(
         raise GraphError("There is nothing to lower: name a target, or operators to do without.")
     excluded = exclusions(names - {_INT64}, [_INT64, *_names_in(model)])
     action = f"lower to {target.name}" if target else f"do without {', '.join(sorted(names))}"
+    if target is not None:
+        model.journal.set(model, "is_for_onnxruntime", target.name == "onnxruntime")
     target = target or Target()
     narrower = Narrower(target, is_eager=_INT64 in names)
     originals, ir_version = nodes_in(model), model.ir_version
+    late: dict[Node, str] = {}
 
     def lacks(node: Node) -> str:
         objection = excluded.objection(node) or next(target.objections(node), "")
-        return objection or narrower.objection(node)
+        return objection or late.get(node) or narrower.objection(node)
 
     inlined = inline(model, _unwanted_functions(model, target, excluded), action)
-    goal = Goal(_opset_for(model, target), lacks, [narrower.narrow], progress)
-    report = lower_model(model, goal, action)
+    spellings = [partial(_respell, target, flag) for flag in (False, True)]
+    goal = Goal(_opset_for(model, target), lacks, [narrower.narrow, *spellings], progress)
+    report = _lower_at_any_opset(model, target, goal, action)
+    # A form depends on the node's neighbours, and on declared sizes, which a pass does not see.
+    calls = (node for node in nodes_in(model) if not model.function_of(node))
+    late.update((node, why) for node in calls for why in target.objections(node))
+    if late:
+        report.expanded += lower_model(model, replace(goal, opset=None), action).expanded
     rewritten = _work_around(model, target.rules, goal)
     _fit_imports(model, target, excluded)
-    _fit_ir_version(model, target, action)
+    _fit_ir_version(model, target)
+    if lines := [*_beyond_ir_version(model, target), *_beyond_interface(model, target)]:
+        raise LoweringError("\n  ".join([f"Cannot {action}. Nothing was changed.", *lines]))
     if not target.inner_shapes:
         model.journal.set(model, "hides_shapes", True)
     report.inlined += inlined
@@ -66,7 +85,7 @@ def lower(
 
 def shortfalls(model: Model, target: Target) -> tuple[list[str], list[Blocker]]:
     """What the target lacks of the model as a whole, and of its nodes."""
-    lines = [*_beyond_ir_version(model, target)]
+    lines = [*_beyond_ir_version(model, target), *_beyond_interface(model, target)]
     for domain, version in sorted(
         {pair for root in roots_in(model) for pair in root.opsets.items()}
     ):
@@ -117,6 +136,45 @@ def _opset_for(model: Model, target: Target) -> int | None:
     return nearest(min(wanted, newest_opset(target.ir_version), *limits), target.opsets[""])
 
 
+def _lower_at_any_opset(model: Model, target: Target, goal: Goal, action: str) -> LoweringReport:
+    """The operators in the way, or those that would replace them, may run at another."""
+    try:
+        return lower_model(model, goal, action)
+    except LoweringError as error:
+        if goal.opset is None or target.opsets is None:
+            raise
+        standard = target.operators.get("", {})
+        others = {support.until for support in standard.values() if support.until}
+        named = {word for each in error.blockers for word in (each.op_type, *each.reason.split())}
+        for op_type in named & standard.keys():
+            if any(c.feature == "version" for each in standard[op_type].never for c in each):
+                others.update(version.since for version in history("", op_type))
+        others &= {*target.opsets[""]} - {goal.opset}
+        for opset in sorted(others, key=lambda opset: (abs(opset - (goal.opset or 0)), opset)):
+            with suppress(LoweringError):
+                if opset <= newest_opset(target.ir_version):
+                    return lower_model(model, replace(goal, opset=opset), action)
+        raise
+
+
+def _respell(target: Target, is_explicit: bool, node: NodeView) -> list[TensorHolder] | None:
+    """A lowering: every default is stated or none, and `axis` counts from the front."""
+    if (support := target.support(node._node)) is None:
+        return None
+    limited = {*support.attributes, *(c.feature.split(".")[0] for r in support.never for c in r)}
+    given, x = node._node.attributes, next(iter(node.inputs), None)
+    settings = {
+        name: spec.default if is_explicit else None
+        for name, spec in (operator_of(node._node).signature.attributes or {}).items()
+        if name not in given or given[name] in ("", (), spec.default)
+    }
+    axis = node.attribute("axis") if "axis" in {*settings, *given} else None
+    if type(axis) is int and x is not None and x.rank and node.op_type not in _NEW_AXIS:
+        settings["axis"] = axis + x.rank * (axis < 0)
+    is_new = any(given.get(name) != settings[name] for name in limited & settings.keys())
+    return node.copy_with(None, **settings) if is_new and all(node._node.outputs) else None
+
+
 def _work_around(model: Model, rules: Sequence[Rule], goal: Goal) -> Counter[str]:
     if not rules:
         return Counter()
@@ -138,12 +196,16 @@ def _fit_imports(model: Model, target: Target, excluded: Exclusions) -> None:
                 model.journal.put(root.opsets, domain, nearest(version, versions))
 
 
-def _fit_ir_version(model: Model, target: Target, action: str) -> None:
+def _fit_ir_version(model: Model, target: Target) -> None:
     if (most := target.ir_version) is not None and model.ir_version > most:
         follow_opsets(model, may_fall=True)
         model.journal.set(model, "ir_version", min(model.ir_version, most))
-    if lines := [*_beyond_ir_version(model, target)]:
-        raise LoweringError("\n  ".join([f"Cannot {action}. Nothing was changed.", *lines]))
+
+
+def _beyond_interface(model: Model, target: Target) -> Iterator[str]:
+    for value in (*model.graph.inputs, *model.graph.outputs):
+        if target.interface is not None and (kind := type_of(value)) not in {"", *target.interface}:
+            yield f"{value.name!r} is {kind}, which {target.name} cannot take in or give out."
 
 
 def _beyond_ir_version(model: Model, target: Target) -> Iterator[str]:

@@ -16,7 +16,8 @@ from onnx import AttributeProto, defs
 from graphwright._errors import GraphError, did_you_mean
 from graphwright._ir import DataType, canonical_domain
 from graphwright._passes.optimize import find_rule
-from graphwright._passes.targets.target import Exclusions, Support, Target, Types
+from graphwright._passes.targets.forms import ASPECTS
+from graphwright._passes.targets.target import Condition, Exclusions, Support, Target, Types
 from graphwright._rewrite import Rule
 from graphwright._schemas import Signature, has_domain, history, runtime_signature
 from graphwright._schemas.onnxruntime import CALLS
@@ -26,7 +27,8 @@ from graphwright._targets import SHIPPED
 
 TargetLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
-_KEYS = "name ir_version opset types without functions inner_shapes rules operators".split()  # noqa: SIM905
+_KEYS = """name ir_version opset types without functions inner_shapes interface rules
+    operators""".split()  # noqa: SIM905
 _LARGEST_FILE = 1 << 20  # bytes
 # By NumPy's name, and by ONNX's.
 _TYPES = {name: t for t in DataType if t for name in (t.label, t.name[3:].lower())}
@@ -109,6 +111,7 @@ def _target(data: Mapping[str, Any], name: str) -> Target:
         _checked(data.get("functions", True), bool, "functions is true or false"),
         _checked(data.get("inner_shapes", True), bool, "inner_shapes is true or false"),
         tuple(find_rule(rule, workarounds()) for rule in rules),
+        _interface(data["interface"]) if "interface" in data else None,
     )
 
 
@@ -130,6 +133,11 @@ def _types(given: Any, where: str) -> Types:
             offer = did_you_mean(word[:80], _TYPES) or " They are named like float32 and int8."
             raise GraphError(f"{where}: there is no element type {word!r:.80}.{offer}")
     return frozenset(_TYPES[word.lower()] for word in given)
+
+
+def _interface(given: Any) -> frozenset[str]:
+    kinds = {"seq", "optional", "map"}.intersection(words := _words(given, "interface"))
+    return frozenset(kinds | {t.label for t in _types([*{*words} - kinds], "interface")})
 
 
 def _dotted(table: Mapping[str, Any], domains: Collection[str] | None) -> Iterator[tuple[str, Any]]:
@@ -225,7 +233,7 @@ def _support(name: str, entry: Any, versions: list[Signature]) -> Support:
     is_open = not versions or versions[-1].is_partial
     operands, attributes = {}, {}
     for key, given in entry.items():
-        if key in ("types", "until"):
+        if key in ("types", "until", "never"):
             continue
         if key in formals:
             operands[key] = _types(given, f"{name}.{key}")
@@ -233,12 +241,26 @@ def _support(name: str, entry: Any, versions: list[Signature]) -> Support:
             kind = _KINDS.get(specs[key].kind, type(None)) if key in specs else object
             attributes[key] = _choices(given, kind, f"{name}.{key}")
         else:
-            offer = did_you_mean(str(key)[:80], sorted({"types", "until", *formals, *specs}))
+            offer = did_you_mean(
+                str(key)[:80], sorted({"types", "until", "never", *formals, *specs})
+            )
             raise GraphError(f"{name} has no operand or attribute {key!r:.80}.{offer}")
     if (until := entry.get("until")) is not None and (type(until) is not int or until < 1):
         raise GraphError(f"{name}.until is an opset, not {until!r:.80}.")
     types = _types(entry["types"], name) if "types" in entry else None
-    return Support(types, operands, attributes, until)
+    tables = _checked(entry.get("never", []), list, f"{name}.never is a list of tables")
+    names = None if is_open else {"version", *formals, *specs}
+    never = tuple(tuple(_conditions(table, names, f"{name}.never")) for table in tables)
+    return Support(types, operands, attributes, until, never)
+
+
+def _conditions(table: Any, names: set[str] | None, where: str) -> Iterator[Condition]:
+    for feature, given in _dotted(_checked(table, dict, f"{where} holds tables"), None):
+        name, _, aspect = (plain := feature.removesuffix(".not")).partition(".")
+        is_named = names is None or name in names or name[:-1] in names  # the second of several
+        if not is_named or aspect not in ("", *ASPECTS):
+            raise GraphError(f"{where}: there is no feature {plain!r:.80}.")
+        yield Condition(plain, frozenset(_words(given, f"{where}.{plain}")), plain != feature)
 
 
 def _choices(given: Any, kind: type, where: str) -> tuple[Any, ...]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from graphwright._errors import Refusal
 from graphwright._inference.call import call_of
 from graphwright._inference.operators import operator_of
 from graphwright._ir import AttributeRef, DataType, Node, Value
+from graphwright._passes.targets.forms import Form, form_of
 from graphwright._rewrite import Rule
 from graphwright._schemas import MICROSOFT, Formal, Signature, signature_at
 
@@ -17,6 +18,17 @@ Types: TypeAlias = frozenset[DataType]
 
 # Without these no value could leave a type that the target lacks, or tell its sizes.
 _ANY_TYPE = frozenset(["Cast", "Shape"])
+
+
+class Condition(NamedTuple):
+    """On one feature of a node's form. It does not hold where that is not known."""
+
+    feature: str
+    values: frozenset[str]
+    is_negated: bool = False
+
+    def holds(self, form: Form) -> bool:
+        return self.feature in form and (form[self.feature] in self.values) != self.is_negated
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,7 @@ class Support:
     operands: Mapping[str, Types] = field(default_factory=dict)  # none: it must be left out
     attributes: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     until: int | None = None  # the last opset at which it runs
+    never: tuple[tuple[Condition, ...], ...] = ()  # it fails where all of any one hold
 
 
 _UNLIMITED = Support()
@@ -60,6 +73,7 @@ class Target:
     functions: bool = True
     inner_shapes: bool = True
     rules: tuple[Rule, ...] = ()
+    interface: frozenset[str] | None = None  # the types of a model's inputs and outputs
 
     def support(self, node: Node) -> Support | None:
         if self.opsets is not None and node.domain not in self.opsets:
@@ -101,6 +115,12 @@ class Target:
         if node not in node.graph.faults:
             yield from self._of_operands(node)
             yield from self._of_attributes(node, support)
+            form = form_of(node) if support.never else {}
+            for conditions in support.never:
+                if all(each.holds(form) for each in conditions):
+                    where = " and ".join(f"{c.feature} is {form[c.feature]}" for c in conditions)
+                    yield f"{self.name} fails on it where {where}"
+                    break
 
     def _of_operands(self, node: Node) -> Iterator[str]:
         assert node.graph is not None
