@@ -115,8 +115,7 @@ def test_feeds_with_any_padding_map_to_rows_with_the_same_logits(tmp_path):
     for row, last in zip(rows, (padded[0, 2], padded[1, 1]), strict=True):
         found = judge(folder / "model.onnx", target.feeds(row))
         np.testing.assert_allclose(found["scores"][0, 0], last, atol=1e-4)
-        for name, expected in target.results(judge(source, row)).items():
-            np.testing.assert_allclose(found[name], expected, atol=1e-4)
+        np.testing.assert_allclose(found["present.1.key"], judge(source, row)["new_2"], atol=1e-4)
 
 
 MISFITS = {

@@ -73,17 +73,9 @@ class Genai:
         tokens, past = row[decoder.tokens], row[decoder.layers[0].pasts[0]]
         dtype = row[decoder.positions or decoder.tokens].dtype
         mask = np.ones((1, past.shape[2] + tokens.shape[1]), dtype)
-        offered = {MASK: mask} | self._renamed(row)
+        names = decoder.cache_names()
+        offered = {MASK: mask} | {names.get(name, name): array for name, array in row.items()}
         return {name: offered[name] for name in self._inputs}
-
-    def results(self, results: Feeds) -> Results:
-        """What the adapted model is to give, from what the source gives for one of `rows`."""
-        logits = self._decoder.logits
-        return self._renamed(results) | {logits: results[logits][:, -1:]}
-
-    def _renamed(self, arrays: Feeds) -> Results:
-        names = self._decoder.cache_names()
-        return {names.get(name, name): array for name, array in arrays.items()}
 
     def write(self, folder: Path) -> None:
         """All but model.onnx."""
