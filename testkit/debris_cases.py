@@ -83,10 +83,10 @@ def one_step(x):
     return op.Reshape(op.Attention(q, q, q), [0, 1, 4])
 
 
-def projected(x, biased=(0, 2), last=op.Identity):
+def projected(x, past, biased=(0, 2), last=op.Identity):
     parts = [x @ (weights(4, 4) / (2 + i)) for i in range(3)]
     q, k, v = (y + weights(4) * (i + 1) if i in biased else y for i, y in enumerate(parts))
-    return op.Attention(q, k, last(v), q_num_heads=2, kv_num_heads=2)
+    return op.Attention(q, k, last(v), None, past, past, q_num_heads=2, kv_num_heads=2, outputs=3)
 
 
 def gated(x, up=None):
@@ -95,6 +95,7 @@ def gated(x, up=None):
 
 MASK, SQUARE, CACHED = [["b", "s"]], [["s", "s"]], [["b", "total"], ["b", "s"]]
 TOKENS, IMAGE = [["b", "s", 4]], [["b", 2, "h", "w"]]
+STEP = [*TOKENS, ["b", 2, "past", 2]]
 W, SCALE = weights(4, 3), weights(3) + 3
 
 # rule, input shapes, the block, the operators that are left, the near miss
@@ -126,7 +127,7 @@ CASES = [
     ("pack_attention_heads", TOKENS, stacked, "MatMul Split Attention", lambda x: stacked(x, (2, 0, 4, 1, 3))),
     ("pack_attention_heads", [["b", 1, 4]], one_step, "Attention", lambda x: op.Attention(*[split_heads(x)] * 3)),
     ("select_early", TOKENS, lambda x: (x @ W)[:, -1], "Gather MatMul", lambda x: ((y := x @ W)[:, -1], y)),
-    ("join_projections", TOKENS, projected, "MatMul Add Split Attention", lambda x: projected(x, last=lambda v: v @ weights(4, 4))),
-    ("join_projections", TOKENS, lambda x: projected(x, ()), "MatMul Split Attention", lambda x: (projected(x), x @ W)),
+    ("join_projections", STEP, projected, "MatMul Add Split Attention", lambda x, past: projected(x, past, last=lambda v: v @ weights(4, 4))),
+    ("join_projections", STEP, lambda x, past: projected(x, past, ()), "MatMul Split Attention", lambda x, past: projected(x, None)[0]),
     ("join_gate_and_up", TOKENS, gated, "MatMul Split Relu Mul", lambda x: gated(x, op.Sin(x[0, 0, :, None]))),
 ]  # fmt: skip

@@ -87,7 +87,7 @@ def ship(
     def speed_up() -> ShipReport:
         nonlocal front
         _optimize(builder, report, stage(0))
-        front = Genai(result, folder) if name == _GENAI else front
+        front = Genai(result, folder, to) if name == _GENAI else front
         front = TransformersJs(result, folder, to) if name == _JS else front
         if name in ("onnxruntime", _JS):
             _skip_padding(builder, report)

@@ -5,8 +5,8 @@ import pytest
 
 import graphwright as gw
 from graphwright._ir.derived import DerivedTensor
-from testkit.debris_cases import TOKENS, projected
-from testkit.rewriting import build, optimized
+from testkit.debris_cases import STEP, projected
+from testkit.rewriting import build, optimized, weights
 from testkit.support import judge
 from testkit.tiny_decoder import build as tiny_decoder
 
@@ -25,27 +25,28 @@ def test_a_batch_that_is_padded_on_the_left_keeps_every_result_after_a_past():
 
 
 def test_joined_weights_are_not_held_and_can_be_saved_over_their_source(tmp_path):
-    build(TOKENS, projected).save(file := tmp_path / "model.onnx")
-    feeds = {"input_0": np.random.default_rng(0).normal(size=(2, 3, 4)).astype(np.float32)}
-    (expected,) = judge(file, feeds).values()
+    build(STEP, projected).save(file := tmp_path / "model.onnx")
+    feeds = {"input_0": weights(2, 3, 4), "input_1": weights(2, 2, 5, 2)}
+    expected, *_ = judge(file, feeds).values()
     (builder := gw.load(file)).optimize(target="onnxruntime")
     matrices = [tensor for tensor in builder._graph.initializers.values() if tensor.shape[1:]]
     assert list(map(type, matrices)) == [DerivedTensor]
     builder.save(file)
-    np.testing.assert_allclose(*judge(file, feeds).values(), expected, atol=1e-5)
+    found, *_ = judge(file, feeds).values()
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_a_product_that_is_read_beside_its_bias_keeps_its_own_value():
-    def block(x):
-        y = projected(x)
-        return y, y.producer.inputs[0].producer.inputs[0]
+    def block(x, past):
+        y, *presents = projected(x, past)
+        return y, *presents, y.producer.inputs[0].producer.inputs[0]
 
-    report, _ = optimized(build(TOKENS, block), "bs", target="onnxruntime")
+    report, _ = optimized(build(STEP, block), "bs", target="onnxruntime")
     assert (report.after["MatMul"], report.after["Add"]) == (1, 2)
 
 
 def test_only_a_target_joins_products_and_an_unknown_one_is_refused():
-    builder = build(TOKENS, projected)
+    builder = build(STEP, projected)
     assert builder.optimize().after["MatMul"] == 3
     assert builder.optimize(target="onnxruntime", exclude="join_projections").after["MatMul"] == 3
     with pytest.raises(gw.GraphError, match="is 'onnxruntime', not 'tract'"):

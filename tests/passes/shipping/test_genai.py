@@ -166,3 +166,9 @@ def test_the_folder_has_the_tokenizer_and_the_checkpoint_s_tokens(tmp_path):
     assert files == {"model.onnx", "genai_config.json", "tokenizer.json", "tokenizer_config.json"}
     model = json.loads((folder / "genai_config.json").read_text())["model"]
     assert [model[f"{kind}_token_id"] for kind in ("bos", "eos", "pad")] == [1, [4, 2], 4]
+
+
+def test_half_floats_are_refused_before_they_are_tried(tmp_path):
+    options = {"target": "onnxruntime-genai", "checkpoint": write_checkpoint(tmp_path / "c")}
+    with pytest.raises(gw.GraphError, match="float16 would put Casts around"):
+        gw.ship(build(), tmp_path / "out", to="float16", **options)

@@ -23,8 +23,14 @@ _TOKENIZER = ("tokenizer*", "vocab.*", "merges.txt", "*_tokens*.json", "chat_tem
 class Genai:
     """For a model that is optimized at opset 23 or later. Raises if that does not fit."""
 
-    def __init__(self, model: Model, checkpoint: Path | None) -> None:
+    def __init__(self, model: Model, checkpoint: Path | None, to: str | None = None) -> None:
         self._decoder = decoder = find_decoder(model)
+        is_float32 = model.graph.values[decoder.layers[0].pasts[0]].dtype is DataType.DT_FLOAT
+        if to is not None and not (is_float32 and to in ("int8", "int4")):
+            raise GraphError(
+                f"{to} would put Casts around this model's cache, which could then not be shared.",
+                hint="for onnxruntime-genai, a float32 export goes to int8 or int4.",
+            )
         if checkpoint is None or not (checkpoint / "tokenizer.json").is_file():
             raise GraphError(
                 "onnxruntime-genai needs a checkpoint with config.json and tokenizer.json.",

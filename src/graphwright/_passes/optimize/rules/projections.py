@@ -20,7 +20,7 @@ from graphwright._rewrite.rule import rewrite
 
 @rewrite(p.MatMul("x", p.const("w")), since=23, default=False)
 def join_projections(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
-    """An Attention's queries, keys and values come from one product."""
+    """The queries, keys and values of an Attention with a cache come from one product."""
     products = _siblings(root, 3)
     return _joined(x, products) if products and all(map(_feeds_attention, products)) else None
 
@@ -54,11 +54,14 @@ def _dense(value: Value | None, rank: int) -> Tensor | None:
 
 
 def _feeds_attention(product: _ir.Node) -> bool:
+    """One with a past: joining gains on single tokens, and nothing on an encoder's long rows."""
+
     def onward(node: _ir.Node) -> list[_ir.Node]:
         is_end = node.op_type == "Shape" or has_trait(node, Trait.CONTRACTION)
         return [] if is_end else [user for value in node.outputs if value for user in value.users]
 
-    return any(_is(node, "Attention") for node in reachable(product.output.users, onward))
+    reached = reachable(product.output.users, onward)
+    return any(_is(node, "Attention") and node.input(4) for node in reached)
 
 
 def _bias(product: _ir.Node) -> tuple[Value, Tensor] | None:
