@@ -172,3 +172,14 @@ def test_half_floats_are_refused_before_they_are_tried(tmp_path):
     options = {"target": "onnxruntime-genai", "checkpoint": write_checkpoint(tmp_path / "c")}
     with pytest.raises(gw.GraphError, match="float16 would put Casts around"):
         gw.ship(build(), tmp_path / "out", to="float16", **options)
+
+
+def test_the_mask_s_width_is_no_row_s_length(tmp_path):
+    """In a padded batch it counts the padding too."""
+
+    def head(logits):
+        mask = logits.get_owner_builder().inputs[1]
+        return logits * op.Cast(op.Shape(mask, start=1), to=np.float32)
+
+    with pytest.raises(gw.GraphError, match="needs the length of the past"):
+        shipped(build(head=head), tmp_path)

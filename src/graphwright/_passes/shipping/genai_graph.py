@@ -24,7 +24,7 @@ from graphwright._passes.shipping.genai_probes import Probes
 from graphwright._schemas import MICROSOFT
 
 MASK = "attention_mask"  # for a model that has none
-_CAPACITY = "cache_capacity"
+_CAPACITY, _WIDTH = _LENGTHS = "cache_capacity", "padded_length"
 _SWAP = [0, 2, 1, 3]
 _COVERED = {"scale", "softcap", "is_causal", "softmax_precision", "q_num_heads", "kv_num_heads"}
 
@@ -85,7 +85,7 @@ class _Writer:
         self._tables: dict[int, list[Value]] = {}
         batch, model = self._tokens.dims[0], graph.model
         like = graph.values[decoder.mask or decoder.positions or decoder.tokens]
-        type_ = TensorType(like.dtype, (batch, interface.read_size(model, "valid_length")))
+        type_ = TensorType(like.dtype, (batch, interface.read_size(model, _WIDTH)))
         mask = like if decoder.mask else graph.add_input(Value(MASK, type_))
         interface.set_input_type(mask, type_)
         for past in (graph.values[name] for layer in decoder.layers for name in layer.pasts):
@@ -178,16 +178,17 @@ def _token_slots(node: Node) -> list[int]:
 
 
 def _refuse_other_readers(graph: Graph, cache: list[Value]) -> None:
-    """A buffer holds more than the past, and its length is no longer the past's."""
+    """A buffer holds more than a row's past, and a batch's mask is wider than that too."""
     for value in cache:
         for user in value.users:
             if user.op_type not in ("Shape", "GroupQueryAttention"):
                 raise Refusal(f"the {user.label} reads the cache, which only attention may")
     for value in graph.values.values():
         sizes = [size for size in value.content or () if isinstance(size, Dim)]
-        if any(symbol.name == _CAPACITY for size in sizes for symbol in symbols_of(size)):
+        if any(symbol.name in _LENGTHS for size in sizes for symbol in symbols_of(size)):
             for user in value.users:
-                if not all(made and made.content for made in user.outputs):
+                is_size = all(made and made.content for made in user.outputs)
+                if not is_size and user.op_type != "GroupQueryAttention":
                     raise Refusal(
                         f"the {user.label} needs the length of the past, which a shared buffer "
                         "does not tell; export the model with position_ids as an input"
