@@ -53,7 +53,8 @@ def is_rounding(model, feeds, slot, found, expected):
         return True  # a size hangs on a comparison of equal numbers
     if (found.dtype, found.shape) != (expected.dtype, expected.shape):
         return False
-    gaps = np.abs(np.array(others, float) - expected.astype(float))
+    with np.errstate(invalid="ignore"):  # between infinities
+        gaps = np.abs(np.array(others, float) - expected.astype(float))
     if expected.dtype.kind != "f":
         return bool(gaps.any()) and np.abs(found.astype(float) - expected).max() <= 4 * gaps.max()
     steady = (np.isfinite(np.array(others, float)) == np.isfinite(expected)).all(0)
