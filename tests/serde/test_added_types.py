@@ -11,7 +11,7 @@ from graphwright import op
 from graphwright._runtime.trials import is_random
 from graphwright._verify.difference import Tolerance, difference
 from testkit.described_calls import node_cases
-from testkit.support import parse
+from testkit.support import judge, parse
 
 ROUNDING = Tolerance(1e-5, 1e-6)
 
@@ -109,3 +109,21 @@ def test_a_pad_with_int32_axes_still_loads():
             r = ai.onnx.ml.Normalizer<norm="MAX">(x) y = Pad(r, p, , a) }""")
     for each in (model, gw.GraphBuilder(model).to_onnx()):
         assert as_deployed(each, {"x": -ROWS[1]})[0].tolist() == [0, 0.75, 1]
+
+
+def test_a_concat_with_a_misfit_empty_operand_still_loads():
+    model = parse("""g (float[n,2] x) => (float[a,b] y) <int64[2] s = {2, 0}> {
+        t = Abs(s) all, none = Split(x, t) y = Concat<axis=1>(none, all) }""")
+    with pytest.warns(gw.GraphWarning, match="equal sizes"):
+        saved = gw.GraphBuilder(model).to_onnx()
+    for each in (model, saved):
+        np.testing.assert_array_equal(judge(each, {"x": ROWS})["y"][:, :2], ROWS)
+
+
+def test_optimizing_exposes_no_transpose_to_the_product_with_a_vector():
+    b = gw.GraphBuilder(
+        parse("""g (float[2,2] x, float[2] v) => (float[2] y) {
+        t = Transpose(x) n = Neg(t) o = Neg(n) y = MatMul(o, v) }""")
+    )
+    b.optimize()
+    assert as_deployed(b.to_onnx(), {"x": ROWS, "v": ROWS[0]})[0].tolist() == [33, 20]

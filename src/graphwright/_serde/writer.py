@@ -16,7 +16,7 @@ from onnx import (
 )
 
 from graphwright import __version__
-from graphwright._errors import GraphError
+from graphwright._errors import GraphError, ShapeError
 from graphwright._inference.merging import shapeless
 from graphwright._ir import (
     Function,
@@ -69,8 +69,10 @@ class Writer:
         self, model: Model, annotations: Annotations | None = None, all_types: bool = True
     ) -> None:
         self._unsized = upset_by_shapes(model)
-        is_doomed = any(graph.is_doomed for graph in model.graphs())
-        self._hides_shapes = model.hides_shapes or is_doomed or bool(self._unsized)
+        # A runtime may run a faulty node, but does not load it once it sees the conflict.
+        is_faulty = any(isinstance(fault, ShapeError) for fault in model.graph.faults.values())
+        is_faulty |= any(graph.is_doomed for graph in model.graphs())
+        self._hides_shapes = model.hides_shapes or is_faulty or bool(self._unsized)
         # Otherwise only those of values that have notes or annotations.
         self._all_types = all_types and not self._hides_shapes
         self._model = model

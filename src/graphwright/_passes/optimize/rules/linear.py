@@ -197,3 +197,12 @@ def transpose_into_gemm(
     inputs, flag = root.inputs, "transB" if a is None else "transA"
     inputs[a is None] = b if a is None else a
     return rebuilt(root, inputs, **{flag: int(not root.attribute(flag))})
+
+
+@rewrite(p.MatMul(p.Transpose("a").named("turn").shared(), "v"))
+def multiply_vector_first(a: TensorHolder, v: TensorHolder, turn: Node) -> TensorHolder | None:
+    """`a.T @ v` is `v @ a`. onnxruntime's own fusion of the two nodes forgets to transpose."""
+    if a.shape is None or v.shape is None or len(v.shape) != 1 or (rank := len(a.shape)) < 2:
+        return None
+    order = turn.attribute("perm") or tuple(reversed(range(rank)))
+    return op.MatMul(v, a) if order == (*range(rank - 2), rank - 1, rank - 2) else None
