@@ -23,6 +23,8 @@ from testkit import held_out
 WIDTHS = {"distilbert_ts": 768, "minilm": 384}
 BATCHES = {"6 padded rows": ((96, 12, 20, 31, 17, 44), 2.0), "1 row of 128": ((128,), 1.1)}
 MOST_ERROR = 0.3
+# Logits near 0 have large relative errors, so the default tolerance keeps DistilBERT in floats.
+CASES = ("minilm", "distilbert_ts", "distilbert_ts --tolerance inf")
 
 
 def batch(name, lengths, first):
@@ -57,19 +59,20 @@ def theirs(source, target, width):
     quantize_dynamic(fused, target, per_channel=True, reduce_range=True, extra_options=options)
 
 
-def ours(source, target, name):
+def ours(source, target, name, options):
     (feeds := target.parent / "feeds").mkdir(exist_ok=True)
     for number in range(6):
         np.savez(feeds / f"{number}.npz", **batch(name, (40, 12, 25, 18), 2 * number))
-    command = ["ship", source, "-o", target, "--to", "int8", "--feed", feeds]
+    command = ["ship", source, "-o", target, "--to", "int8", "--feed", feeds, *options]
     subprocess.run([sys.executable, "-m", "graphwright", *command], check=True, stdout=sys.stderr)
 
 
-def rows_of(name, folder, repeats):
+def rows_of(case, folder, repeats):
+    name, *options = case.split()
     files = {"float32": source_of(name, folder)}
     files |= {tool: folder / f"{tool}.onnx" for tool in ("theirs", "ours")}
     theirs(files["float32"], files["theirs"], WIDTHS[name])
-    ours(files["float32"], files["ours"], name)
+    ours(files["float32"], files["ours"], name, options)
     runs = {tool: partial(session(file).run, None) for tool, file in files.items()}
     for label, (lengths, least) in BATCHES.items():
         sets = [batch(name, lengths, 1000 + 6 * number) for number in range(12)]
@@ -78,21 +81,21 @@ def rows_of(name, folder, repeats):
         errors = [np.linalg.norm(x - exact) / np.linalg.norm(exact) for x in results.values()]
         times = best_seconds({tool: partial(run, sets[0]) for tool, run in runs.items()}, repeats)
         speed, error = times["theirs"] / times["ours"], errors[1] / errors[0]
-        cells = [name, label, *(f"{seconds * 1e3:.1f}" for seconds in times.values())]
+        cells = [case, label, *(f"{seconds * 1e3:.1f}" for seconds in times.values())]
         cells += [f"{speed:.2f}", *(f"{x:.2g}" for x in (*errors, error))]
         yield cells, speed >= least and error <= MOST_ERROR
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", nargs="+", default=WIDTHS, choices=WIDTHS)
+    parser.add_argument("--cases", nargs="+", default=CASES, choices=CASES)
     parser.add_argument("--repeats", type=int, default=15)
     options, missed = parser.parse_args(), []
     print("| Model | Batch | float32, ms | Theirs | Ours | Times as fast ", end="")
     print("| Their error | Ours | Ratio |\n" + "|---" * 9 + "|")
-    for name in options.models:
+    for case in options.cases:
         with tempfile.TemporaryDirectory() as folder:
-            for cells, is_met in rows_of(name, Path(folder), options.repeats):
+            for cells, is_met in rows_of(case, Path(folder), options.repeats):
                 print(f"| {' | '.join(cells)} |", flush=True)
                 missed += [", ".join(cells[:2])] * (not is_met)
     if missed:
