@@ -408,7 +408,7 @@ def as_of_old(call, opset):
             ours["p"] = float(given.get("p", 2))
         case "Pad", 1:
             ours["paddings"] = given[lost.discard("pads") or "pads"]
-        case "PRelu", _ if (slope := call.operands[1]).size > 1:
+        case "PRelu", _ if (slope := call.operands[1]).size != 1:
             if slope.shape != (*x.shape[1:2], *[1] * (x.ndim - 2)):
                 return None
             old = old.with_operands({1: slope.ravel()})

@@ -6,11 +6,11 @@ import onnx
 
 from graphwright._inference.descriptions import Role, Trait
 from testkit.boundary_calls import is_float
-from testkit.node_runs import is_half, run_exactly, widened
+from testkit.node_runs import is_half, is_native, run_exactly, widened
 
 # Their kernels crash on an empty operand, or leave their results unwritten.
 NOT_FOR_EMPTY = """BatchNormalization GRU GlobalLpPool InstanceNormalization LSTM LinearAttention
-    QLinearAveragePool QLinearConv QLinearMatMul RNN""".split()  # noqa: SIM905
+    QLinearAveragePool QLinearConv QLinearMatMul RNN RoiAlign""".split()  # noqa: SIM905
 WEIGHTED = ("AveragePool", "DFT", "GridSample", "Resize", "STFT")  # as exact as their operand is
 
 
@@ -28,7 +28,7 @@ def has_no_answer(call):
     """Where the kernel crashes, or is at odds with the specification, or that leaves it open."""
     tensors, setting = call.tensors, call.attributes.get
     x, is_empty = tensors.get(0), any(not each.size for each in tensors.values())
-    is_own_product = call.domain and call.has(Trait.CONTRACTION)
+    is_own_product = call.domain and (call.has(Trait.CONTRACTION) or "Rotary" in call.op_type)
     if is_empty and (call.op_type in NOT_FOR_EMPTY or is_own_product):
         return True
     match call.op_type:
@@ -40,19 +40,28 @@ def has_no_answer(call):
             return not ((x >= 0) & (x <= 1)).all()
         case "Celu":
             return setting("alpha") == 0
-        case "Clip":
-            return any(np.isnan(bound) for slot, bound in tensors.items() if slot)
+        case "Clip":  # only a kernel of its own type has that type's range for a missing bound
+            is_cast = x.dtype == np.float16 or (x.dtype == np.float64 and call.opset < 12)
+            has_infinity = any(np.isinf(each).any() for each in tensors.values())
+            has_nan = any(np.isnan(bound) for slot, bound in tensors.items() if slot)
+            return has_nan or (is_cast and has_infinity and len(tensors) < 3)
         case "Col2Im" | "ReduceMean":  # only the reference has these, and it wraps round
             kinds = "iu" if call.op_type == "Col2Im" else "u"
             return x.dtype.kind in kinds and largest(x) * x.size >= 2**31
         case "DequantizeLinear" if x.itemsize > 2 or is_float(x.dtype):  # its zero point must be 0
             return 2 in tensors and largest(tensors[2]) != 0
+        case "Div" if x.dtype.kind == "i":  # which traps
+            return ((x == np.iinfo(x.dtype).min) & (tensors[1] == -1)).any()
         case "Einsum":  # the MatMul that replaces it fails on empty unsigned integers
             return is_empty and x.dtype.kind == "u"
         case "GroupNormalization":  # onnx's body is its kernel, and rounds to that type
             return setting("stash_type") in (10, 16)
         case "LRN":  # its running sum of squares cancels
             return largest(x) > 20 or setting("bias", 1) <= 0 or setting("alpha", 0) < 0
+        case "LinearAttention":  # its state overflows, in one place or another
+            return any(largest(each) > 20 for each in tensors.values())
+        case "Pad" if not is_native(x.dtype):  # the reference pads what is cropped to nothing
+            return 1 in tensors and (tensors[1] < 0).any()
         case "MeanVarianceNormalization":  # the kernel leaves out epsilon
             return x.size and widened(x).std(tuple(setting("axes", (0, 2, 3)))).min() < 1e-2
         case "QLinearAveragePool":
@@ -63,10 +72,14 @@ def has_no_answer(call):
             is_mixed = x.dtype != tensors[1].dtype and (is_half(x) or is_half(tensors[1]))
             is_vast = not (largest(x) < 2**30 * tensors[1].astype(np.float64)).all()
             return setting("precision", 0) > 1 or (is_empty and x.ndim > 1) or is_mixed or is_vast
-        case "ReduceLogSumExp":  # its kernel passes over an infinity
-            return (x == np.inf).any()
+        case "Range":
+            return not all(map(np.isfinite, tensors.values()))
+        case "ReduceLogSumExp":  # its kernel passes over an infinity, and halves have none
+            return (x == np.inf).any() or (is_half(x) and largest(x) > 700)
         case "Resize" | "Upsample" if call.opset < 11 and 1 in tensors:
             return tensors[1].shape != (x.ndim,)
+        case "Shrink":  # its kernel takes doubles through float32
+            return largest(x) > np.finfo(np.float32).max
         case "TopK":
             return setting("sorted") == 0 or (1 in tensors and not tensors[1].all())
     return False
@@ -74,11 +87,15 @@ def has_no_answer(call):
 
 def is_open_attention(call):
     tensors, setting = call.tensors, call.attributes.get
+    is_vast = tensors[0].dtype == np.float16 and largest(tensors[0]) * largest(tensors[1]) > 2e3
+    is_beyond_kernel = is_vast or (4 in tensors and not any(call.outputs[1:3]))
     has_more = len(tensors) > 4 or call.attributes.keys() - {"scale", "softcap"}
     return (
         (3 in tensors and tensors[3].dtype.kind in "iu" and has_more)  # -inf as an integer
         or setting("softmax_precision") in (10, 16)  # the reference rounds to it, and no kernel
         or setting("scale", 1) <= 0
+        or (6 in tensors and largest(tensors[6]) > tensors[1].shape[-2])
+        or (call.opset > 24 and is_beyond_kernel)  # from then on onnxruntime runs onnx's body
         or sum(call.outputs[1:3]) == 1
         or not tensors[0].shape[1]
     )

@@ -30,7 +30,7 @@ _NEWEST = {
 PLAIN = """Abs Add Bernoulli Cast Ceil Concat ConstantOfShape Cos DequantizeLinear Div Equal Exp
     Expand Floor Gather Greater GreaterOrEqual Identity Less LessOrEqual Log MatMul Max Min Mul Neg
     Range Reciprocal Relu Sin Sqrt Sub Tanh Tile Transpose Where""".split()  # noqa: SIM905
-_LACKS = re.compile("NOT_IMPLEMENTED|type is not supported|softmax_precision")
+_LACKS = re.compile("NOT_IMPLEMENTED|type is not supported")
 
 
 class NoOracle(Exception):

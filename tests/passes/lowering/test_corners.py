@@ -1,6 +1,7 @@
 """The right values in corners that expansions once missed."""
 
 # ruff: noqa: E501  (a case to a line)
+import ml_dtypes
 import numpy as np
 import onnx
 import pytest
@@ -30,7 +31,9 @@ def without_it(text, opset=20):
         ("float[n] x | y = ReduceLogSumExp(x)", np.float32([-np.inf]), [-np.inf]),
         ("float[n] x | y = MeanVarianceNormalization<axes=[0]>(x)", np.float32([9999, 10001]), [-1, 1]),
         ("float[n] x | y = Gelu(x)", np.float32([MOST]), [MOST]),
+        ("float[n] x | y = Celu<alpha=0.5>(x)", np.float32([MOST, -MOST]), [MOST, -0.5]),
         ("float[n] x, float low = {0} | y = Clip(x, low)", np.float32([-1, np.inf]), [0, MOST]),
+        ("float16[n] x | y = Clip(x)", HALF([np.inf]), [65504]),
         ("float[n] x | y = Hardmax(x)", np.float32([]), []),
         ("float[n] x | y = Hardmax(x)", np.float32([-np.inf, -np.inf]), [1, 0]),
         ("float16[n] x | y = ReduceL2(x)", HALF([300, 400]), [500]),
@@ -38,7 +41,6 @@ def without_it(text, opset=20):
         ("float16[n] x | y = Mean(x, x)", HALF([60000]), [60000]),
         ("float16[n] x, int64 a = {0} | y = CumSum(x, a)", HALF([2048, 1, 1]), [2048, 2048, 2050]),
         ("float16[1,1,1,2] x | y = Attention(x, x, x)", HALF([[[[400, 400]]]]), [[[[400, 400]]]]),
-        ("float16[n] x, float16 s = {6693}, int16 z = {0} | y = QuantizeLinear(x, s, z)", HALF([20]), [6666]),
         ("int32[2,2] x, int64 k = {9223372036854775807} | y = Trilu(x, k)", np.ones((2, 2), INT32), [[0, 0], [0, 0]]),
         ("int64[n] x, int64[1] s = {1}, int64[1] e = {9223372036854775807}, int64[1] a = {0}, int64[1] d = {-1} | y = Slice(x, s, e, a, d)", INT64([5, 6, 7]), [6, 5]),
         ("uint64[1] x, int64 n = {2}, float[2] v = {0,1} | y = OneHot(x, n, v)", np.uint64([2**64 - 1]), [[0, 0]]),
@@ -80,7 +82,6 @@ def test_a_row_that_sees_no_key_takes_the_mean_of_all():
         (20, "int64[n] x | y = ReduceMean(x)", "no integer type holds the sum"),
         (20, "int32[n] x | y = ReduceL2(x)", "rounds integers or overflows"),
         (20, "int32[n] x | y = Shrink(x)", "rounds integers or overflows"),
-        (20, "float[n] x | y = Celu<alpha=-1.0>(x)", "only for a positive alpha"),
         (20, "float[1,2] x, int64[0] a = {} | y = Squeeze(x, a)", "an empty list of axes"),
         (20, 'float[1,1,6] x | y = AveragePool<kernel_shape=[3], dilations=[2], auto_pad="SAME_UPPER">(x)', "with dilations"),
         (20, "float[1,6,2] x, int64 n = {4} | y = DFT<inverse=1, onesided=1>(x, n)", "frequencies beyond"),
@@ -109,3 +110,19 @@ def test_a_quantised_sum_rounds_ties_as_the_kernel_does():
     call = "com.microsoft.QLinearAdd(x, s, z, one, t, o, s, o)"
     model = without_it(f"uint8[n] x, uint8 one = {{255}}, {grids} | y = {call}")
     assert judge(model, {"x": np.uint8([4, 5, 30, 128])})["y"].tolist() == [4, 4, 30, 128]
+
+
+@pytest.mark.parametrize("target", [13, 21, 23])
+@pytest.mark.parametrize(("source", "expected"), [(21, 109), (23, 108)])
+def test_a_half_is_quantised_as_its_own_opset_divides(source, expected, target):
+    b = gw.GraphBuilder(call_model("float16[1] x, float16 s | y = QuantizeLinear(x, s)", source))
+    b.convert_opset(target)
+    feeds = {"x": HALF([32.5625]), "s": np.array(0.3, HALF)}
+    assert run_exactly(b.to_onnx(), feeds)[0].tolist() == [expected]
+
+
+def test_a_widened_float8_keeps_its_infinity():
+    b = gw.GraphBuilder(call_model("float8e5m2[1,1] x | y = Transpose(x)", 21))
+    b.convert_opset(19)
+    x = np.full((1, 1), np.inf, ml_dtypes.float8_e5m2)
+    assert run_exactly(b.to_onnx(), {"x": x})[0].item() == np.inf

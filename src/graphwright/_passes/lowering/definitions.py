@@ -23,10 +23,10 @@ from graphwright._rewrite.worklist import nested_nodes
 from graphwright._schemas import Signature
 from graphwright._serde.reader import Reader
 
-# Their bodies overflow or lose digits where kernels do not, so only our own lowerings will do.
+# Their bodies overflow, lose digits or fail where kernels do not, so only our lowerings will do.
 _INEXACT = frozenset(
-    """AffineGrid GroupNormalization LayerNormalization MeanVarianceNormalization Range
-    ReduceLogSumExp RMSNormalization Softplus""".split()  # noqa: SIM905
+    """AffineGrid Celu Clip GroupNormalization LayerNormalization MeanVarianceNormalization Range
+    ReduceLogSumExp RMSNormalization RotaryEmbedding Softplus""".split()  # noqa: SIM905
 )
 
 
@@ -43,8 +43,6 @@ def expand_definition(call: NodeView) -> tuple[TensorHolder | None, ...]:
     is_real = has_trait(node, Trait.REDUCTION) or node.op_type.endswith(("Shrink", "Window"))
     if is_real and node.output.dtype in INTEGERS:
         raise Refusal("onnx's definition of it rounds integers or overflows, unlike its kernels")
-    if node.op_type == "Celu" and call.attribute("alpha") <= 0:
-        raise Refusal("onnx's definition of it holds only for a positive alpha")
     proto = _body(node, operands, signature)
     names = list(proto.output)
     defined = {name for each in proto.node for name in each.output}

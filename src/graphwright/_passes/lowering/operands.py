@@ -53,7 +53,8 @@ def constant(beside: TensorHolder, given: Any, dtype: Any = None) -> TensorHolde
 
 
 def cast(x: TensorHolder, dtype: Any) -> TensorHolder:
-    return x if x.dtype is not None and x.dtype == dtype else op.Cast(x, to=dtype)
+    unclamped: Any = {"saturate": 0} if np.dtype(dtype).name == "float8_e5m2" else {}  # it has inf
+    return x if x.dtype is not None and x.dtype == dtype else op.Cast(x, to=dtype, **unclamped)
 
 
 def _fixed(x: TensorHolder, axis: int) -> int | None:

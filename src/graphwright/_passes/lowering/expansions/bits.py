@@ -10,12 +10,7 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import Array
-from graphwright._passes.lowering.operands import (
-    END,
-    cast,
-    constant,
-    dtype_of,
-)
+from graphwright._passes.lowering.operands import END, cast, constant, dtype_of
 from graphwright._passes.lowering.registry import lowering
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,15 @@ from graphwright._passes.lowering.registry import lowering
 @lowering("Gelu")
 def gelu(node: Node, x: TensorHolder) -> Any:
     """In the forms that runtimes fuse again."""
-    number = partial(constant, x)
     if node.attribute("approximate") == "tanh":
-        cubic = x + op.Pow(x, number(3)) * number(0.044715)
-        return x * number(0.5) * (op.Tanh(cubic * number(math.sqrt(2 / math.pi))) + number(1))
-    return x * number(0.5) * (op.Erf(x / number(math.sqrt(2))) + number(1))
+        cubic = x + op.Pow(x, constant(x, 3)) * 0.044715
+        return x * 0.5 * (op.Tanh(cubic * math.sqrt(2 / math.pi)) + 1)
+    return x * 0.5 * (op.Erf(x / math.sqrt(2)) + 1)
+
+
+@lowering("Celu")
+def celu(x: TensorHolder, *, alpha: float) -> Any:
+    return op.Relu(x) + op.Min((op.Exp(x / alpha) - 1) * alpha, 0)
 
 
 @lowering("Softplus")
@@ -50,7 +54,7 @@ def expm1(x: TensorHolder) -> Any:
 
 @lowering("Clip")
 def clip(x: TensorHolder, low: Any, high: Any) -> Any:
-    if dtype_of(x).name in ("float32", "float64"):  # a bound that is left out is still finite
+    if dtype_of(x) in (np.float16, np.float32, np.float64):  # a missing bound is finite
         most = np.finfo(dtype_of(x)).max
         low, high = -most if low is None else low, most if high is None else high
     x = x if low is None else op.Max(x, low)

@@ -11,14 +11,7 @@ import graphwright.op as op
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._errors import Refusal
-from graphwright._passes.lowering.operands import (
-    cast,
-    counting,
-    gives,
-    inputs_of,
-    rank_of,
-    size_of,
-)
+from graphwright._passes.lowering.operands import cast, counting, gives, inputs_of, rank_of, size_of
 from graphwright._passes.lowering.registry import lowering
 from graphwright._schemas import MICROSOFT
 

@@ -45,8 +45,9 @@ def between_conversions(node: Node) -> TensorHolder:
         operands.append(_real(bias, given[1] * given[4], None))
     if is_last := settings.pop("channels_last", 0):
         operands[0] = moved(operands[0], -1, 1)
-    opset = 11 if settings.pop("opset", 13) < 13 else 19  # whose meaning of Softmax it has
-    (y,) = call_at(node._space, opset, op_type, operands, settings)
+    is_old = settings.pop("opset", 13) < 13  # a Softmax, whose axis is still the last by default
+    settings = {"axis": -1} | settings if is_old else settings
+    (y,) = call_at(node._space, 11 if is_old else 19, op_type, operands, settings)
     zero = constant(given[0], 0) if zero is None else zero
     return op.QuantizeLinear(moved(y, 1, -1) if is_last else y, scale, zero)
 

@@ -15,6 +15,7 @@ from graphwright._passes.lowering.operands import (
     cast,
     counting,
     dtype_of,
+    is_float,
     rank_of,
     size_of,
 )
@@ -45,7 +46,8 @@ def dequantize(node: Node, x: TensorHolder, scale: TensorHolder, zero: Any) -> A
 def quantize(node: Node, x: Any, scale: Any, zero: Any, *, precision: int) -> Any:
     if (dtype := dtype_of(node.output)).kind not in "iu":
         return None
-    exact = DataType(precision).numpy if precision else np.float32  # as kernels divide
+    own = dtype_of(scale) if is_float(scale) else np.float32
+    exact = DataType(precision).numpy if precision else own
     steps = op.Round(cast(cast(x, exact) / _spread(node, x, cast(scale, exact)), np.float32))
     if zero is not None:
         steps = steps + _spread(node, x, cast(zero, np.float32))

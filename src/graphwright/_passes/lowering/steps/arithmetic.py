@@ -37,8 +37,9 @@ def bounds_to_attributes(site: Transition) -> None:
             site.attributes[name] = as_float_attribute(bound[0])
         elif dtype_of(site.x) == np.float64:
             site.attributes[name] = none
-    if site.attributes.get("min", -math.inf) > site.attributes.get("max", math.inf):
-        site.attributes["min"] = site.attributes["max"]  # which the older version does not say
+    most = float(np.finfo(np.float32).max)
+    if site.attributes.get("min", -most) > (high := site.attributes.get("max", most)):
+        site.attributes["min"] = high  # which the older version does not say
     del site.inputs[1:]
 
 
@@ -133,14 +134,17 @@ def state_zero_point(site: Transition) -> None:
         site.inputs[2:] = [np.zeros(shape, dtype)]
 
 
+@up(23, "QuantizeLinear")
 @down(23, "QuantizeLinear")
-def divide_in_one_type(site: Transition) -> None:
+def divide_in_float32(site: Transition) -> None:
+    """Before opset 23 kernels do so, and from then on they divide in the scale's type."""
     x, scale = site.inputs[:2]
-    precision = site.take("precision")
-    dtype = DataType(precision).numpy if precision else dtype_of(scale)
-    if dtype.kind == "i":
-        raise site.needs_later("a scale that is an integer")
-    site.inputs[:2] = cast(x, dtype), cast(scale, dtype)
+    if site.there.since == 23:
+        site.attributes |= {"precision": 1} if scale._value.dtype.bits == 16 else {}
+    elif (site.take("precision") or scale._value.dtype) != DataType.DT_FLOAT:
+        raise site.needs_later("dividing in another type than float32")
+    elif dtype_of(x) != dtype_of(scale):
+        site.inputs[:2] = cast(x, np.float32), cast(scale, np.float32)
 
 
 @down(23, "DequantizeLinear")

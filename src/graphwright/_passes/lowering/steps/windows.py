@@ -111,6 +111,8 @@ def state_old_resizing(site: Transition) -> TensorHolder | None:
     known = scales.constant
     if site.attribute("mode") == "nearest" and (known is None or (known < 1).any()):
         site.attributes["nearest_mode"] = "ceil"
+        if known is not None and ((known > 1) & (known < 2)).any():  # it may then change no size
+            raise Refusal("it shrinks one axis, and grows another by less than twice")
         if known is None or (known > 1).any():
             grown = op.Resize(x, None, op.Max(scales, 1.0), mode="nearest", **_OLD_COORDINATES)
             return op.Resize(grown, None, op.Min(scales, 1.0), **site.attributes)
