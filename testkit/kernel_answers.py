@@ -78,6 +78,8 @@ def has_no_answer(call):
             return (x == np.inf).any() or (is_half(x) and largest(x) > 700)
         case "Resize" | "Upsample" if call.opset < 11 and 1 in tensors:
             return tensors[1].shape != (x.ndim,)
+        case "RoiAlign":  # only the reference counts these from the end
+            return (tensors[2] < 0).any()
         case "Shrink":  # its kernel takes doubles through float32
             return largest(x) > np.finfo(np.float32).max
         case "TopK":

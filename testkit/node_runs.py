@@ -1,7 +1,7 @@
 """Runs a model so that every node rounds to its own type, by onnxruntime wherever it can."""
 
 import re
-from contextlib import suppress
+from contextlib import contextmanager
 
 import numpy as np
 import onnx
@@ -56,6 +56,15 @@ def type_of(x):
     return helper.make_tensor_type_proto(helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
 
 
+@contextmanager
+def _unless_it_lacks_a_kernel():
+    try:
+        yield
+    except (Fail, NoKernel, RuntimeException) as error:
+        if not _LACKS.search(str(error)):
+            raise
+
+
 def run_exactly(model, feeds):
     """In one session, onnxruntime would compute a chain of float16 nodes in float32."""
     graph = model.graph
@@ -67,7 +76,7 @@ def run_exactly(model, feeds):
     is_plain = all(is_native(dtype) and dtype.name not in HALVES for dtype in dtypes)
     is_optional = any(value.type.HasField("optional_type") for value in graph.input)
     if is_plain and (len(graph.node) > 1 or is_optional) and opsets.get("", 0) <= NEWEST_RUNNABLE:
-        with suppress(NoKernel):
+        with _unless_it_lacks_a_kernel():
             return session_of(model).run(None, feeds)
     for node in graph.node:
         read = [name for each in _with_inner(node) for name in each.input]
@@ -132,11 +141,8 @@ def _run(node, operands, opsets):
     if all(_since(each, opset) <= NEWEST_RUNNABLE for each in _with_inner(node)):
         for given in [operands, wide][: 1 + has_halves]:
             runnable = opsets | {"": min(opset, _NEWEST.get(node.op_type, NEWEST_RUNNABLE))}
-            try:
+            with _unless_it_lacks_a_kernel():
                 return _as(_on_kernel(*_alone(node, given, runnable)), dtypes)
-            except (Fail, NoKernel, RuntimeException) as error:
-                if not _LACKS.search(str(error)):
-                    raise
     is_newest = _since(node, opset) == _since(node, onnx.defs.onnx_opset_version())
     if not _since(node, opset) or not (
         is_newest or has_kernel(node.op_type, opset) or node.op_type in PLAIN

@@ -119,12 +119,11 @@ def _scatter_rows(
     combine, rank, count = _COMBINE[reduction], rank_of(rows), size_of(keys, 0)
     if isinstance(count, int) and not count:  # TopK must take at least one
         return rows
-    if dtype_of(rows).kind in "bOT":
-        raise Refusal(f"it reduces elements of type {dtype_of(rows)}")
-    if reduction == "mean" and dtype_of(rows).itemsize < 8:  # so that the sum cannot overflow
+    if (dtype := dtype_of(rows)).kind in "bOT" or (reduction == "mean" and "int64" in dtype.name):
+        raise Refusal(f"it reduces elements of type {dtype}")
+    if reduction == "mean":  # so that the sum cannot overflow
         wide = np.float64 if is_float(rows) else np.int64
-        means = _scatter_rows(cast(rows, wide), keys, cast(updates, wide), reduction)
-        return cast(means, dtype_of(rows))
+        rows, updates = cast(rows, wide), cast(updates, wide)
     keys, order = op.TopK(keys, vector(keys, [count]))
     places = counting(keys, count)
 
@@ -155,7 +154,7 @@ def _scatter_rows(
         lengths = ends - sliced(op.Concat(constant(ends, [-1]), ends, axis=0), 0, 0, -1)
         terms = along(cast(lengths + 1, dtype_of(rows)), 0, rank)
         totals = totals / terms if is_float(rows) else totals // terms
-    return _put_rows(rows, keys, totals)
+    return cast(_put_rows(rows, keys, totals), dtype)
 
 
 @lowering("TensorScatter")
