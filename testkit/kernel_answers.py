@@ -10,7 +10,7 @@ from testkit.node_runs import is_half, is_native, run_exactly, widened
 
 # Their kernels crash on an empty operand, or leave their results unwritten.
 NOT_FOR_EMPTY = """BatchNormalization GRU GlobalLpPool InstanceNormalization LSTM LinearAttention
-    QLinearAveragePool QLinearConv QLinearMatMul RNN RoiAlign""".split()  # noqa: SIM905
+    QLinearAveragePool QLinearConv QLinearMatMul RNN RoiAlign Unique""".split()  # noqa: SIM905
 WEIGHTED = ("AveragePool", "DFT", "GridSample", "Resize", "STFT")  # as exact as their operand is
 
 
