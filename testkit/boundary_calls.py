@@ -37,7 +37,8 @@ MORE = [
     ("ParametricSoftplus", 8, [X], {"alpha": 2.0, "beta": 0.5}),
     ("ScaledTanh", 8, [X], {"alpha": 2.0, "beta": 0.5}),
     *(("Constant", 13, [], given) for given in ({"value_ints": [1, 2]}, {"value_float": 0.5}, {"value_strings": ["a"]}, {"sparse_value": SPARSE})),
-    *(("Resize", 13, [data(1, 1, 2, size), None, None, whole(1, 1, 2, length)], {}) for size, length in ((14, 19), (6, 9), (20, 6), (7, 21), (10, 15), (26, 11))),
+    *(("Resize", 13, [data(1, 1, 2, size), None, None, whole(1, 1, 2, length)], {}) for size, length in ((6, 9), (20, 6), (7, 21), (10, 15), (26, 11))),
+    *(("Resize", 13, [data(2, rows, 14, 14), None, None, whole(2, rows, 19, 19)], {}) for rows in range(1, 9)),  # a tie that float32 misses
     *(("Resize", 13, [IMAGE, None, np.float32([1, 1, *scales])], {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}) for scales in ((2, 3), (1.5, 1), (0.6, 1.7), (1.1, 0.3))),
     *(("Range", 11, [*map(np.float32, bounds)], {}) for bounds in ((0.1, 1.1, 0.1), (1, -0.2, -0.3), (3, 3, 1))),
     *(("Range", 11, [*map(np.int64, bounds)], {}) for bounds in ((2**60 + 1, 2**60 + 4, 1), (4 - 2**63, 2**63 - 4, 2**62 + 9))),
@@ -54,7 +55,8 @@ MORE = [
 ]  # fmt: skip
 
 BYTES, GRID, COLUMNS = IMAGE.astype(np.uint8), [np.float32(0.1), np.uint8(9)], [np.float32([0.1, 0.2, 0.01]), np.uint8([1, 0, 99])]  # fmt: skip
-QUANTIZED = [
+OWN = [
+    *(("Attention", [data(2, 3, 4) / 4, data(4, 12) / 4, data(12), np.int32([[0, 1, 1], [0, 0, 1]])], {"num_heads": heads, "unidirectional": 1, "mask_filter_value": float(np.finfo(np.float32).min)}) for heads in (1, 2)),
     *(("QGemm", [BYTES[0, 0], *GRID, data(*shape, dtype=np.uint8), *COLUMNS, data(3, dtype=np.int32) * 99, *last], {"alpha": 0.5, "transB": flag}) for flag, shape in enumerate([(4, 3), (3, 4)]) for last in ([], GRID)),
     ("QLinearConv", [BYTES, *GRID, data(3, 2, 2, 2, dtype=np.uint8), COLUMNS[0], GRID[1], *GRID, data(3, dtype=np.int32) * 99], {"pads": [1, 0, 0, 1]}),
     ("QLinearAveragePool", [BYTES, *GRID, *GRID], {"kernel_shape": [3, 2], "strides": [2, 2], "pads": [1, 1, 1, 0], "ceil_mode": 1, "count_include_pad": 1, "auto_pad": "NOTSET"}),
@@ -150,7 +152,7 @@ def known_calls():
     for name, arrays, settings in ODD_CALLS:
         node = as_node(name, arrays, settings)
         calls.append(Call("", name, 21, [*map(np.asarray, arrays)], _settings(node), [True] * len(node.output)))  # fmt: skip
-    for name, operands, settings in QUANTIZED:
+    for name, operands, settings in OWN:
         calls.append(Call(MICROSOFT, name, 13, [*map(np.asarray, operands)], settings, [True]))
     for case in node_cases():
         (node,), inputs = case.model.graph.node, case.model.graph.input
