@@ -16,6 +16,7 @@ import onnx
 import graphwright as gw
 from graphwright._ir import Node
 from graphwright._ir.reachability import reachable
+from graphwright._passes.lowering.registry import lowerings_of
 from graphwright._passes.targets import forms
 from graphwright._passes.targets.forms import Form
 from graphwright._runtime.runner import RuntimeFailure
@@ -185,22 +186,32 @@ class Survey:
             _write(path, known)
         return [known[each.probe.digest] for each in tried]
 
-    def needs_of(self, name: str, header: dict) -> list[tuple[str, Form]]:
-        """The forms in a real model, if it runs."""
+    def needs_of(self, name: str, header: dict, without: str = "") -> list[tuple[str, Form]]:
+        """The forms in a real model, if it runs.
+
+        If it does once an operator that the runtime blames is written out, the header says so.
+        """
+        key = f"{name} {without}".strip()
 
         def lowered() -> gw.GraphBuilder:
-            (builder := gw.load(target_runs.path_of(name))).lower(target=header)
+            builder = gw.load(target_runs.path_of(name))
+            builder.lower(target=header, without=without.split())
             return builder
 
         def distinct() -> list[tuple[str, Form]]:
             found = {(op, *form.items()): (op, form) for op, form in samples.forms_in(lowered())}
             return [*found.values()]
 
-        if name not in self.faults:
+        if key not in self.faults:
             lowered().save(path := self._folder / "real.onnx")
             with Runtime(self._runtimes[0].spec, timeout=600) as runtime:
-                self.faults[name] = target_runs.fault(runtime, path, name)
-        return [] if self.faults[name] else kept(f"forms {_FORMS}/{self._name}", name, distinct)
+                self.faults[key] = target_runs.fault(runtime, path, name)
+        if not self.faults[key]:
+            if without:
+                header["without"] = sorted({*header.get("without", ()), without})
+            return kept(f"forms {_FORMS}/{self._name}", key, distinct)
+        blamed = [word for word in self.faults[key].split() if lowerings_of("", word)]
+        return self.needs_of(name, header, blamed[0]) if blamed and not without else []
 
     def verdicts(self, probe: Probe) -> Iterator[tuple[str, Form]]:
         """All its nodes if it runs. Else one that fails though all that it reads is right."""
@@ -209,6 +220,10 @@ class Survey:
             yield from samples.forms_in(builder)
             return
         graph = builder._model.graph
+        loops = [n for g in graph.walk() for n in g.nodes if n.op_type in ("Loop", "Scan")]
+        if named := [n for n in loops if n.op_type in self.fault(probe, as_it_is=True)]:
+            yield named[0].op_type, forms.form_of(named[0])  # it may lie within a branch
+            return
         suspects = [node for node in graph.nodes if node.op_type != "Constant"]
         culprit = None
         while suspects:  # by halves

@@ -99,6 +99,13 @@ def test_a_mistaken_form(never, message):
         gw.GraphBuilder().check(limited(never))
 
 
+def test_a_form_counts_also_where_only_a_declared_size_shows_it():
+    b = open_text("g (int32 n) => (float[1] y) { y = HannWindow<periodic=1>(n) }")
+    never = [{"output.sizes": ["single"]}, {"periodic": ["0"]}]
+    with pytest.raises(gw.LoweringError, match="sizes is single"):
+        b.lower(target={"opset": 21, "operators": {"HannWindow": {"never": never}}})
+
+
 def test_a_type_that_cannot_be_fed_is_refused():
     b = open_text("g (double[2] x) => (y) { y = Cast<to=1>(x) }")
     assert not b.check({"opset": 21, "interface": ["float", "double", "seq"]})

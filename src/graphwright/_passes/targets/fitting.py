@@ -16,7 +16,7 @@ from graphwright._ir import Function, Model, Node
 from graphwright._ir.copies import copy_model
 from graphwright._passes.lowering import Goal, LoweringError, LoweringReport, lower_model
 from graphwright._passes.lowering.conversion import WithinGoal, inline
-from graphwright._passes.lowering.report import Blocker, blocker, counted
+from graphwright._passes.lowering.report import Blocker, blocker, counted, refusal
 from graphwright._passes.targets.forms import type_of
 from graphwright._passes.targets.narrowing import Narrower
 from graphwright._passes.targets.reading import exclusions, workarounds
@@ -56,10 +56,11 @@ def lower(
     goal = Goal(_opset_for(model, target), lacks, [narrower.narrow, *spellings], progress)
     report = _lower_at_any_opset(model, target, goal, action)
     # A form depends on the node's neighbours, and on declared sizes, which a pass does not see.
-    calls = (node for node in nodes_in(model) if not model.function_of(node))
-    late.update((node, why) for node in calls for why in target.objections(node))
+    late.update(_objections(model, target))
     if late:
         report.expanded += lower_model(model, replace(goal, opset=None), action).expanded
+        if blockers := [blocker(*pair) for pair in _objections(model, target)]:
+            raise refusal(action, blockers)
     rewritten = _work_around(model, target.rules, goal)
     _fit_imports(model, target, excluded)
     _fit_ir_version(model, target)
@@ -99,11 +100,16 @@ def shortfalls(model: Model, target: Target) -> tuple[list[str], list[Blocker]]:
             lines.append(f"The model has local functions, which {target.name} lacks.")
         model = copy_model(model)  # the types in a function differ from call to call
         inline(model, set(model.functions.values()), "check the model's functions")
-    blockers = [blocker(node, why) for node in nodes_in(model) for why in target.objections(node)]
+    blockers = [blocker(*pair) for pair in _objections(model, target)]
     own = [rule for rule in workarounds() if rule in target.rules]
     if own and (fired := _work_around(copy_model(model), own, Goal())):
         lines.append(f"The model has forms that {target.name} mishandles: {counted(fired)}.")
     return lines, blockers
+
+
+def _objections(model: Model, target: Target) -> list[tuple[Node, str]]:
+    calls = (node for node in nodes_in(model) if not model.function_of(node))
+    return [(node, why) for node in calls for why in target.objections(node)]
 
 
 def _names_in(model: Model) -> set[str]:

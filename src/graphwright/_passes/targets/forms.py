@@ -29,6 +29,8 @@ def form_of(node: Node) -> Form:
         given = node.attributes.get(name, ABSENT)
         given = "default" if type(given) is float and given == spec.default else given
         form.update(_of_setting(name, given, len(dims)))
+    if "body" in form:
+        form["body"] = "captures" if node.captures() else "closed"
     axis = call.attribute("axis") if type(call.attribute("axis")) is int else len(dims)
     for formal_at, values in ((signature.input, node.inputs), (signature.output, node.outputs)):
         for slot, value in ((slot, value) for slot, value in enumerate(values) if value):
