@@ -76,6 +76,8 @@ def has_no_answer(call):
             return not all(map(np.isfinite, tensors.values()))
         case "ReduceLogSumExp":  # its kernel passes over an infinity, and halves have none
             return (x == np.inf).any() or (is_half(x) and largest(x) > 700)
+        case "Resize" if x.itemsize == 8 and setting("mode", "nearest") == "nearest":
+            return True  # only the reference has these types, and it picks wrong elements
         case "Resize" | "Upsample" if call.opset < 11 and 1 in tensors:
             return tensors[1].shape != (x.ndim,)
         case "RoiAlign":  # only the reference counts these from the end

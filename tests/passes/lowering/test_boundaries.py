@@ -166,7 +166,8 @@ def survey(subject, used, count):
 
 @pytest.mark.parametrize("subject", [*expansions(), *steps()], ids=str)
 def test_it_gives_what_the_kernel_gives_or_is_refused(subject, used):
-    outcomes, faults = survey(subject, used, COUNT)
+    share = 4 if str(subject) == "Resize-1" else 1  # few of its many settings meet a tie
+    outcomes, faults = survey(subject, used, COUNT * share)
     assert not faults, [fault[:3] for fault in faults[:3]]
     assert outcomes.total() - outcomes["invalid"] >= COUNT, outcomes
     assert outcomes["lowered"] or may_refuse_all(subject), outcomes

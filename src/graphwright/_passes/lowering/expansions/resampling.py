@@ -58,7 +58,7 @@ def upsample(node: Node, x: TensorHolder, _: Any, scales: Any, sizes: Any) -> An
 def resize_by_tables(node: Node, x: TensorHolder, _: Any, scales: Any, sizes: Any) -> Any:
     """With fixed sizes, the sources of each element and their weights are known."""
     call, is_nearest = call_of(node._node), node.attribute("mode") == "nearest"
-    if node.attribute("coordinate_transformation_mode") == "tf_crop_and_resize":
+    if node.attribute("coordinate_transformation_mode").startswith("tf_"):
         return None
     if not is_nearest and not is_float(x):
         return None  # runtimes round integers in ways of their own
