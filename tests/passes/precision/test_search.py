@@ -12,6 +12,7 @@ from graphwright._passes.precision import PrecisionError, conversion
 from graphwright._passes.precision.derived import MappedTensor
 from graphwright._passes.precision.keeping import all_nodes
 from graphwright._passes.precision.scheme import Form, Scheme
+from graphwright._verify.samples import Outcome
 from testkit.support import open_text
 
 FEEDS = [{"x": np.ones(4, np.float32)}]
@@ -132,3 +133,9 @@ def test_bad_input_is_named(convert, options, message):
     with pytest.raises(gw.GraphError, match=message):
         convert(b, **options)
     assert b.to_onnx() == before
+
+
+def test_a_wide_first_margin_alone_is_no_reason_to_refuse(convert, monkeypatch):
+    monkeypatch.setattr(Outcome, "margin", 1000)
+    report = convert(chain())
+    assert report.converted == 4 and report.error < 0.001

@@ -126,10 +126,9 @@ class Search:
             self._outcomes[key] = found
         return self._outcomes[key]
 
-    def _passes(self, kept: Collection[Node]) -> bool:
+    def _passes(self, kept: Collection[Node], is_last_resort: bool = False) -> bool:
         """Among many trials some look narrow by luck, so each is also held to the first margin."""
         found = self._outcome(kept)
-        is_last_resort = self.choice(kept) == self.choice(self._estimates)
         return found.excess <= 1 and (is_last_resort or found.typical * self._margin <= 1)
 
     def _blame(self, nodes: Sequence[Node], whole: Outcome) -> dict[Node, float]:
@@ -166,7 +165,7 @@ class Search:
         guess = sum(error > 1 for error in accumulate(reversed(list(blame.values()))))
         failing, passing = 0, min(max(guess, 1), most)
         step = max(passing // 4, 1)
-        while not self._passes(ranked[:passing]):
+        while not self._passes(ranked[:passing], is_last_resort=passing == most):
             if passing == most:
                 raise self._refusal()
             failing, passing, step = passing, min(passing + step, most), step * 3
@@ -199,7 +198,7 @@ class Search:
         if self._job.is_made_up:
             hint = "the feeds were made up; real ones may do better."
         error = PrecisionError(message, hint=hint)
-        error.best = 1.001 * best.limits[name] * max(self._margin / best.margin, 1)
+        error.best = 1.001 * best.limits[name]
         return error
 
 
