@@ -16,12 +16,14 @@ def causal(ago):
     return ago >= 0
 
 
-def build(sees=causal, width=16, positions=True, mask=True, angles=None, bias=None, head=None):
+def build(
+    sees=causal, width=16, positions=True, mask=True, angles=None, bias=None, head=None, opset=18
+):
     """`sees` and `bias` get how long ago each key was. `angles` gets the positions, as floats.
 
     With `angles=False` positions are looked up in a table. `head` gets the logits.
     """
-    b, rng, hidden = gw.GraphBuilder(opset=18), np.random.default_rng(0), HEADS * width
+    b, rng, hidden = gw.GraphBuilder(opset=opset), np.random.default_rng(0), HEADS * width
 
     def weights(*shape):
         return (rng.normal(size=shape) / np.sqrt(shape[0])).astype(np.float32)

@@ -207,7 +207,8 @@ def _adapt_checked(builder: GraphBuilder, front: Genai, rows: Sequence[Feeds]) -
     before.cut(outputs=outputs)
     before.rename({old: new for old, new in decoder.cache_names().items() if old in outputs})
     front.adapt(builder._model)
-    runners = TrialRunner(reference), _Deployed(builder._model, front.feeds)
+    # Both as they are written: onnxruntime's fusion of int4 also rounds the activations.
+    runners = TrialRunner(reference), _Deployed(builder._model, front.feeds, optimize=False)
     judge = Judge(reference, *runners, are_given=True)
     for row in rows:
         judge.run(row)
@@ -218,8 +219,10 @@ def _adapt_checked(builder: GraphBuilder, front: Genai, rows: Sequence[Feeds]) -
 class _Deployed(TrialRunner):
     """As its file would run, on feeds that are meant for the source."""
 
-    def __init__(self, model: Model, translate: Callable[[Feeds], Feeds]) -> None:
-        super().__init__(model, all_types=False, optimize=True)
+    def __init__(
+        self, model: Model, translate: Callable[[Feeds], Feeds], optimize: bool = True
+    ) -> None:
+        super().__init__(model, all_types=False, optimize=optimize)
         self._translate = translate
 
     def taken(self, feeds: Feeds) -> Results:

@@ -2,6 +2,7 @@
 
 import json
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -183,3 +184,14 @@ def test_the_mask_s_width_is_no_row_s_length(tmp_path):
 
     with pytest.raises(gw.GraphError, match="needs the length of the past"):
         shipped(build(head=head), tmp_path)
+
+
+def test_the_rounding_of_onnxruntime_s_int4_fusion_is_not_blamed_on_adapting(tmp_path):
+    def head(logits):
+        weights = np.random.default_rng(0).integers(-8, 8, (50, 50)).astype(ml_dtypes.int4)
+        stored = logits.get_owner_builder().create_const(weights)
+        return logits @ op.DequantizeLinear(stored, np.ones((2, 50), "f"), axis=0, block_size=32)
+
+    options = {"target": "onnxruntime-genai", "checkpoint": write_checkpoint(tmp_path / "c")}
+    report = gw.ship(build(head=head, opset=21), tmp_path / "out", **options)
+    assert (report.after["DequantizeLinear"], report.after["GatherND"]) == (1, 2)
