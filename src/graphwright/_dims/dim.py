@@ -24,7 +24,7 @@ from graphwright._dims.factors import (
     number_text,
     term_order,
 )
-from graphwright._dims.formulas import Formula, Symbolic, UndecidedError, as_operand, formula
+from graphwright._dims.formulas import Formula, Symbolic, as_operand, formula, undecided
 from graphwright._dims.interning import InternTable
 from graphwright._dims.terms import common_factor, divided, interval_low, multiplied, near, without
 
@@ -60,8 +60,8 @@ def _arithmetic(sign: str, reflected: bool = False) -> _Arithmetic:
 class Dim(Symbolic):
     """A symbolic size such as `past + seq`.
 
-    A comparison is a bool where the answer is proven. Otherwise `==` and `!=` serve as an operand
-    or a condition, which compares the sizes when the model runs, and `if` on them raises
+    A comparison is a bool where the answer is proven. Otherwise it serves as an operand
+    or a condition, which compares the sizes when the model runs, and `if` on it raises
     `UndecidedError`. `same` asks whether two are proven equal.
     """
 
@@ -116,7 +116,7 @@ class Dim(Symbolic):
 
     def __bool__(self) -> bool:
         if (is_zero := equal(self, 0)) is None:
-            raise _undecided(f"{self} is 0", "gw.cond(n != 0, ...) asks when the model runs")
+            raise undecided(f"{self} is 0")
         return not is_zero
 
     def __neg__(self) -> Size:
@@ -165,21 +165,9 @@ _factors: InternTable[Factor] = InternTable()
 
 def _ordered(sign: str, left: object, right: object) -> bool:
     a, b = as_operand(left), as_operand(right)
-    if not isinstance(a, (Dim, int)) or not isinstance(b, (Dim, int)):
-        return formula(sign, left, right)  # type: ignore[return-value]
-    answer = at_least(a - b, int(sign == ">"))
-    if answer is None:
-        name = "Greater" if sign == ">" else "GreaterOrEqual"
-        raise _undecided(
-            f"{a} {sign} {b}",
-            f"builder.op.{name}(a, b) compares them when the model runs, and builder.op.Min and "
-            "Max choose one",
-        )
-    return answer
-
-
-def _undecided(question: str, way: str) -> UndecidedError:
-    return UndecidedError(f"Whether {question} depends on sizes that are not known yet: {way}.")
+    are_sizes = isinstance(a, (Dim, int)) and isinstance(b, (Dim, int))
+    answer = at_least(a - b, int(sign == ">")) if are_sizes else None  # type: ignore[operator, arg-type]
+    return formula(sign, left, right) if answer is None else answer  # type: ignore[return-value]
 
 
 def symbol(

@@ -48,7 +48,8 @@ def undecided(test: str) -> UndecidedError:
     return UndecidedError(
         f"Whether {test} is not known until the model runs, so Python's if, and, or, not and in "
         "cannot use it. gw.cond and op.Where choose when the model runs, &, | and ~ join such "
-        "tests, and gw.same(a, b) says whether two are proven to be the same."
+        "tests, np.minimum and np.maximum pick a size, np.arange takes one with like=x, and "
+        "gw.same(a, b) says whether two are proven to be the same."
     )
 
 
@@ -69,7 +70,7 @@ class Symbolic:
             return NotImplemented
         raise TypeError(
             f"NumPy's {ufunc.__name__} cannot do this with {self!r}, which is not known until the "
-            "model runs. Give it to an operator, such as builder.op.Mul, op.Equal or op.Max."
+            "model runs. Give it np.asarray(a, like=x), or call builder.op.Equal, op.Max and so on."
         )
 
     def __truediv__(self, other: float | Symbolic) -> Formula:
@@ -85,8 +86,8 @@ class Symbolic:
         raise UndecidedError(
             f"{self!r} is not known until the model runs, so Python cannot use it. Give it "
             "to an operator as it is: `n ** 0.5` for math.sqrt(n), `n // 2` or math.floor "
-            "for int(), op.Range for np.arange, op.ConstantOfShape for np.zeros, and gw.cond "
-            "for `if`."
+            "for int(), np.arange(n, like=x) or op.Range, np.zeros_like(x, shape=...) or "
+            "op.ConstantOfShape for np.zeros, and gw.fori_loop for `range`."
         )
 
     if not TYPE_CHECKING:  # type checkers must still flag a dim where a number is needed

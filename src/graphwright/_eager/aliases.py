@@ -35,11 +35,12 @@ class Memory:
 
 
 class Link:
-    """A holder's part of a memory: all of it, or `read(emit, parent's value, *arguments)`."""
+    """A holder's part of a memory: all of it, or `read(emit, parent's value, *args)`."""
 
-    __slots__ = ("arguments", "is_read_only", "key", "memory", "parent", "read", "seen", "value")
+    __slots__ = ("args", "home", "is_read_only", "key", "memory", "parent", "read", "seen", "value")
     read: Callable[..., Value]
-    arguments: Sequence[Any]
+    args: Sequence[Any]
+    home: Graph  # of a view whose nodes are yet to be added
     key: object  # of a view that indexing has made
 
     def __init__(self, memory: Memory, value: Value, parent: Link | None = None) -> None:
@@ -75,7 +76,7 @@ def make_view(
     if not is_scalar(base):
         parent = link_of(base)
         link = view._link = Link(parent.memory, view._value, parent)
-        link.read, link.arguments = read, arguments
+        link.read, link.args = read, arguments
         link.memory.holders.append(ref(view))
 
 
@@ -105,9 +106,8 @@ def store(space: Workspace, target: Any, value: Value) -> None:
             "An array cannot take in a holder: for `a += x`, write `a = a + x`. "
             "np.asarray(a, like=x) makes a holder of it."
         )
-    if is_scalar(target):
-        raise TypeError(f"{target._value} is a scalar, which cannot be written to, as in NumPy.")
-    old = target._value
+    if (old := target._value).shape == () and is_scalar(target):
+        raise TypeError(f"{old} is a scalar, which cannot be written to, as in NumPy.")
     is_alone = not target._is_deferred and not hasattr(target, "_link")
     if is_alone and old.graph is value.graph is space.graph and old.type is value.type:  # as usual
         set_weakly(target, "_value", value)
@@ -187,7 +187,7 @@ def current(space: Workspace, link: Link) -> Value:
             value = written_back(Emitter(space), child, old, current(space, child))
         else:
             assert link.parent is not None
-            value = link.read(Emitter(space), current(space, link.parent), *link.arguments)
+            value = link.read(Emitter(space), current(space, link.parent), *link.args)
         journal.set(link, "seen", memory.before)
         journal.set(link, "value", value)
     return value

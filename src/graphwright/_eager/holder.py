@@ -10,7 +10,7 @@ import numpy as np
 
 from graphwright._dims import Symbolic
 from graphwright._dims.formulas import kind_of
-from graphwright._eager.aliases import as_array, current, is_scalar, set_weakly, store
+from graphwright._eager.aliases import Link, as_array, current, is_scalar, set_weakly, store
 from graphwright._eager.handle import Handle
 from graphwright._eager.numpy import arithmetic, shapes, sharing
 from graphwright._eager.numpy.dispatch import call_named, is_complex
@@ -95,7 +95,7 @@ def _in_place(forward: _Operator) -> _Operator:
     def method(self: TensorHolder, other: Any) -> TensorHolder:
         if is_scalar(self):
             return forward(self, other)
-        with self._space.transaction():
+        with self._space.model.journal:
             result = forward(self, other)
             if not isinstance(result, TensorHolder):
                 raise TypeError(f"A complex result cannot be stored in {self._value}.")
@@ -295,6 +295,32 @@ class _Alias(TensorHolder):
         return link.value if link.seen is link.memory.before else link
 
 
+class Windows(_Alias):
+    """`sliding_window_view`, whose nodes wait for a slice that may keep few of the windows."""
+
+    __slots__ = ()
+    shape = property(lambda self: hold(self._space, self._link.value).shape)
+    dtype = property(lambda self: self._link.value.dtype.numpy)
+
+    @property
+    def _value(self) -> Value:  # type: ignore[override]
+        with self._space.inside(self._link.home):  # not once for each step of a loop
+            return current(self._space, self._link)
+
+    def __getitem__(self, key: Any) -> TensorHolder:
+        items, link = list(key) if isinstance(key, tuple) else [key], self._link
+        at = next((place for place, x in enumerate(items) if x is ...), len(items))
+        items[at : at + 1] = [slice(None)] * (self.rank - len(items) + (at < len(items)))
+        if len(items) > self.rank or set(map(type, items)) - {int} != {slice}:
+            return super().__getitem__(key)
+        base = hold(self._space, link.value)
+        base._link, base.__class__ = cast("Link", link.parent), _Alias
+        view, opened = _from_items(lambda emit, x, cuts: link.read(emit, x, *cuts), base, items)
+        sharing.relate_view(view, base, self._layout, link.read, *opened)
+        view._link.is_read_only = True
+        return view
+
+
 def hold(space: Workspace, value: Value, layout: int = DENSE) -> TensorHolder:
     holder = _new(TensorHolder)
     holder._space = space
@@ -319,7 +345,7 @@ def operate(name: str, left: Any, right: Any) -> TensorHolder:
         raise TypeError("An operand is a holder, a number, a list or an array, not None.")
     plain = arithmetic.OPERATORS[name][2]
     dtypes = {x.dtype for x in leaves((left, right)) if isinstance(x, Handle)}
-    samples = [_sample(left), _sample(right)]
+    samples = [sample_of(left), sample_of(right)]
     if not all(map(_is_number, samples)):  # NumPy promotes none of these
         if name == "add" and dtypes == {np.dtype(object)}:
             return cast("TensorHolder", call_named(space, name, (left, right), {}))
@@ -349,7 +375,7 @@ def operate(name: str, left: Any, right: Any) -> TensorHolder:
         return result.astype(np.float32) if is_narrowed and not is_early else result
 
 
-def _sample(given: Any) -> Any:
+def sample_of(given: Any) -> Any:
     """What NumPy promotes as it does the operand: a Python number, or an array."""
     if isinstance(given, Handle):
         return np.zeros((), object if given.dtype is None else given.dtype)
@@ -357,7 +383,7 @@ def _sample(given: Any) -> Any:
         return kind_of(given)()
     if type(given) in (bool, int, float):
         return given
-    return np.asarray(map_nested(_sample, given) if is_computed(given) else given)
+    return np.asarray(map_nested(sample_of, given) if is_computed(given) else given)
 
 
 def _is_number(sample: Any) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from graphwright._eager.holder import held
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.subgraphs.bodies import BuiltApart, add_call, as_body, is_body
-from graphwright._eager.subgraphs.traces import as_values, inside
+from graphwright._eager.subgraphs.traces import as_values
 from graphwright._eager.workspace import Workspace, converted
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import explain, operator_of
@@ -28,7 +28,7 @@ def set_attribute(space: Workspace, node: Node, name: str, given: Any) -> None:
     with space.transaction():
         setting = given
         if is_body(given):
-            with inside(space, node.graph):
+            with space.inside(node.graph):
                 setting = as_body(space, operator, node.inputs, attributes, given)
         try:
             if setting is not None:
@@ -63,7 +63,7 @@ def set_input(space: Workspace, node: Node, index: int | str, given: Any) -> Non
     except GraphError as error:
         raise explain(error, operator, node.inputs) from None
     assert node.graph is not None
-    with space.transaction(), inside(space, node.graph):
+    with space.transaction(), space.inside(node.graph):
         operands: list[Any] = [*node.inputs, *[None] * (slot + 1 - len(node.inputs))]
         operands[slot] = (space.find(given) if given else None) if isinstance(given, str) else given
         operands[slot] = as_values(space, operator, held(space, operands))[slot]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from graphwright._errors import GraphError, SchemaError, did_you_mean
@@ -69,6 +70,18 @@ class Workspace:
     def lineage(self) -> list[Workspace]:
         """This workspace, and those of the builders around it."""
         return [self]
+
+    @contextmanager
+    def inside(self, body: Graph) -> Iterator[None]:
+        """Sends new nodes to the body, also those whose operands are all outer values."""
+        moved = [(each, each.graph) for each in self.lineage()]
+        for each, _ in moved:
+            each.graph = body
+        try:
+            yield
+        finally:
+            for each, graph in moved:
+                each.graph = graph
 
     def operator(self, domain: str, op_type: str, overload: str = "") -> Operator:
         """The operator as a call here would get it. Nothing is imported yet."""

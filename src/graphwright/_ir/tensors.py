@@ -166,7 +166,7 @@ class ArrayTensor(Tensor):
         if self.dtype is STRING:
             array = array.astype(object, copy=False)
             if not all(isinstance(item, str | bytes) for item in array.ravel()):
-                raise TypeError("An array of objects must hold only str or bytes.")
+                raise TypeError("An object array must hold only str or bytes. Dims go in a list.")
         self._array = array.astype(self.dtype.numpy, copy=False)  # to this machine's byte order
 
     def numpy(self) -> Array:

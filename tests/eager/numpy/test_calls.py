@@ -1,5 +1,6 @@
 """What is the same for every NumPy function: promotion, refusals, assignment and origins."""
 
+import inspect
 import operator
 import os
 import subprocess
@@ -194,3 +195,33 @@ def test_spellings_of_code_that_was_written_for_arrays(program):
     for size in (3, 8):
         a = np.arange(size, dtype=np.float32)
         np.testing.assert_array_equal(b.run({"a": a})["output_0"], program(a), strict=True)
+
+
+@pytest.mark.parametrize("function", [np.cumsum, np.cumprod, np.nancumsum, np.sum])
+def test_strings_are_not_summed(b, refused, function):
+    text = b.create_input(data_type=str, shape=["n"])
+    with refused(b, TypeError, "of strings"):
+        function(text)
+
+
+@pytest.mark.parametrize(
+    "call", [gw.op.Relu, gw.function(lambda z: z * 2), lambda z: gw.fori_loop(0, 2, max, z)]
+)
+def test_a_complex_holder_alone_is_named(b, refused, x, call):
+    z = x * 1j
+    with refused(b, TypeError, "complex holder"):
+        call(z)
+
+
+@pytest.mark.parametrize("name", ["fftfreq", "rfftfreq"])
+def test_frequencies_take_a_dtype(x, name):
+    function = getattr(x.__array_namespace__().fft, name)
+    assert "dtype" in inspect.signature(function).parameters
+    got = value_of(function(x.shape[0], d=0.5, dtype=np.float32))
+    np.testing.assert_array_equal(got, np.float32(getattr(np.fft, name)(2, 0.5)), strict=True)
+
+
+def test_a_loop_runs_while_a_size_is_positive(x):
+    steps, _ = gw.while_loop(lambda i, v: v.size > 0, lambda i, v: (i + 1, v[1:]), (0, x))
+    assert value_of(steps) == len(DATA)
+    assert value_of(gw.cond(x.shape[0] <= 1, lambda: x, lambda: -x)).tolist() == (-DATA).tolist()

@@ -34,8 +34,8 @@ def test_whispers_log_mel():
     for is_optimized in (False, True):
         if is_optimized:
             assert "DFT" not in b.optimize().after
-            sizes = [node.outputs[0].shape for node in b.nodes if node.op_type == "Gather"]
-            assert "(samples + 1, 400)" not in map(str, sizes)  # only the frames that are kept
+        sizes = [node.outputs[0].shape for node in b.nodes]
+        assert "(samples + 1, 400)" not in map(str, sizes)  # only the frames that are kept
         for length in (160, 1601, 16000):
             audio = np.sin(np.arange(length) ** 1.2 / 9) + RANDOM.normal(0, 0.01, length)
             audio = audio.astype(np.float32)

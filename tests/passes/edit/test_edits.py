@@ -102,3 +102,11 @@ def test_replacing_a_node_removes_it():
     b = open_text(CHAIN)
     b.replace_node("b", "a")
     assert [node.op_type for node in b.to_onnx().graph.node] == ["Relu", "Add"]
+
+
+def test_a_fixed_size_that_divides_by_zero_is_refused():
+    b = gw.GraphBuilder()
+    x = b.create_input(shape=[1, "s", 16])
+    b.set_output(x.reshape(1, x.shape[1] // 4, -1, 4), 0)
+    with pytest.raises(gw.ShapeError, match="divides by 0"):
+        gw.GraphBuilder(b.to_onnx()).fix_dims({"s": 2})

@@ -43,6 +43,10 @@ class _Functions(ModuleType):
         if covered not in dispatch.implementations() and covered not in dispatch.ON_ELEMENT_TYPES:
             raise AttributeError(f"{self.__name__} has no {name!r}.")
         call = partial(self._call, covered)
+        if covered.endswith("fftfreq"):  # NumPy's have no dtype
+            return lambda n, d=1.0, *, dtype=None, device=None: call(
+                n, d, dtype=dtype, device=device
+            )
         with suppress(AttributeError):  # it takes what NumPy's takes, and so has its signature
             update_wrapper(call, attrgetter(covered)(np), updated=())
         return call

@@ -12,7 +12,7 @@ import numpy as np
 
 from graphwright._eager.aliases import is_scalar
 from graphwright._eager.handle import Handle
-from graphwright._eager.holder import _sample
+from graphwright._eager.holder import sample_of
 from graphwright._eager.numpy import dispatch, registry
 from graphwright._eager.numpy.basics import by_squaring
 from graphwright._eager.numpy.methods import ArrayMethods
@@ -186,7 +186,7 @@ def _call(space: Workspace, name: str, arguments: list[Any], keywords: dict[str,
     if is_real or dispatch.is_complex(others) or _NOT_LINEAR & named.keys():
         raise TypeError(f"NumPy's {name} takes a complex holder, but not with these arguments.")
     given = list(arguments[0]) if name in _JOINS else arguments[start:stop]
-    samples = (_sample(getattr(x, "real", x)) for x in given)
+    samples = (sample_of(getattr(x, "real", x)) for x in given)
     real = np.finfo(wanted or np.result_type(*samples, 1j)).dtype
     operands = [_operand(space, real, x) for x in given]
     if name == "power" and type(count := arguments[1]) in (int, float) and count in range(-99, 100):

@@ -101,7 +101,7 @@ def is_complex(arguments: Sequence[Any]) -> bool:
     """Whether a complex number, array, holder or dtype is among them."""
     for x in leaves(arguments):
         kind = x if type(x) is type else type(x)
-        if isinstance(x, np.ndarray | np.dtype):
+        if isinstance(x, (np.ndarray, np.dtype)):
             kind = np.result_type(x).type
         if issubclass(kind, (complex, np.complexfloating, Complex)):
             return True

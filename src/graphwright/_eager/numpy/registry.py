@@ -14,13 +14,13 @@ import numpy as np
 from graphwright._dims.public import public
 from graphwright._eager.aliases import store
 from graphwright._eager.handle import Handle, Holders, HolderTuple
-from graphwright._eager.holder import hold
+from graphwright._eager.holder import Windows, hold
 from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.sharing import ONE_FOR_EACH, layout_of, relate
 from graphwright._eager.numpy.terms import Term, is_computable
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
-from graphwright._eager.ops.sizes import leaves, map_nested
+from graphwright._eager.ops.sizes import leaves, map_nested, undeferred
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import GraphError, SchemaError
 from graphwright._ir import Value, as_data_type
@@ -74,8 +74,15 @@ def call(
     """Adds the function's nodes, or raises and adds none."""
     space = gather(space, [*arguments, *keywords.values()])[0]
     try:
-        with space.transaction():
-            return _call(name, implementation, Term(Emitter(space), 0), arguments, keywords)
+        with space.transaction() as journal:
+            like = Term(Emitter(space), 0)
+            if name != "lib.stride_tricks.sliding_window_view":
+                return _call(name, implementation, like, arguments, keywords)
+            undeferred([*arguments, *keywords.values()])  # the operands' own nodes must stay
+            with journal.scratch():
+                windows = _call(name, implementation, like, arguments, keywords)
+            windows.__class__, windows._link.home = Windows, space.graph
+            return windows
     except NotCovered as refusal:
         raise TypeError(f"NumPy's {name} does not take a holder{refusal}.") from None
     except SchemaError as error:
@@ -96,15 +103,13 @@ def _call(
     settings: Mapping[str, Any],
 ) -> Any:
     space, signature = like.emit.space, _signature(implementation.function)
-    keywords = dict(settings)
+    keywords, parameters = dict(settings), signature.parameters
     for key, given in settings.items():
-        is_plain = given is None or isinstance(given, bool | str)
-        if given is np._NoValue or (
-            key not in signature.parameters and is_plain and given in _NEUTRAL.get(key, ())
-        ):
+        is_extra = key not in parameters and (given is None or isinstance(given, (bool, str)))
+        if given is np._NoValue or (is_extra and given in _NEUTRAL.get(key, ())):
             del keywords[key]
-    out = None if "out" in signature.parameters else keywords.pop("out", None)
-    if "like" in signature.parameters:
+    out = None if "out" in parameters else keywords.pop("out", None)
+    if "like" in parameters:
         keywords["like"] = like
     try:
         bound = signature.bind(*arguments, **keywords)
@@ -112,10 +117,11 @@ def _call(
         raise NotCovered(f" in this way: {error}") from None
     out = bound.arguments.get("out", out)
     operands, settings = arguments or bound.args, {**settings, **bound.arguments}
+    opener = partial(_opened, like)
     for key, given in bound.arguments.items():
-        opened = map_nested(partial(_opened, like), given)
-        bound.arguments[key] = _converted(like, signature.parameters[key], opened)
-    result = implementation.function(*bound.args, **bound.kwargs)
+        bound.arguments[key] = _converted(like, parameters[key], map_nested(opener, given))
+    named = bound.kwargs if keywords else {}
+    result = implementation.function(*bound.args, **named)
     if implementation.is_in_place or out is not None:
         store(space, operands[0] if implementation.is_in_place else out, _placed(result))
         return out
@@ -142,9 +148,11 @@ def _again(
     place: int,
     emit: Emitter,
     value: Value,
+    *more: Any,
 ) -> Value:
     """One result of the same call, with the value for one of its operands."""
-    arguments = [*bound.args[:slot], Term(emit, value), *bound.args[slot + 1 :]]
+    bound.apply_defaults()
+    arguments = [*bound.args[:slot], Term(emit, value), *bound.args[slot + 1 :], *more]
     return _placed([*leaves(function(*arguments, **bound.kwargs))][place])
 
 
@@ -152,9 +160,11 @@ _signature = cache(inspect.signature)
 
 
 def _opened(like: Term, given: Any) -> Any:
-    if isinstance(given, Handle) and not is_computable(dtype := given._live().dtype):
+    if not isinstance(given, Handle):
+        return given
+    if not is_computable(dtype := (value := given._live()).dtype):
         raise NotCovered(f" of {dtype.label}: onnxruntime does not compute in it")
-    return like.of(given._value) if isinstance(given, Handle) else given
+    return Term(like.emit, value)
 
 
 def _converted(like: Term, parameter: inspect.Parameter, given: Any) -> Any:

@@ -82,16 +82,18 @@ class Term:
 
     @property
     def value(self) -> Value:
-        if isinstance(self.source, (Value, Symbolic)):
+        if isinstance(self.source, Value):
+            return self.source
+        if isinstance(self.source, Symbolic):
             return tensor_of(self.emit, self.source, as_data_type(self.dtype))
         return constant_value(self.emit.space, np.asarray(self.source))
 
     @property
     def dtype(self) -> DType:
         if isinstance(self.source, Value):
-            if not self.source.dtype:
+            if not (dtype := self.source.dtype):
                 raise NotCovered(f" like {self.source}: set_data_type declares its element type")
-            return self.source.dtype.numpy
+            return dtype.numpy
         if isinstance(self.source, Symbolic):
             return np.dtype(kind_of(self.source))
         return np.asarray(self.source).dtype
@@ -116,13 +118,13 @@ class Term:
 
     def astype(self, dtype: Any) -> Term:
         wanted = as_data_type(dtype)
-        if isinstance(self.source, Symbolic) and (
-            wanted in FLOATS or (wanted is INT64 and kind_of(self.source) is not float)
-        ):
+        if isinstance(self.source, Value):
+            return Term(self.emit, self.emit.cast(self.source, wanted))
+        if not isinstance(self.source, Symbolic):
+            return Term(self.emit, np.asarray(self.source, wanted.numpy))
+        if wanted in FLOATS or (wanted is INT64 and kind_of(self.source) is not float):
             return self.of(tensor_of(self.emit, self.source, wanted))
-        if isinstance(self.source, (Value, Symbolic)):
-            return self.of(self.emit.cast(self.value, wanted))
-        return self.of(np.asarray(self.source, wanted.numpy))
+        return self.of(self.emit.cast(self.value, wanted))
 
     def widened(self) -> Term:
         """In float32 if it is a narrower float, so that a formula rounds only once."""
@@ -144,7 +146,7 @@ class Term:
         signature, data = newest(called.signature), int(op_type == "Where")
         variable, dtype = signature.input(data).variable, operands[data].dtype
         working = working_dtype(called, data, dtype)
-        is_shifted = dtype == np.uint64 and op_type in ORDERING
+        is_shifted = op_type in ORDERING and dtype == np.uint64
         for slot, given in enumerate(operands):
             if isinstance(given, Term):
                 if working != dtype and signature.input(slot).variable == variable:

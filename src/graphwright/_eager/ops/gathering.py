@@ -59,7 +59,7 @@ def _open_nested(
         space, bounds = _open_nested(space, [given.start, given.stop, given.step], depth)
         return space, slice(*bounds)
     if not isinstance(given, (list, tuple)) or PLAIN.issuperset(map(type, given)):
-        return space, inner(given)
+        return space or getattr(given, "_space", None), inner(given)  # a complex holder has one
     if depth > HIGHEST_RANK:
         raise ShapeError(f"Lists may be nested at most {HIGHEST_RANK} deep.")
     opened = []

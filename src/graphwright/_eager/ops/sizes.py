@@ -42,7 +42,7 @@ def map_nested(change: Callable[[Any], Any], given: Any) -> Any:
 
     Operands come in through here, so a user's dims become the interned ones.
     """
-    if isinstance(given, slice):
+    if type(given) is slice:
         return slice(*(change(inner(bound)) for bound in (given.start, given.stop, given.step)))
     if not isinstance(given, (list, tuple)):
         return change(inner(given))

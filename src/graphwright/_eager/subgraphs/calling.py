@@ -10,6 +10,7 @@ import numpy as np
 
 from graphwright._dims import Dim, Symbolic, equal
 from graphwright._eager.holder import TensorHolder, hold
+from graphwright._eager.numpy.dispatch import Complex
 from graphwright._eager.ops.gathering import gather
 from graphwright._eager.ops.literals import is_integer
 from graphwright._eager.ops.operators import Operators
@@ -103,12 +104,12 @@ def apply(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def find_space(builder: Builder, operands: Any, *functions: Any) -> Workspace:
     """Where all operands are literals, the builder is that of the holders which the code names."""
-    holders = [leaf for leaf in leaves(operands) if isinstance(leaf, TensorHolder)]
+    holders = [leaf for leaf in leaves(operands) if isinstance(leaf, TensorHolder | Complex)]
     if builder is None and not holders:
         for function in filter(inspect.isfunction, functions):
             named = inspect.getclosurevars(function)
             found = [*named.nonlocals.values(), *named.globals.values()]
-            holders += [x for x in found if isinstance(x, TensorHolder)]
+            holders += [x for x in found if isinstance(x, TensorHolder | Complex)]
         if not holders:
             raise TypeError("No operand says which builder this call is for: pass builder=.")
     return gather(builder._space if builder else None, holders)[0]

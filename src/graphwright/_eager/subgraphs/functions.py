@@ -21,6 +21,7 @@ from graphwright._eager.aliases import (
     store,
 )
 from graphwright._eager.holder import TensorHolder, hold
+from graphwright._eager.numpy.dispatch import Complex
 from graphwright._eager.numpy.sharing import layout_of
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._eager.ops.gathering import gather
@@ -91,8 +92,8 @@ def _call(
     decorated: Callable[..., Any], bound: inspect.BoundArguments, domain: str, name: str
 ) -> Any:
     passed = [(key, x) for key, tree in bound.arguments.items() for x in leaves(tree)]
+    holders = [leaf for _, leaf in passed if isinstance(leaf, TensorHolder | Complex)]
     passed = [(key, leaf) for key, leaf in passed if _is_tensor(leaf)]
-    holders = [leaf for _, leaf in passed if isinstance(leaf, TensorHolder)]
     if not holders:
         raise TypeError(f"{name} needs a holder among its arguments, to find the builder.")
     space = gather(None, holders)[0]
@@ -147,7 +148,7 @@ def _call(
     return rebuild(template, outputs)
 
 
-def _require_only_name(name: str, given: Any, passed: list[TensorHolder], body: Graph) -> None:
+def _require_only_name(name: str, given: Any, passed: list[Any], body: Graph) -> None:
     """Within the function, an input is a value of its own, whatever the caller's shares."""
     if isinstance(given, TensorHolder):
         shared, captures = sharers(given), body.captures()
@@ -170,12 +171,12 @@ def _tie(result: Any, formals: list[tuple[TensorHolder, Any]]) -> Callable[[Tens
     while (parent := steps[0].parent) is not None:
         steps.insert(0, parent)
     root, items = steps.pop(0), list[Any]()
-    map_nested(items.append, [step.arguments for step in steps])
+    map_nested(items.append, [step.args for step in steps])
     # An index that the function computes is not there to be used again.
     is_view = formal is not None and formal._link is root and Value not in map(type, items)
 
     def read(emit: Emitter, value: Value) -> Value:
-        return functools.reduce(lambda x, step: step.read(emit, x, *step.arguments), steps, value)
+        return functools.reduce(lambda x, step: step.read(emit, x, *step.args), steps, value)
 
     def tie(output: TensorHolder) -> None:
         output._layout = layout

@@ -49,21 +49,8 @@ def new_body(space: Workspace, name: str, parameters: Parameters = ()) -> Iterat
         yield body
 
 
-@contextmanager
-def inside(space: Workspace, body: Graph) -> Iterator[None]:
-    """Sends new nodes to the body, also those whose operands are all outer values."""
-    moved = [(each, each.graph) for each in space.lineage()]
-    for each, _ in moved:
-        each.graph = body
-    try:
-        yield
-    finally:
-        for each, graph in moved:
-            each.graph = graph
-
-
 def run_step(space: Workspace, body: Graph, step: Step) -> Sequence[Any]:
-    with inside(space, body):
+    with space.inside(body):
         results = step([hold(space, value) for value in body.inputs])
         return [hold(x._space, x._value) if isinstance(x, LazyComparison) else x for x in results]
 
@@ -99,7 +86,7 @@ def set_results(
 ) -> None:
     """Makes the results the body's outputs, each the output of a node of its own."""
     outputs: dict[Value, None] = {}
-    with inside(space, body):
+    with space.inside(body):
         for slot, given in enumerate(results):
             value = as_value(space, given, likes[slot] if slot < len(likes) else None)
             if value.graph is not body or value.producer is None or value in outputs:

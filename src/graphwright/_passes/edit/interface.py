@@ -94,7 +94,10 @@ def replace_symbols(model: Model, sizes: Mapping[str, int | str]) -> None:
             )
 
     def changed(type_: Type) -> Type:
-        return type_.map_sizes(lambda size: substitute(size, changes))
+        try:
+            return type_.map_sizes(lambda size: substitute(size, changes))
+        except ZeroDivisionError:
+            raise ShapeError(f"With {dict(sizes)}, a size of {type_} divides by 0.") from None
 
     for value in graph.inputs:
         if (type_ := changed(value.type)) is not value.type:

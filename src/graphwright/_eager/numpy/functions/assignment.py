@@ -92,10 +92,10 @@ def written_back(emit: Emitter, view: Link, whole: Value, part: Value) -> Value:
     x, new = Term(emit, whole), Term(emit, part)
 
     def read(base: Term) -> Term:
-        return x.of(view.read(emit, base.value, *view.arguments))
+        return x.of(view.read(emit, base.value, *view.args))
 
     if view.read is index:
-        key = map_nested(lambda item: x.of(item) if type(item) is Value else item, *view.arguments)
+        key = map_nested(lambda item: x.of(item) if type(item) is Value else item, *view.args)
         return assigned(x, tuple(key), new).value
     with emit.space.model.journal.scratch():  # one node may show a shorter way back
         seen = read(x).value

@@ -157,15 +157,19 @@ def roll(a: Term, shift: Any, axis: Any = None) -> Term:
 
 
 @covers("lib.stride_tricks.sliding_window_view")
-def sliding_window_view(x: Term, window_shape: Any, axis: Any = None) -> Term:
-    widths = as_sizes(x, window_shape)
+def sliding_window_view(x: Term, window_shape: Any, axis: Any = None, *key: Any) -> Term:
+    """Indexed with `key`, which has an item for each axis. What a slice drops is never gathered."""
+    widths, rest = as_sizes(x, window_shape), list(key)
     axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim, None, True)
-    if len(widths) != len(axes):
+    if len(widths) != len(axes) or not x.ndim:
         raise ShapeError(f"There are {len(widths)} window sizes for {len(axes)} axes.")
     for at, width in zip(axes, widths, strict=True):
         count = x.shape[at] - width + 1
         if isinstance(count, int) and count < 1:
             raise ShapeError(f"A window of {width} does not fit an axis of {x.shape[at]}.")
-        places = count_up(x, count)[:, None] + count_up(x, width)
+        kept = slice(None)
+        if key and type(key[at]) is slice and axes.count(at) == 1:
+            kept, rest[at] = key[at], kept
+        places = count_up(x, count)[kept, None] + count_up(x, width)
         x = basics.moved(x.op("Gather", places, axis=at), at + 1, -1)
-    return x
+    return x[tuple(rest)]

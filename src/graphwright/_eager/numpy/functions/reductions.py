@@ -45,6 +45,8 @@ def without_nan(x: Term, number: float) -> Term:
 
 
 def _accumulator(x: Term, dtype: Any) -> Term:
+    if x.dtype == object:
+        raise NotCovered(" of strings: join them with np.add")
     return x.astype(np.sum(np.zeros(1, x.dtype), dtype=dtype).dtype)
 
 
@@ -59,8 +61,6 @@ def _accumulated(
     where: Term | None = None,
 ) -> Term:
     """onnxruntime's reductions take integers through float64, and its MatMul and Mul do not."""
-    if a.dtype == object:
-        raise NotCovered(" of strings: join them with np.add")
     axes, x = axes_of(a, axis), masked(_accumulator(a, dtype), where, int(not is_sum))
     if x.is_float:
         result = reduced("ReduceSum" if is_sum else "ReduceProd", x, axes, keepdims)
