@@ -28,7 +28,7 @@ _RANKING_SHARE = 0.65  # of the trials
 _LEAST_SHARE = 0.1  # of the nodes or of their weights: converting less of both is no result
 _ROOM = 0.7  # of the tolerance: a form to fall back on should leave half of its square
 _LIKELY = 0.7  # the margin for 99 samples in 100, to this power, is that for 95
-_BLAMING_FEEDS = 3
+_BLAMING_FEEDS, _TELLING_SAMPLES = 3, 8  # the spread of fewer samples is mostly chance
 _HUGE = 1e6  # stands for an infinite error, in sums
 
 _Key = frozenset[tuple[Node, Form]]
@@ -100,7 +100,8 @@ class Search:
         for rung in self._scheme.ladder[1:]:
             self.fallback = rung
             if (found := self._outcome(self._estimates)).excess <= 1:
-                passing, self._margin = rung, max(self._margin, found.margin)
+                passing, is_telling = rung, found.samples >= _TELLING_SAMPLES
+                self._margin = max(self._margin, found.margin * is_telling)
             if found.excess <= _ROOM:
                 break
         self.fallback = passing
