@@ -31,6 +31,7 @@ class Treatment:
     smoothing: Array | None = None  # divides each channel
     rotation: Array | None = None  # an orthogonal matrix, which multiplies each block of channels
     sample: Sample | None = None  # of the activation, for int4
+    is_tested: bool = False  # on other feeds: compensation flatters the few rows that it is for
     error: float = 0.0  # relative, of the products; 0 if there is no sample
 
     def of_rows(self, rows: Array) -> Array:
@@ -55,7 +56,8 @@ class Treatment:
         rows = self.sample().astype(float)
         levels = self.of_rows(_levels(rows))
         rows = self.of_rows(rows / np.sqrt(np.square(rows).mean(axis=1, keepdims=True)))
-        return np.asarray(rows.T @ rows + np.diag(_DOUBT * len(levels) * np.square(levels)))
+        seen = rows.T @ rows * (self.is_tested or len(rows) > 2 * len(levels))
+        return np.asarray(seen + np.diag(_DOUBT * len(levels) * np.square(levels)))
 
 
 def some_columns(matrix: Array) -> Array:
@@ -77,12 +79,12 @@ def for_int8(sample: Sample, weights: Array, is_static: bool) -> Treatment:
     return replace(best, error=error(rows, best))
 
 
-def for_int4(sample: Sample, weights: Array) -> Treatment:
+def for_int4(sample: Sample, weights: Array, is_tested: bool) -> Treatment:
     """No rotation: blocks have steps of their own, and it would hide which channels matter."""
     rows = sample().astype(float)
     error = partial(_error, weights, noise=int4_noise, axes=())
     best = _best(rows, weights, {Treatment(): 1.0}, error)
-    return replace(best, sample=sample, error=error(rows, best))
+    return replace(best, sample=sample, is_tested=is_tested, error=error(rows, best))
 
 
 def _best(

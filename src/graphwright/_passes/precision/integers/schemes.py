@@ -229,8 +229,8 @@ class Int4(Int8):
 
     def _study_matrices(self, products: list[WeightedNode], tables: list[WeightedNode]) -> None:
         super()._study_matrices(products, tables)
-        fitted, eight = self._fitted(for_int4), self._packings[Form.INT8]
-        like: dict[Packing, Packing] = {}
+        fitted = self._fitted(partial(for_int4, is_tested=bool(self.job.held_out)))
+        eight, like = self._packings[Form.INT8], dict[Packing, Packing]()
         for packing in dict.fromkeys(eight.values()):
             if packing.layout == "int8":  # Gather takes no int4
                 # onnxruntime fuses the standard form only if its weights are the node's alone,
