@@ -15,12 +15,12 @@ import numpy as np
 import onnxruntime_genai as og
 from scipy.special import log_softmax
 
-from testkit import generation, trained
+from testkit import generation, held_out, trained
 from testkit.models import run_peers
 from testkit.support import session_of
 
 MODEL = "smolkv_dy"
-PROMPT, NEW, SCORED, REPEATS = 600, 96, 510, 3
+PROMPT, NEW, SCORED, REPEATS, FEEDS = 600, 96, 510, 3, 8
 
 
 def peer(to):
@@ -31,12 +31,18 @@ def peer(to):
     return folder
 
 
-def ship(to, folder):
-    options = ["--target", "onnxruntime-genai", "--to", to]
+def ship(to, folder, *more):
+    options = ["--target", "onnxruntime-genai", "--to", to, *more]
     options += ["--checkpoint", trained.checkpoint(MODEL), "-o", folder]
     command = [sys.executable, "-m", "graphwright", "ship", trained.path(MODEL), *options]
     subprocess.run(command, check=True, stdout=sys.stderr)
     return folder
+
+
+def feed_options(scratch):
+    for number in range(FEEDS):
+        np.savez(file := Path(scratch, f"{number}.npz"), **held_out.sample(MODEL, number))
+        yield from ("--feed", file)
 
 
 def request(model, tokens):
@@ -78,6 +84,9 @@ def main():
         folders = {}
         for to in sys.argv[1:] or ("int8", "int4"):
             folders[f"Graphwright {to}"] = ship(to, Path(scratch, to))
+            if to == "int4":
+                fed = ship(to, Path(scratch, "fed"), *feed_options(scratch))
+                folders["Graphwright int4, with feeds"] = fed
             folders[f"genai's {to}"] = peer(to)
         table(folders)
 
