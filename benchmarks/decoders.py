@@ -13,7 +13,6 @@ from pydoc_data.topics import topics
 
 import numpy as np
 import onnxruntime_genai as og
-from scipy.special import log_softmax
 
 from testkit import generation, held_out, trained
 from testkit.models import run_peers
@@ -56,6 +55,11 @@ def request(model, tokens):
     return middle - start, time.process_time() - middle
 
 
+def log_softmax(logits):
+    logits = logits.astype(np.float64)
+    return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
+
+
 def divergence(model, tokens, expected):
     steps, found = generation.generator(model, 1, SCORED + 1), []
     for token in tokens[:SCORED]:
@@ -70,7 +74,7 @@ def table(folders):
     tokens = tokenizer.encode(" ".join(topics["execmodel"].split()))
     session = session_of(trained.path(MODEL))
     feeds = generation.step_feeds(session, tokens[:SCORED], generation.empty_cache(session))
-    expected = log_softmax(session.run(["logits"], feeds)[0][0], -1)
+    expected = log_softmax(session.run(["logits"], feeds)[0][0])
     times = [[request(model, tokens) for model in models.values()] for _ in range(REPEATS)]
     print("| | MB | Prompt, s | Tokens/s | Request, s | KL |\n|---|---|---|---|---|---|")
     for (name, model), (prompt, new) in zip(models.items(), np.min(times, 0), strict=True):
