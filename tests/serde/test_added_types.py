@@ -127,3 +127,11 @@ def test_optimizing_exposes_no_transpose_to_the_product_with_a_vector():
     )
     b.optimize()
     assert as_deployed(b.to_onnx(), {"x": ROWS, "v": ROWS[0]})[0].tolist() == [33, 20]
+
+
+def test_a_loop_of_no_trips_keeps_the_size_that_its_body_declares():
+    model = parse("""g (float[n] x, int64 trips) => (float[a,b] y) {
+        y = Loop(trips, "") <body = each (int64 i, bool go) => (bool on, float[2] row) {
+            on = Identity(go) row = Neg(x) }> }""")
+    for each in (model, gw.GraphBuilder(model).to_onnx()):
+        assert judge(each, {"x": ROWS[0], "trips": np.array(0)})["y"].shape == (0, 2)

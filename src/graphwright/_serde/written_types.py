@@ -57,7 +57,8 @@ def merged_proto(value: Value, keep_names: bool, sharpen: bool) -> TypeProto:
         for dim, theirs, ours in zip(dims, declared.shape, inferred.shape, strict=True):
             is_stated = theirs is not VARIES or dim.WhichOneof("value") is not None
             is_invented = any(symbol.kind is Kind.INVENTED for symbol in symbols_of(ours))
-            if isinstance(theirs, int) and is_invented and _is_of_a_bodys_interface(value):
+            is_relied_on = _is_of_a_bodys_interface(value) if is_invented else _is_stacked(value)
+            if isinstance(theirs, int) and not isinstance(ours, int) and is_relied_on:
                 continue  # the operator's caller relies on it, and nothing speaks against it
             if isinstance(theirs, int) and not is_invented:
                 is_stated = False  # the exporter assumed that no size is 0 or 1
@@ -80,6 +81,14 @@ def upset_by_shapes(model: Model) -> dict[Value, bool]:
         if node.op_type in _UPSET and _UPSET[node.op_type](node)
         for value in filter(None, node.outputs)
     }
+
+
+def _is_stacked(value: Value) -> bool:
+    """After no trips, a Loop's stacked result has the sizes that its body declares."""
+    assert value.graph is not None
+    owner = value.graph.owner
+    is_loop = owner is not None and owner.op_type == "Loop"
+    return is_loop and value in value.graph.outputs[len(value.graph.inputs) - 1 :]
 
 
 def _is_of_a_bodys_interface(value: Value) -> bool:
