@@ -223,6 +223,8 @@ def edge_probes(opset: int) -> Iterator[tuple[str, Probe]]:
     for kind, feed in (("seq", [ones, ones]), ("optional", ones)):
         text = f"g ({kind}(float[4]) x) => ({kind}(float[4]) y) {{ y = Identity(x) }}"
         yield kind, Probe("Identity", parse(text, 16), {"x": feed}, [feed]).with_least_ir()
+    text = "g (float[4] x) => (float[4] y, float[2,0] e) <float[2,0] e = {}> { y = Neg(x) }"
+    yield "empty", Probe("Neg", parse(text, 13), {"x": ones}, [-ones, np.zeros((2, 0), np.float32)])
 
 
 def classical_probes(version: int) -> list[Probe]:

@@ -55,7 +55,7 @@ def type_of(value: Value) -> str:
 def _of_input(name: str, value: Value, longest: int, dims: Shape) -> _Features:
     if value.tensor is None:
         yield f"{name}.source", "folded" if _folds(value, _LONGEST_FOLD) else "variable"
-        yield from [(f"{name}.from", value.producer.op_type)] if value.producer else ()
+        yield f"{name}.from", value.producer.op_type if value.producer else "input"
         return
     yield f"{name}.source", "constant"
     if value.tensor.size <= longest and value.dtype.numpy.kind in "biuf":

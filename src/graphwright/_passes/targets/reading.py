@@ -136,7 +136,7 @@ def _types(given: Any, where: str) -> Types:
 
 
 def _interface(given: Any) -> frozenset[str]:
-    kinds = {"seq", "optional", "map"}.intersection(words := _words(given, "interface"))
+    kinds = {"seq", "optional", "map", "empty"}.intersection(words := _words(given, "interface"))
     return frozenset(kinds | {t.label for t in _types([*{*words} - kinds], "interface")})
 
 
