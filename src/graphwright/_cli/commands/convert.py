@@ -1,4 +1,3 @@
-import runpy
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +15,7 @@ from graphwright._cli.app import (
     progress_bar,
     read_pairs,
 )
+from graphwright._user_files import run_file
 
 
 @app.command()
@@ -82,6 +82,6 @@ def _tolerance(options: list[str], outputs: list[str]) -> float | dict[str, floa
 
 
 def _metric(file: Path) -> Any:
-    if not file.is_file() or not callable(metric := runpy.run_path(str(file)).get("metric")):
+    if not file.is_file() or not callable(metric := run_file(file).get("metric")):
         raise gw.GraphError(f"{file} is no file with a function metric(expected, found, feed).")
     return metric

@@ -37,6 +37,7 @@ class Scheme(ABC):
     tolerance: ClassVar[float]  # the default
     ladder: ClassVar[Sequence[Form]]  # the one that is wanted, and then those to fall back on
     optimizes: ClassVar[bool] = True  # whether trials run with the runtime's own rewrites
+    overfit: ClassVar[float] = 1  # how far the margin may widen if every sample was fitted to
     inlines: ClassVar[bool] = True  # whether local functions are inlined first
 
     def __init__(self, job: Job) -> None:

@@ -100,8 +100,11 @@ class Search:
         for rung in self._scheme.ladder[1:]:
             self.fallback = rung
             if (found := self._outcome(self._estimates)).excess <= 1:
-                passing, is_telling = rung, found.samples >= _TELLING_SAMPLES
-                self._margin = max(self._margin, found.margin * is_telling)
+                is_all_fitted = len(self._job.fitting) == len(self._job.feeds)
+                most = whole.margin * (self._scheme.overfit if is_all_fitted else 1)
+                is_telling = found.samples >= _TELLING_SAMPLES
+                passing, margin = rung, found.margin if is_telling else min(found.margin, most)
+                self._margin = max(self._margin, margin)
             if found.excess <= _ROOM:
                 break
         self.fallback = passing

@@ -108,7 +108,7 @@ class Genai:
         (folder / "genai_config.json").write_text(text + "\n")
         copy_tokenizer(self._checkpoint, folder)
         # Old checkpoints name no class, and genai cannot read their tokenizers without one.
-        if "tokenizer_class" not in (stated := _read(file := folder / "tokenizer_config.json")):
+        if "tokenizer_class" not in (stated := read_json(file := folder / "tokenizer_config.json")):
             file.write_text(json.dumps(stated | {"tokenizer_class": "PreTrainedTokenizerFast"}))
 
 
@@ -118,7 +118,7 @@ def copy_tokenizer(checkpoint: Path, folder: Path) -> None:
             shutil.copyfile(file, folder / file.name)
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read_json(file: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(file.read_bytes())) if file.exists() else {}
     except (ValueError, TypeError) as error:
@@ -127,7 +127,9 @@ def _read(file: Path) -> dict[str, Any]:
 
 def _settings(checkpoint: Path, vocabulary: int) -> dict[str, Any]:
     """What the graph cannot tell."""
-    stated = _read(checkpoint / "config.json") | _read(checkpoint / "generation_config.json")
+    stated = read_json(checkpoint / "config.json") | read_json(
+        checkpoint / "generation_config.json"
+    )
     if stated.get("vocab_size", vocabulary) != vocabulary:
         raise GraphError(
             f"{checkpoint} is for {stated['vocab_size']} tokens, but the model has {vocabulary}."

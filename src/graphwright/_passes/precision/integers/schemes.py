@@ -226,6 +226,7 @@ class Int4(Int8):
     ladder = (Form.INT4, *Int8.ladder)
     opset = 21
     rows = 2048
+    overfit = 1.3  # GPTQ rounds for those very rows
 
     def _study_matrices(self, products: list[WeightedNode], tables: list[WeightedNode]) -> None:
         super()._study_matrices(products, tables)
