@@ -67,7 +67,8 @@ def limited(never):
         ([{"X": {"rank": {"not": ["2"]}}}], ["Neg", "Mul"]),  # as TOML reads X.rank.not
         ([{"X.rank": ["2"], "X.sizes": ["symbolic"]}], ["Neg", "Neg"]),
         ([{"X.rank": ["2"]}, {"X.sizes": ["symbolic"]}], ["Mul", "Mul"]),
-        ([{"X.from": {"not": ["Abs"]}}], ["Neg", "Neg"]),  # an input comes from no node
+        ([{"X.from": ["input"]}], ["Mul", "Mul"]),
+        ([{"X": {"not": ["1"]}}], ["Neg", "Neg"]),  # an input's elements are not known
     ],
 )
 def test_a_form_that_fails_is_written_out(never, left):
