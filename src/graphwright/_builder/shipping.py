@@ -34,7 +34,8 @@ from graphwright._verify.judge import Judge
 from graphwright._verify.sources import Sources
 
 _GENAI, _JS = "onnxruntime-genai", "transformers.js"
-_ON_ONNXRUNTIME = ("onnxruntime", _GENAI, _JS)
+_FRONT_ENDS: dict[str, type[Genai | TransformersJs]] = {_GENAI: Genai, _JS: TransformersJs}
+_ON_ONNXRUNTIME = ("onnxruntime", *_FRONT_ENDS)
 _CHECKED = 3  # sets of feeds, for the steps that keep the results
 _TIMED = 9  # sets, of which the one of middle size is
 _STAGES = 4
@@ -87,8 +88,8 @@ def ship(
     def speed_up() -> ShipReport:
         nonlocal front
         _optimize(builder, report, stage(0))
-        front = Genai(result, folder, to) if name == _GENAI else front
-        front = TransformersJs(result, folder, to) if name == _JS else front
+        if name in _FRONT_ENDS:
+            front = _FRONT_ENDS[name](result, folder, to)
         if name in ("onnxruntime", _JS):
             _skip_padding(builder, report)
         return report
@@ -146,7 +147,7 @@ def _check_request(
         find_scheme(to)
     elif tolerance is not None:
         raise GraphError("A tolerance is for a lower precision, but none was asked for.")
-    is_folder = target in (_GENAI, _JS)
+    is_folder = target in _FRONT_ENDS
     if out.exists() and out.is_dir() != is_folder:
         raise GraphError(f"The result is a {'folder' if is_folder else 'file'}, and {out} is not.")
     if is_folder != (checkpoint is not None) or (checkpoint and not checkpoint.is_dir()):

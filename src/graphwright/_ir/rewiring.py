@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
+from graphwright._ir.dtypes import FLOATS, DataType
 from graphwright._ir.graph import Graph
 from graphwright._ir.nodes import Node
 from graphwright._ir.order import pull_producer, take_place
@@ -87,6 +88,11 @@ class Rewirer:
             node.set_output(0, old)
         else:
             graph.set_default(old, tensor)
+
+
+def fits_constant_node(graph: Graph, dtype: DataType) -> bool:
+    """A body's constant outputs and a function's constants are saved as such nodes."""
+    return graph is graph.model.graph or dtype in FLOATS or graph.opsets.get("", 9) >= 9
 
 
 def detach(value: Value) -> None:

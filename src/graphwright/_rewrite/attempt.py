@@ -14,7 +14,8 @@ from graphwright._inference.descriptions import Trait
 from graphwright._inference.formats import format_of
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Node, Value
-from graphwright._rewrite.editor import fits_constant_node, inherit
+from graphwright._ir.rewiring import fits_constant_node
+from graphwright._rewrite.editor import inherit
 from graphwright._rewrite.patterns import Match
 from graphwright._rewrite.rule import Declined, Rule
 from graphwright._rewrite.worklist import nested_nodes

@@ -7,8 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from graphwright._eager import Workspace
 from graphwright._inference.declared import declare
 from graphwright._inference.merging import shapeless
-from graphwright._ir import DataType, Graph, Node, Notes, Tensor, Value
-from graphwright._ir.dtypes import FLOATS
+from graphwright._ir import Graph, Node, Notes, Tensor, Value
 from graphwright._ir.order import take_place
 from graphwright._ir.rewiring import Rewirer
 from graphwright._rewrite.guards import private_attributes
@@ -122,11 +121,6 @@ def _adopt_stated_type(value: Value, stated: Notes) -> None:
         declare(value, stated.declared)
     if stated.asserted and not (value.notes and value.notes.asserted):
         value.noted().asserted = stated.asserted
-
-
-def fits_constant_node(graph: Graph, dtype: DataType) -> bool:
-    """A body's constant outputs and a function's constants are saved as such nodes."""
-    return graph is graph.model.graph or dtype in FLOATS or graph.opsets.get("", 9) >= 9
 
 
 def _scope(node: Node) -> str:

@@ -29,10 +29,9 @@ from graphwright._ir import (
     Value,
     sorted_nodes,
 )
-from graphwright._ir.dtypes import FLOATS
 from graphwright._ir.model import FunctionKey
 from graphwright._ir.order import walk_nodes
-from graphwright._ir.rewiring import make_own_outputs
+from graphwright._ir.rewiring import fits_constant_node, make_own_outputs
 from graphwright._schemas import signature_at
 
 
@@ -94,13 +93,12 @@ def import_function(
 
 
 def require_constants_fit(function: Function) -> None:
-    """A function's initializers are saved as Constant nodes, which were floats before opset 9."""
-    opset = function.body.opsets.get("", 9)
-    for value in function.body.initializers if opset < 9 else ():
-        if value.dtype not in FLOATS:
+    body = function.body
+    for value in body.initializers:
+        if not fits_constant_node(body, value.dtype):
             raise SchemaError(
                 f"The function {function.name!r} has the {value.dtype.label} constant "
-                f"{value.name!r}, but at opset {opset} a function can only hold floats.",
+                f"{value.name!r}, but at opset {body.opsets['']} a function can only hold floats.",
                 hint="use opset 9 or later, or call_model's inline=True.",
             )
 

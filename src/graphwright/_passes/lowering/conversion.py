@@ -14,6 +14,7 @@ from graphwright._inference import infer_model
 from graphwright._inference.editing import editing, require_editable
 from graphwright._ir import Function, Graph, Model, Node
 from graphwright._ir.reachability import reachable
+from graphwright._ir.rewiring import fits_constant_node
 from graphwright._passes.lowering.engine import Goal, Legalizer
 from graphwright._passes.lowering.report import Blocker, LoweringReport, blocker, refusal
 from graphwright._passes.lowering.validation import is_faulty_call
@@ -21,7 +22,6 @@ from graphwright._passes.optimize import find_rule
 from graphwright._passes.optimize.steps import Optimizer
 from graphwright._rewrite import Options, Progress, Rule, apply_rules
 from graphwright._rewrite.attempt import reason_of
-from graphwright._rewrite.editor import fits_constant_node
 from graphwright._rewrite.inlining import inline_functions
 from graphwright._rewrite.sweeps import called_bodies
 from graphwright._rewrite.worklist import nodes_in, roots_in

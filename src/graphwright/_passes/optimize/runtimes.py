@@ -7,7 +7,7 @@ from functools import cache
 from graphwright._errors import Refusal
 from graphwright._ir import DataType, Graph, Tensor, Value
 from graphwright._ir.dtypes import INTEGERS
-from graphwright._rewrite.editor import fits_constant_node
+from graphwright._ir.rewiring import fits_constant_node
 from graphwright._schemas import signature_at
 from graphwright._targets import has_kernel, has_operator
 

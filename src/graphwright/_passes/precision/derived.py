@@ -1,11 +1,11 @@
-"""Tensors that are computed from stored ones whenever they are read, so that none is held."""
+"""A tensor whose elements are mapped from another's, a piece at a time, whenever it is read."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
 from graphwright._ir import Array, DataType, Tensor
-from graphwright._ir.derived import DerivedTensor as DerivedTensor
+from graphwright._ir.derived import DerivedTensor
 
 
 class MappedTensor(DerivedTensor):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,11 @@ import numpy as np
 from graphwright._errors import GraphError, Refusal
 from graphwright._ir import DataType, Model
 from graphwright._ir.copies import copy_model
+from graphwright._passes.shipping.checkpoints import copy_tokenizer, read_json
 from graphwright._passes.shipping.decoder import Decoder, find_decoder
 from graphwright._passes.shipping.genai_graph import MASK, adapt_graph
 from graphwright._runtime.runner import Feeds, Results
 from graphwright._runtime.trials import trials
-
-_TOKENIZER = ("tokenizer*", "vocab.*", "merges.txt", "*_tokens*.json", "chat_template.*")
 
 
 class Genai:
@@ -110,19 +108,6 @@ class Genai:
         # Old checkpoints name no class, and genai cannot read their tokenizers without one.
         if "tokenizer_class" not in (stated := read_json(file := folder / "tokenizer_config.json")):
             file.write_text(json.dumps(stated | {"tokenizer_class": "PreTrainedTokenizerFast"}))
-
-
-def copy_tokenizer(checkpoint: Path, folder: Path) -> None:
-    for file in {file for pattern in _TOKENIZER for file in checkpoint.glob(pattern)}:
-        if file.is_file():
-            shutil.copyfile(file, folder / file.name)
-
-
-def read_json(file: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(file.read_bytes())) if file.exists() else {}
-    except (ValueError, TypeError) as error:
-        raise GraphError(f"{file} is no JSON object: {error}") from None
 
 
 def _settings(checkpoint: Path, vocabulary: int) -> dict[str, Any]:

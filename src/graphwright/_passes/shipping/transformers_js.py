@@ -13,8 +13,8 @@ from graphwright._errors import GraphError
 from graphwright._inference.editing import editing
 from graphwright._ir import DataType, Graph, Model, Value
 from graphwright._passes.edit import interface
+from graphwright._passes.shipping.checkpoints import copy_tokenizer, read_json
 from graphwright._passes.shipping.decoder import find_decoder
-from graphwright._passes.shipping.genai import copy_tokenizer, read_json
 from graphwright._runtime.input_roles import role_of
 from graphwright._runtime.runner import Feeds
 

@@ -209,11 +209,13 @@ def _fit_ir_version(model: Model, target: Target) -> None:
 
 
 def _beyond_interface(model: Model, target: Target) -> Iterator[str]:
+    if target.interface is None:
+        return
     for value in (*model.graph.inputs, *model.graph.outputs):
         kinds = [type_of(value), *["seq"] * ("seq(" in (value.type.constraint or ""))]
         kinds += ["empty"] * (value.tensor is not None and not value.tensor.size)
-        for kind in dict.fromkeys(kinds) if target.interface is not None else ():
-            if kind not in {"", *(target.interface or ())}:
+        for kind in dict.fromkeys(kinds):
+            if kind and kind not in target.interface:
                 yield f"{value.name!r} is {kind}, which {target.name} cannot take in or give out."
 
 

@@ -14,12 +14,14 @@ from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._passes.optimize.floats import FLOATS, HALVES, ROUNDED_WEIGHTS
 from graphwright._passes.optimize.rules.parts import constant_padding
+from graphwright._passes.optimize.views import permutation
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
     operand,
     rebuilt,
     same_shape,
+    shape_of,
     use_count,
 )
 from graphwright._rewrite.rule import Declined, only_where, rewrite
@@ -202,7 +204,6 @@ def transpose_into_gemm(
 @rewrite(p.MatMul(p.Transpose("a").named("turn").shared(), "v"))
 def multiply_vector_first(a: TensorHolder, v: TensorHolder, turn: Node) -> TensorHolder | None:
     """`a.T @ v` is `v @ a`. onnxruntime's own fusion of the two nodes forgets to transpose."""
-    if a.shape is None or v.shape is None or len(v.shape) != 1 or (rank := len(a.shape)) < 2:
+    if len(shape_of(v)) != 1 or (rank := len(shape_of(a))) < 2:
         return None
-    order = turn.attribute("perm") or tuple(reversed(range(rank)))
-    return op.MatMul(v, a) if order == (*range(rank - 2), rank - 1, rank - 2) else None
+    return op.MatMul(v, a) if permutation(turn) == [*range(rank - 2), rank - 1, rank - 2] else None

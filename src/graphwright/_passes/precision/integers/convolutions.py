@@ -19,8 +19,8 @@ from graphwright._eager.node import Node as NodeView
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import Array, ArrayTensor, Node, Value, sorted_nodes
+from graphwright._ir.derived import DerivedTensor
 from graphwright._ir.dtypes import DataType
-from graphwright._passes.precision.derived import DerivedTensor
 from graphwright._passes.precision.integers import grids
 from graphwright._passes.precision.integers.forms import (
     constant_for,

@@ -10,8 +10,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from graphwright._ir import Array, ArrayTensor, Tensor
+from graphwright._ir.derived import DerivedTensor
 from graphwright._ir.dtypes import DataType
-from graphwright._passes.precision.derived import DerivedTensor
 from graphwright._passes.precision.integers import grids
 from graphwright._passes.precision.integers.outliers import Treatment
 from graphwright._passes.precision.integers.sites import WeightedNode
