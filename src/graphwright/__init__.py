@@ -14,6 +14,7 @@ _PUBLIC = {
     "graphwright._analysis.reorder": ["Reordering"],
     "graphwright._analysis.weights": ["WeightStatistics"],
     "graphwright._builder": ["Graph", "GraphBuilder", "infer_shapes", "load"],
+    "graphwright._builder.checkpoints": ["Weights"],
     "graphwright._builder.comparison": ["compare"],
     "graphwright._builder.shipping": ["ship"],
     "graphwright._builder.tracing": ["trace"],

@@ -2,67 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
 from onnx import SparseTensorProto, TensorProto
 
+from graphwright._builder.checkpoints import Checkpoint, Weights
 from graphwright._builder.state import State
-from graphwright._eager import TensorHolder, Workspace, hold
+from graphwright._eager import TensorHolder, hold
 from graphwright._eager.ops.literals import as_constant
-from graphwright._errors import GraphError, ShapeError, did_you_mean
+from graphwright._errors import DTypeError, GraphError, ShapeError
 from graphwright._inference.inputs import require_default_fits
 from graphwright._ir import (
     ArrayTensor,
     DataType,
+    DTypeLike,
     ProtoTensor,
     SparseTensor,
     Tensor,
     Value,
+    as_data_type,
 )
+from graphwright._ir.dtypes import FLOATS
 from graphwright._serde import PathLike
-from graphwright._serde.safetensors import read_safetensors
-
-
-class Weights(Mapping[str, TensorHolder]):
-    """Stored tensors by name. Each becomes an initializer when it is first looked up."""
-
-    def __init__(self, space: Workspace, tensors: Mapping[str, Tensor]) -> None:
-        self._space, self._graph, self._tensors = space, space.graph, tensors
-        self._made: dict[str, TensorHolder] = {}  # kept, so that a write to one lasts
-
-    def __getitem__(self, name: str) -> TensorHolder:
-        if self._space.is_closed:
-            raise RuntimeError("These weights' builder has been reset by build_and_reset().")
-        if name not in self._tensors:
-            raise KeyError(f"There is no tensor {name!r}.{did_you_mean(str(name), self._tensors)}")
-        if name not in self._made or self._made[name]._value.graph is None:
-            value = Value.constant(self._tensors[name], self._graph.model.free_name(name))
-            self._made[name] = hold(self._space, self._graph.add_initializer(value))
-        return self._made[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._tensors
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._tensors)
-
-    def __len__(self) -> int:
-        return len(self._tensors)
+from graphwright._serde.safetensors import checkpoint_in, read_safetensors
 
 
 class Constants(State):
-    def load_safetensors(self, path: PathLike) -> Mapping[str, TensorHolder]:
-        """The tensors of a file, or of the shards in an index, by name.
+    def load_safetensors(self, path: PathLike, dtype: DTypeLike | None = None) -> Weights:
+        """The tensors of a file, of the shards in an index, or of a checkpoint's folder.
 
         Only those looked up become initializers, and their data stays on disk until it is needed.
+        With `dtype`, those of floats are converted to it whenever they are read.
         """
-        tensors = read_safetensors(Path(path))
+        wanted = None if dtype is None else as_data_type(dtype)
+        if wanted is not None and wanted not in FLOATS:
+            raise DTypeError(f"Weights are converted to a type of floats, not to {wanted.label}.")
+        file = checkpoint_in(Path(path)) if Path(path).is_dir() else Path(path)
+        tensors = read_safetensors(file)
         shards = {tensor.file.path for tensor in tensors.values()}
-        self._model.weight_files |= {Path(path).absolute(), *shards}
-        return Weights(self._space, tensors)
+        self._model.weight_files |= {file.absolute(), *shards}
+        return Weights(Checkpoint(self._space, tensors, wanted))
 
     def make_initializer(self, tensor: TensorProto | SparseTensorProto) -> str:
         """Adds a dense or sparse tensor proto with all its fields, and returns its name.

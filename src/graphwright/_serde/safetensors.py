@@ -7,7 +7,7 @@ from pathlib import Path
 
 from onnx import TensorProto
 
-from graphwright._errors import GraphError
+from graphwright._errors import GraphError, some_of
 from graphwright._ir import DataFile, FileTensor
 from graphwright._serde.external import refuse_lfs_pointer
 
@@ -35,6 +35,17 @@ _DTYPES = {
     "F4": _T.FLOAT4E2M1,
     "C64": _T.COMPLEX64,
 }
+
+
+def checkpoint_in(folder: Path) -> Path:
+    """The folder's index of shards or its one file, by Hugging Face's name before any other."""
+    for pattern in ("model.safetensors", "*.safetensors.index.json", "*.safetensors"):
+        if len(found := sorted(folder.glob(pattern))) > 1:
+            names = some_of([file.name for file in found])
+            raise GraphError(f"{folder} has {names}: give the path of one file, or of an index.")
+        if found:
+            return found[0]
+    raise GraphError(f"{folder} has no .safetensors file.")
 
 
 def read_safetensors(path: Path) -> dict[str, FileTensor]:

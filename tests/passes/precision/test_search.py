@@ -7,9 +7,9 @@ import pytest
 
 import graphwright as gw
 from graphwright._inference.editing import editing
+from graphwright._ir.derived import MappedTensor
 from graphwright._passes.frame import Check
 from graphwright._passes.precision import PrecisionError, conversion
-from graphwright._passes.precision.derived import MappedTensor
 from graphwright._passes.precision.keeping import all_nodes
 from graphwright._passes.precision.scheme import Form, Scheme
 from graphwright._verify.samples import Outcome

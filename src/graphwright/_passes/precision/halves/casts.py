@@ -20,10 +20,10 @@ from graphwright._ir import (
     Type,
     Value,
 )
+from graphwright._ir.derived import MappedTensor
 from graphwright._ir.dtypes import FLOAT
 from graphwright._ir.order import take_place
 from graphwright._ir.rewiring import Rewirer
-from graphwright._passes.precision.derived import MappedTensor
 from graphwright._passes.precision.halves.flows import Flows, Kind, Port, Site, is_weight, value_at
 from graphwright._passes.precision.halves.masks import Masks, filling
 from graphwright._passes.precision.halves.plan import Plan

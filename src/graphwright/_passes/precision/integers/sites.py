@@ -10,9 +10,9 @@ import numpy as np
 from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.operators import has_trait, operands_in
 from graphwright._ir import Array, Node, SparseTensor, Tensor, Value
+from graphwright._ir.derived import MappedTensor
 from graphwright._ir.dtypes import FLOAT, DataType
 from graphwright._ir.reachability import reachable
-from graphwright._passes.precision.derived import MappedTensor
 from graphwright._rewrite.patterns import is_plain
 
 # With fewer weights to a step, little is saved.

@@ -11,10 +11,9 @@ import numpy as np
 
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Array, ArrayTensor, DataType, Tensor, Value
-from graphwright._ir.derived import DerivedTensor
+from graphwright._ir.derived import DerivedTensor, MappedTensor
 from graphwright._ir.dtypes import FLOAT
 from graphwright._ir.rewiring import Rewirer
-from graphwright._passes.precision.derived import MappedTensor
 from graphwright._passes.precision.integers import grids
 from graphwright._passes.precision.integers.sites import WeightedNode
 from graphwright._passes.precision.scheme import Form
