@@ -41,6 +41,15 @@ def write_file(path: PathLike, data: bytes, mode: int = 0o666) -> None:
         file.write(data)
 
 
+def mode_of(sources: Iterable[Path | None]) -> int:
+    """For a file that is made from these: those who cannot read them all cannot read it."""
+    mode = 0o666
+    for source in filter(os.path.exists, filter(None, sources)):
+        readers = source.stat().st_mode & 0o044
+        mode &= 0o600 | readers | readers >> 1
+    return mode
+
+
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """A failed write names no file, or a temporary one: this names the file that was asked for."""
@@ -83,7 +92,7 @@ class Stage:
     def new_file(self, target: Path, part_of: Path | None = None) -> Iterator[BinaryIO]:
         """With the target's owner and permissions, or else with the stage's mode less umask.
 
-        It is no more open than the file `part_of`, to which it belongs, if that exists.
+        It is no more open than that mode, or than the file `part_of`, to which it belongs.
         """
         # Not `tempfile`, which ignores umask, and makes the file before its name can be noted.
         name = target.with_name(f"{target.name[:50]}.{os.urandom(8).hex()}.tmp")
@@ -91,7 +100,7 @@ class Stage:
         old = [file.stat() for file in (target, part_of) if file is not None and file.exists()]
         with open(name, "xb", opener=partial(os.open, mode=0o600 if old else self._mode)) as file:
             if old:
-                _copy_access(old, file.fileno())
+                _copy_access(old[0], old[-1].st_mode & self._mode, file.fileno())
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -114,16 +123,18 @@ class Stage:
 
 
 @contextmanager
-def filling(out: Path, sources: Sequence[Path]) -> Iterator[Path]:
+def filling(out: Path, sources: Sequence[Path], mode: int) -> Iterator[Path]:
     """A folder whose files all move into `out` if the block ends well. Others there stay."""
     from tempfile import TemporaryDirectory
 
-    with TemporaryDirectory(".tmp", dir=out.parent) as name, closing(Stage(0o666)) as stage:
+    with TemporaryDirectory(".tmp", dir=out.parent) as name, closing(Stage(mode)) as stage:
         yield (folder := Path(name))
         files = [file for file in folder.rglob("*") if file.is_file()]
         stage.targets = {file: out / file.relative_to(folder) for file in files}
-        for target in stage.targets.values():
+        for file, target in stage.targets.items():
             require_other_file(target, sources, "the source")
+            with suppress(OSError):  # FAT has no permissions
+                file.chmod(file.stat().st_mode & mode)
         for target in stage.targets.values():
             target.parent.mkdir(parents=True, exist_ok=True)
         stage.commit(*files)
@@ -141,14 +152,13 @@ def taking_turns(folder: Path) -> Iterator[None]:
         yield
 
 
-def _copy_access(files: list[os.stat_result], descriptor: int) -> None:
-    """The first one's owner, and the permissions that all of them give."""
+def _copy_access(old: os.stat_result, most: int, descriptor: int) -> None:
+    """Its owner and its permissions, of which others keep those in `most`."""
     if sys.platform != "win32":
-        old = files[0]
         for owner, group in (-1, old.st_gid), (old.st_uid, -1):
             with suppress(OSError):  # only some users may
                 os.fchown(descriptor, owner, group)
-        mode = old.st_mode & (files[-1].st_mode | 0o700) & 0o777
+        mode = old.st_mode & (most | 0o711) & 0o777
         if os.fstat(descriptor).st_gid != old.st_gid:
             mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3  # no more than anyone had
         with suppress(OSError):  # FAT has no permissions

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import runpy
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,9 +14,14 @@ from graphwright._errors import GraphError
 
 
 def run_file(path: Path) -> dict[str, Any]:
-    """The names at its top level."""
-    with blaming([path], otherwise=str(path)):
-        return runpy.run_path(str(path))
+    """The names at its top level. As a script can, it can import the files beside it."""
+    sys.path.insert(0, folder := str(path.resolve().parent))
+    try:
+        with blaming([path], otherwise=str(path)):
+            return runpy.run_path(str(path))
+    finally:  # its functions may import them later, but they must hide nothing that we import
+        sys.path.remove(folder)
+        sys.path.append(folder)
 
 
 @contextmanager

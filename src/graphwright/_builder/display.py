@@ -11,7 +11,7 @@ from graphwright._builder.state import State
 from graphwright._eager import TensorHolder
 from graphwright._files import write_file
 from graphwright._ir import Value
-from graphwright._serde import PathLike, require_other_file
+from graphwright._serde import PathLike, mode_for, require_other_file
 
 if TYPE_CHECKING:
     from graphwright._analysis.summary import Summary
@@ -48,7 +48,7 @@ class Display(State):
             centre = None if around is None else self._value_of(around)
         times = list(profile._tables()) if profile else []
         text = page(self._summary(sizes), title or self._graph.name, centre, times)
-        write_file(path, text.encode(errors="backslashreplace"))
+        write_file(path, text.encode(errors="backslashreplace"), mode_for(self._model))
 
     def profile(
         self,

@@ -19,7 +19,7 @@ from graphwright._errors import GraphError
 from graphwright._inference.editing import editing, transaction
 from graphwright._ir import Graph, Model, Value
 from graphwright._ir.copies import copy_model
-from graphwright._serde import load_model, read_model
+from graphwright._serde import load_model, mode_for, read_model
 from graphwright._serde.faults import Strict
 
 ModelLike: TypeAlias = State | ModelProto | str | os.PathLike[str]
@@ -178,6 +178,7 @@ class Edits(State):
         with space.transaction():
             had_domain = "local" in self._graph.opsets
             call = composition.add_model(space, guest, given, name)
+            self._model.mode &= mode_for(guest)
             outputs = [value for value in call.outputs if value is not None]
             if inline:
                 with editing(self._model, f"call {name!r}"):

@@ -28,6 +28,7 @@ from graphwright._passes.targets import read_target
 from graphwright._runtime.input_roles import role_of
 from graphwright._runtime.runner import Feeds, Results
 from graphwright._runtime.trials import TrialRunner, latencies, trials
+from graphwright._serde import mode_for
 from graphwright._verify import summary
 from graphwright._verify.feed_plan import FeedSets
 from graphwright._verify.judge import Judge
@@ -73,9 +74,9 @@ def ship(
     folder = None if checkpoint is None else Path(checkpoint)
     _check_request(name, out, to, folder, tolerance)
     source = (given := opened(model, strict=True))._settled()
+    sets: Any = None if feeds is None else list(each_set(given, feeds))
     builder = builder_of(result := copy_model(source))
     result.examples = source.examples and source.examples.for_copy(result)
-    sets: Any = None if feeds is None else list(each_set(given, feeds))
     report = ShipReport(name, out)
 
     def stage(number: int) -> Callable[[int, int], None] | None:
@@ -237,7 +238,7 @@ def _write(
     if front is None:
         save(out)
         return
-    with filling(out, sources) as folder:
+    with filling(out, sources, mode_for(builder._model)) as folder:
         if isinstance(front, Genai):
             save(folder / "model.onnx")
         else:

@@ -124,7 +124,7 @@ def copy_model(model: Model) -> Model:
     made.ir_version, made.source = model.ir_version, model.source
     made.data_files, made.floating_domains = list(model.data_files), dict(model.floating_domains)
     made.weight_files, made.hides_shapes = model.weight_files, model.hides_shapes
-    made.is_for_onnxruntime = model.is_for_onnxruntime
+    made.is_for_onnxruntime, made.mode = model.is_for_onnxruntime, model.mode
     made.names, made.name_counter = dict(model.names), model.name_counter
     made.node_names = {name: n and copier.nodes.get(n) for name, n in model.node_names.items()}
     return made

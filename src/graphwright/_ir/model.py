@@ -62,6 +62,7 @@ class Model(Noted):
         self.source: Path | None = None  # the file that was opened
         self.data_files: list[Path] = []  # and its external data
         self.weight_files: frozenset[Path] = frozenset()  # the safetensors files that were opened
+        self.mode = 0o666  # less what its feeds' and its guests' files do not permit
         self.functions: dict[FunctionKey, Function] = {}
         self.variants: dict[FunctionKey, Any] = {}  # an index of those that are named like each
         self.symbols = SymbolTable(self.journal)

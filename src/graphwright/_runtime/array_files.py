@@ -17,7 +17,7 @@ import numpy as np
 from onnx import MapProto, OptionalProto, SequenceProto, TensorProto, numpy_helper
 
 from graphwright._errors import GraphError
-from graphwright._files import PathLike, replacing
+from graphwright._files import PathLike, mode_of, replacing
 from graphwright._ir import (
     Array,
     Graph,
@@ -47,15 +47,16 @@ def read_feed_sets(
     An input's first array is in the first set, its second in the next, and so on; but a folder
     without a name shares no set with the files before it. A lone array is for the input that its
     file names, or else for the next without one, unless that would be a guess. The sets
-    have what `stow` makes of each array, as soon as it is read.
+    have what `stow` makes of each array, as soon as it is read. The model becomes as private.
     """
     inputs = {value.name: value for value in graph.inputs}
     required = [value.name for value in graph.inputs if value not in graph.initializers]
     results = {value.name for value in graph.outputs} - inputs.keys()
     sets: list[dict[str, Any]] = []
     ends = Counter[str]()  # by input: the set after its last
-    for name, files, is_folder in _feed_files(sources):
-        is_case = is_folder and not name
+    for name, files, folder in _feed_files(sources):
+        graph.model.mode &= mode_of([*files, folder])
+        is_case = folder is not None and not name
         files = [path for path in files if not (is_case and path.stem in results)]
         first = len(sets) if is_case else 0
         has_names = is_case and any(path.stem in inputs for path in files)
@@ -63,7 +64,7 @@ def read_feed_sets(
             likely = min(required, key=ends.__getitem__, default=path.stem)
             arrays, is_named = _read(path, name, inputs, required, likely)
             index = max(first, *(ends[key] for key in arrays))
-            if not is_named and (has_names or (len(required) > 1 and (is_folder or index))):
+            if not is_named and (has_names or (len(required) > 1 and (folder or index))):
                 hint = "name it after its input, or give a folder for each input as NAME=FOLDER."
                 raise GraphError(f"{path} does not say which input it is for.", hint=hint)
             sets += [{}] * (index == len(sets))
@@ -91,15 +92,15 @@ def _read(
     return {named or likely: feed}, bool(named)
 
 
-def _feed_files(sources: Iterable[PathLike]) -> Iterator[tuple[str, list[Path], bool]]:
-    """The name that is given, or "", and a file or those of one folder; and whether the latter."""
+def _feed_files(sources: Iterable[PathLike]) -> Iterator[tuple[str, list[Path], Path | None]]:
+    """The name that is given, or ""; a file or those of one folder; and the folder given."""
     for source in (os.fspath(each) for each in sources):
         name, sign, file = ("", "", source) if os.path.exists(source) else source.partition("=")
         name, path = (name, Path(file)) if sign else ("", Path(source))
         if not path.is_dir():
-            yield name, [path], False
+            yield name, [path], None
         elif files := sorted(filter(_holds_feeds, path.rglob("*")), key=_counting):
-            yield from ((name, list(own), True) for _, own in groupby(files, lambda f: f.parent))
+            yield from ((name, list(own), path) for _, own in groupby(files, lambda f: f.parent))
         else:
             raise GraphError(f"{path} holds no feeds: it has no .npz, .npy or .pb file.")
 
@@ -136,8 +137,14 @@ def _reading(path: Path, form: str) -> Iterator[None]:
 
 
 def _read_numpy(path: Path, file: BufferedReader) -> Array | dict[str, Array]:
+    start = file.peek(2)[:2]
+    if start not in (b"PK", b"\x93N") and path.suffix.lower() not in (".npy", ".npz"):
+        raise GraphError(
+            f"{path} is in no format that feeds are read from: those are .npz, .npy and .pb.",
+            hint="np.savez('feeds.npz', NAME=array) writes a set of feeds.",
+        )
     with _reading(path, ".npy or .npz file of plain arrays"):
-        if file.peek(2)[:2] != b"PK":
+        if start != b"PK":
             return np.lib.format.read_array(file)
         with zipfile.ZipFile(file) as archive:
             return {
@@ -204,13 +211,13 @@ def require_room(path: Path, names: Sequence[str], runs: int = 1) -> None:
         )
 
 
-def write_results(results: Mapping[str, Any], path: Path) -> None:
+def write_results(results: Mapping[str, Any], path: Path, mode: int = 0o666) -> None:
     """As .npy or .pb if the path says so, and otherwise as .npz."""
     require_room(path, list(results))
     if others := [name for name, result in results.items() if not isinstance(result, np.ndarray)]:
         raise GraphError(f"The output {others[0]!r} is no tensor, so {path} cannot hold it.")
     name, array = next(iter(results.items()))
-    with replacing(path) as file:
+    with replacing(path, mode) as file:
         if path.suffix.lower() == ".pb":
             file.write(numpy_helper.from_array(array, name).SerializeToString())
         elif path.suffix.lower() == ".npy":

@@ -1,7 +1,8 @@
-"""The runner in the caller's own process, for `run` and examples: it starts no worker."""
+"""The runner in the caller's own process, for `run` and examples."""
 
 from __future__ import annotations
 
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any
 from graphwright._errors import GraphError, missing_extra
 from graphwright._ir import Model, Value
 from graphwright._runtime.needed import needed_part
+from graphwright._runtime.process import Process
 from graphwright._runtime.runner import (
     REFERENCE,
     DriverRunner,
@@ -92,6 +94,9 @@ def _start(model: Model | Path, providers: list[Any], is_light: bool) -> Any:
         return onnxruntime.start(str(model), settings, providers)
     if (skeleton := skeleton_for(model)).weight_bytes <= _LARGEST_IN_MEMORY:
         return onnxruntime.start(b"".join(wire.stream(skeleton.inline())), settings, providers)
-    # It has mapped the weights by the time that they are removed.
-    with tempfile.TemporaryDirectory(prefix="graphwright-", ignore_cleanup_errors=True) as folder:
-        return onnxruntime.start(str(write_into(Path(folder), skeleton, True)), settings, providers)
+    janitor = Process(sys.executable, None)  # it removes the folder even if this one is killed
+    try:
+        folder = Path(tempfile.mkdtemp(prefix=janitor.prefix))
+        return onnxruntime.start(str(write_into(folder, skeleton, True)), settings, providers)
+    finally:
+        janitor.stop()  # the weights are mapped by now

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import closing
 from pathlib import Path
 
 from graphwright._errors import GraphError
-from graphwright._files import PathLike, Stage, naming, require_folder, taking_turns
+from graphwright._files import PathLike, Stage, mode_of, naming, require_folder, taking_turns
 from graphwright._ir import Model
 from graphwright._serde import wire
 from graphwright._serde.data_files import data_path, require_other_than_weights
@@ -35,7 +34,7 @@ def save_model(
         raise skeleton.unloaded
     if external_data is None:
         external_data = bool(model.data_files) or not skeleton.fits_inline
-    with naming(path), closing(Stage(_mode_for(model))) as stage:
+    with naming(path), closing(Stage(mode_for(model))) as stage:
         if external_data and skeleton.weight_bytes:
             _require_replaceable(data := data_path(model, path))
             _save_external(skeleton, form, path, data, stage)
@@ -51,14 +50,9 @@ def _require_replaceable(path: Path) -> None:
     require_folder(path)
 
 
-def _mode_for(model: Model) -> int:
-    """For a new file, which is as private as those that were opened, as with `cp`."""
-    mode = 0o666
-    for file in [model.source, *model.data_files, *model.weight_files]:
-        if file is not None and os.path.exists(file):
-            readers = file.stat().st_mode & 0o044
-            mode &= 0o600 | readers | readers >> 1
-    return mode
+def mode_for(model: Model) -> int:
+    """For what is written from it, which is as private as the files that were opened for it."""
+    return model.mode & mode_of([model.source, *model.data_files, *model.weight_files])
 
 
 def _save_external(

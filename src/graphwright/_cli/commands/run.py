@@ -44,7 +44,7 @@ def run(
     from graphwright._runtime import FeedChecker, Session, needed_part, random_feeds
     from graphwright._runtime.array_files import read_feed_sets, require_room, write_results
     from graphwright._runtime.needed import needs_a_faulty_node
-    from graphwright._serde import load_model, require_other_file
+    from graphwright._serde import load_model, mode_for, require_other_file
 
     builder = builder_of(load_model(model, lambda m: needs_a_faulty_node(m, value or None)))
     whole, graph, wanted = builder._settled(), builder._graph, builder._wanted(value or None)
@@ -70,7 +70,7 @@ def run(
         for name, result in results.items():
             typer.echo(printable(f"{name}: {_type_of(result)}  {_elements_of(result)}".rstrip()))
         if output is not None:
-            write_results(results, output)
+            write_results(results, output, mode_for(whole))
         if find_nonfinite:
             _report_nonfinite(part, fed, results)
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import platform
-import tempfile
+import re
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +15,18 @@ import numpy as np
 
 from graphwright._debug.reduce.cases import Case, Mismatch, RuntimePair
 from graphwright._errors import GraphError, printable
-from graphwright._files import require_folder
+from graphwright._files import filling, require_folder
 from graphwright._ir import Model
 from graphwright._ir.copies import copy_model
 from graphwright._render.listing import listing
 from graphwright._runtime.array_files import write_results
 from graphwright._runtime.runner import Results, RuntimeFailure
-from graphwright._serde import Skeleton, save_model
+from graphwright._serde import Skeleton, mode_for, save_model
 from graphwright._verify.difference import Tolerance
 from graphwright._verify.draws import drawn_outputs
 
 _MOST_LINES = 80  # of the model, in the text
+_SLASH, _ROOT = re.compile(r"[/\\]"), re.compile(r"(?<![\w./])(/|[A-Za-z]:[/\\])")
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,10 @@ class BugReport:
         )
         blocks = [
             "## What happens",
-            [*self.findings(), f"System: {platform.system()} {platform.machine()}"],
+            [
+                *map(_without_folders, self.findings()),
+                f"System: {platform.system()} {platform.machine()}",
+            ],
             "## The model",
             self.listing(),
             "## To reproduce it",
@@ -91,15 +97,8 @@ class BugReport:
 
     def save(self, folder: Path) -> None:
         require_vacant(folder)
-        target = folder.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent, suffix=".tmp") as scratch:
-            (staged := Path(scratch) / "report").mkdir()
+        with filling(folder.resolve(), [], mode_for(self.case.model)) as staged:
             self._write(staged)
-            if not target.exists():
-                staged.rename(target)
-                return
-            for file in list(staged.iterdir()):  # it may be the working folder
-                file.rename(target / file.name)
 
     def _write(self, folder: Path) -> None:
         model, symptom = self.case.model, self.case.symptom
@@ -111,7 +110,7 @@ class BugReport:
         tolerance = symptom.tolerance if isinstance(symptom, Mismatch) else Tolerance()
         suited = {name: tolerance.suited_to(result) for name, result in expected.items()}
         settings: dict[str, Any] = {
-            "options": self.options,
+            "options": list(map(_without_folders, self.options)),
             "inputs": [value.name for value in model.graph.inputs],
             "outputs": [value.name for value in model.graph.outputs],
             "tolerances": {name: [limit.rtol, limit.atol] for name, limit in suited.items()},
@@ -139,6 +138,15 @@ def _as_json(item: Any) -> Any:
     if item is None or isinstance(item, dict):
         return None if item is None else {"pairs": list(item.items())}
     return {"dtype": item.dtype.name, "shape": item.shape, "elements": item.ravel().tolist()}
+
+
+def _without_folders(text: str) -> str:
+    """Those of this machine: the name of a node may look like a path too."""
+    for start in reversed([found.start() for found in _ROOT.finditer(text)]):
+        ends = (slash.end() for slash in _SLASH.finditer(text, start + 3))
+        folders = takewhile(os.path.isdir, (text[start:end] for end in ends))
+        text = text[:start] + text[start:].removeprefix(max(folders, default=""))
+    return text
 
 
 def _without_notes(model: Model) -> Model:

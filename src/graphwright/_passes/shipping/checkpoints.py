@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
 from graphwright._errors import GraphError
+from graphwright._files import mode_of, write_file
 
 _TOKENIZER = ("tokenizer*", "vocab.*", "merges.txt", "*_tokens*.json", "chat_template.*")
 
 
-def copy_tokenizer(checkpoint: Path, folder: Path) -> None:
-    for file in {file for pattern in _TOKENIZER for file in checkpoint.glob(pattern)}:
+def copy_tokenizer(checkpoint: Path, folder: Path, *others: str) -> None:
+    for file in {file for pattern in _TOKENIZER + others for file in checkpoint.glob(pattern)}:
         if file.is_file():
-            shutil.copyfile(file, folder / file.name)
+            write_file(folder / file.name, file.read_bytes(), mode_of([file]))
 
 
 def read_json(file: Path) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -73,10 +72,7 @@ class TransformersJs:
         own = {"dtype": self._dtype, "use_external_data_format": False}
         text = json.dumps(self._config | {"transformers.js_config": own}, indent=2)
         (folder / "config.json").write_text(text + "\n")
-        copy_tokenizer(self._checkpoint, folder)
-        for name in _SETTINGS:
-            if (self._checkpoint / name).is_file():
-                shutil.copyfile(self._checkpoint / name, folder / name)
+        copy_tokenizer(self._checkpoint, folder, *_SETTINGS)
 
 
 def _fed(graph: Graph) -> list[Value]:
