@@ -19,7 +19,13 @@ from graphwright._native.cpp_source import cpp_header
 from graphwright._native.sdk import standard_families
 
 PINNED = Path(__file__).with_name("public_api.txt")
-MODULES = ["graphwright", "graphwright.op", "graphwright.op.ml", "graphwright.pattern"]
+MODULES = [
+    "graphwright",
+    "graphwright.op",
+    "graphwright.op.ml",
+    "graphwright.op.ms",
+    "graphwright.pattern",
+]
 ALIASES = ["ge.es", "ge.es.math", "ge.es.nn", "ge.graph.types"]
 INCLUDE = Path(gw.__file__).parent / "_native/include/ge"
 # Special methods that stand for no operator or protocol.

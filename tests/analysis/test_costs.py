@@ -8,7 +8,7 @@ import pytest
 import graphwright as gw
 from graphwright import op
 from graphwright._inference.descriptions import DESCRIPTIONS
-from graphwright._schemas.onnxruntime import CALLS, MICROSOFT
+from graphwright._schemas.onnxruntime import MICROSOFT
 from testkit.single_calls import call_model
 from testkit.support import open_text
 
@@ -140,7 +140,9 @@ def test_a_fused_operator_counts_as_its_parts(inputs, fused, plain):
 
 
 def test_every_operator_of_onnxruntime_with_a_shape_rule_has_flops():
-    assert [name for name in CALLS[MICROSOFT] if DESCRIPTIONS[MICROSOFT, name].flops is None] == []
+    assert [
+        key for key, it in DESCRIPTIONS.items() if key[0] == MICROSOFT and it.flops is None
+    ] == []
 
 
 @pytest.mark.parametrize(

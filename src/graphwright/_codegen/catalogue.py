@@ -11,6 +11,7 @@ from onnx import defs
 
 from graphwright._eager.ops.versions import as_attribute
 from graphwright._schemas import AttributeSpec, Formal, Signature, history
+from graphwright._schemas.onnxruntime import MICROSOFT, exact_signature, runtime_operators
 
 OLDEST_OPSET = 7
 # C takes attributes by position, so a newer onnx must not add to a released function's parameters.
@@ -30,6 +31,11 @@ def entries(domain: str) -> list[Entry]:
     names = {schema.name for schema in defs.get_all_schemas() if schema.domain == domain}
     found = [entry(domain, name) for name in sorted(names)]
     return [known for known in found if known.first_opset <= _NEWEST_OPSETS[domain]]
+
+
+def microsoft_entries() -> list[Entry]:
+    signatures = map(exact_signature, runtime_operators(MICROSOFT))
+    return [Entry(s, s.inputs, dict(s.attributes or {}), s.since) for s in signatures]
 
 
 def entry(domain: str, op_type: str) -> Entry:

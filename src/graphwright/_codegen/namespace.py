@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import textwrap
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 
 from onnx import AttributeProto
 
-from graphwright._codegen.catalogue import Entry, entries, identifier
+from graphwright._codegen.catalogue import Entry, entries, identifier, microsoft_entries
 from graphwright._codegen.docstrings import docstring
 from graphwright._codegen.families import FAMILIES
 from graphwright._ir.attributes import ITEM_OF
+from graphwright._schemas import MICROSOFT
 
 HEADER = "# Generated from onnx's schemas by `make generate`. Do not edit.\n# ruff: noqa\n"
 _ANNOTATIONS: dict[int, str] = {
@@ -25,7 +27,7 @@ _ANNOTATIONS: dict[int, str] = {
 }
 _ELEMENT_TYPES = ("to", "dtype", "output_dtype", "output_datatype")
 _PRELUDE = '''# mypy: no-warn-return-any
-"""The standard and ai.onnx.ml operators as typed methods."""
+"""The standard, ai.onnx.ml and com.microsoft operators as typed methods."""
 
 from __future__ import annotations
 
@@ -72,9 +74,14 @@ def outputs_fields(entry: Entry) -> str:
     return "".join(f"    {identifier(formal.name)}: TensorHolder\n" for formal in outputs)
 
 
+def _result_name(entry: Entry) -> str:
+    prefix = "Ms" * (entry.signature.domain == MICROSOFT)  # it has namesakes of standard operators
+    return f"{prefix}{entry.signature.op_type}Outputs"
+
+
 def call_forms(entry: Entry) -> list[tuple[str, list[str]]]:
     """For each overload, what it returns and the parameters that it has after `parameters`."""
-    outputs, result = entry.signature.outputs, f"{entry.signature.op_type}Outputs"
+    outputs, result = entry.signature.outputs, _result_name(entry)
     required = sum(not formal.optional for formal in outputs)
     if outputs[-1].variadic:
         return [("tuple[TensorHolder, ...]", ["outputs: int | None = None"])]
@@ -88,7 +95,7 @@ def call_forms(entry: Entry) -> list[tuple[str, list[str]]]:
 def method(entry: Entry) -> tuple[str, str]:
     """The class of the operator's outputs, if it needs one, and its method."""
     op_type, outputs = entry.signature.op_type, entry.signature.outputs
-    result, forms, fields = f"{op_type}Outputs", call_forms(entry), outputs_fields(entry)
+    result, forms, fields = _result_name(entry), call_forms(entry), outputs_fields(entry)
     operands = "".join(f"{'*' * f.variadic}{identifier(f.name)}, " for f in entry.inputs)
     pairs = ", ".join(f"{name!r}: {identifier(name)}" for name in entry.attributes)
     arguments = f"{op_type!r}, ({operands.rstrip()}), {f'{{{pairs}}}' if pairs else None}, name"
@@ -109,17 +116,21 @@ def method(entry: Entry) -> tuple[str, str]:
     return fields and f"class {result}(Outputs):\n    __slots__ = ()\n{fields}", f"{head}\n{body}\n"
 
 
-def _operators_module(standard: list[Entry], ml: list[Entry]) -> str:
-    parts = [HEADER + _PRELUDE]
-    parts += [declaration for entry in [*standard, *ml] if (declaration := method(entry)[0])]
+def _operators_module(standard: list[Entry], others: dict[str, list[Entry]]) -> str:
+    parts, children = [HEADER + _PRELUDE], ""
+    parts += [
+        declared for entry in chain(standard, *others.values()) if (declared := method(entry)[0])
+    ]
+    for child, found in others.items():
+        name, domain = f"{child.title()}Operators", found[0].signature.domain
+        parts.append(
+            f'class {name}(Namespace):\n    __slots__ = ()\n    _domain = "{domain}"\n\n'
+            + "\n".join(method(entry)[1] for entry in found)
+        )
+        children += f"    @property\n    def {child}(self) -> {name}:\n"
+        children += f"        return {name}(self._space)\n\n"
     parts.append(
-        'class MlOperators(Namespace):\n    __slots__ = ()\n    _domain = "ai.onnx.ml"\n\n'
-        + "\n".join(method(entry)[1] for entry in ml)
-    )
-    parts.append(
-        "class Operators(Namespace):\n    __slots__ = ()\n\n"
-        "    @property\n    def ml(self) -> MlOperators:\n"
-        "        return MlOperators(self._space)\n\n"
+        f"class Operators(Namespace):\n    __slots__ = ()\n\n{children}"
         + "\n".join(method(entry)[1] for entry in standard)
     )
     return "\n\n".join(parts)
@@ -159,14 +170,15 @@ def _package_stub() -> str:
 
 def generated_files() -> dict[Path, str]:
     package = Path(__file__).parents[1]
-    standard, ml = entries(""), entries("ai.onnx.ml")
+    standard, ml, ms = entries(""), entries("ai.onnx.ml"), microsoft_entries()
     return {
         package / "__init__.pyi": _package_stub(),
-        package / "_eager/ops/operators.py": _operators_module(standard, ml),
+        package / "_eager/ops/operators.py": _operators_module(standard, {"ml": ml, "ms": ms}),
         package / "op/__init__.py": _public_module(
-            "Standard operators", "Operators", standard, ["ml"]
+            "Standard operators", "Operators", standard, ["ml", "ms"]
         ),
         package / "op/ml.py": _public_module("ai.onnx.ml operators", "MlOperators", ml, []),
+        package / "op/ms.py": _public_module("com.microsoft operators", "MsOperators", ms, []),
         **{
             package.parent / f"ge/es/{family}.py": _family_module(family, names)
             for family, names in FAMILIES.items()

@@ -12,6 +12,7 @@ from graphwright._errors import GraphError, ShapeError
 from graphwright._inference.call import LONGEST_SIZE, Call, is_data
 from graphwright._inference.choices import check_choices
 from graphwright._inference.contents import Result as Result, content_length, with_contents
+from graphwright._inference.descriptions import DESCRIPTIONS
 from graphwright._inference.explain import explain
 from graphwright._inference.fallback import ask_onnx
 from graphwright._inference.numbering import Numbering
@@ -129,7 +130,8 @@ class _CheckedCall(Call):
         signature, types = self.operator.signature, [value and value.type for value in self.inputs]
         self._dtypes = signature.check_call(types, self.attributes, self.output_count)
         # The tables go by name, which a function or a user's operator may share.
-        is_listed = signature.schema is not None or signature.is_partial
+        listed = DESCRIPTIONS.get((signature.domain, signature.op_type))
+        is_listed = signature.schema is not None or listed is self.operator.description
         if is_listed and self.attributes:
             check_choices(signature, self.attributes)
         self._rule: Callable[..., Any] | None = None

@@ -7,6 +7,7 @@ from functools import cache
 from onnx import defs
 
 from graphwright._errors import SchemaError, UnknownOperatorError, did_you_mean
+from graphwright._schemas.onnxruntime import runtime_operators
 from graphwright._schemas.signature import Signature
 
 _registered: dict[tuple[str, str], dict[int, Signature]] = {}
@@ -57,7 +58,8 @@ def signature_at(domain: str, op_type: str, opset: int) -> Signature | None:
 
 def first_use_version(domain: str, op_type: str) -> int | None:
     """The version at which a call to this operator imports its domain."""
-    return max((s.since for s in history(domain, op_type) if not s.deprecated), default=None)
+    unlisted = 1 if domain and op_type in runtime_operators(domain) else None
+    return max((s.since for s in history(domain, op_type) if not s.deprecated), default=unlisted)
 
 
 def has_domain(domain: str) -> bool:

@@ -13,7 +13,7 @@ from graphwright._ir.rewiring import Rewirer
 from graphwright._ir.type_protos import type_to_proto
 from graphwright._ir.types import MapType, OptionalType, SequenceType, TensorType, Type
 from graphwright._schemas import first_use_version
-from graphwright._schemas.onnxruntime import CALLS
+from graphwright._schemas.onnxruntime import MICROSOFT
 from graphwright._serde.fragments import as_text
 
 # The first element type that each IR version added.
@@ -42,7 +42,7 @@ def import_missing(model: Model, used: Iterable[tuple[Graph, str, str]]) -> list
     local = {domain for domain, _, _ in model.functions}
     for root, domain, op_type in used:
         version = model.opsets.get(domain) or first_use_version(domain, op_type)
-        if version := version or int(domain in CALLS or domain in local):
+        if version := version or int(domain in ("", MICROSOFT) or domain in local):
             versions[root, domain] = max(version, versions.get((root, domain), 0))
     remarks = []
     for (root, domain), version in versions.items():

@@ -13,13 +13,16 @@ from graphwright._inference.axes import axes_of
 from graphwright._inference.descriptions import DESCRIPTIONS
 from graphwright._inference.operators import NEWEST_KNOWN_OPSET, operator_at
 from graphwright._ir.types import UnknownRank
-from graphwright._schemas.onnxruntime import CALLS, MICROSOFT, runtime_signature
+from graphwright._schemas.onnxruntime import MICROSOFT, runtime_operators, runtime_signature
 
 KIND = onnx.AttributeProto
 SHAPES = [None, [], [0], [1], [2], ["n"], [2, 2], ["n", 4], [1, 2, 4], ["n", "h", 2]]
 SHAPES += [[1, 2, 2, 2], ["n", 2, "h", "w"], [2, 0, 1, 4], [1, 2, 2, 2, 2]]
 NUMBERS = [-5, -1, 0, 1, 1, 1, 2, 2, 3, 4]
 CALLS_PER_OPERATOR = 20
+
+
+RULED = [name for name in runtime_operators(MICROSOFT) if operator_at(MICROSOFT, name, 1).rule]
 
 
 def _versions():
@@ -34,7 +37,7 @@ def _versions():
 
 
 def test_no_operator_version_lacks_a_rule():
-    versions = [*_versions(), *[(MICROSOFT, name, 1) for name in CALLS[MICROSOFT]]]
+    versions = [*_versions(), *[(*key, 1) for key in DESCRIPTIONS if key[0] == MICROSOFT]]
     assert [version for version in versions if operator_at(*version).rule is None] == []
 
 
@@ -46,7 +49,10 @@ def _formal_names():
             names.setdefault((schema.domain, schema.name), set()).update(
                 i.name for i in schema.inputs
             )
-    for key in [(domain, name) for domain in CALLS for name in CALLS[domain]]:
+    for key in [
+        *((MICROSOFT, name) for name in RULED),
+        *(("", name) for name in runtime_operators("")),
+    ]:
         names.setdefault(key, set()).update(i.name for i in runtime_signature(*key).inputs)
     return names
 
@@ -61,7 +67,7 @@ def test_every_schema_is_described_in_its_own_words():
 
 def test_microsoft_signatures_ask_no_more_than_onnxruntime_does():
     schemas = {s.name: s for s in get_all_operator_schema() if s.domain == MICROSOFT}
-    for name in CALLS[MICROSOFT]:
+    for name in RULED:
         variables = {}
         for ours, theirs in zip(
             runtime_signature(MICROSOFT, name).inputs[:-1], schemas[name].inputs, strict=False
@@ -120,7 +126,7 @@ def _random_call(chance, domain, op_type, opset):
 @pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
 def test_a_senseless_call_raises_nothing_but_a_graph_error():
     chance, broken = random.Random(0), {}
-    for version in [*_versions(), *[(MICROSOFT, name, 1) for name in CALLS[MICROSOFT]]]:
+    for version in [*_versions(), *[(MICROSOFT, name, 1) for name in RULED]]:
         for _ in range(CALLS_PER_OPERATOR):
             model = _random_call(chance, *version)
             try:

@@ -48,8 +48,8 @@ def test_it_is_listed_with_its_fault(source, target, text, reason):
 
 def test_an_attribute_of_onnxruntimes_must_be_of_its_kind():
     model = microsoft_model('float[2] x | y = QuickGelu<alpha="steep">(x)')
-    with pytest.raises(gw.LoweringError, match="alpha='steep' is of the wrong kind"):
-        gw.GraphBuilder(model).lower(without="com.microsoft")
+    with pytest.raises(gw.LoweringError, match="needs float for the attribute 'alpha'"):
+        gw.GraphBuilder(model, strict=False).lower(without="com.microsoft")
 
 
 @pytest.mark.parametrize("target", [13, 21])

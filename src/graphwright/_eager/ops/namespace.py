@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections import namedtuple
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,8 @@ from graphwright._eager.ops.versions import fit_call, fit_split
 from graphwright._eager.subgraphs.bodies import add_call
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError, did_you_mean
+from graphwright._inference import Operator
+from graphwright._schemas.onnxruntime import exact_signature
 
 
 class Outputs(HolderTuple[TensorHolder]):
@@ -65,6 +68,8 @@ class Namespace:
         """One holder if `result` is None, and otherwise a tuple of that class."""
         space, inputs, others = gather(self._space, operands)
         operator = space.operator(self._domain, op_type)
+        if operator.signature.is_partial:
+            operator = _exact(operator)
         if others and (apart := spread(operator.signature, operands, attributes)) is not operands:
             operands = apart
             _, inputs, others = gather(space, operands)
@@ -95,6 +100,14 @@ class Namespace:
 
         def __getattr__(self, name):
             raise no_such_operator(name, [known for known in dir(self) if known[0] != "_"])
+
+
+@cache
+def _exact(operator: Operator) -> Operator:
+    """A new call is held to what onnxruntime has today, and an opened one is not."""
+    signature = exact_signature(operator.signature.op_type)
+    signature.deterministic = operator.signature.deterministic
+    return replace(operator, signature=signature)
 
 
 @cache

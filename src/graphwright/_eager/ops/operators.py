@@ -1,7 +1,7 @@
 # Generated from onnx's schemas by `make generate`. Do not edit.
 # ruff: noqa
 # mypy: no-warn-return-any
-"""The standard and ai.onnx.ml operators as typed methods."""
+"""The standard, ai.onnx.ml and com.microsoft operators as typed methods."""
 
 from __future__ import annotations
 
@@ -133,6 +133,343 @@ class TreeEnsembleClassifierOutputs(Outputs):
     __slots__ = ()
     Y: TensorHolder
     Z: TensorHolder
+
+
+class MsAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present: TensorHolder
+
+
+class MsAttnLSTMOutputs(Outputs):
+    __slots__ = ()
+    Y: TensorHolder
+    Y_h: TensorHolder
+    Y_c: TensorHolder
+
+
+class MsBeamSearchOutputs(Outputs):
+    __slots__ = ()
+    sequences: TensorHolder
+    sequences_scores: TensorHolder
+    scores: TensorHolder
+
+
+class MsBiasDropoutOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    mask: TensorHolder
+
+
+class MsBifurcationDetectorOutputs(Outputs):
+    __slots__ = ()
+    tokens: TensorHolder
+    suffix_match_idx: TensorHolder
+
+
+class MsBitmaskBiasDropoutOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    mask: TensorHolder
+
+
+class MsBitmaskDropoutOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    mask: TensorHolder
+
+
+class MsCausalConvWithStateOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present_state: TensorHolder
+    state_update: TensorHolder
+
+
+class MsDecoderAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    new_key_cache: TensorHolder
+    new_value_cache: TensorHolder
+
+
+class MsDecoderMaskedMultiHeadAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present_key: TensorHolder
+    present_value: TensorHolder
+    qk: TensorHolder
+
+
+class MsDecoderMaskedSelfAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present: TensorHolder
+
+
+class MsDynamicQuantizeLSTMOutputs(Outputs):
+    __slots__ = ()
+    Y: TensorHolder
+    Y_h: TensorHolder
+    Y_c: TensorHolder
+
+
+class MsDynamicSparseAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present_key: TensorHolder
+    present_value: TensorHolder
+    validation_status: TensorHolder
+
+
+class MsEmbedLayerNormalizationOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    mask_index: TensorHolder
+    embedding_sum: TensorHolder
+
+
+class MsEngramGateOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    gated_value_normed: TensorHolder
+
+
+class MsGatedDeltaNetOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    final_state: TensorHolder
+    state_update: TensorHolder
+
+
+class MsGemmaRotaryEmbeddingOutputs(Outputs):
+    __slots__ = ()
+    output1: TensorHolder
+    output2: TensorHolder
+
+
+class MsGroupQueryAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present_key: TensorHolder
+    present_value: TensorHolder
+    output_qk: TensorHolder
+
+
+class MsHyperConnectionLowRankMixOutputs(Outputs):
+    __slots__ = ()
+    pre_output: TensorHolder
+    post_gate: TensorHolder
+    streams_out: TensorHolder
+
+
+class MsLinearAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present_state: TensorHolder
+
+
+class MsLinearAttentionGateOutputs(Outputs):
+    __slots__ = ()
+    decay: TensorHolder
+    beta: TensorHolder
+
+
+class MsMamba2VerifyOutputs(Outputs):
+    __slots__ = ()
+    Y: TensorHolder
+    conv_snapshots: TensorHolder
+    ssm_snapshots: TensorHolder
+    xbc: TensorHolder
+    readout: TensorHolder
+
+
+class MsMatMulNBitsMlpOutputs(Outputs):
+    __slots__ = ()
+    Y: TensorHolder
+    input_skip_bias_sum: TensorHolder
+
+
+class MsMatMulNBitsQkvOutputs(Outputs):
+    __slots__ = ()
+    Q: TensorHolder
+    K: TensorHolder
+    V: TensorHolder
+    input_skip_bias_sum: TensorHolder
+
+
+class MsMoEGroupRouterOutputs(Outputs):
+    __slots__ = ()
+    router_probs: TensorHolder
+    selection_scores: TensorHolder
+    router_weights: TensorHolder
+
+
+class MsMultiHeadAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present_key: TensorHolder
+    present_value: TensorHolder
+    qk: TensorHolder
+
+
+class MsNGramHashMappingOutputs(Outputs):
+    __slots__ = ()
+    hash_ids: TensorHolder
+    present_ids: TensorHolder
+
+
+class MsPackedSparseAttentionIndexerOutputs(Outputs):
+    __slots__ = ()
+    selected_indices: TensorHolder
+    selected_counts: TensorHolder
+    present_key_state: TensorHolder
+    present_kv_buffer: TensorHolder
+    present_gate_buffer: TensorHolder
+    present_state_lengths: TensorHolder
+    state_update: TensorHolder
+    indexshare_status: TensorHolder
+    state_status: TensorHolder
+
+
+class MsPackedSparseAttentionIndexerMergeOutputs(Outputs):
+    __slots__ = ()
+    selected_indices: TensorHolder
+    selected_counts: TensorHolder
+    status: TensorHolder
+
+
+class MsPagedAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    key_cache_out: TensorHolder
+    value_cache_out: TensorHolder
+
+
+class MsQAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present: TensorHolder
+
+
+class MsQEmbedLayerNormalizationOutputs(Outputs):
+    __slots__ = ()
+    layernorm_out: TensorHolder
+    mask_index_out: TensorHolder
+
+
+class MsQuantizeBFPOutputs(Outputs):
+    __slots__ = ()
+    y: TensorHolder
+    shape: TensorHolder
+    strides: TensorHolder
+
+
+class MsRMSNormRotaryOutputs(Outputs):
+    __slots__ = ()
+    Y: TensorHolder
+    normalized_fp32: TensorHolder
+
+
+class MsRemovePaddingOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    token_offset: TensorHolder
+    cumulated_seq_len: TensorHolder
+    max_seq_len: TensorHolder
+
+
+class MsRouterGateUpProjOutputs(Outputs):
+    __slots__ = ()
+    router: TensorHolder
+    activated: TensorHolder
+
+
+class MsSamplingOutputs(Outputs):
+    __slots__ = ()
+    sequences: TensorHolder
+    filtered_logits: TensorHolder
+
+
+class MsSkipGroupNormOutputs(Outputs):
+    __slots__ = ()
+    Y: TensorHolder
+    S: TensorHolder
+
+
+class MsSkipLayerNormalizationOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    mean: TensorHolder
+    inv_std_var: TensorHolder
+    input_skip_bias_sum: TensorHolder
+
+
+class MsSkipSimplifiedLayerNormalizationOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    mean: TensorHolder
+    inv_std_var: TensorHolder
+    input_skip_bias_sum: TensorHolder
+
+
+class MsSparseAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    present_key: TensorHolder
+    present_value: TensorHolder
+
+
+class MsSparseAttentionIndexerOutputs(Outputs):
+    __slots__ = ()
+    selected_indices: TensorHolder
+    present_key: TensorHolder
+    present_proj_buffer: TensorHolder
+
+
+class MsSparsePagedAttentionOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    key_cache_out: TensorHolder
+    value_cache_out: TensorHolder
+
+
+class MsSpeculativePrefixCommitOutputs(Outputs):
+    __slots__ = ()
+    head_c: TensorHolder
+    updated_ctl: TensorHolder
+    updated_ctx_commit: TensorHolder
+
+
+class MsUniqueOutputs(Outputs):
+    __slots__ = ()
+    y: TensorHolder
+    idx: TensorHolder
+    counts: TensorHolder
+
+
+class MsVarlenCausalConvWithStateOutputs(Outputs):
+    __slots__ = ()
+    output: TensorHolder
+    final_state: TensorHolder
+    state_update: TensorHolder
+
+
+class MsVarlenNGramHashMappingOutputs(Outputs):
+    __slots__ = ()
+    hash_ids: TensorHolder
+    present_ids: TensorHolder
+    present_segment_ids: TensorHolder
+    state_update: TensorHolder
+
+
+class MsWhisperBeamSearchOutputs(Outputs):
+    __slots__ = ()
+    sequences: TensorHolder
+    sequences_scores: TensorHolder
+    scores: TensorHolder
+    cross_qk: TensorHolder
+    non_speech_probs: TensorHolder
 
 
 class MlOperators(Namespace):
@@ -567,12 +904,1654 @@ class MlOperators(Namespace):
         return self._call('ZipMap', (X,), {'classlabels_int64s': classlabels_int64s, 'classlabels_strings': classlabels_strings}, name)
 
 
+class MsOperators(Namespace):
+    __slots__ = ()
+    _domain = "com.microsoft"
+
+    @overload
+    def Attention(self, input: TensorLike, weights: TensorLike, bias: TensorLike | None = None, mask_index: TensorLike | None = None, past: TensorLike | None = None, attention_bias: TensorLike | None = None, past_sequence_length: TensorLike | None = None, *, do_rotary: int | None = None, mask_filter_value: float | None = None, num_heads: int, past_present_share_buffer: int | None = None, qkv_hidden_sizes: Sequence[int] | None = None, rotary_embedding_dim: int | None = None, scale: float | None = None, unidirectional: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def Attention(self, input: TensorLike, weights: TensorLike, bias: TensorLike | None = None, mask_index: TensorLike | None = None, past: TensorLike | None = None, attention_bias: TensorLike | None = None, past_sequence_length: TensorLike | None = None, *, do_rotary: int | None = None, mask_filter_value: float | None = None, num_heads: int, past_present_share_buffer: int | None = None, qkv_hidden_sizes: Sequence[int] | None = None, rotary_embedding_dim: int | None = None, scale: float | None = None, unidirectional: int | None = None, name: str = "", outputs: int) -> MsAttentionOutputs: ...
+    def Attention(self, input: TensorLike, weights: TensorLike, bias: TensorLike | None = None, mask_index: TensorLike | None = None, past: TensorLike | None = None, attention_bias: TensorLike | None = None, past_sequence_length: TensorLike | None = None, *, do_rotary: int | None = None, mask_filter_value: float | None = None, num_heads: int, past_present_share_buffer: int | None = None, qkv_hidden_sizes: Sequence[int] | None = None, rotary_embedding_dim: int | None = None, scale: float | None = None, unidirectional: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsAttentionOutputs:
+        """The Attention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            unidirectional: Default: 0.
+        """
+        return self._call('Attention', (input, weights, bias, mask_index, past, attention_bias, past_sequence_length,), {'do_rotary': do_rotary, 'mask_filter_value': mask_filter_value, 'num_heads': num_heads, 'past_present_share_buffer': past_present_share_buffer, 'qkv_hidden_sizes': qkv_hidden_sizes, 'rotary_embedding_dim': rotary_embedding_dim, 'scale': scale, 'unidirectional': unidirectional}, name, 1 if outputs is None else outputs, None if outputs is None else MsAttentionOutputs)
+
+    @overload
+    def AttnLSTM(self, X: TensorLike, W: TensorLike, R: TensorLike, B: TensorLike | None = None, sequence_lens: TensorLike | None = None, initial_h: TensorLike | None = None, initial_c: TensorLike | None = None, P: TensorLike | None = None, QW: TensorLike | None = None, MW: TensorLike | None = None, V: TensorLike | None = None, M: TensorLike | None = None, memory_seq_lens: TensorLike | None = None, AW: TensorLike | None = None, *, activation_alpha: Sequence[float] | None = None, activation_beta: Sequence[float] | None = None, activations: Sequence[str] | None = None, clip: float | None = None, direction: str | None = None, hidden_size: int | None = None, input_forget: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def AttnLSTM(self, X: TensorLike, W: TensorLike, R: TensorLike, B: TensorLike | None = None, sequence_lens: TensorLike | None = None, initial_h: TensorLike | None = None, initial_c: TensorLike | None = None, P: TensorLike | None = None, QW: TensorLike | None = None, MW: TensorLike | None = None, V: TensorLike | None = None, M: TensorLike | None = None, memory_seq_lens: TensorLike | None = None, AW: TensorLike | None = None, *, activation_alpha: Sequence[float] | None = None, activation_beta: Sequence[float] | None = None, activations: Sequence[str] | None = None, clip: float | None = None, direction: str | None = None, hidden_size: int | None = None, input_forget: int | None = None, name: str = "", outputs: int) -> MsAttnLSTMOutputs: ...
+    def AttnLSTM(self, X: TensorLike, W: TensorLike, R: TensorLike, B: TensorLike | None = None, sequence_lens: TensorLike | None = None, initial_h: TensorLike | None = None, initial_c: TensorLike | None = None, P: TensorLike | None = None, QW: TensorLike | None = None, MW: TensorLike | None = None, V: TensorLike | None = None, M: TensorLike | None = None, memory_seq_lens: TensorLike | None = None, AW: TensorLike | None = None, *, activation_alpha: Sequence[float] | None = None, activation_beta: Sequence[float] | None = None, activations: Sequence[str] | None = None, clip: float | None = None, direction: str | None = None, hidden_size: int | None = None, input_forget: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsAttnLSTMOutputs:
+        """The AttnLSTM operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            direction: Default: 'forward'.
+            input_forget: Default: 0.
+        """
+        return self._call('AttnLSTM', (X, W, R, B, sequence_lens, initial_h, initial_c, P, QW, MW, V, M, memory_seq_lens, AW,), {'activation_alpha': activation_alpha, 'activation_beta': activation_beta, 'activations': activations, 'clip': clip, 'direction': direction, 'hidden_size': hidden_size, 'input_forget': input_forget}, name, 1 if outputs is None else outputs, None if outputs is None else MsAttnLSTMOutputs)
+
+    @overload
+    def BeamSearch(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None, num_beams: TensorLike, num_return_sequences: TensorLike, length_penalty: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, decoder_input_ids: TensorLike | None = None, logits_processor: TensorLike | None = None, *, decoder: GraphAttribute, decoder_start_token_id: int | None = None, early_stopping: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, init_decoder: GraphAttribute | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, pad_token_id: int, vocab_size: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def BeamSearch(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None, num_beams: TensorLike, num_return_sequences: TensorLike, length_penalty: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, decoder_input_ids: TensorLike | None = None, logits_processor: TensorLike | None = None, *, decoder: GraphAttribute, decoder_start_token_id: int | None = None, early_stopping: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, init_decoder: GraphAttribute | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, pad_token_id: int, vocab_size: int | None = None, name: str = "", outputs: int) -> MsBeamSearchOutputs: ...
+    def BeamSearch(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None, num_beams: TensorLike, num_return_sequences: TensorLike, length_penalty: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, decoder_input_ids: TensorLike | None = None, logits_processor: TensorLike | None = None, *, decoder: GraphAttribute, decoder_start_token_id: int | None = None, early_stopping: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, init_decoder: GraphAttribute | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, pad_token_id: int, vocab_size: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsBeamSearchOutputs:
+        """The BeamSearch operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            decoder_start_token_id: Default: -1.
+            early_stopping: Default: 0.
+            model_type: Default: 0.
+            no_repeat_ngram_size: Default: 0.
+            vocab_size: Default: -1.
+        """
+        return self._call('BeamSearch', (input_ids, max_length, min_length, num_beams, num_return_sequences, length_penalty, repetition_penalty, vocab_mask, prefix_vocab_mask, attention_mask, decoder_input_ids, logits_processor,), {'decoder': decoder, 'decoder_start_token_id': decoder_start_token_id, 'early_stopping': early_stopping, 'encoder': encoder, 'eos_token_id': eos_token_id, 'init_decoder': init_decoder, 'model_type': model_type, 'no_repeat_ngram_size': no_repeat_ngram_size, 'pad_token_id': pad_token_id, 'vocab_size': vocab_size}, name, 1 if outputs is None else outputs, None if outputs is None else MsBeamSearchOutputs)
+
+    def BiasAdd(self, X: TensorLike, bias: TensorLike, skip: TensorLike, *, name: str = "") -> TensorHolder:
+        """The BiasAdd operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('BiasAdd', (X, bias, skip,), None, name)
+
+    @overload
+    def BiasDropout(self, data: TensorLike, bias: TensorLike, residual: TensorLike | None = None, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def BiasDropout(self, data: TensorLike, bias: TensorLike, residual: TensorLike | None = None, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "", outputs: int) -> MsBiasDropoutOutputs: ...
+    def BiasDropout(self, data: TensorLike, bias: TensorLike, residual: TensorLike | None = None, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsBiasDropoutOutputs:
+        """The BiasDropout operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('BiasDropout', (data, bias, residual, ratio, training_mode,), {'seed': seed}, name, 1 if outputs is None else outputs, None if outputs is None else MsBiasDropoutOutputs)
+
+    def BiasGelu(self, A: TensorLike, B: TensorLike, *, name: str = "") -> TensorHolder:
+        """The BiasGelu operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('BiasGelu', (A, B,), None, name)
+
+    def BiasSoftmax(self, data: TensorLike, bias: TensorLike, *, axis: int | None = None, is_inner_broadcast: int, name: str = "") -> TensorHolder:
+        """The BiasSoftmax operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            axis: Default: 1.
+        """
+        return self._call('BiasSoftmax', (data, bias,), {'axis': axis, 'is_inner_broadcast': is_inner_broadcast}, name)
+
+    def BiasSplitGelu(self, X: TensorLike, bias: TensorLike, *, name: str = "") -> TensorHolder:
+        """The BiasSplitGelu operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('BiasSplitGelu', (X, bias,), None, name)
+
+    def BifurcationDetector(self, src_tokens: TensorLike, cur_tokens: TensorLike, prev_suffix_match_idx: TensorLike, pred_tokens: TensorLike | None = None, *, max_ngram_size: int | None = None, min_ngram_size: int | None = None, name: str = "") -> MsBifurcationDetectorOutputs:
+        """The BifurcationDetector operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            max_ngram_size: Default: 3.
+            min_ngram_size: Default: 1.
+        """
+        return self._call('BifurcationDetector', (src_tokens, cur_tokens, prev_suffix_match_idx, pred_tokens,), {'max_ngram_size': max_ngram_size, 'min_ngram_size': min_ngram_size}, name, 2, MsBifurcationDetectorOutputs)
+
+    @overload
+    def BitmaskBiasDropout(self, data: TensorLike, bias: TensorLike, residual: TensorLike | None = None, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def BitmaskBiasDropout(self, data: TensorLike, bias: TensorLike, residual: TensorLike | None = None, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "", outputs: int) -> MsBitmaskBiasDropoutOutputs: ...
+    def BitmaskBiasDropout(self, data: TensorLike, bias: TensorLike, residual: TensorLike | None = None, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsBitmaskBiasDropoutOutputs:
+        """The BitmaskBiasDropout operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('BitmaskBiasDropout', (data, bias, residual, ratio, training_mode,), {'seed': seed}, name, 1 if outputs is None else outputs, None if outputs is None else MsBitmaskBiasDropoutOutputs)
+
+    @overload
+    def BitmaskDropout(self, data: TensorLike, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def BitmaskDropout(self, data: TensorLike, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "", outputs: int) -> MsBitmaskDropoutOutputs: ...
+    def BitmaskDropout(self, data: TensorLike, ratio: TensorLike | None = None, training_mode: TensorLike | None = None, *, seed: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsBitmaskDropoutOutputs:
+        """The BitmaskDropout operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('BitmaskDropout', (data, ratio, training_mode,), {'seed': seed}, name, 1 if outputs is None else outputs, None if outputs is None else MsBitmaskDropoutOutputs)
+
+    def BranchwiseRMSNorm(self, X: TensorLike, scale: TensorLike | None = None, *, epsilon: float | None = None, num_branches: int | None = None, name: str = "") -> TensorHolder:
+        """The BranchwiseRMSNorm operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-05.
+            num_branches: Default: 0.
+        """
+        return self._call('BranchwiseRMSNorm', (X, scale,), {'epsilon': epsilon, 'num_branches': num_branches}, name)
+
+    def CDist(self, A: TensorLike, B: TensorLike, *, metric: str | None = None, name: str = "") -> TensorHolder:
+        """The CDist operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            metric: Default: 'sqeuclidean'.
+        """
+        return self._call('CDist', (A, B,), {'metric': metric}, name)
+
+    def CausalConvWithState(self, input: TensorLike, weight: TensorLike, bias: TensorLike | None = None, past_state: TensorLike | None = None, *, activation: str | None = None, channels_last: int | None = None, dilation: int | None = None, input_channel_offset: int | None = None, input_channels: int | None = None, ndim: int | None = None, state_channels_last: int | None = None, state_length: int | None = None, state_update_capacity: int | None = None, state_window: int | None = None, name: str = "", outputs: int = 2) -> MsCausalConvWithStateOutputs:
+        """The CausalConvWithState operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            activation: Default: 'none'.
+            channels_last: Default: 0.
+            dilation: Default: 1.
+            input_channel_offset: Default: 0.
+            input_channels: Default: 0.
+            ndim: Default: 1.
+            state_channels_last: Default: -1.
+            state_length: Default: 0.
+            state_update_capacity: Default: 0.
+            state_window: Default: 0.
+        """
+        return self._call('CausalConvWithState', (input, weight, bias, past_state,), {'activation': activation, 'channels_last': channels_last, 'dilation': dilation, 'input_channel_offset': input_channel_offset, 'input_channels': input_channels, 'ndim': ndim, 'state_channels_last': state_channels_last, 'state_length': state_length, 'state_update_capacity': state_update_capacity, 'state_window': state_window}, name, outputs, MsCausalConvWithStateOutputs)
+
+    def ComplexMul(self, A: TensorLike, B: TensorLike, *, name: str = "") -> TensorHolder:
+        """The ComplexMul operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('ComplexMul', (A, B,), None, name)
+
+    def ComplexMulConj(self, A: TensorLike, B: TensorLike, *, name: str = "") -> TensorHolder:
+        """The ComplexMulConj operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('ComplexMulConj', (A, B,), None, name)
+
+    def ConvStateReplay(self, source_backing: TensorLike, capture_backing: TensorLike, destination_backing: TensorLike, metadata: TensorLike, *, name: str = "") -> TensorHolder:
+        """The ConvStateReplay operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('ConvStateReplay', (source_backing, capture_backing, destination_backing, metadata,), None, name)
+
+    def ConvTransposeWithDynamicPads(self, X: TensorLike, W: TensorLike, Pads: TensorLike | None = None, B: TensorLike | None = None, *, auto_pad: str | None = None, dilations: Sequence[int] | None = None, group: int | None = None, kernel_shape: Sequence[int] | None = None, output_padding: Sequence[int] | None = None, strides: Sequence[int] | None = None, name: str = "") -> TensorHolder:
+        """The ConvTransposeWithDynamicPads operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            auto_pad: Default: 'NOTSET'.
+            group: Default: 1.
+        """
+        return self._call('ConvTransposeWithDynamicPads', (X, W, Pads, B,), {'auto_pad': auto_pad, 'dilations': dilations, 'group': group, 'kernel_shape': kernel_shape, 'output_padding': output_padding, 'strides': strides}, name)
+
+    def CropAndResize(self, X: TensorLike, rois: TensorLike, batch_indices: TensorLike, crop_size: TensorLike, *, extrapolation_value: float | None = None, mode: str | None = None, name: str = "") -> TensorHolder:
+        """The CropAndResize operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            extrapolation_value: Default: 0.
+            mode: Default: 'bilinear'.
+        """
+        return self._call('CropAndResize', (X, rois, batch_indices, crop_size,), {'extrapolation_value': extrapolation_value, 'mode': mode}, name)
+
+    @overload
+    def DecoderAttention(self, query: TensorLike, key: TensorLike, q_weight: TensorLike, kv_weight: TensorLike, bias: TensorLike, key_padding_mask: TensorLike | None, key_cache: TensorLike | None, value_cache: TensorLike | None, static_kv: TensorLike, use_past: TensorLike, has_layer_state: TensorLike, has_key_padding_mask: TensorLike, *, mask_filter_value: float | None = None, num_heads: int, name: str = "") -> TensorHolder: ...
+    @overload
+    def DecoderAttention(self, query: TensorLike, key: TensorLike, q_weight: TensorLike, kv_weight: TensorLike, bias: TensorLike, key_padding_mask: TensorLike | None, key_cache: TensorLike | None, value_cache: TensorLike | None, static_kv: TensorLike, use_past: TensorLike, has_layer_state: TensorLike, has_key_padding_mask: TensorLike, *, mask_filter_value: float | None = None, num_heads: int, name: str = "", outputs: int) -> MsDecoderAttentionOutputs: ...
+    def DecoderAttention(self, query: TensorLike, key: TensorLike, q_weight: TensorLike, kv_weight: TensorLike, bias: TensorLike, key_padding_mask: TensorLike | None, key_cache: TensorLike | None, value_cache: TensorLike | None, static_kv: TensorLike, use_past: TensorLike, has_layer_state: TensorLike, has_key_padding_mask: TensorLike, *, mask_filter_value: float | None = None, num_heads: int, name: str = "", outputs: int | None = None) -> TensorHolder | MsDecoderAttentionOutputs:
+        """The DecoderAttention operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('DecoderAttention', (query, key, q_weight, kv_weight, bias, key_padding_mask, key_cache, value_cache, static_kv, use_past, has_layer_state, has_key_padding_mask,), {'mask_filter_value': mask_filter_value, 'num_heads': num_heads}, name, 1 if outputs is None else outputs, None if outputs is None else MsDecoderAttentionOutputs)
+
+    @overload
+    def DecoderMaskedMultiHeadAttention(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, mask_index: TensorLike | None = None, attention_bias: TensorLike | None = None, past_key: TensorLike | None = None, past_value: TensorLike | None = None, past_sequence_length: TensorLike | None = None, beam_width: TensorLike | None = None, cache_indirection: TensorLike | None = None, bias: TensorLike | None = None, *, mask_filter_value: float | None = None, num_heads: int, output_qk: int | None = None, past_present_share_buffer: int | None = None, scale: float | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def DecoderMaskedMultiHeadAttention(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, mask_index: TensorLike | None = None, attention_bias: TensorLike | None = None, past_key: TensorLike | None = None, past_value: TensorLike | None = None, past_sequence_length: TensorLike | None = None, beam_width: TensorLike | None = None, cache_indirection: TensorLike | None = None, bias: TensorLike | None = None, *, mask_filter_value: float | None = None, num_heads: int, output_qk: int | None = None, past_present_share_buffer: int | None = None, scale: float | None = None, name: str = "", outputs: int) -> MsDecoderMaskedMultiHeadAttentionOutputs: ...
+    def DecoderMaskedMultiHeadAttention(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, mask_index: TensorLike | None = None, attention_bias: TensorLike | None = None, past_key: TensorLike | None = None, past_value: TensorLike | None = None, past_sequence_length: TensorLike | None = None, beam_width: TensorLike | None = None, cache_indirection: TensorLike | None = None, bias: TensorLike | None = None, *, mask_filter_value: float | None = None, num_heads: int, output_qk: int | None = None, past_present_share_buffer: int | None = None, scale: float | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsDecoderMaskedMultiHeadAttentionOutputs:
+        """The DecoderMaskedMultiHeadAttention operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('DecoderMaskedMultiHeadAttention', (query, key, value, mask_index, attention_bias, past_key, past_value, past_sequence_length, beam_width, cache_indirection, bias,), {'mask_filter_value': mask_filter_value, 'num_heads': num_heads, 'output_qk': output_qk, 'past_present_share_buffer': past_present_share_buffer, 'scale': scale}, name, 1 if outputs is None else outputs, None if outputs is None else MsDecoderMaskedMultiHeadAttentionOutputs)
+
+    def DecoderMaskedSelfAttention(self, input: TensorLike, weights: TensorLike, bias: TensorLike, mask_index: TensorLike | None, past: TensorLike, attention_bias: TensorLike | None, past_sequence_length: TensorLike, beam_width: TensorLike | None = None, cache_indirection: TensorLike | None = None, *, do_rotary: int | None = None, mask_filter_value: float | None = None, num_heads: int, past_present_share_buffer: int | None = None, scale: float | None = None, name: str = "") -> MsDecoderMaskedSelfAttentionOutputs:
+        """The DecoderMaskedSelfAttention operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('DecoderMaskedSelfAttention', (input, weights, bias, mask_index, past, attention_bias, past_sequence_length, beam_width, cache_indirection,), {'do_rotary': do_rotary, 'mask_filter_value': mask_filter_value, 'num_heads': num_heads, 'past_present_share_buffer': past_present_share_buffer, 'scale': scale}, name, 2, MsDecoderMaskedSelfAttentionOutputs)
+
+    def DequantizeBFP(self, x: TensorLike, shape: TensorLike, strides: TensorLike, *, bfp_type: int, block_dim: int | None = None, dtype: DTypeLike | None = None, name: str = "") -> TensorHolder:
+        """The DequantizeBFP operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            block_dim: Default: -1.
+            dtype: Default: 1.
+        """
+        return self._call('DequantizeBFP', (x, shape, strides,), {'bfp_type': bfp_type, 'block_dim': block_dim, 'dtype': dtype}, name)
+
+    def DequantizeLinear(self, x: TensorLike, x_scale: TensorLike, x_zero_point: TensorLike | None = None, *, axis: int | None = None, name: str = "") -> TensorHolder:
+        """The DequantizeLinear operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('DequantizeLinear', (x, x_scale, x_zero_point,), {'axis': axis}, name)
+
+    def DequantizeWithOrder(self, input: TensorLike, scale_input: TensorLike, *, order_input: int, order_output: int, to: DTypeLike, name: str = "") -> TensorHolder:
+        """The DequantizeWithOrder operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('DequantizeWithOrder', (input, scale_input,), {'order_input': order_input, 'order_output': order_output, 'to': to}, name)
+
+    @overload
+    def DynamicQuantizeLSTM(self, X: TensorLike, W: TensorLike, R: TensorLike, B: TensorLike | None, sequence_lens: TensorLike | None, initial_h: TensorLike | None, initial_c: TensorLike | None, P: TensorLike | None, W_scale: TensorLike, W_zero_point: TensorLike, R_scale: TensorLike, R_zero_point: TensorLike, *, activation_alpha: Sequence[float] | None = None, activation_beta: Sequence[float] | None = None, activations: Sequence[str] | None = None, clip: float | None = None, direction: str | None = None, hidden_size: int | None = None, input_forget: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def DynamicQuantizeLSTM(self, X: TensorLike, W: TensorLike, R: TensorLike, B: TensorLike | None, sequence_lens: TensorLike | None, initial_h: TensorLike | None, initial_c: TensorLike | None, P: TensorLike | None, W_scale: TensorLike, W_zero_point: TensorLike, R_scale: TensorLike, R_zero_point: TensorLike, *, activation_alpha: Sequence[float] | None = None, activation_beta: Sequence[float] | None = None, activations: Sequence[str] | None = None, clip: float | None = None, direction: str | None = None, hidden_size: int | None = None, input_forget: int | None = None, name: str = "", outputs: int) -> MsDynamicQuantizeLSTMOutputs: ...
+    def DynamicQuantizeLSTM(self, X: TensorLike, W: TensorLike, R: TensorLike, B: TensorLike | None, sequence_lens: TensorLike | None, initial_h: TensorLike | None, initial_c: TensorLike | None, P: TensorLike | None, W_scale: TensorLike, W_zero_point: TensorLike, R_scale: TensorLike, R_zero_point: TensorLike, *, activation_alpha: Sequence[float] | None = None, activation_beta: Sequence[float] | None = None, activations: Sequence[str] | None = None, clip: float | None = None, direction: str | None = None, hidden_size: int | None = None, input_forget: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsDynamicQuantizeLSTMOutputs:
+        """The DynamicQuantizeLSTM operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            direction: Default: 'forward'.
+            input_forget: Default: 0.
+        """
+        return self._call('DynamicQuantizeLSTM', (X, W, R, B, sequence_lens, initial_h, initial_c, P, W_scale, W_zero_point, R_scale, R_zero_point,), {'activation_alpha': activation_alpha, 'activation_beta': activation_beta, 'activations': activations, 'clip': clip, 'direction': direction, 'hidden_size': hidden_size, 'input_forget': input_forget}, name, 1 if outputs is None else outputs, None if outputs is None else MsDynamicQuantizeLSTMOutputs)
+
+    def DynamicQuantizeMatMul(self, A: TensorLike, B: TensorLike, b_scale: TensorLike, b_zero_point: TensorLike | None = None, bias: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The DynamicQuantizeMatMul operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('DynamicQuantizeMatMul', (A, B, b_scale, b_zero_point, bias,), None, name)
+
+    @overload
+    def DynamicSparseAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, past_key: TensorLike | None, past_value: TensorLike | None, auxiliary_key: TensorLike | None, auxiliary_value: TensorLike | None, selected_indices: TensorLike, selected_counts: TensorLike, seqlens_k: TensorLike, total_sequence_length: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, position_ids: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, head_sink: TensorLike | None = None, committed_length: TensorLike | None = None, key_scale: TensorLike | None = None, value_scale: TensorLike | None = None, *, attention_mode: str | None = None, auxiliary_kv_shared: int | None = None, do_rotary: int | None = None, is_causal: int | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, output_bf16: int | None = None, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, selected_kv_source: str | None = None, smooth_softmax: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def DynamicSparseAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, past_key: TensorLike | None, past_value: TensorLike | None, auxiliary_key: TensorLike | None, auxiliary_value: TensorLike | None, selected_indices: TensorLike, selected_counts: TensorLike, seqlens_k: TensorLike, total_sequence_length: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, position_ids: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, head_sink: TensorLike | None = None, committed_length: TensorLike | None = None, key_scale: TensorLike | None = None, value_scale: TensorLike | None = None, *, attention_mode: str | None = None, auxiliary_kv_shared: int | None = None, do_rotary: int | None = None, is_causal: int | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, output_bf16: int | None = None, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, selected_kv_source: str | None = None, smooth_softmax: int | None = None, name: str = "", outputs: int) -> MsDynamicSparseAttentionOutputs: ...
+    def DynamicSparseAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, past_key: TensorLike | None, past_value: TensorLike | None, auxiliary_key: TensorLike | None, auxiliary_value: TensorLike | None, selected_indices: TensorLike, selected_counts: TensorLike, seqlens_k: TensorLike, total_sequence_length: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, position_ids: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, head_sink: TensorLike | None = None, committed_length: TensorLike | None = None, key_scale: TensorLike | None = None, value_scale: TensorLike | None = None, *, attention_mode: str | None = None, auxiliary_kv_shared: int | None = None, do_rotary: int | None = None, is_causal: int | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, output_bf16: int | None = None, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, selected_kv_source: str | None = None, smooth_softmax: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsDynamicSparseAttentionOutputs:
+        """The DynamicSparseAttention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            attention_mode: Default: 'selected_only'.
+            auxiliary_kv_shared: Default: 0.
+            do_rotary: Default: 0.
+            is_causal: Default: 1.
+            local_window_size: Default: -1.
+            output_bf16: Default: 0.
+            qk_norm_epsilon: Default: 1e-06.
+            rotary_interleaved: Default: 0.
+            rotary_offset: Default: 0.
+            selected_kv_source: Default: 'main'.
+            smooth_softmax: Default: 0.
+        """
+        return self._call('DynamicSparseAttention', (query, key, value, past_key, past_value, auxiliary_key, auxiliary_value, selected_indices, selected_counts, seqlens_k, total_sequence_length, cos_cache, sin_cache, position_ids, q_norm_weight, k_norm_weight, head_sink, committed_length, key_scale, value_scale,), {'attention_mode': attention_mode, 'auxiliary_kv_shared': auxiliary_kv_shared, 'do_rotary': do_rotary, 'is_causal': is_causal, 'kv_num_heads': kv_num_heads, 'local_window_size': local_window_size, 'num_heads': num_heads, 'output_bf16': output_bf16, 'qk_norm_epsilon': qk_norm_epsilon, 'rotary_interleaved': rotary_interleaved, 'rotary_offset': rotary_offset, 'scale': scale, 'selected_kv_source': selected_kv_source, 'smooth_softmax': smooth_softmax}, name, 1 if outputs is None else outputs, None if outputs is None else MsDynamicSparseAttentionOutputs)
+
+    def DynamicTimeWarping(self, input: TensorLike, *, name: str = "") -> TensorHolder:
+        """The DynamicTimeWarping operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('DynamicTimeWarping', (input,), None, name)
+
+    def EPContext(self, *inputs: TensorLike, embed_mode: int | None = None, ep_cache_context: str | None = None, ep_sdk_version: str | None = None, hardware_architecture: str | None = None, main_context: int | None = None, max_size: int | None = None, notes: str | None = None, onnx_model_filename: str | None = None, partition_name: str | None = None, source: str | None = None, name: str = "", outputs: int | None = None) -> tuple[TensorHolder, ...]:
+        """The EPContext operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            embed_mode: Default: 1.
+            main_context: Default: 1.
+            max_size: Default: 0.
+        """
+        return self._call('EPContext', (*inputs,), {'embed_mode': embed_mode, 'ep_cache_context': ep_cache_context, 'ep_sdk_version': ep_sdk_version, 'hardware_architecture': hardware_architecture, 'main_context': main_context, 'max_size': max_size, 'notes': notes, 'onnx_model_filename': onnx_model_filename, 'partition_name': partition_name, 'source': source}, name, outputs, Outputs)
+
+    @overload
+    def EmbedLayerNormalization(self, input_ids: TensorLike, segment_ids: TensorLike | None, word_embedding: TensorLike, position_embedding: TensorLike, segment_embedding: TensorLike | None, gamma: TensorLike, beta: TensorLike, mask: TensorLike | None = None, position_ids: TensorLike | None = None, *, epsilon: float | None = None, mask_index_type: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def EmbedLayerNormalization(self, input_ids: TensorLike, segment_ids: TensorLike | None, word_embedding: TensorLike, position_embedding: TensorLike, segment_embedding: TensorLike | None, gamma: TensorLike, beta: TensorLike, mask: TensorLike | None = None, position_ids: TensorLike | None = None, *, epsilon: float | None = None, mask_index_type: int | None = None, name: str = "", outputs: int) -> MsEmbedLayerNormalizationOutputs: ...
+    def EmbedLayerNormalization(self, input_ids: TensorLike, segment_ids: TensorLike | None, word_embedding: TensorLike, position_embedding: TensorLike, segment_embedding: TensorLike | None, gamma: TensorLike, beta: TensorLike, mask: TensorLike | None = None, position_ids: TensorLike | None = None, *, epsilon: float | None = None, mask_index_type: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsEmbedLayerNormalizationOutputs:
+        """The EmbedLayerNormalization operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-12.
+        """
+        return self._call('EmbedLayerNormalization', (input_ids, segment_ids, word_embedding, position_embedding, segment_embedding, gamma, beta, mask, position_ids,), {'epsilon': epsilon, 'mask_index_type': mask_index_type}, name, 1 if outputs is None else outputs, None if outputs is None else MsEmbedLayerNormalizationOutputs)
+
+    @overload
+    def EngramGate(self, key: TensorLike, query: TensorLike, value: TensorLike, key_norm_scale: TensorLike, query_norm_scale: TensorLike, conv_norm_scale: TensorLike | None = None, *, epsilon: float | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def EngramGate(self, key: TensorLike, query: TensorLike, value: TensorLike, key_norm_scale: TensorLike, query_norm_scale: TensorLike, conv_norm_scale: TensorLike | None = None, *, epsilon: float | None = None, name: str = "", outputs: int) -> MsEngramGateOutputs: ...
+    def EngramGate(self, key: TensorLike, query: TensorLike, value: TensorLike, key_norm_scale: TensorLike, query_norm_scale: TensorLike, conv_norm_scale: TensorLike | None = None, *, epsilon: float | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsEngramGateOutputs:
+        """The EngramGate operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-05.
+        """
+        return self._call('EngramGate', (key, query, value, key_norm_scale, query_norm_scale, conv_norm_scale,), {'epsilon': epsilon}, name, 1 if outputs is None else outputs, None if outputs is None else MsEngramGateOutputs)
+
+    def ExpandDims(self, X: TensorLike, axis: TensorLike, *, name: str = "") -> TensorHolder:
+        """The ExpandDims operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('ExpandDims', (X, axis,), None, name)
+
+    def FastGelu(self, X: TensorLike, bias: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The FastGelu operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('FastGelu', (X, bias,), None, name)
+
+    def FusedConv(self, X: TensorLike, W: TensorLike, B: TensorLike | None = None, Z: TensorLike | None = None, *, activation: str | None = None, activation_params: Sequence[float] | None = None, auto_pad: str | None = None, dilations: Sequence[int] | None = None, group: int | None = None, kernel_shape: Sequence[int] | None = None, pads: Sequence[int] | None = None, strides: Sequence[int] | None = None, name: str = "") -> TensorHolder:
+        """The FusedConv operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            auto_pad: Default: 'NOTSET'.
+            group: Default: 1.
+        """
+        return self._call('FusedConv', (X, W, B, Z,), {'activation': activation, 'activation_params': activation_params, 'auto_pad': auto_pad, 'dilations': dilations, 'group': group, 'kernel_shape': kernel_shape, 'pads': pads, 'strides': strides}, name)
+
+    def FusedGemm(self, A: TensorLike, B: TensorLike, C: TensorLike | None = None, *, activation: str | None = None, activation_alpha: float | None = None, activation_beta: float | None = None, activation_gamma: float | None = None, alpha: float | None = None, beta: float | None = None, transA: int | None = None, transB: int | None = None, name: str = "") -> TensorHolder:
+        """The FusedGemm operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.
+            beta: Default: 1.
+            transA: Default: 0.
+            transB: Default: 0.
+        """
+        return self._call('FusedGemm', (A, B, C,), {'activation': activation, 'activation_alpha': activation_alpha, 'activation_beta': activation_beta, 'activation_gamma': activation_gamma, 'alpha': alpha, 'beta': beta, 'transA': transA, 'transB': transB}, name)
+
+    def FusedMatMul(self, A: TensorLike, B: TensorLike, *, alpha: float | None = None, transA: int | None = None, transB: int | None = None, transBatchA: int | None = None, transBatchB: int | None = None, name: str = "") -> TensorHolder:
+        """The FusedMatMul operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.
+            transA: Default: 0.
+            transB: Default: 0.
+            transBatchA: Default: 0.
+            transBatchB: Default: 0.
+        """
+        return self._call('FusedMatMul', (A, B,), {'alpha': alpha, 'transA': transA, 'transB': transB, 'transBatchA': transBatchA, 'transBatchB': transBatchB}, name)
+
+    def FusedMatMulActivation(self, A: TensorLike, B: TensorLike, *, activation: str, activation_alpha: float | None = None, activation_axis: int | None = None, activation_beta: float | None = None, activation_gamma: float | None = None, alpha: float | None = None, transA: int | None = None, transB: int | None = None, transBatchA: int | None = None, transBatchB: int | None = None, name: str = "") -> TensorHolder:
+        """The FusedMatMulActivation operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.
+            transA: Default: 0.
+            transB: Default: 0.
+            transBatchA: Default: 0.
+            transBatchB: Default: 0.
+        """
+        return self._call('FusedMatMulActivation', (A, B,), {'activation': activation, 'activation_alpha': activation_alpha, 'activation_axis': activation_axis, 'activation_beta': activation_beta, 'activation_gamma': activation_gamma, 'alpha': alpha, 'transA': transA, 'transB': transB, 'transBatchA': transBatchA, 'transBatchB': transBatchB}, name)
+
+    def GatedAdd(self, X: TensorLike, Y: TensorLike, gate: TensorLike, gate_weight: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The GatedAdd operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('GatedAdd', (X, Y, gate, gate_weight,), None, name)
+
+    @overload
+    def GatedDeltaNet(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, cu_seqlens: TensorLike | None = None, decay: TensorLike | None = None, beta: TensorLike | None = None, initial_state: TensorLike | None = None, a_log: TensorLike | None = None, dt_bias: TensorLike | None = None, capture_count: TensorLike | None = None, state_update_active: TensorLike | None = None, *, beta_activation: str | None = None, chunk_size: int | None = None, gate_activation: str | None = None, gate_lower_bound: float | None = None, qk_l2_norm: int | None = None, scale: float | None = None, state_update_capacity: int | None = None, update_rule: str | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def GatedDeltaNet(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, cu_seqlens: TensorLike | None = None, decay: TensorLike | None = None, beta: TensorLike | None = None, initial_state: TensorLike | None = None, a_log: TensorLike | None = None, dt_bias: TensorLike | None = None, capture_count: TensorLike | None = None, state_update_active: TensorLike | None = None, *, beta_activation: str | None = None, chunk_size: int | None = None, gate_activation: str | None = None, gate_lower_bound: float | None = None, qk_l2_norm: int | None = None, scale: float | None = None, state_update_capacity: int | None = None, update_rule: str | None = None, name: str = "", outputs: int) -> MsGatedDeltaNetOutputs: ...
+    def GatedDeltaNet(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, cu_seqlens: TensorLike | None = None, decay: TensorLike | None = None, beta: TensorLike | None = None, initial_state: TensorLike | None = None, a_log: TensorLike | None = None, dt_bias: TensorLike | None = None, capture_count: TensorLike | None = None, state_update_active: TensorLike | None = None, *, beta_activation: str | None = None, chunk_size: int | None = None, gate_activation: str | None = None, gate_lower_bound: float | None = None, qk_l2_norm: int | None = None, scale: float | None = None, state_update_capacity: int | None = None, update_rule: str | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsGatedDeltaNetOutputs:
+        """The GatedDeltaNet operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            beta_activation: Default: 'none'.
+            chunk_size: Default: 64.
+            gate_activation: Default: 'none'.
+            gate_lower_bound: Default: -5.
+            qk_l2_norm: Default: 0.
+            scale: Default: 0.
+            state_update_capacity: Default: 0.
+            update_rule: Default: 'gated_delta'.
+        """
+        return self._call('GatedDeltaNet', (query, key, value, cu_seqlens, decay, beta, initial_state, a_log, dt_bias, capture_count, state_update_active,), {'beta_activation': beta_activation, 'chunk_size': chunk_size, 'gate_activation': gate_activation, 'gate_lower_bound': gate_lower_bound, 'qk_l2_norm': qk_l2_norm, 'scale': scale, 'state_update_capacity': state_update_capacity, 'update_rule': update_rule}, name, 1 if outputs is None else outputs, None if outputs is None else MsGatedDeltaNetOutputs)
+
+    def GatedDeltaNetStateReplay(self, source_backing: TensorLike, capsule_backing: TensorLike, destination_backing: TensorLike, metadata: TensorLike, *, name: str = "") -> TensorHolder:
+        """The GatedDeltaNetStateReplay operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('GatedDeltaNetStateReplay', (source_backing, capsule_backing, destination_backing, metadata,), None, name)
+
+    def GatedRMSNorm(self, X: TensorLike, scale: TensorLike, gate: TensorLike, *, activation: str | None = None, epsilon: float | None = None, name: str = "") -> TensorHolder:
+        """The GatedRMSNorm operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            activation: Default: 'silu'.
+            epsilon: Default: 1e-05.
+        """
+        return self._call('GatedRMSNorm', (X, scale, gate,), {'activation': activation, 'epsilon': epsilon}, name)
+
+    def GatedRelativePositionBias(self, query_layer: TensorLike, query_bias: TensorLike, rel_pos: TensorLike, weight: TensorLike, bias: TensorLike, eco_a: TensorLike, token_offset: TensorLike | None = None, *, num_heads: int, name: str = "") -> TensorHolder:
+        """The GatedRelativePositionBias operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('GatedRelativePositionBias', (query_layer, query_bias, rel_pos, weight, bias, eco_a, token_offset,), {'num_heads': num_heads}, name)
+
+    def GatherBlockQuantized(self, data: TensorLike, indices: TensorLike, scales: TensorLike, zero_points: TensorLike | None = None, *, bits: int | None = None, block_size: int | None = None, gather_axis: int | None = None, quantize_axis: int | None = None, name: str = "") -> TensorHolder:
+        """The GatherBlockQuantized operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            bits: Default: 4.
+            block_size: Default: 128.
+            gather_axis: Default: 0.
+            quantize_axis: Default: 1.
+        """
+        return self._call('GatherBlockQuantized', (data, indices, scales, zero_points,), {'bits': bits, 'block_size': block_size, 'gather_axis': gather_axis, 'quantize_axis': quantize_axis}, name)
+
+    def GatherND(self, data: TensorLike, indices: TensorLike, *, name: str = "") -> TensorHolder:
+        """The GatherND operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('GatherND', (data, indices,), None, name)
+
+    def GatherPacked(self, data: TensorLike, indices: TensorLike, *, K: int, output_dtype: DTypeLike | None = None, packed_type: int, name: str = "") -> TensorHolder:
+        """The GatherPacked operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            output_dtype: Default: 16.
+        """
+        return self._call('GatherPacked', (data, indices,), {'K': K, 'output_dtype': output_dtype, 'packed_type': packed_type}, name)
+
+    def Gelu(self, X: TensorLike, *, name: str = "") -> TensorHolder:
+        """The Gelu operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('Gelu', (X,), None, name)
+
+    def GemmFastGelu(self, X: TensorLike, W: TensorLike, bias: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The GemmFastGelu operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('GemmFastGelu', (X, W, bias,), None, name)
+
+    def GemmFloat8(self, A: TensorLike, B: TensorLike, C: TensorLike | None = None, scaleA: TensorLike | None = None, scaleB: TensorLike | None = None, scaleY: TensorLike | None = None, *, activation: str | None = None, alpha: float | None = None, beta: float | None = None, dtype: DTypeLike | None = None, transA: int | None = None, transB: int | None = None, name: str = "") -> TensorHolder:
+        """The GemmFloat8 operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.
+            beta: Default: 0.
+            dtype: Default: 1.
+            transA: Default: 0.
+            transB: Default: 0.
+        """
+        return self._call('GemmFloat8', (A, B, C, scaleA, scaleB, scaleY,), {'activation': activation, 'alpha': alpha, 'beta': beta, 'dtype': dtype, 'transA': transA, 'transB': transB}, name)
+
+    def GemmaRotaryEmbedding(self, emb: TensorLike, q: TensorLike, q_rot: TensorLike, k: TensorLike, k_rot: TensorLike, *, name: str = "") -> MsGemmaRotaryEmbeddingOutputs:
+        """The GemmaRotaryEmbedding operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('GemmaRotaryEmbedding', (emb, q, q_rot, k, k_rot,), None, name, 2, MsGemmaRotaryEmbeddingOutputs)
+
+    def GreedySearch(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, *, decoder: GraphAttribute, decoder_start_token_id: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, init_decoder: GraphAttribute | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, pad_token_id: int, vocab_size: int | None = None, name: str = "") -> TensorHolder:
+        """The GreedySearch operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            decoder_start_token_id: Default: -1.
+            model_type: Default: 0.
+            no_repeat_ngram_size: Default: 0.
+            vocab_size: Default: -1.
+        """
+        return self._call('GreedySearch', (input_ids, max_length, min_length, repetition_penalty, vocab_mask, prefix_vocab_mask, attention_mask,), {'decoder': decoder, 'decoder_start_token_id': decoder_start_token_id, 'encoder': encoder, 'eos_token_id': eos_token_id, 'init_decoder': init_decoder, 'model_type': model_type, 'no_repeat_ngram_size': no_repeat_ngram_size, 'pad_token_id': pad_token_id, 'vocab_size': vocab_size}, name)
+
+    def GridSample(self, X: TensorLike, Grid: TensorLike, *, align_corners: int | None = None, mode: str | None = None, padding_mode: str | None = None, name: str = "") -> TensorHolder:
+        """The GridSample operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            align_corners: Default: 0.
+            mode: Default: 'bilinear'.
+            padding_mode: Default: 'zeros'.
+        """
+        return self._call('GridSample', (X, Grid,), {'align_corners': align_corners, 'mode': mode, 'padding_mode': padding_mode}, name)
+
+    def GroupNorm(self, X: TensorLike, gamma: TensorLike, beta: TensorLike, *, activation: int, channels_last: int | None = None, epsilon: float | None = None, groups: int, name: str = "") -> TensorHolder:
+        """The GroupNorm operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            channels_last: Default: 1.
+            epsilon: Default: 1e-05.
+        """
+        return self._call('GroupNorm', (X, gamma, beta,), {'activation': activation, 'channels_last': channels_last, 'epsilon': epsilon, 'groups': groups}, name)
+
+    @overload
+    def GroupQueryAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, past_key: TensorLike | None, past_value: TensorLike | None, seqlens_k: TensorLike, total_sequence_length: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, position_ids: TensorLike | None = None, attention_bias: TensorLike | None = None, head_sink: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, query_seqlens: TensorLike | None = None, *, causal: int | None = None, do_rotary: int | None = None, k_norm_epsilon: float | None = None, k_quant_type: str | None = None, kv_cache_bit_width: int | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, q_norm_epsilon: float | None = None, qk_norm_epsilon: float | None = None, qk_output: int | None = None, rotary_interleaved: int | None = None, scale: float | None = None, sliding_window_cache: int | None = None, smooth_softmax: int | None = None, softcap: float | None = None, v_quant_type: str | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def GroupQueryAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, past_key: TensorLike | None, past_value: TensorLike | None, seqlens_k: TensorLike, total_sequence_length: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, position_ids: TensorLike | None = None, attention_bias: TensorLike | None = None, head_sink: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, query_seqlens: TensorLike | None = None, *, causal: int | None = None, do_rotary: int | None = None, k_norm_epsilon: float | None = None, k_quant_type: str | None = None, kv_cache_bit_width: int | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, q_norm_epsilon: float | None = None, qk_norm_epsilon: float | None = None, qk_output: int | None = None, rotary_interleaved: int | None = None, scale: float | None = None, sliding_window_cache: int | None = None, smooth_softmax: int | None = None, softcap: float | None = None, v_quant_type: str | None = None, name: str = "", outputs: int) -> MsGroupQueryAttentionOutputs: ...
+    def GroupQueryAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, past_key: TensorLike | None, past_value: TensorLike | None, seqlens_k: TensorLike, total_sequence_length: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, position_ids: TensorLike | None = None, attention_bias: TensorLike | None = None, head_sink: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, query_seqlens: TensorLike | None = None, *, causal: int | None = None, do_rotary: int | None = None, k_norm_epsilon: float | None = None, k_quant_type: str | None = None, kv_cache_bit_width: int | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, q_norm_epsilon: float | None = None, qk_norm_epsilon: float | None = None, qk_output: int | None = None, rotary_interleaved: int | None = None, scale: float | None = None, sliding_window_cache: int | None = None, smooth_softmax: int | None = None, softcap: float | None = None, v_quant_type: str | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsGroupQueryAttentionOutputs:
+        """The GroupQueryAttention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            causal: Default: 1.
+            k_quant_type: Default: 'NONE'.
+            local_window_size: Default: -1.
+            qk_norm_epsilon: Default: 1e-06.
+            qk_output: Default: 0.
+            sliding_window_cache: Default: 0.
+            smooth_softmax: Default: -1.
+            v_quant_type: Default: 'NONE'.
+        """
+        return self._call('GroupQueryAttention', (query, key, value, past_key, past_value, seqlens_k, total_sequence_length, cos_cache, sin_cache, position_ids, attention_bias, head_sink, k_scale, v_scale, q_norm_weight, k_norm_weight, query_seqlens,), {'causal': causal, 'do_rotary': do_rotary, 'k_norm_epsilon': k_norm_epsilon, 'k_quant_type': k_quant_type, 'kv_cache_bit_width': kv_cache_bit_width, 'kv_num_heads': kv_num_heads, 'local_window_size': local_window_size, 'num_heads': num_heads, 'q_norm_epsilon': q_norm_epsilon, 'qk_norm_epsilon': qk_norm_epsilon, 'qk_output': qk_output, 'rotary_interleaved': rotary_interleaved, 'scale': scale, 'sliding_window_cache': sliding_window_cache, 'smooth_softmax': smooth_softmax, 'softcap': softcap, 'v_quant_type': v_quant_type}, name, 1 if outputs is None else outputs, None if outputs is None else MsGroupQueryAttentionOutputs)
+
+    def HyperConnectionLowRankMix(self, streams: TensorLike, norm_scale: TensorLike, down_weight: TensorLike, up_weight: TensorLike, inject_weight: TensorLike, prev_block_output: TensorLike | None = None, prev_post_gate: TensorLike | None = None, *, epsilon: float | None = None, gate_div: float | None = None, gate_mul: float | None = None, num_branches: int, reduction_scale: float | None = None, silu_alpha: float | None = None, name: str = "", outputs: int = 2) -> MsHyperConnectionLowRankMixOutputs:
+        """The HyperConnectionLowRankMix operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-05.
+            gate_div: Default: 1.
+            gate_mul: Default: 1.
+            reduction_scale: Default: 1.
+            silu_alpha: Default: 1.
+        """
+        return self._call('HyperConnectionLowRankMix', (streams, norm_scale, down_weight, up_weight, inject_weight, prev_block_output, prev_post_gate,), {'epsilon': epsilon, 'gate_div': gate_div, 'gate_mul': gate_mul, 'num_branches': num_branches, 'reduction_scale': reduction_scale, 'silu_alpha': silu_alpha}, name, outputs, MsHyperConnectionLowRankMixOutputs)
+
+    def HyperConnectionPostMix(self, streams: TensorLike, block_output: TensorLike, post_mix: TensorLike, stream_mix: TensorLike | None = None, *, num_branches: int | None = None, name: str = "") -> TensorHolder:
+        """The HyperConnectionPostMix operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            num_branches: Default: 0.
+        """
+        return self._call('HyperConnectionPostMix', (streams, block_output, post_mix, stream_mix,), {'num_branches': num_branches}, name)
+
+    def HyperConnectionPreMix(self, streams: TensorLike, pre_mix: TensorLike, *, num_branches: int | None = None, reduction_scale: float | None = None, name: str = "") -> TensorHolder:
+        """The HyperConnectionPreMix operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            num_branches: Default: 0.
+            reduction_scale: Default: 1.
+        """
+        return self._call('HyperConnectionPreMix', (streams, pre_mix,), {'num_branches': num_branches, 'reduction_scale': reduction_scale}, name)
+
+    def Inverse(self, X: TensorLike, *, name: str = "") -> TensorHolder:
+        """The Inverse operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('Inverse', (X,), None, name)
+
+    def Irfft(self, X: TensorLike, *, normalized: int | None = None, onesided: int | None = None, signal_ndim: int, name: str = "") -> TensorHolder:
+        """The Irfft operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            normalized: Default: 0.
+            onesided: Default: 1.
+        """
+        return self._call('Irfft', (X,), {'normalized': normalized, 'onesided': onesided, 'signal_ndim': signal_ndim}, name)
+
+    def IsAllFinite(self, *input: TensorLike, isinf_only: int | None = None, isnan_only: int | None = None, name: str = "") -> TensorHolder:
+        """The IsAllFinite operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            isinf_only: Default: 0.
+            isnan_only: Default: 0.
+        """
+        return self._call('IsAllFinite', (*input,), {'isinf_only': isinf_only, 'isnan_only': isnan_only}, name)
+
+    def LinearAttention(self, query: TensorLike, key: TensorLike, value: TensorLike, past_state: TensorLike | None = None, decay: TensorLike | None = None, beta: TensorLike | None = None, *, chunk_size: int | None = None, kv_num_heads: int, q_num_heads: int, scale: float | None = None, state_window: int | None = None, update_rule: str | None = None, name: str = "") -> MsLinearAttentionOutputs:
+        """The LinearAttention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            chunk_size: Default: 64.
+            scale: Default: 0.
+            state_window: Default: 0.
+            update_rule: Default: 'gated_delta'.
+        """
+        return self._call('LinearAttention', (query, key, value, past_state, decay, beta,), {'chunk_size': chunk_size, 'kv_num_heads': kv_num_heads, 'q_num_heads': q_num_heads, 'scale': scale, 'state_window': state_window, 'update_rule': update_rule}, name, 2, MsLinearAttentionOutputs)
+
+    @overload
+    def LinearAttentionGate(self, a: TensorLike, dt_bias: TensorLike, decay_scale: TensorLike, b: TensorLike | None = None, *, name: str = "") -> TensorHolder: ...
+    @overload
+    def LinearAttentionGate(self, a: TensorLike, dt_bias: TensorLike, decay_scale: TensorLike, b: TensorLike | None = None, *, name: str = "", outputs: int) -> MsLinearAttentionGateOutputs: ...
+    def LinearAttentionGate(self, a: TensorLike, dt_bias: TensorLike, decay_scale: TensorLike, b: TensorLike | None = None, *, name: str = "", outputs: int | None = None) -> TensorHolder | MsLinearAttentionGateOutputs:
+        """The LinearAttentionGate operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('LinearAttentionGate', (a, dt_bias, decay_scale, b,), None, name, 1 if outputs is None else outputs, None if outputs is None else MsLinearAttentionGateOutputs)
+
+    def LongformerAttention(self, input: TensorLike, weight: TensorLike, bias: TensorLike, mask: TensorLike, global_weight: TensorLike, global_bias: TensorLike, global_: TensorLike, *, num_heads: int, window: int, name: str = "") -> TensorHolder:
+        """The LongformerAttention operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('LongformerAttention', (input, weight, bias, mask, global_weight, global_bias, global_,), {'num_heads': num_heads, 'window': window}, name)
+
+    def MRotaryEmbedding(self, input: TensorLike, position_ids: TensorLike, cos_cache: TensorLike, sin_cache: TensorLike, *, interleaved: int | None = None, is_packed_batching: int | None = None, mrope_layout: int | None = None, mrope_section: Sequence[int], num_heads: int | None = None, rotary_embedding_dim: int | None = None, scale: float | None = None, name: str = "") -> TensorHolder:
+        """The MRotaryEmbedding operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('MRotaryEmbedding', (input, position_ids, cos_cache, sin_cache,), {'interleaved': interleaved, 'is_packed_batching': is_packed_batching, 'mrope_layout': mrope_layout, 'mrope_section': mrope_section, 'num_heads': num_heads, 'rotary_embedding_dim': rotary_embedding_dim, 'scale': scale}, name)
+
+    def Mamba2Verify(self, projection: TensorLike, conv_state: TensorLike, ssm_state: TensorLike, conv_weight: TensorLike, conv_bias: TensorLike, dt_bias: TensorLike, A_negative: TensorLike, D: TensorLike, norm_weight: TensorLike, state_row: TensorLike, *, d_state: int | None = None, epsilon: float | None = None, head_dim: int | None = None, heads: int, n_groups: int, time_step_min: float | None = None, name: str = "", outputs: int = 3) -> MsMamba2VerifyOutputs:
+        """The Mamba2Verify operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            d_state: Default: 128.
+            epsilon: Default: 1e-05.
+            head_dim: Default: 64.
+            time_step_min: Default: 0.001.
+        """
+        return self._call('Mamba2Verify', (projection, conv_state, ssm_state, conv_weight, conv_bias, dt_bias, A_negative, D, norm_weight, state_row,), {'d_state': d_state, 'epsilon': epsilon, 'head_dim': head_dim, 'heads': heads, 'n_groups': n_groups, 'time_step_min': time_step_min}, name, outputs, MsMamba2VerifyOutputs)
+
+    def MatMulBlockQuantizedFp4Weight(self, A: TensorLike, B: TensorLike, weight_scale: TensorLike, weight_scale_2: TensorLike, input_scale: TensorLike | None = None, bias: TensorLike | None = None, *, block_size: int | None = None, name: str = "") -> TensorHolder:
+        """The MatMulBlockQuantizedFp4Weight operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            block_size: Default: 16.
+        """
+        return self._call('MatMulBlockQuantizedFp4Weight', (A, B, weight_scale, weight_scale_2, input_scale, bias,), {'block_size': block_size}, name)
+
+    def MatMulBlockQuantizedFp8Weight(self, A: TensorLike, B: TensorLike, b_scale: TensorLike, a_scale: TensorLike | None = None, bias: TensorLike | None = None, *, block_size: int | None = None, name: str = "") -> TensorHolder:
+        """The MatMulBlockQuantizedFp8Weight operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            block_size: Default: 128.
+        """
+        return self._call('MatMulBlockQuantizedFp8Weight', (A, B, b_scale, a_scale, bias,), {'block_size': block_size}, name)
+
+    def MatMulBnb4(self, A: TensorLike, B: TensorLike, absmax: TensorLike, *, K: int, N: int, block_size: int, quant_type: int, training_mode: int | None = None, transB: int | None = None, name: str = "") -> TensorHolder:
+        """The MatMulBnb4 operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            training_mode: Default: 0.
+            transB: Default: 1.
+        """
+        return self._call('MatMulBnb4', (A, B, absmax,), {'K': K, 'N': N, 'block_size': block_size, 'quant_type': quant_type, 'training_mode': training_mode, 'transB': transB}, name)
+
+    def MatMulFpQ4(self, A: TensorLike, B: TensorLike, B_shape: TensorLike, *, blk_quant_type: int | None = None, name: str = "") -> TensorHolder:
+        """The MatMulFpQ4 operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            blk_quant_type: Default: 1.
+        """
+        return self._call('MatMulFpQ4', (A, B, B_shape,), {'blk_quant_type': blk_quant_type}, name)
+
+    def MatMulInteger16(self, A: TensorLike, B: TensorLike, *, name: str = "") -> TensorHolder:
+        """The MatMulInteger16 operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('MatMulInteger16', (A, B,), None, name)
+
+    def MatMulIntegerToFloat(self, A: TensorLike, B: TensorLike, a_scale: TensorLike, b_scale: TensorLike, a_zero_point: TensorLike | None = None, b_zero_point: TensorLike | None = None, bias: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The MatMulIntegerToFloat operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('MatMulIntegerToFloat', (A, B, a_scale, b_scale, a_zero_point, b_zero_point, bias,), None, name)
+
+    def MatMulNBits(self, A: TensorLike, B: TensorLike, scales: TensorLike, zero_points: TensorLike | None = None, g_idx: TensorLike | None = None, bias: TensorLike | None = None, *, K: int, N: int, accuracy_level: int | None = None, bits: int | None = None, block_size: int, weight_prepacked: int | None = None, name: str = "") -> TensorHolder:
+        """The MatMulNBits operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            accuracy_level: Default: 0.
+            bits: Default: 4.
+            weight_prepacked: Default: 0.
+        """
+        return self._call('MatMulNBits', (A, B, scales, zero_points, g_idx, bias,), {'K': K, 'N': N, 'accuracy_level': accuracy_level, 'bits': bits, 'block_size': block_size, 'weight_prepacked': weight_prepacked}, name)
+
+    @overload
+    def MatMulNBitsMlp(self, A: TensorLike, skip: TensorLike | None, norm_scale: TensorLike | None, gate_B: TensorLike, gate_scales: TensorLike, gate_bias: TensorLike | None, up_B: TensorLike, up_scales: TensorLike, up_bias: TensorLike | None = None, *, K: int, N: int, accuracy_level: int | None = None, activation: str, bits: int | None = None, block_size: int, epsilon: float | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def MatMulNBitsMlp(self, A: TensorLike, skip: TensorLike | None, norm_scale: TensorLike | None, gate_B: TensorLike, gate_scales: TensorLike, gate_bias: TensorLike | None, up_B: TensorLike, up_scales: TensorLike, up_bias: TensorLike | None = None, *, K: int, N: int, accuracy_level: int | None = None, activation: str, bits: int | None = None, block_size: int, epsilon: float | None = None, name: str = "", outputs: int) -> MsMatMulNBitsMlpOutputs: ...
+    def MatMulNBitsMlp(self, A: TensorLike, skip: TensorLike | None, norm_scale: TensorLike | None, gate_B: TensorLike, gate_scales: TensorLike, gate_bias: TensorLike | None, up_B: TensorLike, up_scales: TensorLike, up_bias: TensorLike | None = None, *, K: int, N: int, accuracy_level: int | None = None, activation: str, bits: int | None = None, block_size: int, epsilon: float | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsMatMulNBitsMlpOutputs:
+        """The MatMulNBitsMlp operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            accuracy_level: Default: 0.
+            bits: Default: 4.
+            epsilon: Default: 1e-05.
+        """
+        return self._call('MatMulNBitsMlp', (A, skip, norm_scale, gate_B, gate_scales, gate_bias, up_B, up_scales, up_bias,), {'K': K, 'N': N, 'accuracy_level': accuracy_level, 'activation': activation, 'bits': bits, 'block_size': block_size, 'epsilon': epsilon}, name, 1 if outputs is None else outputs, None if outputs is None else MsMatMulNBitsMlpOutputs)
+
+    def MatMulNBitsQLoRA(self, X: TensorLike, W: TensorLike, scales: TensorLike, lora_A: TensorLike, lora_A_scales: TensorLike, lora_B: TensorLike, lora_B_scales: TensorLike, *, K: int, N: int, accuracy_level: int | None = None, bits: int | None = None, block_size: int | None = None, lora_bits: int | None = None, lora_block_size: int | None = None, name: str = "") -> TensorHolder:
+        """The MatMulNBitsQLoRA operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            accuracy_level: Default: 0.
+            bits: Default: 4.
+            block_size: Default: 32.
+            lora_bits: Default: 8.
+            lora_block_size: Default: 32.
+        """
+        return self._call('MatMulNBitsQLoRA', (X, W, scales, lora_A, lora_A_scales, lora_B, lora_B_scales,), {'K': K, 'N': N, 'accuracy_level': accuracy_level, 'bits': bits, 'block_size': block_size, 'lora_bits': lora_bits, 'lora_block_size': lora_block_size}, name)
+
+    def MatMulNBitsQkv(self, A: TensorLike, skip: TensorLike | None, norm_scale: TensorLike, q_B: TensorLike, q_scales: TensorLike, q_bias: TensorLike | None, k_B: TensorLike, k_scales: TensorLike, k_bias: TensorLike | None, v_B: TensorLike, v_scales: TensorLike, v_bias: TensorLike | None = None, *, K: int, Nkv: int, Nq: int, accuracy_level: int | None = None, bits: int | None = None, block_size: int, epsilon: float | None = None, name: str = "", outputs: int = 3) -> MsMatMulNBitsQkvOutputs:
+        """The MatMulNBitsQkv operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            accuracy_level: Default: 0.
+            bits: Default: 4.
+            epsilon: Default: 1e-06.
+        """
+        return self._call('MatMulNBitsQkv', (A, skip, norm_scale, q_B, q_scales, q_bias, k_B, k_scales, k_bias, v_B, v_scales, v_bias,), {'K': K, 'Nkv': Nkv, 'Nq': Nq, 'accuracy_level': accuracy_level, 'bits': bits, 'block_size': block_size, 'epsilon': epsilon}, name, outputs, MsMatMulNBitsQkvOutputs)
+
+    def MatMulPacked(self, A: TensorLike, B: TensorLike, global_scale: TensorLike | None = None, *, K: int, N: int, activation_type: str | None = None, packed_type: int, name: str = "") -> TensorHolder:
+        """The MatMulPacked operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            activation_type: Default: 'none'.
+        """
+        return self._call('MatMulPacked', (A, B, global_scale,), {'K': K, 'N': N, 'activation_type': activation_type, 'packed_type': packed_type}, name)
+
+    def MaxpoolWithMask(self, X: TensorLike, M: TensorLike, *, auto_pad: str | None = None, kernel_shape: Sequence[int] | None = None, pads: Sequence[int] | None = None, storage_order: int | None = None, strides: Sequence[int] | None = None, name: str = "") -> TensorHolder:
+        """The MaxpoolWithMask operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            auto_pad: Default: 'NOTSET'.
+            storage_order: Default: 0.
+        """
+        return self._call('MaxpoolWithMask', (X, M,), {'auto_pad': auto_pad, 'kernel_shape': kernel_shape, 'pads': pads, 'storage_order': storage_order, 'strides': strides}, name)
+
+    def MoE(self, input: TensorLike, router_probs: TensorLike, fc1_experts_weights: TensorLike, fc1_experts_bias: TensorLike | None, fc2_experts_weights: TensorLike, fc2_experts_bias: TensorLike | None = None, fc3_experts_weights: TensorLike | None = None, fc3_experts_bias: TensorLike | None = None, *, activation_alpha: float | None = None, activation_beta: float | None = None, activation_type: str | None = None, k: int | None = None, normalize_routing_weights: int | None = None, swiglu_fusion: int | None = None, swiglu_limit: float | None = None, swiglu_limit_after_activation: int | None = None, use_sparse_mixer: int | None = None, name: str = "") -> TensorHolder:
+        """The MoE operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            activation_alpha: Default: 1.
+            activation_beta: Default: 0.
+            activation_type: Default: 'relu'.
+            k: Default: 1.
+            normalize_routing_weights: Default: 0.
+            swiglu_fusion: Default: 0.
+            swiglu_limit_after_activation: Default: 0.
+            use_sparse_mixer: Default: 0.
+        """
+        return self._call('MoE', (input, router_probs, fc1_experts_weights, fc1_experts_bias, fc2_experts_weights, fc2_experts_bias, fc3_experts_weights, fc3_experts_bias,), {'activation_alpha': activation_alpha, 'activation_beta': activation_beta, 'activation_type': activation_type, 'k': k, 'normalize_routing_weights': normalize_routing_weights, 'swiglu_fusion': swiglu_fusion, 'swiglu_limit': swiglu_limit, 'swiglu_limit_after_activation': swiglu_limit_after_activation, 'use_sparse_mixer': use_sparse_mixer}, name)
+
+    @overload
+    def MoEGroupRouter(self, logits: TensorLike, expert_bias: TensorLike, projection_weight: TensorLike | None = None, *, group_topk: int | None = None, n_group: int | None = None, router_sentinel: float | None = None, top_k: int, topk_group: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def MoEGroupRouter(self, logits: TensorLike, expert_bias: TensorLike, projection_weight: TensorLike | None = None, *, group_topk: int | None = None, n_group: int | None = None, router_sentinel: float | None = None, top_k: int, topk_group: int | None = None, name: str = "", outputs: int) -> MsMoEGroupRouterOutputs: ...
+    def MoEGroupRouter(self, logits: TensorLike, expert_bias: TensorLike, projection_weight: TensorLike | None = None, *, group_topk: int | None = None, n_group: int | None = None, router_sentinel: float | None = None, top_k: int, topk_group: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsMoEGroupRouterOutputs:
+        """The MoEGroupRouter operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            group_topk: Default: 2.
+            n_group: Default: 1.
+            router_sentinel: Default: -10000.
+            topk_group: Default: 1.
+        """
+        return self._call('MoEGroupRouter', (logits, expert_bias, projection_weight,), {'group_topk': group_topk, 'n_group': n_group, 'router_sentinel': router_sentinel, 'top_k': top_k, 'topk_group': topk_group}, name, 1 if outputs is None else outputs, None if outputs is None else MsMoEGroupRouterOutputs)
+
+    def MoEPacked(self, input: TensorLike, router_probs: TensorLike, gate_experts_weights: TensorLike, up_experts_weights: TensorLike | None, down_experts_weights: TensorLike, router_weights: TensorLike | None = None, *, activation_type: str | None = None, down_type: int, gate_type: int, k: int | None = None, normalize_routing_weights: int | None = None, routed_scaling_factor: float | None = None, routing_epsilon: float | None = None, up_type: int | None = None, name: str = "") -> TensorHolder:
+        """The MoEPacked operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            activation_type: Default: 'swiglu'.
+            k: Default: 1.
+            normalize_routing_weights: Default: 1.
+            routed_scaling_factor: Default: 1.
+            routing_epsilon: Default: 0.
+            up_type: Default: -1.
+        """
+        return self._call('MoEPacked', (input, router_probs, gate_experts_weights, up_experts_weights, down_experts_weights, router_weights,), {'activation_type': activation_type, 'down_type': down_type, 'gate_type': gate_type, 'k': k, 'normalize_routing_weights': normalize_routing_weights, 'routed_scaling_factor': routed_scaling_factor, 'routing_epsilon': routing_epsilon, 'up_type': up_type}, name)
+
+    def MulInteger(self, A: TensorLike, A_zero_point: TensorLike | None, B: TensorLike, B_zero_point: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The MulInteger operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('MulInteger', (A, A_zero_point, B, B_zero_point,), None, name)
+
+    @overload
+    def MultiHeadAttention(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, bias: TensorLike | None = None, key_padding_mask: TensorLike | None = None, attention_bias: TensorLike | None = None, past_key: TensorLike | None = None, past_value: TensorLike | None = None, past_sequence_length: TensorLike | None = None, cache_indirection: TensorLike | None = None, *, mask_filter_value: float | None = None, num_heads: int, scale: float | None = None, unidirectional: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def MultiHeadAttention(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, bias: TensorLike | None = None, key_padding_mask: TensorLike | None = None, attention_bias: TensorLike | None = None, past_key: TensorLike | None = None, past_value: TensorLike | None = None, past_sequence_length: TensorLike | None = None, cache_indirection: TensorLike | None = None, *, mask_filter_value: float | None = None, num_heads: int, scale: float | None = None, unidirectional: int | None = None, name: str = "", outputs: int) -> MsMultiHeadAttentionOutputs: ...
+    def MultiHeadAttention(self, query: TensorLike, key: TensorLike | None = None, value: TensorLike | None = None, bias: TensorLike | None = None, key_padding_mask: TensorLike | None = None, attention_bias: TensorLike | None = None, past_key: TensorLike | None = None, past_value: TensorLike | None = None, past_sequence_length: TensorLike | None = None, cache_indirection: TensorLike | None = None, *, mask_filter_value: float | None = None, num_heads: int, scale: float | None = None, unidirectional: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsMultiHeadAttentionOutputs:
+        """The MultiHeadAttention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            unidirectional: Default: 0.
+        """
+        return self._call('MultiHeadAttention', (query, key, value, bias, key_padding_mask, attention_bias, past_key, past_value, past_sequence_length, cache_indirection,), {'mask_filter_value': mask_filter_value, 'num_heads': num_heads, 'scale': scale, 'unidirectional': unidirectional}, name, 1 if outputs is None else outputs, None if outputs is None else MsMultiHeadAttentionOutputs)
+
+    def MurmurHash3(self, X: TensorLike, *, positive: int | None = None, seed: int | None = None, name: str = "") -> TensorHolder:
+        """The MurmurHash3 operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            positive: Default: 1.
+            seed: Default: 0.
+        """
+        return self._call('MurmurHash3', (X,), {'positive': positive, 'seed': seed}, name)
+
+    @overload
+    def NGramHashMapping(self, input_ids: TensorLike, multipliers: TensorLike, vocab_sizes: TensorLike, past_ids: TensorLike | None = None, head_offsets: TensorLike | None = None, eos_token_id: TensorLike | None = None, segment_ids: TensorLike | None = None, *, max_ngram_size: int, n_head_per_ngram: int, pad_id: int, reset_on_eos: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def NGramHashMapping(self, input_ids: TensorLike, multipliers: TensorLike, vocab_sizes: TensorLike, past_ids: TensorLike | None = None, head_offsets: TensorLike | None = None, eos_token_id: TensorLike | None = None, segment_ids: TensorLike | None = None, *, max_ngram_size: int, n_head_per_ngram: int, pad_id: int, reset_on_eos: int | None = None, name: str = "", outputs: int) -> MsNGramHashMappingOutputs: ...
+    def NGramHashMapping(self, input_ids: TensorLike, multipliers: TensorLike, vocab_sizes: TensorLike, past_ids: TensorLike | None = None, head_offsets: TensorLike | None = None, eos_token_id: TensorLike | None = None, segment_ids: TensorLike | None = None, *, max_ngram_size: int, n_head_per_ngram: int, pad_id: int, reset_on_eos: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsNGramHashMappingOutputs:
+        """The NGramHashMapping operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            reset_on_eos: Default: 0.
+        """
+        return self._call('NGramHashMapping', (input_ids, multipliers, vocab_sizes, past_ids, head_offsets, eos_token_id, segment_ids,), {'max_ngram_size': max_ngram_size, 'n_head_per_ngram': n_head_per_ngram, 'pad_id': pad_id, 'reset_on_eos': reset_on_eos}, name, 1 if outputs is None else outputs, None if outputs is None else MsNGramHashMappingOutputs)
+
+    def NGramRepeatBlock(self, input_ids: TensorLike, scores: TensorLike, *, ngram_size: int, name: str = "") -> TensorHolder:
+        """The NGramRepeatBlock operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('NGramRepeatBlock', (input_ids, scores,), {'ngram_size': ngram_size}, name)
+
+    def NhwcConv(self, X: TensorLike, W: TensorLike, B: TensorLike | None = None, *, auto_pad: str | None = None, dilations: Sequence[int] | None = None, group: int | None = None, kernel_shape: Sequence[int] | None = None, pads: Sequence[int] | None = None, strides: Sequence[int] | None = None, name: str = "") -> TensorHolder:
+        """The NhwcConv operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            auto_pad: Default: 'NOTSET'.
+            group: Default: 1.
+        """
+        return self._call('NhwcConv', (X, W, B,), {'auto_pad': auto_pad, 'dilations': dilations, 'group': group, 'kernel_shape': kernel_shape, 'pads': pads, 'strides': strides}, name)
+
+    def NhwcFusedConv(self, X: TensorLike, W: TensorLike, B: TensorLike | None = None, Z: TensorLike | None = None, *, activation: str | None = None, activation_params: Sequence[float] | None = None, auto_pad: str | None = None, dilations: Sequence[int] | None = None, group: int | None = None, kernel_shape: Sequence[int] | None = None, pads: Sequence[int] | None = None, strides: Sequence[int] | None = None, name: str = "") -> TensorHolder:
+        """The NhwcFusedConv operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            auto_pad: Default: 'NOTSET'.
+            group: Default: 1.
+        """
+        return self._call('NhwcFusedConv', (X, W, B, Z,), {'activation': activation, 'activation_params': activation_params, 'auto_pad': auto_pad, 'dilations': dilations, 'group': group, 'kernel_shape': kernel_shape, 'pads': pads, 'strides': strides}, name)
+
+    def NhwcMaxPool(self, x: TensorLike, *, auto_pad: str | None = None, ceil_mode: int | None = None, dilations: Sequence[int] | None = None, kernel_shape: Sequence[int], pads: Sequence[int] | None = None, strides: Sequence[int] | None = None, name: str = "") -> TensorHolder:
+        """The NhwcMaxPool operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            auto_pad: Default: 'NOTSET'.
+            ceil_mode: Default: 0.
+        """
+        return self._call('NhwcMaxPool', (x,), {'auto_pad': auto_pad, 'ceil_mode': ceil_mode, 'dilations': dilations, 'kernel_shape': kernel_shape, 'pads': pads, 'strides': strides}, name)
+
+    def PackedAttention(self, input: TensorLike, weights: TensorLike, bias: TensorLike, token_offset: TensorLike, cumulative_sequence_length: TensorLike, attention_bias: TensorLike | None = None, *, num_heads: int, qkv_hidden_sizes: Sequence[int] | None = None, scale: float | None = None, name: str = "") -> TensorHolder:
+        """The PackedAttention operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('PackedAttention', (input, weights, bias, token_offset, cumulative_sequence_length, attention_bias,), {'num_heads': num_heads, 'qkv_hidden_sizes': qkv_hidden_sizes, 'scale': scale}, name)
+
+    def PackedMultiHeadAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, bias: TensorLike | None, token_offset: TensorLike, cumulative_sequence_length: TensorLike, attention_bias: TensorLike | None = None, *, mask_filter_value: float | None = None, num_heads: int, scale: float | None = None, name: str = "") -> TensorHolder:
+        """The PackedMultiHeadAttention operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('PackedMultiHeadAttention', (query, key, value, bias, token_offset, cumulative_sequence_length, attention_bias,), {'mask_filter_value': mask_filter_value, 'num_heads': num_heads, 'scale': scale}, name)
+
+    def PackedSparseAttentionIndexer(self, query: TensorLike, key: TensorLike | None, query_norm_weight: TensorLike, key_norm_weight: TensorLike, cos_cache: TensorLike, sin_cache: TensorLike, cumulative_sequence_lengths: TensorLike, past_sequence_lengths: TensorLike, gate: TensorLike | None, position_bias: TensorLike | None, head_weights: TensorLike | None, position_ids: TensorLike | None, past_key_state: TensorLike, past_kv_buffer: TensorLike, past_gate_buffer: TensorLike | None, past_state_lengths: TensorLike, state_update_capture_count: TensorLike | None = None, state_update_active: TensorLike | None = None, indexshare_mode: TensorLike | None = None, merged_indices: TensorLike | None = None, merged_counts: TensorLike | None = None, merged_status: TensorLike | None = None, *, compress_ratio: int, epsilon: float | None = None, head_weight_scale: float | None = None, index_topk: int | None = None, indexshare_state_policy: str | None = None, max_output_entries: int | None = None, policy_mode: str, scale: float | None = None, state_capacity: int, state_update_capacity: int | None = None, token_budget: int | None = None, name: str = "", outputs: int = 5) -> MsPackedSparseAttentionIndexerOutputs:
+        """The PackedSparseAttentionIndexer operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-06.
+            indexshare_state_policy: Default: 'default'.
+            max_output_entries: Default: 0.
+            state_update_capacity: Default: 0.
+        """
+        return self._call('PackedSparseAttentionIndexer', (query, key, query_norm_weight, key_norm_weight, cos_cache, sin_cache, cumulative_sequence_lengths, past_sequence_lengths, gate, position_bias, head_weights, position_ids, past_key_state, past_kv_buffer, past_gate_buffer, past_state_lengths, state_update_capture_count, state_update_active, indexshare_mode, merged_indices, merged_counts, merged_status,), {'compress_ratio': compress_ratio, 'epsilon': epsilon, 'head_weight_scale': head_weight_scale, 'index_topk': index_topk, 'indexshare_state_policy': indexshare_state_policy, 'max_output_entries': max_output_entries, 'policy_mode': policy_mode, 'scale': scale, 'state_capacity': state_capacity, 'state_update_capacity': state_update_capacity, 'token_budget': token_budget}, name, outputs, MsPackedSparseAttentionIndexerOutputs)
+
+    def PackedSparseAttentionIndexerMerge(self, base_indices: TensorLike, base_counts: TensorLike, base_row_indices: TensorLike, range_starts: TensorLike | None = None, range_ends: TensorLike | None = None, additional_indices: TensorLike | None = None, additional_counts: TensorLike | None = None, *, max_output_entries: int, policy_mode: str, name: str = "") -> MsPackedSparseAttentionIndexerMergeOutputs:
+        """The PackedSparseAttentionIndexerMerge operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('PackedSparseAttentionIndexerMerge', (base_indices, base_counts, base_row_indices, range_starts, range_ends, additional_indices, additional_counts,), {'max_output_entries': max_output_entries, 'policy_mode': policy_mode}, name, 3, MsPackedSparseAttentionIndexerMergeOutputs)
+
+    def Pad(self, data: TensorLike, pads: TensorLike, value: TensorLike | None = None, *, mode: str | None = None, name: str = "") -> TensorHolder:
+        """The Pad operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            mode: Default: 'constant'.
+        """
+        return self._call('Pad', (data, pads, value,), {'mode': mode}, name)
+
+    @overload
+    def PagedAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, key_cache: TensorLike, value_cache: TensorLike | None, cumulative_sequence_length: TensorLike, past_seqlens: TensorLike, block_table: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, slot_mapping: TensorLike | None = None, head_sink: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, attention_metadata: TensorLike | None = None, *, do_rotary: int | None = None, is_causal: int | None = None, k_cache_dtype: str | None = None, k_quant_type: str | None = None, kv_cache_layout: str | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, softcap: float | None = None, v_cache_dtype: str | None = None, v_head_size: int | None = None, v_quant_type: str | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def PagedAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, key_cache: TensorLike, value_cache: TensorLike | None, cumulative_sequence_length: TensorLike, past_seqlens: TensorLike, block_table: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, slot_mapping: TensorLike | None = None, head_sink: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, attention_metadata: TensorLike | None = None, *, do_rotary: int | None = None, is_causal: int | None = None, k_cache_dtype: str | None = None, k_quant_type: str | None = None, kv_cache_layout: str | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, softcap: float | None = None, v_cache_dtype: str | None = None, v_head_size: int | None = None, v_quant_type: str | None = None, name: str = "", outputs: int) -> MsPagedAttentionOutputs: ...
+    def PagedAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, key_cache: TensorLike, value_cache: TensorLike | None, cumulative_sequence_length: TensorLike, past_seqlens: TensorLike, block_table: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, slot_mapping: TensorLike | None = None, head_sink: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, attention_metadata: TensorLike | None = None, *, do_rotary: int | None = None, is_causal: int | None = None, k_cache_dtype: str | None = None, k_quant_type: str | None = None, kv_cache_layout: str | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, softcap: float | None = None, v_cache_dtype: str | None = None, v_head_size: int | None = None, v_quant_type: str | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsPagedAttentionOutputs:
+        """The PagedAttention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            is_causal: Default: 1.
+            k_cache_dtype: Default: ''.
+            k_quant_type: Default: 'NONE'.
+            kv_cache_layout: Default: 'SEPARATE'.
+            local_window_size: Default: -1.
+            v_cache_dtype: Default: ''.
+            v_quant_type: Default: 'NONE'.
+        """
+        return self._call('PagedAttention', (query, key, value, key_cache, value_cache, cumulative_sequence_length, past_seqlens, block_table, cos_cache, sin_cache, slot_mapping, head_sink, q_norm_weight, k_norm_weight, k_scale, v_scale, attention_metadata,), {'do_rotary': do_rotary, 'is_causal': is_causal, 'k_cache_dtype': k_cache_dtype, 'k_quant_type': k_quant_type, 'kv_cache_layout': kv_cache_layout, 'kv_num_heads': kv_num_heads, 'local_window_size': local_window_size, 'num_heads': num_heads, 'qk_norm_epsilon': qk_norm_epsilon, 'rotary_interleaved': rotary_interleaved, 'rotary_offset': rotary_offset, 'scale': scale, 'softcap': softcap, 'v_cache_dtype': v_cache_dtype, 'v_head_size': v_head_size, 'v_quant_type': v_quant_type}, name, 1 if outputs is None else outputs, None if outputs is None else MsPagedAttentionOutputs)
+
+    @overload
+    def QAttention(self, input: TensorLike, weight: TensorLike, bias: TensorLike, input_scale: TensorLike, weight_scale: TensorLike, mask_index: TensorLike | None = None, input_zero_point: TensorLike | None = None, weight_zero_point: TensorLike | None = None, past: TensorLike | None = None, *, do_rotary: int | None = None, mask_filter_value: float | None = None, num_heads: int, past_present_share_buffer: int | None = None, scale: float | None = None, unidirectional: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def QAttention(self, input: TensorLike, weight: TensorLike, bias: TensorLike, input_scale: TensorLike, weight_scale: TensorLike, mask_index: TensorLike | None = None, input_zero_point: TensorLike | None = None, weight_zero_point: TensorLike | None = None, past: TensorLike | None = None, *, do_rotary: int | None = None, mask_filter_value: float | None = None, num_heads: int, past_present_share_buffer: int | None = None, scale: float | None = None, unidirectional: int | None = None, name: str = "", outputs: int) -> MsQAttentionOutputs: ...
+    def QAttention(self, input: TensorLike, weight: TensorLike, bias: TensorLike, input_scale: TensorLike, weight_scale: TensorLike, mask_index: TensorLike | None = None, input_zero_point: TensorLike | None = None, weight_zero_point: TensorLike | None = None, past: TensorLike | None = None, *, do_rotary: int | None = None, mask_filter_value: float | None = None, num_heads: int, past_present_share_buffer: int | None = None, scale: float | None = None, unidirectional: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsQAttentionOutputs:
+        """The QAttention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            unidirectional: Default: 0.
+        """
+        return self._call('QAttention', (input, weight, bias, input_scale, weight_scale, mask_index, input_zero_point, weight_zero_point, past,), {'do_rotary': do_rotary, 'mask_filter_value': mask_filter_value, 'num_heads': num_heads, 'past_present_share_buffer': past_present_share_buffer, 'scale': scale, 'unidirectional': unidirectional}, name, 1 if outputs is None else outputs, None if outputs is None else MsQAttentionOutputs)
+
+    def QEmbedLayerNormalization(self, input_ids: TensorLike, segment_ids: TensorLike | None, word_embedding_quant: TensorLike, position_embedding_quant: TensorLike, segment_embedding: TensorLike | None, gamma_quant: TensorLike, beta_quant: TensorLike, mask: TensorLike | None, word_embedding_scale: TensorLike, position_embedding_scale: TensorLike, segment_embedding_scale: TensorLike | None, gamma_scale: TensorLike, beta_scale: TensorLike, word_embedding_zero_point: TensorLike, position_embedding_zero_point: TensorLike, segment_embedding_zero_point: TensorLike | None, gamma_zero_point: TensorLike, beta_zero_point: TensorLike, *, epsilon: float | None = None, name: str = "") -> MsQEmbedLayerNormalizationOutputs:
+        """The QEmbedLayerNormalization operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-12.
+        """
+        return self._call('QEmbedLayerNormalization', (input_ids, segment_ids, word_embedding_quant, position_embedding_quant, segment_embedding, gamma_quant, beta_quant, mask, word_embedding_scale, position_embedding_scale, segment_embedding_scale, gamma_scale, beta_scale, word_embedding_zero_point, position_embedding_zero_point, segment_embedding_zero_point, gamma_zero_point, beta_zero_point,), {'epsilon': epsilon}, name, 2, MsQEmbedLayerNormalizationOutputs)
+
+    def QGemm(self, A: TensorLike, a_scale: TensorLike, a_zero_point: TensorLike, B: TensorLike, b_scale: TensorLike, b_zero_point: TensorLike, C: TensorLike | None = None, y_scale: TensorLike | None = None, y_zero_point: TensorLike | None = None, *, alpha: float | None = None, transA: int | None = None, transB: int | None = None, name: str = "") -> TensorHolder:
+        """The QGemm operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.
+            transA: Default: 0.
+            transB: Default: 0.
+        """
+        return self._call('QGemm', (A, a_scale, a_zero_point, B, b_scale, b_zero_point, C, y_scale, y_zero_point,), {'alpha': alpha, 'transA': transA, 'transB': transB}, name)
+
+    def QLinearAdd(self, A: TensorLike, A_scale: TensorLike, A_zero_point: TensorLike | None, B: TensorLike, B_scale: TensorLike, B_zero_point: TensorLike | None, C_scale: TensorLike, C_zero_point: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The QLinearAdd operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QLinearAdd', (A, A_scale, A_zero_point, B, B_scale, B_zero_point, C_scale, C_zero_point,), None, name)
+
+    def QLinearAveragePool(self, X: TensorLike, x_scale: TensorLike, x_zero_point: TensorLike | None, y_scale: TensorLike, y_zero_point: TensorLike | None = None, *, auto_pad: str | None = None, ceil_mode: int | None = None, channels_last: int | None = None, count_include_pad: int | None = None, kernel_shape: Sequence[int], pads: Sequence[int] | None = None, strides: Sequence[int] | None = None, name: str = "") -> TensorHolder:
+        """The QLinearAveragePool operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            auto_pad: Default: 'NOTSET'.
+            ceil_mode: Default: 0.
+            channels_last: Default: 0.
+            count_include_pad: Default: 0.
+        """
+        return self._call('QLinearAveragePool', (X, x_scale, x_zero_point, y_scale, y_zero_point,), {'auto_pad': auto_pad, 'ceil_mode': ceil_mode, 'channels_last': channels_last, 'count_include_pad': count_include_pad, 'kernel_shape': kernel_shape, 'pads': pads, 'strides': strides}, name)
+
+    def QLinearConcat(self, Y_scale: TensorLike, Y_zero_point: TensorLike, *inputs: TensorLike, axis: int, name: str = "") -> TensorHolder:
+        """The QLinearConcat operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QLinearConcat', (Y_scale, Y_zero_point, *inputs,), {'axis': axis}, name)
+
+    def QLinearConv(self, x: TensorLike, x_scale: TensorLike, x_zero_point: TensorLike, w: TensorLike, w_scale: TensorLike, w_zero_point: TensorLike, y_scale: TensorLike, y_zero_point: TensorLike, B: TensorLike | None = None, *, auto_pad: str | None = None, channels_last: int | None = None, dilations: Sequence[int] | None = None, group: int | None = None, kernel_shape: Sequence[int] | None = None, pads: Sequence[int] | None = None, strides: Sequence[int] | None = None, name: str = "") -> TensorHolder:
+        """The QLinearConv operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            auto_pad: Default: 'NOTSET'.
+            channels_last: Default: 0.
+            group: Default: 1.
+        """
+        return self._call('QLinearConv', (x, x_scale, x_zero_point, w, w_scale, w_zero_point, y_scale, y_zero_point, B,), {'auto_pad': auto_pad, 'channels_last': channels_last, 'dilations': dilations, 'group': group, 'kernel_shape': kernel_shape, 'pads': pads, 'strides': strides}, name)
+
+    def QLinearGlobalAveragePool(self, X: TensorLike, x_scale: TensorLike, x_zero_point: TensorLike, y_scale: TensorLike, y_zero_point: TensorLike, *, channels_last: int | None = None, name: str = "") -> TensorHolder:
+        """The QLinearGlobalAveragePool operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            channels_last: Default: 0.
+        """
+        return self._call('QLinearGlobalAveragePool', (X, x_scale, x_zero_point, y_scale, y_zero_point,), {'channels_last': channels_last}, name)
+
+    def QLinearLeakyRelu(self, X: TensorLike, X_scale: TensorLike, X_zero_point: TensorLike | None, Y_scale: TensorLike, Y_zero_point: TensorLike | None = None, *, alpha: float | None = None, name: str = "") -> TensorHolder:
+        """The QLinearLeakyRelu operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 0.01.
+        """
+        return self._call('QLinearLeakyRelu', (X, X_scale, X_zero_point, Y_scale, Y_zero_point,), {'alpha': alpha}, name)
+
+    def QLinearMul(self, A: TensorLike, A_scale: TensorLike, A_zero_point: TensorLike | None, B: TensorLike, B_scale: TensorLike, B_zero_point: TensorLike | None, C_scale: TensorLike, C_zero_point: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The QLinearMul operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QLinearMul', (A, A_scale, A_zero_point, B, B_scale, B_zero_point, C_scale, C_zero_point,), None, name)
+
+    def QLinearReduceMean(self, data: TensorLike, data_scale: TensorLike, data_zero_point: TensorLike | None, reduced_scale: TensorLike, reduced_zero_point: TensorLike | None = None, *, axes: Sequence[int], keepdims: int, name: str = "") -> TensorHolder:
+        """The QLinearReduceMean operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QLinearReduceMean', (data, data_scale, data_zero_point, reduced_scale, reduced_zero_point,), {'axes': axes, 'keepdims': keepdims}, name)
+
+    def QLinearSigmoid(self, X: TensorLike, X_scale: TensorLike, X_zero_point: TensorLike | None, Y_scale: TensorLike, Y_zero_point: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The QLinearSigmoid operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QLinearSigmoid', (X, X_scale, X_zero_point, Y_scale, Y_zero_point,), None, name)
+
+    def QLinearSoftmax(self, X: TensorLike, X_scale: TensorLike, x_zero_point: TensorLike | None, y_scale: TensorLike, y_zero_point: TensorLike, *, axis: int | None = None, opset: int, name: str = "") -> TensorHolder:
+        """The QLinearSoftmax operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            axis: Default: -1.
+        """
+        return self._call('QLinearSoftmax', (X, X_scale, x_zero_point, y_scale, y_zero_point,), {'axis': axis, 'opset': opset}, name)
+
+    def QLinearWhere(self, condition: TensorLike, X: TensorLike, x_scale: TensorLike, x_zero_point: TensorLike, Y: TensorLike, y_scale: TensorLike, y_zero_point: TensorLike, z_scale: TensorLike, z_zero_point: TensorLike, *, name: str = "") -> TensorHolder:
+        """The QLinearWhere operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QLinearWhere', (condition, X, x_scale, x_zero_point, Y, y_scale, y_zero_point, z_scale, z_zero_point,), None, name)
+
+    def QMoE(self, input: TensorLike, router_probs: TensorLike, fc1_experts_weights: TensorLike, fc1_scales: TensorLike | None, fc1_experts_bias: TensorLike | None, fc2_experts_weights: TensorLike, fc2_scales: TensorLike | None = None, fc2_experts_bias: TensorLike | None = None, fc3_experts_weights: TensorLike | None = None, fc3_scales: TensorLike | None = None, fc3_experts_bias: TensorLike | None = None, fc1_zero_points: TensorLike | None = None, fc2_zero_points: TensorLike | None = None, fc3_zero_points: TensorLike | None = None, router_weights: TensorLike | None = None, fc1_global_scale: TensorLike | None = None, fc2_global_scale: TensorLike | None = None, fc1_act_scale: TensorLike | None = None, fc2_act_scale: TensorLike | None = None, fc1_act_block_scale: TensorLike | None = None, fc2_act_block_scale: TensorLike | None = None, *, accuracy_level: int | None = None, activation_alpha: float | None = None, activation_beta: float | None = None, activation_type: str | None = None, block_size: int | None = None, expert_weight_bits: int | None = None, fc1_expert_weight_bits: int | None = None, fc2_expert_weight_bits: int | None = None, fc3_expert_weight_bits: int | None = None, k: int | None = None, normalize_routing_weights: int | None = None, quant_type: str | None = None, swiglu_fusion: int | None = None, swiglu_limit: float | None = None, swiglu_limit_after_activation: int | None = None, use_sparse_mixer: int | None = None, weights_prepacked: int | None = None, name: str = "") -> TensorHolder:
+        """The QMoE operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            accuracy_level: Default: 0.
+            activation_alpha: Default: 1.
+            activation_beta: Default: 0.
+            activation_type: Default: 'relu'.
+            expert_weight_bits: Default: 4.
+            k: Default: 1.
+            normalize_routing_weights: Default: 0.
+            quant_type: Default: 'int'.
+            swiglu_fusion: Default: 0.
+            swiglu_limit_after_activation: Default: 0.
+            use_sparse_mixer: Default: 0.
+            weights_prepacked: Default: -1.
+        """
+        return self._call('QMoE', (input, router_probs, fc1_experts_weights, fc1_scales, fc1_experts_bias, fc2_experts_weights, fc2_scales, fc2_experts_bias, fc3_experts_weights, fc3_scales, fc3_experts_bias, fc1_zero_points, fc2_zero_points, fc3_zero_points, router_weights, fc1_global_scale, fc2_global_scale, fc1_act_scale, fc2_act_scale, fc1_act_block_scale, fc2_act_block_scale,), {'accuracy_level': accuracy_level, 'activation_alpha': activation_alpha, 'activation_beta': activation_beta, 'activation_type': activation_type, 'block_size': block_size, 'expert_weight_bits': expert_weight_bits, 'fc1_expert_weight_bits': fc1_expert_weight_bits, 'fc2_expert_weight_bits': fc2_expert_weight_bits, 'fc3_expert_weight_bits': fc3_expert_weight_bits, 'k': k, 'normalize_routing_weights': normalize_routing_weights, 'quant_type': quant_type, 'swiglu_fusion': swiglu_fusion, 'swiglu_limit': swiglu_limit, 'swiglu_limit_after_activation': swiglu_limit_after_activation, 'use_sparse_mixer': use_sparse_mixer, 'weights_prepacked': weights_prepacked}, name)
+
+    def QOrderedAttention(self, input: TensorLike, scale_input: TensorLike, scale_Q_gemm: TensorLike, scale_K_gemm: TensorLike, scale_V_gemm: TensorLike, Q_weight: TensorLike, K_weight: TensorLike, V_weight: TensorLike, scale_Q_weight: TensorLike, scale_K_weight: TensorLike, scale_V_weight: TensorLike, Q_bias: TensorLike, K_bias: TensorLike, V_bias: TensorLike, scale_QKT_gemm: TensorLike | None, scale_QKT_softmax: TensorLike | None, scale_values_gemm: TensorLike, mask_index: TensorLike | None = None, past: TensorLike | None = None, attention_bias: TensorLike | None = None, *, num_heads: int, order_input: int, order_output: int, order_weight: int, qkv_hidden_sizes: Sequence[int] | None = None, unidirectional: int | None = None, name: str = "") -> TensorHolder:
+        """The QOrderedAttention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            unidirectional: Default: 0.
+        """
+        return self._call('QOrderedAttention', (input, scale_input, scale_Q_gemm, scale_K_gemm, scale_V_gemm, Q_weight, K_weight, V_weight, scale_Q_weight, scale_K_weight, scale_V_weight, Q_bias, K_bias, V_bias, scale_QKT_gemm, scale_QKT_softmax, scale_values_gemm, mask_index, past, attention_bias,), {'num_heads': num_heads, 'order_input': order_input, 'order_output': order_output, 'order_weight': order_weight, 'qkv_hidden_sizes': qkv_hidden_sizes, 'unidirectional': unidirectional}, name)
+
+    def QOrderedGelu(self, X: TensorLike, scale_X: TensorLike, scale_Y: TensorLike, *, order_X: int | None = None, order_Y: int | None = None, name: str = "") -> TensorHolder:
+        """The QOrderedGelu operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QOrderedGelu', (X, scale_X, scale_Y,), {'order_X': order_X, 'order_Y': order_Y}, name)
+
+    def QOrderedLayerNormalization(self, X: TensorLike, scale_X: TensorLike, scale: TensorLike, B: TensorLike | None, scale_Y: TensorLike, *, axis: int | None = None, epsilon: float | None = None, order_X: int | None = None, order_Y: int | None = None, name: str = "") -> TensorHolder:
+        """The QOrderedLayerNormalization operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            axis: Default: -1.
+            epsilon: Default: 1e-05.
+            order_X: Default: 1.
+            order_Y: Default: 1.
+        """
+        return self._call('QOrderedLayerNormalization', (X, scale_X, scale, B, scale_Y,), {'axis': axis, 'epsilon': epsilon, 'order_X': order_X, 'order_Y': order_Y}, name)
+
+    def QOrderedLongformerAttention(self, input: TensorLike, scale_input: TensorLike, weight: TensorLike, scale_weight: TensorLike, bias: TensorLike, scale_bias: TensorLike, scale_qkv_gemm: TensorLike, mask: TensorLike, global_weight: TensorLike, scale_global_weight: TensorLike, global_bias: TensorLike, scale_global_gemm: TensorLike, global_: TensorLike, scale_output: TensorLike, *, num_heads: int, order_global_weight: int, order_input: int, order_output: int, order_weight: int, window: int, name: str = "") -> TensorHolder:
+        """The QOrderedLongformerAttention operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QOrderedLongformerAttention', (input, scale_input, weight, scale_weight, bias, scale_bias, scale_qkv_gemm, mask, global_weight, scale_global_weight, global_bias, scale_global_gemm, global_, scale_output,), {'num_heads': num_heads, 'order_global_weight': order_global_weight, 'order_input': order_input, 'order_output': order_output, 'order_weight': order_weight, 'window': window}, name)
+
+    def QOrderedMatMul(self, A: TensorLike, scale_A: TensorLike, B: TensorLike, scale_B: TensorLike, scale_Y: TensorLike, bias: TensorLike | None = None, C: TensorLike | None = None, scale_C: TensorLike | None = None, *, order_A: int, order_B: int, order_Y: int, name: str = "") -> TensorHolder:
+        """The QOrderedMatMul operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QOrderedMatMul', (A, scale_A, B, scale_B, scale_Y, bias, C, scale_C,), {'order_A': order_A, 'order_B': order_B, 'order_Y': order_Y}, name)
+
+    def QuantizeBFP(self, x: TensorLike, *, bfp_type: int, block_dim: int | None = None, name: str = "") -> MsQuantizeBFPOutputs:
+        """The QuantizeBFP operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            block_dim: Default: -1.
+        """
+        return self._call('QuantizeBFP', (x,), {'bfp_type': bfp_type, 'block_dim': block_dim}, name, 3, MsQuantizeBFPOutputs)
+
+    def QuantizeLinear(self, x: TensorLike, y_scale: TensorLike, y_zero_point: TensorLike | None = None, *, axis: int | None = None, name: str = "") -> TensorHolder:
+        """The QuantizeLinear operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QuantizeLinear', (x, y_scale, y_zero_point,), {'axis': axis}, name)
+
+    def QuantizeWithOrder(self, input: TensorLike, scale_input: TensorLike, *, order_input: int, order_output: int, name: str = "") -> TensorHolder:
+        """The QuantizeWithOrder operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('QuantizeWithOrder', (input, scale_input,), {'order_input': order_input, 'order_output': order_output}, name)
+
+    def QuickGelu(self, X: TensorLike, *, alpha: float | None = None, name: str = "") -> TensorHolder:
+        """The QuickGelu operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.702.
+        """
+        return self._call('QuickGelu', (X,), {'alpha': alpha}, name)
+
+    @overload
+    def RMSNormRotary(self, X: TensorLike, scale: TensorLike, position_ids: TensorLike, cosine: TensorLike, sine: TensorLike, prefill_numerics: TensorLike | None = None, *, epsilon: float | None = None, flatten_batch: int | None = None, input_start: int | None = None, input_width: int | None = None, output_fp16: int | None = None, rotary_embedding_dim: int, use_fp32_arithmetic: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def RMSNormRotary(self, X: TensorLike, scale: TensorLike, position_ids: TensorLike, cosine: TensorLike, sine: TensorLike, prefill_numerics: TensorLike | None = None, *, epsilon: float | None = None, flatten_batch: int | None = None, input_start: int | None = None, input_width: int | None = None, output_fp16: int | None = None, rotary_embedding_dim: int, use_fp32_arithmetic: int | None = None, name: str = "", outputs: int) -> MsRMSNormRotaryOutputs: ...
+    def RMSNormRotary(self, X: TensorLike, scale: TensorLike, position_ids: TensorLike, cosine: TensorLike, sine: TensorLike, prefill_numerics: TensorLike | None = None, *, epsilon: float | None = None, flatten_batch: int | None = None, input_start: int | None = None, input_width: int | None = None, output_fp16: int | None = None, rotary_embedding_dim: int, use_fp32_arithmetic: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsRMSNormRotaryOutputs:
+        """The RMSNormRotary operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-06.
+            flatten_batch: Default: 0.
+            input_start: Default: 0.
+            input_width: Default: 0.
+            output_fp16: Default: 0.
+            use_fp32_arithmetic: Default: 1.
+        """
+        return self._call('RMSNormRotary', (X, scale, position_ids, cosine, sine, prefill_numerics,), {'epsilon': epsilon, 'flatten_batch': flatten_batch, 'input_start': input_start, 'input_width': input_width, 'output_fp16': output_fp16, 'rotary_embedding_dim': rotary_embedding_dim, 'use_fp32_arithmetic': use_fp32_arithmetic}, name, 1 if outputs is None else outputs, None if outputs is None else MsRMSNormRotaryOutputs)
+
+    def Range(self, start: TensorLike, limit: TensorLike, delta: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The Range operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('Range', (start, limit, delta,), None, name)
+
+    def ReduceSumInteger(self, data: TensorLike, *, axes: Sequence[int], keepdims: int, name: str = "") -> TensorHolder:
+        """The ReduceSumInteger operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('ReduceSumInteger', (data,), {'axes': axes, 'keepdims': keepdims}, name)
+
+    def RelativePositionBias(self, bias_table: TensorLike, query_length: TensorLike, key_length: TensorLike, *, is_bidirectional: int | None = None, max_distance: int, name: str = "") -> TensorHolder:
+        """The RelativePositionBias operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            is_bidirectional: Default: 0.
+        """
+        return self._call('RelativePositionBias', (bias_table, query_length, key_length,), {'is_bidirectional': is_bidirectional, 'max_distance': max_distance}, name)
+
+    def RemovePadding(self, input: TensorLike, sequence_token_count: TensorLike, *, name: str = "") -> MsRemovePaddingOutputs:
+        """The RemovePadding operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('RemovePadding', (input, sequence_token_count,), None, name, 4, MsRemovePaddingOutputs)
+
+    def RestorePadding(self, input: TensorLike, token_offset: TensorLike, *, name: str = "") -> TensorHolder:
+        """The RestorePadding operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('RestorePadding', (input, token_offset,), None, name)
+
+    def Rfft(self, X: TensorLike, *, normalized: int | None = None, onesided: int | None = None, signal_ndim: int | None = None, name: str = "") -> TensorHolder:
+        """The Rfft operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            normalized: Default: 0.
+            onesided: Default: 1.
+            signal_ndim: Default: 1.
+        """
+        return self._call('Rfft', (X,), {'normalized': normalized, 'onesided': onesided, 'signal_ndim': signal_ndim}, name)
+
+    def RotaryEmbedding(self, input: TensorLike, position_ids: TensorLike, cos_cache: TensorLike, sin_cache: TensorLike, *, interleaved: int | None = None, is_packed_batching: int | None = None, num_heads: int | None = None, rotary_embedding_dim: int | None = None, scale: float | None = None, name: str = "") -> TensorHolder:
+        """The RotaryEmbedding operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('RotaryEmbedding', (input, position_ids, cos_cache, sin_cache,), {'interleaved': interleaved, 'is_packed_batching': is_packed_batching, 'num_heads': num_heads, 'rotary_embedding_dim': rotary_embedding_dim, 'scale': scale}, name)
+
+    def RouterGateUpProj(self, X: TensorLike, W: TensorLike, *, activation: str | None = None, activation_alpha: float | None = None, activation_beta: float | None = None, limit: float | None = None, router_size: int, name: str = "") -> MsRouterGateUpProjOutputs:
+        """The RouterGateUpProj operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            activation: Default: 'swiglu'.
+            activation_alpha: Default: 1.
+            activation_beta: Default: 0.
+            limit: Default: 0.
+        """
+        return self._call('RouterGateUpProj', (X, W,), {'activation': activation, 'activation_alpha': activation_alpha, 'activation_beta': activation_beta, 'limit': limit, 'router_size': router_size}, name, 2, MsRouterGateUpProjOutputs)
+
+    def SampleOp(self, X: TensorLike, *, name: str = "") -> TensorHolder:
+        """The SampleOp operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('SampleOp', (X,), None, name)
+
+    @overload
+    def Sampling(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, presence_mask: TensorLike | None = None, seed: TensorLike | None = None, *, custom: int | None = None, decoder: GraphAttribute, decoder_start_token_id: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, filter_value: float | None = None, init_decoder: GraphAttribute | None = None, min_tokens_to_keep: int | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, pad_token_id: int, presence_penalty: float | None = None, temperature: float | None = None, top_p: float | None = None, vocab_size: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def Sampling(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, presence_mask: TensorLike | None = None, seed: TensorLike | None = None, *, custom: int | None = None, decoder: GraphAttribute, decoder_start_token_id: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, filter_value: float | None = None, init_decoder: GraphAttribute | None = None, min_tokens_to_keep: int | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, pad_token_id: int, presence_penalty: float | None = None, temperature: float | None = None, top_p: float | None = None, vocab_size: int | None = None, name: str = "", outputs: int) -> MsSamplingOutputs: ...
+    def Sampling(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, presence_mask: TensorLike | None = None, seed: TensorLike | None = None, *, custom: int | None = None, decoder: GraphAttribute, decoder_start_token_id: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, filter_value: float | None = None, init_decoder: GraphAttribute | None = None, min_tokens_to_keep: int | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, pad_token_id: int, presence_penalty: float | None = None, temperature: float | None = None, top_p: float | None = None, vocab_size: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsSamplingOutputs:
+        """The Sampling operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            custom: Default: 0.
+            decoder_start_token_id: Default: -1.
+            filter_value: Default: -1e+20.
+            min_tokens_to_keep: Default: 0.
+            model_type: Default: 0.
+            no_repeat_ngram_size: Default: 0.
+            presence_penalty: Default: 0.
+            temperature: Default: 1.
+            top_p: Default: 0.
+            vocab_size: Default: -1.
+        """
+        return self._call('Sampling', (input_ids, max_length, min_length, repetition_penalty, vocab_mask, prefix_vocab_mask, attention_mask, presence_mask, seed,), {'custom': custom, 'decoder': decoder, 'decoder_start_token_id': decoder_start_token_id, 'encoder': encoder, 'eos_token_id': eos_token_id, 'filter_value': filter_value, 'init_decoder': init_decoder, 'min_tokens_to_keep': min_tokens_to_keep, 'model_type': model_type, 'no_repeat_ngram_size': no_repeat_ngram_size, 'pad_token_id': pad_token_id, 'presence_penalty': presence_penalty, 'temperature': temperature, 'top_p': top_p, 'vocab_size': vocab_size}, name, 1 if outputs is None else outputs, None if outputs is None else MsSamplingOutputs)
+
+    def ScaledSiLU(self, X: TensorLike, scale: TensorLike | None = None, *, alpha: float | None = None, name: str = "") -> TensorHolder:
+        """The ScaledSiLU operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.
+        """
+        return self._call('ScaledSiLU', (X, scale,), {'alpha': alpha}, name)
+
+    @overload
+    def SkipGroupNorm(self, X: TensorLike, gamma: TensorLike, beta: TensorLike, skip: TensorLike, bias: TensorLike | None = None, *, activation: int, channels_last: int | None = None, epsilon: float | None = None, groups: int, name: str = "") -> TensorHolder: ...
+    @overload
+    def SkipGroupNorm(self, X: TensorLike, gamma: TensorLike, beta: TensorLike, skip: TensorLike, bias: TensorLike | None = None, *, activation: int, channels_last: int | None = None, epsilon: float | None = None, groups: int, name: str = "", outputs: int) -> MsSkipGroupNormOutputs: ...
+    def SkipGroupNorm(self, X: TensorLike, gamma: TensorLike, beta: TensorLike, skip: TensorLike, bias: TensorLike | None = None, *, activation: int, channels_last: int | None = None, epsilon: float | None = None, groups: int, name: str = "", outputs: int | None = None) -> TensorHolder | MsSkipGroupNormOutputs:
+        """The SkipGroupNorm operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            channels_last: Default: 1.
+            epsilon: Default: 1e-05.
+        """
+        return self._call('SkipGroupNorm', (X, gamma, beta, skip, bias,), {'activation': activation, 'channels_last': channels_last, 'epsilon': epsilon, 'groups': groups}, name, 1 if outputs is None else outputs, None if outputs is None else MsSkipGroupNormOutputs)
+
+    @overload
+    def SkipLayerNormalization(self, input: TensorLike, skip: TensorLike, gamma: TensorLike, beta: TensorLike | None = None, bias: TensorLike | None = None, *, epsilon: float | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def SkipLayerNormalization(self, input: TensorLike, skip: TensorLike, gamma: TensorLike, beta: TensorLike | None = None, bias: TensorLike | None = None, *, epsilon: float | None = None, name: str = "", outputs: int) -> MsSkipLayerNormalizationOutputs: ...
+    def SkipLayerNormalization(self, input: TensorLike, skip: TensorLike, gamma: TensorLike, beta: TensorLike | None = None, bias: TensorLike | None = None, *, epsilon: float | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsSkipLayerNormalizationOutputs:
+        """The SkipLayerNormalization operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-12.
+        """
+        return self._call('SkipLayerNormalization', (input, skip, gamma, beta, bias,), {'epsilon': epsilon}, name, 1 if outputs is None else outputs, None if outputs is None else MsSkipLayerNormalizationOutputs)
+
+    @overload
+    def SkipSimplifiedLayerNormalization(self, input: TensorLike, skip: TensorLike, gamma: TensorLike, bias: TensorLike | None = None, *, epsilon: float | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def SkipSimplifiedLayerNormalization(self, input: TensorLike, skip: TensorLike, gamma: TensorLike, bias: TensorLike | None = None, *, epsilon: float | None = None, name: str = "", outputs: int) -> MsSkipSimplifiedLayerNormalizationOutputs: ...
+    def SkipSimplifiedLayerNormalization(self, input: TensorLike, skip: TensorLike, gamma: TensorLike, bias: TensorLike | None = None, *, epsilon: float | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsSkipSimplifiedLayerNormalizationOutputs:
+        """The SkipSimplifiedLayerNormalization operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-12.
+        """
+        return self._call('SkipSimplifiedLayerNormalization', (input, skip, gamma, bias,), {'epsilon': epsilon}, name, 1 if outputs is None else outputs, None if outputs is None else MsSkipSimplifiedLayerNormalizationOutputs)
+
+    def Snpe(self, *inputs: TensorLike, DLC: str, notes: str | None = None, snpe_version: str | None = None, target_device: str | None = None, name: str = "", outputs: int | None = None) -> tuple[TensorHolder, ...]:
+        """The Snpe operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('Snpe', (*inputs,), {'DLC': DLC, 'notes': notes, 'snpe_version': snpe_version, 'target_device': target_device}, name, outputs, Outputs)
+
+    def SparseAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, past_key: TensorLike, past_value: TensorLike, block_row_indices: TensorLike, block_col_indices: TensorLike, total_sequence_length: TensorLike, key_total_sequence_lengths: TensorLike, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, *, do_rotary: int | None = None, kv_num_heads: int, num_heads: int, rotary_interleaved: int | None = None, scale: float | None = None, sparse_block_size: int, name: str = "") -> MsSparseAttentionOutputs:
+        """The SparseAttention operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('SparseAttention', (query, key, value, past_key, past_value, block_row_indices, block_col_indices, total_sequence_length, key_total_sequence_lengths, cos_cache, sin_cache,), {'do_rotary': do_rotary, 'kv_num_heads': kv_num_heads, 'num_heads': num_heads, 'rotary_interleaved': rotary_interleaved, 'scale': scale, 'sparse_block_size': sparse_block_size}, name, 3, MsSparseAttentionOutputs)
+
+    def SparseAttentionIndexer(self, query: TensorLike, key: TensorLike | None, query_norm_weight: TensorLike, key_norm_weight: TensorLike, cos_cache: TensorLike, sin_cache: TensorLike, mask: TensorLike | None, past_key: TensorLike, gate: TensorLike | None = None, position_bias: TensorLike | None = None, head_weights: TensorLike | None = None, position_ids: TensorLike | None = None, past_sequence_length: TensorLike | None = None, past_proj_buffer: TensorLike | None = None, *, compress_ratio: int, epsilon: float | None = None, head_weight_scale: float | None = None, index_topk: int | None = None, policy_mode: str, scale: float | None = None, token_budget: int | None = None, name: str = "", outputs: int = 2) -> MsSparseAttentionIndexerOutputs:
+        """The SparseAttentionIndexer operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            epsilon: Default: 1e-06.
+        """
+        return self._call('SparseAttentionIndexer', (query, key, query_norm_weight, key_norm_weight, cos_cache, sin_cache, mask, past_key, gate, position_bias, head_weights, position_ids, past_sequence_length, past_proj_buffer,), {'compress_ratio': compress_ratio, 'epsilon': epsilon, 'head_weight_scale': head_weight_scale, 'index_topk': index_topk, 'policy_mode': policy_mode, 'scale': scale, 'token_budget': token_budget}, name, outputs, MsSparseAttentionIndexerOutputs)
+
+    @overload
+    def SparsePagedAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, key_cache: TensorLike, value_cache: TensorLike, cumulative_sequence_length: TensorLike, past_seqlens: TensorLike, block_table: TensorLike, slot_mapping: TensorLike | None, selected_indices: TensorLike, selected_counts: TensorLike, auxiliary_key: TensorLike | None = None, auxiliary_value: TensorLike | None = None, auxiliary_lengths: TensorLike | None = None, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, head_sink: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, attention_metadata: TensorLike | None = None, *, attention_mode: str | None = None, auxiliary_cache_layout: str | None = None, auxiliary_kv_shared: int | None = None, do_rotary: int | None = None, is_causal: int | None = None, k_quant_type: str | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, selected_kv_source: str | None = None, softcap: float | None = None, v_quant_type: str | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def SparsePagedAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, key_cache: TensorLike, value_cache: TensorLike, cumulative_sequence_length: TensorLike, past_seqlens: TensorLike, block_table: TensorLike, slot_mapping: TensorLike | None, selected_indices: TensorLike, selected_counts: TensorLike, auxiliary_key: TensorLike | None = None, auxiliary_value: TensorLike | None = None, auxiliary_lengths: TensorLike | None = None, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, head_sink: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, attention_metadata: TensorLike | None = None, *, attention_mode: str | None = None, auxiliary_cache_layout: str | None = None, auxiliary_kv_shared: int | None = None, do_rotary: int | None = None, is_causal: int | None = None, k_quant_type: str | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, selected_kv_source: str | None = None, softcap: float | None = None, v_quant_type: str | None = None, name: str = "", outputs: int) -> MsSparsePagedAttentionOutputs: ...
+    def SparsePagedAttention(self, query: TensorLike, key: TensorLike | None, value: TensorLike | None, key_cache: TensorLike, value_cache: TensorLike, cumulative_sequence_length: TensorLike, past_seqlens: TensorLike, block_table: TensorLike, slot_mapping: TensorLike | None, selected_indices: TensorLike, selected_counts: TensorLike, auxiliary_key: TensorLike | None = None, auxiliary_value: TensorLike | None = None, auxiliary_lengths: TensorLike | None = None, cos_cache: TensorLike | None = None, sin_cache: TensorLike | None = None, head_sink: TensorLike | None = None, q_norm_weight: TensorLike | None = None, k_norm_weight: TensorLike | None = None, k_scale: TensorLike | None = None, v_scale: TensorLike | None = None, attention_metadata: TensorLike | None = None, *, attention_mode: str | None = None, auxiliary_cache_layout: str | None = None, auxiliary_kv_shared: int | None = None, do_rotary: int | None = None, is_causal: int | None = None, k_quant_type: str | None = None, kv_num_heads: int, local_window_size: int | None = None, num_heads: int, qk_norm_epsilon: float | None = None, rotary_interleaved: int | None = None, rotary_offset: int | None = None, scale: float | None = None, selected_kv_source: str | None = None, softcap: float | None = None, v_quant_type: str | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsSparsePagedAttentionOutputs:
+        """The SparsePagedAttention operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            attention_mode: Default: 'selected_only'.
+            auxiliary_cache_layout: Default: 'contiguous'.
+            auxiliary_kv_shared: Default: 0.
+            do_rotary: Default: 0.
+            is_causal: Default: 1.
+            k_quant_type: Default: 'NONE'.
+            local_window_size: Default: -1.
+            qk_norm_epsilon: Default: 1e-06.
+            rotary_interleaved: Default: 0.
+            rotary_offset: Default: 0.
+            selected_kv_source: Default: 'main'.
+            v_quant_type: Default: 'NONE'.
+        """
+        return self._call('SparsePagedAttention', (query, key, value, key_cache, value_cache, cumulative_sequence_length, past_seqlens, block_table, slot_mapping, selected_indices, selected_counts, auxiliary_key, auxiliary_value, auxiliary_lengths, cos_cache, sin_cache, head_sink, q_norm_weight, k_norm_weight, k_scale, v_scale, attention_metadata,), {'attention_mode': attention_mode, 'auxiliary_cache_layout': auxiliary_cache_layout, 'auxiliary_kv_shared': auxiliary_kv_shared, 'do_rotary': do_rotary, 'is_causal': is_causal, 'k_quant_type': k_quant_type, 'kv_num_heads': kv_num_heads, 'local_window_size': local_window_size, 'num_heads': num_heads, 'qk_norm_epsilon': qk_norm_epsilon, 'rotary_interleaved': rotary_interleaved, 'rotary_offset': rotary_offset, 'scale': scale, 'selected_kv_source': selected_kv_source, 'softcap': softcap, 'v_quant_type': v_quant_type}, name, 1 if outputs is None else outputs, None if outputs is None else MsSparsePagedAttentionOutputs)
+
+    def SparseToDenseMatMul(self, A: TensorLike, B: TensorLike, *, alpha: float | None = None, transA: int | None = None, transB: int | None = None, name: str = "") -> TensorHolder:
+        """The SparseToDenseMatMul operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.
+            transA: Default: 0.
+            transB: Default: 0.
+        """
+        return self._call('SparseToDenseMatMul', (A, B,), {'alpha': alpha, 'transA': transA, 'transB': transB}, name)
+
+    def SpeculativePrefixCommit(self, next_tokens: TensorLike, input_ids: TensorLike, status: TensorLike, ctl: TensorLike, ctx_commit: TensorLike, prefixes: TensorLike, ptrs: TensorLike, *, head_rows: int | None = None, name: str = "") -> MsSpeculativePrefixCommitOutputs:
+        """The SpeculativePrefixCommit operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            head_rows: Default: 8.
+        """
+        return self._call('SpeculativePrefixCommit', (next_tokens, input_ids, status, ctl, ctx_commit, prefixes, ptrs,), {'head_rows': head_rows}, name, 3, MsSpeculativePrefixCommitOutputs)
+
+    def SwiGLU(self, gate: TensorLike, up: TensorLike | None = None, *, activation_alpha: float | None = None, activation_beta: float | None = None, limit: float | None = None, round_activation: int | None = None, name: str = "") -> TensorHolder:
+        """The SwiGLU operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            activation_alpha: Default: 1.
+            activation_beta: Default: 0.
+            limit: Default: 0.
+            round_activation: Default: 0.
+        """
+        return self._call('SwiGLU', (gate, up,), {'activation_alpha': activation_alpha, 'activation_beta': activation_beta, 'limit': limit, 'round_activation': round_activation}, name)
+
+    def Tokenizer(self, X: TensorLike, *, mark: int, mincharnum: int, pad_value: str, separators: Sequence[str] | None = None, tokenexp: str | None = None, name: str = "") -> TensorHolder:
+        """The Tokenizer operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('Tokenizer', (X,), {'mark': mark, 'mincharnum': mincharnum, 'pad_value': pad_value, 'separators': separators, 'tokenexp': tokenexp}, name)
+
+    def TorchEmbedding(self, weight: TensorLike, indices: TensorLike, padding_idx: TensorLike | None = None, scale_grad_by_freq: TensorLike | None = None, *, name: str = "") -> TensorHolder:
+        """The TorchEmbedding operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('TorchEmbedding', (weight, indices, padding_idx, scale_grad_by_freq,), None, name)
+
+    def TransposeMatMul(self, A: TensorLike, B: TensorLike, *, alpha: float | None = None, transA: int | None = None, transB: int | None = None, name: str = "") -> TensorHolder:
+        """The TransposeMatMul operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            alpha: Default: 1.
+            transA: Default: 0.
+            transB: Default: 0.
+        """
+        return self._call('TransposeMatMul', (A, B,), {'alpha': alpha, 'transA': transA, 'transB': transB}, name)
+
+    def Trilu(self, X: TensorLike, k: TensorLike | None = None, *, upper: int | None = None, name: str = "") -> TensorHolder:
+        """The Trilu operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            upper: Default: 1.
+        """
+        return self._call('Trilu', (X, k,), {'upper': upper}, name)
+
+    def UnfoldTensor(self, input: TensorLike, *, dim: int | None = None, size: int, step: int | None = None, name: str = "") -> TensorHolder:
+        """The UnfoldTensor operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            dim: Default: -1.
+            step: Default: 1.
+        """
+        return self._call('UnfoldTensor', (input,), {'dim': dim, 'size': size, 'step': step}, name)
+
+    def Unique(self, x: TensorLike, *, name: str = "") -> MsUniqueOutputs:
+        """The Unique operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('Unique', (x,), None, name, 3, MsUniqueOutputs)
+
+    def VarlenCausalConvWithState(self, input: TensorLike, weight: TensorLike, cumulative_sequence_length: TensorLike, bias: TensorLike | None, initial_state: TensorLike, capture_count: TensorLike | None = None, kernel_delta: TensorLike | None = None, previous_mask: TensorLike | None = None, *, activation: str | None = None, delta_offset: int | None = None, dilation: int | None = None, group_size: int | None = None, state_update_capacity: int | None = None, name: str = "", outputs: int = 2) -> MsVarlenCausalConvWithStateOutputs:
+        """The VarlenCausalConvWithState operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            activation: Default: 'none'.
+            delta_offset: Default: 0.
+            dilation: Default: 1.
+            group_size: Default: 1.
+            state_update_capacity: Default: 0.
+        """
+        return self._call('VarlenCausalConvWithState', (input, weight, cumulative_sequence_length, bias, initial_state, capture_count, kernel_delta, previous_mask,), {'activation': activation, 'delta_offset': delta_offset, 'dilation': dilation, 'group_size': group_size, 'state_update_capacity': state_update_capacity}, name, outputs, MsVarlenCausalConvWithStateOutputs)
+
+    @overload
+    def VarlenNGramHashMapping(self, input_ids: TensorLike, multipliers: TensorLike, vocab_sizes: TensorLike, cumulative_sequence_length: TensorLike, past_ids: TensorLike | None = None, head_offsets: TensorLike | None = None, eos_token_id: TensorLike | None = None, segment_ids: TensorLike | None = None, past_segment_ids: TensorLike | None = None, capture_count: TensorLike | None = None, *, max_ngram_size: int, n_head_per_ngram: int, pad_id: int, reset_on_eos: int | None = None, state_update_capacity: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def VarlenNGramHashMapping(self, input_ids: TensorLike, multipliers: TensorLike, vocab_sizes: TensorLike, cumulative_sequence_length: TensorLike, past_ids: TensorLike | None = None, head_offsets: TensorLike | None = None, eos_token_id: TensorLike | None = None, segment_ids: TensorLike | None = None, past_segment_ids: TensorLike | None = None, capture_count: TensorLike | None = None, *, max_ngram_size: int, n_head_per_ngram: int, pad_id: int, reset_on_eos: int | None = None, state_update_capacity: int | None = None, name: str = "", outputs: int) -> MsVarlenNGramHashMappingOutputs: ...
+    def VarlenNGramHashMapping(self, input_ids: TensorLike, multipliers: TensorLike, vocab_sizes: TensorLike, cumulative_sequence_length: TensorLike, past_ids: TensorLike | None = None, head_offsets: TensorLike | None = None, eos_token_id: TensorLike | None = None, segment_ids: TensorLike | None = None, past_segment_ids: TensorLike | None = None, capture_count: TensorLike | None = None, *, max_ngram_size: int, n_head_per_ngram: int, pad_id: int, reset_on_eos: int | None = None, state_update_capacity: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsVarlenNGramHashMappingOutputs:
+        """The VarlenNGramHashMapping operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            reset_on_eos: Default: 0.
+            state_update_capacity: Default: 0.
+        """
+        return self._call('VarlenNGramHashMapping', (input_ids, multipliers, vocab_sizes, cumulative_sequence_length, past_ids, head_offsets, eos_token_id, segment_ids, past_segment_ids, capture_count,), {'max_ngram_size': max_ngram_size, 'n_head_per_ngram': n_head_per_ngram, 'pad_id': pad_id, 'reset_on_eos': reset_on_eos, 'state_update_capacity': state_update_capacity}, name, 1 if outputs is None else outputs, None if outputs is None else MsVarlenNGramHashMappingOutputs)
+
+    @overload
+    def WhisperBeamSearch(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None, num_beams: TensorLike, num_return_sequences: TensorLike, length_penalty: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, decoder_input_ids: TensorLike | None = None, logits_processor: TensorLike | None = None, cross_qk_layer_head: TensorLike | None = None, extra_decoding_ids: TensorLike | None = None, temperature: TensorLike | None = None, *, beginning_timestamp_token_id: int | None = None, decoder: GraphAttribute, decoder_output_cross_qk: int | None = None, decoder_start_token_id: int | None = None, early_stopping: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, init_decoder: GraphAttribute | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, no_speech_token_id: int | None = None, no_timestamps_token_id: int | None = None, pad_token_id: int, start_of_lm_token_id: int | None = None, transcribe_token_id: int | None = None, translate_token_id: int | None = None, vocab_size: int | None = None, name: str = "") -> TensorHolder: ...
+    @overload
+    def WhisperBeamSearch(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None, num_beams: TensorLike, num_return_sequences: TensorLike, length_penalty: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, decoder_input_ids: TensorLike | None = None, logits_processor: TensorLike | None = None, cross_qk_layer_head: TensorLike | None = None, extra_decoding_ids: TensorLike | None = None, temperature: TensorLike | None = None, *, beginning_timestamp_token_id: int | None = None, decoder: GraphAttribute, decoder_output_cross_qk: int | None = None, decoder_start_token_id: int | None = None, early_stopping: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, init_decoder: GraphAttribute | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, no_speech_token_id: int | None = None, no_timestamps_token_id: int | None = None, pad_token_id: int, start_of_lm_token_id: int | None = None, transcribe_token_id: int | None = None, translate_token_id: int | None = None, vocab_size: int | None = None, name: str = "", outputs: int) -> MsWhisperBeamSearchOutputs: ...
+    def WhisperBeamSearch(self, input_ids: TensorLike, max_length: TensorLike, min_length: TensorLike | None, num_beams: TensorLike, num_return_sequences: TensorLike, length_penalty: TensorLike | None = None, repetition_penalty: TensorLike | None = None, vocab_mask: TensorLike | None = None, prefix_vocab_mask: TensorLike | None = None, attention_mask: TensorLike | None = None, decoder_input_ids: TensorLike | None = None, logits_processor: TensorLike | None = None, cross_qk_layer_head: TensorLike | None = None, extra_decoding_ids: TensorLike | None = None, temperature: TensorLike | None = None, *, beginning_timestamp_token_id: int | None = None, decoder: GraphAttribute, decoder_output_cross_qk: int | None = None, decoder_start_token_id: int | None = None, early_stopping: int | None = None, encoder: GraphAttribute | None = None, eos_token_id: int, init_decoder: GraphAttribute | None = None, model_type: int | None = None, no_repeat_ngram_size: int | None = None, no_speech_token_id: int | None = None, no_timestamps_token_id: int | None = None, pad_token_id: int, start_of_lm_token_id: int | None = None, transcribe_token_id: int | None = None, translate_token_id: int | None = None, vocab_size: int | None = None, name: str = "", outputs: int | None = None) -> TensorHolder | MsWhisperBeamSearchOutputs:
+        """The WhisperBeamSearch operator.
+
+        Since com.microsoft 1.
+
+        Args:
+            decoder_start_token_id: Default: -1.
+            early_stopping: Default: 0.
+            model_type: Default: 2.
+            no_repeat_ngram_size: Default: 0.
+            vocab_size: Default: -1.
+        """
+        return self._call('WhisperBeamSearch', (input_ids, max_length, min_length, num_beams, num_return_sequences, length_penalty, repetition_penalty, vocab_mask, prefix_vocab_mask, attention_mask, decoder_input_ids, logits_processor, cross_qk_layer_head, extra_decoding_ids, temperature,), {'beginning_timestamp_token_id': beginning_timestamp_token_id, 'decoder': decoder, 'decoder_output_cross_qk': decoder_output_cross_qk, 'decoder_start_token_id': decoder_start_token_id, 'early_stopping': early_stopping, 'encoder': encoder, 'eos_token_id': eos_token_id, 'init_decoder': init_decoder, 'model_type': model_type, 'no_repeat_ngram_size': no_repeat_ngram_size, 'no_speech_token_id': no_speech_token_id, 'no_timestamps_token_id': no_timestamps_token_id, 'pad_token_id': pad_token_id, 'start_of_lm_token_id': start_of_lm_token_id, 'transcribe_token_id': transcribe_token_id, 'translate_token_id': translate_token_id, 'vocab_size': vocab_size}, name, 1 if outputs is None else outputs, None if outputs is None else MsWhisperBeamSearchOutputs)
+
+    def WordConvEmbedding(self, Sequence: TensorLike, W: TensorLike, B: TensorLike, C: TensorLike, *, char_embedding_size: int | None = None, conv_window_size: int | None = None, embedding_size: int | None = None, name: str = "") -> TensorHolder:
+        """The WordConvEmbedding operator.
+
+        Since com.microsoft 1.
+        """
+        return self._call('WordConvEmbedding', (Sequence, W, B, C,), {'char_embedding_size': char_embedding_size, 'conv_window_size': conv_window_size, 'embedding_size': embedding_size}, name)
+
+
 class Operators(Namespace):
     __slots__ = ()
 
     @property
     def ml(self) -> MlOperators:
         return MlOperators(self._space)
+
+    @property
+    def ms(self) -> MsOperators:
+        return MsOperators(self._space)
 
     def Abs(self, X: TensorLike, *, name: str = "") -> TensorHolder:
         """Absolute takes one input data (Tensor<T>) and produces one output data (Tensor<T>) where

@@ -13,7 +13,7 @@ from graphwright._ir import Model
 from graphwright._passes.optimize.steps import STEPS
 from graphwright._rewrite.rule import Rule
 from graphwright._schemas.catalogue import history
-from graphwright._schemas.onnxruntime import CALLS
+from graphwright._schemas.onnxruntime import MICROSOFT, runtime_operators
 
 # The rules that are off by default, and that are measured to make a runtime faster.
 _TARGET_RULES = {None: [], "onnxruntime": ["join_projections"]}
@@ -58,7 +58,8 @@ def misspelt_operator(names: Iterable[str], model: Model) -> str:
     """What to say of a name that neither the model nor onnx has as an operator, if there is one."""
     if unknown := [name for name in names if not history("", name)]:
         known = {node.op_type for graph in model.graphs() for node in graph.nodes}
-        known.update((schema.name for schema in defs.get_all_schemas()), *CALLS.values())
+        known.update(schema.name for schema in defs.get_all_schemas())
+        known.update(runtime_operators(""), runtime_operators(MICROSOFT))
         for name in sorted(set(unknown) - known):
             return f"There is no operator {name!r}.{did_you_mean(name, sorted(known))}"
     return ""

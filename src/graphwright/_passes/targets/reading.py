@@ -20,7 +20,7 @@ from graphwright._passes.targets.forms import ASPECTS
 from graphwright._passes.targets.target import Condition, Exclusions, Support, Target, Types
 from graphwright._rewrite import Rule
 from graphwright._schemas import Signature, has_domain, history, runtime_signature
-from graphwright._schemas.onnxruntime import CALLS
+from graphwright._schemas.onnxruntime import MICROSOFT, runtime_operators
 from graphwright._serde.ir_versions import newest_opset, require_ir_version
 from graphwright._serde.loading import about
 from graphwright._targets import SHIPPED
@@ -174,7 +174,7 @@ def _opsets(given: Any) -> dict[str, range]:
 
 @cache
 def _known_operators() -> dict[str, set[str]]:
-    known = {domain: set(calls) for domain, calls in CALLS.items()}
+    known = {domain: set(runtime_operators(domain)) for domain in ("", MICROSOFT)}
     for schema in defs.get_all_schemas():
         known.setdefault(schema.domain, set()).add(schema.name)
     return known

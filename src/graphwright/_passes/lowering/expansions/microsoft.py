@@ -44,8 +44,6 @@ def read_call(
                 raise Refusal(f"its {name}={setting!r:.40} is not covered")
         elif name not in defaults:  # onnxruntime adds attributes without a new version
             raise Refusal(f"its attribute {name} is not covered")
-        elif defaults[name] is not None and type(setting) is not type(defaults[name]):
-            raise Refusal(f"its {name}={setting!r:.40} is of the wrong kind")
     return inputs_of(node, count), defaults | node.attributes
 
 
