@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from graphwright._errors import GraphError
 from graphwright._ir import Graph, Model, Node, Value
@@ -47,36 +47,37 @@ class Decoder:
             for kind, name in zip(("key", "value"), names, strict=True)
         }
 
-    def feeds(self, model: Model, tokens: Sequence[int], past: int = 0) -> Results:
-        """One row without padding, after a cache of so many zeros."""
-        inputs, total = model.graph.values, past + len(tokens)
+    def feeds(self, model: Model, tokens: ArrayLike, past: int = 0) -> Results:
+        """A row, or several, without padding and after a cache of so many zeros."""
+        inputs, (batch, count) = model.graph.values, np.atleast_2d(tokens).shape
         rows = {
-            self.tokens: np.array(tokens),
-            self.mask: np.ones(total),
-            self.positions: np.arange(past, total),
+            self.tokens: np.atleast_2d(tokens),
+            self.mask: np.ones((batch, past + count)),
+            self.positions: np.tile(np.arange(past, past + count), (batch, 1)),
         }
-        feeds = {name: x[None].astype(inputs[name].dtype.numpy) for name, x in rows.items() if name}
+        feeds = {name: x.astype(inputs[name].dtype.numpy) for name, x in rows.items() if name}
         for layer in self.layers:
-            shape = 1, layer.kv_heads, past, layer.width
+            shape = batch, layer.kv_heads, past, layer.width
             feeds |= {name: np.zeros(shape, inputs[name].dtype.numpy) for name in layer.pasts}
         return feeds
 
 
 def sampled_feeds(model: Model, decoder: Decoder) -> list[Results]:
     """Texts that the model writes itself. On random tokens and caches it works quite otherwise."""
-    rng = np.random.default_rng(0)
-    texts = [[int(first)] for first in rng.integers(decoder.vocabulary, size=_TEXTS)]
+    rng, batch = np.random.default_rng(0), model.graph.values[decoder.tokens].dims[0]
+    rows = batch if isinstance(batch, int) else _TEXTS  # together, they read the weights once
+    texts = rng.integers(decoder.vocabulary, size=(-(-_TEXTS // rows), rows, _TOKENS))
     with trials():
         runner = TrialRunner(model, optimize=True)
         for text in texts:
             cache: Results = {}
             for past in range(_TOKENS - 1):
-                found = runner.run(decoder.feeds(model, text[-1:], past) | cache)
+                found = runner.run(decoder.feeds(model, text[:, past, None], past) | cache)
                 for layer in decoder.layers:
                     cache |= zip(layer.pasts, map(found.get, layer.presents), strict=True)
-                scores = found[decoder.logits][0, -1] / _TEMPERATURE
-                text.append(int(np.argmax(scores + rng.gumbel(size=scores.shape))))
-    return [decoder.feeds(model, text) for text in texts]
+                scores = found[decoder.logits][:, -1] / _TEMPERATURE
+                text[:, past + 1] = np.argmax(scores + rng.gumbel(size=scores.shape), axis=1)
+    return [decoder.feeds(model, x) for x in (texts if isinstance(batch, int) else texts[0])]
 
 
 def find_decoder(model: Model) -> Decoder:
