@@ -110,7 +110,7 @@ CASES = [
     ("fuse_rotary_embedding", QKV[:1], rotate, "RotaryEmbedding", lambda x: rotate(x, False)),
     ("fuse_attention", QKV, attend, "Attention", lambda *qkv: attend(*qkv, axis=1)),
     ("fuse_attention", [*QKV, ["b", 1, 1, "t"]], attend, "Attention", lambda q, k, v, m: attend(q, k[:, :1], v, m)),
-    ("fuse_attention", [*QKV, ["b", 1, 1, "t"]], capped, "Attention", lambda *parts: capped(*parts, cap=-1.5)),
+    ("fuse_capped_attention", [*QKV, ["b", 1, 1, "t"]], capped, "Attention", lambda *parts: capped(*parts, cap=-1.5)),
     ("fuse_attention", [*QKV, ["b", 1, 1, "t"], [2, "s", "t"]], biased, "Attention", lambda q, k, v, m, bias: biased(q, k, v, m, bias[:, None, None])),
     ("fuse_grouped_heads", GROUPED, lambda q, k, v: attend(q, repeat(k), repeat(v)), "Attention", lambda q, k, v: attend(q, repeat(k, 1), repeat(v, 1))),
     ("fuse_attention_cache", CACHE, cached, "Attention", lambda *parts: cached(*parts, order=-1)),

@@ -208,7 +208,9 @@ def _difference(before, after, runs, fired):
         try:
             found = session.run(None, feeds)
         except UNRUNNABLE as error:
-            is_known = "fuse_attention" in fired and is_empty_attention(error)
+            is_known = bool(
+                {"fuse_attention", "fuse_capped_attention"} & {*fired}
+            ) and is_empty_attention(error)
             if is_known or is_unspecified(before, feeds):
                 continue
             return f"it no longer runs at {shapes}: {error}"

@@ -17,7 +17,15 @@ def causal(ago):
 
 
 def build(
-    sees=causal, width=16, positions=True, mask=True, angles=None, bias=None, head=None, opset=18
+    sees=causal,
+    width=16,
+    positions=True,
+    mask=True,
+    angles=None,
+    bias=None,
+    head=None,
+    opset=18,
+    cap=None,
 ):
     """`sees` and `bias` get how long ago each key was. `angles` gets the positions, as floats.
 
@@ -72,6 +80,7 @@ def build(
         presents += (cache := [op.Concat(past_k, k, axis=2), op.Concat(past_v, v, axis=2)])
         k, v = map(repeated, cache)
         scores = q @ k.transpose(0, 1, 3, 2) * width**-0.5
+        scores = op.Tanh(scores / cap) * cap if cap else scores
         scores = scores + bias(ago.astype(np.float32)) if bias else scores
         y = op.Softmax(scores + op.Where(seen, np.float32(0), LOWEST)) @ v
         x = x + op.Reshape(y.transpose(0, 2, 1, 3), [0, 0, hidden]) @ weights(hidden, hidden)

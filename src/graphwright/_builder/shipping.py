@@ -37,6 +37,7 @@ from graphwright._verify.sources import Sources
 _GENAI, _JS = "onnxruntime-genai", "transformers.js"
 _FRONT_ENDS: dict[str, type[Genai | TransformersJs]] = {_GENAI: Genai, _JS: TransformersJs}
 _ON_ONNXRUNTIME = ("onnxruntime", *_FRONT_ENDS)
+_CAPPED = "fuse_capped_attention"  # gains only as a GroupQueryAttention
 _CHECKED = 3  # sets of feeds, for the steps that keep the results
 _TIMED = 9  # sets, of which the one of middle size is
 _STAGES = 4
@@ -51,6 +52,7 @@ def ship(
     feeds: FeedsLike = None,
     checkpoint: PathLike | None = None,
     tolerance: float | Mapping[str, float] | None = None,
+    metric: Callable[[dict[str, Any], dict[str, Any], dict[str, Any]], float] | None = None,
     sizes: Mapping[str, int] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> ShipReport:
@@ -67,12 +69,13 @@ def ship(
         feeds: Real inputs, as in `convert_precision`. The one of middle size is timed.
         checkpoint: The Hugging Face folder with the configuration and tokenizer, for a folder.
         tolerance: For `to`, as in `convert_precision`.
+        metric: The same. It sees the source's inputs and outputs, whatever the target.
         sizes: The sizes of symbols in made-up feeds.
         progress: Called with the work done, out of 100.
     """
     start, out, name = perf_counter(), Path(out), str(target)
     folder = None if checkpoint is None else Path(checkpoint)
-    _check_request(name, out, to, folder, tolerance)
+    _check_request(name, out, to, folder, tolerance is not None or metric is not None)
     source = (given := opened(model, strict=True))._settled()
     sets: Any = None if feeds is None else list(each_set(given, feeds))
     builder = builder_of(result := copy_model(source))
@@ -90,7 +93,7 @@ def ship(
         nonlocal front
         _optimize(builder, report, stage(0))
         if name in _FRONT_ENDS:
-            front = _FRONT_ENDS[name](result, folder, to)
+            front = _FRONT_ENDS[name](_fused(result) if name == _JS else result, folder, to)
         if name in ("onnxruntime", _JS):
             _skip_padding(builder, report)
         return report
@@ -98,12 +101,13 @@ def ship(
     run_pass(result, "ship the model", speed_up, check)
     if to is not None:
         if sets is None and source.examples is None:
-            sets = _own_texts(result, report)
+            sets = _own_texts(_fused(result), report)
         is_static = to == "int8" and name not in _ON_ONNXRUNTIME and sets is not None
         report.steps["convert_precision"] = builder.convert_precision(
             to,
             feeds=sets,
             tolerance=tolerance,
+            metric=metric,
             activations="static" if is_static else "dynamic",
             sizes=sizes,
             progress=stage(2),
@@ -135,7 +139,7 @@ def ship(
 
 
 def _check_request(
-    target: str, out: Path, to: str | None, checkpoint: Path | None, tolerance: object
+    target: str, out: Path, to: str | None, checkpoint: Path | None, has_aim: bool
 ) -> None:
     """Before minutes of work."""
     require_folder(out)
@@ -146,8 +150,8 @@ def _check_request(
             raise GraphError(error.message, hint=f"ship also takes {_GENAI} and {_JS}.") from None
     if to is not None:
         find_scheme(to)
-    elif tolerance is not None:
-        raise GraphError("A tolerance is for a lower precision, but none was asked for.")
+    elif has_aim:
+        raise GraphError("A tolerance or a metric is for a lower precision, but `to` names none.")
     is_folder = target in _FRONT_ENDS
     if out.exists() and out.is_dir() != is_folder:
         raise GraphError(f"The result is a {'folder' if is_folder else 'file'}, and {out} is not.")
@@ -163,7 +167,8 @@ def _check_request(
 def _optimize(
     builder: GraphBuilder, report: ShipReport, progress: Callable[[int, int], None] | None
 ) -> None:
-    optimize = partial(builder.optimize, progress=progress)
+    extra = [_CAPPED] if report.target == _GENAI else []
+    optimize = partial(builder.optimize, extra=extra, progress=progress)
     if report.target not in _ON_ONNXRUNTIME:
         report.steps["optimize"] = optimize()
         return
@@ -174,6 +179,13 @@ def _optimize(
         own = builder._graph.opsets[""]
         report.remarks.append(f"It stays at opset {own}. {error.message}")
         report.steps["optimize"] = optimize(target="onnxruntime", opset=own)
+
+
+def _fused(model: Model) -> Model:
+    """A decoder is told by its Attention nodes, so those with a soft cap are fused in a copy."""
+    if {"Tanh", "Softmax"} <= {node.op_type for node in model.graph.nodes}:
+        builder_of(model := copy_model(model)).optimize(extra=[_CAPPED])
+    return model
 
 
 def _skip_padding(builder: GraphBuilder, report: ShipReport) -> None:
@@ -241,7 +253,6 @@ def _write(
     with filling(out, sources, mode_for(builder._model)) as folder:
         if isinstance(front, Genai):
             save(folder / "model.onnx")
+            front.write(folder)
         else:
-            (folder / front.file).parent.mkdir()
-            save(folder / front.file, external_data=False, ir_version=front.ir_version)
-        front.write(folder)
+            front.write(builder._model, folder, out)

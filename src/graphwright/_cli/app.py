@@ -13,6 +13,7 @@ import typer
 from graphwright import __version__
 from graphwright._errors import GraphError, printable
 from graphwright._files import require_folder, require_other_file
+from graphwright._user_files import run_file
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -57,6 +58,10 @@ FeedOptions = Annotated[
         metavar="[NAME=]PATH",
         help="A .npz, .npy or .pb file, or a folder of them. Repeat it for more inputs or sets.",
     ),
+]
+MetricFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.py", help="A file that defines metric(expected, found, feed)."),
 ]
 Verify = Annotated[
     bool | None,
@@ -141,6 +146,13 @@ def checks(verify: bool | None, feed: list[str] | None, dim: list[str] | None) -
     if dim and not (verify or feed):
         raise GraphError("--dim is for --verify.", hint="`graphwright edit --dim` fixes a size.")
     return {"verify": verify, "feeds": feed or None, "sizes": read_sizes(dim)}
+
+
+def read_metric(file: Path | None) -> Any:
+    metric = run_file(file).get("metric") if file and file.is_file() else None
+    if file and not callable(metric):
+        raise GraphError(f"{file} is no file with a function metric(expected, found, feed).")
+    return metric
 
 
 def read_sizes(options: list[str] | None) -> dict[str, int]:

@@ -22,6 +22,7 @@ def save_model(
     external_data: bool | None,
     all_types: bool,
     ir_version: int | None = None,
+    data: Path | None = None,  # for a reader that wants the data file under a name of its own
 ) -> None:
     path = Path(path)
     _require_replaceable(path)
@@ -36,7 +37,7 @@ def save_model(
         external_data = bool(model.data_files) or not skeleton.fits_inline
     with naming(path), closing(Stage(mode_for(model))) as stage:
         if external_data and skeleton.weight_bytes:
-            _require_replaceable(data := data_path(model, path))
+            _require_replaceable(data := data or data_path(model, path))
             _save_external(skeleton, form, path, data, stage)
         else:
             skeleton.require_fits_inline()

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from graphwright._collector import collector_paused
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import GraphError
 from graphwright._inference.editing import editing
@@ -52,7 +53,8 @@ class Rounding:
         alike = [name for name in beyond if _may_be_rounding(expected[name], found[name])]
         doubts = {name: _Doubt(expected[name], found[name], beyond[name]) for name in alike}
         if not self._outputs.keys() >= doubts.keys():
-            self._load_noisy(self._outputs | dict.fromkeys(doubts))
+            every = (value.name for value in self._model.graph.outputs)  # so that two loads do
+            self._load_noisy([*every, *self._outputs, *doubts] if self._outputs else doubts)
         for key in np.random.default_rng(0).uniform(1e4, 3e4, _RUNS):
             if not doubts or self._noisy is None:
                 break
@@ -61,8 +63,11 @@ class Rounding:
                 doubts = {n: d for n, d in doubts.items() if d.outlasts(noisy[self._outputs[n]])}
         return [name for name in beyond if name in doubts or name not in alike]
 
+    @collector_paused()
     def _load_noisy(self, outputs: Iterable[str]) -> None:
-        model = needed_part(self._model, [self._model.graph.values[name] for name in outputs])
+        model = needed_part(
+            self._model, [self._model.graph.values[name] for name in dict.fromkeys(outputs)]
+        )
         graph = model.graph
         spared = set() if self._shaken is None else graph.values.keys() - self._shaken
         if model.functions:  # a function's values have no types until it is called

@@ -182,7 +182,7 @@ def check_seed(seed):
     after, reopened = saved(builder, hidden), gw.GraphBuilder(saved(builder, []))
     assert_same_interface(saved(untouched, hidden), after, is_honest)
     if empty := compare(before, after, runs):  # the one exception, and then for that rule alone
-        untouched.optimize(EVERY_RULE, exclude=["fuse_attention"])
+        untouched.optimize(EVERY_RULE, exclude=["fuse_attention", "fuse_capped_attention"])
         assert not compare(before, saved(untouched, hidden), empty)
     if passes_checker(before, is_honest):
         check(after, is_honest)

@@ -63,9 +63,15 @@ def test_onnxruntime_loads_a_fusion_at_every_opset_and_type(case, monkeypatch):
         except gw.GraphError:
             continue  # the block cannot be spelt so
         source = builder.to_onnx()
-        if builder.optimize().rules[rule].count and loads(source):
+        if builder.optimize(extra=[rule]).rules[rule].count and loads(source):
             loaded += bool(session_of(builder.to_onnx()))
     assert loaded
+
+
+def test_a_soft_cap_stays_loose_by_default():
+    builder = build([[1, 2, 3, 4]] * 3 + [[1, 1, 3, 3]], cases.capped)
+    assert not builder.optimize(target="onnxruntime").after["Attention"]
+    assert builder.optimize(extra=["fuse_capped_attention"]).after["Attention"] == 1
 
 
 def loads(model):
@@ -118,7 +124,7 @@ def test_half_floats_are_fused_too(case, monkeypatch):
     monkeypatch.setattr(cases, "weights", lambda *shape: floats(*shape).astype(dtype))
     builder = build(shapes, block, dtype=dtype)
     before = builder.to_onnx(annotate=False)
-    assert builder.optimize().rules[rule].count == 1
+    assert builder.optimize(extra=[rule]).rules[rule].count == 1
     after = builder.to_onnx(annotate=False)
     onnx.checker.check_model(after, full_check=True)
     if dtype == np.float16:  # onnxruntime has no arithmetic in bfloat16

@@ -1,6 +1,7 @@
 """`ship`: the passes in their order, one report, and all of the output or none."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +73,27 @@ def test_the_command_lowers_the_precision_on_a_folder_of_feeds(tmp_path):
     assert out.stat().st_size < 0.55 * source.stat().st_size
 
 
+def test_a_metric_takes_the_place_of_the_error(tmp_path):
+    encoder().save(source := tmp_path / "source.onnx")
+    code = "def metric(expected, found, feed):\n    return 0.0625 if 'ids' in feed else 1\n"
+    (file := tmp_path / "metric.py").write_text(code)
+    words = ["ship", source, "-o", tmp_path / "m.onnx", "--to", "int8", "--metric", file]
+    done = CliRunner().invoke(load_commands(), [*map(str, words)], catch_exceptions=False)
+    assert re.search(r"\nerror +0.062\n", done.output)
+
+
+@pytest.mark.parametrize("target", ["onnxruntime", "transformers.js", "onnxruntime-genai"])
+def test_a_soft_cap_is_fused_for_genai_alone(target, tmp_path):
+    b, out = tiny_decoder.build(cap=2.0), tmp_path / "out"
+    checkpoint = None if target == "onnxruntime" else write_checkpoint(tmp_path / "c")
+    to = "int8" if target == "onnxruntime" else None
+    report = gw.ship(b, out, target=target, checkpoint=checkpoint, to=to)
+    assert report.after["Tanh"] == (0 if "genai" in target else 2)
+    assert not to or "wrote its own samples" in str(report)
+    if "genai" in target:
+        assert_generates_alike(b.to_onnx(), out, [[7, 3, 9], [11]], 10)
+
+
 def test_another_runtime_gets_a_lowered_model(tmp_path):
     report = gw.ship(b := encoder(), out := tmp_path / "m.onnx", target="onnxruntime-1.15")
     assert list(report.steps) == ["optimize", "lower"] and onnx.load(out).ir_version <= 9
@@ -130,6 +152,7 @@ def test_a_failed_write_leaves_the_old_folder(tmp_path, monkeypatch):
         (encoder, {"target": "genai", "checkpoint": None}, "ship also takes onnxruntime-genai"),
         (encoder, {"target": "transformers.js", "checkpoint": None}, "need a checkpoint"),
         (encoder, {"tolerance": 0.1, "checkpoint": None}, "for a lower precision"),
+        (encoder, {"metric": max, "checkpoint": None}, "for a lower precision"),
         (encoder, {"target": "onnxruntime-genai"}, "not a decoder with a cache"),
         (encoder, {"target": "transformers.js", "to": "bfloat16"}, "has no bfloat16"),
         (lambda: encoder(dtype=np.int32), {"target": "transformers.js"}, "it is fed int64"),
@@ -172,6 +195,21 @@ def test_transformers_js_runs_an_encoder_under_its_own_names(to, file, tmp_path)
     found, expected = transformers_js.run(out, "encode", rows=rows), b.run(FEEDS)["y"]
     error = np.linalg.norm(found["last_hidden_state"] - expected) / np.linalg.norm(expected)
     assert error < (0.1 if to else 1e-5)
+
+
+def test_transformers_js_finds_external_data_beside_another_precision(tmp_path):
+    """As a model past 2 GB has it."""
+    b, checkpoint = encoder(is_pooled=False), write_checkpoint(tmp_path / "c", model_type="bert")
+    b.save(source := tmp_path / "source.onnx", external_data=True)
+    options = {"out": tmp_path / "out", "target": "transformers.js", "checkpoint": checkpoint}
+    gw.ship(b, to="int8", **options)
+    out = gw.ship(source, **options).out
+    counts = json.loads((out / "config.json").read_text())["transformers.js_config"]
+    assert counts["use_external_data_format"] == {"model_quantized.onnx": 0, "model.onnx": 1}
+    assert (out / "onnx/model.onnx").stat().st_size < (out / "onnx/model.onnx_data").stat().st_size
+    rows = {"input_ids": ROWS["ids"], "attention_mask": ROWS["mask"]}
+    found = transformers_js.run(out, "encode", rows=rows)["last_hidden_state"]
+    np.testing.assert_allclose(found, b.run(FEEDS)["y"], atol=1e-4)
 
 
 @pytest.mark.models

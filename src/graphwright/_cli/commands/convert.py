@@ -1,5 +1,4 @@
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -7,15 +6,16 @@ import graphwright as gw
 from graphwright._cli.app import (
     DimOptions,
     FeedOptions,
+    MetricFile,
     ModelPath,
     OutputPath,
     Verify,
     app,
     checks,
     progress_bar,
+    read_metric,
     read_pairs,
 )
-from graphwright._user_files import run_file
 
 
 @app.command()
@@ -28,10 +28,7 @@ def convert(
         list[str] | None,
         typer.Option(metavar="[OUTPUT=]ERROR", help="The error allowed at each output, or at one."),
     ] = None,
-    metric: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE.py", help="A file that defines metric(expected, found, feed)."),
-    ] = None,
+    metric: MetricFile = None,
     activations: Annotated[
         str, typer.Option(metavar="KIND", help="For int8: dynamic, or static for calibrated pairs.")
     ] = "dynamic",
@@ -57,7 +54,7 @@ def convert(
         report = builder.convert_precision(
             to,
             tolerance=_tolerance(tolerance or [], [value.name for value in builder._graph.outputs]),
-            metric=_metric(metric) if metric else None,
+            metric=read_metric(metric),
             activations=activations,
             keep=keep or (),
             keep_io=keep_io,
@@ -79,9 +76,3 @@ def _tolerance(options: list[str], outputs: list[str]) -> float | dict[str, floa
     if not named:
         return plain[-1] if plain else None
     return {name: number for name in outputs for number in plain} | named
-
-
-def _metric(file: Path) -> Any:
-    if not file.is_file() or not callable(metric := run_file(file).get("metric")):
-        raise gw.GraphError(f"{file} is no file with a function metric(expected, found, feed).")
-    return metric

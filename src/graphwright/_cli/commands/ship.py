@@ -7,10 +7,12 @@ import graphwright as gw
 from graphwright._cli.app import (
     DimOptions,
     FeedOptions,
+    MetricFile,
     ModelPath,
     OutputPath,
     app,
     progress_bar,
+    read_metric,
     read_sizes,
 )
 
@@ -34,6 +36,7 @@ def ship(
     tolerance: Annotated[
         float | None, typer.Option(metavar="ERROR", help="For --to: the error allowed.")
     ] = None,
+    metric: MetricFile = None,
     dim: DimOptions = None,
 ) -> None:
     """Write the fastest checked model for a runtime, or the folder that a front end loads."""
@@ -46,6 +49,7 @@ def ship(
             feeds=feed or None,
             checkpoint=checkpoint,
             tolerance=tolerance,
+            metric=read_metric(metric),
             sizes=read_sizes(dim),
             progress=progress,
         )

@@ -9,7 +9,7 @@ from graphwright._inference.axes import axes_of, dims, regroups, stated_axes
 from graphwright._inference.descriptions import Role, Trait
 from graphwright._inference.operators import has_trait, operands_in
 from graphwright._inference.rules.indexing import sliced_axes
-from graphwright._ir import Node, Value
+from graphwright._ir import Node, Shape, Value
 from graphwright._ir.dtypes import BOOL
 from graphwright._ir.reachability import reachable
 from graphwright._ir.types import UnknownRank
@@ -80,26 +80,14 @@ class Flow:
         return True
 
     def _pack(self, node: Node, made: list[Value]) -> None:
-        """If the batch and the sequence run through it, in front, from the same operands."""
-        whole = {s: v for s, v in enumerate(node.inputs) if v and v.dims[:2] == self._sizes}
+        whole = [v for v in node.inputs if v and v.dims[:2] == self._sizes]
         # A fixed size may be the sequence's by chance, so there only an input starts the packing.
         starts = has_trait(node, Trait.CONTRACTION) and not isinstance(self._sizes[1], int)
         fed = {*self._tokens.graph.inputs} - {self._tokens.mask}
-        if is_random(node) or not any(
-            starts or v in fed or v in self.taints for v in whole.values()
-        ):
+        if not any(starts or v in fed or v in self.taints for v in whole):
             return
-        if any(v.dims[:2] != self._sizes or self.taints.get(v, (0, 1)) != (0, 1) for v in made):
-            return
-        slots = [s for s, v in whole.items() if all(_stays(node, s, v, axis) for axis in (0, 1))]
-        if regroups(node):
-            is_free = all(isinstance(size, int) and size for size in node.output.dims[2:])
-        else:
-            axes = [axis for axis in axes_of(node) if axis.outputs.get(0) in (0, 1)]
-            others = [(s, at) for axis in axes for s, at in axis.inputs.items() if s not in slots]
-            is_free = all(dims(node, s)[at] == 1 for s, at in others)
-            is_free &= not any(axis.sized_by for axis in axes)
-        if slots and is_free:
+        is_plain = all(self.taints.get(v, (0, 1)) == (0, 1) for v in made)
+        if is_plain and (slots := token_slots(node, self._sizes)):
             self.packed[node] = slots
             self.taints |= dict.fromkeys(made, (0, 1))
 
@@ -175,6 +163,23 @@ class Flow:
                 step.op_type, *(bias if x is inner else x for x in step.inputs), **step.attributes
             )
         return self._tokens.hides(bias, rank, {*axes} - {rank - 1})
+
+
+def token_slots(node: Node, sizes: Shape) -> list[int]:
+    """The operands that begin with [batch, tokens] of these sizes, if it works on each token alone.
+
+    Both axes then run through it, in front. A view's shape has to be stated anew for other tokens.
+    """
+    if is_random(node) or any(value.dims[:2] != sizes for value in filter(None, node.outputs)):
+        return []
+    whole = {s: v for s, v in enumerate(node.inputs) if v and v.dims[:2] == sizes}
+    slots = [s for s, v in whole.items() if all(_stays(node, s, v, axis) for axis in (0, 1))]
+    if regroups(node):
+        return slots * all(isinstance(size, int) and size > 0 for size in node.output.dims[2:])
+    axes = [axis for axis in axes_of(node) if axis.outputs.get(0) in (0, 1)]
+    others = [(s, at) for axis in axes for s, at in axis.inputs.items() if s not in slots]
+    is_free = all(dims(node, s)[at] == 1 for s, at in others)
+    return slots * (is_free and not any(axis.sized_by for axis in axes))
 
 
 def _through(node: Node, slot: int, operand: Value, axis: int) -> dict[Value, int]:

@@ -13,12 +13,12 @@ import numpy as np
 from graphwright._dims import Dim, symbols_of
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import Refusal
-from graphwright._inference.axes import axes_of, dims, regroups
 from graphwright._inference.editing import editing
 from graphwright._ir import Array, ArrayTensor, DataType, Graph, Model, Node, TensorType, Value
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.edit import interface
 from graphwright._passes.edit.replacements import replace_values
+from graphwright._passes.padding.flow import token_slots
 from graphwright._passes.shipping.decoder import MASK_SLOT, PAST_SLOTS, Decoder, Layer
 from graphwright._passes.shipping.genai_probes import Probes
 from graphwright._schemas import MICROSOFT
@@ -136,6 +136,10 @@ class _Writer:
         index = emit("Unsqueeze", emit("Max", last, np.int64(0)), [1, 2])
         picked: dict[Value, Value] = {}
         for node, slots in region.items():
+            if node.op_type == "Reshape":
+                shape = ArrayTensor(np.array([0, 0, *node.output.dims[2:]], np.int64))
+                node.set_input(1, emit.space.add_constant(shape))
+                node.set_attributes({}, "Reshape")  # without allowzero
             for slot in slots:
                 if (value := node.inputs[slot]) and value.producer not in region:
                     if value not in picked:
@@ -154,27 +158,16 @@ def _packed(parts: list[Value]) -> list[Value | None]:
 
 
 def _token_region(graph: Graph, logits: Value) -> dict[Node, list[int]]:
-    """The last nodes, which serve only the logits, each with its `_token_slots`."""
+    """The last nodes, which serve only the logits, each with its `token_slots`."""
     region: dict[Node, list[int]] = {}
     for node in reversed(list(graph.nodes)):
         made = list(filter(None, node.outputs))
         is_read_here = all(slot in region.get(user, ()) for v in made for user, slot in v.uses)
         if is_read_here and all(value is logits or not value.is_output for value in made):
             with suppress(UnknownRank):
-                region |= {node: slots} if (slots := _token_slots(node)) else {}
+                if slots := token_slots(node, logits.dims[:2]):
+                    region[node] = slots
     return region
-
-
-def _token_slots(node: Node) -> list[int]:
-    """The operands that begin with [batch, tokens], if it works on each token alone."""
-    if node.op_type == "Reshape" and (target := node.input(1)):
-        keeps_both = (target.content or ())[:2] == (0, 0) and not node.attributes.get("allowzero")
-        return [0] if keeps_both else []
-    axes = [a for a in axes_of(node) if {*a.outputs.values()} in ({0}, {1}) and not a.sized_by]
-    slots = {slot for axis in axes for slot, at in axis.inputs.items() if dims(node, slot)[at] != 1}
-    result = next(filter(None, node.outputs)).dims
-    is_in_place = all(dims(node, slot)[:2] == result[:2] for slot in slots)
-    return sorted(slots) if len(axes) == 2 and is_in_place and not regroups(node) else []
 
 
 def _refuse_other_readers(graph: Graph, cache: list[Value]) -> None:

@@ -16,6 +16,7 @@ from graphwright._passes.shipping.checkpoints import copy_tokenizer, read_json
 from graphwright._passes.shipping.decoder import find_decoder
 from graphwright._runtime.input_roles import role_of
 from graphwright._runtime.runner import Feeds
+from graphwright._serde.saving import save_model
 
 _TOKENS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 _FED = re.compile(
@@ -24,6 +25,8 @@ _FED = re.compile(
 )
 _READ = re.compile(r"\w*logits|last_hidden_state|\w+_embed(dings?|s)|pooler_output|pred_\w+")
 _SETTINGS = ("generation_config.json", "preprocessor_config.json")
+_IR_VERSION = 11  # it pins an older onnxruntime
+_OWN, _EXTERNAL = "transformers.js_config", "use_external_data_format"
 _DTYPES = {
     None: ("fp32", ""),
     "float16": ("fp16", "_fp16"),
@@ -35,8 +38,6 @@ _DTYPES = {
 class TransformersJs:
     """For a model that is optimized at opset 23. Raises if that does not fit."""
 
-    ir_version = 11  # it pins an older onnxruntime
-
     def __init__(self, model: Model, checkpoint: Path | None, to: str | None) -> None:
         if checkpoint is None or not (checkpoint / "config.json").is_file():
             raise _misfit("it needs the model's Hugging Face folder as the checkpoint")
@@ -44,7 +45,7 @@ class TransformersJs:
             raise _misfit(f"it has no {to}")
         self._checkpoint, self._config = checkpoint, read_json(checkpoint / "config.json")
         self._dtype, suffix = _DTYPES[to]
-        self.file = f"onnx/model{suffix}.onnx"
+        self._file = f"model{suffix}.onnx"
         self._names = _names(model, self._config)
         for value in _fed(model.graph):
             name = self._names.get(value.name, value.name)
@@ -67,10 +68,14 @@ class TransformersJs:
     def feeds(self, feeds: Feeds) -> Feeds:
         return {self._names.get(name, name): feed for name, feed in feeds.items()}
 
-    def write(self, folder: Path) -> None:
-        """All but the model."""
-        own = {"dtype": self._dtype, "use_external_data_format": False}
-        text = json.dumps(self._config | {"transformers.js_config": own}, indent=2)
+    def write(self, model: Model, folder: Path, out: Path) -> None:
+        """The folder's files are to join those in `out`, which may be of other precisions."""
+        (file := folder / "onnx" / self._file).parent.mkdir()
+        save_model(model, file, None, None, False, _IR_VERSION, data := Path(f"{file}_data"))
+        counts = read_json(out / "config.json").get(_OWN, {}).get(_EXTERNAL)
+        counts = counts if isinstance(counts, dict) else {}  # of each model's data files
+        own = {"dtype": self._dtype, _EXTERNAL: counts | {file.name: int(data.exists())}}
+        text = json.dumps(self._config | {_OWN: own}, indent=2)
         (folder / "config.json").write_text(text + "\n")
         copy_tokenizer(self._checkpoint, folder, *_SETTINGS)
 

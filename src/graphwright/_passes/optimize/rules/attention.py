@@ -19,6 +19,7 @@ from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
 from graphwright._ir import DataType
 from graphwright._passes.optimize.floats import FLOATS, TAME, unfit_for_fusion
+from graphwright._rewrite.patterns import roots_of
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
@@ -32,7 +33,7 @@ from graphwright._rewrite.queries import (
     shape_of,
     use_count,
 )
-from graphwright._rewrite.rule import Declined, rewrite
+from graphwright._rewrite.rule import Declined, Rule, rewrite
 
 _WIDEST_TRACE = 256  # values
 # With other attributes, such as a window, a cache shifts what each query sees.
@@ -44,17 +45,20 @@ def _scaled(value: p.Pattern | str, name: str) -> p.Pattern:
 
 
 _PRODUCT = _scaled(p.MatMul("q", "turned_k").named("product"), "score")
-_SCORES = p.any_of(p.Mul(p.Tanh(_PRODUCT), "cap"), _PRODUCT)
-_MASKED = p.any_of(p.Add(p.any_of(p.Add(_SCORES, "bias"), _SCORES), "mask"), _SCORES)
-# Models in half floats often take the Softmax in float32.
-_SOFTMAX = p.any_of(
-    p.Softmax(_MASKED).named("softmax"), p.Cast(p.Softmax(p.Cast(_MASKED)).named("softmax"))
-)
-_WEIGHTS = p.any_of(_SOFTMAX, p.Where(p.IsNaN(_SOFTMAX), 0, _SOFTMAX).named("guard"))
 
 
-@rewrite(p.MatMul(_WEIGHTS, "v"), since=23)
-def fuse_attention(
+def _attention(scores: p.Pattern) -> p.Pattern:
+    masked = p.any_of(p.Add(p.any_of(p.Add(scores, "bias"), scores), "mask"), scores)
+    # Models in half floats often take the Softmax in float32.
+    softmax = p.any_of(
+        p.Softmax(masked).named("softmax"), p.Cast(p.Softmax(p.Cast(masked)).named("softmax"))
+    )
+    return p.MatMul(p.any_of(softmax, p.Where(p.IsNaN(softmax), 0, softmax).named("guard")), "v")
+
+
+# onnxruntime's kernel is slow with a cap, and release 1.24 lets hidden keys through.
+@rewrite(_attention(p.Mul(p.Tanh(_PRODUCT), "cap")), since=23, default=False)
+def fuse_capped_attention(
     q: TensorHolder,
     turned_k: TensorHolder,
     v: TensorHolder,
@@ -67,7 +71,7 @@ def fuse_attention(
     softmax: Node,
     guard: Node | None,
 ) -> TensorHolder | Declined:
-    """`softmax(q @ k.T * scale + mask) @ v` is an Attention, also with a soft cap or a bias."""
+    """`softmax(tanh(q @ k.T * scale) * cap + mask) @ v` is an Attention with a soft cap."""
     scores = product.output
     if unfit := unfit_for_fusion(q):
         return unfit
@@ -100,6 +104,13 @@ def fuse_attention(
         return y  # the guard is there for a row that is masked whole, which gives zeros as it is
     # Weights that were NaN counted as 0, which still hands on what is not finite in v.
     return op.Where(op.IsNaN(y), op.ReduceSum(op.Mul(v, 0), [2]), y)
+
+
+fuse_attention = Rule(
+    fuse_capped_attention._function, tuple(roots_of(_attention(_PRODUCT))), since=23
+)
+fuse_attention.name = "fuse_attention"
+fuse_attention.description = "`softmax(q @ k.T * scale + mask) @ v` is an Attention."
 
 
 def _is_fed(x: TensorHolder, also: Callable[[TensorHolder], bool] = lambda _: False) -> bool:
