@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
@@ -13,6 +14,8 @@ _PACKAGE = os.path.dirname(__file__) + os.sep
 
 class GraphError(ValueError):
     """A call or a model that cannot be right. The graph is left as it was."""
+
+    _is_tolerated = False  # by onnxruntime: see `tolerated`
 
     def __init__(self, message: str, *, hint: str = "") -> None:
         text = f"{message}\n  hint: {hint}" if hint else message
@@ -46,6 +49,16 @@ class UnknownOperatorError(SchemaError):
 
 class GraphWarning(UserWarning):
     """Something that was corrected or could not be checked, or a call that is seldom meant."""
+
+
+@contextmanager
+def tolerated(applies: bool = True) -> Iterator[None]:
+    """Around a check that onnxruntime does not make. A file that fails it opens, with a warning."""
+    try:
+        yield
+    except GraphError as error:
+        error._is_tolerated = applies
+        raise
 
 
 def is_ours(frame: FrameType) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from graphwright._errors import tolerated
 from graphwright._inference.checks import require_choice
 from graphwright._ir import AttributeRef
 from graphwright._schemas import Signature
@@ -32,6 +33,7 @@ _COORDINATES = """half_pixel half_pixel_symmetric pytorch_half_pixel align_corne
 _GATES = """Relu Tanh Sigmoid Affine LeakyRelu ThresholdedRelu ScaledTanh HardSigmoid Elu Softsign
     Softplus"""
 _FLOATS = (0, 1, 10, 11, 16)  # element types by number; 0 leaves it open
+_UNCHECKED = ("qk_matmul_output_mode", "reduction")  # by onnxruntime
 
 _TABLE = [
     _Row(_WINDOWED, "auto_pad", "NOTSET SAME_UPPER SAME_LOWER VALID"),
@@ -104,4 +106,5 @@ def check_choices(signature: Signature, attributes: Mapping[str, Any]) -> None:
         if name == "activations":  # runtimes take these in any case
             words = {str(choice).lower() for choice in choices}
             given = next((word for word in given or () if word.lower() not in words), None)
-        require_choice(name, given, choices)
+        with tolerated(name in _UNCHECKED or (signature.op_type, given) == ("Pad", "wrap")):
+            require_choice(name, given, choices)

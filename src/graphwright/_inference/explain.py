@@ -32,6 +32,7 @@ def explain(error: GraphError, operator: Operator, inputs: Sequence[Value | None
     if hint and "one element type" in error.message and any(map(_is_numpy_float, inputs)):
         hint += f" {_NUMPY_FLOAT}"
     explained = type(error)("\n".join(lines), hint=hint)
+    explained._is_tolerated = error._is_tolerated
     if isinstance(error, ShapeError) and isinstance(explained, ShapeError):
         explained._rests_on_symbols = error._rests_on_symbols
     return explained

@@ -139,6 +139,7 @@ def check_forms(call: Call, types: Sequence[Type | None]) -> None:
         if unloadable is None or unloadable(call, slot):
             error = _refusal(call.name(slot), form, shape, sizes)
             error._rests_on_symbols |= bool(unloadable)  # so that a model which hides it opens
+            error._is_tolerated = call.op_type in ("ConstantOfShape", "Expand")
             raise error
 
 

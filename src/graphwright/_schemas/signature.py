@@ -8,7 +8,7 @@ from typing import Any
 
 from onnx.defs import OpSchema
 
-from graphwright._errors import DTypeError, SchemaError, did_you_mean
+from graphwright._errors import DTypeError, SchemaError, did_you_mean, tolerated
 from graphwright._ir import DataType, MapType, OptionalType, SequenceType, TensorType, Type
 from graphwright._ir.attributes import kind_name, kind_of, read_attribute
 from graphwright._ir.dtypes import UNDEFINED
@@ -154,7 +154,8 @@ class Signature:
             offer = did_you_mean(name, self.attributes) or f" It has: {known}."
             if any(formal.name == name for formal in self.inputs):
                 offer = " At this opset it is an input."
-            raise SchemaError(f"has no attribute {name!r}.{offer}")
+            with tolerated(self.op_type in ("Constant", "LayerNormalization")):
+                raise SchemaError(f"has no attribute {name!r}.{offer}")
         return self.attributes[name]
 
     def check_attributes(self, attributes: Mapping[str, Any]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -12,32 +11,12 @@ from onnx import ModelProto
 from graphwright._collector import collector_paused
 from graphwright._errors import GraphError, ShapeError, UnknownOperatorError, warn
 from graphwright._inference import infer_model
-from graphwright._inference.descriptions import by_name
 from graphwright._ir import Graph, Model, Node
 from graphwright._schemas.catalogue import history
 from graphwright._serde.limits import check_calls
 from graphwright._serde.reader import Reader
 
 _MOST_WARNINGS = 5
-# What the specification forbids and onnxruntime does not check, in the words of our errors.
-_UNCHECKED = by_name(
-    {
-        "Attention": "needs qk_matmul_output_mode",
-        "AveragePool LpPool MaxPool": "window that fits",
-        "Compress": "needs condition",
-        "Constant LayerNormalization": "has no attribute|one value attribute",
-        "ConstantOfShape Expand": "to be a vector",
-        "DequantizeLinear QuantizeLinear": r"_scale to have shape \[\]",
-        "GridSample": "rank 4, but it has rank 5",
-        "GroupNormalization": "to have shape",
-        "NegativeLogLikelihoodLoss ScatterElements ScatterND": "needs reduction",
-        "Pad": "it is 'wrap'",
-        "PRelu SkipLayerNormalization SkipSimplifiedLayerNormalization": "to broadcast to",
-        "ReverseSequence": "needs batch_axis",
-        "SoftmaxCrossEntropyLoss": "needs (reduction|weights)",
-        "SplitToSequence": "needs split to have rank",
-    }
-)
 
 # A function is asked only once a node is proven faulty, and is given the inferred model.
 Strict: TypeAlias = bool | Callable[[Model], bool]
@@ -115,9 +94,8 @@ def _faults_within(outermost: Graph, where: str) -> Iterator[Fault]:
 
 def _is_tolerated(node: Node, error: GraphError) -> bool:
     """Kernels also leave early, unchecked, on empty operands."""
-    if isinstance(error, ShapeError) and any(v and 0 in (v.shape or ()) for v in node.inputs):
-        return True
-    return node.op_type in _UNCHECKED and bool(re.search(_UNCHECKED[node.op_type], error.message))
+    is_empty = any(value and 0 in (value.shape or ()) for value in node.inputs)
+    return error._is_tolerated or (is_empty and isinstance(error, ShapeError))
 
 
 def unchecked_operators(model: Model) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import Dim
-from graphwright._errors import SchemaError, ShapeError
+from graphwright._errors import SchemaError, ShapeError, tolerated
 from graphwright._inference.call import Call
 from graphwright._inference.descriptions import Role, describe
 from graphwright._inference.registry import content_rule
@@ -22,7 +22,8 @@ _LITERAL_DTYPES = {"float": np.float32, "int": np.int64, "string": object}
 def constant_tensor(attributes: Mapping[str, Any]) -> Tensor | None:
     """A Constant's value; None in a function's body where the caller gives it."""
     if len(attributes) != 1:
-        raise SchemaError(f"needs exactly one value attribute, but has {len(attributes)}.")
+        with tolerated():
+            raise SchemaError(f"needs exactly one value attribute, but has {len(attributes)}.")
     ((name, value),) = attributes.items()
     if isinstance(value, Tensor | AttributeRef):
         return value if isinstance(value, Tensor) else None

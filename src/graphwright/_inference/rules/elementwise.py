@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from graphwright._dims import Size
-from graphwright._errors import DTypeError, SchemaError
+from graphwright._errors import DTypeError, SchemaError, tolerated
 from graphwright._inference.call import Call
 from graphwright._inference.checks import element_type, require_broadcast_to
 from graphwright._inference.descriptions import Role, Trait, describe
@@ -93,7 +93,8 @@ def bit_cast(x: TensorType, *, to: int) -> TensorType:
 @describe("PRelu", traits=Trait.ELEMENTWISE, axes="...,*...->...", flops=1)
 def prelu(x: TensorType, slope: TensorType, *, call: Call) -> Shape | None:
     if call.opset >= 7:
-        require_broadcast_to(slope, "slope", x.shape)
+        with tolerated():
+            require_broadcast_to(slope, "slope", x.shape)
     return x.shape
 
 

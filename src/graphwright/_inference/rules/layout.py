@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._dims import total, upper
-from graphwright._errors import SchemaError, ShapeError
+from graphwright._errors import SchemaError, ShapeError, tolerated
 from graphwright._inference.axes import (
     Axis,
     along,
@@ -179,9 +179,10 @@ def reverse_sequence(
     x: TensorType, lengths: TensorType, *, batch_axis: int, time_axis: int
 ) -> Shape:
     if {batch_axis, time_axis} != {0, 1}:
-        raise ShapeError(
-            f"needs batch_axis and time_axis to be 0 and 1 in either order, but they are "
-            f"{batch_axis} and {time_axis}."
-        )
+        with tolerated():
+            raise ShapeError(
+                f"needs batch_axis and time_axis to be 0 and 1 in either order, but they are "
+                f"{batch_axis} and {time_axis}."
+            )
     require_shape(lengths, "sequence_lens", (require_rank(x, "input", 2, math.inf)[batch_axis],))
     return x.dims

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from graphwright._dims import Size, is_invented, maximum, product
-from graphwright._errors import SchemaError
+from graphwright._errors import SchemaError, tolerated
 from graphwright._inference.axes import Axis, along, dims, labelled, linked, named, rank
 from graphwright._inference.call import Call, call_of, require_rank
 from graphwright._inference.checks import (
@@ -143,7 +143,8 @@ _skip_norm = partial(microsoft, traits=Trait.REDUCTION, axes=_skip_axes)
 @_skip_norm("SkipLayerNormalization", flops=per_input(8, 4))
 @_skip_norm("SkipSimplifiedLayerNormalization", flops=per_input(5, 3))
 def skip_layer_norm(x: TensorType, skip: TensorType, gamma: TensorType) -> list[Shape | None]:
-    require_broadcast_to(skip, "skip", x.dims)
+    with tolerated():
+        require_broadcast_to(skip, "skip", x.dims)
     require_shape(gamma, "gamma", x.dims[-1:])
     statistics = statistics_shape(x, -1)
     return [x.dims, statistics, statistics, x.dims]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from graphwright._dims import product
-from graphwright._errors import SchemaError
+from graphwright._errors import SchemaError, tolerated
 from graphwright._inference.axes import Axis, along, labelled, rank
 from graphwright._inference.call import Call, normalize_axes, normalize_axis, require_rank
 from graphwright._inference.checks import (
@@ -56,7 +56,8 @@ def group_norm(x: TensorType, *parameters: TensorType, num_groups: int, call: Ca
     require_at_least("num_groups", num_groups, 1)
     channels = require_rank(x, "X", 2, math.inf)[1]
     require_multiple("the number of channels", channels, "num_groups", num_groups)
-    _require_per_channel(call, parameters, (channels if call.version >= 21 else num_groups,))
+    with tolerated():
+        _require_per_channel(call, parameters, (channels if call.version >= 21 else num_groups,))
     return x.dims
 
 
@@ -124,5 +125,6 @@ def loss(
         batch, classes, *rest = require_rank(scores, call.name(0), 2, math.inf)
         each = (batch, *rest)
         require_shape(labels, call.name(1), each)
-        require_shape(weights, call.name(2), (classes,))
+        with tolerated(call.op_type == "SoftmaxCrossEntropyLoss"):
+            require_shape(weights, call.name(2), (classes,))
     return [each if reduction == "none" else (), scores.shape]

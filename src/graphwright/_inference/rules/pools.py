@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from graphwright._dims import Size, product, upper
-from graphwright._errors import SchemaError
+from graphwright._errors import SchemaError, tolerated
 from graphwright._inference.axes import Axis, labelled
 from graphwright._inference.call import Call, require_rank
 from graphwright._inference.checks import (
@@ -68,7 +68,8 @@ def _pooled(call: Call, window: Window, size: Size, axis: int, ceil_mode: int) -
     if isinstance(slack, int) and slack < 0 and not ceil_mode and not window.is_same:
         count = 1 - -slack // window.stride  # onnxruntime rounds towards zero
     if upper(count) < 0:
-        window.require_fit(size, axis)
+        with tolerated(not call.operator.signature.domain):
+            window.require_fit(size, axis)
     return count
 
 

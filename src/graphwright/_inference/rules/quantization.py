@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from graphwright._dims import Size, equal
-from graphwright._errors import DTypeError, SchemaError
+from graphwright._errors import DTypeError, SchemaError, tolerated
 from graphwright._inference.axes import (
     Axis,
     aligned,
@@ -77,7 +77,8 @@ def _check_scale(x: TensorType, scale: TensorType, zero: TensorType | None, call
         axis = normalize_axis(axis, x.rank)
         size = x.shape[axis]
         wanted = replace_at(x.shape, axis, ceil_divide(size, block)) if block else (size,)
-    require_shape(scale, call.name(1), wanted)
+    with tolerated(not wanted):
+        require_shape(scale, call.name(1), wanted)
     require_shape(zero, call.name(2), wanted)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from graphwright._dims import Dim, Size, product
-from graphwright._errors import SchemaError, ShapeError
+from graphwright._errors import SchemaError, ShapeError, tolerated
 from graphwright._inference.axes import (
     Axis,
     dims,
@@ -128,8 +128,9 @@ def _fitted(before: list[Size], sizes: Shape, policy: str) -> Unsure:
 def grid_sample(x: TensorType, grid: TensorType, *, call: Call) -> Shape:
     known, name = (grid, "grid") if x.shape is None else (x, "X")
     rank = 4 if call.version < 20 else len(require_rank(known, name, 3, math.inf))
-    batch, channels, *_ = dims_of(call, x, "X", rank)
-    grids, *spatial, _ = dims_of(call, grid, "grid", rank)
+    with tolerated(rank == 4 and len(known.shape or ()) == 5):
+        batch, channels, *_ = dims_of(call, x, "X", rank)
+        grids, *spatial, _ = dims_of(call, grid, "grid", rank)
     require_shape(grid, "grid", (grids, *spatial, rank - 2))
     return (call.unify(batch, grids, "batch sizes", ("X", "grid")), channels, *spatial)
 

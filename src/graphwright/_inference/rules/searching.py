@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from graphwright._dims import Size, at_least, lower, product, upper
+from graphwright._errors import tolerated
 from graphwright._inference.axes import along
 from graphwright._inference.call import Call, conflict, normalize_axis, require_rank
 from graphwright._inference.checks import Unsure, replace_at, require_shape, scalar
@@ -68,7 +69,8 @@ def non_zero(x: TensorType, *, call: Call) -> Unsure:
     "Compress", traits=Trait.MOVES, roles={"condition": Role.CONDITION}, axes=along(), flops=0
 )
 def compress(x: TensorType, condition: TensorType, *, axis: int | None, call: Call) -> Unsure:
-    require_shape(condition, "condition", (None,))
+    with tolerated():
+        require_shape(condition, "condition", (None,))
     if axis is not None:
         axis = normalize_axis(axis, x.rank)
     size = x.size if axis is None else x.dims[axis]

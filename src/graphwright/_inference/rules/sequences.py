@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from graphwright._dims import VARIES, Dim, Size, at_least, minimum, total
-from graphwright._errors import SchemaError, ShapeError
+from graphwright._errors import SchemaError, ShapeError, tolerated
 from graphwright._inference.axes import Axis, along, in_place, others, stated_axes
 from graphwright._inference.bodies import Outside, check_body, output_types, own_sizes
 from graphwright._inference.call import Call, conflict, is_data, normalize_axis, require_rank
@@ -118,7 +118,9 @@ def split(x: TensorType, parts: TensorType | None, *, axis: int, keepdims: int, 
     sizes = call.sizes("split")
     if parts.shape is None or sizes is None:
         return SequenceType(piece(VARIES), parts.shape[0] if parts.shape else None)
-    if require_rank(parts, "split", 0, 1):
+    with tolerated():
+        require_rank(parts, "split", 0, 1)
+    if parts.shape:
         sizes = tuple(map(call.size, sizes))
         call.unify(whole, total(sizes), "totals", (f"axis {axis}", "split"))
         return sequence_of(map(piece, sizes), piece(VARIES))
