@@ -25,6 +25,13 @@ def test_later_changes_to_an_opened_proto_do_not_reach_the_builder():
     assert b.to_onnx() == before
 
 
+def test_nor_does_a_change_of_a_large_weight():
+    (source := gw.GraphBuilder()).set_output(source.create_const(np.ones(1 << 19, np.float32)) + 1)
+    b = gw.GraphBuilder(model := source.to_onnx())
+    model.graph.initializer[0].raw_data = bytes(4 << 19)
+    assert b.initializers[0].constant.min() == 1
+
+
 def test_one_tensor_proto_can_be_filled_again_for_the_next_constant():
     b, tensor = gw.GraphBuilder(), onnx.numpy_helper.from_array(np.array([1]), "a")
     names = [

@@ -30,7 +30,6 @@ Array: TypeAlias = npt.NDArray[Any]
 
 PIECE = 1 << 20  # elements; a multiple of 8, so that pieces of packed types are whole bytes
 _LARGEST_FLOAT_CONTENT = 8  # enough for scales and bounds; weights are not worth reading
-_LARGEST_COPIED = 1 << 20  # bytes; copying the weights would double the memory of a model
 _HEAD = 256  # elements: weights that differ nearly always differ within these
 MOST_ELEMENTS = 1 << 40
 LARGEST_DENSIFIED = 1 << 28  # elements of a sparse tensor that is read whole
@@ -189,10 +188,10 @@ class ProtoTensor(Tensor):
 
     @classmethod
     def of_caller(cls, proto: TensorProto) -> ProtoTensor:
-        """For a proto that its owner may go on to change. Only a large weight is borrowed."""
+        """For a proto that its owner may go on to change."""
         tensor = cls(proto)
-        if tensor.dtype is STRING or not tensor.is_readable or tensor.nbytes <= _LARGEST_COPIED:
-            tensor.proto = copy.copy(proto)
+        tensor.proto = TensorProto()
+        tensor.proto.CopyFrom(proto)
         return tensor
 
     @property
