@@ -187,7 +187,7 @@ def _optimize(
 def _fused(model: Model) -> Model:
     """A decoder is told by its Attention nodes, so those with a soft cap are fused in a copy."""
     if {"Tanh", "Softmax"} <= {node.op_type for node in model.graph.nodes}:
-        builder_of(model := copy_model(model)).optimize(extra=[_CAPPED])
+        builder_of(model := copy_model(model)).optimize(extra=[_CAPPED], assume_nonempty=True)
     return model
 
 
