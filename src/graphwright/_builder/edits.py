@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
-from typing import TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from onnx import ModelProto
 
@@ -21,6 +21,9 @@ from graphwright._ir import Graph, Model, Value
 from graphwright._ir.copies import copy_model
 from graphwright._serde import load_model, mode_for, read_model
 from graphwright._serde.faults import Strict
+
+if TYPE_CHECKING:
+    from graphwright._rewrite import Rule
 
 ModelLike: TypeAlias = State | ModelProto | str | os.PathLike[str]
 Arguments: TypeAlias = Sequence[Named] | Mapping[str, Named] | Named
@@ -147,6 +150,23 @@ class Edits(State):
         old = self._node_of(node)
         with editing(self._model, f"remove the {old.label}"):
             replacements.remove_node(old)
+
+    def apply(self, rule: Rule) -> int:
+        """Applies a rule of your own once to each match, and gives the number of those replaced.
+
+        It is an edit: unlike in `optimize`, the replacement may have another type, give other
+        results or grow the model. If the rule raises, or its result does not fit, nothing changes.
+        """
+        from graphwright._passes.edit.applying import apply_rule
+        from graphwright._rewrite import Rule
+
+        if not isinstance(rule, Rule) or rule._is_built_in:
+            raise TypeError(
+                f"apply takes a rule that `rewrite` has made of your function, not {rule!r:.80}. "
+                "optimize(rules=[...]) runs built-in ones."
+            )
+        with transaction(self._settled()):
+            return apply_rule(self._space, rule)
 
     def call_model(
         self, model: ModelLike, inputs: Arguments, *, name: str | None = None, inline: bool = False

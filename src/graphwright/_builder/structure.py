@@ -14,7 +14,7 @@ from graphwright._ir.order import walk_nodes
 
 if TYPE_CHECKING:
     from graphwright._rewrite import Match
-    from graphwright.pattern import Pattern
+    from graphwright._rewrite.traced import PatternOrCode
 
 
 class Structure(State):
@@ -73,7 +73,7 @@ class Structure(State):
             for f in functions
         }
 
-    def find(self, pattern: Pattern) -> list[Match]:
+    def find(self, pattern: PatternOrCode) -> list[Match]:
         """Where the pattern matches, in the order of `walk`. Matches may overlap."""
         from graphwright._rewrite import find
 

@@ -57,8 +57,10 @@ def has_kernel(op_type: str, opset: int) -> bool:
 
 
 def evaluate(call: Call, inputs: list[Any]) -> list[Array | None]:
-    """The outputs of a standard operator. Raises `Refusal` unless runtimes are sure to agree."""
-    if not has_kernel(call.op_type, call.opset):
+    """The outputs of a call. Raises `Refusal` unless runtimes are sure to agree."""
+    if own := call.operator.description.kernel:
+        return own(call, inputs)
+    if call.operator.signature.domain or not has_kernel(call.op_type, call.opset):
         raise Refusal(f"there is no kernel for {call.op_type}")
     with np.errstate(all="ignore"):
         try:

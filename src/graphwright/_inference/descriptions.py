@@ -77,12 +77,14 @@ class Description:
             operator needs none.
         flops: A rule, or so many for each element of the first operand. A multiply and an add are
             two.
+        kernel: A user's own, which gives the results of a call on arrays.
     """
 
     traits: Trait = Trait.NONE
     roles: Mapping[str, Use] = field(default_factory=dict)
     axes: AxesRule | str | None = None
     flops: FlopsRule | int | None = None
+    kernel: Callable[..., list[Any]] | None = None
 
 
 UNDESCRIBED = Description()

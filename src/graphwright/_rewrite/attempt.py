@@ -69,7 +69,7 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> Callable[[
     result = rule._call(space, root, match)
     if isinstance(result, Declined):
         raise Refusal(result.reason)
-    replacements = {} if result is None else _read_result(space, rule, root, result)
+    replacements = {} if result is None else read_result(space, rule, root, result)
     if not replacements:
         return None
 
@@ -137,7 +137,7 @@ def _likest(new: Node, old: Sequence[Node]) -> Node:
     return (alike or old)[0]
 
 
-def _read_result(space: Workspace, rule: Rule, root: Node, result: Any) -> dict[Value, Value]:
+def read_result(space: Workspace, rule: Rule, root: Node, result: Any) -> dict[Value, Value]:
     if isinstance(result, Mapping):
         pairs = [(old._value, new) for old, new in result.items()]
     else:

@@ -246,7 +246,7 @@ def _obstacle(rule: Rule, node: Node) -> str:
     failures: list[tuple[int, str]] = []
     patterns = [pattern for pattern in rule._patterns if pattern._admits(node.op_type)]
     if not (ways := matches(patterns, node, failures)):
-        return max(failures, key=lambda failure: failure[0])[1]
+        return max(failures or [(0, "its code does not run at this opset")], key=lambda f: f[0])[1]
     try:
         may_fire = rule._screen is None or rule._screen(node)
         fires = may_fire and attempt(driver, rule, node, ways, commit=False)

@@ -9,8 +9,9 @@ from graphwright import _ir
 from graphwright._eager import Workspace, hold
 from graphwright._eager.node import Node, view, views
 from graphwright._errors import did_you_mean
-from graphwright._rewrite.patterns import AsArray, Match as Attempt, Pattern, matches, roots_of
+from graphwright._rewrite.patterns import AsArray, Match as Attempt, matches, roots_of
 from graphwright._rewrite.queries import array_of
+from graphwright._rewrite.traced import PatternOrCode, pattern_of
 
 
 class Match(Mapping[str, Any]):
@@ -57,8 +58,9 @@ def as_given(space: Workspace, found: _ir.Value | _ir.Node | AsArray | None) -> 
     return found and hold(space, found)
 
 
-def find(space: Workspace, pattern: Pattern, nodes: Iterable[_ir.Node]) -> list[Match]:
+def find(space: Workspace, given: PatternOrCode, nodes: Iterable[_ir.Node]) -> list[Match]:
     """The first way in which the pattern matches at each node."""
+    pattern = pattern_of(given)
     roots, names = roots_of(pattern), sorted(pattern._names())
     ways = [way for node in nodes for way in matches(roots, node)[:1]]
     return [Match(space, names, way) for way in ways]

@@ -124,6 +124,7 @@ class Absent(Pattern):
 @dataclass(frozen=True, slots=True, eq=False)
 class Literal(Pattern):
     _elements: np.ndarray[Any, Any]
+    _may_repeat: bool = True  # whether a number matches a tensor that is filled with it
     _by_dtype: dict[DataType, bytes | None] = field(default_factory=dict)
 
     def _match(self, value: Value | None, reader: Node, match: Match) -> Sequence[Match]:
@@ -143,7 +144,7 @@ class Literal(Pattern):
                 self._by_dtype[tensor.dtype] = None
         if (exact := self._by_dtype[tensor.dtype]) is None:
             return False
-        if self._elements.ndim:
+        if self._elements.ndim or not self._may_repeat:
             return self._elements.shape == tensor.shape and tensor.numpy().tobytes() == exact
         if tensor.first_bytes() != exact or (tensor.shape and _widens(value, reader)):
             return False
@@ -202,6 +203,7 @@ class NodePattern(Pattern):
     _in_turn: Sequence[tuple[int, Pattern]]  # the inputs by slot: numbers, which seldom fit, first
     _name: str = ""
     _is_shared: bool = False
+    _opset: int = 0  # the only one in which it matches, if it was traced in one
     _identity: object = field(default_factory=object, repr=False)  # `named` and `shared` keep it
 
     @classmethod
@@ -249,13 +251,15 @@ class NodePattern(Pattern):
         return self._match_node(node, match)
 
     def _match_node(self, node: Node, match: Match) -> Sequence[Match]:
+        if self._opset and node.graph and node.graph.opsets.get("", OLDEST_OPSET) != self._opset:
+            return ()
         is_other = node.op_type != self._op_type or node.domain != self._domain
         if (is_other and self._op_type != ANY) or not is_plain(node):
             return match.fail("the {.label} is not a {} that can be rewritten", node, self._title)
         if not self._has_more_inputs and any(node.inputs[len(self._inputs) :]):
             return match.fail("the {.label} has more than {} inputs", node, len(self._inputs))
         for name, wanted in self._attributes.items() if self._attributes else ():
-            if _comparable(has := _setting(node, name)) != _comparable(wanted):
+            if _comparable(has := setting_of(node, name)) != _comparable(wanted):
                 return match.fail("the {.label} must have {}={}, not {}", node, name, wanted, has)
         if (earlier := match.bound.get(self._identity)) not in (None, node):
             return match.bind(self._identity, node)
@@ -310,7 +314,7 @@ def is_plain(node: Node) -> bool:
     )
 
 
-def _setting(node: Node, name: str) -> object:
+def setting_of(node: Node, name: str) -> object:
     call = call_of(node)
     found = call.attribute(name)
     return call.elements(name) if found is None else found

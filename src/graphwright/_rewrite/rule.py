@@ -12,7 +12,8 @@ from graphwright._eager import Workspace, hold
 from graphwright._ir import Node, Value
 from graphwright._ir.types import UnknownRank
 from graphwright._rewrite.matches import as_given
-from graphwright._rewrite.patterns import Match, NodePattern, Pattern, roots_of
+from graphwright._rewrite.patterns import Match, NodePattern, roots_of
+from graphwright._rewrite.traced import PatternOrCode, pattern_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,17 +84,18 @@ def only_where(screen: Callable[[Node], object]) -> Callable[[Rule], Rule]:
 
 
 def rewrite(
-    *patterns: Pattern, since: int = 1, default: bool = True
+    *patterns: PatternOrCode, since: int = 1, default: bool = True
 ) -> Callable[[Callable[..., Any]], Rule]:
     """Makes a rule of a function, to be tried where any of the patterns matches.
 
+    A pattern is made by `graphwright.pattern`, or is the code to match: `lambda x: x * op.Exp(x)`.
     The function's parameters are names from the patterns, and `root` for the matched node itself.
     It builds with `op` and returns what replaces the root's output: a holder or an array; a tuple
     of those for several outputs; or a dict from old holders to new, to replace other values too.
     None or `Declined(reason)` leaves the graph as it was. So does a test of sizes or elements
     that cannot be decided, such as `if x.shape[0] == 1`. `since` is the first opset it suits.
     """
-    roots = tuple(root for pattern in patterns for root in roots_of(pattern))
+    roots = tuple(root for pattern in patterns for root in roots_of(pattern_of(pattern)))
     if not roots:
         raise TypeError("rewrite needs a pattern, such as pattern.Relu('x').")
 

@@ -10,11 +10,11 @@ from graphwright._ir import Graph, Model, Node, sorted_nodes
 from graphwright._ir.order import STRIDE, renumber
 
 
-def _in_running_order(graph: Graph) -> Iterator[Node]:
+def in_running_order(graph: Graph) -> Iterator[Node]:
     """Each node after those of its bodies."""
     for node in sorted_nodes(graph):
         for body in node.bodies:
-            yield from _in_running_order(body)
+            yield from in_running_order(body)
         yield node
 
 
@@ -51,7 +51,7 @@ class Worklist:
         """Numbers and queues every node."""
         self._sweep: list[tuple[int, int, Node]] = []  # a heap
         for graph in self._roots:
-            renumber(graph, nodes := list(_in_running_order(graph)))
+            renumber(graph, nodes := list(in_running_order(graph)))
             self._sweep += [(node.position, next(self._ties), node) for node in nodes]
         heapify(self._sweep)
         self._queued = {node for _, _, node in self._sweep}

@@ -13,6 +13,7 @@ from graphwright._evaluate import evaluate, has_kernel, has_quick_kernel
 from graphwright._inference import infer_call
 from graphwright._inference.call import call_of
 from graphwright._inference.graphs import infer_model
+from graphwright._inference.operators import description_of
 from graphwright._ir import (
     ArrayTensor,
     Copier,
@@ -62,6 +63,8 @@ class NodeRunner:
 
     def _run(self, node: Node, feeds: Mapping[Value, Any]) -> list[Any]:
         assert node.graph is not None
+        if description_of(node).kernel:
+            return _evaluate(node, feeds)
         opset = 0 if node.domain else node.graph.opsets.get("", 0)
         if has_quick_kernel(node.op_type, opset) and (results := _evaluated(node, feeds)):
             return results
@@ -146,13 +149,15 @@ def _evaluated(node: Node, feeds: Mapping[Value, Any]) -> list[Any] | None:
     """None where the kernels leave the call to a runtime."""
     if not all(isinstance(feed, np.ndarray) for feed in feeds.values()):
         return None
-    call = call_of(node)
-    call.inputs = [v and Value.constant(ArrayTensor(feeds[v]), "operand") for v in node.inputs]
     try:
-        typed = infer_call(
-            call.graph, call.operator, call.inputs, call.attributes, len(node.outputs)
-        )
-        call.output_types = [type_ for type_, _ in typed]
-        return evaluate(call, [value and feeds[value] for value in node.inputs])
+        return _evaluate(node, feeds)
     except (GraphError, Refusal):  # runtimes take more than the specification does
         return None
+
+
+def _evaluate(node: Node, feeds: Mapping[Value, Any]) -> list[Any]:
+    call = call_of(node)
+    call.inputs = [v and Value.constant(ArrayTensor(feeds[v]), "operand") for v in node.inputs]
+    typed = infer_call(call.graph, call.operator, call.inputs, call.attributes, len(node.outputs))
+    call.output_types = [type_ for type_, _ in typed]
+    return evaluate(call, [value and feeds[value] for value in node.inputs])

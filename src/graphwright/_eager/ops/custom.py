@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from graphwright._eager.holder import TensorHolder, hold
@@ -16,6 +17,7 @@ from graphwright._eager.ops.definitions import (
     read_attribute_spec,
     read_description,
     read_formals,
+    read_kernel,
     read_shape_rule,
 )
 from graphwright._eager.ops.gathering import gather
@@ -61,6 +63,7 @@ def define_operator(
     types: Mapping[str, Sequence[DTypeLike]] | None = None,
     shape: Callable[..., Any] | None = None,
     body: Callable[..., Any] | None = None,
+    kernel: Callable[..., Any] | None = None,
     version: int = 1,
     doc: str = "",
     traits: Sequence[str] = (),
@@ -84,6 +87,8 @@ def define_operator(
             body.
         body: Builds the operator from others, given its inputs (None for one left out) and, as
             keywords, its attributes. It is saved with the model, which then runs anywhere.
+        kernel: Computes it with NumPy, for examples and constant folding: gets what `shape` gets,
+            but arrays. A body serves for that itself, and then takes its place.
         version: The version of the domain in which the operator appears.
         doc: What an editor shows.
         traits: What is true of an operator without a body, such as `["elementwise"]`.
@@ -120,7 +125,9 @@ def define_operator(
             f"{name} has a body, so it takes no traits, roles, axes or flops.",
             hint="inline_functions() lets the passes see the body's operators.",
         )
-    signature.deterministic = bool(traits or axes) and "random" not in traits
+    if kernel is not None and body is None:
+        description = replace(description, kernel=read_kernel(signature, kernel))
+    signature.deterministic = bool(traits or axes or description.kernel) and "random" not in traits
     register_operator(signature, description)
     # Without a rule the body alone says what the outputs are.
     shape = shape or (lambda: [ANY_TENSOR] * len(given))

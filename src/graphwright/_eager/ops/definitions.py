@@ -14,11 +14,22 @@ import numpy as np
 from onnx import AttributeProto
 
 from graphwright._dims import Dim
-from graphwright._errors import SchemaError
+from graphwright._errors import DTypeError, SchemaError, ShapeError
 from graphwright._inference.call import Call, call_of
+from graphwright._inference.declared import disproves
 from graphwright._inference.descriptions import Description, Role, Trait, Use
 from graphwright._inference.user_rules import with_public_dims
-from graphwright._ir import ANY_TENSOR, DataType, DTypeLike, Node, Tensor, TensorType, as_data_type
+from graphwright._ir import (
+    ANY_TENSOR,
+    Array,
+    DataType,
+    DTypeLike,
+    Node,
+    Tensor,
+    TensorType,
+    Type,
+    as_data_type,
+)
 from graphwright._ir.attributes import LIST_OF, kind_of
 from graphwright._ir.types import UnknownRank
 from graphwright._schemas import AttributeSpec, Formal, Signature, convert_attribute
@@ -183,6 +194,31 @@ def read_shape_rule(
         return [tuple(result) if isinstance(result, list) else result for result in results]
 
     return rule
+
+
+def read_kernel(signature: Signature, kernel: Callable[..., Any]) -> Callable[..., list[Array]]:
+    """The user's function as `evaluate` calls it. Its results are held to the shape rule's."""
+    adapted, title = _adapted(signature, kernel), f"The kernel of {signature.op_type}"
+
+    def checked(result: Any, promised: Type) -> Array:
+        array = np.array(result)  # a copy, since the kernel may keep and change its own
+        if isinstance(promised, TensorType) and promised.dtype:
+            if not np.can_cast(array.dtype, promised.dtype.numpy, "same_kind"):
+                raise DTypeError(f"{title} gives {array.dtype}, but it is defined as {promised}.")
+            array = array.astype(promised.dtype.numpy, copy=False)
+        if disproves(found := TensorType(as_data_type(array.dtype), array.shape), promised):
+            raise ShapeError(f"{title} gives {found}, but it is defined as {promised}.")
+        return array
+
+    def run(call: Call, arrays: Sequence[Array | None]) -> list[Array]:
+        given = adapted([None if array is None else array.copy() for array in arrays], call)
+        is_several = len(signature.outputs) > 1 or signature.outputs[0].variadic
+        results = given if is_several and isinstance(given, list | tuple) else [given]
+        if len(results) < (count := len(call.output_types)):
+            raise SchemaError(f"{title} gives {len(results)} of its {count} results.")
+        return list(map(checked, results, call.output_types))
+
+    return run
 
 
 def _is_one_result(given: Any) -> bool:

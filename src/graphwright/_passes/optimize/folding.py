@@ -58,8 +58,6 @@ def fold(node: Node, allowance: int, kept_operators: Collection[str]) -> list[Te
         raise Refusal("it would grow the file")
     if _is_too_much_work(node):
         raise Refusal("it would take too long")
-    if node.domain:
-        raise Refusal(f"there is no kernel for {node.op_type}")
     call = call_of(node)
     call.output_types = [UNKNOWN if value is None else value.type for value in node.outputs]
     arrays = evaluate(call, [v and v.tensor and v.tensor.numpy() for v in node.inputs])
