@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The public names, by the module that has them. What is released here stays. Each is loaded at its
 # first use, so that `graphwright --help` does not wait for onnx, nor building for the optimiser.
