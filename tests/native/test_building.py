@@ -1,6 +1,7 @@
 """`graphwright sdk` in other surroundings than a working checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -33,6 +34,16 @@ def test_a_wheel_in_another_environment(sdk, tmp_path):
     sdk.run(program, cwd=tmp_path, env={"PYTHONHOME": "/nowhere", "PYTHONPATH": "/nowhere"})
     assert len(gw.load(tmp_path / "sum.onnx").inputs) == 2
 
+    venv = venv.rename(tmp_path / "deployed")
+    (packages,) = venv.glob("lib/*/site-packages")
+    for named in (venv, "deployed/bin/python"):
+        sdk.run(program, cwd=tmp_path, env={"GRAPHWRIGHT_PYTHON": str(named)})
+    env = {"GRAPHWRIGHT_PYTHON": "/nowhere"}
+    done = subprocess.run([program], capture_output=True, text=True, cwd=tmp_path, env=env)
+    assert done.returncode > 0 and "environment of /nowhere: No such file" in done.stderr
+
+    venv = venv.rename(tmp_path / "vénv")
+    (packages,) = venv.glob("lib/*/site-packages")
     (packages / "graphwright/__init__.py").write_text("raise ImportError('out of order')")
     done = subprocess.run([program], capture_output=True, text=True, cwd=tmp_path, env={})
     assert done.returncode > 0
@@ -41,6 +52,25 @@ def test_a_wheel_in_another_environment(sdk, tmp_path):
     shutil.rmtree(venv)
     done = subprocess.run([program], capture_output=True, text=True, cwd=tmp_path, env={})
     assert done.returncode > 0 and "could not start the Python environment" in done.stderr
+
+
+@pytest.mark.parametrize("package", ["graphwright", "graphwright-static"])
+def test_an_sdk_is_moved_before_and_after_a_program_is_built(sdk, tmp_path, package):
+    moved = type(sdk)(shutil.copytree(sdk.folder, tmp_path / "first place/sdk"))
+    flags = [*moved.flags(package), "-Wl,-rpath,$ORIGIN/sdk/lib"]
+    assert str(sdk.folder) not in " ".join(flags)
+    moved.compile(ROOT / "examples/c/sum.c", moved.folder.parent, flags=flags)
+    second = moved.folder.parent.rename(tmp_path / "second")
+
+    def bridge_of(program, **env):
+        env |= {"LD_DEBUG": "files"}
+        done = subprocess.run([program], capture_output=True, text=True, cwd=tmp_path, env=env)
+        assert done.returncode == 0, done.stderr[-2000:]
+        return re.search(r"calling init: (.*)/libgraphwright_bridge", done.stderr)[1]
+
+    assert bridge_of(second / "sum") == str(second / "sdk/lib")
+    third = (second / "sdk").rename(tmp_path / "third")
+    assert bridge_of(second / "sum", LD_LIBRARY_PATH=str(third / "lib")) == str(third / "lib")
 
 
 def test_no_compiler(sdk, tmp_path):

@@ -107,6 +107,10 @@ def test_the_manuals_programs(sdk, tmp_path, language, printed):
     source.write_text(re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1])
     assert sdk.execute(sdk.compile(source, tmp_path, "-O2")) == printed
     onnx.checker.check_model(tmp_path / "block.onnx", full_check=True)
+    if language == "cpp":
+        source.write_text(re.findall("```cpp\n(.*?)```", page, re.DOTALL)[1])
+        assert "batch" in sdk.execute(sdk.compile(source, tmp_path))
+        assert gw.load(tmp_path / "scored.onnx").outputs[1].producer.op_type == "Softmax"
 
 
 def test_image_input(sdk, tmp_path):

@@ -28,7 +28,7 @@ def test_cpp(sdk, tmp_path):
 
 def test_every_operator_has_a_function_and_all_refuse_bad_handles(sdk):
     called = sdk.run(sys.executable, PROGRAMS / "every_function.py", sdk.folder).split()
-    assert {f"Es{name}" for name in {*op.__all__, *op.ml.__all__} - {"ml"}} <= set(called)
+    assert {f"Es{name}" for name in {*op.__all__, *op.ml.__all__} - {"ml", "ms"}} <= set(called)
 
 
 def test_the_message_is_pythons(sdk, tmp_path):

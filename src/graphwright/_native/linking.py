@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import graphwright
 
 BASE = "eager_style_graph_builder_base"
@@ -31,7 +29,8 @@ add_library(graphwright::static STATIC IMPORTED)
 set_target_properties(graphwright::static PROPERTIES
   IMPORTED_LOCATION "${{_graphwright}}/lib/lib{base}_static.a"
   INTERFACE_INCLUDE_DIRECTORIES "${{_graphwright}}/include"
-  INTERFACE_LINK_LIBRARIES "${{CMAKE_DL_LIBS}};-pthread")
+  INTERFACE_LINK_LIBRARIES "${{CMAKE_DL_LIBS}};-pthread"
+  INTERFACE_LINK_OPTIONS "LINKER:-rpath,${{_graphwright}}/lib")
 
 if(CMAKE_CXX_COMPILER_LOADED)
   set_target_properties(graphwright::graphwright graphwright::static PROPERTIES
@@ -59,19 +58,18 @@ def cmake_files(families: list[str]) -> dict[str, str]:
     }
 
 
-def pkg_config_files(prefix: Path, families: list[str]) -> dict[str, str]:
+def pkg_config_files(families: list[str]) -> dict[str, str]:
     operators = " ".join(f"-les_{family}" for family in families)
     flags = {
-        "graphwright": f"-Wl,-rpath,${{libdir}} {operators} -l{BASE} -pthread",
+        "graphwright": f"{operators} -l{BASE} -pthread",
         "graphwright-static": f"-l{BASE}_static -ldl -pthread",
     }
-    escaped = str(prefix).replace(" ", "\\ ")
     return {
         f"lib/pkgconfig/{name}.pc": (
-            f"prefix={escaped}\nlibdir=${{prefix}}/lib\nincludedir=${{prefix}}/include\n\n"
+            "prefix=${pcfiledir}/../..\nlibdir=${prefix}/lib\nincludedir=${prefix}/include\n\n"
             f"Name: {name}\nDescription: Build ONNX graphs from C and C++\n"
             f"Version: {graphwright.__version__}\n"
-            f"Cflags: -I${{includedir}}\nLibs: -L${{libdir}} {libraries}\n"
+            f"Cflags: -I${{includedir}}\nLibs: -L${{libdir}} -Wl,-rpath,${{libdir}} {libraries}\n"
         )
         for name, libraries in flags.items()
     }

@@ -10,6 +10,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from sysconfig import get_python_version
 from tempfile import TemporaryDirectory
 
 import graphwright
@@ -32,7 +33,8 @@ if is_ours:
     # Importing `signal` takes Ctrl-C from a program that has left it at its default.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.path[:0] = [folder for folder in {path!a} if folder not in sys.path]
+    if not is_named:
+        sys.path[:0] = [folder for folder in {path!a} if folder not in sys.path]
 import _cffi_backend, graphwright._native.bridge
 if graphwright.__version__ != {version!a}:
     raise ImportError("it has Graphwright " + graphwright.__version__ + ", not " + {version!a})
@@ -117,7 +119,7 @@ def build_sdk(directory: str | os.PathLike[str]) -> None:
             shop.compile(_HERE / "runtime" / source, "-std=c99", "-O1")
             for source in ("functions.c", "channel.c")
         ]
-        shop.link(BASE, *objects, "-ldl", "-Wl,-z,nodelete")
+        shop.link(BASE, *objects, "-ldl", "-Wl,-z,nodelete", "-Wl,-rpath,$ORIGIN")
         for family, functions in families.items():
             objects.append(
                 shop.add_family(family, functions, "-Llib", f"-l{BASE}", "-Wl,-rpath,$ORIGIN")
@@ -126,7 +128,7 @@ def build_sdk(directory: str | os.PathLike[str]) -> None:
         for name, suffix in (("es_all_ops_c.h", "_c.h"), ("es_all_ops.h", ".h")):
             includes = [f'"es_{family}_ops{suffix}"' for family in families]
             shop.write({f"include/{name}": header(name, "Every family.", includes, [])})
-        shop.write(pkg_config_files(target, [*families]) | cmake_files([*families]))
+        shop.write(pkg_config_files([*families]) | cmake_files([*families]))
         shop.install(target, "include/**/*", "lib/**/*")
 
 
@@ -137,7 +139,10 @@ def _add_bridge(shop: Workshop, target: Path) -> None:
     except ImportError:
         raise missing_extra("Building the C and C++ SDK", "sdk") from None
     settings = {
-        "ES_BRIDGE_PATH": str(target / f"lib/lib{_BRIDGE}.so"),
+        "ES_BRIDGE_NAME": f"lib{_BRIDGE}.so",
+        "ES_BUILT_LIBDIR": str(target / "lib"),
+        "ES_NEEDS": f"Python {get_python_version()} and graphwright[sdk] {graphwright.__version__}",
+        "ES_PYTHON_LIBRARY": library.name,
         "ES_PYTHON_PATH": sys.executable,
         "ES_START_SCRIPT": _START_SCRIPT.format(
             path=_import_path(), version=graphwright.__version__
@@ -155,7 +160,7 @@ def _add_bridge(shop: Workshop, target: Path) -> None:
     )
     with contextlib.redirect_stdout(io.StringIO()):  # cffi announces the file
         ffi.emit_c_code(str(shop.folder / "bridge.c"))
-    compiled = shop.compile("bridge.c", "-I", headers)
+    compiled = shop.compile("bridge.c", "-I", headers, "-I", _HERE / "runtime")
     shop.link(_BRIDGE, compiled, library, "-Xlinker", "-rpath", "-Xlinker", library.parent)
 
 

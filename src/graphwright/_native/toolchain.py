@@ -50,7 +50,7 @@ def python_library() -> Path:
     folders = [Path(sysconfig.get_config_var("LIBDIR") or ""), Path(sys.base_prefix, "lib")]
     for folder in folders:
         if found := sorted(folder.glob(f"{name}*")):
-            return found[0]
+            return found[0].resolve()  # with its version: the plain name is only for development
     raise ToolchainError(f"The shared library {name} is not in {folders[0]}.", hint=_PYTHON_HINT)
 
 

@@ -2,14 +2,17 @@
  *
  * Only the bridge is linked to libpython. So the static library needs no Python flags, a lost
  * Python is an error like any other, and Python's extension modules find its symbols. */
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
 #include "channel.h"
 
 #include <dlfcn.h>
+#include <libgen.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "chosen_python.h"
 
 typedef struct {
     int status;
@@ -23,7 +26,7 @@ static __thread int null_holder_is_unread;
 static pthread_key_t cleanup_key;
 static pthread_once_t cleanup_once = PTHREAD_ONCE_INIT, start_once = PTHREAD_ONCE_INIT;
 static EsDispatch *dispatch;
-static char start_failure[2048];
+static char start_failure[3 * PATH_MAX];
 
 static void forget_failures(void *unused) {
     (void)unused;
@@ -66,18 +69,35 @@ int EsLastStatus(void) { return failures[ES_VALUE_NONE].status; }
 
 void EsClearError(void) { forget_failures(NULL); }
 
+/* An environment that brings its own libpython, as conda's do, must run on that one. */
+static void load_own_libpython(const char *python) {
+    char real[PATH_MAX], library[PATH_MAX + sizeof "/../lib/" ES_PYTHON_LIBRARY];
+    if (dlsym(RTLD_DEFAULT, "Py_IsInitialized") || !realpath(python, real)) return;
+    snprintf(library, sizeof library, "%s/../lib/" ES_PYTHON_LIBRARY, dirname(real));
+    dlopen(library, RTLD_NOW | RTLD_GLOBAL); /* without one, the bridge's own search serves */
+}
+
 static void start(void) {
-    void *bridge = dlopen(ES_BRIDGE_PATH, RTLD_NOW | RTLD_GLOBAL);
+    char python[PATH_MAX], unfound[PATH_MAX] = "";
+    if (chosen_python(python)) load_own_libpython(python);
+    /* By the loader's search, so that the SDK can be moved. A program that has the static library
+     * and no search path knows only where the SDK was built. */
+    void *bridge = dlopen(ES_BRIDGE_NAME, RTLD_NOW | RTLD_GLOBAL);
+    if (!bridge) {
+        snprintf(unfound, sizeof unfound, "%s", dlerror());
+        bridge = dlopen(ES_BUILT_LIBDIR "/" ES_BRIDGE_NAME, RTLD_NOW | RTLD_GLOBAL);
+    }
     EsStart *start_python = bridge ? (EsStart *)dlsym(bridge, "graphwright_start") : NULL;
-    const char *reason = start_python ? start_python() : dlerror();
+    const char *reason = start_python ? start_python() : bridge ? dlerror() : unfound;
     if (start_python && !reason) {
         dispatch = (EsDispatch *)dlsym(bridge, "graphwright_dispatch");
         return;
     }
     snprintf(start_failure, sizeof start_failure,
              "Graphwright could not start the Python environment of %s: %s\n"
-             "  hint: if that or the SDK has been moved or changed, run `graphwright sdk` again.",
-             ES_PYTHON_PATH, reason);
+             "  hint: LD_LIBRARY_PATH names a moved SDK's lib folder, and GRAPHWRIGHT_PYTHON an "
+             "environment with " ES_NEEDS ". For other versions, run `graphwright sdk` again.",
+             python, reason);
 }
 
 int es_request(const char *method, EsValueKind gives, const EsValue *arguments, int count,

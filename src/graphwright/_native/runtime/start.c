@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "chosen_python.h"
 #include "ge/esb_funcs.h"
-#include "settings.h"
 
 static char start_failure[1024];
 
@@ -15,7 +15,7 @@ static int is_mapped(const void *start, size_t size) {
 }
 
 /* Isolated: PYTHON* variables are ignored, and the program keeps its locale and signals. */
-static PyStatus initialize(void) {
+static PyStatus initialize(const char *python) {
     PyPreConfig early;
     PyPreConfig_InitIsolatedConfig(&early);
     early.utf8_mode = 1;
@@ -24,7 +24,7 @@ static PyStatus initialize(void) {
 
     PyConfig config;
     PyConfig_InitIsolatedConfig(&config);
-    status = PyConfig_SetBytesString(&config, &config.executable, ES_PYTHON_PATH);
+    status = PyConfig_SetBytesString(&config, &config.executable, python);
     if (!PyStatus_Exception(status)) status = Py_InitializeFromConfig(&config);
     PyConfig_Clear(&config);
     if (!PyStatus_Exception(status)) PyEval_SaveThread();
@@ -46,13 +46,16 @@ static const char *describe_exception(void) {
 }
 
 const char *graphwright_start(void) {
-    int is_ours = !Py_IsInitialized();
+    char python[PATH_MAX];
+    int is_named = chosen_python(python), is_ours = !Py_IsInitialized();
     if (is_ours) {
-        PyStatus status = initialize();
+        /* Python would go on with the packages of the system. */
+        if (is_named && access(python, X_OK) != 0) return strerror(errno);
+        PyStatus status = initialize(python);
         if (PyStatus_Exception(status)) return status.err_msg ? status.err_msg : "Python exited";
     }
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *names = Py_BuildValue("{s:i}", "is_ours", is_ours);
+    PyObject *names = Py_BuildValue("{s:i,s:i}", "is_ours", is_ours, "is_named", is_named);
     PyObject *done = names ? PyRun_String(ES_START_SCRIPT, Py_file_input, names, names) : NULL;
     const char *failure = done ? NULL : describe_exception();
     Py_XDECREF(done);
