@@ -35,7 +35,7 @@ def worst_error(found, expected):
 def measure(name, is_optimized, runtime, expected):
     builder = gw.load(trained.path(name))
     if is_optimized:
-        builder.optimize(opset=23, assume_nonempty=True)
+        builder.optimize(opset=23)
     start = time.process_time()
     report = builder.convert_opset(13)
     seconds = time.process_time() - start

@@ -83,9 +83,9 @@ def cached(q, k, v, past_k, past_v, order=1):
 
 
 ROW, CUBE = [["n", 6]], [["n", 3, "t"]]
-QKV = [["B", 2, "S", 4], ["B", 2, "T", 4], ["B", 2, "T", 4]]
-GROUPED = [["B", 4, "S", 4], *QKV[1:]]
-CACHE = [["B", 2, "S", 4]] * 3 + [["B", 2, "past", 4]] * 2
+QKV = [["b", 2, "s", 4], ["b", 2, "t", 4], ["b", 2, "t", 4]]
+GROUPED = [["b", 4, "s", 4], *QKV[1:]]
+CACHE = [["b", 2, "s", 4]] * 3 + [["b", 2, "past", 4]] * 2
 
 # rule, input shapes, the block, the operator that comes out, the near miss
 CASES = [
@@ -107,11 +107,11 @@ CASES = [
     ("fuse_swish", ROW, lambda x: x * op.Sigmoid(x), "Swish", lambda x: x * op.Sigmoid(2 * x)),
     ("fuse_mish", ROW, lambda x: x * op.Tanh(op.Softplus(x)), "Mish", lambda x: x * op.Tanh(op.Softplus(-x))),
     ("fuse_leaky_relu", ROW, lambda x: op.Where(x > 0, x, x * 0.1), "LeakyRelu", lambda x: op.Where(x > 1, x, x * 0.1)),
-    ("fuse_rotary_embedding", [["b", 2, "s", 4]], rotate, "RotaryEmbedding", lambda x: rotate(x, False)),
+    ("fuse_rotary_embedding", QKV[:1], rotate, "RotaryEmbedding", lambda x: rotate(x, False)),
     ("fuse_attention", QKV, attend, "Attention", lambda *qkv: attend(*qkv, axis=1)),
-    ("fuse_attention", [*QKV, ["B", 1, 1, "T"]], attend, "Attention", lambda q, k, v, m: attend(q, k[:, :1], v, m)),
-    ("fuse_capped_attention", [*QKV, ["B", 1, 1, "T"]], capped, "Attention", lambda *parts: capped(*parts, cap=-1.5)),
-    ("fuse_attention", [*QKV, ["B", 1, 1, "T"], [2, "S", "T"]], biased, "Attention", lambda q, k, v, m, bias: biased(q, k, v, m, bias[:, None, None])),
+    ("fuse_attention", [*QKV, ["b", 1, 1, "t"]], attend, "Attention", lambda q, k, v, m: attend(q, k[:, :1], v, m)),
+    ("fuse_capped_attention", [*QKV, ["b", 1, 1, "t"]], capped, "Attention", lambda *parts: capped(*parts, cap=-1.5)),
+    ("fuse_attention", [*QKV, ["b", 1, 1, "t"], [2, "s", "t"]], biased, "Attention", lambda q, k, v, m, bias: biased(q, k, v, m, bias[:, None, None])),
     ("fuse_grouped_heads", GROUPED, lambda q, k, v: attend(q, repeat(k), repeat(v)), "Attention", lambda q, k, v: attend(q, repeat(k, 1), repeat(v, 1))),
     ("fuse_attention_cache", CACHE, cached, "Attention", lambda *parts: cached(*parts, order=-1)),
 ]  # fmt: skip

@@ -19,7 +19,7 @@ from testkit.motifs import MOTIFS, TYPES, Unfit, call, need, unknown_operator
 from testkit.mutations import MUTATIONS, get_attribute, mutated
 from testkit.random_graphs import OPSETS, SIZES, Dice
 from testkit.rare_motifs import RARE
-from testkit.rewriting import NONEMPTY, UNRUNNABLE, build, joins_misfits
+from testkit.rewriting import UNRUNNABLE, build, is_empty_attention, joins_misfits
 from testkit.rounding import is_rounding, is_within
 from testkit.support import parse, session_of
 
@@ -137,7 +137,6 @@ def feeds_of(model):
     may_hang = any("Conv" in n.op_type and n.input[1] not in defaults for n in model.graph.node)
     edges = (1, 9) if may_hang else (0, 1, 9)
     choices += [(apart | {name: size}, "normal") for name in symbols for size in edges]
-    choices = [choice for choice in choices if 0 not in map(choice[0].get, NONEMPTY)]
     for turn, (sizes, style) in enumerate(choices if symbols else choices[:5]):
         feeds = {}
         for name, type_ in types.items():
@@ -209,7 +208,10 @@ def _difference(before, after, runs, fired):
         try:
             found = session.run(None, feeds)
         except UNRUNNABLE as error:
-            if is_unspecified(before, feeds):
+            is_known = bool(
+                {"fuse_attention", "fuse_capped_attention"} & {*fired}
+            ) and is_empty_attention(error)
+            if is_known or is_unspecified(before, feeds):
                 continue
             return f"it no longer runs at {shapes}: {error}"
         for slot, pair in enumerate(zip(found, expected, strict=True)):

@@ -1,6 +1,7 @@
 """Rewrite tests are text in, text out, in ONNX's own syntax, and onnxruntime has the last word."""
 
 import itertools
+import re
 
 import numpy as np
 import onnx
@@ -12,7 +13,6 @@ from testkit.support import parse, session_of
 
 RUNTIME_FAILURES = (ort_errors.Fail, ort_errors.InvalidArgument, ort_errors.RuntimeException)
 UNRUNNABLE = (*RUNTIME_FAILURES, ort_errors.NotImplemented, ort_errors.InvalidGraph)
-NONEMPTY = ("B", "S", "T")  # sizes that `build` declares to be 1 or more
 CLEAN_UP = ["remove_dead", "fold_constants", "fold_shapes", "merge_initializers"]
 
 
@@ -33,9 +33,7 @@ def size_choices(model):
         {s for d in itertools.chain(*shapes) if isinstance(d, gw.Dim) for s in d.symbols}
     )
     plain = {name: 2 + index for index, name in enumerate(symbols)}
-    edges = [
-        plain | {name: size} for name in symbols for size in (1, 0) if size or name not in NONEMPTY
-    ]
+    edges = [plain | {name: size} for name in symbols for size in (1, 0)]
     return [
         plain,
         *edges,
@@ -78,6 +76,11 @@ def joins_misfits(model, feeds):
             if len({tuple(np.delete(shape, node.attribute[0].i)) for shape in parts}) > 1:
                 return True
     return False
+
+
+def is_empty_attention(error):
+    """Whether it is onnxruntime's refusal of an Attention with an empty batch or sequence."""
+    return bool(re.search("running Attention node.*(must be|greater than) ", str(error)))
 
 
 def structure(model):
@@ -128,19 +131,17 @@ def weights(*shape):
 def build(shapes, block, opset=24, dtype=np.float32):
     """A builder whose outputs are what the block makes of inputs of these shapes."""
     builder = gw.GraphBuilder(opset=opset)
-    for name in (name for name in NONEMPTY if any(name in shape for shape in shapes)):
-        builder.declare_dim(name, min=1)
     results = block(*(builder.create_input(shape=shape, data_type=dtype) for shape in shapes))
     for result in results if isinstance(results, tuple) else [results]:
         builder.set_output(result)
     return builder
 
 
-def optimized(builder, **options):
+def optimized(builder, never_empty="", **options):
     """The report and the model, which has the same results and leaves nothing for a second pass."""
     before = builder.to_onnx(annotate=False)
     report = builder.optimize(**options)
     after = builder.to_onnx(annotate=False)
-    assert_same_results(before, after, 1e-5, 1e-5)
+    assert_same_results(before, after, 1e-5, 1e-5, never_empty)
     assert gw.GraphBuilder(after).optimize(**options).edits == 0
     return report, after

@@ -29,7 +29,6 @@ class Optimization(State):
         progress: Callable[[int, int], None] | None = None,
         opset: int | None = None,
         target: str | None = None,
-        assume_nonempty: bool = False,
     ) -> OptimizationReport:
         """Simplifies the model in place: constant folding, dead code removal and fusion.
 
@@ -53,8 +52,6 @@ class Optimization(State):
                 that opset can be used, and no others.
             target: "onnxruntime" adds the forms that are measured to be faster there. Unless
                 `opset` is given, an older model is first converted to opset 23.
-            assume_nonempty: Also makes the fusions that onnxruntime does not run on an empty batch
-                or sequence, such as Attention, where it is not proven that there is none.
         """
         from graphwright._passes.optimize import select_rules
         from graphwright._passes.optimize.catalogue import TARGET_OPSET, misspelt_operator
@@ -69,8 +66,7 @@ class Optimization(State):
             warn(f"no_fold: {mistake}")
         if target and opset is None and model.graph.opsets.get("", TARGET_OPSET) < TARGET_OPSET:
             opset = TARGET_OPSET
-        chosen = select_rules(rules, extra, exclude, target)
-        options = Options(chosen, max_growth, progress, assume_nonempty=assume_nonempty)
+        options = Options(select_rules(rules, extra, exclude, target), max_growth, progress)
         return optimize_model(model, options, kept, opset, check_of(self, verify, feeds, sizes))
 
     def why_not(self, rule: Rule | str, at: NodeLike) -> str:

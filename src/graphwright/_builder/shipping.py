@@ -25,7 +25,6 @@ from graphwright._passes.shipping.genai import Genai
 from graphwright._passes.shipping.report import ShipReport
 from graphwright._passes.shipping.transformers_js import TransformersJs
 from graphwright._passes.targets import read_target
-from graphwright._rewrite.driver import Progress
 from graphwright._runtime.input_roles import role_of
 from graphwright._runtime.runner import Feeds, Results
 from graphwright._runtime.trials import TrialRunner, latencies, trials
@@ -56,7 +55,6 @@ def ship(
     metric: Callable[[dict[str, Any], dict[str, Any], dict[str, Any]], float] | None = None,
     sizes: Mapping[str, int] | None = None,
     progress: Callable[[int, int], None] | None = None,
-    assume_nonempty: bool = False,
 ) -> ShipReport:
     """Writes the fastest checked model for a target, or raises and writes nothing.
 
@@ -74,7 +72,6 @@ def ship(
         metric: The same. It sees the source's inputs and outputs, whatever the target.
         sizes: The sizes of symbols in made-up feeds.
         progress: Called with the work done, out of 100.
-        assume_nonempty: As in `optimize`. It goes without saying for a folder.
     """
     start, out, name = perf_counter(), Path(out), str(target)
     folder = None if checkpoint is None else Path(checkpoint)
@@ -94,7 +91,7 @@ def ship(
 
     def speed_up() -> ShipReport:
         nonlocal front
-        _optimize(builder, report, stage(0), assume_nonempty or name in _FRONT_ENDS)
+        _optimize(builder, report, stage(0))
         if name in _FRONT_ENDS:
             front = _FRONT_ENDS[name](_fused(result) if name == _JS else result, folder, to)
         if name in ("onnxruntime", _JS):
@@ -168,10 +165,10 @@ def _check_request(
 
 
 def _optimize(
-    builder: GraphBuilder, report: ShipReport, progress: Progress | None, nonempty: bool
+    builder: GraphBuilder, report: ShipReport, progress: Callable[[int, int], None] | None
 ) -> None:
     extra = [_CAPPED] if report.target == _GENAI else []
-    optimize = partial(builder.optimize, extra=extra, progress=progress, assume_nonempty=nonempty)
+    optimize = partial(builder.optimize, extra=extra, progress=progress)
     if report.target not in _ON_ONNXRUNTIME:
         report.steps["optimize"] = optimize()
         return
@@ -187,7 +184,7 @@ def _optimize(
 def _fused(model: Model) -> Model:
     """A decoder is told by its Attention nodes, so those with a soft cap are fused in a copy."""
     if {"Tanh", "Softmax"} <= {node.op_type for node in model.graph.nodes}:
-        builder_of(model := copy_model(model)).optimize(extra=[_CAPPED], assume_nonempty=True)
+        builder_of(model := copy_model(model)).optimize(extra=[_CAPPED])
     return model
 
 

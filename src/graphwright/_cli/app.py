@@ -69,9 +69,6 @@ Verify = Annotated[
         help="Run the result beside the source; write nothing if they differ. --feed implies it."
     ),
 ]
-AssumeNonempty = Annotated[
-    bool, typer.Option("--assume-nonempty", help="No batch or sequence is ever empty.")
-]
 DimOptions = Annotated[
     list[str] | None, typer.Option("--dim", metavar="NAME=SIZE", help="A symbol's size.")
 ]

@@ -49,7 +49,6 @@ class Options:
     max_growth: int = 1024
     progress: Progress | None = None
     most_edits: int | None = None  # it stops after these, where the graph is valid
-    assume_nonempty: bool = False
 
 
 @dataclass
@@ -68,8 +67,7 @@ class Driver:
     keeps_loose_ends = False  # whether what nothing reads stays: a model may still be being built
 
     def __init__(self, model: Model, options: Options) -> None:
-        self.space = RuleSpace(model.graph, options.max_growth, options.assume_nonempty)
-        self.options = options
+        self.space, self.options = RuleSpace(model.graph, options.max_growth), options
         self.statistics = {rule.name: RuleStatistics() for rule in options.rules}
         self.fired: list[str] = []  # the rule behind each edit
         self._steps: list[Candidate] = [(s, ()) for s in self.steps if s in options.rules]
@@ -241,7 +239,6 @@ def _obstacle(rule: Rule, node: Node) -> str:
     if node.graph.opsets.get("", 0) < rule.since:
         return f"it needs opset {rule.since}"
     driver = Driver(node.graph.model, Options([]))
-    driver.space.begin_round()
     driver.space.graph = node.graph
     failures: list[tuple[int, str]] = []
     patterns = [pattern for pattern in rule._patterns if pattern._admits(node.op_type)]

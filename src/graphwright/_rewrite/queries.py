@@ -64,12 +64,6 @@ def same_size(x: TensorHolder, a: Size, b: Size) -> bool:
     return a == b or bool(equal(resolve(a), resolve(b)))
 
 
-def may_be_empty(x: TensorHolder, first_axis: int = 0) -> bool:
-    """Whether a size from that axis on may be 0, in a run that the source completes."""
-    assert isinstance(x._space, RuleSpace)
-    return any(map(x._space.may_be_zero, shape_of(x)[first_axis:]))
-
-
 def same_shape(a: TensorHolder, b: TensorHolder) -> bool:
     if a.shape is None or b.shape is None or len(a.shape) != len(b.shape):
         return False

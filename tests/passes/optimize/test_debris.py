@@ -15,7 +15,8 @@ from testkit.support import judge
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
 def test_fires(case):
     rule, shapes, block, left, _ = case
-    report, after = optimized(build(shapes, block), extra=[rule])
+    never_empty = "bs" if "Attention" in left else ""
+    report, after = optimized(build(shapes, block), never_empty, extra=[rule])
     assert report.rules[rule].count
     assert sorted(operators(after)) == sorted(left.split())
 

@@ -15,7 +15,7 @@ import graphwright as gw
 from graphwright._dims import symbols_of
 from testkit.random_edits import EDITS, REFUSALS
 from testkit.random_graphs import Dice, misdeclare, random_builder, random_model
-from testkit.rewriting import UNRUNNABLE, joins_misfits
+from testkit.rewriting import RUNTIME_FAILURES, UNRUNNABLE, is_empty_attention, joins_misfits
 from testkit.rounding import is_rounding, is_within
 from testkit.shape_truth import without_declared_shapes
 from testkit.support import session_of
@@ -65,12 +65,20 @@ def runs_of(model, builder):
 
 
 def compare(before, after, runs):
-    session = session_of(after)
+    """Asserts the same results. Gives back the runs on which Attention refuses empty operands."""
+    session, empty = session_of(after), []
     for feeds, expected in runs:
-        found = session.run(None, feeds)
+        try:
+            found = session.run(None, feeds)
+        except RUNTIME_FAILURES as error:
+            if not is_empty_attention(error):
+                raise
+            empty.append((feeds, expected))
+            continue
         for slot, pair in enumerate(zip(found, expected, strict=True)):
             if not is_within(*pair) and not joins_misfits(before, feeds):
                 assert is_rounding(before, feeds, slot, *pair), (slot, *pair)
+    return empty
 
 
 def check(model, is_honest):
@@ -173,7 +181,9 @@ def check_seed(seed):
     fired = rules_fired(builder)
     after, reopened = saved(builder, hidden), gw.GraphBuilder(saved(builder, []))
     assert_same_interface(saved(untouched, hidden), after, is_honest)
-    compare(before, after, runs)
+    if empty := compare(before, after, runs):  # the one exception, and then for that rule alone
+        untouched.optimize(EVERY_RULE, exclude=["fuse_attention", "fuse_capped_attention"])
+        assert not compare(before, saved(untouched, hidden), empty)
     if passes_checker(before, is_honest):
         check(after, is_honest)
     assert not (again := rules_fired(builder)), f"a second pass: {again}"

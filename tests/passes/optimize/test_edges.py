@@ -191,7 +191,7 @@ def test_non_zero_of_a_scalar_is_left_to_the_runtime():
     ],
 )
 def test_attention_over_a_row_that_is_masked_whole_is_still_nan(mask):
-    source = parse(f"""g (float[1,1,3,2] q, bool[n,n] seen, float[n,n] fed) => (y) <float zero = {{0}}, float low = {{-inf}}, float far = {{-1e9}}> {{
+    source = parse(f"""g (float[1,1,n,2] q, bool[n,n] seen, float[n,n] fed) => (y) <float zero = {{0}}, float low = {{-inf}}, float far = {{-1e9}}> {{
         {mask}  k = Transpose<perm=[0,1,3,2]>(q)  p = MatMul(q, k)  s = Add(p, m)  w = Softmax(s)  y = MatMul(w, q) }}""", 23)  # fmt: skip
     seen = np.tri(3, k=-1, dtype=bool)
     feeds = {"q": wave(1, 1, 3, 2), "seen": seen, "fed": np.where(seen, 0, -np.inf).astype("f")}

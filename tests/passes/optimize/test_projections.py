@@ -18,7 +18,7 @@ def test_a_batch_that_is_padded_on_the_left_keeps_every_result_after_a_past():
     feeds |= {"attention_mask": mask, "position_ids": mask.cumsum(1)[:, 2:]}
     feeds["input_ids"] = rng.integers(0, 50, (2, 3))
     expected = judge(builder.to_onnx(), feeds)
-    report = builder.optimize(target="onnxruntime", assume_nonempty=True)
+    report = builder.optimize(target="onnxruntime")
     assert report.rules["join_projections"].count == report.after["Attention"] == 2
     for name, found in judge(builder.to_onnx(), feeds).items():
         np.testing.assert_allclose(found, expected[name], atol=1e-4)
@@ -41,7 +41,7 @@ def test_a_product_that_is_read_beside_its_bias_keeps_its_own_value():
         y, *presents = projected(x, past)
         return y, *presents, y.producer.inputs[0].producer.inputs[0]
 
-    report, _ = optimized(build(STEP, block), target="onnxruntime")
+    report, _ = optimized(build(STEP, block), "bs", target="onnxruntime")
     assert (report.after["MatMul"], report.after["Add"]) == (1, 2)
 
 
@@ -55,6 +55,5 @@ def test_only_a_target_joins_products_and_an_unknown_one_is_refused():
 
 def test_the_command_takes_a_target(tmp_path, command):
     tiny_decoder().save(source := tmp_path / "source.onnx")
-    options = "--target", "onnxruntime", "--assume-nonempty"
-    command("optimize", source, "-o", out := tmp_path / "out.onnx", *options)
+    command("optimize", source, "-o", out := tmp_path / "out.onnx", "--target", "onnxruntime")
     assert [node.op_type for node in gw.load(out).nodes].count("MatMul") == 11

@@ -115,7 +115,7 @@ def test_stays(name):
 def test_a_first_token_needs_only_the_keys_and_values_of_the_last_layer(opset):
     builder = build(TOKENS, lambda x: layer(x)[:, 0], opset)
     whole = flops(builder)
-    optimized(builder)
+    optimized(builder, never_empty="bs" if opset == 23 else "")
     assert flops(builder) < 0.3 * whole
 
 

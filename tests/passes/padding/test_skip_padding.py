@@ -285,7 +285,7 @@ def test_bad_masks():
 def test_minilm(opset):
     b = gw.load(models.path("minilm"))
     if opset:
-        b.optimize(opset=opset, assume_nonempty=True)
+        b.optimize(opset=opset)
     report = b.skip_padding(verify=True)
     assert report.comparison and not report.remarks and report.zeroed == ["last_hidden_state"]
 

@@ -20,7 +20,7 @@ PROMPTS = [[7, 3, 9], list(range(5, 25)), [11]]
 def shipped(builder, tmp_path, **settings):
     """The source, the target, and its folder."""
     source = builder.to_onnx()
-    builder.optimize(target="onnxruntime", assume_nonempty=True)
+    builder.optimize(target="onnxruntime")
     target = Genai(builder._model, write_checkpoint(tmp_path / "checkpoint", **settings))
     target.adapt(builder._model)
     (folder := tmp_path / "out").mkdir()
@@ -38,7 +38,7 @@ def test_roles_come_from_the_graph_and_not_from_names():
     builder.rename({"input_ids": "position_ids", "position_ids": "attention_mask"} | {
         "attention_mask": "input_ids"
     })  # fmt: skip
-    builder.optimize(opset=23, assume_nonempty=True)
+    builder.optimize(opset=23)
     found = find_decoder(builder._model)
     roles = found.tokens, found.mask, found.positions, found.logits, found.vocabulary
     assert roles == ("position_ids", "input_ids", "attention_mask", "scores", 50)
@@ -52,7 +52,7 @@ def test_roles_come_from_the_graph_and_not_from_names():
 def test_samples_are_texts_that_the_model_finds_likely():
     builder = build(head=lambda logits: logits * 1000)  # so sure that it samples greedily
     session = session_of(builder.to_onnx())
-    builder.optimize(opset=23, assume_nonempty=True)
+    builder.optimize(opset=23)
     sets = sampled_feeds(builder._model, find_decoder(builder._model))
     texts = np.concatenate([feeds["input_ids"] for feeds in sets])
     best = np.concatenate([session.run(None, feeds)[0].argmax(-1) for feeds in sets])
@@ -147,7 +147,7 @@ def test_a_mask_that_reads_the_tokens_is_refused(tmp_path):
 def test_a_model_without_a_cache_is_no_decoder():
     builder = build()
     builder.cut(outputs="scores")
-    builder.optimize(opset=23, assume_nonempty=True)
+    builder.optimize(opset=23)
     with pytest.raises(gw.GraphError, match="not a decoder with a cache: no Attention takes"):
         find_decoder(builder._model)
 

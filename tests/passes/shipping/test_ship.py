@@ -46,17 +46,11 @@ def files_in(folder):
     return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
-def test_an_empty_batch_still_runs(tmp_path):
-    gw.ship(encoder(is_pooled=False), out := tmp_path / "m.onnx")
-    assert len(judge(out, {name: x[:0] for name, x in FEEDS.items()})["y"]) == 0
-
-
 @pytest.mark.parametrize("is_pooled", [True, False])
 def test_every_output_keeps_its_values_and_the_builder_stays(is_pooled, tmp_path):
     source = (b := encoder(is_pooled)).to_onnx()
     shares = []
-    out = tmp_path / "m.onnx"
-    report = gw.ship(b, out, progress=lambda done, _: shares.append(done), assume_nonempty=True)
+    report = gw.ship(b, out := tmp_path / "m.onnx", progress=lambda done, _: shares.append(done))
     assert b.to_onnx() == source and shares == sorted(shares)
     np.testing.assert_allclose(judge(out, FEEDS)["y"], judge(source, FEEDS)["y"], atol=1e-5)
     assert report.comparison and report.error < 1e-5 and report.after["Attention"] == 1

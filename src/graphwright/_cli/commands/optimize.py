@@ -5,7 +5,6 @@ import typer
 
 import graphwright as gw
 from graphwright._cli.app import (
-    AssumeNonempty,
     DimOptions,
     FeedOptions,
     ModelPath,
@@ -73,7 +72,6 @@ def optimize(
     target: Annotated[
         str | None, typer.Option(help="onnxruntime: use opset 23 and the forms that suit it.")
     ] = None,
-    assume_nonempty: AssumeNonempty = False,
     verify: Verify = None,
     feed: FeedOptions = None,
     dim: DimOptions = None,
@@ -101,7 +99,6 @@ def optimize(
             progress=progress,
             opset=opset,
             target=target,
-            assume_nonempty=assume_nonempty,
             **options,
         )
     builder.save(output, annotate=False, all_types=all_types)

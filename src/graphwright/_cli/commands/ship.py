@@ -5,7 +5,6 @@ import typer
 
 import graphwright as gw
 from graphwright._cli.app import (
-    AssumeNonempty,
     DimOptions,
     FeedOptions,
     MetricFile,
@@ -39,7 +38,6 @@ def ship(
     ] = None,
     metric: MetricFile = None,
     dim: DimOptions = None,
-    assume_nonempty: AssumeNonempty = False,
 ) -> None:
     """Write the fastest checked model for a runtime, or the folder that a front end loads."""
     with progress_bar("Shipping") as progress:
@@ -54,6 +52,5 @@ def ship(
             metric=read_metric(metric),
             sizes=read_sizes(dim),
             progress=progress,
-            assume_nonempty=assume_nonempty,
         )
     typer.echo(report)

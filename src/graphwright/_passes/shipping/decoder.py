@@ -87,7 +87,7 @@ def find_decoder(model: Model) -> Decoder:
     if not layers:
         raise _no_decoder(
             "no Attention takes its past keys and values from inputs and gives them as outputs",
-            hint="export it with its cache. `optimize --opset 23 --assume-nonempty` says why an "
+            hint="export it with its cache. The report of `optimize --opset 23` says why an "
             "attention was not fused.",
         )
     cache = {name for layer in layers for name in (*layer.pasts, *layer.presents)}

@@ -23,7 +23,6 @@ from graphwright._rewrite.patterns import roots_of
 from graphwright._rewrite.queries import (
     array_of,
     is_constant,
-    may_be_empty,
     operand,
     producer,
     rebuilt,
@@ -84,6 +83,8 @@ def fuse_capped_attention(
         return Declined("the Softmax is not over the keys")
     if not same_shape(scores, softmax.output):
         return Declined("the mask may widen the scores")
+    if 0 in (*(q.shape or ()), *(v.shape or ())):
+        return Declined("onnxruntime's kernel refuses empty operands")
     factor, divisor = (1 if x is None else scalar(x, q) for x in (score_factor, score_divisor))
     if not factor or not divisor:
         return Declined("the scale is not one constant number")
@@ -94,8 +95,6 @@ def fuse_capped_attention(
     scale = q_scale * k_scale * factor / divisor * (softcap or 1)  # the operator divides by its cap
     if not 1e-30 < scale < 1e30:  # the operator takes its root
         return Declined("the scale is not a positive number of moderate size")
-    if may_be_empty(q) or may_be_empty(v):
-        return Declined("onnxruntime's kernel refuses an empty operand: see assume_nonempty")
     k = op.Transpose(turned_k, perm=[0, 1, 3, 2])
     mask = mask if bias is None or mask is None else op.Add(bias, mask)
     fitted = None if mask is None else _fitted_mask(mask, scores, is_guarded=guard is not None)

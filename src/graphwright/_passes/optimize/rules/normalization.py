@@ -9,6 +9,7 @@ import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
+from graphwright._dims import lower
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait
@@ -16,7 +17,6 @@ from graphwright._ir import Array, DataType
 from graphwright._passes.optimize.floats import HALVES, unfit_for_fusion
 from graphwright._rewrite.queries import (
     array_of,
-    may_be_empty,
     operand,
     readers_beyond,
     rebuilt,
@@ -121,7 +121,7 @@ def fuse_instance_normalization(
         return None
     if not isinstance(channels := x.shape[1], int) or 0 in x.shape[2:]:
         return None
-    if may_be_empty(x, 2) and not _feeds_convolution(root.output):
+    if not all(lower(size) > 0 for size in x.shape[2:]) and not _feeds_convolution(root.output):
         return Declined("a spatial size may be 0, on which onnxruntime's kernel crashes")
     ones, zeros = np.ones(channels, x.dtype), np.zeros(channels, x.dtype)
     return unfit_for_fusion(x) or op.InstanceNormalization(x, ones, zeros, epsilon=number)
