@@ -190,11 +190,11 @@ class Edits(State):
         if not isinstance(name, str) or not name:
             raise GraphError(f"A name must be a string that is not empty, not {name!r}.")
         space = self._space
+        hint = "call it, and use inline_functions() afterwards."
+        if guest.graph.quantization:
+            inline, hint = True, "this one must be, or its quantisation annotations would be lost."
         if inline and space.graph.parent is not None and space.graph.owner is None:
-            raise GraphError(
-                "A model cannot be inlined while a body is being built.",
-                hint="call it, and use inline_functions() afterwards.",
-            )
+            raise GraphError("A model cannot be inlined while a body is being built.", hint=hint)
         with space.transaction():
             had_domain = "local" in self._graph.opsets
             call = composition.add_model(space, guest, given, name)

@@ -117,3 +117,17 @@ def test_an_input_or_output_takes_a_name_that_was_given_up():
         b.set_output(b.value("x"), name="old_y")
     feeds = {"old_x": np.float32([1, 2]), "x": np.float32([10, 10])}
     assert judge(b.to_onnx(), feeds)["y"].tolist() == [9, 8]
+
+
+def test_a_called_model_keeps_its_quantisation_annotations():
+    guest = parse("g (float[2] x) => (float[2] y) <float s = {0.5}> { h = Relu(x) y = Neg(h) }")
+    note = guest.graph.quantization_annotation.add(tensor_name="h")
+    note.quant_parameter_tensor_names.add(key="SCALE_TENSOR", value="s")
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[2])
+    b.set_output(b.call_model(guest, [x])[0], name="y")
+    (kept,) = b.to_onnx().graph.quantization_annotation
+    assert b.value(kept.tensor_name).producer.op_type == "Relu"
+    assert b.value(kept.quant_parameter_tensor_names[0].value).constant == 0.5
+    with pytest.raises(gw.GraphError, match="annotations would be lost"):
+        gw.cond(x.sum() > 0, lambda: b.call_model(guest, [x])[0], lambda: x)
