@@ -131,7 +131,7 @@ class Term:
         return self.astype(np.float32) if self.is_float and self.dtype.itemsize < 4 else self
 
     def op(self, op_type: str, *others: Any, **attributes: Any) -> Term:
-        if op_type == "MatMul" and _is_misread(self.source, others[0].source):
+        if op_type == "MatMul" and is_misread(self.source, others[0].source):
             return self.op("MatMul", others[0][:, None])[..., 0]
         return self.ops(op_type, [0], *others, **attributes)[0]
 
@@ -228,7 +228,7 @@ def is_computable(dtype: DataType) -> bool:
     return not dtype or dtype.numpy.char in "?bBhHiIlLqQefdO" or dtype is DataType.DT_BFLOAT16
 
 
-def _is_misread(matrix: Any, vector: Any) -> bool:
+def is_misread(matrix: Any, vector: Any) -> bool:
     """onnxruntime fuses a Transpose into a MatMul, and beside a vector then leaves it out."""
 
     def sources(value: Value) -> list[Value]:

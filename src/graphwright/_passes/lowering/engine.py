@@ -8,10 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import product, zip_longest
+from operator import matmul
 from typing import Any
 
 import graphwright.op as op
 from graphwright._eager.node import view
+from graphwright._eager.numpy.terms import is_misread
 from graphwright._eager.subgraphs.loop_types import without_symbols
 from graphwright._eager.subgraphs.traces import as_value
 from graphwright._errors import GraphError, Refusal
@@ -70,6 +72,7 @@ class Legalizer(Driver):
         self.expanded: Counter[str] = Counter()
         self.waiting = {node: g.opsets[""] for g in model.graphs() for node in g.nodes}
         self.space.opsets.update(self.waiting)
+        self._has_transposed = False
         self._clean_up = [find_rule(name) for name in _CLEAN_UP]
 
     def may_visit(self, node: Node) -> bool:
@@ -111,7 +114,14 @@ class Legalizer(Driver):
         """Whether the standard opset has no bearing on it."""
         return bool(node.domain) or self.space.model.function_of(node) is not None
 
+    def _is_misread(self, node: Node) -> bool:
+        """A product with a vector may have been given a Transpose, which a holder's `@` guards."""
+        is_product = (node.domain, node.op_type) == ("", "MatMul")
+        return self._has_transposed and is_product and is_misread(*node.inputs)
+
     def _objection(self, node: Node) -> str:
+        if self._is_misread(node):
+            return "onnxruntime would leave out the Transpose in front of it"
         if self.goal.lacks is None or self.space.model.function_of(node) is not None:
             return ""
         with self.space.reading(self.space.target):
@@ -138,24 +148,27 @@ class Legalizer(Driver):
         raise Refusal(", and ".join([first, *(each for each in others if each not in first)]))
 
     def _ways(self, node: Node, within: tuple[str, ...]) -> Iterator[Callable[[], bool]]:
-        signature = None if node.domain else version_at(node.op_type, self.space.opsets[node])
+        space = self.space
+        signature = None if node.domain else version_at(node.op_type, space.opsets[node])
         early: list[Callable[[], bool]] = []  # float32 for a half is better than other operators
         late: list[Callable[[], bool]] = []
-        if signature is not None and version_at(node.op_type, self.space.target) is not None:
+        if signature is not None and version_at(node.op_type, space.target) is not None:
             is_float = any(v and v.dtype in FLOATS for v in node.inputs)
             for variable, wide in widenings(node, signature):
                 way = partial(self._widen, node, within, variable, wide)
                 (early if is_float and wide is FLOAT else late).append(way)
+        if self._is_misread(node):
+            yield partial(self._expand, node, within, partial(matmul, *view(space, node).inputs))
         yield from early
         for lowering in self.goal.ways:
-            yield partial(self._expand, node, within, partial(lowering, view(self.space, node)))
+            yield partial(self._expand, node, within, partial(lowering, view(space, node)))
         for lowering in lowerings_of(node.domain, node.op_type):
-            yield partial(self._expand, node, within, partial(expanded, lowering, self.space, node))
+            yield partial(self._expand, node, within, partial(expanded, lowering, space, node))
         yield from late
         if signature is None:
             return
         if has_definition(version_at(node.op_type, NEWEST)):
-            define = partial(expanded, expand_definition, self.space, node)
+            define = partial(expanded, expand_definition, space, node)
             yield partial(self._expand, node, within, define)
         yield partial(self._fold, node, within)
 
@@ -244,6 +257,7 @@ class Legalizer(Driver):
         added = list(nested_nodes(made))
         inherit(node, added, private_attributes(node))
         for each in added:
+            self._has_transposed |= each.op_type == "Transpose"
             if each not in self.space.opsets:
                 self.space.set_opset(each, opset)
             for value in each.inputs:

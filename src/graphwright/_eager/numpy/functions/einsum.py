@@ -5,14 +5,17 @@ It is made of MatMuls: onnxruntime's Einsum crashes on some empty tensors, and r
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import reduce
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphwright._dims import Size, product
-from graphwright._eager.numpy.basics import permuted, require_equal, reshape, with_axes
+from graphwright._dims import Size, equal
+from graphwright._eager.numpy import basics
+from graphwright._eager.numpy.basics import permuted, require_equal, reshape
 from graphwright._eager.numpy.functions.reductions import total
-from graphwright._eager.numpy.functions.selection import diagonal
 from graphwright._eager.numpy.kernels import NotCovered
 from graphwright._eager.numpy.registry import covers
 from graphwright._eager.numpy.terms import Term, common
@@ -23,13 +26,25 @@ class _Labelled(NamedTuple):
     term: Term
     labels: str  # a letter for each axis
 
-    def sizes(self, labels: str) -> list[Size]:
-        return [self.term.shape[self.labels.index(label)] for label in labels]
+    def dim(self, label: str) -> Size:
+        return self.term.shape[self.labels.index(label)]
+
+    def size(self, label: str) -> Any:
+        """Read off the term itself: in a lowering, a dim might be read off a later value."""
+        is_fixed = isinstance(size := self.dim(label), int)
+        return size if is_fixed else self.term.op("Shape")[self.labels.index(label)]
 
     def arranged(self, labels: str) -> Term:
         """With its axes in this order, and one of size 1 for each label that it lacks."""
         x = permuted(self.term, [self.labels.index(c) for c in labels if c in self.labels])
-        return with_axes(x, [axis for axis, c in enumerate(labels) if c not in self.labels])
+        return basics.with_axes(x, [axis for axis, c in enumerate(labels) if c not in self.labels])
+
+    def grouped(self, *groups: str) -> Term:
+        """With one axis for each group of labels."""
+        x = self.arranged("".join(groups))
+        if all(len(group) == 1 for group in groups):
+            return x
+        return reshape(x, [reduce(mul, map(self.size, group)) if group else 1 for group in groups])
 
 
 @covers()
@@ -38,10 +53,13 @@ def einsum(subscripts: str, /, *operands: Term, dtype: Any = None, optimize: Any
         raise NotCovered(" with lists of subscripts: write them as a string")
     np.einsum(subscripts, *(np.zeros((1,) * x.ndim) for x in operands))  # which checks them
     terms = common(*operands) if dtype is None else [x.astype(dtype) for x in operands]
-    labels, wanted = labels_of(subscripts, [x.ndim for x in terms])
-    parts = list(map(_without_repeats, map(_Labelled, terms, labels)))
-    long = {c for x in parts for c, size in zip(x.labels, x.term.shape, strict=True) if size != 1}
-    result, *rest = (_without_broadcasts(x, long) for x in parts)
+    return contracted(subscripts, terms)
+
+
+def contracted(equation: str, terms: Sequence[Term]) -> Term:
+    """Takes the operands from left to right. Einsum is lowered by this too."""
+    labels, wanted = labels_of(equation, [x.ndim for x in terms])
+    result, *rest = map(_without_repeats, map(_Labelled, terms, labels))
     while rest:
         other = rest.pop(0)
         later = wanted + "".join(x.labels for x in rest)
@@ -51,18 +69,17 @@ def einsum(subscripts: str, /, *operands: Term, dtype: Any = None, optimize: Any
 
 
 def _without_repeats(x: _Labelled) -> _Labelled:
+    """Takes the diagonal of axes with one label. A dot marks the first of each two."""
     while label := next((c for c in x.labels if x.labels.count(c) > 1), ""):
-        second = x.labels.index(label, (first := x.labels.index(label)) + 1)
-        require_equal(x.term.shape[first], x.term.shape[second], f"The sizes labelled {label}")
-        x = _Labelled(diagonal(x.term, 0, first, second), x.labels.replace(label, "", 2) + label)
+        x = _Labelled(x.term, x.labels.replace(label, ".", 1))
+        require_equal(x.dim("."), x.dim(label), f"The sizes labelled {label}")
+        pair = [x.labels.index("."), x.labels.index(label)]
+        others = [axis for axis in range(x.term.ndim) if axis not in pair]
+        size, labels = x.size(label), x.labels.replace(".", "").replace(label, "", 1)
+        rows = reshape(permuted(x.term, others + pair), [*map(x.size, labels), size * size])
+        diagonal = rows.op("Gather", basics.count_up(rows, size) * (size + 1), axis=len(others))
+        x = _Labelled(diagonal, labels + label)
     return x
-
-
-def _without_broadcasts(x: _Labelled, long: set[str]) -> _Labelled:
-    """Drops the axes of size 1 that are longer in another operand."""
-    axes = [axis for axis, c in enumerate(x.labels) if c in long and x.term.shape[axis] == 1]
-    kept = "".join(c for axis, c in enumerate(x.labels) if axis not in axes)
-    return _Labelled(x.term.op("Squeeze", axes), kept) if axes else x
 
 
 def _only(labels: str, among: str, is_kept: bool = True) -> str:
@@ -78,16 +95,25 @@ def _product(a: _Labelled, b: _Labelled, needed: str) -> _Labelled:
     shared = _only(a.labels, b.labels)
     batch, inner = _only(shared, needed), _only(shared, needed, False)
     rows, columns = _only(a.labels, shared, False), _only(b.labels, shared, False)
-    for label, m, n in zip(shared, a.sizes(shared), b.sizes(shared), strict=True):
-        require_equal(m, n, f"The sizes labelled {label}")
+    for label in shared:
+        if equal(a.dim(label), 1) is False and equal(b.dim(label), 1) is False:
+            require_equal(a.dim(label), b.dim(label), f"The sizes labelled {label}")
     if not inner:
         labels = a.labels + columns
         return _Labelled(a.arranged(labels) * b.arranged(labels), labels)
+    a, b = _stretched(a, b, inner), _stretched(b, a, inner)
+    groups = [rows] if batch or not rows else [*rows]  # a matrix multiplies a stack of any rank
+    x = a.grouped(*batch, *groups, inner).op("MatMul", b.grouped(*batch, inner, columns))
+    if any(len(group) != 1 for group in (*groups, columns)):
+        sizes = map(_Labelled(x, batch).size, batch)
+        x = reshape(x, [*sizes, *map(a.size, rows), *map(b.size, columns)])
+    return _Labelled(x, batch + rows + columns)
 
-    def matrices(x: _Labelled, down: str, across: str) -> Term:
-        shape = [*x.sizes(batch), product(x.sizes(down)), product(x.sizes(across))]
-        return reshape(x.arranged(batch + down + across), shape)
 
-    result = matrices(a, rows, inner).op("MatMul", matrices(b, inner, columns))
-    shape = [*result.shape[:-2], *a.sizes(rows), *b.sizes(columns)]
-    return _Labelled(reshape(result, shape), batch + rows + columns)
+def _stretched(x: _Labelled, other: _Labelled, inner: str) -> _Labelled:
+    """A size of 1 is stretched under any label, and MatMul does so only in the batch."""
+    short = [c for c in inner if equal(x.dim(c), 1) is not False]
+    if not (short := [c for c in short if other.dim(c) not in (1, x.dim(c))]):
+        return x
+    sizes = [other.size(c) if c in short else 1 for c in x.labels]
+    return _Labelled(basics.expand(x.term, sizes), x.labels)
