@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from graphwright._passes.targets.forms import Form
-from graphwright._passes.targets.target import Condition
+from graphwright._targets import Condition
 
 Rule = tuple[Condition, ...]
 _BEAM, _LONGEST = 16, 5

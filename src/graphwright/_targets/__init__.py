@@ -6,12 +6,23 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphwright._ir import DataType
 from graphwright._schemas import Signature
 
 SHIPPED = Path(__file__).with_name("shipped")
+
+
+class Condition(NamedTuple):
+    """On one feature of a node's form. It does not hold where that is not known."""
+
+    feature: str
+    values: frozenset[str]
+    is_negated: bool = False
+
+    def holds(self, form: Mapping[str, str]) -> bool:
+        return self.feature in form and (form[self.feature] in self.values) != self.is_negated
 
 
 @cache
@@ -47,9 +58,11 @@ def missing_kernel(signature: Signature, opset: int, types: Mapping[str, str]) -
     form = {f"{operand}.type": label for operand, label in types.items()}
     form["version"] = str(signature.since)
     for rule in limits.get("never", ()):
-        if form.keys() >= rule.keys() and all(
-            form[key] not in given["not"] if isinstance(given, dict) else form[key] in given
-            for key, given in rule.items()
-        ):
+        if all(_condition(*entry).holds(form) for entry in rule.items()):
             return f"{name} for {', '.join(dict.fromkeys(types.values()))} at opset {opset}"
     return ""
+
+
+def _condition(feature: str, given: Any) -> Condition:
+    is_negated = isinstance(given, dict)
+    return Condition(feature, frozenset(given["not"] if is_negated else given), is_negated)

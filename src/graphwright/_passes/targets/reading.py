@@ -17,13 +17,13 @@ from graphwright._errors import GraphError, did_you_mean
 from graphwright._ir import DataType, canonical_domain
 from graphwright._passes.optimize import find_rule
 from graphwright._passes.targets.forms import ASPECTS
-from graphwright._passes.targets.target import Condition, Exclusions, Support, Target, Types
+from graphwright._passes.targets.target import Exclusions, Support, Target, Types
 from graphwright._rewrite import Rule
 from graphwright._schemas import Signature, has_domain, history, runtime_signature
 from graphwright._schemas.onnxruntime import MICROSOFT, runtime_operators
 from graphwright._serde.ir_versions import newest_opset, require_ir_version
 from graphwright._serde.loading import about
-from graphwright._targets import SHIPPED
+from graphwright._targets import SHIPPED, Condition
 
 TargetLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 

@@ -4,31 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from graphwright._errors import Refusal
 from graphwright._inference.call import call_of
 from graphwright._inference.operators import operator_of
 from graphwright._ir import AttributeRef, DataType, Node, Value
-from graphwright._passes.targets.forms import Form, form_of
+from graphwright._passes.targets.forms import form_of
 from graphwright._rewrite import Rule
 from graphwright._schemas import MICROSOFT, Formal, Signature, signature_at
+from graphwright._targets import Condition
 
 Types: TypeAlias = frozenset[DataType]
 
 # Without these no value could leave a type that the target lacks, or tell its sizes.
 _ANY_TYPE = frozenset(["Cast", "Shape"])
-
-
-class Condition(NamedTuple):
-    """On one feature of a node's form. It does not hold where that is not known."""
-
-    feature: str
-    values: frozenset[str]
-    is_negated: bool = False
-
-    def holds(self, form: Form) -> bool:
-        return self.feature in form and (form[self.feature] in self.values) != self.is_negated
 
 
 @dataclass(frozen=True)
