@@ -88,7 +88,7 @@ def test_what_stays_a_size(b):
     x = b.create_input(shape=["n"])
     (n,) = x.shape
     assert math.ceil(n / 4) is (n + 3) // 4 and math.floor(n / 4) is n // 4
-    assert np.int64(2) * n is n + n and n**2 is n * n and abs(-n) is round(n) is n
+    assert gw.same(np.int64(2) * n, n + n) and n**2 is n * n and abs(-n) is round(n) is n
 
 
 def test_a_formula_is_computed_once_and_in_float32(b):
@@ -134,3 +134,40 @@ def test_the_length_of_a_formula_is_limited(b):
             scale += 1
     b.set_output(x * scale, name="y")
     assert b.run({"x": [1]})["y"] == 200
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.float16, np.float32])
+@pytest.mark.parametrize(
+    "program",
+    [
+        lambda x, h, w: x * np.minimum(h, w),
+        lambda x, h, w: np.prod(x.shape) * x,
+        lambda x, h, w: x + (np.maximum(h, 2) * 100 // 2 - w),
+        lambda x, h, w: x + np.int32(100) * h,
+        lambda x, h, w: x + h * np.int64(100),
+        lambda x, h, w: np.multiply(x, np.sqrt(h * h)),
+        lambda x, h, w: np.multiply(x, np.ceil(h / 2)),
+        lambda x, h, w: np.add(x, np.float32(0.5) * h + 1),
+        lambda x, h, w: np.where(x > 99, x, np.minimum(h, 0)),
+        lambda x, h, w: np.maximum(x, np.sum(x.shape) * 100),
+        lambda x, h, w: x + math.ceil(np.minimum(h, w) / 2) + h,
+        lambda x, h, w: x.reshape(np.prod(x.shape))[: np.minimum(h, w)],
+    ],
+)
+def test_what_numpy_computes_of_sizes_has_numpy_s_type(dtype, program):
+    def traced(shape):
+        b = gw.GraphBuilder()
+        x = b.create_input(name="x", data_type=dtype, shape=shape)
+        b.set_output(program(x, *x.shape), name="y")
+        return judge(b.to_onnx(), {"x": data})["y"]
+
+    data = np.arange(12, dtype=dtype).reshape(3, 4) * 20
+    np.testing.assert_array_equal(traced(["h", "w"]), traced([3, 4]), strict=True)
+    np.testing.assert_allclose(traced(["h", "w"]), program(data, 3, 4), rtol=1e-6)
+
+
+def test_a_set_of_numbers_is_searched_as_a_tuple_is(b):
+    n, m = b.create_input(shape=["n", gw.dim("m", min=4)]).shape
+    with pytest.raises(gw.UndecidedError, match="n == "):
+        _ = n in {1, 3}
+    assert m not in {1, 3} and n in {n, m} and {n: 1}[n] == 1

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from copy import copy
 from numbers import Integral, Number, Real
 from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
 
 from graphwright._errors import GraphError
 
@@ -58,14 +61,19 @@ class Symbolic:
 
     __slots__ = ()
     _kind: type = int  # or bool, or float
+    _dtype: np.dtype[Any] | None = None  # where it stands for a NumPy scalar, which does not adapt
     _operations = 0
+
+    def _as(self, dtype: np.dtype[Any] | None) -> Any:
+        """With that type. Only what a user holds has one."""
+        return self
 
     def __array_ufunc__(self, ufunc: Any, method: str, *given: Any, **keywords: Any) -> Any:
         """Serves `np.sqrt(n)`, and a NumPy scalar on the left of an operator."""
         function, operands = _UFUNCS.get(ufunc.__name__), list(map(as_operand, given))
         is_plain = method == "__call__" and not keywords and all(x is not None for x in operands)
         if function is not None and is_plain:
-            return function(*operands)
+            return typed(function(*operands), ufunc(*map(sample_of, given)).dtype)
         if any(map(_is_tensor, given)):
             return NotImplemented
         raise TypeError(
@@ -106,7 +114,7 @@ def _reflected(operation: str) -> Callable[[Formula, float | Symbolic], Formula]
 class Formula(Symbolic):
     """An operation on dims, numbers and other formulas, with the meaning that Python gives it."""
 
-    __slots__ = ("_kind", "_operations", "operands", "operation")
+    __slots__ = ("_dtype", "_kind", "_operations", "operands", "operation")
     operation: str
     operands: tuple[Any, ...]
 
@@ -128,6 +136,10 @@ class Formula(Symbolic):
         return formula("!=", self, other)
 
     __hash__ = object.__hash__
+
+    def _as(self, dtype: np.dtype[Any] | None) -> Any:
+        (made := copy(self))._dtype = dtype
+        return made
 
     def __bool__(self) -> bool:
         raise undecided(repr(self) if self._kind is bool else f"{self!r} is 0")
@@ -169,7 +181,7 @@ class Formula(Symbolic):
     def _rounded(self, operation: str, in_integers: Callable[[Any, Any], Any]) -> Any:
         """A rounded quotient of sizes is a size, and so can be reasoned about."""
         if self.operation == "/" and all(kind_of(x) is int for x in self.operands):
-            return in_integers(*self.operands)
+            return typed(in_integers(*self.operands), None)
         return formula(operation, self)
 
     def __repr__(self) -> str:
@@ -186,6 +198,26 @@ def _is_tensor(given: object) -> bool:
 
 def kind_of(operand: float | Symbolic) -> type:
     return operand._kind if isinstance(operand, Symbolic) else type(operand)
+
+
+def sample_of(operand: Any) -> Any:
+    """A number that NumPy promotes as it would this one."""
+    if not isinstance(operand, Symbolic):
+        return operand
+    return (operand._kind if operand._dtype is None else operand._dtype.type)(1)
+
+
+def typed(number: Any, dtype: np.dtype[Any] | None) -> Any:
+    """As a NumPy scalar of that type, or as Python's number. A truth is the same either way."""
+    if isinstance(number, Symbolic):
+        return number._as(dtype)
+    return dtype.type(number) if type(number) is int and dtype is not None else number
+
+
+def promoted_type(kind: type, *operands: Any) -> np.dtype[Any] | None:
+    """Of a result of that kind. A NumPy scalar among the operands hands its type on."""
+    scalars = [x for x in map(sample_of, operands) if isinstance(x, (np.generic, np.ndarray))]
+    return np.result_type(*scalars, kind()) if scalars and kind is not bool else None
 
 
 def as_operand(given: object) -> float | Symbolic | None:
@@ -223,6 +255,7 @@ def formula(operation: str, *given: object) -> Formula:
     else:
         is_fraction = operation == "/" or (operation == "**" and not _is_natural(operands[1]))
         made._kind = float if is_fraction or float in kinds else int
+    made._dtype = None if operation in ROUNDINGS else promoted_type(made._kind, *given)
     return made
 
 

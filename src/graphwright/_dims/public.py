@@ -6,26 +6,44 @@ is just that. So a size goes through `public` on its way out, and through `inner
 
 from __future__ import annotations
 
+import dis
 import operator
+import sys
 from collections.abc import Callable
 from functools import lru_cache, reduce
+from itertools import takewhile
 from numbers import Integral
 from typing import Any, TypeVar
 
+import numpy as np
+
 from graphwright._dims.dim import Dim, Size, equal
-from graphwright._dims.formulas import as_operand, formula
+from graphwright._dims.formulas import (
+    Symbolic,
+    as_operand,
+    formula,
+    promoted_type,
+    sample_of,
+    typed,
+)
 
 _T = TypeVar("_T")
 _CACHE = 1 << 12
 
 
 def _delegated(method: Callable[..., Any]) -> Any:
-    return lambda self, *other: public(method(self._inner, *map(inner, other)))
+    def call(self: PublicDim, *other: Any) -> Any:
+        result = public(method(self._inner, *map(inner, other)))
+        if isinstance(result, Symbolic) and (dtype := promoted_type(result._kind, self, *other)):
+            return result._as(dtype)
+        return result
+
+    return call
 
 
 @Integral.register
 class PublicDim(Dim):
-    __slots__ = ("_inner",)
+    __slots__ = ("_dtype", "_inner")
     _inner: Dim
 
     __add__ = __radd__ = _delegated(Dim.__add__)
@@ -54,12 +72,23 @@ class PublicDim(Dim):
         return formula(sign, self._inner, other)
 
     def __hash__(self) -> int:
+        caller = sys._getframe(1)
+        if caller.f_code.co_code[caller.f_lasti] == dis.opmap["CONTAINS_OP"]:
+            # `n in {1, 3}` would go by the hash alone. As `n in (1, 3)` it raises unless decided.
+            steps = dis.get_instructions(caller.f_code)
+            *_, searched = takewhile(lambda step: step.offset < caller.f_lasti, steps)
+            if isinstance(searched.argval, frozenset):
+                operator.contains(tuple(searched.argval), self)
         return ~hash(self._inner)  # so that no cache takes the one for the other
 
     def __array_ufunc__(self, ufunc: Any, method: str, *given: Any, **keywords: Any) -> Any:
-        if ufunc.__name__ in ("maximum", "minimum"):
-            given = tuple(map(inner, given))
-        return public(super().__array_ufunc__(ufunc, method, *given, **keywords))
+        if ufunc.__name__ not in ("maximum", "minimum"):
+            return super().__array_ufunc__(ufunc, method, *given, **keywords)
+        size = public(super().__array_ufunc__(ufunc, method, *map(inner, given), **keywords))
+        return size if size is NotImplemented else typed(size, ufunc(*map(sample_of, given)).dtype)
+
+    def _as(self, dtype: np.dtype[Any] | None) -> Any:
+        return _public(self._inner, dtype)
 
     def __reduce__(self) -> tuple[Callable[..., Size], tuple[object, ...]]:
         return public, (self._inner,)
@@ -81,6 +110,10 @@ class PublicShape(tuple[Size, ...]):
         return len(self) != len(other) or reduce(operator.or_, map(operator.ne, self, other))
 
     __hash__ = tuple.__hash__
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """For `np.prod(x.shape)`, which is an int64."""
+        return np.array([typed(size, np.dtype(np.int64)) for size in self], dtype)
 
     def __getitem__(self, key: Any) -> Any:
         found = tuple.__getitem__(self, key)
@@ -109,14 +142,14 @@ def inner(given: _T) -> _T:
 
 def public(given: _T) -> _T:
     """The user's dim for an interned one. All else is left as it is."""
-    return _public(given) if type(given) is Dim else given  # type: ignore[return-value]
+    return _public(given, None) if type(given) is Dim else given  # type: ignore[return-value]
 
 
 @lru_cache(_CACHE)
-def _public(size: Dim) -> PublicDim:
+def _public(size: Dim, dtype: np.dtype[Any] | None) -> PublicDim:
     made = object.__new__(PublicDim)
     made._inner, made._terms, made._symbols = size, size._terms, size._symbols
-    made._name, made._text = size._name, size._text
+    made._name, made._text, made._dtype = size._name, size._text, dtype
     return made
 
 

@@ -63,7 +63,8 @@ def _operator(name: str, is_reflected: bool = False) -> _Operator:
             number = kind_of(other)
             fits = number in _NUMBERS_HELD.get(plain[own].kind, (int, float))
             if fits and number is not kind:  # a dim
-                return _combine(name, *((other, self) if is_reflected else (self, other)))
+                combine = _combine if other._dtype is None else operate
+                return combine(name, *((other, self) if is_reflected else (self, other)))
         if not fits or compute or space.is_closed:
             pair = (other, self) if is_reflected else (self, other)
             return _combine(name, *pair) if fits else operate(name, *pair)
@@ -380,7 +381,7 @@ def sample_of(given: Any) -> Any:
     if isinstance(given, Handle):
         return np.zeros((), object if given.dtype is None else given.dtype)
     if isinstance(given, Symbolic):
-        return kind_of(given)()
+        return kind_of(given)() if given._dtype is None else np.zeros((), given._dtype)
     if type(given) in (bool, int, float):
         return given
     return np.asarray(map_nested(sample_of, given) if is_computed(given) else given)

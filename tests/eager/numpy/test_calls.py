@@ -225,3 +225,14 @@ def test_a_loop_runs_while_a_size_is_positive(x):
     steps, _ = gw.while_loop(lambda i, v: v.size > 0, lambda i, v: (i + 1, v[1:]), (0, x))
     assert value_of(steps) == len(DATA)
     assert value_of(gw.cond(x.shape[0] <= 1, lambda: x, lambda: -x)).tolist() == (-DATA).tolist()
+
+
+def test_a_shuffle_raises_before_it_repeats_rows():
+    """In a process of its own, since pytest resets the filters of warnings."""
+    program = (
+        "import numpy, graphwright; x = graphwright.GraphBuilder().create_input(shape=[4, 2]);"
+        "numpy.random.default_rng().shuffle(x)"
+    )
+    settings = {"env": os.environ | {"PYTHONPATH": SOURCE}, "capture_output": True, "text": True}
+    done = subprocess.run([sys.executable, "-c", program], **settings)
+    assert done.returncode and "may contain duplicates" in done.stderr

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar
 
@@ -11,6 +12,11 @@ from graphwright._eager.handle import Handle, HolderTuple
 from graphwright._eager.numpy import dispatch
 
 _H = TypeVar("_H")
+
+# NumPy's shuffle swaps the rows of what is no ndarray, which repeats views. It shows only by this.
+warnings.filterwarnings(
+    "error", "you are shuffling a '(TensorHolder|ComplexHolder|_Alias|LazyComp)"
+)
 
 
 class _Method(Protocol):

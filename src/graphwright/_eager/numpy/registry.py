@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from graphwright._dims import Symbolic
 from graphwright._dims.public import public
 from graphwright._eager.aliases import store
 from graphwright._eager.handle import Handle, Holders, HolderTuple
@@ -48,16 +49,17 @@ class Implementation:
     function: Callable[..., Any]
     family: str
     is_in_place: bool = False  # the result is written to the first argument
+    is_deferred: bool = False  # it gives `Windows`, whose nodes are added when it is read
 
 
 IMPLEMENTATIONS: dict[str, Implementation] = {}
 
 
-def covers(*names: str, in_place: bool = False, family: str = "") -> Callable[[_F], _F]:
+def covers(*names: str, family: str = "", **traits: bool) -> Callable[[_F], _F]:
     """Registers a function under NumPy's names for it; by default under its own."""
 
     def register(function: _F) -> _F:
-        entry = Implementation(function, family or function.__module__, in_place)
+        entry = Implementation(function, family or function.__module__, **traits)
         IMPLEMENTATIONS.update(dict.fromkeys(names or [function.__name__], entry))
         return function
 
@@ -76,7 +78,7 @@ def call(
     try:
         with space.transaction() as journal:
             like = Term(Emitter(space), 0)
-            if name != "lib.stride_tricks.sliding_window_view":
+            if not implementation.is_deferred:
                 return _call(name, implementation, like, arguments, keywords)
             undeferred([*arguments, *keywords.values()])  # the operands' own nodes must stay
             with journal.scratch():
@@ -117,9 +119,8 @@ def _call(
         raise NotCovered(f" in this way: {error}") from None
     out = bound.arguments.get("out", out)
     operands, settings = arguments or bound.args, {**settings, **bound.arguments}
-    opener = partial(_opened, like)
     for key, given in bound.arguments.items():
-        bound.arguments[key] = _converted(like, parameters[key], map_nested(opener, given))
+        bound.arguments[key] = _converted(like, parameters[key], given)
     named = bound.kwargs if keywords else {}
     result = implementation.function(*bound.args, **named)
     if implementation.is_in_place or out is not None:
@@ -169,21 +170,23 @@ def _opened(like: Term, given: Any) -> Any:
 
 def _converted(like: Term, parameter: inspect.Parameter, given: Any) -> Any:
     annotation = parameter.annotation
-    if annotation == "Sequence[Term]" and isinstance(given, Term):
-        if not given.ndim or not isinstance(count := given.shape[0], int):
-            raise NotCovered(f" like {given.source} for a sequence: its length is not known")
-        return [given[row] for row in range(count)]
+    if annotation == "Sequence[Term]" and isinstance(given, Handle):
+        rows = _operand(like, given)
+        if not rows.ndim or not isinstance(count := rows.shape[0], int):
+            raise NotCovered(f" like {rows.source} for a sequence: its length is not known")
+        return [rows[row] for row in range(count)]
     if annotation == "Sequence[Term]" or (
         annotation == "Term" and parameter.kind is parameter.VAR_POSITIONAL
     ):
         return tuple(_operand(like, item) for item in given)
     if annotation == "Term" or (annotation == "Term | None" and given is not None):
         return _operand(like, given)
-    return given
+    return map_nested(partial(_opened, like), given)
 
 
 def _operand(like: Term, given: Any) -> Term:
-    term = like.of(given)
+    is_size = isinstance(given, Symbolic)  # which may have a type that opening would lose
+    term = like.of(given if is_size else map_nested(partial(_opened, like), given))
     if isinstance(term.source, np.ndarray) and not is_computable(as_data_type(term.dtype)):
         raise NotCovered(f" beside an array of {term.dtype}: onnxruntime does not compute in it")
     return term

@@ -10,6 +10,7 @@ import numpy as np
 
 from graphwright._dims import Dim, Size, Symbolic, product
 from graphwright._dims.formulas import kind_of
+from graphwright._dims.public import inner
 from graphwright._eager.numpy import arithmetic
 from graphwright._eager.numpy.indices import index, known_shape
 from graphwright._eager.numpy.kernels import ORDERING, DType, NotCovered, working_dtype
@@ -49,17 +50,20 @@ def _operator(
 class Term:
     """A value, an array, or a Python number or dim, which takes the type of what it meets."""
 
-    __slots__ = ("emit", "source")
+    __slots__ = ("_dtype", "emit", "source")
     __array_ufunc__ = None
 
-    def __init__(self, emit: Emitter, source: Any) -> None:
-        self.emit, self.source = emit, source
+    def __init__(self, emit: Emitter, source: Any, dtype: DType | None = None) -> None:
+        """`dtype` is for a dim that stands for a NumPy scalar."""
+        self.emit, self.source, self._dtype = emit, source, dtype
 
     def of(self, given: Any) -> Term:
         """Another operand of the same call."""
         if isinstance(given, Term):
             return given
-        if type(given) in (bool, int, float) or isinstance(given, (Value, Symbolic)):
+        if isinstance(given, Symbolic):
+            return Term(self.emit, inner(given), given._dtype)
+        if type(given) in (bool, int, float) or isinstance(given, Value):
             return Term(self.emit, given)
         if any(isinstance(leaf, (Term, Symbolic)) for leaf in leaves(given)):
             if all(type(item) in (int, Dim) for item in given):
@@ -73,7 +77,7 @@ class Term:
 
     @property
     def is_weak(self) -> bool:
-        return not isinstance(self.source, (Value, np.ndarray))
+        return self._dtype is None and not isinstance(self.source, (Value, np.ndarray))
 
     @property
     def array(self) -> Array | None:
@@ -95,7 +99,7 @@ class Term:
                 raise NotCovered(f" like {self.source}: set_data_type declares its element type")
             return dtype.numpy
         if isinstance(self.source, Symbolic):
-            return np.dtype(kind_of(self.source))
+            return self._dtype or np.dtype(kind_of(self.source))
         return np.asarray(self.source).dtype
 
     @property
@@ -106,7 +110,7 @@ class Term:
     def shape(self) -> Shape:
         if isinstance(self.source, Value):
             return known_shape(self.source)
-        return () if self.is_weak else self.source.shape
+        return getattr(self.source, "shape", ())
 
     @property
     def ndim(self) -> int:

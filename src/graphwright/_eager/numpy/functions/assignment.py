@@ -49,7 +49,7 @@ def _lone_item(x: Term, items: tuple[Any, ...]) -> tuple[int, Any] | None:
     return places[0] + (spare - 1 if dots and dots[0] < places[0] else 0), item
 
 
-@covers("ndarray.__setitem__", in_place=True)
+@covers("ndarray.__setitem__", is_in_place=True)
 def assigned(x: Term, key: Any, value: Term) -> Term:
     items = key if isinstance(key, tuple) else (key,)
     if all(map(is_whole, items)):
@@ -119,18 +119,18 @@ def _at(ufunc: np.ufunc, reduction: str, a: Term, indices: Any, b: Term) -> Term
 
 
 for _ufunc, _reduction in ((np.add, "add"), (np.subtract, "add"), (np.multiply, "mul")):
-    covers(f"{_ufunc.__name__}.at", in_place=True, family=__name__)(
+    covers(f"{_ufunc.__name__}.at", is_in_place=True, family=__name__)(
         partial(_at, _ufunc, _reduction)
     )
 
 
-@covers(in_place=True)
+@covers(is_in_place=True)
 def put(a: Term, ind: Term, v: Term, mode: str = "raise") -> Term:
     places = flat(as_places(ind, a.size, mode))
     return reshape(assigned(flat(a), places, resize(v, places.shape)), a.shape)
 
 
-@covers(in_place=True)
+@covers(is_in_place=True)
 def put_along_axis(arr: Term, indices: Term, values: Term, axis: int | None) -> Term:
     x, at = along(arr, axis)
     places = spread_over(x, indices, at)
@@ -138,19 +138,19 @@ def put_along_axis(arr: Term, indices: Term, values: Term, axis: int | None) -> 
     return reshape(result, arr.shape)
 
 
-@covers(in_place=True)
+@covers(is_in_place=True)
 def putmask(a: Term, /, mask: Term, values: Term) -> Term:
     values = values.astype(a.dtype)
     cycled = resize(values, a.shape) if values.ndim else values
     return basics.where(reshape(mask.astype(bool), a.shape), cycled, a)
 
 
-@covers(in_place=True)
+@covers(is_in_place=True)
 def place(arr: Term, mask: Term, vals: Term) -> Term:
     return put(arr, flatnonzero(mask), vals)
 
 
-@covers(in_place=True)
+@covers(is_in_place=True)
 def copyto(dst: Term, src: Term, casting: Any = "same_kind", where: Term | None = None) -> Term:
     sample = src.source if src.array is not None and src.is_weak else np.zeros(1, src.dtype)
     np.copyto(np.zeros(1, dst.dtype), sample, casting)  # which refuses what cannot be cast
@@ -158,7 +158,7 @@ def copyto(dst: Term, src: Term, casting: Any = "same_kind", where: Term | None 
     return new if where is None else basics.where(where, new, dst)
 
 
-@covers(in_place=True)
+@covers(is_in_place=True)
 def fill_diagonal(a: Term, val: Term) -> Term:
     if a.ndim != 2:
         raise NotCovered(f" of shape {a.shape}: it covers matrices")

@@ -156,7 +156,7 @@ def roll(a: Term, shift: Any, axis: Any = None) -> Term:
     return a
 
 
-@covers("lib.stride_tricks.sliding_window_view")
+@covers("lib.stride_tricks.sliding_window_view", is_deferred=True)
 def sliding_window_view(x: Term, window_shape: Any, axis: Any = None, *key: Any) -> Term:
     """Indexed with `key`, which has an item for each axis. What a slice drops is never gathered."""
     widths, rest = as_sizes(x, window_shape), list(key)
