@@ -44,8 +44,8 @@ class DynamicShapes(Edits):
         Args:
             sizes: `{input: {axis: name}}`, such as `{"x": {0: "batch"}}`.
             batch: The name whose rows must stay independent, or False for none. True takes a name
-                with `batch` in it, or else one of size 1 or on axis 0 that is not named like a
-                length (`seq`, `time`, `h`).
+                with `batch` in it, or else one that is not named like a length (`seq`, `time`,
+                `h`) and is on axis 0, or on an input's first axis of size 1.
             keep: Constants and nodes, by the names in a refusal, that are the same at any size.
                 It clears no node that may mix rows.
             feeds: Feeds for the frozen model, as in `compare`, where random ones will not do.

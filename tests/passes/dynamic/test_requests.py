@@ -145,3 +145,12 @@ def test_a_function_of_another_opset_goes_on_as_the_runtime_reads_it():
     row = b.run({"x": x[:1]})["y"]
     b.make_dynamic({"x": {0: "batch"}})
     np.testing.assert_allclose(b.run({"x": x})["y"], np.tile(row, (2, 1)))
+
+
+def test_a_second_size_of_one_is_not_guessed_to_be_the_batch():
+    """This is also a mean over the positions, frozen for one token."""
+    b = gw.GraphBuilder()
+    b.set_output(op.Reshape(b.create_input(name="x", shape=[1, 1, 4]), [1, 4]), name="y")
+    with pytest.raises(gw.ShapeError, match="leaves no trace"):
+        b.make_dynamic({"x": {1: "n"}})
+    assert b.make_dynamic({"x": {1: "n"}}, batch="n").outputs == {"y": "float32[n, 4]"}

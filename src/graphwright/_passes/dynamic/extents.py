@@ -24,9 +24,10 @@ from graphwright._ir.order import ancestors
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims, quotient, through_axes
 from graphwright._passes.dynamic.doubts import Doubts
-from graphwright._passes.dynamic.factors import Factor, Olds, dealt
-from graphwright._passes.dynamic.report import Findings, first_line
+from graphwright._passes.dynamic.factors import Olds, dealt
+from graphwright._passes.dynamic.report import Findings
 from graphwright._passes.dynamic.tensors import Mender
+from graphwright._rewrite.attempt import reason_of
 
 
 class ExtentRepairs:
@@ -85,7 +86,7 @@ class ExtentRepairs:
         with graph.journal.transaction() as journal:
             infer_node(graph, node)
             if node in graph.faults and not node.domain:
-                blockers.setdefault(node, f"fails: {first_line(graph.faults[node])}")
+                blockers.setdefault(node, f"fails: {reason_of(graph.faults[node])}")
             for size in sizes:
                 if not self._olds.is_free(needed := graph.facts.resolve(size)):
                     blockers.setdefault(node, f"needs {size} to be {needed}")
@@ -133,7 +134,7 @@ class ExtentRepairs:
         if any(is_invented(size) and size not in after for size in before):
             raise Refusal("has fixed sizes for a tensor whose own are not known")
         sizes = [size if olds.is_free(size) else olds.of(size) for size in self._split(node)]
-        groups = dealt([Factor(size, olds.of(size)) for size in sizes], after)
+        groups = dealt(olds, sizes, after)
         for group in groups:
             if len(group) > 1 and any(map(olds.is_free, group)):
                 self._merges[product(group)][node] = tuple(group)

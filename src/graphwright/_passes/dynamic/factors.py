@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from graphwright._dims import Dim, Size, minimum, substitute, upper
 from graphwright._errors import Refusal
@@ -24,38 +23,33 @@ class Olds(dict[Dim, int]):
         return all(size != old * minimum(name, 1) for name in self)
 
 
-class Factor(NamedTuple):
-    size: Size
-    old: Size
-
-
-def dealt(factors: Sequence[Factor], after: Shape) -> list[list[Size]]:
+def dealt(olds: Olds, factors: Sequence[Size], after: Shape) -> list[list[Size]]:
     """The factors of each axis, given its old size.
 
     A free size stays whole. Which of its parts would grow cannot be told, even by a -1.
     """
-    pending = [factor for factor in reversed(factors) if factor.size != 1]
-    for size, old in pending:
-        if old in (0, 1):
+    pending = [size for size in reversed(factors) if size != 1]
+    for size in pending:
+        if (old := olds.of(size)) in (0, 1):
             raise Refusal(f"does not show which axis {size} = {old} goes to")
-    groups = [_filled(pending, room) for room in after]
+    groups = [_filled(olds, pending, room) for room in after]
     if pending:
-        raise Refusal(f"leaves no axis for the size {pending[-1].size}")
+        raise Refusal(f"leaves no axis for the size {pending[-1]}")
     return groups
 
 
-def _filled(pending: list[Factor], room: Size) -> list[Size]:
+def _filled(olds: Olds, pending: list[Size], room: Size) -> list[Size]:
     group: list[Size] = []
     while pending and room != 1:
-        size, old = pending.pop()
+        old = olds.of(size := pending.pop())
         if (left := quotient(room, old)) is not None:
             group.append(size)
             room = left
         elif size == old and (inner := quotient(old, room)) is not None:
-            pending.append(Factor(inner, inner))
+            pending.append(inner)
             return [*group, room]
-        elif size == old and pending and pending[-1].size == pending[-1].old:
-            pending.append(Factor(merged := size * pending.pop().size, merged))
+        elif size == old and pending and pending[-1] == olds.of(pending[-1]):
+            pending.append(size * pending.pop())
         else:
             raise Refusal(f"splits the size {size} = {old}, and does not show which part grows")
     return group

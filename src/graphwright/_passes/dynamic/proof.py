@@ -15,8 +15,8 @@ from graphwright._ir import Model, Node, Value, sorted_nodes
 from graphwright._ir.dtypes import FLOATS
 from graphwright._passes.dynamic.batch_axis import Place
 from graphwright._passes.dynamic.batching import batched
-from graphwright._passes.dynamic.report import first_line
 from graphwright._passes.dynamic.request import Request
+from graphwright._rewrite.attempt import reason_of
 from graphwright._runtime import FeedChecker, choose_sizes, needed_part, random_feeds
 from graphwright._runtime.feed_sizes import sizes_fed
 from graphwright._runtime.runner import Feeds, Recorded, Runner
@@ -83,7 +83,7 @@ class Prover:
         try:
             return Judge(frozen, reference, TrialRunner(freed))
         except GraphError as error:
-            raise Disproof(first_line(error)) from None
+            raise Disproof(reason_of(error)) from None
 
     def rows(self, batch: Request, places: Mapping[Value, Place], watched: Sequence[Node]) -> Proof:
         """In batches of 1, 2, the old size and a larger one, each row must give what it gave."""
@@ -150,7 +150,7 @@ class Prover:
             raise _unprovable(error) from None
         if (found := judge.difference) is not None:
             if found.failure is not None:
-                raise Disproof(f"{where}, {first_line(found.failure)}")
+                raise Disproof(f"{where}, {reason_of(found.failure)}")
             raise Disproof(f"{where}, {found}", self._model.graph.values[found.value].producer)
 
     def _doubts(self, judge: Judge) -> list[str]:
@@ -202,7 +202,7 @@ class Prover:
             kept = {name: old[name] for name in fixed if name in old}
             results = session.run(random_feeds(graph, sizes, given=kept))
         except GraphError as error:
-            return first_line(error)
+            return reason_of(error)
         for value in graph.outputs:
             shape = getattr(results[value.name], "shape", ())
             for size, found in zip(value.item_shape or (), shape, strict=False):

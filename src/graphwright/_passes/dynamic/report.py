@@ -13,6 +13,7 @@ from graphwright._ir import Model, Node, Value
 from graphwright._ir.order import running_key
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.report import PassReport
+from graphwright._rewrite.attempt import reason_of
 
 _MOST_SHOWN = 12
 
@@ -78,7 +79,7 @@ class Findings:
         except Refusal as refusal:
             self.blockers.setdefault(node, str(refusal))
         except GraphError as error:
-            self.blockers.setdefault(node, f"cannot be repaired: {first_line(error)}")
+            self.blockers.setdefault(node, f"cannot be repaired: {reason_of(error)}")
         except UnknownRank:
             self.blockers.setdefault(node, "has an operand whose rank is not known")
         if inputs == node.inputs and settings is node.attributes:
@@ -117,7 +118,7 @@ class Findings:
         for graph in model.graph.walk():
             for node, error in graph.faults.items():
                 if graph.may_run and node not in earlier:
-                    self.blockers.setdefault(node, f"fails: {first_line(error)}")
+                    self.blockers.setdefault(node, f"fails: {reason_of(error)}")
 
     def raise_blockers(self, what: str, hint: str = "") -> None:
         if not self.blockers and not self.constants:
@@ -133,10 +134,6 @@ class Findings:
         count = counted(len(lines), "node")
         head = f"Cannot free {what}: {count} cannot be repaired. Nothing was changed."
         raise ShapeError("\n".join([head, *lines]), hint=hint)
-
-
-def first_line(error: GraphError) -> str:
-    return error.message.partition("\n")[0]
 
 
 def text_of(value: Value | None) -> str:

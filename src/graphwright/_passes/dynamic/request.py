@@ -6,11 +6,12 @@ import operator
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import cast
 
-from graphwright._dims import VARIES, Dim, Size, as_symbol
+from graphwright._dims import Dim
 from graphwright._errors import GraphError, ShapeError
-from graphwright._ir import Graph, TensorType, Value
-from graphwright._passes.edit.interface import read_size
+from graphwright._ir import Graph, Value
+from graphwright._passes.edit.interface import free_size, read_size
 
 _EXTENT = re.compile(r"seq|len|time|frame|step|token|height|width|past|^[hlstw]\d*$", re.IGNORECASE)
 
@@ -35,30 +36,26 @@ class Request:
 def read_requests(graph: Graph, sizes: Mapping[Value, Mapping[int, str]]) -> list[Request]:
     found: dict[Dim, Request] = {}
     for value, axes in sizes.items():
-        type_ = value.type
-        if value not in graph.inputs or not isinstance(type_, TensorType) or type_.shape is None:
-            raise GraphError(f"{value.name!r} is not an input tensor of known rank.")
         if not isinstance(axes, Mapping):
             raise TypeError(
                 f"Each input needs {{axis: name}}, such as {{0: 'n'}}, not {axes!r:.80}."
             )
         for axis, name in axes.items():
-            if not -type_.rank <= operator.index(axis) < type_.rank:
-                raise ShapeError(f"{value.name!r} is {type_}, which has no axis {axis}.")
-            size = read_size(graph.model, str(name) if isinstance(name, Dim) else name)
-            if size is VARIES or not isinstance(size, Dim) or as_symbol(size) is None:
-                raise ShapeError(f"A free size needs a name, not {name!r}.")
-            if any((value, axis % type_.rank) in each.axes for each in found.values()):
+            name = str(name) if isinstance(name, Dim) else name
+            with graph.journal.scratch():
+                free_size(graph, value, operator.index(axis), name)  # which checks all three
+            size, own = cast("Dim", read_size(graph.model, name)), axis % len(value.dims)
+            if any((value, own) in each.axes for each in found.values()):
                 raise ShapeError(f"Axis {axis} of {value.name!r} is given twice.")
-            _add(found.setdefault(size, Request(size)), value, axis % type_.rank, type_.shape[axis])
+            _add(found.setdefault(size, Request(size)), value, own)
     if not found:
         raise GraphError("No axis is given: write, for example, {'x': {0: 'batch'}}.")
     return list(found.values())
 
 
-def _add(request: Request, value: Value, axis: int, old: Size) -> None:
+def _add(request: Request, value: Value, axis: int) -> None:
     request.axes.append((value, axis))
-    if not isinstance(old, int):
+    if not isinstance(old := value.dims[axis], int):
         return
     if request.old not in (None, old):
         raise ShapeError(
@@ -69,8 +66,9 @@ def _add(request: Request, value: Value, axis: int, old: Size) -> None:
 
 
 def likely_batch(requests: list[Request]) -> Request | None:
-    """By its name, or else one that is not named like a length: of size 1, or on axis 0."""
+    """By its name, or else one not named like a length: on axis 0, or an input's first 1."""
     others = [each for each in requests if not each.says_extent]
     first = [each for each in others if any(axis == 0 for _, axis in each.axes)]
-    ones = [each for each in others if each.old == 1]
+    # In a decoder that was exported for one token, the second 1 is the length.
+    ones = [r for r in others if r.old == 1 and any(1 not in v.dims[:axis] for v, axis in r.axes)]
     return next(iter([each for each in requests if each.says_batch] + ones + first), None)
