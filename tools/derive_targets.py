@@ -6,7 +6,16 @@ RUNTIME is as `compare --runtime` takes it, such as openvino=openvino@/path/to/v
 that is given twice gets what both run: onnxruntime=onnxruntime onnxruntime=onnxruntime:unoptimized.
 With -v it says what is left out, and what still fails. The probes and the runtimes' answers are
 kept in ~/.cache/graphwright/targets: remove that after a change to testkit's variants or samples.
-docs/targets.md describes the method.
+
+1. It runs each operator alone: onnx's cases, and calls that vary its attributes, element types,
+   ranks, sizes and opset, and whether each operand is a constant. What ran is listed.
+2. Failures within those lists become forms that the runtime never gets. A form may take in some
+   calls that do run, but none that one of the benchmarks' real models needs.
+3. It lowers and runs whole models: onnx's cases, results of `convert_precision`, and random graphs.
+   Where one fails, the form of the node to blame is added.
+
+The current onnxruntime is the judge of the others. Its operators in com.microsoft and ai.onnx.ml
+are listed from its registry of kernels. `make runtimes` installs the other runtimes.
 """
 
 import json
