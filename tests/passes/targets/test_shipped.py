@@ -7,6 +7,8 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
+from graphwright._passes.targets.reading import read_target, shipped_names
+from graphwright._schemas import MICROSOFT, runtime_signature
 from testkit import changes, samples, variants
 from testkit.rewriting import assert_same_results, operators
 from testkit.support import judge, parse
@@ -75,3 +77,14 @@ def test_a_call_changes_rank_with_its_lists():
     (call,) = samples.calls_in(model, {"x": np.ones((1, 1, 4, 4), np.float32)})
     made = changes.with_rank(call, 3, random.Random(0))
     assert made.settings == {"kernel_shape": [2], "pads": [1, 1]} and variants.opened(made.model())
+
+
+@pytest.mark.parametrize("target", shipped_names())
+def test_the_forms_of_onnxruntime_s_operators_name_what_their_signatures_have(target):
+    """Reading takes any name for these, so one that a new signature lacks would never match."""
+    for op_type, support in read_target(target).operators.get(MICROSOFT, {}).items():
+        if signature := runtime_signature(MICROSOFT, op_type):
+            formals = (*signature.inputs, *signature.outputs)
+            names = {"version", *signature.attributes, *(formal.name for formal in formals)}
+            used = {each.feature.partition(".")[0] for rule in support.never for each in rule}
+            assert all({name, name[:-1]} & names for name in {*used, *support.operands}), op_type
