@@ -71,7 +71,7 @@ node-packages: $(if $(shell command -v npm),.venv-node/.installed)
 
 # Rewrites the operator namespaces from the installed onnx's schemas.
 generate: .venv/.dev
-	$(BIN)/python -m graphwright._codegen.namespace
+	$(BIN)/python -m tools.generate_namespaces
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -20,12 +20,12 @@ import numpy as np
 from ge.es import GraphBuilder, TensorHolder
 from ge.es.demo import ScaledAdd
 from ge.es.few import Relu
-from ge.es.math import Div, Twice
+from ge.es.math import Div, QuickGelu, Twice
 
 builder = GraphBuilder("g")
 x, y = builder.create_inputs(2)
 z: TensorHolder = ScaledAdd(x, y, alpha=0.5)
-builder.set_output(Div(Twice(Relu(z)), 2), 0, name="z")
+builder.set_output(Div(Twice(Relu(QuickGelu(z, alpha=100.0))), 2), 0, name="z")
 print(builder.run({"input_0": np.float32(1), "input_1": np.float32(4)})["z"])
 """
 
@@ -41,7 +41,7 @@ def test_wheels_install_in_a_scratch_environment_and_work(tmp_path):
     wheel = tmp_path / "whl/es_demo-1.0.0-py3-none-any.whl"
     assert str(wheel) in made.stdout.splitlines(), made.stderr
     (more := tmp_path / "more.py").write_text(
-        "import graphwright as gw\nfrom ge.es.math import Add\n"
+        "import graphwright as gw\nfrom ge.es.math import Add\nQuick = gw.op.ms.QuickGelu\n"
         "Twice = gw.define_operator('Twice', domain='more', inputs=['x'], body=lambda x: Add(x, x))"
     )
     math = write_wheel(read_package(str(more), "math"), tmp_path)

@@ -1,7 +1,7 @@
 import onnx
 
 from graphwright import op
-from graphwright._codegen.namespace import generated_files
+from tools.generate_namespaces import generated_files
 
 
 def test_the_committed_namespaces_are_what_the_generator_writes():

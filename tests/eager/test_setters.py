@@ -22,7 +22,7 @@ def test_the_ge_paths_name_the_same_objects():
     )
     assert (types.DataType, types.Format) == (DataType, Format)
     assert (math.Add, nn.Relu) == (op.Add, op.Relu)
-    assert sorted([*math.__all__, *nn.__all__, "ml"]) == sorted(op.__all__)
+    assert sorted([*math.__all__, *nn.__all__, "ml", "ms"]) == sorted(op.__all__)
     builder = GraphBuilder("sum")
     a, b = builder.create_inputs(2)
     builder.set_output(a + b, 0)

@@ -11,7 +11,7 @@ from onnx import defs
 
 from graphwright._eager.ops.versions import as_attribute
 from graphwright._schemas import AttributeSpec, Formal, Signature, history
-from graphwright._schemas.onnxruntime import MICROSOFT, exact_signature, runtime_operators
+from graphwright._schemas.onnxruntime import exact_signature
 
 OLDEST_OPSET = 7
 # C takes attributes by position, so a newer onnx must not add to a released function's parameters.
@@ -33,13 +33,9 @@ def entries(domain: str) -> list[Entry]:
     return [known for known in found if known.first_opset <= _NEWEST_OPSETS[domain]]
 
 
-def microsoft_entries() -> list[Entry]:
-    signatures = map(exact_signature, runtime_operators(MICROSOFT))
-    return [Entry(s, s.inputs, dict(s.attributes or {}), s.since) for s in signatures]
-
-
 def entry(domain: str, op_type: str) -> Entry:
     versions = [version for version in history(domain, op_type) if not version.deprecated]
+    versions = versions or [exact_signature(op_type)]
     newest = max(_NEWEST_OPSETS.get(domain, versions[-1].since), versions[0].since)
     versions = [version for version in versions if version.since <= newest]
     floor = max((v.since for v in versions if v.since <= OLDEST_OPSET and not domain), default=0)

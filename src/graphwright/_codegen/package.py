@@ -72,7 +72,7 @@ def _standard_operators(given: str) -> dict[str, Any]:
         except UnicodeDecodeError as error:
             raise GraphError(f"{given} is not UTF-8 text: {error}.") from None
     known = {name: getattr(home, name) for home in (op, op.ml) for name in home.__all__}
-    del known["ml"]
+    del known["ml"], known["ms"]
     words = re.findall(r"[^\s,]+", re.sub(r"#.*", "", text))
     for word in words:
         if word not in known:

@@ -10,6 +10,7 @@ from graphwright._codegen.package import Package
 from graphwright._errors import GraphError
 from graphwright._native.parameters import function_of
 from graphwright._native.sdk import standard_families, workshop
+from graphwright._schemas import MICROSOFT
 
 
 def write_native_package(package: Package, folder: Path) -> list[Path]:
@@ -28,9 +29,11 @@ def write_native_package(package: Package, folder: Path) -> list[Path]:
         standard = {function.name for function in functions}
         for entry in package.entries:
             op_type = entry.signature.op_type
+            prefix = name[0].upper() + name[1:] if op_type in taken else ""
             if op_type in package.variables:
-                prefix = name[0].upper() + name[1:] if op_type in taken else ""
                 functions.append(function_of(entry, prefix + op_type, f"es_{name}_definitions"))
+            elif entry.signature.domain == MICROSOFT:
+                functions.append(function_of(entry, prefix + op_type))
             elif op_type not in standard:
                 functions.append(function_of(entry))
         source = None if package.source is None else decode_source(package.source)

@@ -7,25 +7,14 @@ from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
-from onnx import AttributeProto
-
-from graphwright._codegen.catalogue import Entry, entries, identifier, microsoft_entries
+from graphwright._codegen.catalogue import Entry, entries, entry, identifier
+from graphwright._codegen.declarations import call_forms, outputs_fields, parameters, result_name
 from graphwright._codegen.docstrings import docstring
 from graphwright._codegen.families import FAMILIES
-from graphwright._ir.attributes import ITEM_OF
 from graphwright._schemas import MICROSOFT
+from graphwright._schemas.onnxruntime import runtime_operators
 
 HEADER = "# Generated from onnx's schemas by `make generate`. Do not edit.\n# ruff: noqa\n"
-_ANNOTATIONS: dict[int, str] = {
-    AttributeProto.INT: "int",
-    AttributeProto.FLOAT: "float",
-    AttributeProto.STRING: "str",
-    AttributeProto.TENSOR: "TensorAttribute",
-    AttributeProto.GRAPH: "GraphAttribute",
-    AttributeProto.SPARSE_TENSOR: "SparseTensorProto",
-    AttributeProto.TYPE_PROTO: "TypeProto",
-}
-_ELEMENT_TYPES = ("to", "dtype", "output_dtype", "output_datatype")
 _PRELUDE = '''# mypy: no-warn-return-any
 """The standard, ai.onnx.ml and com.microsoft operators as typed methods."""
 
@@ -45,57 +34,10 @@ GraphAttribute: TypeAlias = "Callable[..., Any] | GraphProto | object"
 '''
 
 
-def parameters(entry: Entry) -> list[str]:
-    found: list[str] = []
-    variadic = bool(entry.inputs) and entry.inputs[-1].variadic
-    for slot, formal in enumerate(entry.inputs):
-        name = identifier(formal.name)
-        if formal.variadic:
-            found.append(f"*{name}: TensorLike")
-        elif not formal.optional:
-            found.append(f"{name}: TensorLike")
-        else:
-            last = not variadic and all(later.optional for later in entry.inputs[slot:])
-            found.append(f"{name}: TensorLike | None{' = None' if last else ''}")
-    found += [] if variadic else ["*"]
-    for name, spec in entry.attributes.items():
-        annotation = _ANNOTATIONS[ITEM_OF.get(spec.kind, spec.kind)]
-        annotation = f"Sequence[{annotation}]" if spec.kind in ITEM_OF else annotation
-        annotation = "DTypeLike" if name in _ELEMENT_TYPES and annotation == "int" else annotation
-        found.append(f"{identifier(name)}: {annotation}{'' if spec.required else ' | None = None'}")
-    return [*found, 'name: str = ""']
-
-
-def outputs_fields(entry: Entry) -> str:
-    """The body of the class of the operator's outputs, or "" if it needs none."""
-    outputs = entry.signature.outputs
-    if len(outputs) == 1 or outputs[-1].variadic:
-        return ""
-    return "".join(f"    {identifier(formal.name)}: TensorHolder\n" for formal in outputs)
-
-
-def _result_name(entry: Entry) -> str:
-    prefix = "Ms" * (entry.signature.domain == MICROSOFT)  # it has namesakes of standard operators
-    return f"{prefix}{entry.signature.op_type}Outputs"
-
-
-def call_forms(entry: Entry) -> list[tuple[str, list[str]]]:
-    """For each overload, what it returns and the parameters that it has after `parameters`."""
-    outputs, result = entry.signature.outputs, _result_name(entry)
-    required = sum(not formal.optional for formal in outputs)
-    if outputs[-1].variadic:
-        return [("tuple[TensorHolder, ...]", ["outputs: int | None = None"])]
-    if required == len(outputs):
-        return [("TensorHolder" if required == 1 else result, [])]
-    if required > 1:
-        return [(result, [f"outputs: int = {required}"])]
-    return [("TensorHolder", [])] + [(result, ["outputs: int"])] * (len(outputs) > 1)
-
-
 def method(entry: Entry) -> tuple[str, str]:
     """The class of the operator's outputs, if it needs one, and its method."""
     op_type, outputs = entry.signature.op_type, entry.signature.outputs
-    result, forms, fields = _result_name(entry), call_forms(entry), outputs_fields(entry)
+    result, forms, fields = result_name(entry), call_forms(entry), outputs_fields(entry)
     operands = "".join(f"{'*' * f.variadic}{identifier(f.name)}, " for f in entry.inputs)
     pairs = ", ".join(f"{name!r}: {identifier(name)}" for name in entry.attributes)
     arguments = f"{op_type!r}, ({operands.rstrip()}), {f'{{{pairs}}}' if pairs else None}, name"
@@ -169,8 +111,9 @@ def _package_stub() -> str:
 
 
 def generated_files() -> dict[Path, str]:
-    package = Path(__file__).parents[1]
-    standard, ml, ms = entries(""), entries("ai.onnx.ml"), microsoft_entries()
+    package = Path(__file__).parents[1] / "src/graphwright"
+    standard, ml = entries(""), entries("ai.onnx.ml")
+    ms = [entry(MICROSOFT, name) for name in runtime_operators(MICROSOFT)]
     return {
         package / "__init__.pyi": _package_stub(),
         package / "_eager/ops/operators.py": _operators_module(standard, {"ml": ml, "ms": ms}),
