@@ -1,6 +1,7 @@
 """After an edit, inference goes as far as types change, and forgets what no longer holds."""
 
 import numpy as np
+import onnx
 import pytest
 
 import graphwright as gw
@@ -142,3 +143,96 @@ def test_an_output_keeps_its_own_names_for_the_sizes_that_stay():
     b.replace_value("y", b.value("x")[:, :2])
     sizes = b.to_onnx().graph.output[0].type.tensor_type.shape.dim
     assert [size.dim_param or size.dim_value for size in sizes] == ["rows", 2]
+
+
+def edited_once(b):
+    """The first edit in a body has its typings kept."""
+    b.node("first").set_attribute("alpha", 0.5)
+    return b
+
+
+def called_on(*shapes):
+    inputs = ", ".join(f"float{list(shape)} x{i}" for i, shape in enumerate(shapes))
+    outputs = ", ".join(f"float[] y{i}" for i in range(len(shapes)))
+    calls = "\n".join(f"y{i} = local.f(x{i})" for i in range(len(shapes)))
+    text = f"""<ir_version: 10, opset_import: ["" : 21, "local" : 1]>
+        g ({inputs}) => ({outputs}) {{ {calls} }}
+        <domain: "local", opset_import: ["" : 21]>
+        f (a) => (d) {{
+            first = LeakyRelu(a)
+            soft = Softmax <axis = -1> (first)
+            flat = Flatten <axis = 1> (soft)
+            d = Relu(flat)
+        }}"""
+    return edited_once(gw.GraphBuilder(onnx.parser.parse_model(text)))
+
+
+def test_a_later_edit_in_a_function_is_checked_against_each_call():
+    b = called_on((2, 3, 4), (2, 3))
+    with pytest.raises(gw.ShapeError, match="axis"):
+        b.node("soft").set_attribute("axis", 2)
+    edited_once(b).node("flat").set_attribute("axis", 2)
+    assert [y.shape for y in b.outputs] == [(6, 4), (6, 1)]
+
+
+def test_a_call_that_is_added_between_two_edits_counts():
+    b = called_on((2, 3, 4))
+    b.make_node("f", [b.create_input(shape=[2, 3])], domain="local")
+    with pytest.raises(gw.ShapeError, match="axis"):
+        b.node("soft").set_attribute("axis", 2)
+
+
+def test_a_call_is_not_remembered_from_an_edit_that_was_undone():
+    b = called_on((1, 1, 4))
+    with pytest.raises(KeyError), b.transaction():
+        b.node("flat").set_attribute("axis", 2)  # the same for these sizes
+        assert b.value("x0").set_shape([2, 3, 4]) is not None and b.value("y0").shape == (6, 4)
+        raise KeyError
+    b.value("x0").set_shape([2, 3, 4])
+    assert b.value("y0").shape == (2, 12)
+
+
+def test_a_function_that_becomes_random_is_no_longer_merged():
+    b = called_on((2, 3))
+    b.make_output(b.make_node("f", ["x0"], domain="local")[0])
+    edited_once(b).replace_node("soft", op.RandomNormalLike(b.node("soft").inputs[0]))
+    b.optimize()
+    first, second = b.run({"x0": np.ones((2, 3), np.float32)}).values()
+    assert not np.array_equal(first, second)
+
+
+def growing_loop():
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=[2, 4])
+
+    def body(_, condition, state):
+        first = op.LeakyRelu(state, name="first")
+        peak = op.ReduceMax(op.Mul(first, np.ones((1, 4), np.float32), name="scaled"))
+        return op.Identity(condition, name="goes_on"), op.Concat(state, x * peak, axis=0)
+
+    b.set_output(op.Loop(np.int64(3), np.array(True), x, body=body)[0], name="y")
+    return edited_once(edited_once(b))
+
+
+def test_a_later_edit_in_a_loop_is_checked_against_its_first_iteration():
+    b = growing_loop()
+    with pytest.raises(gw.ShapeError, match="2 against 3"):
+        b.node("scaled").inputs[1].set_constant(np.ones((3, 4), np.float32))
+
+
+def test_a_loop_that_may_now_stop_early_loses_its_count():
+    b = growing_loop()
+    assert b.value("y").shape == (8, 4)
+    b.node("goes_on").set_input(0, op.Not(b.node("goes_on").inputs[0]))
+    assert not isinstance(b.value("y").shape[0], int)
+
+
+def test_a_state_that_comes_to_grow_loses_its_declared_size():
+    b = gw.GraphBuilder(growing_loop().to_onnx())
+    (concat,) = (node for node in b.walk() if node.op_type == "Concat")
+    with b.transaction():
+        concat.set_attribute("axis", 1)
+        b.node("scaled").inputs[1].set_constant(np.ones((1, 1), np.float32))
+    (loop,) = b.to_onnx().graph.node
+    assert loop.attribute[0].g.input[2].type.tensor_type.shape.dim[1].dim_value != 4
+    assert b.run({"x": np.ones((2, 4), np.float32)})["y"].shape == b.value("y").shape == (2, 16)

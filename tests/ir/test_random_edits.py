@@ -11,6 +11,11 @@ import numpy as np
 import pytest
 
 import graphwright as gw
+from graphwright import op
+from graphwright._inference import retyping
+from graphwright._inference.graphs import infer_model
+from graphwright._runtime.examples import Examples
+from testkit import random_edits
 from testkit.invariants import violations
 from testkit.random_edits import EDITS, REFUSALS, Abandoned
 from testkit.random_graphs import Dice, random_builder, random_model
@@ -25,15 +30,15 @@ def saved(builder):
     return builder.to_onnx(annotate=False).SerializeToString()
 
 
-def step(d, builder, outcomes, depth=0):
+def step(d, builder, outcomes, depth=0, edits=EDITS):
     """One edit, or a transaction of several steps."""
-    prepare = d.choice(EDITS) if depth == 2 or d.coin(0.8) else None
+    prepare = d.choice(edits) if depth == 2 or d.coin(0.8) else None
     name = prepare.__name__ if prepare else "transaction"
 
     def transaction():
         with builder.transaction():
             for _ in range(d.randint(1, 4)):
-                step(d, builder, outcomes, depth + 1)
+                step(d, builder, outcomes, depth + 1, edits)
             if d.coin(0.4):
                 raise Abandoned
 
@@ -96,3 +101,78 @@ def test_random_edits_keep_the_invariants():
         assert all(outcomes[kind, "refused"] for kind in kinds), outcomes
         assert all(outcomes[kind, "done"] for kind in kinds - {"cond_that_fails"}), outcomes
         assert outcomes["run"] > 0.5 * len(SEEDS), outcomes
+
+
+def with_several_typings(d):
+    """Motifs in a function that is called on two shapes, in a loop whose state grows, or both."""
+    b, d.opset = gw.GraphBuilder(opset=21), 21
+    d.start(b)
+    x, y = (b.create_input(shape=[d.choice(["n", "m", 1, 2]), 4]) for _ in range(2))
+    seed = d.random()
+
+    def motifs(h):
+        d.seed(seed)
+        with d.only(h):
+            inner = d.grow(op.Softmax(d.grow(op.LeakyRelu(h + 1.0, alpha=0.5)), axis=-1))
+        return op.Relu(h * op.Cast(op.ReduceMax(inner, keepdims=0), to=np.float32))
+
+    def looped(h):
+        def body(_, condition, state):
+            return condition, op.Concat(inner(state), h, axis=0)
+
+        return op.Loop(np.int64(2), np.array(True), h, body=body)[0]
+
+    inner = d.choice([motifs, gw.function(motifs)])
+    outer = d.choice([gw.function(inner), looped, looped, gw.function(looped)])
+    for each in (x, y) if outer is not looped else (x,):
+        b.set_output(outer(each))
+    infer_model(b._model)  # so that the invariants ask for exact types and faults
+    return b
+
+
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+def test_edits_in_a_body_hold_for_each_call_and_iteration(monkeypatch):
+    outcomes, follow = Counter(), retyping.follow_typings
+    whole = random_edits.change_model, random_edits.change_interface
+    edits = [edit for edit in EDITS if edit not in whole]
+
+    def counted(scope, node, edit):
+        outcomes[bool(scope.proofs.typings), held := follow(scope, node, edit)] += 1
+        return held
+
+    monkeypatch.setattr(retyping, "follow_typings", counted)
+    for seed in SEEDS[: max(len(SEEDS) // 40, 1)]:
+        builder = with_several_typings(d := Dice(seed))
+        for _ in range(2 * STEPS):
+            try:
+                step(d, builder, outcomes, edits=edits)
+            except Exception as error:
+                raise AssertionError(f"seed {seed}: {error!r}") from error
+    assert len(SEEDS) < 150 or (outcomes[True, True] and outcomes[True, False]), outcomes
+
+
+def example_of(examples, x):
+    try:
+        return repr(examples.of(x._value))
+    except gw.GraphError:
+        return None
+
+
+@pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
+def test_examples_after_any_edit_are_those_of_a_fresh_start():
+    compared = 0
+    for seed in SEEDS[: max(len(SEEDS) // 30, 1)]:
+        builder, d = gw.GraphBuilder(random_model(seed)), Dice(seed)
+        d.start(builder)
+        shapes = {x: [n if isinstance(n, int) else 2 for n in x.shape] for x in builder.inputs}
+        builder.set_examples({x.name: d.numbers(shape, x.dtype) for x, shape in shapes.items()})
+        for _ in range(STEPS):
+            step(d, builder, Counter())
+            kept, fresh = builder._examples(), Examples(builder._model)
+            fresh.feeds, fresh._runner = kept.feeds, kept._runner
+            scopes = random_edits.scopes(builder)
+            for x in (x for scope, _ in scopes for x in random_edits.values_of(scope)):
+                expected = example_of(fresh, x)
+                assert example_of(kept, x) == expected, (seed, x)
+                compared += expected is not None
+    assert compared

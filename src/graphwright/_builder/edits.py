@@ -82,8 +82,9 @@ class Edits(State):
     def expose(self, *values: Named) -> None:
         """Adds values to the outputs, under their own names."""
         with self._editing("add outputs"):
-            added = [v for v in dict.fromkeys(self._values_of(values)) if not v.is_output]
-            self._graph.set_outputs([*self._graph.outputs, *added])
+            for value in self._values_of(values):
+                if not value.is_output:
+                    self._graph.add_output(value)
 
     def rename(self, names: Mapping[str, str]) -> None:
         """Renames inputs, outputs or other values, old name to new, all at once."""

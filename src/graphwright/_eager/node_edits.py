@@ -6,15 +6,16 @@ import operator as python
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from graphwright._eager.holder import held
+from graphwright._eager.holder import TensorHolder, held
 from graphwright._eager.ops.gathering import gather
+from graphwright._eager.ops.literals import is_array
 from graphwright._eager.subgraphs.bodies import BuiltApart, add_call, as_body, is_body
-from graphwright._eager.subgraphs.traces import as_values
+from graphwright._eager.subgraphs.traces import as_value, as_values
 from graphwright._eager.workspace import Workspace, converted
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import explain, operator_of
 from graphwright._inference.editing import editing, require_editable
-from graphwright._ir import Node
+from graphwright._ir import Node, Value
 from graphwright._schemas import Signature
 
 
@@ -64,15 +65,18 @@ def set_input(space: Workspace, node: Node, index: int | str, given: Any) -> Non
         raise explain(error, operator, node.inputs) from None
     assert node.graph is not None
     with space.transaction(), space.inside(node.graph):
-        operands: list[Any] = [*node.inputs, *[None] * (slot + 1 - len(node.inputs))]
-        operands[slot] = (space.find(given) if given else None) if isinstance(given, str) else given
-        operands[slot] = as_values(space, operator, held(space, operands))[slot]
-        if (value := operands[slot]) is not None and space.check_visible(value):
-            space.adopt(value)
-        while operands and operands[-1] is None and signature.input(len(operands) - 1).optional:
-            operands.pop()
+        operand = (space.find(given) if given else None) if isinstance(given, str) else given
+        if not isinstance(operand, TensorHolder | Value) and not is_array(operand):
+            operands = [*node.inputs, *[None] * (slot + 1 - len(node.inputs))]
+            operands[slot] = operand  # a literal takes its type from the others
+            operand = as_values(space, operator, held(space, operands))[slot]
+        value = None if operand is None else as_value(space, *held(space, [operand]))
         with editing(space.model, action):
-            node.set_inputs(operands)
+            if slot >= len(node.inputs):
+                node.set_inputs([*node.inputs, *[None] * (slot + 1 - len(node.inputs))])
+            node.set_input(slot, value)
+            while node.inputs[-1:] == [None] and signature.input(len(node.inputs) - 1).optional:
+                node.set_inputs(node.inputs[:-1])
 
 
 def _slot(signature: Signature, node: Node, index: int | str) -> int:

@@ -90,6 +90,8 @@ def _assert_type(value: Value, dtype: DataType, shape: Shape | None) -> None:
     if isinstance(stated, TensorType):
         dtype, shape = dtype or stated.dtype, _sharper(shape, stated.shape)
     value.noted().asserted = TensorType(dtype, shape)
+    for graph in value.graph.lineage():
+        graph.proofs.typings = None  # it has to hold in each of them
 
 
 def _sharper(new: Shape | None, old: Shape | None) -> Shape | None:
@@ -142,6 +144,7 @@ def set_constant(value: Value, given: Any) -> None:
         elif value.tensor is None:
             require_default_fits(value.name, value.type, tensor)
             graph.set_default(value, tensor)
+            graph.model.edits += 1  # no node is touched, but examples are out of date
         else:
             if tensor.type is not value.type:
                 declare(value, None)

@@ -22,7 +22,9 @@ from graphwright._inference.call import LONGEST_SIZE, Call
 from graphwright._inference.effort import node_count, shared_effort
 from graphwright._inference.graphs import infer_graph
 from graphwright._inference.merging import merge, shapeless, unwrapped
+from graphwright._inference.typings import record_typing
 from graphwright._ir import Graph, Node, OptionalType, SequenceType, TensorType, Type
+from graphwright._ir.proofs import Proofs
 from graphwright._ir.types import sizes_in
 
 _STATE = "a state's first and next value"
@@ -110,6 +112,7 @@ class Iteration:
         self._call, self._body, self._initial = call, body, initial
         self._outside = Outside(call, body)
         first_faults: dict[Node, GraphError] | None = None
+        kept = Proofs(typings=None if body.proofs.typings is None else [])
         with shared_effort() as effort, body.model.journal.transaction() as journal:
             earlier = effort.states.get(body, initial)
             state = [_resumed(*pair) for pair in zip(initial, earlier, strict=True)]
@@ -124,9 +127,12 @@ class Iteration:
                     break
                 # What fails with the initial state is a fault, even if wider types hide it.
                 first_faults = dict(body.faults) if first_faults is None else first_faults
+                record_typing(kept, body)
                 state = wider
                 journal.undo()
             effort.states[body] = state
+        body.proofs.typings, body.proofs.delicate = kept.typings, kept.delicate
+        body.proofs.is_widened = state != list(initial)
         for node, error in (first_faults or {}).items():
             body.set_fault(node, body.faults.get(node, error))
         self._state = state

@@ -98,7 +98,7 @@ def with_declared(graph: Graph, value: Value, inferred: Type, new_symbols: set[S
         if inferred.constraint is not None:
             return inferred
         if declared != shapeless(declared):
-            graph.journal.put(proofs.declared, value, None)
+            _trust(graph, value)
         return with_open_items(credible(graph, value, declared))
     if inferred is UNKNOWN:
         inferred = TensorType(declared.dtype, None)
@@ -112,7 +112,7 @@ def with_declared(graph: Graph, value: Value, inferred: Type, new_symbols: set[S
             shape = tuple(invent("size") if s is VARIES else resolve(s) for s in taken.shape)
         for symbol in {symbol for size in shape or () for symbol in symbols_of(size)}:
             graph.journal.put(proofs.names, symbol, None)
-        graph.journal.put(proofs.declared, value, None)
+        _trust(graph, value)
     elif shape is not None and declared.shape is not None:
         for ours, theirs in zip(shape, declared.shape, strict=True):
             if isinstance(ours, Dim) and ours in new_symbols and _fill(value, ours, theirs, varies):
@@ -138,7 +138,7 @@ def _fill(value: Value, ours: Dim, theirs: Size, varies: bool) -> bool:
             graph.facts.replace(theirs, bounded)
         theirs = bounded
     elif not varies and all(s.kind is Kind.INPUT or s in proofs.names for s in symbols_of(theirs)):
-        graph.journal.put(proofs.declared, value, None)
+        _trust(graph, value)
         if graph.model.doubts_declared:
             return False
     else:
@@ -147,9 +147,15 @@ def _fill(value: Value, ours: Dim, theirs: Size, varies: bool) -> bool:
     return True
 
 
+def _trust(graph: Graph, value: Value) -> None:
+    graph.journal.set(proofs := graph.root.proofs, "trusts_declared", True)
+    if value.producer is not None and not value.producer.domain:
+        graph.journal.put(proofs.by_data, value, None)
+
+
 def rests_on_declarations(graph: Graph) -> bool:
     """Whether some inferred size is a model's own word, so that a conflict proves no fault."""
-    return bool(graph.root.proofs.declared)
+    return graph.root.proofs.trusts_declared
 
 
 def declare(value: Value, type_: Type | None) -> None:

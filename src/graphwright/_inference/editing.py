@@ -41,6 +41,8 @@ def editing(
         model.edits += 1
         try:
             yield
+            if model.examples is not None and not (whole or keeps_meaning):
+                model.examples.follow(edit)
             if keeps_meaning:
                 forget_first_states(model)
                 for function in model.functions.values():

@@ -9,6 +9,7 @@ from graphwright._inference.call import Call
 from graphwright._inference.effort import node_count, shared_effort
 from graphwright._inference.graphs import infer_node
 from graphwright._inference.numbering import Numbering
+from graphwright._inference.typings import record_typing
 from graphwright._ir import UNKNOWN, AttributeRef, Copier, Function, Graph, Type, Value
 from graphwright._ir.graph import graphs_in
 from graphwright._journal import Journal
@@ -74,7 +75,13 @@ def _infer_copy(
         if value is not None and value.notes is not None and value.producer is not None:
             value.noted().declared = None  # written for one call, not for all
     for node in nodes:
+        proven = body.facts.count
         infer_node(body, node)
+        if body.facts.count != proven:
+            body.proofs.nodes[node] = None
+    if function.body.model.edit is None:
+        function.body.proofs.typings = None  # the next edit has to find the callers again
+    record_typing(function.body.proofs, body, values)
     for node, error in body.faults.items():
         if not isinstance(error, UnknownOperatorError):
             error.message = f"fails at its {node.label}: {error.message}"

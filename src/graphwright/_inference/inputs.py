@@ -51,6 +51,7 @@ def retype_input(value: Value, type_: Type) -> None:
     default = graph.initializers.get(value)
     if default is not None:
         require_default_fits(value.name, type_, default)
+    graph.model.edits += 1  # its example may no longer fit
     old = value.type
     if isinstance(old, TensorType) and any(lower(size) < 0 for size in old.shape or ()):
         graph.doubt_proofs()  # such a size has been taken not to be negative

@@ -11,14 +11,13 @@ from heapq import heappop, heappush
 from itertools import count
 
 from graphwright._dims import Facts
-from graphwright._errors import GraphError, ShapeError
+from graphwright._errors import ShapeError
 from graphwright._inference.declared import declare
-from graphwright._inference.engine import infer_call
 from graphwright._inference.formats import ND, axes_of, format_of, result_format, store_format
 from graphwright._inference.graphs import infer_graph, infer_node
 from graphwright._inference.merging import shapeless
 from graphwright._inference.numbering import Numbering
-from graphwright._inference.operators import operator_of
+from graphwright._inference.typings import follow_typings, trial_result
 from graphwright._ir import Format, Graph, Model, Node, Value
 from graphwright._ir.edits import Before, Edit
 from graphwright._ir.order import running_key, successors
@@ -29,7 +28,6 @@ _LONGEST_SEARCH = 64  # nodes, from one that has lost a reader towards an output
 
 def retype(model: Model, edit: Edit, whole: bool) -> None:
     _distrust_declared(model, edit)
-    _touch_callers(model, edit)
     for value in edit.constants:
         if value.graph is not None:
             Numbering.of(value.graph).follow_constant(value)
@@ -38,6 +36,14 @@ def retype(model: Model, edit: Edit, whole: bool) -> None:
         infer_graph(model.graph)
     for graph in [] if whole else [graph for graph in edit.graphs if _is_live(graph)]:
         _infer_if_unsure(graph, edit)
+    for node, graph in edit.removed.items():
+        for scope in graph.lineage():
+            if node in scope.proofs.delicate:
+                _start_typings(scope, edit)
+    for node in _in_order(edit):
+        _retype_node(node, edit)
+    if _touch_callers(model, edit):
+        _distrust_declared(model, edit)
     for node in _in_order(edit):
         _retype_node(node, edit)
 
@@ -67,32 +73,38 @@ def _infer_whole(graph: Graph, edit: Edit) -> None:
 
 
 def _infer_if_unsure(graph: Graph, edit: Edit) -> None:
-    unsure = None
-    inner: Graph | None = graph
-    while inner is not None:
-        unsure = unsure if inner.has_sure_proofs else inner
-        inner = inner.parent
-    if unsure is not None:
-        _infer_whole(unsure, edit)
+    if unsure := [inner for inner in graph.lineage() if not inner.has_sure_proofs]:
+        _infer_whole(unsure[-1], edit)
+
+
+def _start_typings(scope: Graph, edit: Edit) -> None:
+    """A loop is inferred whole and keeps new ones. So is each call of a function, in the end."""
+    scope.journal.set(scope.proofs, "typings", None if scope.owner is None else [])
+    if scope.owner is not None and scope.owner.graph is not None:
+        edit.touch(scope.owner)
 
 
 def _retype_node(node: Node, edit: Edit) -> None:
     graph = node.graph
     assert graph is not None
     numbering, retypes = Numbering.of(graph), edit.stale.pop(node)
+    scopes = [scope for scope in graph.lineage() if _has_several_typings(scope)]
+    for scope in scopes:
+        if not follow_typings(scope, node, edit):
+            _start_typings(scope, edit)
+    sources = edit.before[node].sources
     if node in edit.rewired:
         if not all(numbering.follow(value) for value in node.outputs if value is not None):
             infer_graph(graph.root)
             edit.rewired.clear()
             return
         # A size that depends on data is another one if the data is.
-        gone = (value for value in edit.before[node].sources if value not in node.inputs)
-        retypes = retypes or any(value in numbering for value in gone)
-    if loop := _enclosing_loop(graph):  # its state is typed by the whole body, pass after pass
-        _infer_whole(loop, edit)
-    elif retypes and (node in graph.proofs.nodes or not graph.has_sure_proofs):
+        retypes = retypes or any(v in numbering and v not in node.inputs for v in sources.values())
+    if any(scope.owner and edit.stale.get(scope.owner) for scope in scopes):
+        return  # that loop's whole body is yet to be inferred
+    if retypes and (node in graph.proofs.nodes or not graph.has_sure_proofs):
         _infer_whole(graph, edit)
-    elif circular := _circular_scope(node, retypes or node in edit.moved):
+    elif circular := _circular_scope(node, sources, retypes or node in edit.moved):
         _infer_whole(circular, edit)
     elif retypes:
         infer_node(graph, node)
@@ -100,54 +112,47 @@ def _retype_node(node: Node, edit: Edit) -> None:
             _infer_whole(graph, edit)
 
 
-def _enclosing_loop(graph: Graph) -> Graph | None:
-    while graph.owner is not None and graph.parent is not None:
-        if graph.owner.op_type != "If":
-            return graph
-        graph = graph.parent
-    return None
+def _has_several_typings(graph: Graph) -> bool:
+    if graph.owner is not None:
+        return graph.owner.op_type != "If"
+    return graph.parent is None and graph is not graph.model.graph
 
 
-def _circular_scope(node: Node, is_new_here: bool) -> Graph | None:
+def _circular_scope(node: Node, changed: Iterable[int], is_new_here: bool) -> Graph | None:
     """The graph in which a type of this node's may rest on a later proof, which may rest on it."""
     assert node.graph is not None
-    for value in node.inputs:
+    for value in node.inputs if is_new_here else map(node.input, changed):
         maker = value and value.producer
         idle = maker.graph.proofs.idle if maker and maker.graph else ()
         if maker and maker in idle and node.within(maker.graph) not in idle:
             return maker.graph
-    scope = None
-    inner: Node | None = node
-    while is_new_here and inner is not None and (graph := inner.graph) is not None:
-        provers = reversed(graph.proofs.nodes) if graph.facts.count else ()
-        if any(prover.position >= inner.position for prover in provers):
-            scope = graph
-        inner = graph.owner
-    return scope if scope and _needs_facts(node, node.graph) else None
+    scopes = [graph for graph in node.graph.lineage() if is_new_here and graph.facts.count]
+    for graph in reversed(scopes) if scopes and _needs_facts(node, node.graph) else ():
+        position = (node.within(graph) or node).position
+        if any(prover.position >= position for prover in reversed(graph.proofs.nodes)):
+            return graph
+    return None
 
 
 def _needs_facts(node: Node, graph: Graph) -> bool:
-    def result_with(facts: Facts) -> object:
-        with graph.model.journal.scratch():
-            graph.model.journal.set(graph, "facts", facts)
-            return infer_call(graph, operator, node.inputs, node.attributes, len(node.outputs))
-
-    try:
-        operator, bare = operator_of(node), Facts(None, graph.model.journal)
-        return bool(node.bodies) or result_with(graph.facts) != result_with(bare)
-    except GraphError:
-        return True  # the conflict may be with a proof that is about to go
+    # A conflict may be with a proof that is about to go.
+    known = None if node.bodies else trial_result(node, node.inputs, graph.facts)
+    return not known or known != trial_result(node, node.inputs, Facts(None, graph.model.journal))
 
 
-def _touch_callers(model: Model, edit: Edit) -> None:
-    """A function is inferred for each call, so all calls of one that has changed are stale."""
-    roots = {graph.root for graph in edit.graphs} - {model.graph}
+def _touch_callers(model: Model, edit: Edit) -> bool:
+    """A function is inferred for each call, so they are stale unless its typings still hold."""
+    edited = {graph.root for graph in edit.graphs} - {model.graph}
+    roots = {root for root in edited if root.proofs.typings is None}
+    if edited:
+        model.journal.record(model.journal.after_undo, model.forget_calls)
     if not roots:
-        return
+        return False
     calls = [(n, f) for g in model.graphs() for n in g.nodes if (f := model.function_of(n))]
     pending = [function for function in model.functions.values() if function.body in roots]
     for function in pending:
         model.journal.set(function, "operator", None)
+        model.journal.set(function.body.proofs, "typings", [] if function.body in edited else None)
         model.forget_fingerprint(function)
         for node in (node for node, called in calls if called is function):
             assert node.graph is not None
@@ -155,19 +160,23 @@ def _touch_callers(model: Model, edit: Edit) -> None:
             if (root := node.graph.root) not in roots:
                 roots.add(root)
                 pending += [outer for outer in model.functions.values() if outer.body is root]
+    return True
 
 
 def _distrust_declared(model: Model, edit: Edit) -> None:
     """A declared size that depends on data goes when the data changes, be it ever so far back."""
     roots = {graph.root for graph in edit.graphs}
-    trusting = [value for root in roots for value in root.proofs.declared if _is_by_data(value)]
+    trusting = {v: root for root in roots for v in root.proofs.by_data if v.graph and v.producer}
     if not trusting or not edit.rewired:
         return
-    reached = reachable((node for node in edit.rewired if node.graph is not None), _dependants)
-    for value in trusting:
+    last = max(_outer_position(value.producer) for value in trusting if value.producer)
+    starts = (node for node in edit.rewired if node.graph is not None)
+    reached = reachable(starts, lambda n: _dependants(n) if _outer_position(n) <= last else ())
+    for value, root in trusting.items():
         # A node that is rewired itself is revised, and gets its declaration back if that is undone.
         if (maker := value.producer) in reached and maker and maker not in edit.rewired:
             declare(value, shapeless(value.type))
+            model.journal.drop(root.proofs.by_data, value)
             edit.before.pop(maker, None)
             if edit.transaction is not None:
                 model.journal.drop(edit.transaction.before, maker)
@@ -175,12 +184,12 @@ def _distrust_declared(model: Model, edit: Edit) -> None:
 
 
 def _dependants(node: Node) -> list[Node | None]:
-    made = [*filter(None, node.outputs), *(v for body in node.bodies for v in body.inputs)]
-    return [*(user for value in made for user, _ in value.uses), node.graph and node.graph.owner]
+    users = [user for value in node.defined() for user, _ in value.uses]
+    return [*users, node.graph and node.graph.owner]
 
 
-def _is_by_data(value: Value) -> bool:
-    return value.graph is not None and value.producer is not None and not value.producer.domain
+def _outer_position(node: Node) -> int:
+    return running_key(node)[1]
 
 
 def _doubt_idle_proofs(edit: Edit) -> None:
@@ -215,10 +224,12 @@ def follow_formats(edit: Edit) -> list[Node]:
         before = edit.before[node]
         if node.domain or not node.outputs or (output := node.outputs[0]) is None:
             continue
-        if not any(value and value.notes for value in (*before.inputs, *node.inputs)):
+        changed = _changed_operands(node, before)
+        if not changed and node.attributes is before.attributes:
             continue
         was = _format_from(node, before.inputs, before)
-        now = _format_from(node, _as_replaced(node, before))
+        inputs = [changed.get(i, before.operands.get(i, x)) for i, x in enumerate(node.inputs)]
+        now = _format_from(node, inputs)
         if now is None and was is not None:
             misfits.append(node)
         # A format other than the one that the node used to pass on was declared, and stays.
@@ -242,13 +253,12 @@ def _format_from(
         return None
 
 
-def _as_replaced(node: Node, before: Before) -> list[Value | None]:
+def _changed_operands(node: Node, before: Before) -> dict[int, Value | None]:
     """A replacement that says nothing of its axes is taken to have those of what it replaces."""
-    inputs = list(node.inputs)
-    for slot, (source, old) in enumerate(
-        zip(before.sources[: len(inputs)], before.inputs, strict=False)
-    ):
-        new = inputs[slot]
-        if old and new and new is not source and new.type is old.type and format_of(new) is ND:
-            inputs[slot] = old
-    return inputs
+    changed = {}
+    for slot, old in before.operands.items():
+        new = node.input(slot)
+        alike = [format_of(old)] if new is before.sources[slot] else [format_of(old), ND]
+        if not (old and new and new.type is old.type and format_of(new) in alike):
+            changed[slot] = new
+    return changed

@@ -18,9 +18,14 @@ _SERIAL = re.compile(r"(?<=[_?])\d+")
 def revise_outputs(node: Node, before: Before, inferred: Iterable[Type]) -> None:
     """Starts from what was declared before, so that a change which is reversed loses nothing."""
     is_same = _is_same_call(node, before)
-    for value, type_ in zip(node.outputs, inferred, strict=True):
-        earlier = value and before.outputs.get(value)
-        if value and earlier and (declared := _restore(value, earlier)) and not is_same:
+    states = [(value, value.type) for body in node.bodies for value in body.inputs]
+    for value, type_ in (*zip(node.outputs, inferred, strict=True), *states):
+        if value is None or (earlier := before.outputs.get(value)) is None:
+            continue
+        # A loop's state may have come to change its size. `revise_bodies` has restored that one.
+        notes = value.notes
+        declared = _restore(value, earlier) if value.producer else notes and notes.declared
+        if declared and not is_same:
             if isinstance(type_, TensorType) and type_.shape is not None:
                 declare(value, _still_true(declared, earlier.type, type_, before.facts))
             elif type_ != earlier.type:
@@ -70,7 +75,8 @@ def _is_same_call(node: Node, before: Before) -> bool:
         return False
     return (
         node.attributes == before.attributes
-        and node.inputs == before.sources
+        and len(node.inputs) == before.count
+        and all(node.input(slot) is source for slot, source in before.sources.items())
         and list(map(_outline, node.inputs)) == list(map(_outline, before.inputs))
     )
 

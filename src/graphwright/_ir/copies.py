@@ -134,8 +134,9 @@ def _copy_findings(source: Graph, graph: Graph, copier: Copier) -> None:
     """What reading and inferring the source have left on it."""
     copy_of = copier.copy_of
     graph.facts = source.facts.copy(graph.parent and graph.parent.facts, graph.journal)
-    declared = dict.fromkeys(map(copy_of, source.proofs.declared))
-    graph.proofs = Proofs({}, (), None, dict(source.proofs.names), declared)
+    graph.proofs = Proofs(count=None, trusts_declared=source.proofs.trusts_declared)
+    graph.proofs.names = dict(source.proofs.names)
+    graph.proofs.by_data = dict.fromkeys(map(copy_of, source.proofs.by_data))
     graph.faults = {copier.nodes[node]: error for node, error in source.faults.items()}
     graph.corrections = {copy_of(value): text for value, text in source.corrections.items()}
     graph.trained = {name: copy_of(value) for name, value in source.trained.items()}

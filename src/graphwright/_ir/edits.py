@@ -15,25 +15,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Before:
-    """A node as it was when it was first touched."""
+    """A node as it was when it was first touched. It may have thousands of inputs."""
 
+    node: Node
     attributes: Mapping[str, Any]
-    sources: list[Value | None]
-    inputs: list[Value | None]  # snapshots of the sources
-    outputs: dict[Value, Value]  # and of these, among which are its bodies' inputs
+    count: int  # of its inputs
+    outputs: dict[Value, Value]  # with snapshots; among them are its bodies' inputs
     facts: Facts
+    # For the slots that have changed alone: the value that it read there, and a snapshot of that.
+    sources: dict[int, Value | None] = field(default_factory=dict)
+    operands: dict[int, Value | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, node: Node) -> Before:
         assert node.graph is not None
-        made = [*node.outputs, *(value for body in node.bodies for value in body.inputs)]
-        return cls(
-            node.attributes,
-            list(node.inputs),
-            [value and value.snapshot() for value in node.inputs],
-            {value: value.snapshot() for value in made if value is not None},
-            node.graph.facts,
-        )
+        outputs = {value: value.snapshot() for value in node.defined()}
+        return cls(node, node.attributes, len(node.inputs), outputs, node.graph.facts)
+
+    @property
+    def inputs(self) -> list[Value | None]:
+        return [self.operands.get(slot, self.node.input(slot)) for slot in range(self.count)]
 
 
 @dataclass(slots=True)
@@ -58,6 +59,7 @@ class Edit:
         self.moved: dict[Node, None] = {}  # they run earlier now
         self.constants: dict[Value, None] = {}  # they hold other data now
         self.released: list[Value] = []  # they have lost a reader
+        self.removed: dict[Node, Graph] = {}
         self.graphs: dict[Graph, None] = {}  # where any of this has happened
         self.was_faulty: dict[Node, bool] = {}
 
@@ -68,7 +70,7 @@ class Edit:
         earlier = self.transaction and self.transaction.before.get(node)
         return earlier or self.before[node]
 
-    def touch(self, node: Node, retypes: bool = True) -> None:
+    def touch(self, node: Node, retypes: bool = True, slot: int | None = None) -> None:
         graph = node.graph
         assert graph is not None
         if node not in self.before:
@@ -76,6 +78,10 @@ class Edit:
             self.graphs[graph] = None
             if self.transaction is not None and node not in self.transaction.before:
                 graph.journal.put(self.transaction.before, node, self.before[node])
+        for before in filter(None, (self.before[node], self.first_state(node))):
+            if slot is not None and slot not in before.sources:
+                graph.journal.put(before.sources, slot, source := node.inputs[slot])
+                graph.journal.put(before.operands, slot, source and source.snapshot())
         if node not in self.stale:
             self.queue.append(node)
         self.stale[node] = retypes or self.stale.get(node, False)
@@ -89,18 +95,19 @@ class Edit:
         assert copy.graph is not None
         earlier = self.transaction and old.producer and self.transaction.before.get(old.producer)
         state = (earlier and earlier.outputs.get(old)) or old.snapshot()
-        facts = copy.graph.facts
-        self.before[copy] = Before({}, [old], [old.snapshot()], {copy.output: state}, facts)
+        outputs, facts = {copy.output: state}, copy.graph.facts
+        self.before[copy] = Before(copy, {}, 1, outputs, facts, {0: old}, {0: old.snapshot()})
         if self.transaction is not None:
             copy.graph.journal.put(self.transaction.before, copy, self.before[copy])
 
-    def note_input(self, node: Node, old: Value | None, new: Value | None) -> None:
+    def note_input(self, node: Node, slot: int, new: Value | None) -> None:
+        old = node.inputs[slot]
         is_alike = (
             old is not None
             and new is not None
             and (old.type, old.content, old.tensor) == (new.type, new.content, new.tensor)
         )
-        self.touch(node, retypes=not is_alike)
+        self.touch(node, not is_alike, slot)
         self.rewired[node] = None
         if old is not None:
             self.released.append(old)
@@ -111,8 +118,8 @@ class Edit:
             self.moved[node] = None
 
     def note_value(self, value: Value, retypes: bool = True) -> None:
-        for user, _ in value.uses:
-            self.touch(user, retypes)
+        for user, slot in value.uses:
+            self.touch(user, retypes, slot)
         if value.is_output and value.graph is not None:
             self._note_result(value.graph, retypes)
 
@@ -121,8 +128,9 @@ class Edit:
         self.rewired.update(dict.fromkeys(constant.users))
         self.constants[constant] = None
 
-    def note_outputs(self, graph: Graph) -> None:
-        self.released += graph.outputs
+    def note_outputs(self, graph: Graph, dropped: Iterable[Value]) -> None:
+        self.released += dropped
+        graph.proofs.typings = None
         self._note_result(graph, retypes=True)
 
     def _note_result(self, graph: Graph, retypes: bool) -> None:
@@ -132,5 +140,5 @@ class Edit:
 
     def note_removal(self, node: Node) -> None:
         assert node.graph is not None
-        self.graphs[node.graph] = None
+        self.graphs[node.graph], self.removed[node] = None, node.graph
         self.released += filter(None, node.inputs)

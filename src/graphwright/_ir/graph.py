@@ -119,6 +119,10 @@ class Graph(Noted):
         """Whether a node here that reads the value is listed among its uses."""
         return self.draft is None or value.graph is None or value.graph.sees(self.draft)
 
+    def lineage(self) -> list[Graph]:
+        """This graph and those around it, innermost first."""
+        return [self, *self.parent.lineage()] if self.parent else [self]
+
     @property
     def root(self) -> Graph:
         """The main graph or the function's body that it is in."""
@@ -193,6 +197,8 @@ class Graph(Noted):
         return value
 
     def add_output(self, value: Value, slot: int | None = None) -> None:
+        if (edit := self.model.edit) is not None:
+            edit.note_outputs(self, ())
         self.journal.set(value, "is_output", True)
         self._insert(self.outputs, value, slot)
 
@@ -207,10 +213,16 @@ class Graph(Noted):
     def set_outputs(self, outputs: Sequence[Value]) -> None:
         journal, kept = self.journal, set(outputs)
         if (edit := self.model.edit) is not None:
-            edit.note_outputs(self)
+            edit.note_outputs(self, self.outputs)
         for value in kept.symmetric_difference(self.outputs):
             journal.set(value, "is_output", value in kept)
         journal.set(self, "outputs", list(outputs))
+
+    def replace_output(self, old: Value, new: Value) -> None:
+        while old in self.outputs:  # a file may list it twice
+            self.add_output(new, slot := self.outputs.index(old))
+            self.journal.record(self.outputs.insert, slot + 1, self.outputs.pop(slot + 1))
+        self.journal.set(old, "is_output", False)
 
     def add_initializer(self, value: Value) -> Value:
         self.set_default(self.define(value), value.tensor)

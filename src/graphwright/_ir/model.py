@@ -117,6 +117,11 @@ class Model(Noted):
         self.journal.set(function, "fingerprint", "")
         self.journal.set(self, "variants", {})
 
+    def forget_calls(self) -> None:
+        """What is remembered of a function's calls is kept under its operator."""
+        for function in self.functions.values():
+            function.operator = None
+
     def function_of(self, node: Node) -> Function | None:
         return self.functions.get((node.domain, node.op_type, node.overload))
 

@@ -102,6 +102,10 @@ class Node(Noted):
         found = [value for value in self.inputs if value is not None]
         return found + self.captures() if self.bodies else found
 
+    def defined(self) -> list[Value]:
+        """Outputs, and the inputs of its bodies."""
+        return [*filter(None, self.outputs), *(v for body in self.bodies for v in body.inputs)]
+
     def within(self, graph: Graph | None) -> Node | None:
         """The node of that graph that is this one, or has it in a body."""
         node: Node | None = self
@@ -119,7 +123,7 @@ class Node(Noted):
             pull_producer(value, self)
         if (log := graph.journal.log) is not None:
             if (edit := graph.model.edit) is not None:
-                edit.note_input(self, old, value)
+                edit.note_input(self, slot, value)
             log.append((self._put_input, slot, old))
         self._put_input(slot, value)
 

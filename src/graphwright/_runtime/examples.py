@@ -11,6 +11,7 @@ import numpy as np
 from graphwright._errors import GraphError
 from graphwright._ir import Array, Model, Node, OptionalType, Value
 from graphwright._ir.bodies import Link, graphs_within, is_regular, links_of
+from graphwright._ir.edits import Edit
 from graphwright._ir.order import topological
 from graphwright._ir.snapshots import snapshot
 from graphwright._ir.tensors import read_only
@@ -25,7 +26,7 @@ class _Run:
 
 
 class Examples:
-    """Adding a node changes no earlier value. After an edit each is checked, not computed, anew."""
+    """A new node changes no earlier value. Those after an edit are checked, not computed, anew."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -34,7 +35,8 @@ class Examples:
         self._runs: dict[Node, _Run] = {}
         self._starts: dict[Value, Link] = {}  # of the bodies that are being traced
         self._current: dict[Value, Datum] = {}
-        self._edits: int | None = None  # the model's count, when `_current` was begun
+        self._edits: int | None = None  # the model's count, up to which `_current` holds
+        self._is_linked = True  # the uses of a value lead to all in `_current` that rests on it
 
     def give(self, feeds: Mapping[str, Any]) -> None:
         """Adds examples, which must fit their inputs and the examples that stay."""
@@ -71,6 +73,23 @@ class Examples:
                 self._settle(each)
         return _each_array(read_only, loaded(current[value]))
 
+    def follow(self, edit: Edit) -> None:
+        """Forgets what follows from the edit. If that cannot be told, all is checked later."""
+        model, current = self._model, self._current
+        in_function = any(graph.root is not model.graph for graph in edit.graphs)
+        if self._edits != model.edits - 1 or in_function or not self._is_linked:
+            return
+        model.journal.record(self._doubt)
+        self._edits = model.edits
+        stale = [*edit.constants, *(value for value in edit.released if value.graph is None)]
+        stale += [v for node, was in edit.before.items() for v in (*was.outputs, *_reached(node))]
+        for value in stale:
+            if value in current:
+                del current[value]
+                stale += [later for user in value.users for later in _reached(user)]
+        for node in edit.removed:
+            self._runs.pop(node, None)
+
     def _checked(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
         return FeedChecker(self._model.graph, needed=(), noun="example").check(feeds)
 
@@ -83,7 +102,7 @@ class Examples:
         except GraphError as error:
             hint = "the inputs have been edited: set_examples gives new ones."
             raise type(error)(error.message, hint=hint) from None
-        self._current = {}
+        self._current, self._is_linked = {}, True
         self._runs = {node: run for node, run in self._runs.items() if node.graph}
         self._starts = {value: start for value, start in self._starts.items() if value.graph}
         self._edits = self._model.edits
@@ -99,7 +118,9 @@ class Examples:
 
     def _settle(self, value: Value) -> None:
         """Its sources are current."""
-        current, node = self._current, value.producer
+        current, node, graph = self._current, value.producer, value.graph
+        if graph is not None and graph is not self._model.graph:
+            self._is_linked &= graph.owner is not None and graph.draft is None
         if value.tensor is not None:
             current[value] = value.tensor
         elif node is not None:
@@ -143,6 +164,12 @@ class Examples:
             f"The input {value.name!r} has no example.",
             hint="create_input(..., example=array) or set_examples(feeds) gives one.",
         )
+
+
+def _reached(node: Node) -> list[Value]:
+    """The values that change when the node does, if it is only through the nodes around it."""
+    owners = [graph.owner for graph in node.graph.lineage()] if node.graph else []
+    return [*node.defined(), *(v for owner in owners if owner for v in owner.outputs if v)]
 
 
 def _recipe(node: Node) -> Iterator[object]:

@@ -53,15 +53,20 @@ def _make_input(graph: Graph, value: Value) -> None:
 def rename_values(graph: Graph, names: Mapping[Value, str]) -> None:
     """All at once, so names can be swapped. An input or output may take up a former name."""
     model = graph.model
-    held = {v.name for inner in graph.root.walk() for v in inner.values.values() if v not in names}
-    freed = {value.name for value in names}
+    freed, given = {value.name for value in names}, set()
+
+    def is_free(name: str, taker: Value) -> bool:
+        if not model.names.get(name) or name in freed:
+            return True
+        is_interface = taker.is_output or taker in graph.inputs
+        return is_interface and all(name not in inner.values for inner in graph.root.walk())
+
     for value, name in names.items():
         if not isinstance(name, str) or not name:
             raise GraphError(f"A name must be a string that is not empty, not {name!r}.")
-        may_restore = name in freed or value.is_output or value in graph.inputs
-        if name in held or (model.names.get(name) and not may_restore):
+        if name in given or not is_free(name, value):
             raise GraphError(f"Cannot rename {value.name!r}: the name {name!r} is already used.")
-        held.add(name)
+        given.add(name)
     for value, name in names.items():
         assert value.graph is not None
         value.graph.rename(value, name)

@@ -56,7 +56,8 @@ def _hand_over_output(graph: Graph, old: Value, new: Value) -> None:
     edit = graph.model.edit
     assert edit is not None and output.producer is not None
     edit.note_heir(output.producer, old)
-    graph.set_outputs([output if value is old else value for value in graph.outputs])
+    edit.released.append(old)
+    graph.replace_output(old, output)
 
 
 def _hand_over_edges(old: Node, new: Node, upstream: set[Node]) -> None:
