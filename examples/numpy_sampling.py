@@ -8,6 +8,7 @@ from typing import Any
 
 import gpt2
 import numpy as np
+from tokenizers import Tokenizer
 
 import graphwright as gw
 
@@ -26,20 +27,16 @@ def sample(logits: Any, temperature: Any, top_p: Any, draws: Any) -> Any:
 
 
 b = gw.GraphBuilder("sampler")
-weights = {name: b.create_const(array, name=name) for name, array in gpt2.load_weights().items()}
+weights = b.load_safetensors(gpt2.download("model.safetensors"))["transformer"]
 ids = b.create_input(name="input_ids", data_type=np.int64, shape=[1, "seq"])
-no_cache = b.create_const(np.zeros((1, gpt2.HEADS, 0, gpt2.HEAD), np.float32))
-likeliest, _ = gpt2.predict(ids, [(no_cache, no_cache)] * gpt2.LAYERS, weights)
-assert likeliest.producer is not None
-logits = likeliest.producer.inputs[0]  # what the decoder's ArgMax reads
-assert logits is not None
+logits, _ = gpt2.predict(ids, weights)
 
 temperature, top_p = b.create_input(name="temperature"), b.create_input(name="top_p")
 draws = b.create_input(name="draws", shape=[1, "samples"])
 b.set_output(logits, name="logits")
 b.set_output(sample(logits, temperature, top_p, draws), name="tokens")
 
-tokenizer = gpt2.tokenizer()
+tokenizer = Tokenizer.from_file(gpt2.download("tokenizer.json")).compile()
 settings = {
     "temperature": np.array(0.8, np.float32),
     "top_p": np.array(0.9, np.float32),

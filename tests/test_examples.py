@@ -14,7 +14,7 @@ from testkit.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
-DOWNLOAD = re.compile(r"^(from huggingface_hub import|import gpt2)", re.MULTILINE)
+DOWNLOAD = re.compile(r"^ *(from huggingface_hub import|import gpt2)", re.MULTILINE)
 
 
 def run(program, folder):

@@ -31,7 +31,9 @@ def undescribed_members(cls):
             yield name
 
 
-@pytest.mark.parametrize("module", [gw, gw.op, gw.op.ml, gw.pattern], ids=lambda m: m.__name__)
+@pytest.mark.parametrize(
+    "module", [gw, gw.nn, gw.op, gw.op.ml, gw.pattern], ids=lambda m: m.__name__
+)
 def test_every_public_name_has_a_docstring(module):
     """A field is described under `Attributes:` in that of its class."""
     missing = []

@@ -21,6 +21,7 @@ from graphwright._native.sdk import standard_families
 PINNED = Path(__file__).with_name("public_api.txt")
 MODULES = [
     "graphwright",
+    "graphwright.nn",
     "graphwright.op",
     "graphwright.op.ml",
     "graphwright.op.ms",

@@ -14,7 +14,7 @@ _PUBLIC = {
     "graphwright._analysis.reorder": ["Reordering"],
     "graphwright._analysis.weights": ["WeightStatistics"],
     "graphwright._builder": ["Graph", "GraphBuilder", "infer_shapes", "load"],
-    "graphwright._builder.checkpoints": ["Weights"],
+    "graphwright._builder.weights": ["Weights"],
     "graphwright._builder.comparison": ["compare"],
     "graphwright._builder.shipping": ["ship"],
     "graphwright._builder.tracing": ["trace"],
@@ -51,6 +51,7 @@ _PUBLIC = {
     "graphwright._passes.shipping.report": ["ShipReport"],
     "graphwright._rewrite": ["Declined", "Match", "Rule", "rewrite"],
     "graphwright._verify": ["Comparison", "Deviation"],
+    "graphwright.nn": ["nn"],
     "graphwright.op": ["op"],
     "graphwright.pattern": ["pattern"],
 }

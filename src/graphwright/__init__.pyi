@@ -16,7 +16,7 @@ if typing.TYPE_CHECKING:
     from graphwright._builder import GraphBuilder as GraphBuilder
     from graphwright._builder import infer_shapes as infer_shapes
     from graphwright._builder import load as load
-    from graphwright._builder.checkpoints import Weights as Weights
+    from graphwright._builder.weights import Weights as Weights
     from graphwright._builder.comparison import compare as compare
     from graphwright._builder.shipping import ship as ship
     from graphwright._builder.tracing import trace as trace
@@ -70,5 +70,6 @@ if typing.TYPE_CHECKING:
     from graphwright._rewrite import rewrite as rewrite
     from graphwright._verify import Comparison as Comparison
     from graphwright._verify import Deviation as Deviation
+    from graphwright import nn as nn
     from graphwright import op as op
     from graphwright import pattern as pattern

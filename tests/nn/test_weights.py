@@ -24,16 +24,18 @@ def test_a_prefix_gives_the_mapping_under_it(w):
     assert sorted(fc) == ["bias", "weight"] and len(fc) == 2 and len(w) == 8
     assert fc["weight"] is w["net.layers.2.fc.weight"]
     assert "net.norm" in w and "net.no" not in w and fc.get("scale") is None
-    assert repr(fc) == "<Weights: 'net.layers.2.fc' has bias: float32[2], weight: float32[2]>"
+    assert repr(fc) == "<Weights under 'net.layers.2.fc': bias: float32[2], weight: float32[2]>"
 
 
 def test_layers_come_in_the_order_of_their_numbers(w):
     names = [layer["fc.bias"].name for layer in w.layers("net.layers")]
     assert names == [f"net.layers.{i}.fc.bias" for i in (0, 2, 10)]
-    assert len(w["net.layers"].layers()) == 3
-    with pytest.raises(gw.GraphError, match="no numbered layers: 'net' has layers, norm"):
+    assert len(w["net"].layers("layers")) == 3
+    with pytest.raises(
+        gw.GraphError, match="no numbered layers in <Weights under 'net': layers, norm>"
+    ):
         w.layers("net")
-    with pytest.raises(gw.GraphError, match="'top' is a tensor"):
+    with pytest.raises(gw.GraphError, match="no numbered layers in <TensorHolder top"):
         w.layers("top")
 
 
@@ -49,9 +51,10 @@ def test_a_missing_weight_is_named_with_its_neighbours(w, kind):
     with pytest.raises(kind) as caught:
         w["net"]["layer.0.fc"]
     assert str(caught.value) == (
-        "There is no weight 'net.layer.0.fc': 'net' has layers, norm. Did you mean 'layers'?"
+        "There is no weight 'net.layer.0.fc' in <Weights under 'net': layers, norm>. "
+        "Did you mean 'layers'?"
     )
-    with pytest.raises(kind, match=r"'net.norm.bias': 'net.norm' has weight: float32\[2\]"):
+    with pytest.raises(kind, match=r"'net.norm.bias' in .*'net.norm': weight: float32\[2\]"):
         w["net.norm.bias"]
 
 

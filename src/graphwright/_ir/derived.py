@@ -24,7 +24,7 @@ class DerivedTensor(Tensor):
         self._compute, self.sources = compute, sources
 
     def numpy(self) -> Array:
-        return self._compute().astype(self.dtype.numpy, copy=False).reshape(self.shape)
+        return self._compute().astype(self.dtype.numpy, "C", copy=False).reshape(self.shape)
 
 
 class MappedTensor(DerivedTensor):

@@ -29,6 +29,7 @@ from graphwright._ir.types import LARGEST_CONTENT, Content, TensorType
 Array: TypeAlias = npt.NDArray[Any]
 
 PIECE = 1 << 20  # elements; a multiple of 8, so that pieces of packed types are whole bytes
+_PACKED = 1 << 16  # elements at a time: larger copies are new pages, and leave the cache
 _LARGEST_FLOAT_CONTENT = 8  # enough for scales and bounds; weights are not worth reading
 _HEAD = 256  # elements: weights that differ nearly always differ within these
 MOST_ELEMENTS = 1 << 40
@@ -77,7 +78,8 @@ class Tensor:  # no ABC, for which `isinstance` is slow
 
     def chunks(self) -> Iterator[bytes]:
         """The elements as `raw_data` holds them, a piece at a time. Not for strings."""
-        return (pack(piece, self.dtype) for piece in self.pieces())
+        parts = (x[at : at + _PACKED] for x in self.pieces() for at in range(0, x.size, _PACKED))
+        return (pack(part, self.dtype) for part in parts)
 
     def pieces(self) -> Iterator[Array]:
         """The elements in order, at most `PIECE` at a time."""

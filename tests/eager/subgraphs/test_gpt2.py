@@ -1,8 +1,10 @@
 """examples/gpt2.py against plain NumPy, which keeps no cache."""
 
+import os
+
 import numpy as np
-import onnx
 import pytest
+from safetensors.numpy import load_file
 
 from examples import gpt2
 from testkit.support import judge
@@ -33,20 +35,15 @@ def next_token(ids, w):
 
 @pytest.mark.models
 def test_one_call_continues_a_prompt_as_numpy_does(tmp_path):
-    path, feeds = tmp_path / "gpt2.onnx", gpt2.feeds()
+    path, ids = tmp_path / "gpt2.onnx", [3347, 4721, 262, 3420, 290, 2497, 257]
     gpt2.build().save(path, external_data=True)
-    model = onnx.load(path, load_external_data=False)
-    assert [function.name for function in model.functions] == ["block"]
-    assert model.graph.output[1].type.tensor_type.shape.dim[2].dim_param == "past + seq"
+    stored = gpt2.download("model.safetensors")
+    assert path.with_suffix(".onnx.data").stat().st_size < os.stat(stored).st_size  # wte once
 
-    ids, weights = feeds["input_ids"][0].tolist(), gpt2.load_weights()
+    weights = {name.removeprefix("transformer."): x for name, x in load_file(stored).items()}
     for _ in range(20):
         ids.append(next_token(ids, weights))
-    whole = judge(path, feeds)
+    whole = judge(path, {"input_ids": np.array([ids[:-20]]), "new_tokens": np.array(20)})
     assert whole["tokens"].tolist() == [ids[-20:]]
-
-    cache = {name.replace("present", "past"): whole[name] for name in list(whole)[1:]}
-    resumed = judge(
-        path, {"input_ids": np.array([ids[-20:-18]]), "new_tokens": np.array(3)} | cache
-    )
-    assert resumed["tokens"].tolist() == [ids[-18:-15]]
+    resumed = judge(path, {"input_ids": np.array([ids[:-18]] * 2), "new_tokens": np.array(3)})
+    assert resumed["tokens"].tolist() == [ids[-18:-15]] * 2

@@ -99,15 +99,15 @@ def tensor_of(emit: Emitter, given: Any, dtype: DataType = INT64) -> Value:
         return constant_value(emit.space, hold_exactly(read_literal(given), dtype))
     if isinstance(given, Formula):
         make = partial(emit_formula, emit, given, dtype, partial(tensor_of, emit))
-        return _once(emit, (formula_key(given), dtype), make)
+        return once(emit, (formula_key(given), dtype), make)
     if dtype is not INT64 and isinstance(given, Dim):
         if dtype in (BOOL, STRING):
             raise DTypeError(f"The size {given} cannot stand for a {dtype.label}.")
-        return _once(emit, (given, dtype), lambda: emit.cast(_scalar(emit, given), dtype))
+        return once(emit, (given, dtype), lambda: emit.cast(_scalar(emit, given), dtype))
     if isinstance(given, Dim):
         return _scalar(emit, given)
     if all(type(item) in (int, Dim) for item in given):
-        return _once(emit, (tuple(given), dtype), lambda: _stack(emit, given, dtype))
+        return once(emit, (tuple(given), dtype), lambda: _stack(emit, given, dtype))
     return _stack(emit, given, dtype)
 
 
@@ -134,10 +134,10 @@ def _row(emit: Emitter, item: Any, dtype: DataType) -> Value:
         source = _source(emit, item, _inputs) if dtype is INT64 else None
         return unsqueezed() if source is None else emit("Gather", source[0], [source[1]])
 
-    return _once(emit, ("row", item, dtype), read) if isinstance(item, Dim) else unsqueezed()
+    return once(emit, ("row", item, dtype), read) if isinstance(item, Dim) else unsqueezed()
 
 
-def _once(emit: Emitter, key: object, make: Callable[[], Value]) -> Value:
+def once(emit: Emitter, key: object, make: Callable[[], Value]) -> Value:
     """Kept with the graph's facts until the next edit, which may change what the nodes compute."""
     facts, key = emit.space.graph.facts, ("emitted", emit.space.model.edits, key)
     value: Value | None = facts.recall(key)
@@ -163,7 +163,7 @@ def _scalar(emit: Emitter, size: Size) -> Value:
                     raise
         return emit("Gather", *source)
 
-    return _once(emit, size, make)
+    return once(emit, size, make)
 
 
 def _compute(emit: Emitter, size: Dim) -> Value:
@@ -215,6 +215,6 @@ def _source(
         found = next((v for v in candidates(graph) if size in (v.shape or ())), None)
         if found is not None:
             axis = (found.shape or ()).index(size)
-            return _once(emit, found, partial(emit, "Shape", found)), axis
+            return once(emit, found, partial(emit, "Shape", found)), axis
         graph = graph.parent
     return None

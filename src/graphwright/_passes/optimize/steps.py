@@ -8,6 +8,8 @@ from graphwright._errors import Refusal
 from graphwright._inference.formats import format_of
 from graphwright._inference.randomness import determinism_of
 from graphwright._ir import ArrayTensor, Graph, Model, Node, SparseTensor, Tensor, Value
+from graphwright._ir.derived import DerivedTensor
+from graphwright._ir.file_tensors import FileTensor
 from graphwright._passes.optimize.cse import Calls, Constants, Expressions, sizes_key
 from graphwright._passes.optimize.folding import fold, known_tensor, reads_only_constants
 from graphwright._passes.optimize.passed_over import note_later_fusions
@@ -182,10 +184,26 @@ def fold_constants(driver: Optimizer, node: Node) -> bool:
     if node.bodies or determinism_of(node):
         return False
     _check_removable(node)
-    options = driver.options
-    return _replace_by_constants(
-        driver, node, fold(node, options.max_growth, driver.kept_operators)
-    )
+    kept, is_transpose = driver.kept_operators, node.op_type == "Transpose" and not node.domain
+    if is_transpose and "Transpose" not in kept and _transpose_on_disk(driver, node):
+        return True
+    return _replace_by_constants(driver, node, fold(node, driver.options.max_growth, kept))
+
+
+def _transpose_on_disk(driver: Optimizer, node: Node) -> bool:
+    """A checkpoint's weight that is only transposed keeps its name, and is not read yet."""
+    weight, result, perm = node.inputs[0], node.output, node.attributes.get("perm")
+    if weight is None or (tensor := weight.tensor) is None or len(weight.uses) > 1:
+        return False
+    files = [each.file for each in (tensor, *tensor.sources) if isinstance(each, FileTensor)]
+    if not files or files[0].owner or any(map(driver.editor.keeps_name, (weight, result))):
+        return False  # only a model's own files have an owner
+    shape = [tensor.shape[axis] for axis in perm] if perm else tensor.shape[::-1]
+    turned = DerivedTensor(tensor.dtype, shape, lambda: tensor.numpy().transpose(perm), [tensor])
+    _replace_by_constants(driver, node, [turned])
+    if result.graph is not None and weight.graph is None:
+        result.graph.rename(result, weight.name)
+    return True
 
 
 @only_where(_has_known_content)
