@@ -186,5 +186,7 @@ def _limit(errors: Array, unseen: Array) -> float:
     spread = math.sqrt(squares / (count - 1 + _ITS_WEIGHT))
     # The normal quantile, widened for a centre and a spread that are estimates.
     factor = 2.33 * math.sqrt(1 + 1 / count) * (1 + 2 / (count + 8))
-    limit = math.exp(max(centre, np.median(others if others.size else logs)) + factor * spread)
+    if others.size:  # what fitting hides: as far as their median is higher than by chance
+        centre = max(centre, np.median(others) - spread / math.sqrt(others.size))
+    limit = math.exp(centre + factor * spread)
     return min(max(limit, high), _WIDEST_MARGIN * high)

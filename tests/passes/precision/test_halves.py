@@ -324,6 +324,17 @@ def test_functions_are_converted_in_place():
     assert halves(b, "layer") == [False] and halves(b, "block") == [True, True]
 
 
+@pytest.mark.parametrize("to", ["float16", "bfloat16"])
+def test_weights_that_16_bit_floats_would_spoil_still_get_16_bits(to):
+    @gw.function
+    def layer(x, w):
+        return x @ w @ weight(1)
+
+    b = built(lambda x: layer(x @ weight(0), weight(2)) @ weight(3))
+    report = convert(b, to=to, tolerance=2e-4, within=2e-4)
+    assert report.bytes_after < 0.53 * report.bytes_before and "int16 weights" in str(report)
+
+
 def test_a_function_with_calls_of_two_types_stays():
     b = open_text("""<ir_version: 10, opset_import: ["" : 21, "f" : 1]>
     g (float[n,16] x) => (float[n,16] y, int64[2] z) {

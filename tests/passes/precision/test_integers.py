@@ -418,7 +418,7 @@ def test_the_real_clock_gives_both_latencies(clock, monkeypatch):
     assert report.latency_before > 0 < report.latency_after and " ms after" in str(report)
 
 
-@pytest.mark.parametrize(("tolerance", "most"), [(0.013, 0.3), (0.002, 0.51)])
+@pytest.mark.parametrize(("tolerance", "most"), [(0.013, 0.3), (0.002, 0.51), (1e-4, 0.52)])
 def test_what_the_tolerance_needs_is_still_stored_small(tolerance, most):
     report = convert(built(lopsided), tolerance=tolerance, within=tolerance)
     assert report.kept and report.bytes_after < most * report.bytes_before

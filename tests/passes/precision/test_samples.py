@@ -79,6 +79,14 @@ def test_any_one_feed_outside_the_others_ranges_is_heeded(loud):
     assert max(errors(b, network(), feed).max() for feed in feeds) < 0.1
 
 
+def test_outputs_near_zero_are_named_as_the_cause():
+    def score(h):
+        return h[:, :1] * np.float32([1, -1])
+
+    assert "is near 0" in str(built(y=score).convert_precision("int8", feeds=sets(24)))
+    assert "is near 0" not in str(built().convert_precision("int4", feeds=sets(8), tolerance=0.05))
+
+
 def test_each_output_has_its_own_tolerance():
     def other(h):
         return op.MatMul(h, normal(64, 64), name="second")

@@ -44,6 +44,7 @@ SCHEMES = {
 }
 _LENGTH = 32  # of a made-up sequence: a few tokens would show little of a model's range
 _NOTABLE_SHARE = 0.1  # of the weights
+_WIDE_MARGIN = 10
 
 
 def find_scheme(to: str) -> type[Scheme]:
@@ -207,6 +208,11 @@ def _searched(search: Search, job: Job, report: PrecisionReport) -> list[Node]:
     report.kept |= {node.handle: "needed to meet the tolerance" for node in guilty}
     if guilty and search.fallback:
         report.remarks.append(f"The nodes that the tolerance needs have {search.fallback!s}.")
+    if guilty and search.margin > _WIDE_MARGIN:
+        report.remarks.append(
+            "A few samples have far larger errors than the rest, as where an output is near 0, and "
+            "the tolerance has to cover them. A `metric` could say what matters instead."
+        )
     report.comparison, report.trials = outcome.comparison, search.trials
     report.metric = outcome.errors.get(METRIC)
     report.samples, report.held_out = outcome.samples, bool(job.held_out)

@@ -22,6 +22,7 @@ class Form(IntEnum):
     STORED_INT8 = auto()
     HALF = auto()
     STORED_HALF = auto()
+    STORED_INT16 = auto()
 
     def __str__(self) -> str:
         numbers = self.name.removeprefix("STORED_").lower().replace("half", "16-bit")

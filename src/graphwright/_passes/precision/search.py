@@ -43,7 +43,7 @@ class Search:
         model = self._job.model
         work = weight_bytes(model) + _WORK_PER_NODE * sum(len(g.nodes) for g in model.graphs())
         self._allowance = min(max(_WORK // work, _FEWEST_TRIALS), _MOST_TRIALS)
-        self._budget, self.trials, self._margin = self._allowance, 0, 1.0
+        self._budget, self.trials, self.margin = self._allowance, 0, 1.0
         self.fallback: Form | None = None  # what the kept nodes get; None leaves them as they are
 
     def run(self) -> tuple[list[Node], Outcome]:
@@ -58,7 +58,7 @@ class Search:
             outcome = self._outcome(kept)
             if job.held_out:
                 outcome = self._trial(self.choice(kept), job.held_out, reports=True)
-            likely = outcome.typical * self._margin**_LIKELY
+            likely = outcome.typical * self.margin**_LIKELY
             if not job.held_out or max(job.aim.excess(outcome.errors)[0], likely) <= 1:
                 return kept, outcome
             job.feeds, job.held_out = job.feeds + job.held_out, []
@@ -93,7 +93,7 @@ class Search:
     def _fewest(self) -> list[Node]:
         self._budget = self.trials + self._allowance
         whole = self._outcome([])
-        self._margin = whole.margin
+        self.margin = whole.margin
         if whole.excess <= 1:
             return []
         passing = None
@@ -104,7 +104,7 @@ class Search:
                 most = whole.margin * (self._scheme.overfit if is_all_fitted else 1)
                 is_telling = found.samples >= _TELLING_SAMPLES
                 passing, margin = rung, found.margin if is_telling else min(found.margin, most)
-                self._margin = max(self._margin, margin)
+                self.margin = max(self.margin, margin)
             if found.excess <= _ROOM:
                 break
         self.fallback = passing
@@ -133,7 +133,7 @@ class Search:
     def _passes(self, kept: Collection[Node], is_last_resort: bool = False) -> bool:
         """Among many trials some look narrow by luck, so each is also held to the first margin."""
         found = self._outcome(kept)
-        return found.excess <= 1 and (is_last_resort or found.typical * self._margin <= 1)
+        return found.excess <= 1 and (is_last_resort or found.typical * self.margin <= 1)
 
     def _blame(self, nodes: Sequence[Node], whole: Outcome) -> dict[Node, float]:
         """Each node's squared excess, worst first: the worst group is halved, again and again."""
@@ -141,9 +141,9 @@ class Search:
 
         def measured(group: Sequence[Node]) -> float:
             alone = self._trial({node: wanted[node] for node in group}, feeds)
-            return min(max(self._margin * alone.typical, 1 / _HUGE), _HUGE) ** 2
+            return min(max(self.margin * alone.typical, 1 / _HUGE), _HUGE) ** 2
 
-        groups = {tuple(nodes): min(self._margin * whole.typical, _HUGE) ** 2}
+        groups = {tuple(nodes): min(self.margin * whole.typical, _HUGE) ** 2}
         while self.trials < self._budget - (1 - _RANKING_SHARE) * self._allowance:
             unresolved = [group for group in groups if len(group) > 1]
             if sum(groups[group] for group in unresolved) <= 1 / 2:

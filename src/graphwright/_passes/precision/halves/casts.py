@@ -27,6 +27,7 @@ from graphwright._ir.rewiring import Rewirer
 from graphwright._passes.precision.halves.flows import Flows, Kind, Port, Site, is_weight, value_at
 from graphwright._passes.precision.halves.masks import Masks, filling
 from graphwright._passes.precision.halves.plan import Plan
+from graphwright._passes.precision.integers.storage import store_int16
 
 _FIRST_OPSET_WITH_WHERE = 9
 _BY_ATTRIBUTE = ("Cast", "ConstantOfShape")
@@ -49,7 +50,7 @@ class Caster:
         self._inner: dict[Value, Value] = {}  # what an output is now cast from
         self._hidden: dict[tuple[Graph, Value], Value] = {}  # where each mask is huge
 
-    def convert(self) -> None:
+    def convert(self, emulates: bool) -> None:
         plan = self._plan
         halves = {*plan.stored, *(value for site in self._sites for value in site.values)}
         for site in self._sites:
@@ -63,6 +64,9 @@ class Caster:
         for site, slot in self._masks.swallowing.items():
             if site in plan.sites and site.node is not None:
                 self._swallow_scores(site.node, slot)
+        (self._emulate if emulates else self._drop_idle_casts)()
+        for weights in plan.as_int16:
+            store_int16(weights)
 
     def _convert_site(self, site: Site) -> None:
         node = site.node
@@ -167,7 +171,7 @@ class Caster:
         self._sites.append(Site(Kind.COMPUTES, node, ports, [] if op_type == "Greater" else [made]))
         return made
 
-    def drop_idle_casts(self) -> None:
+    def _drop_idle_casts(self) -> None:
         """Those of the source's own that now cast a type to itself."""
         rewirer, flows = Rewirer(self._model.pinned_values(), heeds_edges=True), self._flows
         for site in self._sites:
@@ -182,7 +186,7 @@ class Caster:
                 rewirer.redirect(node.output, source)
                 rewirer.erase([node])
 
-    def emulate(self) -> None:
+    def _emulate(self) -> None:
         """Has each 16-bit node compute in float32, between Casts that really round.
 
         onnxruntime's CPU kernels lack bfloat16, and skip the rounding between float16 nodes.

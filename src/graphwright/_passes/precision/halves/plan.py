@@ -31,6 +31,7 @@ class Plan:
         self.sites = set(computing)
         self._settle()
         self.stored = [v for v in flows.ports if v.tensor is not None and self._is_storable(v)]
+        self.as_int16: list[Value] = []  # weights for which 16-bit floats are too coarse
 
     def wants_half(self, port: Port) -> bool:
         return self._flows.reader.get(port) in self.sites

@@ -28,7 +28,7 @@ class _Halves(Scheme):
     half: ClassVar[DataType]
     optimizes = False  # which would take the Casts out that round
     inlines = False
-    ladder = (Form.HALF, Form.STORED_HALF)
+    ladder = (Form.HALF, Form.STORED_HALF, Form.STORED_INT16)
 
     def candidates(self) -> list[Node]:
         self._flows = flows = Flows(self.job, self.half)
@@ -45,7 +45,7 @@ class _Halves(Scheme):
         """What is left in float32 in such a model was left there for a reason."""
         flows = self._flows
         tensors = [tensor for _, tensor in all_weights(flows.model)]
-        narrow = sum(tensor.size for tensor in tensors if tensor.dtype in _HALVES)
+        narrow = sum(tensor.size for tensor in tensors if tensor.dtype.bits == 16)
         wide = sum(tensor.size for tensor in tensors if tensor.dtype is FLOAT)
         computing = [n for n in flows.nodes if n.op_type not in ("Cast", "Constant")]
         if any(flows.dtype(value) in _HALVES for node in computing for value in node.outputs):
@@ -100,7 +100,7 @@ class _Halves(Scheme):
         return min(read / made, _LARGEST_ESTIMATE) if read > made > 0 else 1
 
     def form(self, node: Node, rung: Form) -> Form:
-        return Form.STORED_HALF if self._sites[node] in self._rigid else rung
+        return max(rung, Form.STORED_HALF) if self._sites[node] in self._rigid else rung
 
     def _planned(self, choice: Choice) -> Plan:
         flows, chosen = self._flows, {self._sites[node] for node in choice}
@@ -108,21 +108,22 @@ class _Halves(Scheme):
         interface = {site for site in flows.sites if site.kind is Kind.INTERFACE}
         computing = (halves | interface) - self._rigid
         plan = Plan(flows, computing, chosen, self._rigid, self._hazards.unfit)
+        finest = (self._sites[node] for node in choice if choice[node] is Form.STORED_INT16)
+        read = set(flows.origins(value for site in finest for value in site.operands))
+        if fine := [v for v in plan.stored if v in read and v not in self._hazards.masks.limits]:
+            plan = Plan(flows, computing, chosen, self._rigid, self._hazards.unfit.union(fine))
+            plan.as_int16 = list(filter(is_weight, fine))
         if self.job.weights_only:
             plan.widen_weights_at_once()
         return plan
 
     def simulate(self, choice: Choice) -> None:
-        caster = Caster(self._flows, self._planned(choice), self._hazards.masks)
-        caster.convert()
-        caster.emulate()
+        Caster(self._flows, self._planned(choice), self._hazards.masks).convert(emulates=True)
 
     def build(self, choice: Choice) -> None:
         self._plan, model = self._planned(choice), self.job.model
-        caster = Caster(self._flows, self._plan, self._hazards.masks)
         with editing(model, f"convert to {self.half.label}", keeps_meaning=True):
-            caster.convert()
-            caster.drop_idle_casts()
+            Caster(self._flows, self._plan, self._hazards.masks).convert(emulates=False)
             for function in self._flows.calls:
                 model.forget_fingerprint(function)
 

@@ -49,7 +49,12 @@ class Int8(Scheme):
     """Products quantise their activations as they run; convolutions have calibrated ranges."""
 
     tolerance = 0.1
-    ladder: ClassVar[Sequence[Form]] = (Form.INT8, Form.STORED_INT8, Form.STORED_HALF)
+    ladder: ClassVar[Sequence[Form]] = (
+        Form.INT8,
+        Form.STORED_INT8,
+        Form.STORED_HALF,
+        Form.STORED_INT16,
+    )
     opset: ClassVar[int] = 13
     rows: ClassVar[int] = 192  # of each activation that are kept
 
@@ -154,7 +159,7 @@ class Int8(Scheme):
 
     def form(self, node: Node, rung: Form) -> Form:
         if node in self._start and node not in self.idle:
-            return Form.STORED_HALF
+            return max(rung, Form.STORED_HALF)
         form = max(rung, self._least[node])
         return _STORED.get(form, form) if node in self.idle else form
 
