@@ -174,6 +174,15 @@ def test_a_weight_keeps_its_name_and_stays_on_disk(load, tmp_path, by):
         b.to_onnx()
 
 
+def test_a_folded_weight_is_named_after_its_source(load):
+    b, statistics = gw.GraphBuilder("g"), {"running_mean": drawn(4), "running_var": drawn(4) ** 2}
+    w = load(b, {"conv.weight": drawn(4, 2, 3), **statistics})
+    b.set_output(nn.batch_norm(nn.conv(b.create_input(shape=[1, 2, 5]), w["conv"]), w))
+    b.optimize(verify=True)
+    (conv,) = b.nodes
+    assert conv.inputs[1].name.startswith("conv.weight_")
+
+
 @pytest.mark.parametrize("is_head_first", [False, True])
 def test_tied_weights_are_stored_once(load, is_head_first):
     b, table, ids = gw.GraphBuilder("g"), drawn(600, 512), np.array([[1, 7]])

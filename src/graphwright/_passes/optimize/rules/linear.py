@@ -61,6 +61,9 @@ def _rescaled(
         new_bias = None if new_bias is None else np.asarray(new_bias, w.dtype)
     if not all(np.isfinite(a).all() for a in (new_w, new_bias) if isinstance(a, np.ndarray)):
         return Declined("the new weights would not be finite")
+    if scale is not None:  # it keeps the name that tells which weight it is, with a number
+        b = w.get_owner_builder()
+        new_w = b.create_const(new_w, name=b.unique_name(w.value_name))
     inputs = [x, new_w] if new_bias is None else [x, new_w, new_bias]
     if linear.op_type == "MatMul":
         return op.Gemm(operand(linear, 0), new_w, new_bias)
