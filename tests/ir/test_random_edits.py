@@ -113,7 +113,8 @@ def with_several_typings(d):
     def motifs(h):
         d.seed(seed)
         with d.only(h):
-            inner = d.grow(op.Softmax(d.grow(op.LeakyRelu(h + 1.0, alpha=0.5)), axis=-1))
+            d.depth = 2  # which keeps the motifs small
+            inner = d.grow(d.grow(op.Softmax(op.LeakyRelu(h + 1.0, alpha=0.5), axis=-1)))
         return op.Relu(h * op.Cast(op.ReduceMax(inner, keepdims=0), to=np.float32))
 
     def looped(h):

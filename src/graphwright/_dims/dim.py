@@ -65,8 +65,12 @@ class Dim(Symbolic):
     `UndecidedError`. `same` asks whether two are proven equal.
     """
 
-    __slots__ = ("__weakref__", "_name", "_symbols", "_terms", "_text")
+    __slots__ = ("__weakref__", "_base", "_name", "_offset", "_symbols", "_terms", "_text")
     _terms: Terms
+    # The size less its constant term, and that term. What is worked out for a base serves all the
+    # sizes that cuts, pads and windows make of it.
+    _base: Dim
+    _offset: int
     _name: str | None  # of a lone symbol, as its model spells it
     _text: str | None
     _symbols: frozenset[Symbol]
@@ -187,10 +191,23 @@ def from_factor(factor: Factor) -> Dim:
 
 
 def from_terms(terms: Terms) -> Size:
-    terms = {monomial: c for monomial, c in terms.items() if c}
-    if not terms or (len(terms) == 1 and () in terms):
-        return terms.get((), 0)
-    return _intern(terms)
+    varying = {monomial: c for monomial, c in terms.items() if c and monomial}
+    return _shifted(_intern(varying) if varying else 0, terms.get((), 0))
+
+
+def _shifted(size: Size, offset: int) -> Size:
+    if not isinstance(size, Dim):
+        return size + offset
+    key = base, offset = size._base, size._offset + offset
+    if not offset:
+        return base
+    made = _dims.get(key)
+    if made is None:
+        made = object.__new__(Dim)
+        made._base, made._offset, made._symbols = base, offset, base._symbols
+        made._terms, made._text, made._name = {**base._terms, (): offset}, None, None
+        made = _dims.add(key, made)
+    return made
 
 
 def _intern(terms: Terms) -> Dim:
@@ -200,7 +217,7 @@ def _intern(terms: Terms) -> Dim:
         made = object.__new__(Dim)
         if len(terms) > 1:
             terms = {m: terms[m] for m in sorted(terms, key=term_order)}
-        made._terms, made._text = terms, None
+        made._terms, made._text, made._base, made._offset = terms, None, made, 0
         held = [factor.symbols for monomial in terms for factor in monomial]
         made._symbols = held[0] if len(held) == 1 else frozenset().union(*held)
         made._name = alone.name if len(held) == 1 and (alone := as_symbol(made)) else None
@@ -243,11 +260,21 @@ def expression_text(size: Size) -> str:
 
 def length(size: Size) -> int:
     """Of its text, which measures the cost of working with it."""
+    if isinstance(size, Dim) and size._offset:
+        return len(expression_text(size._base)) + len(f" + {number_text(abs(size._offset))}")
     return len(expression_text(size))
 
 
-@lru_cache(_CACHE)
 def _add(a: Size, b: Size) -> Size:
+    if not isinstance(a, Dim):
+        return _shifted(b, a)
+    if not isinstance(b, Dim):
+        return _shifted(a, b)
+    return _shifted(_sum(a._base, b._base), a._offset + b._offset)
+
+
+@lru_cache(_CACHE)
+def _sum(a: Dim, b: Dim) -> Size:
     return total((a, b))
 
 
@@ -285,7 +312,11 @@ def _without(size: Dim, first: Factor, second: Factor) -> Size:
 
 
 def _subtract(a: Size, b: Size) -> Size:
-    return _add(a, _multiply(b, -1))
+    if not isinstance(b, Dim):
+        return _shifted(a, -b)
+    if isinstance(a, Dim) and a._base is b._base:
+        return a._offset - b._offset
+    return _add(_shifted(a, -b._offset), _multiply(b._base, -1))
 
 
 @lru_cache(_CACHE)
@@ -375,6 +406,10 @@ def _floor_divide(a: Size, b: Size) -> Size:
 
 
 def _divide_by_constant(a: Dim, k: int) -> Size:
+    if k == 1:
+        return a
+    if not 0 <= a._offset < k:
+        return _shifted(_shifted(a._base, a._offset % k) // k, a._offset // k)
     whole = from_terms({m: c // k for m, c in a._terms.items() if c % k == 0 or not m})
     rest = a - whole * k
     if isinstance(rest, int):
@@ -430,7 +465,7 @@ def maximum(*sizes: Size) -> Size:
 
 @lru_cache(_CACHE)
 def _extreme(operation: str, sizes: tuple[Size, ...]) -> Size:
-    sign, pick = (1, max) if operation == "max" else (-1, min)
+    pick, outdoes = (max, _subtract) if operation == "max" else (min, lambda a, b: b - a)
     flat = {argument for size in sizes for argument in _opened(operation, size)}
     if len(numbers := {size for size in flat if isinstance(size, int)}) > 1:
         flat = (flat - numbers) | {pick(numbers)}
@@ -438,8 +473,8 @@ def _extreme(operation: str, sizes: tuple[Size, ...]) -> Size:
     for size in sorted(flat, key=lambda s: (isinstance(s, int), expression_text(s))):
         if len(flat) > _MOST_COMPARED:
             kept.append(size)
-        elif not any(lower((other - size) * sign) >= 0 for other in kept):
-            kept = [other for other in kept if lower((size - other) * sign) < 0]
+        elif not any(lower(outdoes(other, size)) >= 0 for other in kept):
+            kept = [other for other in kept if lower(outdoes(size, other)) < 0]
             kept.append(size)
     if len(kept) == 1:
         return kept[0]
@@ -448,11 +483,9 @@ def _extreme(operation: str, sizes: tuple[Size, ...]) -> Size:
 
 def _opened(operation: str, size: Size) -> list[Size]:
     """`max(a, b) - 1` gives `a - 1` and `b - 1`, so that a chain of cuts does not nest."""
-    terms = terms_of(size)
-    if len(terms) - (() in terms) == 1:
-        for factor, coefficient in _lone(size, operation):
-            if coefficient == 1:
-                return [argument + terms.get((), 0) for argument in factor.arguments]
+    factor = as_factor(size._base) if isinstance(size, Dim) else None
+    if isinstance(size, Dim) and isinstance(factor, Opaque) and factor.operation == operation:
+        return [argument + size._offset for argument in factor.arguments]
     return [size]
 
 
@@ -481,12 +514,16 @@ OPERATIONS: Mapping[str, Callable[..., Size]] = {
 
 def lower(size: Size) -> float:
     """An int that the size is never below, or minus infinity."""
-    return _lower(size, 4, _MOST_CASES) if isinstance(size, Dim) else size
+    if not isinstance(size, Dim):
+        return size
+    return _lower(size._base, 4, _MOST_CASES) + near(size._offset, size._offset)[0]
 
 
 def upper(size: Size) -> float:
     """An int that the size is never above, or infinity."""
-    return -lower(-size)
+    if not isinstance(size, Dim):
+        return size
+    return near(size._offset, size._offset)[1] - lower(_multiply(size._base, -1))
 
 
 def at_least(a: Size, b: Size) -> bool | None:

@@ -149,6 +149,7 @@ def public(given: _T) -> _T:
 def _public(size: Dim, dtype: np.dtype[Any] | None) -> PublicDim:
     made = object.__new__(PublicDim)
     made._inner, made._terms, made._symbols = size, size._terms, size._symbols
+    made._base, made._offset = size._base, size._offset
     made._name, made._text, made._dtype = size._name, size._text, dtype
     return made
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from graphwright._dims import (
@@ -25,6 +26,7 @@ from graphwright._errors import Refusal, ShapeError
 from graphwright._inference.operators import Operator, operator_of
 from graphwright._ir import Content, Element, Graph, Node, Shape, TensorType, Type, Value
 from graphwright._ir.tensors import HIGHEST_RANK
+from graphwright._schemas import Signature
 
 # A size whose text is longer becomes a symbol, so that expressions cannot grow without end.
 LONGEST_SIZE = 240
@@ -118,8 +120,7 @@ class Call:
     def operand(self, which: str | int) -> Value | None:
         """By slot or schema name."""
         if isinstance(which, str):
-            names = [formal.name for formal in self.operator.signature.inputs]
-            which = names.index(which) if which in names else len(self.inputs)
+            which = _slots(self.operator.signature).get(which, len(self.inputs))
         return self.inputs[which] if which < len(self.inputs) else None
 
     def has(self, which: str | int) -> bool:
@@ -269,6 +270,11 @@ class Call:
         if one_only_with(a, b) and one_only_with(b, a):
             self.facts.equate(a, b)
         return self.facts.resolve(broadcast(a, b))
+
+
+@lru_cache(maxsize=1024)
+def _slots(signature: Signature) -> dict[str, int]:
+    return {formal.name: slot for slot, formal in enumerate(signature.inputs)}
 
 
 def call_of(node: Node) -> Call:

@@ -10,7 +10,7 @@ import numpy as np
 from graphwright._dims import Dim, Symbolic
 from graphwright._eager.numpy.shapes import read_size
 from graphwright._eager.ops.emitter import Emitter
-from graphwright._eager.ops.sizes import tensor_of
+from graphwright._eager.ops.sizes import is_computed, tensor_of
 from graphwright._errors import OperandTypeError, ShapeError
 from graphwright._inference.rules.indexing import FAR, INT32_MAX
 from graphwright._ir import Value
@@ -23,6 +23,8 @@ def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
     shape = x.shape
     windows, rows = [], []  # of (start, end, axis, step)
     for axis, given in slices.items():
+        if given.start is given.stop is given.step is None:
+            continue
         start, end, step = (_bound(emit, b) for b in (given.start, given.stop, given.step))
         step = 1 if step is None else step
         if step == 0:
@@ -44,7 +46,7 @@ def apply_slices(emit: Emitter, x: Value, slices: dict[int, slice]) -> Value:
     for group in filter(None, (windows, rows)):
         starts, ends, axes, steps = map(list, zip(*group, strict=True))
         operands = [starts, ends, axes, None if set(steps) == {1} else steps]
-        x = emit("Slice", x, *(operand and tensor_of(emit, operand) for operand in operands))
+        x = emit("Slice", x, *(tensor_of(emit, o) if is_computed(o) else o for o in operands))
     return x
 
 

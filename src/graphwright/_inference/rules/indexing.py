@@ -8,7 +8,7 @@ from graphwright._dims import Size, at_least, lower, maximum, minimum, one_only_
 from graphwright._errors import ShapeError
 from graphwright._inference.axes import Axis, along, in_place, others, rank, stated_axes
 from graphwright._inference.call import Call, call_of, conflict, is_data, normalize_axis
-from graphwright._inference.checks import chosen_axes, with_sizes
+from graphwright._inference.checks import ceil_divide, chosen_axes, with_sizes
 from graphwright._inference.descriptions import Role, Trait, describe
 from graphwright._ir import Node, Shape, TensorType
 
@@ -118,7 +118,7 @@ def slice_length(call: Call, size: Size, start: Size, end: Size, step: Size) -> 
         return None  # onnxruntime and the specification disagree
     else:
         span = minimum(maximum(first, 0), size - 1) - maximum(last, -1)
-    return call.clamp(-(-call.clamp(span) // abs(step)))
+    return call.clamp(ceil_divide(call.clamp(span), abs(step)))
 
 
 def _position(call: Call, index: Size, size: Size) -> Size | None:
