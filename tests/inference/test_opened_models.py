@@ -212,3 +212,29 @@ def test_a_computed_0_in_a_reshape_copies_the_inputs_size(target):
 def test_a_negative_size_is_refused_as_text_too():
     with pytest.raises(gw.ShapeError, match="from 0 up"):
         gw.GraphBuilder().create_input(shape=["-2"])
+
+
+@pytest.mark.parametrize(("size", "fate"), [("n", "kept"), (4, "corrected")])
+def test_the_warning_says_what_becomes_of_a_stacked_size(size, fate):
+    model = onnx.parser.parse_model(f"""<ir_version: 10, opset_import: ["" : 21]>
+        g (int64 trips, float[{size}] x) => (float[?, ?] y) {{
+            y = Loop(trips, "") <body = body (int64 i, bool c) => (bool d, float[3] row) {{
+                d = Identity(c)
+                row = Relu(x)
+            }}>
+        }}""")
+    with pytest.warns(gw.GraphWarning, match=f"'row' is declared .* it is {fate}"):
+        b = gw.GraphBuilder(model)
+    row = b.to_onnx().graph.node[0].attribute[0].g.output[1]
+    assert row.type.tensor_type.shape.dim[0].dim_value == (3 if fate == "kept" else 4)
+
+
+def test_a_size_that_is_a_string_is_refused():
+    model = onnx.parser.parse_model("""
+        <ir_version: 10, opset_import: ["" : 21, "com.microsoft" : 1]>
+        g (float[1, 2, 16] q, int32[1] lengths) => (float[1, 2, 16] y) <string total = {"two"}> {
+            y, keys, values = com.microsoft.GroupQueryAttention <num_heads = 2, kv_num_heads = 2>
+                (q, q, q, "", "", lengths, total)
+        }""")
+    with pytest.raises(gw.DTypeError, match="total_sequence_length to be one of int32"):
+        gw.GraphBuilder(model)

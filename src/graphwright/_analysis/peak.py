@@ -38,9 +38,9 @@ def symbolic_peaks(lifetimes: Liveness) -> dict[Graph, Peak]:
 
 def _split(unit: Size, count: int) -> Parts:
     """Term by term where none can be negative, so that `past + seq` is seen to cover `seq`."""
-    terms = terms_of(unit * count).items()
+    terms = terms_of(unit).items() if count else ()
     if all(c > 0 and all(factor.low >= 0 for factor in monomial) for monomial, c in terms):
-        return tuple((from_terms({monomial: 1}), c) for monomial, c in terms)
+        return tuple([(from_terms({monomial: 1}), c * count) for monomial, c in terms])
     return ((unit, count),)
 
 

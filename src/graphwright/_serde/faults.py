@@ -11,10 +11,13 @@ from onnx import ModelProto
 from graphwright._collector import collector_paused
 from graphwright._errors import GraphError, ShapeError, UnknownOperatorError, warn
 from graphwright._inference import infer_model
+from graphwright._inference.declared import disproves
 from graphwright._ir import Graph, Model, Node
+from graphwright._ir.type_protos import type_from_proto
 from graphwright._schemas.catalogue import history
 from graphwright._serde.limits import check_calls
 from graphwright._serde.reader import Reader
+from graphwright._serde.written_types import merged_proto
 
 _MOST_WARNINGS = 5
 
@@ -25,7 +28,7 @@ Strict: TypeAlias = bool | Callable[[Model], bool]
 @dataclass(frozen=True, slots=True)
 class Fault:
     message: str
-    error: GraphError | None  # None for what has been corrected
+    error: GraphError | None  # None for a wrong declaration
     graph: Graph
     is_tolerated: bool = False  # by onnxruntime, for all that is known
 
@@ -58,7 +61,8 @@ def accept(reader: Reader, strict: Strict) -> Model:
             assert fault.error is not None
             hint = f"{fault.error.hint} strict=False opens the model as it is.".lstrip()
             raise type(fault.error)(fault.message, hint=hint)
-        remarks[fault.message if fault.error else f"{fault.message}; it is corrected."] = None
+        fate = "kept, for a Loop that makes no trip" if fault.is_tolerated else "corrected"
+        remarks[fault.message if fault.error else f"{fault.message}; it is {fate}."] = None
     for message in list(remarks)[:_MOST_WARNINGS]:
         warn(message)
     if (more := len(remarks) - _MOST_WARNINGS) > 0:
@@ -88,8 +92,9 @@ def _faults_within(outermost: Graph, where: str) -> Iterator[Fault]:
             for node, error in graph.faults.items():
                 message = f"At the {node.label}{place}: {error.message}"
                 yield Fault(message, error, graph, _is_tolerated(node, error))
-            for text in graph.corrections.values():
-                yield Fault(text, None, graph)
+            for value, text in graph.corrections.items():
+                written = type_from_proto(merged_proto(value, keep_names=False, sharpen=True))
+                yield Fault(text, None, graph, is_tolerated=disproves(value.type, written))
 
 
 def _is_tolerated(node: Node, error: GraphError) -> bool:
