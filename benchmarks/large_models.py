@@ -1,18 +1,22 @@
-"""Peak memory and time to open, edit and save large models, beside onnx.load and onnx.save.
+"""Peak memory and time to open, edit and save large models, beside onnx.load and onnx.save;
+and peak memory and temporary disk to compare two. `--compare` prints the latter alone.
 
-Needs 10 GiB of disk, and for onnx's row about 4 GiB of memory.
+Needs Linux, 10 GiB of disk, and for onnx's row about 4 GiB of memory.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import onnx
 
 import graphwright as gw
+from graphwright import op
 
 WIDTH = 4096  # a layer is 64 MiB
 LAYERS = {"external": 48, "inline": 8}
@@ -64,7 +68,82 @@ def peak_mib() -> float:
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
-def main() -> None:
+def make_three(folder: str) -> None:
+    """2.1 GiB each, of weights that all differ, since onnxruntime shares equal ones."""
+    rng = np.random.default_rng(0)
+    elements = rng.standard_normal(WIDTH * WIDTH + 34, np.float32) / WIDTH**0.5
+    elements.flags.writeable = False
+    activations = {"a": op.Relu, "same": lambda x: op.Max(x, 0.0), "other": op.LeakyRelu}
+    for name, activation in activations.items():
+        builder = gw.GraphBuilder("large")
+        x = builder.create_input(name="x", shape=["batch", WIDTH])
+        for layer in range(34):
+            weight = elements[layer:][: WIDTH * WIDTH].reshape(WIDTH, WIDTH)
+            x = x @ builder.create_const(weight, name=f"w{layer}")
+            x = activation(x) if layer == 17 else x
+            builder.rename({x.value_name: f"h{layer}"})
+        builder.set_output(x, name="y")
+        builder.save(Path(folder) / f"{name}.onnx")
+
+
+def resident_mib(pid: int | str) -> float:
+    """With its descendants', and with the pages of mapped files."""
+    with suppress(OSError, IndexError):  # it has just ended
+        own = int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        return own + sum(
+            resident_mib(child) for each in lists for child in each.read_text().split()
+        )
+    return 0
+
+
+def watch(folder: str, words: list[str]) -> tuple[float, float, float, str]:
+    """Peak MiB of memory and of temporary files, wall seconds, and what it says first."""
+    with tempfile.TemporaryDirectory() as scratch:
+        memory, disk, start = 0.0, 0.0, time.perf_counter()
+        environment = os.environ | {"TMPDIR": scratch}
+        with subprocess.Popen(
+            [sys.executable, *words], cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+        ) as process:
+            while process.poll() is None:
+                memory = max(memory, resident_mib(process.pid))
+                with suppress(OSError):  # a file has just been removed
+                    files = filter(Path.is_file, Path(scratch).rglob("*"))
+                    disk = max(disk, sum(file.stat().st_size for file in files) / 2**20)
+                time.sleep(0.01)
+            return memory, disk, time.perf_counter() - start, process.stdout.readline()
+
+
+OPENED = "import graphwright as gw; print(gw.compare(gw.load('a.onnx'), gw.load('same.onnx')))"
+COMPARISONS = {
+    "`run`": (["-m", "graphwright", "run", "a.onnx"], "random x"),
+    "`compare`, a match": (
+        ["-m", "graphwright", "compare", "a.onnx", "same.onnx"],
+        "results match",
+    ),
+    "`compare`, a difference": (
+        ["-m", "graphwright", "compare", "a.onnx", "other.onnx"],
+        "differ: 'h17'",
+    ),
+    "`gw.compare` of opened builders": (["-c", OPENED], "results match"),
+}
+
+
+def comparing() -> None:
+    print("| 2.1 GiB | Peak MiB, all processes | Times `run`'s | Temporary MiB | Wall s |")
+    print("|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        measure("make_three", Path(folder))
+        one_run = 0.0
+        for title, (words, expected) in COMPARISONS.items():
+            memory, disk, seconds, said = watch(folder, words)
+            assert expected in said, said
+            one_run = one_run or memory
+            cells = f"{memory:,.0f} | {memory / one_run:.2f} | {disk:,.0f} | {seconds:.0f}"
+            print(f"| {title} | {cells} |", flush=True)
+
+
+def editing() -> None:
     print(f"The interpreter with the library: {measure('idle')[0]:.0f} MiB\n")
     print("| Model | MiB | Graphwright: peak MiB / CPU s | onnx: peak MiB / CPU s |")
     print("|---|---|---|---|")
@@ -83,9 +162,14 @@ def main() -> None:
 
 if __name__ == "__main__":
     if len(sys.argv) == 1:
-        main()
+        editing()
+        print()
+        comparing()
+    elif sys.argv[1] == "--compare":
+        comparing()
     else:
-        steps = {step.__name__: step for step in (make, with_graphwright, with_onnx, run, idle)}
+        works = make, make_three, with_graphwright, with_onnx, run, idle
+        steps = {work.__name__: work for work in works}
         start = time.process_time()
         steps[sys.argv[1]](*sys.argv[2:])
         print(peak_mib(), time.process_time() - start)

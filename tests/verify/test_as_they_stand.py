@@ -1,11 +1,14 @@
 """What a user names is run as it stands, as the user's runtime would run it."""
 
+from pathlib import Path
+
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 
 import graphwright as gw
+from graphwright._runtime.trials import ComparedRunner, TrialRunner, trials
 from testkit.support import parse
 
 # onnxruntime reuses the input's buffer for a result of a declared shape, and then flips its signs.
@@ -62,3 +65,48 @@ def test_files_keep_the_seeds_that_they_state(tmp_path):
     text = "g (float[n] x) => (float[n] y) { r = RandomNormalLike<seed = %d.0>(x)  y = Add(x, r) }"
     first, same, other = saved(tmp_path, *(parse(text % seed) for seed in (1, 1, 2)))
     assert gw.compare(first, same) and gw.compare(first, other).value
+
+
+def weighty(seed):
+    """An odd number of bytes comes first, so that the weights of an inline file are unaligned."""
+    rng = np.random.default_rng(seed)
+    b = gw.GraphBuilder()
+    x = b.create_input(name="x", shape=["n", 40])
+    x = x + b.create_const(np.ones(1025, np.int8)).astype(np.float32)[:40]
+    first, second = rng.standard_normal((2, 40, 40), np.float32)
+    b.set_output(gw.cond(x.sum() > 0, lambda: x @ first, lambda: x @ second) @ first, name="y")
+    return b
+
+
+@pytest.mark.parametrize("external_data", [True, False])
+def test_the_weights_of_an_opened_model_stay_in_its_files(external_data, tmp_path, monkeypatch):
+    monkeypatch.setattr("graphwright._serde.loading._SMALLEST_LAZY_FILE", 0)
+    monkeypatch.setattr("graphwright._serde.loading._SMALLEST_LAZY_TENSOR", 1024)
+    monkeypatch.setattr(trials(), "_largest_inline", 0)
+    weighty(0).save(path := tmp_path / "m.onnx", external_data=external_data)
+    opened, feeds = gw.load(path), {"x": np.ones((2, 40), np.float32)}
+
+    def copied():
+        with trials():
+            runner = TrialRunner(opened._model)
+            np.testing.assert_allclose(runner.run(feeds)["y"], weighty(0).run(feeds)["y"], 1e-4)
+            return Path(runner.path).with_name("weights").stat().st_size
+
+    assert copied() == 0 and opened.profile(feeds).by_node
+    for file in list(tmp_path.iterdir()):
+        file.with_name(f"link to {file.name}").hardlink_to(file)
+    assert copied() > 0
+    for file in list(tmp_path.iterdir()):
+        file.unlink()
+    weighty(1).save(path, external_data=external_data)
+    assert copied() > 0
+
+
+def test_large_models_are_in_memory_one_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(ComparedRunner, "_largest_held", 0)
+    paths = [tmp_path / f"{seed}.onnx" for seed in (0, 1)]
+    for seed, path in enumerate(paths):
+        weighty(seed).save(path, external_data=True)
+    with trials():
+        assert not ComparedRunner(gw.load(paths[0])._model, file=paths[0]).is_held
+    assert gw.compare(paths[0], weighty(0)) and gw.compare(*paths).value

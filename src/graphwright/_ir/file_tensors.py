@@ -107,6 +107,12 @@ class FileTensor(Tensor):
     def is_external(self) -> bool:
         return self.file.path != self.file.owner
 
+    def place(self) -> tuple[Path, int] | None:
+        """Its file and offset, unless that has been replaced, or has links, which onnx refuses."""
+        path = self.file.path.resolve()
+        is_there = path.exists() and _stamp(status := path.stat()) == self.file._stamp
+        return (path, self._offset) if is_there and status.st_nlink == 1 else None
+
     @property
     def nbytes(self) -> int:
         return self._length

@@ -107,10 +107,15 @@ def skeleton_for(model: Model, all_types: bool = True, lowers_ir: bool = True) -
     return skeleton
 
 
-def write_into(folder: Path, skeleton: Skeleton, is_external: bool) -> Path:
+def write_into(
+    folder: Path, skeleton: Skeleton, is_external: bool, is_rooted: bool = False
+) -> Path:
+    """If it `is_rooted`, locations start at the root, and weights in files are not copied."""
     files: dict[str, list[wire.Part]] = {}
     if is_external:
-        serialised, files["weights"] = skeleton.external("weights")
+        root = folder.anchor * is_rooted
+        location = str((folder / "weights").relative_to(root or folder))
+        serialised, files["weights"] = skeleton.external(location, root)
     files["model.onnx"] = [serialised] if is_external else skeleton.inline()
     for name, parts in files.items():
         with (folder / name).open("wb") as file:

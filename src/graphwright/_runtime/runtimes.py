@@ -99,15 +99,17 @@ class Runtime:
         if runner in self._loaded:
             return
         self._make_room()
-        path = runner.source
+        path, is_rooted = runner.source, False
         if isinstance(path, Model):
             folder = Path(tempfile.mkdtemp(prefix=self._started().prefix))
             self._folders[runner.key] = folder
             skeleton = skeleton_for(path, runner.all_types, self._lowers_ir)
             is_large = skeleton.weight_bytes > self._largest_inline or not skeleton.fits_inline
-            path = write_into(folder, skeleton, is_large)
+            is_rooted = is_large and (self.name, self._python) == ("onnxruntime", sys.executable)
+            path = write_into(folder, skeleton, is_large, is_rooted)
         runner.path = str(path)
-        self.ask(runner, "load", runner.path, [*self.options, *runner.options])
+        options = [*self.options, *runner.options, *["rooted"] * is_rooted]
+        self.ask(runner, "load", runner.path, options, runner.is_held)
         self._loaded.add(runner)
 
     def unload(self, runners: Iterable[WorkerRunner]) -> None:
@@ -160,6 +162,7 @@ class WorkerRunner(DriverRunner):
     """It is loaded again if its process has lost it, so its model must stay as it is."""
 
     _keys = count()
+    is_held = True  # or else the runtime loads it anew for each run, and then lets go of it
 
     def __init__(
         self,

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from graphwright._analysis.weights import weight_bytes
 from graphwright._inference.randomness import Determinism, determinism_of
 from graphwright._ir import Model, Node, Value
 from graphwright._runtime import worker
 from graphwright._runtime.needed import needed_part
 from graphwright._runtime.process import Process
-from graphwright._runtime.runner import REFERENCE, Feeds, Results
+from graphwright._runtime.runner import REFERENCE, Feeds
 from graphwright._runtime.runtimes import Runtime, WorkerRunner
 from graphwright._runtime.session import chosen_runtime
 
@@ -75,6 +77,8 @@ class TrialRunner(WorkerRunner):
     rewrites. A `frugal` one is for a few runs: it spends no memory on making later ones faster.
     """
 
+    _largest_held = math.inf  # bytes of weights
+
     def __init__(
         self,
         model: Model,
@@ -86,18 +90,22 @@ class TrialRunner(WorkerRunner):
         frugal: bool = False,
     ) -> None:
         runtime, model = trials(), model if file else needed_part(model, outputs)
+        is_mapped = not file or bool(model.data_files)  # so that it loads in no time
+        is_large = is_mapped and weight_bytes(model) > self._largest_held
+        nodes = [node for graph in model.graphs() for node in graph.nodes]
+        # An accuracy level counts only for a weight that is packed.
+        frugal |= is_large and not any(node.attributes.get("accuracy_level") for node in nodes)
         options = ["unoptimized"] * (not optimize) + ["frugal"] * frugal
         options *= runtime.name != REFERENCE
         super().__init__(runtime, model.graph, file or model, options, all_types)
-        self._is_random = any(map(is_random, model.graph.nodes))
+        self.is_held = not (is_large or any(map(is_random, model.graph.nodes)))
         runtime.load(self)
 
-    def run(self, feeds: Feeds) -> Results:
-        try:
-            return super().run(feeds)
-        finally:
-            if self._is_random:  # its generators have moved on
-                self.runtime.unload([self])
+
+class ComparedRunner(TrialRunner):
+    """A comparison has several at once, so a large one is in memory only while it runs."""
+
+    _largest_held = 1 << 30
 
 
 def latencies(runners: Sequence[TrialRunner], feeds: Feeds) -> list[float]:

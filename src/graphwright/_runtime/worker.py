@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
+import functools
 import glob
 import os
 import pickle
@@ -73,7 +74,7 @@ def remove_folders(prefix: str) -> None:
 
 class _Driver:
     def __init__(self) -> None:
-        self._models: dict[int, Any] = {}
+        self._models: dict[int, Any] = {}  # each gives the function that runs it
 
     def start(self, file: str, imports: list[str], options: list[str]) -> str:
         sys.path[:0] = imports
@@ -85,18 +86,19 @@ class _Driver:
     def keep(self, keys: list[int]) -> None:
         self._models = {key: self._models[key] for key in keys}
 
-    def load(self, key: int, path: str, options: list[str]) -> None:
-        run = self._models[key] = self._names["load"](path, *options)
-        if not callable(run):
+    def load(self, key: int, path: str, options: list[str], is_held: bool) -> None:
+        load = functools.partial(self._names["load"], path, *options)
+        if not callable(run := load()):
             raise TypeError("load(path) must return a function of the feeds")
+        self._models[key] = (lambda: run) if is_held else load
 
     def run(self, key: int, feeds: Any) -> Any:
-        results = self._models[key](decoded(feeds))
+        results = self._models[key]()(decoded(feeds))
         return encoded(dict(results) if hasattr(results, "keys") else results)
 
     def time(self, _: int, cases: list[tuple[int, Any]]) -> list[float]:
         """Each model's least CPU seconds on its feeds. They take turns, as the load varies."""
-        runs = [(self._models[key], decoded(feeds)) for key, feeds in cases]
+        runs = [(self._models[key](), decoded(feeds)) for key, feeds in cases]
         rounds: list[list[float]] = []
         while len(rounds) < _FEWEST_ROUNDS or (len(rounds) < _MOST_ROUNDS and np.sum(rounds) < 1):
             rounds.append([_seconds(*run) for run in runs])

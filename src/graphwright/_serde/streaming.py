@@ -10,7 +10,7 @@ from google.protobuf.message import EncodeError
 from onnx import ModelProto, TensorProto
 
 from graphwright._errors import GraphError
-from graphwright._ir import DataType, Model, ProtoTensor, Tensor
+from graphwright._ir import DataType, FileTensor, Model, ProtoTensor, Tensor
 from graphwright._ir.dtypes import STRING
 from graphwright._ir.file_tensors import set_bytes
 from graphwright._ir.tensors import unloaded_data
@@ -113,19 +113,26 @@ class Skeleton(Writer):
             raise _too_large_inline()
         return parts
 
-    def external(self, location: str) -> tuple[bytes, list[wire.Part]]:
-        """The model, pointing to a data file of that name, and the parts of that file."""
+    def external(self, location: str, root: str = "") -> tuple[bytes, list[wire.Part]]:
+        """The model, pointing to a data file of that name, and the parts of that file.
+
+        If locations are relative to a `root`, weights that are in files under it stay there.
+        """
         parts: list[wire.Part] = []
         end = 0
         for tensor, proto in self._weights:
-            padding = -end % (_LARGE_PAGE if tensor.nbytes >= _LARGE else _PAGE)
-            parts += [bytes(padding), tensor]
-            entries = {"location": location, "offset": end + padding, "length": tensor.nbytes}
+            place = tensor.place() if root and isinstance(tensor, FileTensor) else None
+            if place and place[0].anchor == root and str(place[0]).isprintable():
+                file, offset = str(place[0].relative_to(root)), place[1]
+            else:
+                padding = -end % (_LARGE_PAGE if tensor.nbytes >= _LARGE else _PAGE)
+                parts += [bytes(padding), tensor]
+                file, offset, end = location, end + padding, end + padding + tensor.nbytes
+            entries = {"location": file, "offset": offset, "length": tensor.nbytes}
             proto.data_location = TensorProto.EXTERNAL
             del proto.external_data[:]
             for key, value in entries.items():
                 proto.external_data.add(key=key, value=str(value))
-            end += padding + tensor.nbytes
         return self._serialised(), parts
 
     def _serialised(self) -> bytes:

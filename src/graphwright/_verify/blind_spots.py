@@ -14,7 +14,7 @@ from graphwright._ir.copies import copy_model
 from graphwright._ir.rewiring import Rewirer
 from graphwright._runtime import needed_part
 from graphwright._runtime.runner import Feeds
-from graphwright._runtime.trials import TrialRunner
+from graphwright._runtime.trials import ComparedRunner
 from graphwright._verify.branches import Branch, Coverage, forced_models, watched_branches
 from graphwright._verify.constants import Altered
 from graphwright._verify.difference import Tolerance, difference
@@ -174,7 +174,7 @@ class _BlindSpots:
         other = value.graph.add_initializer(Value.constant(altered.other, swapped.unique_name("k")))
         Rewirer(()).redirect(value, other, list(value.uses)[: 1 if at_one_use else None])
         try:
-            session = TrialRunner(swapped)
+            session = ComparedRunner(swapped)
             return any(
                 difference(expected[name], result, Tolerance(0, 0))
                 for feeds in self._feeds()

@@ -15,7 +15,7 @@ from graphwright._ir import Function, Graph, Model, Node, Value, sorted_nodes
 from graphwright._ir.bodies import is_regular
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
-from graphwright._runtime.trials import TrialRunner
+from graphwright._runtime.trials import ComparedRunner
 from graphwright._verify.pairing import Pairing
 from graphwright._verify.probes import Probes
 from graphwright._verify.sources import Sources
@@ -118,7 +118,7 @@ class Coverage:
         probes = Probes(lambda g: ((_times_taken(g, copy), key) for copy, key in marks[g]))
         readings = probes.readings(probe.graph)
         assert readings is not None
-        self._runner, self._keys = TrialRunner(probe, [readings[0]]), readings[1]
+        self._runner, self._keys = ComparedRunner(probe, [readings[0]]), readings[1]
 
     def note(self, feeds: Mapping[str, Any]) -> None:
         (counts,) = self._runner.run(feeds).values()

@@ -14,7 +14,7 @@ from graphwright._ir import Model
 from graphwright._runtime import needed_part, random_feeds
 from graphwright._runtime.runner import Feeds, Results, Runner, RuntimeFailure
 from graphwright._runtime.runtimes import checked_timeout
-from graphwright._runtime.trials import TrialRunner, trials
+from graphwright._runtime.trials import ComparedRunner, trials
 from graphwright._verify.blind_spots import BlindSpot, blind_spots
 from graphwright._verify.difference import Tolerance
 from graphwright._verify.draws import share_draws, states_its_seeds
@@ -78,7 +78,7 @@ def _judged(judge: ModelPair, remarks: list[str]) -> Comparison:
     return comparison
 
 
-class _FileRunner(TrialRunner):
+class _FileRunner(ComparedRunner):
     """A runtime wants feeds also for the inputs of a file that no output needs."""
 
     def __init__(self, model: Model, file: Path) -> None:
@@ -107,7 +107,7 @@ def _runner(side: Side, part: Model, is_seeded: bool, remarks: list[str] | None)
                     f"{side.file.name}: {failure.message}", hint=failure.hint
                 ) from None
             remarks.append(f"A copy stood in for {side.file.name}: {failure.message.rstrip('.')}.")
-    return TrialRunner(part, all_types=side.all_types)
+    return ComparedRunner(part, all_types=side.all_types)
 
 
 def _check_interfaces(first: Model, second: Model, needed: set[str]) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from graphwright._errors import GraphError
 from graphwright._ir import Model
 from graphwright._runtime.runner import Feeds, Results, Runner
-from graphwright._runtime.trials import TrialRunner
+from graphwright._runtime.trials import ComparedRunner
 from graphwright._verify.constants import Altered, altered_constants
 from graphwright._verify.deviation import deviation
 from graphwright._verify.difference import Tolerance, difference
@@ -34,7 +34,7 @@ class ModelPair(Judge):
         tolerance: Tolerance,
         runners: tuple[Runner, Runner] | None = None,
     ) -> None:
-        reference, candidate = runners or (TrialRunner(first), TrialRunner(second))
+        reference, candidate = runners or (ComparedRunner(first), ComparedRunner(second))
         super().__init__(first, reference, candidate, tolerance, sets.are_given)
         self.sets, self.pairing = sets, Pairing(first, second)
         inner = (value.name for value in self.pairing.unshared(first) if value.producer)

@@ -19,7 +19,7 @@ from graphwright._ir.rewiring import Rewirer
 from graphwright._rewrite.inlining import inline_functions
 from graphwright._runtime import needed_part
 from graphwright._runtime.runner import Feeds, Results, Runner
-from graphwright._runtime.trials import TrialRunner
+from graphwright._runtime.trials import ComparedRunner
 from graphwright._verify.deviation import Deviation, deviation, worst
 from graphwright._verify.difference import Tolerance, apart, is_inexact, widened
 
@@ -41,7 +41,7 @@ class Rounding:
     """
 
     def __init__(
-        self, model: Model, load: Load = TrialRunner, shaken: Collection[str] | None = None
+        self, model: Model, load: Load = ComparedRunner, shaken: Collection[str] | None = None
     ) -> None:
         self._model, self._load, self._shaken = model, load, shaken
         self._outputs: dict[str, str] = {}  # each one's name in the noisy copy

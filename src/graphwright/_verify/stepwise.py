@@ -15,7 +15,7 @@ from graphwright._ir.copies import copy_model
 from graphwright._ir.rewiring import Rewirer
 from graphwright._runtime.needed import prune
 from graphwright._runtime.runner import Feeds
-from graphwright._runtime.trials import TrialRunner
+from graphwright._runtime.trials import ComparedRunner
 from graphwright._verify.deviation import deviation
 from graphwright._verify.difference import (
     Tolerance,
@@ -49,8 +49,8 @@ class Stepper:
         self._pairing, first = pairing, pairing.first
         self._cuts = _cut(pairing, first), _cut(pairing, pairing.second)
         names = [*pairing.changed, *(name for _, fed in self._cuts for name in fed.values())]
-        self._reference = TrialRunner(first, [first.graph.values[name] for name in names])
-        self._candidate = TrialRunner(self._cuts[1][0])
+        self._reference = ComparedRunner(first, [first.graph.values[name] for name in names])
+        self._candidate = ComparedRunner(self._cuts[1][0])
         self._roundings = [Rounding(cut) for cut, _ in self._cuts]
 
     def judge(self, feeds: Feeds, names: Sequence[str]) -> Finding:

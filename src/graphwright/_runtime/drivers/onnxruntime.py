@@ -1,5 +1,6 @@
-"""onnxruntime. The options are providers, `unoptimized` to turn its own rewrites off, and `frugal`
-to spend no memory on making later runs faster. Element types that NumPy lacks need onnx too.
+"""onnxruntime. The options are providers, `unoptimized` to turn its own rewrites off, `frugal` to
+spend no memory on making later runs faster, and `rooted` if the locations of external data start at
+the root folder. Element types that NumPy lacks need onnx too.
 """
 
 from __future__ import annotations
@@ -8,12 +9,14 @@ import ctypes
 import json
 import os
 import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
 
-SWITCHES = ("unoptimized", "frugal")
+SWITCHES = ("unoptimized", "frugal", "rooted")
+WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 WEIGHTS_APART = "session.optimized_model_external_initializers_file_name"
 NUMPY_LACKS = re.compile(r"tensor\((bfloat16|float[468].*|u?int[24])\)")
 
@@ -42,6 +45,8 @@ def load(path: str, *options: str) -> Any:
     settings.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
     # Such sessions take turns, and the idle ones would spin on the others' cores.
     settings.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    if "rooted" in options:
+        settings.add_session_config_entry(WEIGHTS_FOLDER, Path(path).anchor)
     return start(path, settings, providers_in(options))
 
 
@@ -85,6 +90,7 @@ def profile(path: str, feeds: dict[str, Any], runs: int = 7) -> list[tuple[str, 
     settings.intra_op_num_threads, settings.enable_profiling = 1, True
     settings.profile_file_prefix = settings.optimized_model_filepath = path + ".optimized"
     settings.add_session_config_entry(WEIGHTS_APART, "optimized weights")
+    settings.add_session_config_entry(WEIGHTS_FOLDER, Path(path).anchor)
     session = onnxruntime.InferenceSession(path, settings, providers_in(()))
     for _ in range(runs):
         session.run(None, {name: as_feed(feed) for name, feed in feeds.items()})
