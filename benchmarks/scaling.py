@@ -1,23 +1,128 @@
-"""What ten times the nodes costs, a chain of a million nodes, and the time to start.
+"""What every public function and command costs, and how that grows with the nodes and the weights.
 
-Each measurement has a process of its own. Memory is read from /proc, so this needs Linux.
+`python -m benchmarks.scaling compare diff` times just the calls that have one of those words.
+It fails if a public name has no call in `features.py`. The other tables are about starting, extreme
+graphs, new symbolic sizes and a million nodes. Times and memory are read from /proc: it needs Linux.
 """
 
 import argparse
 import gc
+import io
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
+import warnings
+from contextlib import chdir, redirect_stdout
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import graphwright as gw
+from benchmarks import features
 from benchmarks.timing import cpu_seconds
 from graphwright import op
+from graphwright._runtime.trials import trials
+
+MOST_GROWTH = 13
+
+
+def all_seconds():
+    """CPU time, with that of child processes, whether they have ended or not."""
+    lists = Path("/proc/self/task").glob("*/children")
+    children = [Path(f"/proc/{pid}/task") for each in lists for pid in each.read_text().split()]
+    threads = (file.read_text() for child in children for file in child.glob("*/schedstat"))
+    ended = sum(os.times()[2:4])
+    return time.process_time() + ended + sum(int(text.split()[0]) for text in threads) / 1e9
+
+
+def words_of(command):
+    return [word.format(FAULTY=features.FAULTY) for word in shlex.split(command)]
+
+
+def remove_output():
+    shutil.rmtree("out") if os.path.isdir("out") else Path("out").unlink(missing_ok=True)
+
+
+def whole(line, names):
+    exec(line, names)
+
+
+def each(line, names):
+    code = compile(line, "<line>", "exec")
+    for place in names["places"]:
+        names.update(place)
+        exec(code, names)
+
+
+def command(line, _):
+    with redirect_stdout(io.StringIO()):
+        status = features.load_commands()(words_of(line), standalone_mode=False)
+    assert not status or line.startswith("diff"), f"{line} has the status {status}"
+
+
+def calls(words):
+    """Those that have one of the words, each with what runs it."""
+    texts = {whole: features.WHOLE, each: features.EACH, command: features.COMMANDS}
+    listed = [(run, line) for run, text in texts.items() for line in text.strip().split("\n")]
+    return [(run, line) for run, line in listed if any(word in line for word in words or [""])]
+
+
+def least_seconds(run, line, folder, size):
+    """Of as many runs as fit in a quarter of a second. The worker for trials is running already."""
+    times, end = [], time.process_time() + 0.25
+    with chdir(folder):
+        while not times or (time.process_time() < end and sum(times) < 0.25):
+            names = features.namespace(*size)
+            remove_output()
+            trials()._started()
+            gc.collect()
+            start = all_seconds()
+            run(line, names)
+            times.append(all_seconds() - start)
+    return min(times)
+
+
+def title_of(run, line):
+    text = f"graphwright {line}" if run is command else line
+    return f"`{text[:70]}{'...' * (len(text) > 70)}`{' in each layer' * (run is each)}"
+
+
+def every_feature(words, layers):
+    """A growth above the limit is measured twice more, since a busy machine gives such figures."""
+    sizes = [(layers, 16), (10 * layers, 16), (2, 256), (2, 810)]
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        inputs, counts = [(tempfile.mkdtemp(dir=scratch), size) for size in sizes], []
+        for folder, size in inputs:
+            with chdir(folder):
+                counts.append(features.write_files(*size))
+        (few, _), (nodes, _), (_, light), (_, heavy) = counts
+        print(f"{few:,} and {nodes:,} nodes; {light / 1e6:.1f} and {heavy / 1e6:.1f} MB of weights\n")
+        print("| Call | µs a node | Growth | ns a byte | Growth |\n|---|---|---|---|---|")
+        gc.freeze()  # so that collecting does not walk the libraries before each run
+        over = []
+        for run, line in calls(words):
+            if line.startswith(features.TAKE_NO_MODEL):
+                continue
+            measure_on, cells = partial(least_seconds, run, line), []
+            for pair, unit in (inputs[:2], 1e6 / nodes), (inputs[2:], 1e9 / heavy):
+                small = large = float("inf")
+                for _ in range(3):
+                    small = min(small, measure_on(*pair[0]))
+                    large = min(large, measure_on(*pair[1]))
+                    if large <= MOST_GROWTH * small:
+                        break
+                else:
+                    over.append(title_of(run, line))
+                cells += [f"{large * unit:,.1f}", f"{large / small:.1f}"]
+            print(f"| {title_of(run, line)} | {' | '.join(cells)} |", flush=True)
+    print(f"\nGrowing more than {MOST_GROWTH} times:", *over or ["nothing"], sep="\n- ")
+
 
 STAGES = ("build", "annotate", "open", "optimise")
 
@@ -188,28 +293,52 @@ def start_seconds(before, program, environment):
     return min(float(subprocess.check_output(command, env=environment)) for _ in range(6))
 
 
-def starting():
+def command_seconds(words, environment):
+    remove_output()
+    start = all_seconds()
+    line = [sys.executable, "-m", "graphwright", *words]
+    ended = subprocess.run(line, env=environment, capture_output=True)
+    assert not ended.returncode or words[0] == "diff", ended.stderr
+    return all_seconds() - start
+
+
+def starting(words):
     """With compiled bytecode, as in an installed package: the first of the runs writes it."""
-    with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        environment = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
         print("| Starting | CPU ms |\n|---|---|")
         print(f"| `import onnx` | {1e3 * start_seconds('', 'import onnx', environment):.0f} |")
         for title, program in STARTS.items():
             print(f"| {title} | +{1e3 * start_seconds('import onnx', program, environment):.0f} |")
+        features.write_files(1, 16)
+        for line in ["--help", *(line for run, line in calls(words) if run is command)]:
+            runs = 1 if line.startswith(("generate", "sdk")) else 2  # they wait for a compiler
+            seconds = min(command_seconds(words_of(line), environment) for _ in range(runs))
+            print(f"| `graphwright {line.split()[0]}` | {1e3 * seconds:,.0f} |", flush=True)
 
 
 def main():
-    tables = {"starting": starting, "growth": growth, "sizes": new_sizes, "million": million}
     parser = argparse.ArgumentParser(description=__doc__)
+    tables = {
+        "features": lambda: every_feature(options.words, options.layers),
+        "starting": lambda: starting(options.words),
+        "growth": growth,
+        "sizes": new_sizes,
+        "million": million,
+    }
+    parser.add_argument("words", nargs="*")
     parser.add_argument("--only", choices=tables)
+    parser.add_argument("--layers", type=int, default=6, help="of the model with the fewer nodes")
     parser.add_argument("--work", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.work:
         work(options.work[0], int(options.work[1]))
         return
-    for name in [options.only] if options.only else tables:
+    for name in [options.only or "features"] if options.only or options.words else tables:
         tables[name]()
         print()
+    if missing := features.lacking():
+        sys.exit(f"benchmarks/features.py has no call of {', '.join(missing)}.")
 
 
 if __name__ == "__main__":
