@@ -60,21 +60,12 @@ def model_costs(model: Model, binding: Binding | None) -> Costs:
     costs = {node: counter.node(node) for node in sorted_nodes(model.graph)}
     return Costs(
         parameters=counter.parameters,
-        flops=total(cost.flops for cost in costs.values()),
+        flops=public(total(cost.flops for cost in costs.values())),
         uncounted=[node.handle for node in counter.uncounted],
         by_node=_grouped(costs, lambda node: [node.handle]),
         by_operator=_grouped(costs, lambda node: [node.op_type]),
         by_scope=_grouped(costs, scopes_of),
     )
-
-
-def public_costs(costs: Costs) -> Costs:
-    by_node, by_operator, by_scope = (
-        {key: cost._replace(flops=public(cost.flops)) for key, cost in group.items()}
-        for group in (costs.by_node, costs.by_operator, costs.by_scope)
-    )
-    flops = public(costs.flops)
-    return Costs(costs.parameters, flops, costs.uncounted, by_node, by_operator, by_scope)
 
 
 def scopes_of(node: Node) -> list[str]:
@@ -87,7 +78,8 @@ def _grouped(costs: dict[Node, Cost], keys: Callable[[Node], Iterable[str]]) -> 
     for node, cost in costs.items():
         for key in keys(node):
             groups.setdefault(key, []).append(cost)
-    return {key: _sum(group) for key, group in groups.items()}
+    sums = {key: _sum(group) for key, group in groups.items()}
+    return {key: Cost(nodes, count, public(flops)) for key, (nodes, count, flops) in sums.items()}
 
 
 def _sum(costs: list[Cost]) -> Cost:

@@ -13,6 +13,7 @@ from graphwright._analysis.sizes import ALIGNMENT, Binding, Sizes, input_symbols
 from graphwright._analysis.weights import WeightStatistics, all_weights, weight_statistics
 from graphwright._dims import lower, upper
 from graphwright._dims.dim import expression_text
+from graphwright._dims.public import inner
 from graphwright._errors import GraphError, ShapeError, did_you_mean
 from graphwright._ir import Model, Value
 
@@ -87,7 +88,7 @@ def summarise(model: Model, sizes: Sizes | None) -> Summary:
         plan,
         model_costs(model, Binding(model, plan.sizes, lenient=bool(misfit))),
         None if peak is None else expression_text(peak),
-        expression_text(model_costs(model, None).flops),
+        expression_text(inner(model_costs(model, None).flops)),
         sorted(weights, key=lambda weight: -weight.bytes),
         misfit,
     )

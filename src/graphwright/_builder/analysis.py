@@ -67,10 +67,10 @@ class Analysis(State):
 
     def costs(self, sizes: Sizes | None = None) -> Costs:
         """Parameters and FLOPs by node, operator and scope. Symbolic unless `sizes` is given."""
-        from graphwright._analysis.costs import model_costs, public_costs
+        from graphwright._analysis.costs import model_costs
 
         model = self._settled()
-        return public_costs(model_costs(model, None if sizes is None else Binding(model, sizes)))
+        return model_costs(model, None if sizes is None else Binding(model, sizes))
 
     def weight_statistics(self, *, bins: int = 32) -> list[WeightStatistics]:
         """The statistics of every initializer and Constant, each read a piece at a time."""

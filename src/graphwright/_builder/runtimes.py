@@ -89,7 +89,7 @@ def reduce(
         comparison = diff.compare()
         if diff.least is None:
             raise GraphError(f"There is nothing to reduce. {comparison}")
-        return Reduction(BugReport.of(diff.least, runtimes), comparison)
+        return Reduction(BugReport(diff.least, runtimes), comparison)
 
 
 @contextmanager

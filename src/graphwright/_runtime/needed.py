@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 
 from graphwright._inference.graphs import infer_model
-from graphwright._ir import Copier, Function, Graph, Model, Node, Value, sorted_nodes
+from graphwright._ir import Copier, Function, Graph, Model, Node, Tensor, Type, Value, sorted_nodes
 from graphwright._ir.bodies import is_regular, links_of
 from graphwright._ir.copies import copy_model
 from graphwright._ir.reachability import reachable
@@ -14,15 +14,36 @@ from graphwright._ir.rewiring import Rewirer
 
 def needed_part(model: Model, outputs: Iterable[Value] | None = None) -> Model:
     """A copy with these outputs, and just the nodes, inputs and functions that they need."""
-    part = copy_model(model)
-    graph = part.graph
-    if outputs is not None:
-        graph.set_outputs([graph.values[value.name] for value in dict.fromkeys(outputs)])
-    count = len(graph.nodes)
-    prune(part)
-    if graph.facts.count and len(graph.nodes) < count:  # a node that is gone may have proven one
+    part, _ = cut_apart(
+        model, {}, model.graph.outputs if outputs is None else dict.fromkeys(outputs)
+    )
+    is_cut = len(part.graph.nodes) < len(model.graph.nodes)
+    if is_cut and part.graph.facts.count:  # a node that is gone may have proven one
         infer_model(part)
     return part
+
+
+def cut_apart(
+    model: Model, stand_ins: Mapping[Value, Type | Tensor], outputs: Iterable[Value]
+) -> tuple[Model, dict[str, Value]]:
+    """What the outputs need if an input of that type, or a constant, stands in for some values.
+
+    It infers nothing. It also gives the value that each new input stands for.
+    """
+    graph, made = copy_model(model).graph, {}
+    for value, content in stand_ins.items():
+        name = graph.model.unique_name("given")
+        if isinstance(content, Tensor):
+            made[value] = graph.add_initializer(Value.constant(content, name))
+        else:
+            made[value] = graph.add_input(Value(name, content))
+        Rewirer(()).redirect(graph.values[value.name], made[value])
+    graph.set_outputs([graph.values[value.name] for value in outputs])
+    prune(graph.model)
+    for value, stand_in in made.items():
+        if stand_in.graph and value.name not in graph.values:
+            graph.rename(stand_in, value.name)
+    return graph.model, {new.name: old for old, new in made.items() if new.graph and not new.tensor}
 
 
 def needed_inputs(model: Model) -> set[str]:

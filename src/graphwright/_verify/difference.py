@@ -17,7 +17,6 @@ _SHARE_OF_LARGEST = 1e-2
 class Tolerance:
     rtol: float = 1e-3
     atol: float = 1e-4
-    relative_l2: float | None = None  # in place of those two: a bound for each result as a whole
 
     def __post_init__(self) -> None:
         if not (self.rtol >= 0 and self.atol >= 0):
@@ -27,9 +26,8 @@ class Tolerance:
 
     @property
     def excuses_rounding(self) -> bool:
-        """One below the usual, like that of a lower precision, asks about rounding itself."""
-        is_usual = self.rtol >= Tolerance.rtol and self.atol >= Tolerance.atol
-        return is_usual and self.relative_l2 is None
+        """One below the usual asks about rounding itself."""
+        return self.rtol >= Tolerance.rtol and self.atol >= Tolerance.atol
 
     def suited_to(self, expected: Any) -> Tolerance:
         """With an `atol` that does not swallow a result which is small throughout.

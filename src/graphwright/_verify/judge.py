@@ -76,8 +76,6 @@ class Judge:
         self.shown_by: Feeds | None = None
         self.amplified: dict[str, tuple[float, Feeds]] = {}  # each value at its worst
         self.remarks: dict[str, None] = {}
-        if (bound := tolerance.relative_l2) is not None:
-            self.remarks[f"The tolerance is a relative L2 error of {bound:g}."] = None
 
     def run(self, feeds: Feeds, expected: Results | None = None) -> dict[str, Deviation]:
         """A set of feeds, which the reference has to take. Gives the errors on it."""
@@ -117,7 +115,6 @@ class Judge:
 
     def run_variations(self, variations: Iterable[Variation]) -> None:
         """Those that the reference refuses are passed over."""
-        assert self.tolerance.relative_l2 is None  # it bounds `errors`, which are the sets'
         for variation in variations if self.difference is None else ():
             if (expected := self.expected(variation.feeds)) is None:
                 continue
@@ -169,11 +166,6 @@ class Judge:
         if isinstance(found, GraphError):
             detail = f"is not computed: {found.message}"
             finding = Finding(Difference(next(iter(expected)), detail, failure=found))
-        elif (bound := self.tolerance.relative_l2) is not None:
-            judged = {n: e for n, e in self.errors.items() if n not in self.unjudged}
-            size, name = max(((e.relative_l2, n) for n, e in judged.items()), default=(0, ""))
-            detail = f"has a relative L2 error of {size:.3g}"
-            finding = Finding(Difference(name, detail) if size > bound else None)
         else:
             finding = self.weigh(variation, expected, found)
         if finding.difference is not None:

@@ -18,9 +18,8 @@ from graphwright._ir import Array, Model
 from graphwright._runtime.runner import Feeds, Results, Runner
 from graphwright._verify.caches import Caches
 from graphwright._verify.deviation import Deviation, deviation, worst
-from graphwright._verify.difference import Tolerance
 from graphwright._verify.feed_plan import Variation
-from graphwright._verify.judge import Judge
+from graphwright._verify.judge import Finding, Judge
 from graphwright._verify.measures import Measures, agreement
 from graphwright._verify.verdict import Comparison
 
@@ -82,8 +81,7 @@ class SampleJudge(Judge):
     def __init__(
         self, model: Model, runners: tuple[Runner, Runner], aim: Aim, are_given: bool, reports: bool
     ) -> None:
-        super().__init__(model, *runners, Tolerance(relative_l2=math.inf), are_given)
-        self.remarks.clear()
+        super().__init__(model, *runners, are_given=are_given)
         self._aim, self._reports = aim, reports
         self._samples: list[dict[str, Array]] = []  # for each set of feeds
         self._agreements: dict[str, list[tuple[float, float]]] = defaultdict(list)
@@ -109,6 +107,9 @@ class SampleJudge(Judge):
             errors[METRIC] = np.array([_checked(aim.metric(expected, found, dict(feeds)))])
         self._samples.append(errors)
         return self.errors
+
+    def weigh(self, variation: Variation, expected: Results, found: Results) -> Finding:
+        return Finding()  # the samples' errors decide
 
     def _of_next_step(self, feeds: Feeds, found: Results, expected: Results) -> Array:
         later = self._found(self._aim.caches.next_feeds(feeds, found))

@@ -10,10 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from graphwright._eager.subgraphs.loop_types import without_symbols
-from graphwright._ir import Model, Value
-from graphwright._ir.copies import copy_model
-from graphwright._ir.rewiring import Rewirer
-from graphwright._runtime.needed import prune
+from graphwright._ir import Model
+from graphwright._runtime.needed import cut_apart
 from graphwright._runtime.runner import Feeds
 from graphwright._runtime.trials import ComparedRunner
 from graphwright._verify.deviation import deviation
@@ -33,15 +31,10 @@ _SAME_CONSTANT = Tolerance(1e-4, 0)
 
 def _cut(pairing: Pairing, model: Model) -> tuple[Model, dict[str, str]]:
     """A copy whose changed steps stand apart, and the first model's values that it is to be fed."""
-    cut, sources = copy_model(model), {}
-    graph = cut.graph
-    for value, counterpart in pairing.counterparts(model).items():
-        stand_in = graph.add_input(Value(cut.unique_name("given"), without_symbols(value.type)))
-        Rewirer(()).redirect(graph.values[value.name], stand_in)
-        sources[stand_in.name] = counterpart.name
-    graph.set_outputs([graph.values[name] for name in pairing.changed])
-    prune(cut)
-    return cut, {name: source for name, source in sources.items() if name in graph.values}
+    counterparts, values = pairing.counterparts(model), model.graph.values
+    types = {value: without_symbols(value.type) for value in counterparts}
+    cut, fed = cut_apart(model, types, [values[name] for name in pairing.changed])
+    return cut, {name: counterparts[value].name for name, value in fed.items()}
 
 
 class Stepper:

@@ -14,7 +14,6 @@ from graphwright._debug.reduce.cases import Case, Known, Mismatch, RuntimePair
 from graphwright._debug.reduce.subgraphs import Subgraphs
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._ir import Model, Node, TensorType, Value
-from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
 from graphwright._ir.order import ancestors
 from graphwright._runtime.runner import Feeds, RuntimeFailure
@@ -68,7 +67,7 @@ class Reducer:
             return None
         self.tries += 1
         symptom = self._runtimes.recurrence(case, model, feeds, known)
-        return None if symptom is None else Case(copy_model(model), feeds, symptom)
+        return None if symptom is None else Case(model, feeds, symptom)
 
 
 class _Parts:
@@ -81,10 +80,9 @@ class _Parts:
     def _tried(self, nodes: Sequence[Node], fixes_sizes: bool, case: Case) -> Case | None:
         if self._search.tries >= MOST_TRIES:
             return None
-        subgraphs = self._subgraphs
         try:
-            with subgraphs.part(nodes, fixes_sizes) as feeds:
-                return self._search.retry(case, subgraphs.model, feeds, subgraphs.values)
+            part = self._subgraphs.part(nodes, fixes_sizes)
+            return self._search.retry(case, *part, self._subgraphs.values)
         except RuntimeFailure:  # its operands cannot be computed
             return None
 
@@ -95,8 +93,7 @@ class _Parts:
     def first_step(self) -> Case | None:
         """The first node that differs alone. One run has them all, each on the right operands."""
         try:
-            with self._subgraphs.steps() as feeds:
-                suspects = self._suspects(feeds)
+            suspects = self._suspects(*self._subgraphs.steps())
         except RuntimeFailure:  # one of the runtimes does not take the nodes apart
             return None
         self._search.has_seen_steps = True
@@ -108,9 +105,9 @@ class _Parts:
                 return found
         return None
 
-    def _suspects(self, feeds: Feeds) -> list[Mismatch]:
+    def _suspects(self, steps: Model, feeds: Feeds) -> list[Mismatch]:
         """Those beyond the tolerance, or else those within it that may account for the symptom."""
-        runtimes, steps, symptom = self._runtimes, self._subgraphs.model, self._case.symptom
+        runtimes, symptom = self._runtimes, self._case.symptom
         assert isinstance(symptom, Mismatch)
         found = runtimes.attempt(steps, feeds)
         if isinstance(found, RuntimeFailure):

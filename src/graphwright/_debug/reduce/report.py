@@ -6,7 +6,6 @@ import json
 import os
 import platform
 import re
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -29,35 +28,21 @@ _MOST_LINES = 80  # of the model, in the text
 _SLASH, _ROOT = re.compile(r"[/\\]"), re.compile(r"(?<![\w./])(/|[A-Za-z]:[/\\])")
 
 
-@dataclass(frozen=True)
 class BugReport:
-    case: Case
-    expected: Results | RuntimeFailure  # from the baseline
-    runtime: str
-    against: str
-    runner: bytes  # the source of what calls the runtime
-    options: list[str]
-    recurs: bool  # in a new process
-
-    @classmethod
-    def of(cls, case: Case, runtimes: RuntimePair) -> BugReport:
+    def __init__(self, case: Case, runtimes: RuntimePair) -> None:
         """Runs it once more, in a process that no other model has been in."""
         candidate, baseline = runtimes.candidate, runtimes.baseline
         candidate.stop()
-        bare = _without_notes(case.model)
-        symptom = runtimes.recurrence(case, bare, case.feeds)
-        if symptom is not None:
-            case = Case(bare, case.feeds, symptom)
-        recurs = bool(symptom or runtimes.recurrence(case, case.model, case.feeds))
-        expected: Results | RuntimeFailure
+        symptom = runtimes.recurrence(case, bare := _without_notes(case.model), case.feeds)
+        self.case = Case(bare, case.feeds, symptom) if symptom else case
+        self.recurs = bool(symptom or runtimes.recurrence(case, case.model, case.feeds))
+        self.expected: Results | RuntimeFailure
         try:
-            expected = baseline.run(case.model, case.feeds)
+            self.expected = baseline.run(self.case.model, case.feeds)
         except RuntimeFailure as failure:
-            expected = failure
-        descriptions = candidate.description, baseline.description
-        return cls(
-            case, expected, *descriptions, candidate.driver.read_bytes(), candidate.options, recurs
-        )
+            self.expected = failure
+        self.runtime, self.against = candidate.description, baseline.description
+        self.runner, self.options = candidate.driver.read_bytes(), candidate.options
 
     def findings(self) -> list[str]:
         symptom = self.case.symptom

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -18,17 +18,16 @@ from graphwright._ir import (
     DataType,
     Model,
     Node,
+    Tensor,
     TensorType,
     Value,
     as_data_type,
     sorted_nodes,
 )
-from graphwright._ir.copies import copy_model
 from graphwright._ir.reachability import reachable
-from graphwright._ir.rewiring import Rewirer
-from graphwright._passes.edit.interface import cut, set_input_type
+from graphwright._passes.edit.interface import set_input_type
 from graphwright._runtime import needed_part
-from graphwright._runtime.needed import prune
+from graphwright._runtime.needed import cut_apart
 from graphwright._runtime.runner import Feeds, Results, RuntimeFailure
 from graphwright._runtime.runtimes import Runtime
 from graphwright._runtime.trials import is_random
@@ -38,7 +37,7 @@ _LONGEST_SHAPE = 8  # elements
 
 
 class Subgraphs:
-    """A copy of a model, with the values that it has on some feeds.
+    """A model, with the values that it has on some feeds.
 
     `nodes` are those that a part may have or lack. Any other goes with the nodes that read it: one
     that makes what cannot be fed and, unless `cuts_constants`, one that computes a constant.
@@ -47,8 +46,7 @@ class Subgraphs:
     def __init__(
         self, model: Model, feeds: Feeds, runtimes: RuntimePair, cuts_constants: bool
     ) -> None:
-        self.model, self.feeds, self._runtimes = copy_model(model), feeds, runtimes
-        self._whole = model  # the copy is cut while its values are asked for
+        self.model, self.feeds, self._runtimes = model, feeds, runtimes
         self._known: Results | None = None
         graph, sources = self.model.graph, Sources(self.model)
         self._fed = sources.fed | {node.output for node in graph.nodes if is_random(node)}
@@ -81,11 +79,11 @@ class Subgraphs:
         return {name: self._known[name] for name in names}
 
     def _computed(self, names: Iterable[str], runtime: Runtime) -> Results:
-        values = [self._whole.graph.values[name] for name in names]
-        return runtime.run(needed_part(self._whole, values), self.feeds)
+        values = [self.model.graph.values[name] for name in names]
+        return runtime.run(needed_part(self.model, values), self.feeds)
 
-    def part(self, nodes: Collection[Node], fixes_sizes: bool) -> AbstractContextManager[Feeds]:
-        """Within the block, `model` is just these nodes. Gives its feeds."""
+    def part(self, nodes: Collection[Node], fixes_sizes: bool) -> tuple[Model, Feeds]:
+        """A model of just these nodes, and its feeds."""
         chosen = set(nodes)
         kept = reachable(nodes, lambda n: (v.producer for v in n.reads() if v not in self._joints))
         starts = {v: None for node in kept for v in node.reads() if v in self._joints}
@@ -99,48 +97,35 @@ class Subgraphs:
             or not value.uses
             or (value in self._joints and any(u.within(graph) not in kept for u, _ in value.uses))
         ]
-        return self._cutting([v for v in starts if v.producer not in kept], ends, fixes_sizes)
+        return self._cut([v for v in starts if v.producer not in kept], ends, fixes_sizes)
 
-    def steps(self) -> AbstractContextManager[Feeds]:
-        """Within the block, each node of `model` stands apart and makes outputs."""
+    def steps(self) -> tuple[Model, Feeds]:
+        """A model in which each node stands apart and makes outputs, and its feeds."""
         ends = [*self._joints, *self.model.graph.outputs]
-        return self._cutting([v for v in self._joints if v.uses], ends, True)
+        return self._cut([v for v in self._joints if v.uses], ends, True)
 
-    @contextmanager
-    def _cutting(
-        self, starts: Sequence[Value], ends: Sequence[Value], fixes_sizes: bool
-    ) -> Iterator[Feeds]:
-        model, graph = self.model, self.model.graph
+    def _cut(
+        self, starts: list[Value], ends: list[Value], fixes_sizes: bool
+    ) -> tuple[Model, Feeds]:
         operands = self.values([value.name for value in starts if value.tensor is None])
-        feeds, outputs = dict(self.feeds), dict.fromkeys(ends)
-        with model.journal.scratch():
-            with editing(model, "cut the model", whole=True, tolerant=True):
-                for value in starts:
-                    self._stand_in(value, operands.get(value.name), value in outputs, feeds)
-                cut(graph, [], list(outputs))
-                if fixes_sizes:
-                    _fix_sizes(model, feeds)
-            prune(model)
-            for value in outputs:  # runtimes do not read our formulas
-                if not (value.notes and value.notes.declared):
-                    value.set_type(value.type.map_sizes(_plain), None)
-            yield {value.name: feeds[value.name] for value in graph.inputs if value.name in feeds}
+        stand_ins = {v: v.tensor or self._stand_in(v, operands[v.name]) for v in starts}
+        model, fed = cut_apart(self.model, stand_ins, dict.fromkeys(ends))
+        feeds = {**self.feeds, **{name: operands[value.name] for name, value in fed.items()}}
+        with editing(model, "cut the model", whole=True, tolerant=True):
+            if fixes_sizes:
+                _fix_sizes(model, feeds)
+        for value in model.graph.outputs:  # runtimes do not read our formulas
+            if not (value.notes and value.notes.declared):
+                value.set_type(value.type.map_sizes(_plain), None)
+        return model, {v.name: feeds[v.name] for v in model.graph.inputs if v.name in feeds}
 
-    def _stand_in(self, value: Value, array: Any, is_end: bool, feeds: dict[str, Any]) -> None:
-        """What read the value reads an input, or a constant where runtimes may need one."""
-        model, graph = self.model, self.model.graph
-        name = value.name
-        if is_end:
-            name = model.unique_name("given")
-        else:
-            graph.rename(value, model.unique_name("unread"))
-        if value.tensor is not None or value not in self._fed or _may_be_a_shape(array):
-            made = graph.add_initializer(Value.constant(value.tensor or ArrayTensor(array), name))
-        else:
-            shape = value.shape or (VARIES,) * array.ndim
-            made, feeds[name] = graph.add_input(Value(name)), array
-            set_input_type(made, TensorType(as_data_type(array.dtype), tuple(map(_plain, shape))))
-        Rewirer(()).redirect(value, made)
+    def _stand_in(self, value: Value, array: Any) -> Tensor | TensorType:
+        """A constant where runtimes may need one, as for a shape."""
+        is_shape = array.dtype == np.int64 and array.ndim <= 1 and array.size <= _LONGEST_SHAPE
+        if is_shape or value not in self._fed:
+            return ArrayTensor(array)
+        shape = value.shape or (VARIES,) * array.ndim
+        return TensorType(as_data_type(array.dtype), tuple(map(_plain, shape)))
 
 
 def _results_of(node: Node) -> list[Value]:
@@ -152,10 +137,6 @@ def _results_of(node: Node) -> list[Value]:
 def _can_be_fed(value: Value) -> bool:
     """Whether it passes to and from a runtime as a NumPy array."""
     return 0 < value.dtype < DataType.DT_BFLOAT16
-
-
-def _may_be_a_shape(array: Any) -> bool:
-    return bool(array.dtype == np.int64 and array.ndim <= 1 and array.size <= _LONGEST_SHAPE)
 
 
 def _plain(size: Size) -> Size:
