@@ -102,7 +102,9 @@ def every_feature(words, layers):
             with chdir(folder):
                 counts.append(features.write_files(*size))
         (few, _), (nodes, _), (_, light), (_, heavy) = counts
-        print(f"{few:,} and {nodes:,} nodes; {light / 1e6:.1f} and {heavy / 1e6:.1f} MB of weights\n")
+        print(
+            f"{few:,} and {nodes:,} nodes; {light / 1e6:.1f} and {heavy / 1e6:.1f} MB of weights\n"
+        )
         print("| Call | µs a node | Growth | ns a byte | Growth |\n|---|---|---|---|---|")
         gc.freeze()  # so that collecting does not walk the libraries before each run
         over = []

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TypeAlias
 
 from graphwright._analysis.sizes import footprints_in
+from graphwright._dims import Size
 from graphwright._inference.descriptions import Trait, operators_with
 from graphwright._ir import Graph, Node, TensorType, Value, sorted_nodes
+
+CallPeaks: TypeAlias = dict[Hashable, Size | None]  # those that `call_peak` has worked out
 
 # By name, as every node of every saved model is asked.
 _IN_PLACE = {*operators_with(Trait.VIEW), *operators_with(Trait.ELEMENTWISE)}
@@ -21,8 +25,10 @@ def computed_outputs(node: Node) -> list[Value]:
 class Liveness:
     """Of one graph, with its nodes in their running order or in another that is given."""
 
-    def __init__(self, graph: Graph, order: Iterable[Node] | None = None) -> None:
-        self.graph = graph
+    def __init__(
+        self, graph: Graph, order: Iterable[Node] | None = None, calls: CallPeaks | None = None
+    ) -> None:
+        self.graph, self.calls = graph, {} if calls is None else calls
         self.nodes = list(sorted_nodes(graph) if order is None else order)
         self.footprints = footprints_in(graph)
         self.released: list[list[Value]] = []  # by step
@@ -33,7 +39,7 @@ class Liveness:
         for node in reversed(self.nodes):
             reads = node.inputs
             if bodies := node.bodies:
-                self.bodies[node] = [Liveness(body) for body in bodies]
+                self.bodies[node] = [Liveness(body, calls=self.calls) for body in bodies]
                 reads = [*reads, *node.captures()]
             dying = []
             for value in reads:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
-from graphwright._analysis.liveness import Liveness
+from graphwright._analysis.liveness import Liveness, computed_outputs
 from graphwright._analysis.sizes import ByType, Footprint
 from graphwright._dims import Size, length, total
 from graphwright._dims.dim import from_terms, terms_of, unpruned_maximum
-from graphwright._ir import Graph, Value
+from graphwright._inference.graphs import infer_node
+from graphwright._inference.keys import node_key
+from graphwright._ir import Copier, Graph, Model, Node, Value
 
 # What is alive during a step: how many of each unit. No unit is ever negative.
 Load: TypeAlias = dict[Size, int]
@@ -34,6 +36,34 @@ def symbolic_peaks(lifetimes: Liveness) -> dict[Graph, Peak]:
     for inner in reversed(list(lifetimes.walk())):
         peaks[inner.graph] = _peak(inner, peaks)
     return peaks
+
+
+def call_peak(call: Node, outer: Liveness) -> Size | None:
+    """What a local function takes beside its operands and results. None if that is not known."""
+    source, resolve = outer.graph.model, outer.graph.facts.resolve
+    function = source.function_of(call)
+    if function is None or not all(outer.footprints[v.type] for v in call.outputs if v):
+        return 0
+    operands = tuple(v and (v.type.map_sizes(resolve), v.content) for v in call.inputs)
+    if (key := node_key(call, operands)) not in outer.calls and not call.bodies:
+        outer.calls[key] = None
+        model = Model(function.name, function.body.opsets)  # a copy of the body, for this call
+        model.functions, model.symbols = source.functions, source.symbols.copy(model.journal)
+        graph, values = model.graph, dict.fromkeys(function.body.inputs)
+        for formal, operand in zip(function.body.inputs, operands, strict=False):
+            values[formal] = operand and graph.add_input(Value(formal.name, *operand))
+        copier = Copier(values, str, function.attributes | call.attributes)
+        for node in (nodes := copier.copy_contents(function.body, graph)):
+            for value in filter(None, node.outputs):
+                value.notes = None  # what is declared was for one call, not for all
+            infer_node(graph, node)
+        graph.set_outputs(list(filter(None, map(values.get, function.body.outputs))))
+        peak, unknown = symbolic_peaks(inner := Liveness(graph, calls=outer.calls))[graph]
+        if peak is not None and not unknown and model.symbols.invented == source.symbols.invented:
+            results = (v for node in nodes for v in computed_outputs(node) if v.is_output)
+            sizes = filter(None, (inner.footprints[value.type] for value in results))
+            outer.calls[key] = peak - total(unit * count for unit, count in sizes)
+    return outer.calls.get(key)
 
 
 def _split(unit: Size, count: int) -> Parts:
@@ -78,6 +108,7 @@ def _peak(lifetimes: Liveness, peaks: dict[Graph, Peak]) -> Peak:
     candidates = _Candidates(_MOST_TERMS + _TERMS_PER_NODE * len(lifetimes.nodes))
     held: dict[Value | None, Parts] = {}
     unknown: list[Value] = []
+    has_calls = bool(lifetimes.graph.model.functions)
     load: Load = {}
     # Only a load that has grown and is about to shrink can be the largest.
     newest: Size | None = None
@@ -95,8 +126,12 @@ def _peak(lifetimes: Liveness, peaks: dict[Graph, Peak]) -> Peak:
                 held[value] = parts
                 for newest, count in parts:
                     load[newest] = load.get(newest, 0) + count
-        if node in bodies:
-            inner = [peaks[body.graph] for body in bodies[node]]
+        if node in bodies or has_calls:
+            inner = [peaks[body.graph] for body in bodies.get(node, ())]
+            if (within := call_peak(node, lifetimes)) != 0:
+                inner.append(
+                    Peak(0, computed_outputs(node)) if within is None else Peak(within, [])
+                )
             unknown += [value for peak in inner for value in peak.unknown]
             for peak in inner:
                 if peak.bytes is None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from graphwright._analysis.arena import Block, loads, place
 from graphwright._analysis.liveness import Liveness, computed_outputs
+from graphwright._analysis.peak import call_peak
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._analysis.weights import weight_bytes
 from graphwright._errors import GraphError, some_of
@@ -68,7 +69,7 @@ class MemoryPlan:
 
 
 class Usage:
-    """One graph's buffers at given sizes. A node's bodies are one buffer, for that step."""
+    """One graph's buffers at given sizes. A body or a function is one buffer, for its step."""
 
     def __init__(self, lifetimes: Liveness, binding: Binding) -> None:
         self.nodes = lifetimes.nodes
@@ -77,6 +78,7 @@ class Usage:
         self.bodies: dict[Node, tuple[Block, list[Usage]]] = {}
         self.unknown: list[Value] = []
         bytes_of, end = binding.bytes_in(lifetimes.graph), len(self.nodes) - 1
+        has_calls = bool(lifetimes.graph.model.functions)
         for step, node in enumerate(self.nodes):
             taken = node.inputs[lifetimes.reused[node]] if node in lifetimes.reused else None
             if taken in self.block_of:
@@ -88,6 +90,10 @@ class Usage:
                     else:
                         self.block_of[value] = Block(size, step, end)
                         self.blocks.append(self.block_of[value])
+            if has_calls and (within := call_peak(node, lifetimes)) != 0:
+                size = None if within is None else binding.evaluate(within)
+                self.unknown += computed_outputs(node) * (size is None)
+                self.blocks.append(Block(size or 0, step, step))
             if node in lifetimes.bodies:
                 bodies = [Usage(body, binding) for body in lifetimes.bodies[node]]
                 self.blocks.append(Block(max(body.peak for body in bodies), step, step))

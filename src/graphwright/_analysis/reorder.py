@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from graphwright._analysis.liveness import Liveness, computed_outputs
+from graphwright._analysis.liveness import CallPeaks, Liveness, computed_outputs
 from graphwright._analysis.plan import Usage, require_known
 from graphwright._analysis.sizes import Binding, Sizes
 from graphwright._ir import Graph, Model, Node, Type, predecessors, set_order, sorted_nodes
@@ -27,10 +27,10 @@ class Reordering(NamedTuple):
 
 
 def reorder_for_memory(model: Model, sizes: Sizes | None) -> Reordering:
-    binding = Binding(model, sizes)
+    binding, calls = Binding(model, sizes), CallPeaks()
 
     def peak(graph: Graph, order: Iterable[Node] | None = None) -> int:
-        usage = Usage(Liveness(graph, order), binding)
+        usage = Usage(Liveness(graph, order, calls), binding)
         require_known(usage.unknown, "Reordering")
         return usage.peak
 
