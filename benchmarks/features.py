@@ -139,6 +139,8 @@ b.cut(outputs="y")
 b.extract(outputs=f"state{layers // 2}")
 b.call_model("model.onnx", b.inputs, inline=True)
 b.inline_functions()
+b.add_training_info(onnx.TrainingInfoProto())
+b.apply(relu)
 b.fix_dims(SIZES)
 b.rename_dims({"seq": "length"})
 b.declare_dim("seq", min=1, max=512)
@@ -186,7 +188,7 @@ b.create_const(w.constant), b.create_sparse_const([1.0], [0], [width])
 [getattr(b, key)(["1" if "string" in key else 1]) for key in dir(b) if "create_const_" in key]
 b.set_output(b.op.Neg(x), name=name)
 b.has_name(name), b.unique_name(), b.value(x.value_name), b.node(node.name), gw.same(x, w)
-b.describe_model(doc=name), b.describe_graph(doc=name), b.add_training_info(onnx.TrainingInfoProto())
+b.describe_model(doc=name), b.describe_graph(doc=name)
 b.describe_node(node, doc=name), b.describe_value(x, doc=name), b.set_quantization(x, w)
 b.set_private_attribute("layer", i), b.private_attributes
 with b.scope(name), b.after(x), b.node_attributes(layer=i), b.transaction(): -x
