@@ -8,12 +8,11 @@ import re
 from pathlib import Path
 
 import numpy as np
-import onnx
+import onnx  # noqa: F401  # for the statements
 from safetensors.numpy import save_file
 
 import graphwright as gw
-from graphwright import op
-from graphwright import pattern as p
+from graphwright import op, pattern as p
 from graphwright._cli import load_commands
 
 SIZES = {"batch": 2, "seq": 6}
@@ -141,6 +140,7 @@ b.call_model("model.onnx", b.inputs, inline=True)
 b.inline_functions()
 b.add_training_info(onnx.TrainingInfoProto())
 b.apply(relu)
+b.why_not(relu, places[0]["x"])
 b.fix_dims(SIZES)
 b.rename_dims({"seq": "length"})
 b.declare_dim("seq", min=1, max=512)
@@ -200,7 +200,6 @@ gw.scan(lambda total, row: (total + row, row), x[0], x)
 gw.function(op.Neg, name=name)(x)
 gw.define_operator(name, domain="corners", inputs=["x"], body=op.Neg)(x)
 gw.shape_rule(name, domain="rules")(lambda x: x.shape), gw.rewrite(p.Neg("x"))(lambda x: x)
-b.why_not(relu, x)
 b.replace_value(x, op.Relu(node.inputs[0]))
 b.replace_node(node, [op.Relu(node.inputs[0])])
 b.remove_node(node)

@@ -1,8 +1,8 @@
 """What every public function and command costs, and how that grows with the nodes and the weights.
 
 `python -m benchmarks.scaling compare diff` times just the calls that have one of those words.
-It fails if a public name has no call in `features.py`. The other tables are about starting, extreme
-graphs, new symbolic sizes and a million nodes. Times and memory are read from /proc: it needs Linux.
+It fails if a public name has no call in `features.py`. The other tables are about starting,
+extreme graphs, new symbolic sizes and a million nodes. It reads /proc, so it needs Linux.
 """
 
 import argparse

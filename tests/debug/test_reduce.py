@@ -199,3 +199,15 @@ def test_a_reversed_scan_is_opened_at_its_last_item():
     reduction = gw.reduce(model, f"{FAULTY_RUNTIME}:1.5,Sin", feeds={"x": x})
     assert operators(reduction) == ["Sin"]
     assert [feed.tolist() for feed in reduction.feeds.values()] == [[1, 2]]
+
+
+def test_a_branch_that_no_feed_takes_is_no_match():
+    builder = open_text("""g (float[n] x) => (float[n] y) <float most = {12345}> {
+        total = ReduceSum<keepdims = 0>(x)  c = Greater(total, most)
+        y = If(c) <then_branch = t () => (float[n] u) { u = Cos(x) },
+                   else_branch = e () => (float[n] v) { v = Neg(x) }> }""")
+    runtime = f"{FAULTY_RUNTIME}:1.5,Cos"
+    found = gw.compare_runtimes(builder, runtime)
+    assert not found and "no feed takes the then branch" in found.untold[0]
+    found = gw.compare_runtimes(builder, runtime, feeds={"x": [1, 2]})
+    assert found and "Not seen: no feed takes the then branch" in found.remark

@@ -52,7 +52,7 @@ def call_peak(call: Node, outer: Liveness) -> Size | None:
         graph, values = model.graph, dict.fromkeys(function.body.inputs)
         for formal, operand in zip(function.body.inputs, operands, strict=False):
             values[formal] = operand and graph.add_input(Value(formal.name, *operand))
-        copier = Copier(values, str, function.attributes | call.attributes)
+        copier = Copier(values, str, {**function.attributes, **call.attributes})
         for node in (nodes := copier.copy_contents(function.body, graph)):
             for value in filter(None, node.outputs):
                 value.notes = None  # what is declared was for one call, not for all

@@ -15,7 +15,14 @@ from graphwright._ir.rewiring import Rewirer
 from graphwright._runtime import needed_part
 from graphwright._runtime.runner import Feeds
 from graphwright._runtime.trials import ComparedRunner
-from graphwright._verify.branches import Branch, Coverage, forced_models, watched_branches
+from graphwright._verify.branches import (
+    Branch,
+    branches_of,
+    forced_models,
+    is_open,
+    may_differ,
+    untaken,
+)
 from graphwright._verify.constants import Altered
 from graphwright._verify.difference import Tolerance, difference
 from graphwright._verify.feed_plan import Variation
@@ -104,8 +111,10 @@ class _BlindSpots:
     def branches(self) -> Iterator[BlindSpot]:
         looked_at: set[tuple[str, bool]] = set()  # the models often have the same ones
         for model in self._models:
-            untaken, reported = self._untaken(model), set()
-            for branch in untaken if self._judge.difference is None else ():
+            watched = [b for b in branches_of(model) if is_open(b, self._sources[model])]
+            watched = [branch for branch in watched if may_differ(branch, self._pairing)]
+            left, reported = untaken(model, watched, self._feeds()), set()
+            for branch in left if self._judge.difference is None else ():
                 key = branch.node.output.name, branch.side
                 if branch.outer in reported:
                     reported.add(branch)
@@ -114,19 +123,6 @@ class _BlindSpots:
                     if spot := self._forced(model, branch, len(looked_at) <= _MOST_FORCED):
                         reported.add(branch)
                         yield replace(spot, is_branch=True)
-
-    def _untaken(self, model: Model) -> list[Branch]:
-        if not (watched := watched_branches(self._pairing, model, self._sources[model])):
-            return []
-        try:
-            coverage = Coverage(model, watched)
-            for feeds in self._feeds():
-                coverage.note(feeds)
-                if not coverage.untaken:
-                    break
-        except GraphError:  # the runtime refuses the counters, so nothing is known to be taken
-            return watched
-        return coverage.untaken
 
     def _hides_nothing(self, model: Model, branch: Branch) -> bool:
         """Whether both models have its node, and the changed values before it are seen to agree."""

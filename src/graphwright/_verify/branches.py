@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
 from graphwright._eager.ops.emitter import Emitter
+from graphwright._errors import GraphError
 from graphwright._ir import Function, Graph, Model, Node, Value, sorted_nodes
 from graphwright._ir.bodies import is_regular
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
+from graphwright._runtime.runner import Feeds
 from graphwright._runtime.trials import ComparedRunner
 from graphwright._verify.pairing import Pairing
 from graphwright._verify.probes import Probes
+from graphwright._verify.rounding import Load
 from graphwright._verify.sources import Sources
 
 
@@ -74,56 +77,57 @@ def branches_of(model: Model) -> list[Branch]:
     return list(walk(model.graph, None, None))
 
 
-def watched_branches(pairing: Pairing, model: Model, sources: Sources) -> list[Branch]:
-    """Those that could hide a difference between the models."""
-
-    def may_hide(branch: Branch) -> bool:
-        node, content, condition = branch.node, branch.content, branch.condition
-        if isinstance(content, Graph):
-            deciding = node.inputs[: {"If": 1, "Loop": 2}.get(node.op_type)]
-            # What no input decides is the same on every run: if it is not taken, it never is.
-            if not content.may_run or (
-                branch.outer is None and sources.variable.isdisjoint(deciding)
-            ):
-                return False
-            if node.op_type == "Loop" and any(v and v.content == (0,) for v in deciding):
-                return False
-            operands = [*content.captures(), *node.inputs]
-        else:
-            assert node.graph is not None
-            is_guard = condition.producer and condition.producer.op_type in ("IsNaN", "IsInf")
-            if is_guard or condition not in sources.fed or not node.graph.may_run:
-                return False
-            operands = [content, condition]
-        if node is not branch.top:
-            operands += branch.top.reads()
-        return not pairing.is_shared(content) or any(
-            pairing.is_affected(value) or not pairing.is_shared(value)
-            for value in filter(None, operands)
-        )
-
-    return [branch for branch in branches_of(model) if may_hide(branch)]
+def is_open(branch: Branch, sources: Sources) -> bool:
+    """Whether some feeds may take it and others not."""
+    node, content, condition = branch.node, branch.content, branch.condition
+    if not isinstance(content, Graph):
+        is_guard = condition.producer and condition.producer.op_type in ("IsNaN", "IsInf")
+        return not is_guard and condition in sources.fed and bool(node.graph and node.graph.may_run)
+    deciding = node.inputs[: {"If": 1, "Loop": 2}.get(node.op_type)]
+    if node.op_type == "Loop" and any(v and v.content == (0,) for v in deciding):
+        return False
+    # What no input decides is the same on every run: if it is not taken, it never is.
+    return content.may_run and bool(branch.outer or not sources.variable.isdisjoint(deciding))
 
 
-class Coverage:
-    """Sees which of some branches are taken, in a copy of the model."""
+def may_differ(branch: Branch, pairing: Pairing) -> bool:
+    """Whether the other model lacks it, or gives it other operands."""
+    node, content = branch.node, branch.content
+    operands = (
+        [*content.captures(), *node.inputs]
+        if isinstance(content, Graph)
+        else [content, node.inputs[0]]
+    )
+    if node is not branch.top:
+        operands += branch.top.reads()
+    return not pairing.is_shared(content) or any(
+        pairing.is_affected(value) or not pairing.is_shared(value)
+        for value in filter(None, operands)
+    )
 
-    def __init__(self, model: Model, watched: Sequence[Branch]) -> None:
-        self.untaken, probe = list(watched), copy_model(model)
-        copies = dict(zip(branches_of(model), branches_of(probe), strict=True))
-        marks: dict[Graph | None, list[tuple[Branch, Branch]]] = defaultdict(list)
-        for branch in watched:
-            content = (copy := copies[branch]).content
-            marks[content if isinstance(content, Graph) else copy.node.graph].append((copy, branch))
+
+def untaken(
+    model: Model, watched: list[Branch], sets: Iterable[Feeds], load: Load = ComparedRunner
+) -> list[Branch]:
+    """Those that none of the feeds is seen to take, in a copy of the model with counters."""
+    if not watched:
+        return []
+    probe = copy_model(model)
+    copies = dict(zip(branches_of(model), branches_of(probe), strict=True))
+    marks: dict[Graph | None, list[tuple[Branch, Branch]]] = defaultdict(list)
+    for branch in watched:
+        content = (copy := copies[branch]).content
+        marks[content if isinstance(content, Graph) else copy.node.graph].append((copy, branch))
+    with suppress(GraphError):  # the runtime refuses the counters
         probes = Probes(lambda g: ((_times_taken(g, copy), key) for copy, key in marks[g]))
         readings = probes.readings(probe.graph)
         assert readings is not None
-        self._runner, self._keys = ComparedRunner(probe, [readings[0]]), readings[1]
-
-    def note(self, feeds: Mapping[str, Any]) -> None:
-        (counts,) = self._runner.run(feeds).values()
-        taken = set(compress(self._keys, counts))
-        self.untaken = [branch for branch in self.untaken if branch not in taken]
+        probe.graph.set_outputs(readings[:1])
+        for counts in map(load(probe).run, sets):
+            taken = set(compress(readings[1], counts[readings[0].name]))
+            if not (watched := [branch for branch in watched if branch not in taken]):
+                break
+    return watched
 
 
 def _times_taken(graph: Graph, branch: Branch) -> Value:

@@ -14,6 +14,7 @@ from graphwright._errors import GraphError, printable, some_of
 from graphwright._ir import Model, sorted_nodes
 from graphwright._runtime.runner import Feeds, RuntimeFailure
 from graphwright._verify import Comparison, summary
+from graphwright._verify.branches import branches_of, is_open, untaken
 from graphwright._verify.deviation import BOUNDLESS
 from graphwright._verify.draws import drawn_outputs
 from graphwright._verify.feed_plan import FeedSets, Variation, Variations
@@ -89,8 +90,12 @@ class RuntimeDiff(Judge):
         is_coarse = any(e.is_coarse and self.should_vary(n) for n, e in self.evidence.items())
         if untold or is_coarse or self.amplified:
             untold += self._node_by_node(bool(untold))
-        if any(node.op_type == "If" for graph in self.model.graphs() for node in graph.nodes):
-            self.remarks["Only the branches that the feeds take were compared."] = None
+        bodies = [b for b in branches_of(self.model) if b.node.bodies and is_open(b, self.sources)]
+        for branch in untaken(self.model, bodies, self.tried, self._runtimes.baseline.prepare):
+            if self.are_given:  # the question is then about these feeds
+                self.remarks[f"Not seen: no feed takes {branch}."] = None
+            else:
+                untold.append(f"no feed takes {branch}")
         return self._with_blame(untold)
 
     def _variations(self) -> Iterator[Variation]:
