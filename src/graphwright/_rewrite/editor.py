@@ -45,6 +45,8 @@ class Editor(Rewirer):
         users = [user for user, _ in old.uses]
         if new.content != old.content or new.type != old.type:
             self.sharpened.update(users)
+        elif old.tensor is not None and old.content is not None:
+            users = []  # a small constant counts by what it holds
         super().redirect(old, new, uses)
         self._pending.push_downstream(users)
 
@@ -106,12 +108,13 @@ class Editor(Rewirer):
         self._pending.push_downstream(users)
 
     def make_constant(self, old: Value, tensor: Tensor) -> None:
-        was = old.type, old.content
+        was, was_constant = (old.type, old.content), old.tensor is not None
         super().make_constant(old, tensor)
         self.computed.add(old)
         if old.content is None or was != (old.type, old.content):
             self.sharpened.update(old.users)
-        self._pending.push_downstream(old.users)
+        if not was_constant:
+            self._pending.push_downstream(old.users)
 
 
 def _adopt_stated_type(value: Value, stated: Notes) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import count
 
@@ -57,6 +57,13 @@ class Worklist:
         self._queued = {node for _, _, node in self._sweep}
         self._current = self._sweep[0][0] if self._sweep else 0
         self._frontier = self._current - STRIDE  # no node past it has been visited yet
+
+    def put_off(self, may_wait: Callable[[Node], bool]) -> None:
+        """Moves queued nodes to the next sweep, by when edits further on may have removed them."""
+        entries, self._sweep = self._sweep, []
+        for entry in entries:
+            (self._next_sweep if may_wait(entry[2]) else self._sweep).append(entry)
+        heapify(self._sweep)
 
     @property
     def done(self) -> int:

@@ -162,6 +162,14 @@ def _has_known_content(node: Node) -> bool:
     return value.tensor is None and len(node.outputs) == 1
 
 
+def _is_mere_operand(node: Node) -> bool:
+    """A small Constant, or an inner step of arithmetic on sizes. Most die with their readers."""
+    value = node.outputs[0]
+    if value is None or value.content is None or value.is_output:
+        return False
+    return value.tensor is not None or all(_has_known_content(user) for user, _ in value.uses)
+
+
 @only_where(_has_known_content)
 @Rule
 def fold_shapes(driver: Optimizer, node: Node) -> bool:
@@ -261,6 +269,7 @@ class Optimizer(Driver):
         self.calls, self.sizes = Calls(), Expressions(sizes_key)
         if is_first:
             prepare_constants(self)
+            self.pending.put_off(_is_mere_operand)
 
     def earlier_twin(self, table: Expressions, node: Node) -> Node | None:
         """A later one is queued instead, to find this node in its turn."""
