@@ -66,6 +66,7 @@ def _propose(driver: Driver, rule: Rule, root: Node, match: Match) -> Callable[[
     graph, symbols = space.graph, space.model.symbols.by_name
     counts = len(graph.nodes), len(graph.initializers), len(symbols)
     space.originals.clear()
+    space.position = root.position
     result = rule._call(space, root, match)
     if isinstance(result, Declined):
         raise Refusal(result.reason)

@@ -77,7 +77,7 @@ class Driver:
         for node in nodes_in(model) if self.keeps_loose_ends else ():
             if not any(value and (value.uses or value.is_output) for value in node.outputs):
                 pinned.update(filter(None, node.outputs))
-        self.editor = Editor(self.pending, pinned)
+        self.editor = Editor(self.pending, pinned, self.space.heirs)
         self.has_marks = any(any(map(is_marked, graph.nodes)) for graph in model.graphs())
         self._budget = _EDITS_PER_NODE * self.pending.total + _SPARE_EDITS
 

@@ -19,9 +19,9 @@ _SMALL_CONSTANT = 64  # elements: sharing one holds up no rule
 
 
 class Editor(Rewirer):
-    def __init__(self, pending: Worklist, pinned: Collection[Value]) -> None:
+    def __init__(self, pending: Worklist, pinned: Collection[Value], heirs: dict[Value, Value]):
         super().__init__(pinned, heeds_edges=True)
-        self._pending = pending
+        self._pending, self._heirs = pending, heirs
         self.sharpened: set[Node] = set()  # nodes that read a value of which more is now known
         self.computed: set[Value] = set()  # constants that this run has made
 
@@ -48,6 +48,8 @@ class Editor(Rewirer):
         elif old.tensor is not None and old.content is not None:
             users = []  # a small constant counts by what it holds
         super().redirect(old, new, uses)
+        if uses is None:
+            self._heirs[old] = new
         self._pending.push_downstream(users)
 
     def can_rename(self, value: Value, graph: Graph) -> bool:

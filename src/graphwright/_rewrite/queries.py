@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import reduce
 from itertools import islice
 from typing import Any
@@ -142,6 +142,18 @@ def in_place_of(node: Node, result: TensorHolder) -> TensorHolder:
     if isinstance(space := result._space, RuleSpace) and (made := result._value.producer):
         space.originals.setdefault(made, node._node)
     return result
+
+
+def shared(make: Callable[..., TensorHolder], x: TensorHolder, *settings: Hashable) -> TensorHolder:
+    """`make(x, *settings)`, built once for all layers: no rewrite changes what a value holds."""
+    space = x._space
+    assert isinstance(space, RuleSpace)
+    value = space.made.get(key := (make, x._value, settings, space.graph))
+    while value is not None and value.graph is None:
+        value = space.heirs.get(value)
+    if value is None or (value.producer and value.producer.position >= space.position):
+        value = space.made[key] = make(x, *settings)._value
+    return hold(space, value)
 
 
 def scalar(x: TensorHolder | None, beside: TensorHolder) -> float | None:

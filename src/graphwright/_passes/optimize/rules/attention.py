@@ -17,7 +17,7 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait
 from graphwright._inference.operators import has_trait
-from graphwright._ir import DataType
+from graphwright._ir import DataType, Shape
 from graphwright._passes.optimize.floats import FLOATS, TAME, unfit_for_fusion
 from graphwright._rewrite.patterns import roots_of
 from graphwright._rewrite.queries import (
@@ -31,6 +31,7 @@ from graphwright._rewrite.queries import (
     same_value,
     scalar,
     shape_of,
+    shared,
     use_count,
 )
 from graphwright._rewrite.rule import Declined, Rule, rewrite
@@ -97,7 +98,8 @@ def fuse_capped_attention(
         return Declined("the scale is not a positive number of moderate size")
     k = op.Transpose(turned_k, perm=[0, 1, 3, 2])
     mask = mask if bias is None or mask is None else op.Add(bias, mask)
-    fitted = None if mask is None else _fitted_mask(mask, scores, is_guarded=guard is not None)
+    lengths = shape_of(scores)[2:]
+    fitted = None if mask is None else shared(_fitted_mask, mask, lengths, guard is not None)
     precision = None if softmax.output.dtype == q.dtype else int(DataType.DT_FLOAT)
     y = op.Attention(q, k, v, fitted, scale=scale, softcap=softcap, softmax_precision=precision)
     if guard is None or (mask is not None and not _is_fed(q) and not _is_fed(mask)):
@@ -163,8 +165,8 @@ def _without_scale(x: TensorHolder) -> tuple[TensorHolder, float]:
     return x, 1.0
 
 
-def _fitted_mask(mask: TensorHolder, scores: TensorHolder, is_guarded: bool) -> TensorHolder:
-    """The mask as onnxruntime needs it. All layers come to share the one result."""
+def _fitted_mask(mask: TensorHolder, lengths: Shape, is_guarded: bool) -> TensorHolder:
+    """The mask as onnxruntime needs it."""
     may_hide_rows = not is_guarded and _is_fed(mask, _makes_infinity)
     # It gives zeros for a row that is all the lowest float, where a Softmax weighs all keys alike.
     # The next float up swamps every score just as well.
@@ -177,7 +179,7 @@ def _fitted_mask(mask: TensorHolder, scores: TensorHolder, is_guarded: bool) -> 
         mask = op.Where(operand(where, 0), *lifted)
     else:
         mask = op.Where(op.Equal(mask, lowest), nearly_lowest, mask)
-    mask = op.Expand(mask, list(shape_of(scores)[2:]))
+    mask = op.Expand(mask, list(lengths))
     # It gives zeros for a row that is all -inf too, where a Softmax gives NaN, as 0 * -inf does.
     return op.Add(mask, op.Mul(op.ReduceMax(mask, [-1]), 0)) if may_hide_rows else mask
 

@@ -10,7 +10,15 @@ from graphwright._dims import Size
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._passes.optimize.floats import unfit_for_fusion
-from graphwright._rewrite.queries import array_of, operand, producer, same_shape, same_value, scalar
+from graphwright._rewrite.queries import (
+    array_of,
+    operand,
+    producer,
+    same_shape,
+    same_value,
+    scalar,
+    shared,
+)
 from graphwright._rewrite.rule import Declined, rewrite
 
 # These keep the last axis as it is, element by element.
@@ -43,7 +51,7 @@ def fuse_rotary_embedding(
         shape = (1, 1, 1, 1, *(table.shape or ()))[-4:]
         if shape[1] != 1 or shape[3] != width or not _repeats_its_half(table, width):
             return Declined("the angles may differ between the heads or the halves")
-    tables = (_half_table(table, batch, length, width // 2) for table in (cos, sin))
+    tables = (shared(_half_table, table, batch, length, width // 2) for table in (cos, sin))
     return unfit_for_fusion(x) or op.RotaryEmbedding(x, *tables)
 
 
@@ -89,7 +97,7 @@ def _keeps_last_axis(node: Node, source: TensorHolder) -> bool:
 
 
 def _half_table(table: TensorHolder, batch: Size, length: Size, half: int) -> TensorHolder:
-    """As the operator takes it: [batch, length, half]. All layers come to share the one result."""
+    """As the operator takes it: [batch, length, half]."""
     table = op.Slice(table, [0], [half], [-1])
     if table.rank == 4:
         table = op.Squeeze(table, [1])
