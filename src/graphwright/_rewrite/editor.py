@@ -33,7 +33,8 @@ class Editor(Rewirer):
             if len(uses) <= _FEW_USES and (tensor is None or tensor.size > _SMALL_CONSTANT):
                 self._pending.push_downstream([user for user, _ in uses])
         elif value.producer is not None:
-            self._pending.push(value.producer)
+            if len(value.producer.outputs) > 1:  # it may live on; any other is being erased
+                self._pending.push(value.producer)
         elif value in self.computed and not self.must_stay(value):
             value.graph.discard(value)
         else:

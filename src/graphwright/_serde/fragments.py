@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from google.protobuf.unknown_fields import UnknownFieldSet
@@ -24,6 +24,13 @@ def as_text(name: str | bytes) -> str:
     return name
 
 
+def plain_notes(entries: Sequence[Any]) -> Notes | None:
+    """Of metadata that a dict holds as it is, like that of each node from dynamo's exporter."""
+    plain = {entry.key: entry.value for entry in entries}
+    is_whole = len(plain) == len(entries) and bytes not in map(type, (*plain, *plain.values()))
+    return Notes(metadata=plain) if is_whole and STALE_KEYS.isdisjoint(plain) else None
+
+
 def read_notes(proto: Any, interpreted: Collection[str]) -> Notes | None:
     """None if the proto has nothing but the interpreted fields."""
     # A field that is set but empty stays, to be written so again.
@@ -39,12 +46,6 @@ def read_notes(proto: Any, interpreted: Collection[str]) -> Notes | None:
     doc = rest.get("doc_string")
     notes = Notes(rest.pop("doc_string") if doc and type(doc) is str else "")
     entries = rest.pop("metadata_props", ())
-    if not rest and not has_newer_fields:  # as on every node that torch's dynamo exporter writes
-        plain = {entry.key: entry.value for entry in entries}
-        is_text = bytes not in map(type, (*plain, *plain.values()))
-        if is_text and len(plain) == len(entries) and STALE_KEYS.isdisjoint(plain):
-            notes.metadata = plain
-            return notes
     taken: dict[str, int] = {}
     for index, entry in enumerate(entries):
         key, value = entry.key, entry.value

@@ -41,7 +41,7 @@ from graphwright._ir.model import DEEPEST_NESTING
 from graphwright._ir.type_protos import type_from_proto
 from graphwright._serde.control_edges import read_control_edges
 from graphwright._serde.dim_labels import define_input_sizes
-from graphwright._serde.fragments import as_text, read_notes
+from graphwright._serde.fragments import as_text, plain_notes, read_notes
 from graphwright._serde.ir_versions import IR_WITH_CONSTANTS
 from graphwright._serde.limits import too_deep
 from graphwright._serde.opsets import import_missing, read_opsets, store_old_constants
@@ -272,9 +272,11 @@ class Reader:
                     graph.find(given) or self._undefined(graph, given, role) if given else None
                     for given in inputs
                 ]
+            node.notes = plain_notes(entries[:]) if (entries := proto.metadata_props) else None
+            usual_fields = 1 + bool(inputs) + bool(names) + bool(name) + bool(node.notes)
             if attributes := proto.attribute:
-                self._attributes(graph, node, attributes)
-            usual_fields = 1 + bool(inputs) + bool(names) + bool(name) + bool(attributes)
+                self._attributes(graph, node, attributes[:])
+                usual_fields += 1
             if len(proto.ListFields()) != usual_fields or len(UnknownFieldSet(proto)):
                 node.domain = domain = canonical_domain(as_text(proto.domain))
                 node.overload = as_text(proto.overload)

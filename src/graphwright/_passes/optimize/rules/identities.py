@@ -20,14 +20,14 @@ def remove_identity(x: TensorHolder) -> TensorHolder:
     return x
 
 
-def _keeps_shape(node: _ir.Node) -> bool:
+def keeps_shape(node: _ir.Node) -> bool:
     x, y = node.inputs[0], node.output
     if x is None or x.shape is None or y.shape is None or len(x.shape) != len(y.shape):
         return False
     return all(map(equal, x.dims[::-1], y.dims[::-1]))  # the last sizes are the quickest to tell
 
 
-@only_where(_keeps_shape)
+@only_where(keeps_shape)
 @rewrite(
     p.Reshape("x", ...), p.Expand("x", ...), p.Flatten("x"), p.Squeeze("x", ...), p.Tile("x", ...)
 )
@@ -36,7 +36,7 @@ def remove_same_shape(x: TensorHolder) -> TensorHolder:
     return x
 
 
-@only_where(_keeps_shape)
+@only_where(keeps_shape)
 @rewrite(p.Slice("x", ...))
 def remove_whole_slice(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Slice that keeps every element in its order goes."""
@@ -51,7 +51,7 @@ def remove_empty_pad(x: TensorHolder, root: Node) -> TensorHolder | None:
     return None if pads is None or any(pads) else x
 
 
-@only_where(_keeps_shape)
+@only_where(keeps_shape)
 @rewrite(p.Gather("x", "indices"))
 def remove_whole_gather(x: TensorHolder, indices: TensorHolder) -> TensorHolder | None:
     """A Gather of every index in order goes."""
@@ -60,10 +60,11 @@ def remove_whole_gather(x: TensorHolder, indices: TensorHolder) -> TensorHolder 
     return x if np.array_equal(order, np.arange(order.size)) else None
 
 
+@only_where(lambda node: len(node.outputs) == 1)
 @rewrite(p.Split("x", ...), p.Concat("x"), p.Sum("x"), p.Min("x"), p.Max("x"), p.Mean("x"))
-def remove_single_part(x: TensorHolder, root: Node) -> TensorHolder | None:
+def remove_single_part(x: TensorHolder) -> TensorHolder:
     """A Split into one part goes, and so does a Concat, Sum, Min, Max or Mean of one."""
-    return x if len(root.outputs) == 1 else None
+    return x
 
 
 @rewrite(p.Dropout("x", p.optional("ratio"), p.optional(False)))

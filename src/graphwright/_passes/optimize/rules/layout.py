@@ -9,9 +9,10 @@ from graphwright._dims.facts import raised
 from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._inference.descriptions import Trait, operators_with
+from graphwright._passes.optimize.rules.identities import keeps_shape
 from graphwright._passes.optimize.views import permutation, view
 from graphwright._rewrite.queries import operand, rebuilt, same_shape, shape_of, sizes
-from graphwright._rewrite.rule import rewrite
+from graphwright._rewrite.rule import only_where, rewrite
 
 _VIEWS = (*operators_with(Trait.VIEW, but=Trait.ELEMENTWISE), "Transpose")
 
@@ -24,13 +25,12 @@ def merge_transposes(x: TensorHolder, inner: Node, root: Node) -> TensorHolder |
     return x if perm == sorted(perm) else op.Transpose(x, perm=perm)
 
 
+@only_where(lambda node: keeps_shape(node) or node.output.shape is None)
 @rewrite(p.Transpose("x"))
 def remove_idle_transpose(x: TensorHolder, root: Node) -> TensorHolder | None:
     """A Transpose that moves no element and no size goes."""
     perm = permutation(root)
-    return (
-        x if perm == sorted(perm) or (_keeps_order(root) and same_shape(x, root.output)) else None
-    )
+    return x if perm == sorted(perm) or _keeps_order(root) else None
 
 
 def _keeps_order(node: Node) -> bool:
