@@ -22,6 +22,7 @@ def optimizer(tool):
 
     if tool == "graphwright":
         import graphwright as gw
+        import graphwright._passes.optimize.optimization
 
         gw.builtin_rules(), gw.load  # these import the rest
 

@@ -196,6 +196,14 @@ def test_attempts_grow_linearly():
     assert large <= 12 * small
 
 
+def test_a_chain_on_known_sizes_is_folded_at_its_end_alone():
+    builder = gw.GraphBuilder()
+    rows = op.Shape(x := builder.create_input(shape=[2, 3]), end=1)
+    builder.set_output(op.Tile(x, op.Concat(rows * 2, rows + 1, axis=0)))
+    report = builder.optimize()
+    assert report.after == {"Tile": 1} and report.rules["fold_shapes"].count == 1
+
+
 def test_the_same_model_gives_the_same_bytes():
     first, second = layered(5), layered(5)
     first.optimize(), second.optimize()

@@ -101,11 +101,6 @@ def readers_beyond(x: TensorHolder, through: Trait) -> Iterator[tuple[_ir.Node, 
                 pending.extend(v for v in user.outputs if v is not None and v not in pending)
 
 
-def input_count(node: Node) -> int:
-    """Unlike `len(node.inputs)`, this makes no holders."""
-    return len(node._node.inputs)
-
-
 def is_local(x: TensorHolder) -> bool:
     """Whether it is of the graph that is being rewritten, not of one around it."""
     return x._value.graph is x._space.graph

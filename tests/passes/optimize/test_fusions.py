@@ -23,7 +23,7 @@ from testkit.fusion_cases import (
     standardize,
     widened,
 )
-from testkit.rewriting import UNRUNNABLE, assert_same_results, build, operators, weights
+from testkit.rewriting import UNRUNNABLE, assert_same_results, build, operators, optimized, weights
 from testkit.support import NEWEST_RUNNABLE, judge, session_of
 
 LOWEST = float(np.finfo(np.float32).min)
@@ -107,6 +107,23 @@ def test_a_fully_masked_row_still_weighs_all_keys_alike(masked):
     arrays = [weights(1, 2, 1, 4), v, v, np.full((1, 1, 1, 3), LOWEST, np.float32)]
     (found,) = judge(builder.to_onnx(), {f"input_{i}": a for i, a in enumerate(arrays)}).values()
     np.testing.assert_allclose(found, v.mean(2, keepdims=True), rtol=1e-5)
+
+
+def layers(q, k, v, mask, count):
+    """Two masks in turn, for queries of two lengths."""
+    masks, few = (mask, op.Sin(mask)), q[:, :, :1]
+    for layer in range(count):
+        q, few = (attend(x, k, v, masks[layer % 2]) for x in (q, few))
+    return q, few
+
+
+def test_layers_share_the_mask_that_is_built_for_the_first():
+    shapes, reports = [[2, 2, 3, 4]] * 3 + [[2, 1, 1, 3]], []
+    for count in (2, 6):
+        report, _ = optimized(build(shapes, lambda *parts, n=count: layers(*parts, n)))
+        assert report.after.pop("Attention") == 2 * count
+        reports.append((report.after, report.rules["merge_duplicates"].count))
+    assert reports[0] == reports[1]
 
 
 # NumPy's functions take each step on bfloat16 in float32, with Casts in between.

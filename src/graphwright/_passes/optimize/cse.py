@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 
 from graphwright._inference.keys import node_key
-from graphwright._ir import Graph, Node, SparseTensor, Tensor, Value
+from graphwright._ir import Node, SparseTensor, Value
 from graphwright._rewrite.guards import private_attributes
 from graphwright._rewrite.patterns import COMMUTATIVE
 from graphwright._rewrite.queries import resolved_content
@@ -35,12 +35,6 @@ class Constants:
                 return other
         alike.append(value)
         return None
-
-    def holding(self, tensor: Tensor, graph: Graph | None) -> Value | None:
-        """The graph's small constant with these elements, if one is on record."""
-        content = tensor.content() if tensor.size <= _SMALL else None
-        alike = self._alike.get((graph, tensor.type, content), ())
-        return alike[0] if alike and alike[0].graph is graph else None
 
 
 class Expressions:

@@ -82,9 +82,6 @@ def _replace_by_constants(driver: Optimizer, node: Node, tensors: Sequence[Tenso
         for user in value.users:
             if user.op_type == "Range" and not user.domain:
                 _make_bounds_scalars(driver, user, value, tensor)
-    if len(node.outputs) == len(pairs) == 1 and _use_stored_constant(driver, *pairs[0]):
-        driver.editor.erase([node])
-        return True
     for value, tensor in pairs:
         driver.editor.make_constant(value, tensor)
     driver.editor.erase([node])
@@ -101,16 +98,6 @@ def _make_bounds_scalars(driver: Optimizer, range_: Node, folded: Value, tensor:
             driver.editor.redirect(bound, scalar, [(range_, slot)])
             driver.editor.release(bound)
             driver.settle_constant(scalar)
-
-
-def _use_stored_constant(driver: Optimizer, value: Value, tensor: Tensor) -> bool:
-    """A short cut for the most frequent edit: making an initializer and then merging it."""
-    twin = driver.constants.holding(tensor, value.graph)
-    if twin is None or driver.editor.must_stay(value) or private_attributes(value):
-        return False
-    driver.editor.redirect(value, twin)
-    driver.statistics[MERGE_INITIALIZERS.name].count += 1
-    return True
 
 
 def _replace_by_twin(driver: Optimizer, node: Node, twin: Node) -> bool:

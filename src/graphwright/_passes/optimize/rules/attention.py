@@ -98,11 +98,11 @@ def fuse_capped_attention(
         return Declined("the scale is not a positive number of moderate size")
     k = op.Transpose(turned_k, perm=[0, 1, 3, 2])
     mask = mask if bias is None or mask is None else op.Add(bias, mask)
-    lengths = shape_of(scores)[2:]
-    fitted = None if mask is None else shared(_fitted_mask, mask, lengths, guard is not None)
+    lengths, is_guarded = shape_of(scores)[2:], guard is not None
+    fitted = None if mask is None else shared(_fitted_mask, mask, lengths, is_guarded)
     precision = None if softmax.output.dtype == q.dtype else int(DataType.DT_FLOAT)
     y = op.Attention(q, k, v, fitted, scale=scale, softcap=softcap, softmax_precision=precision)
-    if guard is None or (mask is not None and not _is_fed(q) and not _is_fed(mask)):
+    if not is_guarded or (mask is not None and not _is_fed(q) and not _is_fed(mask)):
         return y  # the guard is there for a row that is masked whole, which gives zeros as it is
     # Weights that were NaN counted as 0, which still hands on what is not finite in v.
     return op.Where(op.IsNaN(y), op.ReduceSum(op.Mul(v, 0), [2]), y)

@@ -12,7 +12,6 @@ from graphwright._eager import TensorHolder
 from graphwright._eager.node import Node
 from graphwright._ir import Array
 from graphwright._rewrite.queries import (
-    input_count,
     is_local,
     operand,
     producer,
@@ -131,10 +130,11 @@ def slice_of_concat(concat: Node, root: Node) -> TensorHolder | None:
     if span is None or rank is None or concat.attribute("axis") % rank != span[0]:
         return None
     start: Size = 0
-    for slot in range(min(input_count(concat), _MOST_PARTS)):
-        part = operand(concat, slot)
-        if (start, start := start + shape_of(part)[span[0]]) == span[1:]:
-            return part
+    for slot, part in enumerate(concat._node.inputs[:_MOST_PARTS]):
+        if part is None or (shape := part.shape) is None:
+            break
+        if (start, start := start + shape[span[0]]) == span[1:]:
+            return operand(concat, slot)
     return None
 
 
@@ -147,7 +147,8 @@ def flatten_concat(root: Node) -> TensorHolder | None:
     for slot in range(len(root.inputs)):
         part = operand(root, slot)
         inner = producer(part, "Concat") if use_count(part) == 1 and is_local(part) else None
-        if inner and inner.attribute("axis") % rank == axis and input_count(inner) < _MOST_PARTS:
+        is_short = inner is not None and len(inner._node.inputs) < _MOST_PARTS
+        if inner and is_short and inner.attribute("axis") % rank == axis:
             parts += [x for x in inner.inputs if x is not None]
         elif part.shape is None or part.shape[axis] != 0:
             parts.append(part)
@@ -206,7 +207,7 @@ def merge_pads(x: TensorHolder, inner: Node, root: Node) -> TensorHolder | None:
 @rewrite(p.SequenceAt(p.SequenceConstruct().named("sequence").shared(), p.const("position")))
 def item_of_sequence(sequence: Node, position: Array) -> TensorHolder | None:
     """A known item of a sequence that was just made is that value."""
-    index, count = position.item(), input_count(sequence)
+    index, count = position.item(), len(sequence._node.inputs)
     return operand(sequence, index) if -count <= index < count else None
 
 
