@@ -131,8 +131,8 @@ class Iteration:
                 state = wider
                 journal.undo()
             effort.states[body] = state
-        body.proofs.typings, body.proofs.delicate = kept.typings, kept.delicate
-        body.proofs.is_widened = state != list(initial)
+        body.proofs.typings, body.proofs.is_widened = kept.typings, state != list(initial)
+        body.proofs.nodes |= kept.nodes
         for node, error in (first_faults or {}).items():
             body.set_fault(node, body.faults.get(node, error))
         self._state = state

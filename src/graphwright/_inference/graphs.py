@@ -87,10 +87,8 @@ def infer_graph(graph: Graph, input_types: Sequence[Type] | None = None) -> None
 def infer_branch(branch: Graph) -> None:
     """Keeps the types of a branch that was just traced, or each If around it would repeat them."""
     is_current, branch.is_just_traced = branch.is_just_traced, False
-    graph = branch
-    while is_current and graph.parent is not None:
-        is_current = graph.facts.parent is graph.parent.facts  # a setter's retyping replaces them
-        graph = graph.parent
+    # A setter's retyping replaces the facts.
+    is_current &= all(g.facts.parent is g.parent.facts for g in branch.lineage() if g.parent)
     if not is_current or _unneeded(list(sorted_nodes(branch))):
         infer_graph(branch, [])
 

@@ -34,16 +34,13 @@ def retype(model: Model, edit: Edit, whole: bool) -> None:
     _doubt_idle_proofs(edit)
     if whole:
         infer_graph(model.graph)
-    for graph in [] if whole else [graph for graph in edit.graphs if _is_live(graph)]:
-        _infer_if_unsure(graph, edit)
-    for node, graph in edit.removed.items():
-        for scope in graph.lineage():
-            if node in scope.proofs.delicate:
-                _start_typings(scope, edit)
+    # A body that has been taken from its node is empty.
+    for graph in [] if whole else [g for g in edit.graphs if g.parent is None or g.nodes]:
+        if unsure := [scope for scope in graph.lineage() if not scope.has_sure_proofs]:
+            _infer_whole(unsure[-1], edit)
     for node in _in_order(edit):
         _retype_node(node, edit)
-    if _touch_callers(model, edit):
-        _distrust_declared(model, edit)
+    _touch_callers(model, edit)
     for node in _in_order(edit):
         _retype_node(node, edit)
 
@@ -60,11 +57,6 @@ def _in_order(edit: Edit) -> Iterator[Node]:
             yield node
 
 
-def _is_live(graph: Graph) -> bool:
-    """A body that has been taken from its node is empty."""
-    return graph.parent is None or bool(graph.nodes)
-
-
 def _infer_whole(graph: Graph, edit: Edit) -> None:
     if graph.owner is None:
         infer_graph(graph)
@@ -72,26 +64,17 @@ def _infer_whole(graph: Graph, edit: Edit) -> None:
         edit.touch(graph.owner)  # its rule gives the body its inputs
 
 
-def _infer_if_unsure(graph: Graph, edit: Edit) -> None:
-    if unsure := [inner for inner in graph.lineage() if not inner.has_sure_proofs]:
-        _infer_whole(unsure[-1], edit)
-
-
-def _start_typings(scope: Graph, edit: Edit) -> None:
-    """A loop is inferred whole and keeps new ones. So is each call of a function, in the end."""
-    scope.journal.set(scope.proofs, "typings", None if scope.owner is None else [])
-    if scope.owner is not None and scope.owner.graph is not None:
-        edit.touch(scope.owner)
-
-
 def _retype_node(node: Node, edit: Edit) -> None:
     graph = node.graph
     assert graph is not None
     numbering, retypes = Numbering.of(graph), edit.stale.pop(node)
-    scopes = [scope for scope in graph.lineage() if _has_several_typings(scope)]
-    for scope in scopes:
-        if not follow_typings(scope, node, edit):
-            _start_typings(scope, edit)
+    loops = [scope for scope in graph.lineage() if scope.owner and scope.owner.op_type != "If"]
+    for loop in loops:
+        if not follow_typings(loop, node, edit):
+            loop.journal.set(loop.proofs, "typings", [])  # so that it keeps new ones
+            _infer_whole(loop, edit)
+    if (root := graph.root) is not graph.model.graph and not follow_typings(root, node, edit):
+        root.proofs.typings = None
     sources = edit.before[node].sources
     if node in edit.rewired:
         if not all(numbering.follow(value) for value in node.outputs if value is not None):
@@ -100,7 +83,7 @@ def _retype_node(node: Node, edit: Edit) -> None:
             return
         # A size that depends on data is another one if the data is.
         retypes = retypes or any(v in numbering and v not in node.inputs for v in sources.values())
-    if any(scope.owner and edit.stale.get(scope.owner) for scope in scopes):
+    if any(loop.owner and edit.stale.get(loop.owner) for loop in loops):
         return  # that loop's whole body is yet to be inferred
     if retypes and (node in graph.proofs.nodes or not graph.has_sure_proofs):
         _infer_whole(graph, edit)
@@ -110,12 +93,6 @@ def _retype_node(node: Node, edit: Edit) -> None:
         infer_node(graph, node)
         if not graph.has_sure_proofs:
             _infer_whole(graph, edit)
-
-
-def _has_several_typings(graph: Graph) -> bool:
-    if graph.owner is not None:
-        return graph.owner.op_type != "If"
-    return graph.parent is None and graph is not graph.model.graph
 
 
 def _circular_scope(node: Node, changed: Iterable[int], is_new_here: bool) -> Graph | None:
@@ -136,18 +113,18 @@ def _circular_scope(node: Node, changed: Iterable[int], is_new_here: bool) -> Gr
 
 def _needs_facts(node: Node, graph: Graph) -> bool:
     # A conflict may be with a proof that is about to go.
-    known = None if node.bodies else trial_result(node, node.inputs, graph.facts)
-    return not known or known != trial_result(node, node.inputs, Facts(None, graph.model.journal))
+    known = None if node.bodies else trial_result(node, node.inputs, graph.facts)[0]
+    return not known or known != trial_result(node, node.inputs, Facts(None, graph.journal))[0]
 
 
-def _touch_callers(model: Model, edit: Edit) -> bool:
+def _touch_callers(model: Model, edit: Edit) -> None:
     """A function is inferred for each call, so they are stale unless its typings still hold."""
     edited = {graph.root for graph in edit.graphs} - {model.graph}
     roots = {root for root in edited if root.proofs.typings is None}
     if edited:
         model.journal.record(model.journal.after_undo, model.forget_calls)
     if not roots:
-        return False
+        return
     calls = [(n, f) for g in model.graphs() for n in g.nodes if (f := model.function_of(n))]
     pending = [function for function in model.functions.values() if function.body in roots]
     for function in pending:
@@ -160,7 +137,7 @@ def _touch_callers(model: Model, edit: Edit) -> bool:
             if (root := node.graph.root) not in roots:
                 roots.add(root)
                 pending += [outer for outer in model.functions.values() if outer.body is root]
-    return True
+    _distrust_declared(model, edit)
 
 
 def _distrust_declared(model: Model, edit: Edit) -> None:
@@ -169,9 +146,9 @@ def _distrust_declared(model: Model, edit: Edit) -> None:
     trusting = {v: root for root in roots for v in root.proofs.by_data if v.graph and v.producer}
     if not trusting or not edit.rewired:
         return
-    last = max(_outer_position(value.producer) for value in trusting if value.producer)
+    last = max(running_key(value.producer)[:2] for value in trusting if value.producer)
     starts = (node for node in edit.rewired if node.graph is not None)
-    reached = reachable(starts, lambda n: _dependants(n) if _outer_position(n) <= last else ())
+    reached = reachable(starts, lambda n: _dependants(n) if running_key(n)[:2] <= last else ())
     for value, root in trusting.items():
         # A node that is rewired itself is revised, and gets its declaration back if that is undone.
         if (maker := value.producer) in reached and maker and maker not in edit.rewired:
@@ -186,10 +163,6 @@ def _distrust_declared(model: Model, edit: Edit) -> None:
 def _dependants(node: Node) -> list[Node | None]:
     users = [user for value in node.defined() for user, _ in value.uses]
     return [*users, node.graph and node.graph.owner]
-
-
-def _outer_position(node: Node) -> int:
-    return running_key(node)[1]
 
 
 def _doubt_idle_proofs(edit: Edit) -> None:

@@ -7,6 +7,7 @@ next ones are followed through them node by node, and reach the callers only if 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from graphwright._dims import Facts
 from graphwright._errors import GraphError
@@ -35,7 +36,7 @@ def record_typing(
     for value, copy in copies.items():  # more than their results' types rests on these nodes
         is_proof = copy and copy.graph and copy.producer in copy.graph.proofs.nodes
         if value.producer is not None and (is_proof or copy in numbering):
-            kept.delicate.add(value.producer)
+            kept.nodes[value.producer] = None
 
 
 def follow_typings(scope: Graph, node: Node, edit: Edit) -> bool:
@@ -45,16 +46,15 @@ def follow_typings(scope: Graph, node: Node, edit: Edit) -> bool:
     if proofs.typings is None or is_condition:  # a Loop looks where its condition comes from
         return False
     journal.record(setattr, proofs, "typings", None)
-    if (proofs.typings or not scope.owner) and (node in proofs.delicate or not _is_plain(node)):
+    if (proofs.typings or not scope.owner) and (node in proofs.nodes or not _is_plain(node)):
         return False
     for typing in list(proofs.typings):
         own = {v for v in node.inputs if v and v.graph and not v.tensor and v.graph.sees(scope)}
         if not own <= typing.keys():
             return False
         operands = [typing[value] if value in own else value for value in node.inputs]
-        if (
-            result := trial_result(node, operands, Facts(None, journal), must_be_plain=True)
-        ) is None:
+        result, is_new = trial_result(node, operands, Facts(None, journal))
+        if result is None or is_new:
             return False
         for value, typed in zip(node.outputs, result, strict=True):
             if value and not ((old := typing.get(value)) and (old.type, old.content) == typed):
@@ -73,20 +73,15 @@ def _is_plain(node: Node) -> bool:
 
 
 def trial_result(
-    node: Node, operands: Sequence[Value | None], facts: Facts, must_be_plain: bool = False
-) -> Result | None:
-    """It leaves nothing behind. None for a fault, or with `must_be_plain` a new fact or symbol."""
+    node: Node, operands: Sequence[Value | None], facts: Facts
+) -> tuple[Result | None, bool]:
+    """None for a fault; and whether it takes a new fact or symbol. Nothing is left behind."""
     graph = node.graph
     assert graph is not None
     journal, symbols = graph.model.journal, graph.model.symbols
-    with journal.scratch():
+    with journal.scratch(), suppress(GraphError):
         journal.set(graph, "facts", facts)
         made = symbols.invented, symbols.data
-        try:
-            result = infer_call(
-                graph, operator_of(node), operands, node.attributes, len(node.outputs)
-            )
-        except GraphError:
-            return None
-        is_new = facts.count or facts.shared or made != (symbols.invented, symbols.data)
-        return None if must_be_plain and is_new else result
+        result = infer_call(graph, operator_of(node), operands, node.attributes, len(node.outputs))
+        return result, bool(facts.count or facts.shared or made != (symbols.invented, symbols.data))
+    return None, True

@@ -59,7 +59,6 @@ class Edit:
         self.moved: dict[Node, None] = {}  # they run earlier now
         self.constants: dict[Value, None] = {}  # they hold other data now
         self.released: list[Value] = []  # they have lost a reader
-        self.removed: dict[Node, Graph] = {}
         self.graphs: dict[Graph, None] = {}  # where any of this has happened
         self.was_faulty: dict[Node, bool] = {}
 
@@ -140,5 +139,5 @@ class Edit:
 
     def note_removal(self, node: Node) -> None:
         assert node.graph is not None
-        self.graphs[node.graph], self.removed[node] = None, node.graph
+        self.graphs[node.graph] = None
         self.released += filter(None, node.inputs)

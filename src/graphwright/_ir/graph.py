@@ -110,10 +110,7 @@ class Graph(Noted):
 
     def sees(self, other: Graph | None) -> bool:
         """Whether values of the other graph can be read here."""
-        graph: Graph | None = self
-        while graph is not None and graph is not other:
-            graph = graph.parent
-        return graph is not None
+        return other is self or other in self.lineage()
 
     def is_user_of(self, value: Value) -> bool:
         """Whether a node here that reads the value is listed among its uses."""
@@ -331,8 +328,9 @@ class Graph(Noted):
             body.clear()
         if node in self.faults:
             self.set_fault(node, None)
-        if node in self.proofs.nodes:
-            self.doubt_proofs()
+        for graph in self.lineage():
+            if node in graph.proofs.nodes:
+                graph.doubt_proofs()
         if (log := self.journal.log) is not None:
             if (edit := self.model.edit) is not None:
                 edit.note_removal(node)

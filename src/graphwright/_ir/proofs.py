@@ -22,7 +22,6 @@ class Proofs:
     count: int | None = 0  # of the facts that they account for; None if that is in doubt
     # Of a loop's body or a function that is being edited: see `_inference/typings.py`.
     typings: list[dict[Value, Value | None]] | None = None
-    delicate: set[Node] = field(default_factory=set)
     is_widened: bool = False  # a loop's body, whose state is not typed as it starts
     # The rest is kept on a root graph, for its bodies too. The names of sizes that have been taken
     # from the model's declarations, and whether any value has a rank or a size from there:

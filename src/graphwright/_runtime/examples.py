@@ -87,8 +87,8 @@ class Examples:
             if value in current:
                 del current[value]
                 stale += [later for user in value.users for later in _reached(user)]
-        for node in edit.removed:
-            self._runs.pop(node, None)
+            if value.graph is None and value.producer is not None:
+                self._runs.pop(value.producer, None)
 
     def _checked(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
         return FeedChecker(self._model.graph, needed=(), noun="example").check(feeds)
