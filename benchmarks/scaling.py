@@ -257,6 +257,10 @@ NEW_SIZES = {
     "`x[:, :, 1:]`": lambda x: x[:, :, 1:],
     "Pad": lambda x: op.Pad(x, [0, 0, 1, 1, 0, 0, 1, 1]),
     "Conv without padding": lambda x: op.Conv(x, KERNEL),
+    "MaxPool": lambda x: op.MaxPool(x, kernel_shape=[3, 3]),
+    "MaxPool with a stride, then Resize": lambda x: op.Resize(
+        op.MaxPool(x, kernel_shape=[3, 3], strides=[2, 2]), None, np.float32([1, 1, 2, 2])
+    ),
     "Split in two, then Concat": lambda x: op.Concat(*op.Split(x, axis=2, outputs=2), axis=2),
 }
 
@@ -274,7 +278,7 @@ def new_sizes(length=500):
     print(f"| A chain of {length} | µs a node | Last height |\n|---|---|---|")
     for tag, (title, step) in enumerate(NEW_SIZES.items()):
         chain_of(step, 2, "")
-        seconds = cpu_seconds(partial(chain_of, step, length, tag))
+        seconds = min(cpu_seconds(partial(chain_of, step, length, f"{tag}_{i}")) for i in range(3))
         b, last = chain_of(step, length, "")
         print(f"| {title} | {1e6 * seconds / len(b.nodes):.0f} | `{last.shape[2]}` |")
 

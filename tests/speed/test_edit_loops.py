@@ -5,7 +5,8 @@ from functools import partial
 
 import pytest
 
-from testkit.edit_loops import EDITS, GRAPHS, applies, opened
+from graphwright import op
+from testkit.edit_loops import EDITS, GRAPHS, applies, chain, opened
 
 
 def lines_run(work):
@@ -40,3 +41,14 @@ def work_of_each_edit(write, count):
 def test_an_edit_does_no_more_work_in_a_larger_graph(write):
     small, large = work_of_each_edit(write, 30), work_of_each_edit(write, 120)
     assert {name: (small[name], n) for name, n in large.items() if n > 1.05 * small[name]} == {}
+
+
+def test_a_chain_grows_before_a_node_at_a_steady_cost():
+    b, (node,) = opened(chain, 1)
+
+    def insert():
+        node.set_input(0, op.Tanh(node.inputs[0]))
+
+    costs = [lines_run(insert) for _ in range(20)]
+    assert costs[-1] == costs[3]
+    assert [n.op_type for n in b.nodes] == ["Mul", *["Tanh"] * 20, "LeakyRelu", "Neg"]

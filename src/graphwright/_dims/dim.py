@@ -254,7 +254,7 @@ def expression_text(size: Size) -> str:
     if not isinstance(size, Dim):
         return number_text(size)
     if size._text is None:
-        size._text = format_terms(size._terms)
+        size._text = alone.text if (alone := as_factor(size)) else format_terms(size._terms)
     return size._text
 
 
@@ -289,7 +289,7 @@ def _lone(size: Size, operation: str) -> list[tuple[Opaque, int]]:
 
 def _rejoined(size: Size) -> Size:
     """The two parts of a cut, such as `min(n, 3) + max(n - 3, 0)`, make up the whole."""
-    if not isinstance(size, Dim) or len(size._terms) < 2:
+    if not isinstance(size, Dim) or len(size._base._terms) < 2:
         return size
     halves = {f.arguments[0]: (f, c) for f, c in _lone(size, "//") if f.arguments[1] == 2}
     for whole, (half, c) in halves.items():  # `n // 2` and `(n + 1) // 2`

@@ -123,7 +123,7 @@ def with_sizes(shape: Shape, axes: Iterable[int], sizes: Iterable[Size | None] |
 
 
 def ceil_divide(size: Size, divisor: Size) -> Size:
-    return (size + divisor - 1) // divisor
+    return (size + (divisor - 1)) // divisor
 
 
 def show_shape(shape: Unsure) -> str:

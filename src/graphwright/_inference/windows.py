@@ -37,10 +37,10 @@ class Window:
         overhang = self.after - self.extent + self.stride
         if ceil_mode:  # a window that would start in the padding at the end is dropped
             return ceil_divide(size + self.before + minimum(overhang, 0), self.stride)
-        return (size + self.before + overhang) // self.stride
+        return (size + (self.before + overhang)) // self.stride
 
     def padded(self, size: Size) -> Size:
-        return size + self.before + self.after
+        return size + (self.before + self.after)
 
     def require_fit(self, size: Size, axis: int) -> None:
         if not self.is_same and upper(self.padded(size) - self.extent) < 0:

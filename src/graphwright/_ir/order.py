@@ -67,8 +67,11 @@ def pull_before(first: Node, last: Node) -> None:
             source = "its own result" if first is last else f"the {first.label}, which waits for it"
             raise GraphError(f"The {last.label} cannot wait for {source}: that would be a cycle.")
         moved[node] = position = position - 1
+        # An older node may share it, or a chain that grows here would move each time.
+        limit = position, -1 if graph.model.is_rewriting else graph.nodes[node]
         for earlier in predecessors(node):
-            if earlier not in queued and moved.get(earlier, earlier.position) >= position:
+            place = moved.get(earlier, earlier.position), graph.nodes[earlier]
+            if earlier not in queued and place >= limit:
                 queued.add(earlier)
                 heappush(pending, (-earlier.position, -graph.nodes[earlier], next(ties), earlier))
     if (edit := graph.model.edit) is not None:

@@ -16,7 +16,7 @@ from graphwright._ir.tensors import HIGHEST_RANK
 
 # What `gather` may find among the operands, besides holders.
 LITERALS, COMPUTED = 1, 2
-PLAIN = frozenset([bool, int, float, str, np.ndarray])
+PLAIN = frozenset([bool, int, float, str, np.ndarray, type(None)])
 
 
 def gather(space: Workspace | None, operands: Sequence[Any]) -> tuple[Workspace, list[Any], int]:

@@ -27,7 +27,8 @@ def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: 
         hint = f"convert_opset({theirs}) moves the calling model instead."
         raise SchemaError(error.message, hint=hint if theirs > ours else "") from None
     _rename_functions(guest, model)
-    host_names, host_functions = dict(model.names), len(model.functions)
+    host_names = {name: model.names.get(name, False) for name in guest.names}
+    host_functions = len(model.functions)
     for function in guest.functions.values():
         body = _copy_body(function.body, function.body.inputs, graph)
         made = Function(
@@ -39,7 +40,8 @@ def add_model(space: Workspace, guest: Model, given: Mapping[str, Value], name: 
     function = Function("local", name, _copy_body(source, formals, graph))
     model.journal.put(model.functions, function.key, function)
     # A function's names are its own: the caller may still give them to values, but none is chosen.
-    model.journal.keep(model.names).update(dict.fromkeys(model.names, False) | host_names)
+    for own, was_used in host_names.items():
+        model.journal.put(model.names, own, was_used)
     for added in list(model.functions.values())[host_functions:]:
         infer_graph(added.body)
     operator = space.operator(*function.key)
