@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from importlib.resources import files
 
 from graphwright._analysis.summary import Summary
 from graphwright._errors import GraphError, did_you_mean, missing_extra, printable
 from graphwright._ir import Graph, Model, Node, Value
-from graphwright._render import sections
+from graphwright._render import sections, words
 
 try:
     from jinja2 import Environment, StrictUndefined
 
-    from graphwright._render import charts
     from graphwright._render.drawing import WHOLE_GRAPH, drawing, drawn_nodes
 except ModuleNotFoundError as error:
     raise missing_extra("The report", "report") from error
 
 _WEIGHT_ROWS = 20
+_MOST_STAIRS = 2000
 
 
 def find_value(model: Model, name: str) -> Value:
@@ -33,7 +34,6 @@ def page(summary: Summary, title: str, around: Value | None, times: list[section
     plan, costs = summary.plan, summary.costs
     graph, centres = _centres(summary, around)
     nodes = drawn_nodes(graph, centres)
-    operators = sections.costliest(costs.by_operator, sections.ROWS)
     source = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.from_string(source).render(
@@ -41,26 +41,36 @@ def page(summary: Summary, title: str, around: Value | None, times: list[section
         description=sections.description(summary),
         figures=sections.figures(summary),
         notes=sections.notes(summary),
-        curve=plan.profile and charts.memory_curve(plan),
+        words=words,
+        stairs=_stairs,
+        plan=plan,
         peak_place=sections.peak_place(summary),
         peak_expression=summary.peak_expression,
         flops_expression=summary.flops_expression,
         alive=sections.values(summary, "Alive at the peak", plan.alive_at_peak),
         largest=sections.values(summary, "Values", plan.value_bytes),
-        bars=operators and charts.cost_bars(operators),
+        bars=sections.costliest(costs.by_operator, sections.ROWS),
         operators=sections.costs("operator", costs.by_operator),
         scopes=sections.costs("scope", costs.by_scope),
         times=times,
         weights=sections.weights(summary, _WEIGHT_ROWS),
-        histograms=[
-            charts.histogram(weight.histogram) if weight.histogram else ""
-            for weight in summary.weights[:_WEIGHT_ROWS]
-        ],
+        histograms=[weight.histogram for weight in summary.weights[:_WEIGHT_ROWS]],
         interface=sections.interface(summary),
         drawing=drawing(nodes, centres, plan.alive_at_peak),
         centre="the peak" if around is None else printable(around.name),
         is_part=len(graph.nodes) > WHOLE_GRAPH or graph.parent is not None,
     )
+
+
+def _stairs(heights: Sequence[int]) -> str:
+    """An SVG path that fills the unit square. A stair has the greatest of its heights."""
+    count, top = len(heights), max(heights) or 1
+    stride = count // _MOST_STAIRS + 1
+    stairs = [
+        f"H{start / count:.5f}V{1 - max(heights[start : start + stride]) / top:.4f}"
+        for start in range(0, count, stride)
+    ]
+    return f"M0 1{''.join(stairs)}H1V1"
 
 
 def _centres(summary: Summary, around: Value | None) -> tuple[Graph, list[Node]]:
