@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import runpy
 import sys
 import traceback
@@ -15,6 +17,7 @@ from graphwright._errors import GraphError
 
 def run_file(path: Path) -> dict[str, Any]:
     """The names at its top level. As a script can, it can import the files beside it."""
+    atexit.unregister(gc.freeze)  # or the files that it leaves open would not be flushed
     sys.path.insert(0, folder := str(path.resolve().parent))
     try:
         with blaming([path], otherwise=str(path)):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -15,6 +17,8 @@ from graphwright._cli import commands
 from graphwright._cli.app import app, complain
 from graphwright._errors import GraphError
 
+_OBJECTS_BETWEEN_PASSES = 20_000
+
 
 def load_commands() -> typer.Typer:
     for module in iter_modules(commands.__path__):
@@ -27,6 +31,9 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not suit the terminal
+    # Most of a command's objects stay alive, so passes over them, at the exit too, free little.
+    gc.set_threshold(_OBJECTS_BETWEEN_PASSES)
+    atexit.register(gc.freeze)
     # As Ctrl-C does, it unwinds: what was being written is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
