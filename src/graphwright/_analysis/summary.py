@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
-from graphwright._analysis.costs import Cost, Costs, model_costs
+from graphwright._analysis.costs import Cost, model_costs
 from graphwright._analysis.liveness import Liveness
 from graphwright._analysis.peak import symbolic_peaks
 from graphwright._analysis.plan import MemoryPlan, plan_memory
 from graphwright._analysis.sizes import ALIGNMENT, Binding, Sizes, input_symbols
-from graphwright._analysis.weights import WeightStatistics, all_weights, weight_statistics
+from graphwright._analysis.weights import all_weights, weight_statistics
 from graphwright._dims import lower, upper
 from graphwright._dims.dim import expression_text
 from graphwright._dims.public import inner
@@ -22,16 +22,24 @@ _BINS = 32
 _ASSUMED_SIZES = (1, 32, 256)
 
 
-@dataclass(frozen=True)
 class Summary:
-    model: Model
-    assumed: list[str]  # the symbols whose sizes were not given
-    plan: MemoryPlan
-    costs: Costs
-    peak_expression: str | None
-    flops_expression: str
-    weights: list[WeightStatistics]  # largest first
-    misfit: str  # why the model cannot run at the assumed sizes, if so
+    def __init__(self, model: Model, sizes: Sizes | None) -> None:
+        given = {}
+        for name, size in (sizes or {}).items():
+            if (symbol := model.symbols.get(str(name))) is None:
+                offer = did_you_mean(str(name), input_symbols(model))
+                raise GraphError(f"The model has no symbol {str(name)!r}.{offer}")
+            given[str(symbol)] = size
+        tied = {str(model.graph.facts.resolve(model.symbols.by_name[name])) for name in given}
+        self.model = model
+        self.assumed = [name for name in input_symbols(model) if name not in {*given, *tied}]
+        self.plan, self.misfit = _plan(model, given, self.assumed)
+        self.costs = model_costs(model, Binding(model, self.plan.sizes, lenient=bool(self.misfit)))
+        peak = symbolic_peaks(Liveness(model.graph))[model.graph].bytes
+        self.peak_expression = None if peak is None else expression_text(peak)
+        self.flops_expression = expression_text(inner(model_costs(model, None).flops))
+        weights = (weight_statistics(v.name, tensor, _BINS) for v, tensor in all_weights(model))
+        self.weights = sorted(weights, key=lambda weight: -weight.bytes)
 
     def as_json(self) -> dict[str, Any]:
         graph, plan, costs = self.model.graph, self.plan, self.costs
@@ -68,30 +76,6 @@ class Summary:
             },
             "weights": [asdict(weight) for weight in self.weights],
         }
-
-
-def summarise(model: Model, sizes: Sizes | None) -> Summary:
-    given = {}
-    for name, size in (sizes or {}).items():
-        if (symbol := model.symbols.get(str(name))) is None:
-            offer = did_you_mean(str(name), input_symbols(model))
-            raise GraphError(f"The model has no symbol {str(name)!r}.{offer}")
-        given[str(symbol)] = size
-    tied = {str(model.graph.facts.resolve(model.symbols.by_name[name])) for name in given}
-    assumed = [name for name in input_symbols(model) if name not in {*given, *tied}]
-    plan, misfit = _plan(model, given, assumed)
-    peak = symbolic_peaks(Liveness(model.graph))[model.graph].bytes
-    weights = [weight_statistics(value.name, tensor, _BINS) for value, tensor in all_weights(model)]
-    return Summary(
-        model,
-        assumed,
-        plan,
-        model_costs(model, Binding(model, plan.sizes, lenient=bool(misfit))),
-        None if peak is None else expression_text(peak),
-        expression_text(inner(model_costs(model, None).flops)),
-        sorted(weights, key=lambda weight: -weight.bytes),
-        misfit,
-    )
 
 
 def _plan(model: Model, given: dict[str, int], assumed: list[str]) -> tuple[MemoryPlan, str]:

@@ -86,25 +86,20 @@ def weight_statistics(name: str, tensor: Tensor, bins: int) -> WeightStatistics:
     # Each element becomes its place between the extremes, so that no sum overflows or cancels.
     scale = 2.0 if math.isinf(high - low) else 1.0
     start, width = low / scale, high / scale - low / scale
-    histogram = np.zeros(bins, np.int64)
-    seen, mean, squares = implied, 0.0, 0.0
-    if implied:
-        mean = -start / (width or 1)
-        histogram[min(int(mean * bins), bins - 1)] = implied
+    zero = -start / (width or 1) if implied else 0.0
+    histogram, sums = np.zeros(bins, np.int64), implied * np.array([zero, zero**2])
+    histogram[min(int(zero * bins), bins - 1)] = implied
     for piece in map(_as_doubles, stored.pieces()):
         places = (_finite(piece) / scale - start) / (width or 1)
-        if places.size:
-            slots = np.minimum((places * bins).astype(np.intp), bins - 1)
-            histogram += np.bincount(slots, minlength=bins)
-            shift, share = float(places.mean()) - mean, places.size / (seen + places.size)
-            squares += float(places.var()) * places.size + shift * shift * seen * share
-            seen, mean = seen + places.size, mean + shift * share
+        histogram += np.bincount(np.minimum(places * bins, bins - 1).astype(int), minlength=bins)
+        sums += places.sum(), places @ places
+    mean, square = map(float, sums / count)
     return replace(
         found,
         min=low,
         max=high,
         mean=(start + mean * width) * scale,
-        std=math.sqrt(squares / count) * width * scale,
+        std=math.sqrt(max(square - mean**2, 0)) * width * scale,
         histogram=tuple(histogram.tolist()),
     )
 

@@ -67,9 +67,9 @@ class Display(State):
         return profile_models(models, check_of(self, False, feeds, sizes))
 
     def _summary(self, sizes: Sizes | None) -> Summary:
-        from graphwright._analysis.summary import summarise
+        from graphwright._analysis.summary import Summary
 
-        return summarise(self._settled(), sizes)
+        return Summary(self._settled(), sizes)
 
     def __str__(self) -> str:
         return self.listing()

@@ -112,7 +112,7 @@ def _paths_in(name: str, value: Any) -> Iterator[Path]:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
     """On a terminal. It gives a pass's `progress`."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
@@ -123,7 +123,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
         title, *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda done, total=None: bar.update(task, completed=done, total=total)
 
 
 def complain(level: str, message: str) -> None:

@@ -10,6 +10,7 @@ from itertools import islice
 from pygraphviz import AGraph
 
 from graphwright._analysis import value_tags
+from graphwright._analysis.liveness import computed_outputs
 from graphwright._analysis.tags import ACTIVATION
 from graphwright._ir import Graph, Node, Value, predecessors, sorted_nodes
 from graphwright._ir.order import successors
@@ -24,7 +25,7 @@ _FONT = {"fontname": "DejaVu Sans,Verdana,sans-serif", "fontsize": "10"}
 
 def drawn_nodes(graph: Graph, centres: list[Node]) -> list[Node]:
     """All but the constants, or the nearest to the centres. Shape arithmetic is not followed."""
-    nodes = [node for node in sorted_nodes(graph) if not _is_constant(node)]
+    nodes = [node for node in sorted_nodes(graph) if computed_outputs(node)]
     if len(nodes) <= WHOLE_GRAPH:
         return nodes
     tags = value_tags(graph.model.graph)
@@ -35,20 +36,11 @@ def drawn_nodes(graph: Graph, centres: list[Node]) -> list[Node]:
         node, step = pending.popleft()
         for other in step(node):
             is_wanted = node in centres or ACTIVATION in map(tags.get, filter(None, other.outputs))
-            is_new = other not in found and not _is_constant(other)
+            is_new = other not in found and computed_outputs(other)
             if is_wanted and is_new and len(found) < _NEIGHBOURHOOD:
                 found[other] = None
                 pending.append((other, step))
     return [node for node in nodes if node in found]
-
-
-def _is_constant(node: Node) -> bool:
-    return any(value is not None and value.tensor is not None for value in node.outputs)
-
-
-def _readers(value: Value) -> list[Node]:
-    """Those of its own graph: for a capture, the node that owns the body."""
-    return [node.within(value.graph) or node for node in value.users]
 
 
 def drawing(nodes: list[Node], marked: Collection[Node] = (), alive: Collection[str] = ()) -> str:
@@ -87,7 +79,7 @@ def drawing(nodes: list[Node], marked: Collection[Node] = (), alive: Collection[
         for value in islice(filter(None, node.outputs), _MOST_ENDS):
             if value.is_output:
                 connect(ids[node], end(value, value, "output"), value)
-            elif any(reader not in ids for reader in _readers(value)):
+            elif any(user.within(value.graph) not in ids for user in value.users):
                 rest = add(value, ["…"], f"more readers of {value.name}", shape="plain", style="")
                 connect(ids[node], rest, value)
         for earlier in node.after:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from graphwright._analysis.costs import Cost
 from graphwright._analysis.summary import Summary
+from graphwright._dims import evaluate
 from graphwright._errors import printable, some_of
-from graphwright._render.words import bytes_text, count_text, flops_text, number_text
+from graphwright._render.words import bytes_text, count_text, number_text
 
 ROWS = 10
 
@@ -46,7 +47,7 @@ def figures(summary: Summary) -> dict[str, str]:
         "Weights": bytes_text(plan.weight_bytes),
         "Inputs": bytes_text(plan.input_bytes),
         "Parameters": count_text(costs.parameters),
-        "FLOPs": ("≥ " if costs.uncounted else "") + flops_text(costs.flops),
+        "FLOPs": ("≥ " if costs.uncounted else "") + count_text(evaluate(costs.flops, {})),
     }
 
 
@@ -98,7 +99,7 @@ def costliest(group: dict[str, Cost], rows: int) -> list[tuple[str, Cost]]:
 
 def costs(noun: str, group: dict[str, Cost], rows: int = ROWS) -> Table:
     lines = [
-        (key, cost.nodes, count_text(cost.parameters), flops_text(cost.flops))
+        (key, cost.nodes, count_text(cost.parameters), count_text(evaluate(cost.flops, {})))
         for key, cost in costliest(group, rows)
     ]
     title = _title(f"Costs by {noun}", rows, len(group))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from graphwright._dims import Size
 from graphwright._errors import printable
 
 
@@ -12,10 +11,6 @@ def bytes_text(count: float) -> str:
 
 def count_text(count: float) -> str:
     return _scaled(count, 1000, ("", " k", " M", " G", " T", " P"))
-
-
-def flops_text(flops: Size) -> str:
-    return count_text(flops) if isinstance(flops, int) else str(flops)
 
 
 def _scaled(count: float, base: int, units: tuple[str, ...]) -> str:

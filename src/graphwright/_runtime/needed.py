@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 
+from graphwright._collector import collector_paused
 from graphwright._inference.graphs import infer_model
 from graphwright._ir import Copier, Function, Graph, Model, Node, Tensor, Type, Value, sorted_nodes
 from graphwright._ir.bodies import is_regular, links_of
@@ -23,6 +24,7 @@ def needed_part(model: Model, outputs: Iterable[Value] | None = None) -> Model:
     return part
 
 
+@collector_paused()
 def cut_apart(
     model: Model, stand_ins: Mapping[Value, Type | Tensor], outputs: Iterable[Value]
 ) -> tuple[Model, dict[str, Value]]:

@@ -44,23 +44,18 @@ def find_nonfinite(model: Model, feeds: Mapping[str, Any]) -> Origin | None:
     return None
 
 
-def is_finite(datum: Datum) -> bool:
-    return all(np.isfinite(numbers).all() for numbers in _numbers_in(datum))
+def is_finite(datum: Datum, test: Callable[[Any], Any] = np.isfinite) -> bool:
+    """Whether all its numbers pass the test."""
+    datum = loaded(datum)
+    if isinstance(datum, list | tuple | Mapping):
+        items = datum.values() if isinstance(datum, Mapping) else datum
+        return all(is_finite(item, test) for item in items)
+    has_numbers = isinstance(datum, np.ndarray) and datum.dtype.kind not in "OSU"
+    return not (has_numbers or isinstance(datum, float)) or bool(test(datum).all())
 
 
 def _has_no_nan(datum: Datum) -> bool:
-    return not any(np.isnan(numbers).any() for numbers in _numbers_in(datum))
-
-
-def _numbers_in(datum: Datum) -> Iterator[Any]:
-    datum = loaded(datum)
-    if isinstance(datum, list | tuple | Mapping):
-        for item in datum.values() if isinstance(datum, Mapping) else datum:
-            yield from _numbers_in(item)
-    elif isinstance(datum, float) or (
-        isinstance(datum, np.ndarray) and datum.dtype.kind not in "OSU"
-    ):
-        yield datum
+    return is_finite(datum, lambda numbers: ~np.isnan(numbers))
 
 
 def _reads_a_sign(node: Node) -> bool:

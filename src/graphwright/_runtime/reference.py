@@ -25,8 +25,8 @@ def evaluator(model: ModelProto) -> Any:
     return ReferenceEvaluator(model, new_ops=corrected if is_old else None)
 
 
-class _OverRows(OpRun):
-    """Before opset 13, these flatten their input to a matrix at the axis."""
+class LogSoftmax(OpRun):
+    """Before opset 13, it and the next two flatten their input to a matrix at the axis."""
 
     def _run(self, x: Array, **_: Any) -> tuple[Array]:
         axis = next((a.i for a in self.onnx_node.attribute if a.name == "axis"), 1)
@@ -41,16 +41,12 @@ class _OverRows(OpRun):
         return logarithms
 
 
-class LogSoftmax(_OverRows):
-    pass
-
-
-class Softmax(_OverRows):
+class Softmax(LogSoftmax):
     def _of_rows(self, rows: Array) -> Array:
         return np.asarray(np.exp(super()._of_rows(rows)))
 
 
-class Hardmax(_OverRows):
+class Hardmax(LogSoftmax):
     def _of_rows(self, rows: Array) -> Array:
         return np.asarray(np.arange(rows.shape[1]) == rows.argmax(1, keepdims=True))
 

@@ -51,6 +51,7 @@ class Runtime:
     """
 
     _largest_inline = math.inf  # bytes of weights: more go into a file of their own
+    _holds_one = True
 
     def __init__(
         self, spec: PathLike, timeout: float | None = TIMEOUT, lowers_ir: bool = False
@@ -98,7 +99,7 @@ class Runtime:
         self._started()
         if runner in self._loaded:
             return
-        self._make_room()
+        self.unload(self._loaded if self._holds_one else ())
         path, is_rooted = runner.source, False
         if isinstance(path, Model):
             folder = Path(tempfile.mkdtemp(prefix=self._started().prefix))
@@ -120,9 +121,6 @@ class Runtime:
             self._process.ask(self.timeout, "keep", kept)
         for key in self._folders.keys() - kept:
             shutil.rmtree(self._folders.pop(key), ignore_errors=True)
-
-    def _make_room(self) -> None:
-        self.unload(self._loaded)
 
     def ask(self, runner: WorkerRunner, stage: str, *content: Any) -> Any:
         verb, answer = self._started().ask(self.timeout, stage, runner.key, *content)

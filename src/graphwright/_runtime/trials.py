@@ -26,7 +26,7 @@ _threads = threading.local()
 class _TrialRuntime(Runtime):
     """It holds every model that is still in use. A task may set a `timeout`, until it ends."""
 
-    _depth = 0
+    _depth, _holds_one = 0, False
     _largest_inline = 1 << 23  # a file of weights is mapped, not copied
 
     def __enter__(self) -> Self:
@@ -48,9 +48,6 @@ class _TrialRuntime(Runtime):
         process = super()._started()
         self.description = self.name
         return process
-
-    def _make_room(self) -> None:
-        self.unload(())
 
 
 def trials() -> Runtime:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,8 +64,16 @@ def deviation(expected: Any, found: Any) -> Deviation:
     pairs = list(zip(ours, theirs, strict=True))
     if any(not np.array_equal(a, b) for a, b in pairs if _is_text(a) or _is_text(b)):
         return BOUNDLESS
+    flat = [(a.reshape(-1), b.reshape(-1)) for a, b in pairs if not _is_text(a)]
+    return deviation_of_pieces(
+        (a[at : at + PIECE], b[at : at + PIECE]) for a, b in flat for at in range(0, a.size, PIECE)
+    )
+
+
+def deviation_of_pieces(pairs: Iterable[tuple[Array, Array]]) -> Deviation:
     largest, scale, sums = 0.0, 0.0, np.zeros(4)
-    for a, b in _pieces((a, b) for a, b in pairs if not _is_text(a)):
+    for pair in pairs:
+        a, b = (x.astype(complex if x.dtype.kind == "c" else float) for x in pair)
         if not (finite := np.isfinite(a) & np.isfinite(b)).all():
             if not np.array_equal(a[~finite], b[~finite], equal_nan=True):
                 return BOUNDLESS
@@ -77,7 +85,7 @@ def deviation(expected: Any, found: Any) -> Deviation:
             with np.errstate(over="ignore"):
                 largest = max(largest, float(np.abs(a - b).max(initial=0)))
             a, b = a / scale, b / scale
-            sums += [(x.conj() * y).real.sum() for x, y in [(a, a), (b, b), (a, b), (a - b,) * 2]]
+            sums += [np.vdot(x, y).real for x, y in [(a, a), (b, b), (a, b), (a - b,) * 2]]
     if not largest:
         return Deviation()
     own, other, shared, apart = map(float, sums)
@@ -87,11 +95,3 @@ def deviation(expected: Any, found: Any) -> Deviation:
 
 def _is_text(array: Array) -> bool:
     return array.dtype.kind in "OSUT"
-
-
-def _pieces(pairs: Iterable[tuple[Array, Array]]) -> Iterator[tuple[Array, Array]]:
-    for a, b in pairs:
-        wide = np.complex128 if "c" in (a.dtype.kind, b.dtype.kind) else np.float64
-        a, b = a.reshape(-1), b.reshape(-1)
-        for start in range(0, a.size, PIECE):
-            yield a[start : start + PIECE].astype(wide), b[start : start + PIECE].astype(wide)

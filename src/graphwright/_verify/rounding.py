@@ -133,13 +133,12 @@ def _shake(value: Value, key: Value) -> Value:
     """
     assert value.graph is not None
     op, dtype, uses = Emitter.on(value.graph), value.dtype, list(value.uses)
-    plain = op("Cast", value, to=int(FLOAT))
-    has_fraction = op("Cast", op("Less", op("Floor", plain), plain), to=int(FLOAT))
+    plain = op.cast(value, FLOAT)
+    has_fraction = op.cast(op("Less", op("Floor", plain), plain), FLOAT)
     finite = op("Add", op("Reciprocal", op("Add", op("Abs", plain), 1e-30)), 1e-30)
     spread = op("Mul", op("Log", finite), key)
     centred = op("Sub", op("Sub", spread, op("Floor", spread)), 0.5)
     noise = op("Mul", op("Mul", centred, has_fraction), 2 * _NOISE[dtype])
-    factor = op("Cast", op("Add", noise, 1.0), to=int(dtype))
-    shaken = op("Mul", value, factor)
+    shaken = op("Mul", value, op.cast(op("Add", noise, 1.0), dtype))
     Rewirer(()).redirect(value, shaken, uses)
     return shaken

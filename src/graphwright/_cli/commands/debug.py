@@ -1,18 +1,25 @@
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import graphwright as gw
-from graphwright._cli.app import DimOptions, FeedOptions, ModelPath, app, complain, read_sizes
+from graphwright._cli.app import (
+    DimOptions,
+    FeedOptions,
+    ModelPath,
+    app,
+    complain,
+    progress_bar,
+    read_sizes,
+)
 from graphwright._errors import GraphError, printable
 
 _RUNTIMES = (
     "onnxruntime, reference, openvino, opencv, tract or FILE.py; then :OPTION for a provider or "
     "device, and @PYTHON for another environment."
 )
+_SEARCHING = "Nodes that are being tried"
 Runtimes = Annotated[list[str] | None, typer.Option(metavar="NAME", help=_RUNTIMES)]
 Against = Annotated[
     str | None,
@@ -50,7 +57,7 @@ def compare(
         comparison = gw.compare(first, second, **options)
     else:
         tested, against = _two_runtimes(runtime, against)
-        with _searching() as progress:
+        with progress_bar(_SEARCHING) as progress:
             comparison = gw.compare_runtimes(
                 first, tested, against=against, progress=progress, **options
             )
@@ -78,7 +85,7 @@ def reduce(
     tested, against = _two_runtimes(runtime, against)
     require_vacant(output)
     options = _options(feed, dim, rtol, atol, timeout)
-    with _searching() as progress:
+    with progress_bar(_SEARCHING) as progress:
         reduction = gw.reduce(model, tested, against=against, progress=progress, **options)
     reduction.save(output)
     typer.echo(reduction)
@@ -98,15 +105,6 @@ def _options(
 ) -> dict[str, Any]:
     options = {"feeds": feed or None, "sizes": read_sizes(dim), "rtol": rtol, "atol": atol}
     return options if timeout is None else options | {"timeout": timeout}
-
-
-@contextmanager
-def _searching() -> Iterator[Callable[[int], None]]:
-    """A line on a terminal that says how far it is."""
-    from rich.console import Console
-
-    with Console(stderr=True).status("Running the model") as status:
-        yield lambda count: status.update(f"Trying {count:,} of its nodes")
 
 
 @app.command()

@@ -11,7 +11,9 @@ import numpy as np
 from graphwright._errors import counted, printable
 from graphwright._ir import SparseTensor, Tensor
 from graphwright._ir.dtypes import STRING
+from graphwright._ir.tensors import PIECE
 from graphwright._render.listing import attribute_text
+from graphwright._verify.deviation import deviation_of_pieces
 
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
 _MOST_ELEMENTS = 8  # of a tensor that is spelt out
@@ -97,26 +99,17 @@ def tensor_change(old: Tensor, new: Tensor) -> str:
 
 
 def _elements_change(old: Tensor, new: Tensor) -> str:
-    count, start, first, largest, apart, own = 0, 0, None, 0.0, 0.0, 0.0
-    for a, b in zip(old.pieces(), new.pieces(), strict=True):
-        if old.dtype is STRING:
-            unequal = a != b
-        else:
-            wide = np.complex128 if "c" in (a.dtype.kind, b.dtype.kind) else np.float64
-            with np.errstate(all="ignore"):
-                x, y = a.astype(wide), b.astype(wide)
-                unequal = (a != b if a.dtype == b.dtype else x != y) & ~(np.isnan(x) & np.isnan(y))
-                errors = np.abs(x - y)[unequal]
-                largest = float(np.max(errors, initial=largest))
-                apart += float(np.square(errors).sum())
-                own += float(np.square(np.abs(x[np.isfinite(x)])).sum())
+    count, first = 0, None
+    for number, pair in enumerate(zip(old.pieces(), new.pieces(), strict=True)):
+        a, b = pair if old.dtype is new.dtype else (piece.astype(complex) for piece in pair)
+        unequal = (a != b) & ((a == a) | (b == b))  # NaN is NaN
         if first is None and unequal.any():
-            first = list(map(int, np.unravel_index(start + int(unequal.argmax()), old.shape)))
-        count, start = count + int(unequal.sum()), start + a.size
+            first = list(map(int, np.unravel_index(number * PIECE + unequal.argmax(), old.shape)))
+        count += int(unequal.sum())
     if not count:
         return "equal elements" + ", stored otherwise" * (old.dtype is new.dtype)
     text = f"{count:,} of {old.size:,} elements differ, first at {first}"
     if old.dtype is STRING:
         return text
-    relative = f", relative L2 {(apart / own) ** 0.5:.3g}" if own else ""
-    return f"{text}, by up to {largest:.3g}{relative}"
+    error = deviation_of_pieces(zip(old.pieces(), new.pieces(), strict=True))
+    return f"{text}, by up to {error.max_abs:.3g}, relative L2 {error.relative_l2:.3g}"

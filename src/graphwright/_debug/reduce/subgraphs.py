@@ -54,7 +54,8 @@ class Subgraphs:
             value: None
             for node in sorted_nodes(graph)
             for value in _results_of(node)
-            if _can_be_fed(value) and (cuts_constants or value in sources.variable)
+            if 0 < value.dtype < DataType.DT_BFLOAT16  # so it passes to a runtime as a NumPy array
+            and (cuts_constants or value in sources.variable)
         }
         self._names = [value.name for value in (*self._joints, *graph.outputs)]
         self.nodes = [
@@ -132,11 +133,6 @@ def _results_of(node: Node) -> list[Value]:
     """The outputs that are read; or else the first, for a runtime may fail on a dead node too."""
     made = list(filter(None, node.outputs))
     return [value for value in made if value.uses or value.is_output] or made[:1]
-
-
-def _can_be_fed(value: Value) -> bool:
-    """Whether it passes to and from a runtime as a NumPy array."""
-    return 0 < value.dtype < DataType.DT_BFLOAT16
 
 
 def _plain(size: Size) -> Size:
