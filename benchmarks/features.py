@@ -12,7 +12,7 @@ import onnx  # noqa: F401  # for the statements
 from safetensors.numpy import save_file
 
 import graphwright as gw
-from graphwright import op, pattern as p
+from graphwright import nn, op, pattern as p
 from graphwright._cli import load_commands
 
 SIZES = {"batch": 2, "seq": 6}
@@ -109,6 +109,10 @@ def relu(x):
     return op.Relu(x)
 
 
+def gates(width, count):
+    return dict.fromkeys(["weight_ih_l0", "weight_hh_l0"], np.ones((count * width, width), "f"))
+
+
 def namespace(layers, width):
     """With a builder that has just been opened. `places` has a layer's names for each layer."""
     b = gw.load("model.onnx")
@@ -118,7 +122,8 @@ def namespace(layers, width):
         {"i": i, "node": node, "x": node.output, "w": product.inputs[1], "name": f"new{i}"}
         for i, (node, product) in enumerate(zip(activations, products, strict=True))
     ]
-    own = {"b": b, "places": places, "feeds": dict(np.load("feeds.npz"))}
+    norms = dict.fromkeys(["weight", "running_mean", "running_var"], np.ones(width, np.float32))
+    own = {"b": b, "norms": norms, "places": places, "feeds": dict(np.load("feeds.npz"))}
     return globals() | own | {"layers": layers, "width": width}
 
 
@@ -128,6 +133,7 @@ gw.trace(lambda x: [x := op.Tanh(x) + x for _ in range(20 * layers)][-1], {"x": 
 gw.load("model.onnx")
 gw.infer_shapes(onnx.load("model.onnx"))
 b.load_safetensors("model.safetensors").layers("layer")
+nn.KVCache.from_inputs(b, layers, ["batch", HEADS, "past", 8]).set_outputs()
 b.save("out")
 b.to_onnx()
 b.copy()
@@ -220,6 +226,12 @@ x.T, x.mT, x.transpose(), x.swapaxes(0, 1), x.reshape(-1), x.ravel(), x.flatten(
 x.cumsum(), x.cumprod(), x.take([0]), x.repeat(2), x.diagonal(), x.nonzero(), x.astype(int), x.copy().fill(0)
 x.argsort(), x.argpartition(1), x.copy().sort(), x[0, 0].searchsorted(x)
 np.linalg.norm(x), np.einsum("bsw,btw->bst", x, x), np.pad(x, 1), np.fft.rfft(x).real, np.stack([x, x])
+nn.linear(x, {"weight": w}), nn.embedding(b.value("attention_mask"), {"weight": w})
+nn.conv(x.mT, {"weight": w[..., None]}), nn.conv_transpose(x.mT, {"weight": w[..., None]})
+nn.layer_norm(x, norms), nn.rms_norm(x, norms), nn.group_norm(x.mT, norms, 2), nn.batch_norm(x.mT, norms)
+nn.lstm(x, gates(width, 4)), nn.gru(x, gates(width, 3))
+nn.attention(nn.rotary(x, b.value("attention_mask"), heads=HEADS), x, x, heads=HEADS, is_causal=True)
+op.ms.BiasGelu(x, w[0])
 """  # noqa: E501
 
 COMMANDS = """
@@ -249,11 +261,17 @@ TAKE_NO_MODEL = ("demo", "generate", "sdk")
 
 def lacking():
     """The public functions, methods, properties and commands that no line above has."""
-    owners = {"gw": gw, "[bf]": gw.GraphBuilder, "node": gw.Node, "[xyw]": gw.TensorHolder}
+    owners = {
+        "gw": gw,
+        "nn": nn,
+        "[bf]": gw.GraphBuilder,
+        "node": gw.Node,
+        "[xyw]": gw.TensorHolder,
+    }
     missing = [
         f"{prefix}.{name}"
         for prefix, owner in owners.items()
-        for name in dir(owner)
+        for name in getattr(owner, "__all__", dir(owner))
         if not name.startswith(("_", "create_const_"))
         if inspect.isclass(owner) or inspect.isfunction(getattr(owner, name))
         if not re.search(rf"(\b{prefix}|[\])])\.{name}\b", WHOLE + EACH)

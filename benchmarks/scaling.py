@@ -26,7 +26,7 @@ import numpy as np
 import graphwright as gw
 from benchmarks import features
 from benchmarks.timing import cpu_seconds
-from graphwright import op
+from graphwright import _cli, op
 from graphwright._runtime.trials import trials
 
 MOST_GROWTH = 13
@@ -61,9 +61,13 @@ def each(line, names):
 
 
 def command(line, _):
-    with redirect_stdout(io.StringIO()):
-        status = features.load_commands()(words_of(line), standalone_mode=False)
-    assert not status or line.startswith("diff"), f"{line} has the status {status}"
+    thresholds, sys.argv[1:] = gc.get_threshold(), words_of(line)
+    try:
+        with redirect_stdout(io.StringIO()):
+            _cli.main()
+    except SystemExit as end:
+        assert not end.code or line.startswith("diff"), f"{line} has the status {end.code}"
+    gc.set_threshold(*thresholds)
 
 
 def calls(words):
