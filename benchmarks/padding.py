@@ -1,6 +1,6 @@
 """int8 encoders from `graphwright ship`, beside onnxruntime's transformers optimizer and quantiser.
 
-One thread, CPU time, interleaved. An error is a relative L2 against float32, over 12 batches that
+One thread, CPU time, interleaved. An error is a relative L2 against float32, over 72 rows that
 neither tool has seen.
 """
 
@@ -20,11 +20,9 @@ from benchmarks.timing import best_seconds
 from graphwright import op
 from testkit import held_out
 
-WIDTHS = {"distilbert_ts": 768, "minilm": 384}
+WIDTHS = {"distilbert_reviews": 768, "minilm": 384}
 BATCHES = {"6 padded rows": ((96, 12, 20, 31, 17, 44), 2.0), "1 row of 128": ((128,), 1.1)}
-MOST_ERROR = 0.3
-# Logits near 0 have large relative errors, so the default tolerance keeps DistilBERT in floats.
-CASES = ("minilm", "distilbert_ts", "distilbert_ts --tolerance inf")
+MOST_ERROR, ROWS = 0.3, 72  # a row has only two logits, and their errors have a long tail
 
 
 def batch(name, lengths, first):
@@ -59,36 +57,35 @@ def theirs(source, target, width):
     quantize_dynamic(fused, target, per_channel=True, reduce_range=True, extra_options=options)
 
 
-def ours(source, target, name, options):
+def ours(source, target, name):
     (feeds := target.parent / "feeds").mkdir(exist_ok=True)
     for number in range(6):
         np.savez(feeds / f"{number}.npz", **batch(name, (40, 12, 25, 18), 2 * number))
-    command = ["ship", source, "-o", target, "--to", "int8", "--feed", feeds, *options]
+    command = ["ship", source, "-o", target, "--to", "int8", "--feed", feeds]
     subprocess.run([sys.executable, "-m", "graphwright", *command], check=True, stdout=sys.stderr)
 
 
-def rows_of(case, folder, repeats):
-    name, *options = case.split()
+def rows_of(name, folder, repeats):
     files = {"float32": source_of(name, folder)}
     files |= {tool: folder / f"{tool}.onnx" for tool in ("theirs", "ours")}
     theirs(files["float32"], files["theirs"], WIDTHS[name])
-    ours(files["float32"], files["ours"], name, options)
+    ours(files["float32"], files["ours"], name)
     runs = {tool: partial(session(file).run, None) for tool, file in files.items()}
     for label, (lengths, least) in BATCHES.items():
-        sets = [batch(name, lengths, 1000 + 6 * number) for number in range(12)]
+        sets = [batch(name, lengths, 1000 + 6 * number) for number in range(ROWS // len(lengths))]
         results = {tool: np.array([run(x)[0] for x in sets]) for tool, run in runs.items()}
         exact = results.pop("float32")
         errors = [np.linalg.norm(x - exact) / np.linalg.norm(exact) for x in results.values()]
         times = best_seconds({tool: partial(run, sets[0]) for tool, run in runs.items()}, repeats)
         speed, error = times["theirs"] / times["ours"], errors[1] / errors[0]
-        cells = [case, label, *(f"{seconds * 1e3:.1f}" for seconds in times.values())]
+        cells = [name, label, *(f"{seconds * 1e3:.1f}" for seconds in times.values())]
         cells += [f"{speed:.2f}", *(f"{x:.2g}" for x in (*errors, error))]
         yield cells, speed >= least and error <= MOST_ERROR
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", nargs="+", default=CASES, choices=CASES)
+    parser.add_argument("--cases", nargs="+", default=WIDTHS, choices=WIDTHS)
     parser.add_argument("--repeats", type=int, default=15)
     options, missed = parser.parse_args(), []
     print("| Model | Batch | float32, ms | Theirs | Ours | Times as fast ", end="")

@@ -20,7 +20,7 @@ from graphwright._passes.frame import Check, count_operators, run_pass
 from graphwright._passes.lowering import LoweringError
 from graphwright._passes.optimize.catalogue import TARGET_OPSET
 from graphwright._passes.precision.conversion import find_scheme
-from graphwright._passes.shipping.decoder import MASK_SLOT, find_decoder, sampled_feeds
+from graphwright._passes.shipping.decoder import MASK_SLOT, Decoder, find_decoder, sampled_feeds
 from graphwright._passes.shipping.genai import Genai
 from graphwright._passes.shipping.report import ShipReport
 from graphwright._passes.shipping.transformers_js import TransformersJs
@@ -38,6 +38,8 @@ _GENAI, _JS = "onnxruntime-genai", "transformers.js"
 _FRONT_ENDS: dict[str, type[Genai | TransformersJs]] = {_GENAI: Genai, _JS: TransformersJs}
 _ON_ONNXRUNTIME = ("onnxruntime", *_FRONT_ENDS)
 _CAPPED = "fuse_capped_attention"  # gains only as a GroupQueryAttention
+# A relative error of logits is mostly that of their common offset, which sampling ignores.
+_DIVERGENCES = {"int8": 0.02, "int4": 0.15}
 _CHECKED = 3  # sets of feeds, for the steps that keep the results
 _TIMED = 9  # sets, of which the one of middle size is
 _STAGES = 4
@@ -69,7 +71,7 @@ def ship(
         feeds: Real inputs, as in `convert_precision`. The one of middle size is timed.
         checkpoint: The Hugging Face folder with the configuration and tokenizer, for a folder.
         tolerance: For `to`, as in `convert_precision`.
-        metric: The same. It sees the source's inputs and outputs, whatever the target.
+        metric: The same. Without either, a decoder's integers are judged by KL divergence.
         sizes: The sizes of symbols in made-up feeds.
         progress: Called with the work done, out of 100.
     """
@@ -100,8 +102,13 @@ def ship(
 
     run_pass(result, "ship the model", speed_up, check)
     if to is not None:
-        if sets is None and source.examples is None:
-            sets = _own_texts(_fused(result), report)
+        decoder = _decoder_of(fused := _fused(result))
+        if decoder and sets is None and source.examples is None:
+            report.remarks.append("There were no feeds, so the model wrote its own samples.")
+            sets = sampled_feeds(fused, decoder)
+        if decoder and to in _DIVERGENCES and tolerance is None and metric is None:
+            report.remarks.append("The error, or metric, is the next token's KL divergence.")
+            metric, tolerance = decoder.divergence, _DIVERGENCES[to]
         is_static = to == "int8" and name not in _ON_ONNXRUNTIME and sets is not None
         report.steps["convert_precision"] = builder.convert_precision(
             to,
@@ -122,13 +129,14 @@ def ship(
 
     needed = [value.name for value in source.graph.inputs]
     samples = FeedSets(source.graph, sets and [*map(dict, sets[:_TIMED])], sizes, needed).sets
-    with trials():
-        if isinstance(front, Genai):
-            samples = [row for sample in samples for row in front.rows(sample)]
+    if isinstance(front, Genai):
+        samples = [row for sample in samples for row in front.rows(sample)]
+        with trials():
             _adapt_checked(builder, front, samples[:_CHECKED])
-        elif front is not None:
-            front.adapt(result)
-        timed = sorted(samples, key=lambda fed: sum(getattr(x, "size", 1) for x in fed.values()))
+    elif front is not None:
+        front.adapt(result)
+    timed = sorted(samples, key=lambda fed: sum(getattr(x, "size", 1) for x in fed.values()))
+    with trials():
         runners = _Deployed(source, dict), _Deployed(result, front.feeds if front else dict)
         report.latency_before, report.latency_after = latencies(runners, timed[len(timed) // 2])
     _write(builder, out, front, [*filter(None, [source.source]), *source.data_files])
@@ -201,14 +209,13 @@ def _skip_padding(builder: GraphBuilder, report: ShipReport) -> None:
                 report.remarks.append(refusal.message)
 
 
-def _own_texts(model: Model, report: ShipReport) -> list[Results] | None:
-    """Feeds for a decoder, which works quite otherwise on random tokens and caches."""
+def _decoder_of(model: Model) -> Decoder | None:
+    """If all that it gives is logits and a cache."""
     try:
         decoder = find_decoder(model)
-    except GraphError:  # any other model gets made-up feeds, and its report says so
+    except GraphError:
         return None
-    report.remarks.append("There were no feeds, so the model wrote its own samples.")
-    return sampled_feeds(model, decoder)
+    return decoder if len(model.graph.outputs) == 1 + 2 * len(decoder.layers) else None
 
 
 def _adapt_checked(builder: GraphBuilder, front: Genai, rows: Sequence[Feeds]) -> None:

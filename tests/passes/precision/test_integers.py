@@ -110,6 +110,45 @@ def test_gemm_runs_on_an_integer_kernel(to, kernel, settings, tmp_path):
     assert kernels(b, rows(0), tmp_path)[kernel] == 1
 
 
+@pytest.mark.parametrize("before", [op.Identity, op.Relu, lambda x: x.transpose(1, 0, 2)])
+@pytest.mark.parametrize("shape", [("b", "n", 70), (None, None, 70), (3, 4, 70)], ids=str)
+def test_rows_as_blocks_are_rounded_as_they_are_by_a_division(before, shape, tmp_path):
+    def block(x, b):
+        return op.Tanh(before(x) @ weight(0, 70, 70)) @ weight(1, 70)
+
+    feeds = {"x": normal(3, 4, 70) * np.float32([[0], [1e-20], [1], [1e4]])}
+    old, new = (built(block, shape, opset=opset) for opset in (21, 23))
+    for b in old, new:
+        b.convert_precision("int8", feeds=[{"x": normal(3, 4, 70, seed=1)}], verify=False)
+    assert (
+        "Div" not in operators(new) and kernels(new, feeds, tmp_path)["MatMulIntegerToFloat"] == 2
+    )
+    expected = optimized_run(old.to_onnx(), feeds)
+    np.testing.assert_allclose(optimized_run(new.to_onnx(), feeds), expected, rtol=1e-4)
+    if shape[0] != 3:
+        assert not optimized_run(new.to_onnx(), {"x": normal(0, 4, 70)}).size
+    new.convert_opset(17)
+    np.testing.assert_allclose(optimized_run(new.to_onnx(), feeds), expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_norm_that_serves_only_products_does_their_smoothing(is_shared):
+    scale = np.where(np.arange(64) % 16, 1, 40).astype(np.float32)
+
+    def block(x, b):
+        y = op.LayerNormalization(x, scale, normal(64))
+        return (
+            y @ (weight(0) / scale[:, None])
+            + y @ (weight(1) / scale[:, None])
+            + (y / 99 if is_shared else 0)
+        )
+
+    convert(b := built(block))
+    (norm,) = (node for node in b._graph.nodes if node.op_type == "LayerNormalization")
+    assert np.array_equal(norm.inputs[1].tensor.numpy(), scale) == is_shared
+    assert ("Mul" in {user.op_type for user in norm.output.users}) == is_shared
+
+
 @BOTH
 @pytest.mark.parametrize("depth", [9, 48, 70])
 def test_depths_that_fill_no_block(to, depth):

@@ -59,6 +59,22 @@ def test_samples_are_texts_that_the_model_finds_likely():
     assert len(set(texts[:, 0])) > 5 and (best[:, :-1] == texts[:, 1:]).mean() > 0.95
 
 
+def test_divergence_ignores_padding_and_offsets_but_not_nan():
+    (builder := build()).optimize(opset=23)
+    decoder = find_decoder(builder._model)
+    feed = decoder.feeds(builder._model, [3, 4], past=1) | {"attention_mask": np.array([[1, 1, 0]])}
+
+    def divergence(real, padded):
+        expected = np.array([[[0, 0, -np.inf], [0, 0, 0]]])
+        return decoder.divergence(
+            {"scores": expected}, {"scores": np.array([[real, padded]])}, feed
+        )
+
+    assert divergence([9, 9, -np.inf], [0, 50, np.nan]) == 0
+    assert divergence([0, np.log(3), -np.inf], [0, 0, 0]) == pytest.approx(np.log(4 / 3) / 2)
+    assert np.isnan(divergence([0, np.nan, 0], [0, 0, 0]))
+
+
 # How it is built; whether the rotation moves inside; the window.
 FITS = {
     "usual": ({}, True, None),

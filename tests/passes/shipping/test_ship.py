@@ -12,9 +12,11 @@ from typer.testing import CliRunner
 import graphwright as gw
 from graphwright import op
 from graphwright._cli import load_commands
+from graphwright._passes.precision.job import Job
+from graphwright._passes.shipping.decoder import find_decoder
 from graphwright._passes.shipping.genai import Genai
 from testkit import models, tiny_decoder, transformers_js
-from testkit.generation import assert_generates_alike, greedy
+from testkit.generation import assert_generates_alike, genai_model, generator, greedy
 from testkit.support import judge, session_of
 from testkit.tiny_decoder import write_checkpoint
 
@@ -111,7 +113,26 @@ def test_a_decoder_without_feeds_writes_its_own(tmp_path):
     b, checkpoint = tiny_decoder.build(), write_checkpoint(tmp_path / "checkpoint")
     options = {"target": "onnxruntime-genai", "to": "int8", "checkpoint": checkpoint}
     report = gw.ship(b, tmp_path / "out", **options)
-    assert report.steps["convert_precision"].held_out and 0 < report.error < 0.1
+    assert report.steps["convert_precision"].held_out and 0 < report.error < 0.02
+    assert report.error == pytest.approx(report.steps["convert_precision"].kl["scores"], rel=0.01)
+
+
+def test_a_wide_decoder_in_int4_has_large_blocks_and_spares_its_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(Job, "latencies", lambda *_: [1.0, 0.5])  # whatever the CPU
+    b, checkpoint = tiny_decoder.build(width=128), write_checkpoint(tmp_path / "checkpoint")
+    b.optimize(opset=23)
+    decoder, rng = find_decoder(b._model), np.random.default_rng(0)
+    feeds = [decoder.feeds(b._model, rng.integers(50, size=(2, 20))) for _ in range(4)]
+    options = {"target": "onnxruntime-genai", "to": "int4", "checkpoint": checkpoint}
+    report = gw.ship(b, out := tmp_path / "out", feeds=feeds, **options)
+    nodes = gw.load(out / "model.onnx")._graph.nodes
+    blocks = [n.attributes.get("block_size", 0) for n in nodes if n.op_type == "DequantizeLinear"]
+    assert (blocks.count(128), blocks.count(32)) == (6, 1) and not report.after["Sum"]
+    assert "int8 is kept for 4 products" in str(report)
+    steps = generator(genai_model(out), 1, 8)
+    steps.append_tokens(np.array([[7, 3, 9]]))
+    expected = greedy(session_of(b.to_onnx()), [7, 3, 9], 1)
+    assert np.linalg.norm(steps.get_logits()[0] - expected) < 0.3 * np.linalg.norm(expected)
 
 
 def test_a_wrong_last_step_is_refused(tmp_path, monkeypatch):

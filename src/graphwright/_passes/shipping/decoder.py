@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphwright._errors import GraphError
-from graphwright._ir import Graph, Model, Node, Value
+from graphwright._ir import Array, Graph, Model, Node, Value
 from graphwright._runtime.runner import Results
 from graphwright._runtime.trials import TrialRunner, trials
 from graphwright._verify.sources import Sources
 
 MASK_SLOT, PAST_SLOTS = 3, slice(4, 6)  # of Attention
-_TEXTS, _TOKENS, _TEMPERATURE = 12, 48, 0.8
+_TEXTS, _TOKENS, _TEMPERATURE = 24, 48, 0.8
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,21 @@ class Decoder:
             shape = batch, layer.kv_heads, past, layer.width
             feeds |= {name: np.zeros(shape, inputs[name].dtype.numpy) for name in layer.pasts}
         return feeds
+
+    @np.errstate(invalid="ignore")
+    def divergence(self, expected: Results, found: Results, feed: Results) -> float:
+        """A metric: the mean KL divergence of the next token, after each real one."""
+        past, count = feed[self.layers[0].pasts[0]].shape[2], feed[self.tokens].shape[1]
+        p, q = (_log_softmax(results[self.logits]) for results in (expected, found))
+        each = np.sum(np.exp(p) * (p - q), axis=-1, where=p > -np.inf)
+        if self.mask and feed[self.mask].shape[1] == past + count:
+            each = each[feed[self.mask][:, -each.shape[1] :] != 0]
+        return float(each.sum() / max(each.size, 1))
+
+
+def _log_softmax(logits: Array) -> Array:
+    shifted = logits.astype(np.float32) - logits.max(axis=-1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
 
 
 def sampled_feeds(model: Model, decoder: Decoder) -> list[Results]:

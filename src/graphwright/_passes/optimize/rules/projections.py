@@ -21,8 +21,8 @@ from graphwright._rewrite.rule import rewrite
 @rewrite(p.MatMul("x", p.const("w")), since=23, default=False)
 def join_projections(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """The queries, keys and values of an Attention with a cache come from one product."""
-    products = _siblings(root, 3)
-    return _joined(x, products) if products and all(map(_feeds_attention, products)) else None
+    products = _siblings(root, 3)  # joining gains on single tokens, not on an encoder's long rows
+    return _joined(x, products) if products and all(map(feeds_cache, products)) else None
 
 
 @rewrite(p.MatMul("x", p.const("w")), since=13, default=False)
@@ -53,8 +53,8 @@ def _dense(value: Value | None, rank: int) -> Tensor | None:
     return tensor if len(tensor.shape) == rank and tensor.size else None
 
 
-def _feeds_attention(product: _ir.Node) -> bool:
-    """One with a past: joining gains on single tokens, and nothing on an encoder's long rows."""
+def feeds_cache(product: _ir.Node) -> bool:
+    """Whether it makes the queries, keys or values of an Attention with a past."""
 
     def onward(node: _ir.Node) -> list[_ir.Node]:
         is_end = node.op_type == "Shape" or has_trait(node, Trait.CONTRACTION)

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 import graphwright.op as op
 import graphwright.pattern as p
+from graphwright._dims import VARIES
 from graphwright._eager import TensorHolder, hold
 from graphwright._eager.node import Node as NodeView
 from graphwright._ir import Array, ArrayTensor, Model, Node, Tensor, Value
 from graphwright._ir.dtypes import FLOAT
+from graphwright._passes.optimize.catalogue import TARGET_OPSET
 from graphwright._passes.precision.integers import grids
 from graphwright._passes.precision.integers.outliers import Treatment
 from graphwright._passes.precision.integers.packings import Packing
 from graphwright._passes.precision.integers.sites import WeightedNode
 from graphwright._rewrite import Driver, Options, Rule, apply_rules, rewrite
-from graphwright._rewrite.queries import operand
+from graphwright._rewrite.queries import array_of, operand, producer, rebuilt
 
 _LEAST_PEAK = 1e-30  # so that a row of zeros can be divided by its peak
 _ON_INTEGERS = 4  # MatMulNBits' accuracy level, as onnxruntime's own fusion sets it
@@ -49,8 +52,8 @@ class Forms:
         x, settings = operand(root, 0), root.attributes
         if settings.get("transA"):
             x = op.Transpose(x, perm=[1, 0])
-        treatment, key = packing.treatment, (x._space.graph, x._value, packing.treatment)
-        (x,) = self._once(key, lambda: [treated(treatment, packing.site.depth, x)])
+        key = x._space.graph, x._value, packing.treatment
+        (x,) = self._once(key, lambda: [self._treated(x, packing)])
         bounds = self._ranges.get(root._node)
         y = self._by_int4(x, packing) if packing.is_int4 else self._by_int8(x, packing, bounds)
         if (alpha := settings.get("alpha", 1)) != 1:
@@ -60,22 +63,55 @@ class Forms:
             return y
         return op.Add(y, bias if beta == 1 else op.Mul(bias, beta))
 
+    def _treated(self, x: TensorHolder, packing: Packing) -> TensorHolder:
+        """A norm that serves only such products smooths by its own scale."""
+        treatment = packing.treatment
+        norm = producer(x, "RMSNormalization") or producer(x, "LayerNormalization")
+        readers = [self._packings.get(user) for user in x._value.users]
+        is_own = all(each and each.treatment is treatment for each in readers)
+        if norm and is_own and treatment.smoothing is not None and not x._value.is_output:
+            factors = [array_of(each) for each in norm.inputs[1:] if each is not None]
+            if len(norm.outputs) == 1 and all(each is not None for each in factors):
+                x = rebuilt(norm, [operand(norm, 0), *(f / treatment.smoothing for f in factors)])
+                treatment = replace(treatment, smoothing=None)
+        return treated(treatment, packing.site.depth, x)
+
     def _by_int8(self, x: TensorHolder, packing: Packing, bounds: Range | None) -> TensorHolder:
-        x, *peaks = self._once((x._space.graph, x._value, bounds), lambda: _quantized(x, bounds))
+        key = x._space.graph, x._value, bounds
+        x, *peaks = self._once(key, lambda: self._quantized(x, bounds, packing.site.depth))
         weights, steps = self._constants(x, packing)
         if packing.layout == "tied":
             weights = op.Transpose(weights, perm=[1, 0])  # a runtime does it once, as it loads
         y = op.MatMul(x, op.DequantizeLinear(weights, steps, zero_points(x, packing.site), axis=1))
         return op.Mul(y, peaks[0]) if peaks else y
 
+    def _quantized(self, x: TensorHolder, bounds: Range | None, depth: int) -> list[TensorHolder]:
+        """Rounded; and each row's peak, if it was divided by that. No row then touches another."""
+        if bounds:
+            return [paired(x, *grids.activation_grid(*bounds, is_symmetric=True))]
+        space, is_positive = x._space, producer(x, "Relu") is not None
+        peaks = op.Add(op.ReduceMax(x if is_positive else op.Abs(x), axes=[-1]), _LEAST_PEAK)
+        step, zero = (
+            np.float32(1 / (255 if is_positive else 127)),
+            np.uint8(0 if is_positive else 128),
+        )
+        if space.graph.opsets[""] < TARGET_OPSET or {None, VARIES} & {*(peaks.shape or [None])}:
+            return [paired(op.Div(x, peaks), step, zero), peaks]
+        # With each row as a block, onnxruntime divides as it rounds, which saves a pass.
+        key = space.graph, peaks.shape, zero
+        (zeros,) = self._once(key, lambda: [op.Expand(zero, op.Shape(peaks))])
+        rounded = op.QuantizeLinear(x, op.Mul(peaks, step), zeros, axis=-1, block_size=depth)
+        return [op.DequantizeLinear(rounded, step, zero), peaks]
+
     def _by_int4(self, x: TensorHolder, packing: Packing) -> TensorHolder:
         constants, space, site = self._constants(x, packing), x._space, packing.site
+        block = packing.treatment.block
         if packing.layout == "int4":
-            y = op.MatMul(x, op.DequantizeLinear(*constants, axis=0, block_size=grids.BLOCK))
+            y = op.MatMul(x, op.DequantizeLinear(*constants, axis=0, block_size=block))
             # onnxruntime would join it to these, and then expand the weights in each run.
             after = {site.node.op_type, *(user.op_type for user in site.node.output.users)}
             return op.Sum([y]) if after & {"Gemm", "Add", "Relu", "Clip"} else y
-        sizes = {"K": site.depth, "N": site.columns, "bits": 4, "block_size": grids.BLOCK}
+        sizes = {"K": site.depth, "N": site.columns, "bits": 4, "block_size": block}
         node = space.add_node(
             space.operator("com.microsoft", "MatMulNBits"),
             [each._value for each in [x, *constants]],
@@ -145,14 +181,3 @@ def _resized(x: TensorHolder, count: int, *sizes: int) -> TensorHolder:
 
 def paired(x: TensorHolder, step: np.float32, zero: np.integer) -> TensorHolder:
     return op.DequantizeLinear(op.QuantizeLinear(x, step, zero), step, zero)
-
-
-def _quantized(x: TensorHolder, bounds: Range | None) -> list[TensorHolder]:
-    """Rounded; and each row's peak, if it was divided by that. No row then touches another."""
-    if bounds:
-        return [paired(x, *grids.activation_grid(*bounds, is_symmetric=True))]
-    maker = x._value.producer
-    is_positive = maker is not None and maker.op_type == "Relu"
-    peaks = op.Add(op.ReduceMax(x if is_positive else op.Abs(x), axes=[-1]), _LEAST_PEAK)
-    step, zero = (1 / 255, 0) if is_positive else (1 / 127, 128)
-    return [paired(op.Div(x, peaks), np.float32(step), np.uint8(zero)), peaks]

@@ -7,7 +7,7 @@ import numpy as np
 from graphwright._ir import Array
 
 BLOCK = 32  # rows that share a step, where a column has several
-_PEAKS = (7.0, 7.5, 8.0, 8.5, 9.0)  # in steps: what a block's largest weight may become, negated
+_PEAKS = (7, 7.5, 8, 8.5, 9, 10)  # in steps: what a block's largest weight may become, negated
 _TINY = 1e-20  # the step of weights that are all 0
 
 
@@ -44,10 +44,10 @@ def int8_noise(matrix: Array) -> Array:
     return np.full(len(matrix), np.square(paired_steps(matrix), dtype=float).sum() / 12)
 
 
-def int4_noise(matrix: Array) -> Array:
+def int4_noise(matrix: Array, block: int) -> Array:
     """As `int8_noise`."""
-    variances = np.square(np.abs(_blocks(matrix)).max(axis=1) / 8, dtype=float).sum(axis=1) / 12
-    return np.repeat(variances, BLOCK)[: len(matrix)]
+    steps = np.abs(_blocks(matrix, block)).max(axis=1) / 8
+    return np.repeat(np.square(steps, dtype=float).sum(axis=1) / 12, block)[: len(matrix)]
 
 
 def int4_steps(blocks: Array, importance: Array | None = None) -> Array:
@@ -75,17 +75,17 @@ def rounded(weights: Array, steps: Array, bits: int) -> Array:
     return np.asarray(levels, np.int8)
 
 
-def to_int4(matrix: Array, moments: Array | None) -> tuple[Array, Array]:
+def to_int4(matrix: Array, moments: Array | None, block: int) -> tuple[Array, Array]:
     """The integers, one to a byte, and each block's steps.
 
     With the activation's second `moments`, each row's rounding is made up for in the rows that
     are still to be rounded, as in GPTQ. Those of the largest channels come first.
     """
     depth, sizes = len(matrix), np.ones(len(matrix)) if moments is None else np.diag(moments)
-    importance = _blocks(np.asarray(sizes / sizes.mean(), np.float32)[:, None])
-    steps = int4_steps(_blocks(matrix), importance.transpose(0, 2, 1))[:, 0]
+    importance = _blocks(np.asarray(sizes / sizes.mean(), np.float32)[:, None], block)
+    steps = int4_steps(_blocks(matrix, block), importance.transpose(0, 2, 1))[:, 0]
     if moments is None:
-        return rounded(matrix, steps[np.arange(depth) // BLOCK], 4), steps
+        return rounded(matrix, steps[np.arange(depth) // block], 4), steps
     last_first = np.argsort(sizes)
     factor = np.linalg.cholesky(moments[np.ix_(last_first, last_first)])[::-1, ::-1]
     shares, order = (factor / np.diag(factor)).T.astype(np.float32), last_first[::-1]
@@ -95,7 +95,7 @@ def to_int4(matrix: Array, moments: Array | None) -> tuple[Array, Array]:
         exact = matrix[rows]
         wanted = exact + shares[start : start + BLOCK, :start] @ lost[:start]
         for index, row in enumerate(rows):
-            at, step = start + index, steps[row // BLOCK]
+            at, step = start + index, steps[row // block]
             integers[row] = rounded(wanted[index] + shares[at, start:at] @ lost[start:at], step, 4)
             lost[at] = exact[index] - integers[row] * step
     return integers, steps
@@ -109,11 +109,11 @@ def activation_grid(low: float, high: float, is_symmetric: bool) -> tuple[np.flo
     return np.float32(step), np.int8(0) if is_symmetric else np.uint8(round(-low / step))
 
 
-def _blocks(matrix: Array) -> Array:
-    """[blocks, BLOCK, columns], filled up with zeros."""
-    if spare := -len(matrix) % BLOCK:
+def _blocks(matrix: Array, block: int) -> Array:
+    """[blocks, block, columns], filled up with zeros."""
+    if spare := -len(matrix) % block:
         matrix = np.pad(matrix, [(0, spare), (0, 0)])
-    return matrix.reshape(-1, BLOCK, matrix.shape[1])
+    return matrix.reshape(-1, block, matrix.shape[1])
 
 
 def _positive(steps: Array) -> Array:

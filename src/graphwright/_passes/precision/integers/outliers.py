@@ -13,7 +13,7 @@ from functools import cache, partial
 import numpy as np
 
 from graphwright._ir import Array
-from graphwright._passes.precision.integers.grids import int4_noise, int8_noise
+from graphwright._passes.precision.integers.grids import BLOCK, int4_noise, int8_noise
 from graphwright._passes.precision.integers.observing import Sample
 
 _COLUMNS = 128  # of each weight matrix, for estimates
@@ -21,7 +21,7 @@ _STRENGTHS = (0.25, 0.5)
 _ROTATED = (32, 16)  # channels that are mixed at once
 # Each costs passes over the activation at run time, so it must divide the error by this much.
 _WORTH_SMOOTHING, _WORTH_ROTATING = 1.08, 1.25
-_DOUBT = 0.2  # rows for each channel: with so many, their correlations are half believed
+_DOUBT = 1.0  # rows for each channel: with so many, their correlations are half believed
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,7 @@ class Treatment:
     smoothing: Array | None = None  # divides each channel
     rotation: Array | None = None  # an orthogonal matrix, which multiplies each block of channels
     sample: Sample | None = None  # of the activation, for int4
+    block: int = BLOCK  # rows of the weights that share a step, for int4
     is_tested: bool = False  # on other feeds: compensation flatters the few rows that it is for
     error: float = 0.0  # relative, of the products; 0 if there is no sample
 
@@ -71,19 +72,21 @@ def for_unseen(depth: int) -> Treatment:
     return Treatment(rotation=_hadamard(size) if size else None)
 
 
-def for_int8(sample: Sample, weights: Array, is_static: bool) -> Treatment:
+def for_int8(sample: Sample, weights: Array, is_static: bool, is_rough: bool) -> Treatment:
+    """It `is_rough` among int4 products, whose error hides all but a large gain from rotation."""
     rows, plain, rotated = sample().astype(float), Treatment(), for_unseen(len(weights))
     error = partial(_error, weights, noise=int8_noise, axes=(0, 1) if is_static else (1,))
-    starts = {plain: 1.0} | ({} if rotated.rotation is None else {rotated: _WORTH_ROTATING})
+    worth = _WORTH_ROTATING * (2 if is_rough else 1)
+    starts = {plain: 1.0} | ({} if rotated.rotation is None else {rotated: worth})
     best = _best(rows, weights, starts, error)
     return replace(best, error=error(rows, best))
 
 
-def for_int4(sample: Sample, weights: Array, is_tested: bool) -> Treatment:
+def for_int4(sample: Sample, weights: Array, is_tested: bool, block: int) -> Treatment:
     """No rotation: blocks have steps of their own, and it would hide which channels matter."""
-    rows = sample().astype(float)
-    error = partial(_error, weights, noise=int4_noise, axes=())
-    best = _best(rows, weights, {Treatment(): 1.0}, error)
+    rows, block = sample().astype(float), block if len(weights) >= 4 * block else BLOCK
+    error = partial(_error, weights, noise=partial(int4_noise, block=block), axes=())
+    best = _best(rows, weights, {Treatment(block=block): 1.0}, error)
     return replace(best, sample=sample, is_tested=is_tested, error=error(rows, best))
 
 

@@ -62,11 +62,11 @@ class Packing:
     @cached_property
     def _int4(self) -> tuple[Tensor, Array]:
         """It takes too long to be made again."""
-        matrix = self.treatment.of_weights(self.site.matrix())
-        integers, steps = grids.to_int4(matrix, self.treatment.moments())
+        matrix, block = self.treatment.of_weights(self.site.matrix()), self.treatment.block
+        integers, steps = grids.to_int4(matrix, self.treatment.moments(), block)
         if self.layout == "int4":
             return ArrayTensor(integers.astype(DataType.DT_INT4.numpy)), steps
-        padded = (np.pad(integers, [(0, -len(matrix) % grids.BLOCK), (0, 0)]) + 8).view(np.uint8)
+        padded = (np.pad(integers, [(0, -len(matrix) % block), (0, 0)]) + 8).view(np.uint8)
         pairs = np.ascontiguousarray((padded[::2] | padded[1::2] << 4).T)
         return ArrayTensor(pairs.reshape(len(pairs), len(steps), -1)), steps.T
 

@@ -19,8 +19,10 @@ from graphwright._passes.optimize.rules.linear import (
     fold_bias,
     fold_scale,
 )
+from graphwright._passes.optimize.rules.projections import feeds_cache
 from graphwright._passes.precision.integers.convolutions import Convolutions
 from graphwright._passes.precision.integers.forms import Forms, Range, run_rules, treated
+from graphwright._passes.precision.integers.grids import BLOCK
 from graphwright._passes.precision.integers.observing import Sample, calibrate, sample_rows
 from graphwright._passes.precision.integers.outliers import (
     Treatment,
@@ -41,6 +43,8 @@ from graphwright._rewrite import Driver, Options, apply_rules
 _PACKED = (DataType.DT_INT8, DataType.DT_UINT8, DataType.DT_INT4, DataType.DT_UINT4)
 _STORED = {Form.INT4: Form.STORED_INT4, Form.INT8: Form.STORED_INT8}  # for integer arithmetic
 _DEEPEST = 1 << 16  # products by int8 whose sum is sure to fit int32
+_QUICK_BLOCK = 128  # onnxruntime reads a prompt 1.1 to 1.4 times as fast as with 32
+_EARLY_SHARE = 0.9  # of a decoder's products
 _STEM_SHARE = 0.1  # of the weights
 _UNSEEN_ERROR = 0.01  # an estimate, where no activation tells
 
@@ -62,6 +66,7 @@ class Int8(Scheme):
         super().__init__(job)
         self._packings: dict[Form, dict[Node, Packing]] = {Form.INT8: {}, Form.INT4: {}}
         self._least: dict[Node, Form] = {}  # the lowest form that each node has
+        self._spared: set[Node] = set()  # from int4
         self._ranges: dict[Node, Range] = {}  # of static products
         self._convolutions, self._steps_of = Convolutions(job), cache(fitted_steps)
 
@@ -128,7 +133,9 @@ class Int8(Scheme):
             groups[site.x].append(site)
         depths = {x: group[0].depth for x, group in groups.items()}
         self._groups = [(s, groups[x]) for x, s in sample_rows(job, depths, self.rows).items()]
-        fitted = self._fitted(partial(for_int8, is_static=job.is_static))
+        fitted = self._fitted(
+            partial(for_int8, is_static=job.is_static, is_rough=bool(self._spared))
+        )
         shared: dict[tuple[Value, bool], Packing] = {}
         for site in products:
             layout: Layout = "tied" if self._sharers[site.matrix_key, "lookup"] else "int8"
@@ -234,11 +241,17 @@ class Int4(Int8):
     overfit = 1.3  # GPTQ rounds for those very rows
 
     def _study_matrices(self, products: list[WeightedNode], tables: list[WeightedNode]) -> None:
+        # In a decoder these cause most error for their size, so sparing them pays for large blocks.
+        self._spared = {site.node for site in products if feeds_cache(site.node)}
+        if self._spared:
+            self._spared |= {site.node for site in products[int(_EARLY_SHARE * len(products)) :]}
         super()._study_matrices(products, tables)
-        fitted = self._fitted(partial(for_int4, is_tested=bool(self.job.held_out)))
+        block = _QUICK_BLOCK if self._spared else BLOCK
+        fitted = self._fitted(partial(for_int4, is_tested=bool(self.job.held_out), block=block))
         eight, like = self._packings[Form.INT8], dict[Packing, Packing]()
         for packing in dict.fromkeys(eight.values()):
-            if packing.layout == "int8":  # Gather takes no int4
+            # Gather takes no int4.
+            if packing.layout == "int8" and packing.site.node not in self._spared:
                 # onnxruntime fuses the standard form only if its weights are the node's alone,
                 # and fails to load it if they are in another graph.
                 site = packing.site
@@ -249,6 +262,10 @@ class Int4(Int8):
 
     def conclude(self, choice: Choice, nodes: Sequence[Node]) -> int:
         fours = [self._packings[Form.INT4][node] for node in nodes if choice[node] is Form.INT4]
+        if spared := sum(choice[node] is Form.INT8 for node in self._spared.intersection(nodes)):
+            self.remarks.append(
+                f"int8 is kept for {counted(spared, 'product')}, before a cache or near the end."
+            )
         if own := sum(packing.layout == "nbits" for packing in fours):
             self.remarks.append(
                 f"com.microsoft.MatMulNBits stands for {counted(own, 'product')} whose weights are "
