@@ -272,10 +272,8 @@ class Graph(Noted):
     def link(self, node: Node, outputs: Sequence[Value | None]) -> None:
         """Appends a node, with the values that it makes, which are of no graph yet."""
         model = self.model
-        names = model.names
         if (log := self.journal.log) is not None:
-            had = [(value.name, names.get(value.name)) for value in outputs if value is not None]
-            log.append((self._take_back, node, had))
+            log.append((self._unlink, node))
         node.graph = self
         node.outputs = outputs
         self.nodes[node] = node.position = model.positions
@@ -291,19 +289,14 @@ class Graph(Noted):
                 value.producer = node
                 value.graph = self
                 self.values[value.name] = value
-                names[value.name] = True
+                if log is None:
+                    model.names[value.name] = True
+                else:
+                    self.journal.put(model.names, value.name, True)
         if node.attributes:
             self.adopt_bodies(node)
         if log is not None and model.edit is not None:
             model.edit.note_node(node)
-
-    def _take_back(self, node: Node, had: list[tuple[str, bool | None]]) -> None:
-        self._unlink(node)
-        for name, was_used in had:
-            if was_used is None:
-                self.model.names.pop(name, None)
-            else:
-                self.model.names[name] = was_used
 
     def adopt_bodies(self, node: Node) -> None:
         bodies: list[Graph] = []
