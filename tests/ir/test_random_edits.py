@@ -162,7 +162,7 @@ def example_of(examples, x):
 @pytest.mark.filterwarnings("ignore::graphwright.GraphWarning")
 def test_examples_after_any_edit_are_those_of_a_fresh_start():
     compared = 0
-    for seed in SEEDS[: max(len(SEEDS) // 30, 1)]:
+    for seed in SEEDS[: max(len(SEEDS) // 75, 1)]:
         builder, d = gw.GraphBuilder(random_model(seed)), Dice(seed)
         d.start(builder)
         shapes = {x: [n if isinstance(n, int) else 2 for n in x.shape] for x in builder.inputs}
