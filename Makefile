@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers
-BENCH ?= building scaling editing release shapes operator_cases opsets opsets_trained targets debugging verifying optimizing trained_exports dynamic halving quantizing held_out padding decoders checkpoints optimize_scaling fourier memory large_models native
+BENCH ?= building scaling editing release shapes operator_cases opsets opsets_trained targets debugging verifying optimizing trained_exports dynamic halving quantizing held_out padding decoders checkpoints optimize_scaling fourier memory large_models sources native
 
 .PHONY: demo test test-models test-lowest lint docs bench runtimes node-packages generate
 

@@ -84,6 +84,16 @@ class Exports(State):
         annotations = annotations_for(model) if annotate else None
         save_model(model, path, annotations, external_data, all_types, ir_version)
 
+    @collector_paused()
+    def to_python(self, path: PathLike, *, verbatim: bool = False) -> None:
+        """Writes source whose `build()` gives a builder of this model, with its weights beside it.
+
+        With `verbatim` it sets each field of the proto, and so keeps inner names and their order.
+        """
+        from graphwright._source.module import write_source
+
+        write_source(self._settled(), path, verbatim)
+
     def run(
         self,
         feeds: Mapping[Any, Any],

@@ -57,13 +57,13 @@ def read_notes(proto: Any, interpreted: Collection[str]) -> Notes | None:
         others = [e for i, e in enumerate(entries) if i not in held and e.key not in STALE_KEYS]
         rest |= {"metadata_props": others} if others else {}
     if has_newer_fields or bytes in map(type, rest.values()):
-        notes.extra = _copy_of(proto, rest)
+        notes.extra = copy_of(proto, rest)
     elif rest:
         notes.extra = type(proto)(**rest).SerializeToString()
     return notes if notes.doc or notes.metadata or notes.extra else None
 
 
-def _copy_of(proto: Any, fields: Mapping[str, Any]) -> bytes:
+def copy_of(proto: Any, fields: Mapping[str, Any]) -> bytes:
     """These fields and those newer than the installed onnx, by way of a whole copy."""
     copy = type(proto)()
     copy.CopyFrom(proto)

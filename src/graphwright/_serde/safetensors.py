@@ -1,14 +1,15 @@
-"""The tensors of safetensors files, left on disk."""
+"""The tensors of safetensors files, left on disk, and the writing of such a file."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 
 from onnx import TensorProto
 
 from graphwright._errors import GraphError, some_of
-from graphwright._ir import DataFile, FileTensor
+from graphwright._ir import DataFile, FileTensor, Tensor
 from graphwright._serde.external import refuse_lfs_pointer
 
 _LONGEST_HEADER = 100_000_000  # the format's own limit
@@ -35,6 +36,7 @@ _DTYPES = {
     "F4": _T.FLOAT4E2M1,
     "C64": _T.COMPLEX64,
 }
+NAMES = {int(dtype): name for name, dtype in _DTYPES.items() if name != "F4"}  # which ends mid-byte
 
 
 def checkpoint_in(folder: Path) -> Path:
@@ -83,3 +85,19 @@ def _read_file(path: Path) -> dict[str, FileTensor]:
         proto = TensorProto(name=name, data_type=_DTYPES[entry["dtype"]], dims=entry["shape"])
         tensors[name] = FileTensor(proto, file, 8 + length + start, end - start)
     return tensors
+
+
+def safetensors_chunks(tensors: Mapping[str, Tensor], as_bytes: Container[str]) -> Iterator[bytes]:
+    """A file of them, with the widest types first so that all are aligned."""
+    order = sorted(tensors, key=lambda name: -1 if name in as_bytes else -tensors[name].dtype.bits)
+    header, end = {}, 0
+    for name in order:
+        tensor, start, end = tensors[name], end, end + tensors[name].nbytes
+        dtype = _T.UINT8 if name in as_bytes else tensor.dtype
+        shape = (end - start,) if name in as_bytes else tensor.shape
+        header[name] = {"dtype": NAMES[dtype], "shape": shape, "data_offsets": [start, end]}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    yield len(text).to_bytes(8, "little") + text
+    for name in order:
+        yield from tensors[name].chunks()

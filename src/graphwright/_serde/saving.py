@@ -25,7 +25,7 @@ def save_model(
     data: Path | None = None,  # for a reader that wants the data file under a name of its own
 ) -> None:
     path = Path(path)
-    _require_replaceable(path)
+    require_replaceable(path)
     require_other_than_weights(model, path)
     form = text_form(path)
     # onnx's own syntax has no place for annotations.
@@ -37,7 +37,7 @@ def save_model(
         external_data = bool(model.data_files) or not skeleton.fits_inline
     with naming(path), closing(Stage(mode_for(model))) as stage:
         if external_data and skeleton.weight_bytes:
-            _require_replaceable(data := data or data_path(model, path))
+            require_replaceable(data := data or data_path(model, path))
             _save_external(skeleton, form, path, data, stage)
         else:
             skeleton.require_fits_inline()
@@ -45,7 +45,7 @@ def save_model(
             stage.commit(stage.write(path, parts))
 
 
-def _require_replaceable(path: Path) -> None:
+def require_replaceable(path: Path) -> None:
     if path.exists() and not path.is_file():
         raise GraphError(f"{path} is a folder or a device, not a file to save to.")
     require_folder(path)
