@@ -30,7 +30,7 @@ from graphwright._ir import (
 )
 from graphwright._ir.dtypes import FLOATS, INTEGERS
 from graphwright._ir.order import ancestors, predecessors, successors
-from graphwright._ir.reachability import reachable
+from graphwright._ir.reachability import reachable, reached
 from graphwright._ir.types import UnknownRank
 from graphwright._passes.dynamic.batch_axis import RECURRENT, known_dims, quotient, through_axes
 from graphwright._passes.dynamic.factors import Olds
@@ -231,12 +231,19 @@ class Doubts:
         terms = reachable(predecessors(node), lambda n: predecessors(n) * _keeps_shares(n))
         if any(each.op_type == "Softmax" and self._worked_axes(each) for each in terms):
             return
-        after = reachable([node], lambda n: () if self._divides(n) else successors(n))
-        is_raw = any(v and v.is_output for n in after if not self._divides(n) for v in n.outputs)
-        near = [*after, *sorted(ancestors([node] * is_raw), key=lambda n: -n.position)]
-        scaling = (n for n in near if n.op_type in ("Mul", "Div") or has_trait(n, _WEIGHS))
+        scaling = (
+            n for n in self._around(node) if n.op_type in ("Mul", "Div") or has_trait(n, _WEIGHS)
+        )
         for value in islice((v for n in scaling for v in self._fixed(n) if v.dtype in FLOATS), 1):
             yield value, f"sums along a free axis, and {value.name!r} may hold a mean's divisor"
+
+    def _around(self, node: Node) -> Iterator[Node]:
+        """What follows a sum, and if that reaches an output undivided, what it is made from."""
+        is_raw = False
+        for later in reached([node], lambda n: () if self._divides(n) else successors(n)):
+            yield later
+            is_raw |= not self._divides(later) and any(v and v.is_output for v in later.outputs)
+        yield from sorted(ancestors([node] * is_raw), key=lambda n: -n.position)
 
     def _divides(self, node: Node) -> bool:
         return node.op_type == "Div" and not self._fixed(node)
