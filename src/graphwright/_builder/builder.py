@@ -170,4 +170,6 @@ def load(path: PathLike, *, strict: bool = True) -> GraphBuilder:
 
 def infer_shapes(model: ModelProto) -> ModelProto:
     """A copy of the model with every type that can be inferred."""
+    if isinstance(model, ModelProto):  # its weights are copied once, into the result
+        return builder_of(read_model(model, borrows=True)).to_onnx(annotate=False)
     return GraphBuilder(model).to_onnx(annotate=False)

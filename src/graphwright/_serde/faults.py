@@ -12,7 +12,7 @@ from graphwright._collector import collector_paused
 from graphwright._errors import GraphError, ShapeError, UnknownOperatorError, warn
 from graphwright._inference import infer_model
 from graphwright._inference.declared import disproves
-from graphwright._ir import Graph, Model, Node
+from graphwright._ir import Graph, Model, Node, ProtoTensor
 from graphwright._ir.type_protos import type_from_proto
 from graphwright._schemas.catalogue import history
 from graphwright._serde.limits import check_calls
@@ -41,12 +41,12 @@ class Fault:
         return error is not None and not isinstance(error, UnknownOperatorError)
 
 
-def read_model(proto: ModelProto, strict: Strict = True) -> Model:
-    """The proto as IR, inferred. The proto is never changed."""
+def read_model(proto: ModelProto, strict: Strict = True, borrows: bool = False) -> Model:
+    """The proto as IR, inferred. The proto is never changed, and is copied unless it `borrows`."""
     if not proto.HasField("graph"):
         raise GraphError("The model has no graph.")
     with collector_paused():
-        return accept(Reader(proto), strict)
+        return accept(Reader(proto, ProtoTensor) if borrows else Reader(proto), strict)
 
 
 def accept(reader: Reader, strict: Strict) -> Model:

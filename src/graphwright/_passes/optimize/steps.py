@@ -171,11 +171,9 @@ def fold_shapes(driver: Optimizer, node: Node) -> bool:
 @Rule
 def fold_constants(driver: Optimizer, node: Node) -> bool:
     """A node that reads only constants is computed now."""
-    assert node.graph is not None
     if node.op_type == "Constant" and not node.domain:
-        return _is_plain_constant(node) and _replace_by_constants(
-            driver, node, [node.output.tensor]
-        )
+        stored = [node.output.tensor]
+        return _is_plain_constant(node) and _replace_by_constants(driver, node, stored)
     if node.bodies or determinism_of(node):
         return False
     _check_removable(node)
