@@ -29,7 +29,8 @@ def revise_outputs(node: Node, before: Before, inferred: Iterable[Type]) -> None
             if isinstance(type_, TensorType) and type_.shape is not None:
                 declare(value, _still_true(declared, earlier.type, type_, before.facts))
             elif type_ != earlier.type:
-                declare(value, _still_trusted(declared, node, before))
+                kept = _still_trusted(declared, node, before)
+                declare(value, kept if value.producer else shapeless(declared))
 
 
 def revise_bodies(node: Node, before: Before) -> None:
