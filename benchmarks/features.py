@@ -136,6 +136,7 @@ b.load_safetensors("model.safetensors").layers("layer")
 nn.KVCache.from_inputs(b, layers, ["batch", HEADS, "past", 8]).set_outputs()
 b.save("out")
 b.to_onnx()
+b.to_python("out.py")
 b.copy()
 b.build_and_reset()
 b.nodes, b.inputs, b.outputs, b.initializers, b.functions, b.opsets, list(b.walk())
@@ -211,6 +212,7 @@ b.replace_node(node, [op.Relu(node.inputs[0])])
 b.remove_node(node)
 b.rename({x.value_name: name})
 b.expose(x)
+b.declare_type(-x, np.float32, ["batch", "seq", width]), b.reserve_names(values=[name])
 b.set_default(f"shift{i}", np.zeros(width, np.float32))
 node.set_attribute("alpha", 0.3), node.set_input(0, -node.inputs[0]), node.copy_with(alpha=0.1)
 node.attribute("alpha"), node.attributes, node.ints("axes"), node.domain, node.op_type, node.opset
@@ -249,6 +251,7 @@ join model.onnx changed.onnx -o out
 lower model.onnx -o out --target opencv
 optimize model.onnx -o out
 profile model.onnx
+python model.onnx -o out.py
 reduce model.onnx -o out --runtime {FAULTY}:refuse,Softmax
 report model.onnx -o out
 run model.onnx
