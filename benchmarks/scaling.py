@@ -99,7 +99,7 @@ def title_of(run, line):
 
 def every_feature(words, layers):
     """A growth above the limit is measured twice more, since a busy machine gives such figures."""
-    sizes = [(layers, 16), (10 * layers, 16), (2, 256), (2, 810)]
+    sizes = [(layers, 16), (10 * layers, 16), (2, 256), (2, 808)]
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         inputs, counts = [(tempfile.mkdtemp(dir=scratch), size) for size in sizes], []
         for folder, size in inputs:
