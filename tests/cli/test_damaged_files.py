@@ -44,6 +44,7 @@ def commands(seed, model):
         ["show", model, *maybe("--tags --releases --inplace")],
         ["inspect", model, *maybe("--json")],
         ["infer", model, "-o", "out.onnx"],
+        ["python", model, "-o", "out.py", *["--verbatim"] * (seed % 4 == 0)],
         ["optimize", model, "-o", out, *maybe("", "--verify", "--opset 23")],
         ["edit", model, "-o", out, *maybe("--inline", "--inline", "--opset 13", "--dim n=2")],
         ["cut", model, "-o", out, *maybe("--to a", "--from a")],

@@ -291,6 +291,17 @@ def test_what_the_builder_would_refuse_is_written_verbatim(tmp_path):
     assert checked(b, tmp_path, verbatim=True)[1].to_onnx() == b.to_onnx()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "g (float x) => (float[3] y) <float[3] x = {1, 2, 3}> { y = Neg(x) }",
+        "g (float[3] x) => (float[3] y) { y = Elu<alpha: float = @nothing>(x) }",
+    ],
+)
+def test_a_default_that_does_not_fit_and_a_loose_reference_come_back(text, tmp_path):
+    checked(open_text(text), tmp_path, verbatim=True)
+
+
 def test_the_two_files_can_be_moved(tmp_path, command):
     (b := stack(2, lambda h, x, i: dense(h))).save(tmp_path / "model.onnx")
     (tmp_path / "here").mkdir()

@@ -144,8 +144,7 @@ def wrapped(line: str, depth: int, comma: str = "") -> Iterator[str]:
     if best[0] == best[-1]:
         yield indent + line + comma
         return
-    inner = line[best[0] : best[-1]]
-    is_call = line[best[-1]] == ")"
+    inner, is_call = line[best[0] : best[-1]], line[best[-1]] == ")"
     yield indent + line[: best[0]]
     if len(best) == 2 or (is_call and len(indent + inner) + 4 <= _WIDTH):
         yield from wrapped(inner, depth + 1)

@@ -75,7 +75,7 @@ def _descriptions(model: Model, program: Program) -> Iterator[Statement]:
         return {key: given for key, given in pairs.items() if given}
 
     fields = ModelProto.FromString(model.notes.extra if model.notes else b"").ListFields()
-    whole = said(model.notes) | {field.name: given for field, given in fields if given}
+    whole = said(model.notes) | {f.name: x for f, x in fields if x and not f.message_type}
     for kind, settings in ("model", whole), ("graph", said(model.graph.notes)):
         if codes := {key: program.literal(x, f"{kind}_{key}") for key, x in settings.items()}:
             yield Statement(call(f"b.describe_{kind}", **codes))

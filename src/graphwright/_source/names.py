@@ -34,9 +34,8 @@ def stem_of(value: Value) -> str:
     is_given = value.is_output or not re.search(r"[\d/]", value.name)
     if is_given and not re.search(rf"{re.escape(node.op_type)}_(output_)?\d", name):
         return name
-    signature, slot = operator_of(node).signature, node.outputs.index(value)
-    if slot and not signature.output(slot).variadic:
-        return _snake(signature.output(slot).name)
+    if (slot := node.outputs.index(value)) and node.op_type != "Split" and not node.bodies:
+        return _snake(operator_of(node).signature.output(slot).name)
     has_weights = any(v and v.tensor and v.tensor.size > 16 for v in node.inputs)
     if has_weights and not (leaf := module_of(node).rpartition(".")[2]).isdecimal() and leaf:
         return _snake(leaf)

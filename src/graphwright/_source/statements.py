@@ -34,10 +34,9 @@ def hole(kind: str, number: int, binding: int | str = 0) -> str:
 
 def quote(text: str | bytes) -> str:
     """A literal in printable ASCII, so that an editor shows what Python reads."""
-    is_bytes = isinstance(text, bytes)
     letters = text.decode("latin-1") if isinstance(text, bytes) else text
     escaped = letters.encode("unicode_escape").decode().replace('"', '\\"')
-    return f'{"b" * is_bytes}"{escaped}"'
+    return f'{"b" * isinstance(text, bytes)}"{escaped}"'
 
 
 def call(function: str, *arguments: str, **keywords: str | None) -> str:

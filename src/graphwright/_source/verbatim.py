@@ -7,10 +7,11 @@ import numpy as np
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
-from onnx import FunctionProto, GraphProto, defs
+from onnx import FunctionProto, GraphProto, TypeProto, defs
 
+from graphwright._eager.subgraphs.loop_types import misfit
 from graphwright._inference.operators import operator_if_known
-from graphwright._ir import Graph, Model, Notes
+from graphwright._ir import AttributeRef, Graph, Model, Notes
 from graphwright._schemas import history
 from graphwright._serde import Writer
 from graphwright._serde.fragments import copy_of
@@ -25,9 +26,8 @@ def verbatim_statements(model: Model, program: Program) -> list[Statement]:
     writer = Writer(model, all_types=False)
     writer.write_tensor = program.write_tensor  # type: ignore[method-assign]
     root = hole("v", variable := program.variable("model"))
-    filled = _fill(program, root, writer.model())
-    opened = Statement(f"return gw.GraphBuilder({root}, strict=False)")
-    return [Statement("onnx.ModelProto()", [variable]), *filled, opened]
+    block = [Statement("onnx.ModelProto()", [variable]), *_fill(program, root, writer.model())]
+    return [*block, Statement(f"return gw.GraphBuilder({root}, strict=False)")]
 
 
 def _fill(program: Program, target: str, message: Any) -> Iterator[Statement]:
@@ -65,6 +65,8 @@ def _is_plain(message: Any) -> bool:
 
 
 def proto_code(program: Program, message: Message) -> str:
+    if isinstance(message, TypeProto) and not _is_plain(message):
+        return program.literal(message)
     return call(f"onnx.{type(message).__name__}", **_settings(program, message))
 
 
@@ -107,7 +109,8 @@ def oddities(model: Model) -> Iterator[str]:
 
 
 def _in_graph(graph: Graph) -> Iterator[str]:
-    if graph.faults or not all(tensor.is_readable for tensor in graph.initializers.values()):
+    fit = (t.is_readable and not misfit(v.type, t.type) for v, t in graph.initializers.items())
+    if graph.faults or not all(fit) or not all(value.dtype for value in graph.initializers):
         yield "a faulty node or tensor"
     if graph.quantization or any(node.after for node in graph.nodes):
         yield "quantization annotations or control edges"
@@ -122,7 +125,7 @@ def _in_graph(graph: Graph) -> Iterator[str]:
         is_private = signature.is_partial and not node.domain
         lists = [x for x in settings.values() if isinstance(x, tuple) and not signature.schema]
         is_unclear = any(not x or not isinstance(x[0], int | float | str) for x in lists)
-        is_unclear |= any(key.startswith("__") for key in settings)
+        is_unclear |= any(k[:2] == "__" or type(x) is AttributeRef for k, x in settings.items())
         if is_private or is_unclear or node.overload or (node.domain and node.bodies):
             yield "an operator outside the standard"
 
