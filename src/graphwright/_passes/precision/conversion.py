@@ -150,7 +150,9 @@ def _feeds(
     if given is None:  # a small set, which the model is most likely to take, and a longer one
         sets = FeedSets(model.graph, None, sizes, needed)
         longer = {name: max(size, _LENGTH) for name, size in sets.free if size > SMALL_SIZES[0]}
-        return [sets.make(0, style=whole_tables), sets.make(1, longer, whole_tables)]
+        # A random cache makes a decoder chaotic. The next step is fed a true one.
+        empty = {name: 0 for name, _ in sets.free if name in Caches(model.graph).lengths}
+        return [sets.make(0, empty, whole_tables), sets.make(1, longer | empty, whole_tables)]
     checker, checked, spool = FeedChecker(model.graph, needed), list[Feeds](), Spool()
     for index, feeds in enumerate(given):
         try:
