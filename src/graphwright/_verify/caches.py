@@ -22,9 +22,8 @@ class Caches:
         self.inputs = {n: pasts[end] for n, end in presents.items() if end != n and end in pasts}
         if len(self.inputs) == len(presents):
             self.inputs = {}
-        shapes = {name: set(value.shape or ()) for name, value in graph.values.items()}
-        grown = (size for new, old in self.inputs.items() for size in shapes[old] - shapes[new])
-        self.lengths = {str(size) for size in grown}
+        sizes = {v.name: set(map(str, v.shape or ())) for v in [*graph.inputs, *graph.outputs]}
+        self.lengths = {n for new, old in self.inputs.items() for n in sizes[old] - sizes[new]}
 
     def next_feeds(self, feeds: Feeds, results: Feeds) -> Feeds:
         """The same tokens again, after the cache that they have left."""

@@ -28,7 +28,7 @@ Metric: TypeAlias = Callable[[Results, Results, Results], float]
 METRIC = ""  # in place of an output's name
 _NEXT = "\0next"  # among the source's results: those of the next step
 _USUAL_SPREAD, _ITS_WEIGHT = 0.15, 2  # of log errors: what is assumed, as if from so many samples
-_WIDEST_MARGIN = 3
+_WIDEST_MARGIN = 2
 
 
 @dataclass

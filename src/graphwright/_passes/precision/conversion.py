@@ -16,7 +16,7 @@ from graphwright._ir import Model, Node
 from graphwright._ir.copies import copy_model
 from graphwright._ir.dtypes import FLOAT
 from graphwright._passes.frame import Check, run_pass
-from graphwright._passes.precision.job import Feeds, Job
+from graphwright._passes.precision.job import Feeds, Job, made_up_feeds
 from graphwright._passes.precision.keeping import all_nodes, inline_keeping, kept_nodes
 from graphwright._passes.precision.report import PrecisionReport
 from graphwright._passes.precision.scheme import Scheme
@@ -24,16 +24,13 @@ from graphwright._passes.precision.search import Search
 from graphwright._render.words import bytes_text
 from graphwright._rewrite import Progress
 from graphwright._runtime import FeedChecker, needed_inputs
-from graphwright._runtime.feed_sizes import SMALL_SIZES
 from graphwright._runtime.runner import Recorded
 from graphwright._runtime.spool import Spool
 from graphwright._verify import Tolerance
 from graphwright._verify.caches import Caches
 from graphwright._verify.evidence import Evidence
-from graphwright._verify.feed_plan import FeedSets
 from graphwright._verify.measures import Measures
 from graphwright._verify.samples import METRIC, Aim, Metric
-from graphwright._verify.styles import whole_tables
 
 # The class of each, which is imported when it is needed.
 SCHEMES = {
@@ -42,7 +39,6 @@ SCHEMES = {
     "int8": "integers:Int8",
     "int4": "integers:Int4",
 }
-_LENGTH = 32  # of a made-up sequence: a few tokens would show little of a model's range
 _NOTABLE_SHARE = 0.1  # of the weights
 _WIDE_MARGIN = 10
 
@@ -79,7 +75,8 @@ def convert_precision(
     size, examples = weight_bytes(model), _examples(model) if feeds is None else {}
     stated = allowed if isinstance(tolerance, Mapping) else next(iter(allowed.values()))
     report = PrecisionReport(to, stated, size, size, made_up_feeds=feeds is None and not examples)
-    sets = _feeds(model, [examples] if examples else feeds, check.sizes)
+    given = [examples] if examples else feeds
+    sets = made_up_feeds(model, check.sizes) if given is None else _checked(model, given)
     job = Job(
         model,
         copy_model(model),
@@ -143,17 +140,8 @@ def _examples(model: Model) -> Feeds:
     return given if given and required & needed_inputs(model) <= given.keys() else {}
 
 
-def _feeds(
-    model: Model, given: Iterable[Feeds] | None, sizes: Mapping[str, int] | None
-) -> list[Feeds]:
-    needed = needed_inputs(model)
-    if given is None:  # a small set, which the model is most likely to take, and a longer one
-        sets = FeedSets(model.graph, None, sizes, needed)
-        longer = {name: max(size, _LENGTH) for name, size in sets.free if size > SMALL_SIZES[0]}
-        # A random cache makes a decoder chaotic. The next step is fed a true one.
-        empty = {name: 0 for name, _ in sets.free if name in Caches(model.graph).lengths}
-        return [sets.make(0, empty, whole_tables), sets.make(1, longer | empty, whole_tables)]
-    checker, checked, spool = FeedChecker(model.graph, needed), list[Feeds](), Spool()
+def _checked(model: Model, given: Iterable[Feeds]) -> list[Feeds]:
+    checker, checked, spool = FeedChecker(model.graph, needed_inputs(model)), list[Feeds](), Spool()
     for index, feeds in enumerate(given):
         try:
             checked.append(spool.store(checker.check(dict(feeds))))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,12 +15,18 @@ import numpy as np
 from graphwright._errors import GraphError
 from graphwright._ir import Model, Node, Value
 from graphwright._ir.dtypes import FLOATS
+from graphwright._runtime import needed_inputs
+from graphwright._runtime.feed_sizes import SMALL_SIZES
 from graphwright._runtime.runner import Feeds as Feeds, Recorded, Results
 from graphwright._runtime.trials import TrialRunner, latencies
+from graphwright._verify.caches import Caches
 from graphwright._verify.deviation import tensors_of
 from graphwright._verify.draws import share_draws
+from graphwright._verify.feed_plan import FeedSets
 from graphwright._verify.samples import Aim, Outcome, SampleJudge
+from graphwright._verify.styles import whole_tables
 
+LENGTH = 32  # of a made-up sequence: a few tokens would show little of a model's range
 _FEWEST_TO_SHARE = 4  # sets of feeds
 
 
@@ -90,6 +96,14 @@ class Job:
             with suppress(GraphError):  # a trial says why
                 return latencies([load(self.source), load(self.model)], some[len(some) // 2])
         return []
+
+
+def made_up_feeds(model: Model, sizes: Mapping[str, int] | None = None) -> list[Feeds]:
+    """A small set, which the model is most likely to take, and a longer one."""
+    sets = FeedSets(model.graph, None, sizes, needed_inputs(model))
+    longer = {name: max(size, LENGTH) for name, size in sets.free if size > SMALL_SIZES[0]}
+    least = dict.fromkeys(Caches(model.graph).lengths, 0)  # a random cache makes a decoder chaotic
+    return [sets.make(0, least, whole_tables), sets.make(1, longer | least, whole_tables)]
 
 
 def _size(feeds: Feeds) -> int:

@@ -22,9 +22,11 @@ Sample: TypeAlias = Callable[[], Array]
 Key = TypeVar("Key", bound=Hashable)
 
 
-def sample_rows(job: Job, depths: Mapping[Value, int], total: int) -> dict[Value, Sample]:
+def sample_rows(
+    job: Job, depths: Mapping[Value, int], total: int, sets: Sequence[Feeds]
+) -> dict[Value, Sample]:
     """About so many in `total`. `depths` has the size of each value's last axis."""
-    sets = job.fitting[: total // _FEWEST_ROWS]
+    sets = sets[: total // _FEWEST_ROWS]
 
     def reduce(x: TensorHolder) -> list[TensorHolder]:
         rows = op.Reshape(x, [-1, depths[x._value]])

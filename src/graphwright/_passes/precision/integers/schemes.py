@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import ClassVar
 
 import numpy as np
 
 from graphwright._analysis.weights import all_weights
-from graphwright._errors import counted
+from graphwright._errors import GraphError, counted
 from graphwright._ir import Array, Node, Value
 from graphwright._ir.dtypes import FLOAT, DataType
 from graphwright._passes.optimize.residuals import keep_residuals_apart
@@ -35,7 +36,7 @@ from graphwright._passes.precision.integers.packings import Layout, Packing
 from graphwright._passes.precision.integers.sites import HALVES, WeightedNode, readers, sites_of
 from graphwright._passes.precision.integers.storage import fitted_steps, store
 from graphwright._passes.precision.integers.widening import widen
-from graphwright._passes.precision.job import Job
+from graphwright._passes.precision.job import LENGTH, Job, made_up_feeds
 from graphwright._passes.precision.keeping import all_nodes
 from graphwright._passes.precision.scheme import Choice, Form, Scheme
 from graphwright._rewrite import Driver, Options, apply_rules
@@ -132,7 +133,12 @@ class Int8(Scheme):
         for site in filter(self._is_alone, visible):  # shared weights can be fitted to none
             groups[site.x].append(site)
         depths = {x: group[0].depth for x, group in groups.items()}
-        self._groups = [(s, groups[x]) for x, s in sample_rows(job, depths, self.rows).items()]
+        samples = sample_rows(job, depths, self.rows, job.fitting)
+        if tables and all(len(sample()) < LENGTH for sample in samples.values()):
+            with suppress(GraphError):  # one step shows too little, and any tokens are valid
+                more = made_up_feeds(job.model)[1]
+                samples = sample_rows(job, depths, self.rows, [*job.fitting, more])
+        self._groups = [(sample, groups[x]) for x, sample in samples.items()]
         fitted = self._fitted(
             partial(for_int8, is_static=job.is_static, is_rough=bool(self._spared))
         )
