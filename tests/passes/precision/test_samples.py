@@ -7,6 +7,7 @@ import pytest
 
 import graphwright as gw
 from graphwright import op
+from graphwright._passes.precision.job import made_up_feeds
 from graphwright._verify.samples import _limit
 
 
@@ -130,6 +131,29 @@ def test_a_cache_counts_by_what_it_does_to_the_next_step(read, is_kept):
     b.set_output(present, name="present.k")
     feeds = sets(1, 3)[0] | {"past.k": np.zeros((0, 64), np.float32)}
     assert bool(b.convert_precision("int4", feeds=feeds, tolerance=0.05).kept) == is_kept
+
+
+def test_a_made_up_cache_is_empty():
+    b = gw.GraphBuilder()
+    x, past = (b.create_input(name=n, shape=[s, 64]) for n, s in [("x", "n"), ("past.k", "past")])
+    b.set_output(op.Concat([past, x], axis=0), name="present.k")
+    b.set_output(-x, name="y")
+    assert [len(feeds["past.k"]) for feeds in made_up_feeds(b._model)] == [0, 0]
+
+
+def test_one_token_is_not_all_that_scales_are_fitted_to():
+    table, levels = normal(96, 64), np.float32([100] + [1] * 63)
+    table[0, 0] = 0.01  # the token of the feed lacks the channel that is large in all others
+
+    def lookup():
+        b = gw.GraphBuilder()
+        x = b.create_input(name="x", shape=["n", "tokens"], data_type=np.int64)
+        b.set_output(op.Gather(table, x) * levels @ (normal(64, 64) / levels[:, None]), name="y")
+        return b
+
+    b = lookup()
+    b.convert_precision("int8", feeds={"x": np.zeros((1, 2), np.int64)})
+    assert errors(b, lookup(), {"x": np.arange(96)[:, None]}).max() < 0.05
 
 
 @pytest.mark.parametrize("from_files", [False, True])

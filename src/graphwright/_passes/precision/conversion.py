@@ -40,7 +40,7 @@ SCHEMES = {
     "int4": "integers:Int4",
 }
 _NOTABLE_SHARE = 0.1  # of the weights
-_WIDE_MARGIN = 10
+_WIDE_MARGIN = 6
 
 
 def find_scheme(to: str) -> type[Scheme]:

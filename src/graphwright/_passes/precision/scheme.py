@@ -29,6 +29,7 @@ class Form(IntEnum):
         return f"{numbers} weights and float32 arithmetic" if "STORED" in self.name else numbers
 
 
+STORED_16 = Form.STORED_HALF, Form.STORED_INT16
 Choice: TypeAlias = Mapping[Node, Form]  # any other node stays as it is
 
 
@@ -36,6 +37,7 @@ class Scheme(ABC):
     """One way to lower precision. The search chooses the forms, and the scheme converts."""
 
     tolerance: ClassVar[float]  # the default
+    opset: ClassVar[int] = 1  # the least
     ladder: ClassVar[Sequence[Form]]  # the one that is wanted, and then those to fall back on
     optimizes: ClassVar[bool] = True  # whether trials run with the runtime's own rewrites
     overfit: ClassVar[float] = 1  # how far the margin may widen if every sample was fitted to
@@ -47,17 +49,14 @@ class Scheme(ABC):
         self.remarks: list[str] = []
         self.idle: set[Node] = set()  # they compute in float32, as that is faster
 
-    def prepare(self) -> None:  # noqa: B027
-        """Lasting changes that come before all else."""
-
-    def require_opset(self, least: int, demand: str) -> None:
-        """Raises an older one. `demand` says who needs it, if that fails."""
-        model = self.job.model
+    def prepare(self) -> None:
+        """Lasting changes that come before all else: an older opset is raised."""
+        model, least = self.job.model, self.opset
         if any(graph.opsets.get("", least) < least for graph in model.graphs()):
             try:
                 convert_model(model, max(least, model.opsets.get("", least)))
             except GraphError as error:
-                message = f"{demand} opset {least}. {error.message}"
+                message = f"This precision needs opset {least}. {error.message}"
                 raise GraphError(message, hint=error.hint) from None
 
     @abstractmethod

@@ -17,10 +17,9 @@ from graphwright._passes.precision.halves.flows import Flows, Kind, Site, is_wei
 from graphwright._passes.precision.halves.hazards import Hazards
 from graphwright._passes.precision.halves.plan import Plan
 from graphwright._passes.precision.report import PrecisionError
-from graphwright._passes.precision.scheme import Choice, Form, Scheme
+from graphwright._passes.precision.scheme import STORED_16, Choice, Form, Scheme
 
 _HALVES = (DataType.DT_FLOAT16, DataType.DT_BFLOAT16)
-_FIRST_OPSET_WITH_KERNELS, _FIRST_OPSET_WITH_BFLOAT16 = 7, 13
 _LARGEST_ESTIMATE = 32
 
 
@@ -28,7 +27,7 @@ class _Halves(Scheme):
     half: ClassVar[DataType]
     optimizes = False  # which would take the Casts out that round
     inlines = False
-    ladder = (Form.HALF, Form.STORED_HALF, Form.STORED_INT16)
+    ladder = (Form.HALF, *STORED_16)
 
     def candidates(self) -> list[Node]:
         self._flows = flows = Flows(self.job, self.half)
@@ -184,14 +183,10 @@ class _Halves(Scheme):
 class Float16(_Halves):
     half = DataType.DT_FLOAT16
     tolerance = 0.005
-
-    def prepare(self) -> None:
-        self.require_opset(_FIRST_OPSET_WITH_KERNELS, "Runtimes need")
+    opset = 7  # runtimes have no kernels before it
 
 
 class BFloat16(_Halves):
     half = DataType.DT_BFLOAT16
     tolerance = 0.04
-
-    def prepare(self) -> None:
-        self.require_opset(_FIRST_OPSET_WITH_BFLOAT16, "bfloat16 needs")
+    opset = 13

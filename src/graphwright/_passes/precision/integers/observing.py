@@ -23,7 +23,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 def sample_rows(
-    job: Job, depths: Mapping[Value, int], total: int, sets: Sequence[Feeds]
+    job: Job, sets: Sequence[Feeds], depths: Mapping[Value, int], total: int
 ) -> dict[Value, Sample]:
     """About so many in `total`. `depths` has the size of each value's last axis."""
     sets = sets[: total // _FEWEST_ROWS]

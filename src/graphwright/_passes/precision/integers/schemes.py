@@ -38,7 +38,7 @@ from graphwright._passes.precision.integers.storage import fitted_steps, store
 from graphwright._passes.precision.integers.widening import widen
 from graphwright._passes.precision.job import LENGTH, Job, made_up_feeds
 from graphwright._passes.precision.keeping import all_nodes
-from graphwright._passes.precision.scheme import Choice, Form, Scheme
+from graphwright._passes.precision.scheme import STORED_16, Choice, Form, Scheme
 from graphwright._rewrite import Driver, Options, apply_rules
 
 _PACKED = (DataType.DT_INT8, DataType.DT_UINT8, DataType.DT_INT4, DataType.DT_UINT4)
@@ -54,13 +54,8 @@ class Int8(Scheme):
     """Products quantise their activations as they run; convolutions have calibrated ranges."""
 
     tolerance = 0.1
-    ladder: ClassVar[Sequence[Form]] = (
-        Form.INT8,
-        Form.STORED_INT8,
-        Form.STORED_HALF,
-        Form.STORED_INT16,
-    )
-    opset: ClassVar[int] = 13
+    ladder: ClassVar[Sequence[Form]] = (Form.INT8, Form.STORED_INT8, *STORED_16)
+    opset = 13
     rows: ClassVar[int] = 192  # of each activation that are kept
 
     def __init__(self, job: Job) -> None:
@@ -77,7 +72,7 @@ class Int8(Scheme):
         if sites := self._find_sites():
             if _is_convolutional(sites):
                 apply_rules(self.job.model, lambda: _Folder(self.job))
-            self.require_opset(self.opset, "The integer operators need")
+            super().prepare()
 
     def candidates(self) -> list[Node]:
         self._all = self._find_sites()
@@ -133,11 +128,11 @@ class Int8(Scheme):
         for site in filter(self._is_alone, visible):  # shared weights can be fitted to none
             groups[site.x].append(site)
         depths = {x: group[0].depth for x, group in groups.items()}
-        samples = sample_rows(job, depths, self.rows, job.fitting)
+        samples = sample_rows(job, job.fitting, depths, self.rows)
         if tables and all(len(sample()) < LENGTH for sample in samples.values()):
             with suppress(GraphError):  # one step shows too little, and any tokens are valid
                 more = made_up_feeds(job.model)[1]
-                samples = sample_rows(job, depths, self.rows, [*job.fitting, more])
+                samples = sample_rows(job, [*job.fitting, more], depths, self.rows)
         self._groups = [(sample, groups[x]) for x, sample in samples.items()]
         fitted = self._fitted(
             partial(for_int8, is_static=job.is_static, is_rough=bool(self._spared))
