@@ -19,7 +19,7 @@ from testkit.models import run_peers
 from testkit.support import session_of
 
 MODEL = "smolkv_dy"
-PROMPT, NEW, SCORED, REPEATS, FEEDS = 600, 96, 510, 3, 8
+PROMPT, NEW, SCORED, REPEATS, FEEDS = 600, 96, 510, 7, 8
 
 
 def peer(to):
@@ -76,11 +76,18 @@ def table(folders):
     feeds = generation.step_feeds(session, tokens[:SCORED], generation.empty_cache(session))
     expected = log_softmax(session.run(["logits"], feeds)[0][0])
     times = [[request(model, tokens) for model in models.values()] for _ in range(REPEATS)]
+    rows = {}
     print("| | MB | Prompt, s | Tokens/s | Request, s | KL |\n|---|---|---|---|---|---|")
     for (name, model), (prompt, new) in zip(models.items(), np.min(times, 0), strict=True):
         size = sum(file.stat().st_size for file in folders[name].glob("model.onnx*")) / 1e6
         speed = f"{prompt:.2f} | {NEW / new:.0f} | {prompt + new:.2f}"
-        print(f"| {name} | {size:.0f} | {speed} | {divergence(model, tokens, expected):.4f} |")
+        error = divergence(model, tokens, expected)
+        print(f"| {name} | {size:.0f} | {speed} | {error:.4f} |")
+        rows[name] = np.array([prompt + new, new, 1 / error])
+    print("\n| Beside genai's | Request, times as fast | Decoding | KL |\n|---|---|---|---|")
+    for name in (name for name in rows if name.startswith("Graphwright")):
+        ratios = rows[f"genai's {name.split()[1].rstrip(',')}"] / rows[name]
+        print(f"| {name} | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} |")
 
 
 def main():

@@ -32,6 +32,7 @@ from graphwright._serde import mode_for
 from graphwright._verify import summary
 from graphwright._verify.feed_plan import FeedSets
 from graphwright._verify.judge import Judge
+from graphwright._verify.rounding import Rounding
 from graphwright._verify.sources import Sources
 
 _GENAI, _JS = "onnxruntime-genai", "transformers.js"
@@ -229,8 +230,10 @@ def _adapt_checked(builder: GraphBuilder, front: Genai, rows: Sequence[Feeds]) -
     before.rename({old: new for old, new in decoder.cache_names().items() if old in outputs})
     front.adapt(builder._model)
     # Both as they are written: onnxruntime's fusion of int4 also rounds the activations.
-    runners = TrialRunner(reference), _Deployed(builder._model, front.feeds, optimize=False)
+    load = partial(TrialRunner, frugal=True)
+    runners = load(reference), _Deployed(builder._model, front.feeds, is_timed=False)
     judge = Judge(reference, *runners, are_given=True)
+    judge.rounding = Rounding(reference, load, {v.name for v in judge.sources.fed})  # no weights
     for row in rows:
         judge.run(row)
     if judge.difference is not None:
@@ -241,9 +244,9 @@ class _Deployed(TrialRunner):
     """As its file would run, on feeds that are meant for the source."""
 
     def __init__(
-        self, model: Model, translate: Callable[[Feeds], Feeds], optimize: bool = True
+        self, model: Model, translate: Callable[[Feeds], Feeds], is_timed: bool = True
     ) -> None:
-        super().__init__(model, all_types=False, optimize=optimize)
+        super().__init__(model, all_types=False, optimize=is_timed, frugal=not is_timed)
         self._translate = translate
 
     def taken(self, feeds: Feeds) -> Results:

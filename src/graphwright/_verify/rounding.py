@@ -11,7 +11,9 @@ import numpy as np
 from graphwright._collector import collector_paused
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import GraphError
+from graphwright._inference.descriptions import Trait
 from graphwright._inference.editing import editing
+from graphwright._inference.operators import has_trait
 from graphwright._ir import Array, DataType, Model, TensorType, Value
 from graphwright._ir.bodies import graphs_within
 from graphwright._ir.dtypes import FLOAT
@@ -78,10 +80,17 @@ class Rounding:
         values += [value for body in bodies for value in body.values.values()]
         self._key = model.unique_name("key")
         key = graph.add_input(Value(self._key, TensorType(FLOAT, ())))
-        shaken = {v: _shake(v, key) for v in values if v.tensor is None and v.dtype in _NOISE}
+        shaken = {v: _shake(v, key) for v in values if v.dtype in _NOISE and not _is_stored(v)}
         self._outputs = {value.name: shaken.get(value, value).name for value in graph.outputs}
         graph.set_outputs([graph.values[name] for name in self._outputs.values()])
         self._noisy = self._load(model) if shaken else None
+
+
+def _is_stored(value: Value) -> bool:
+    """Or only moved, as a tied head is: that rounds nothing, and its noise would take long."""
+    node = value.producer
+    is_moved = node and has_trait(node, Trait.MOVES) and all(v.tensor for v in node.reads())
+    return value.tensor is not None or bool(is_moved)
 
 
 def has_float_error(expected: Any, found: Any) -> bool:
