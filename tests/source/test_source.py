@@ -98,7 +98,7 @@ def test_bodies_are_functions_that_capture(tmp_path):
     b.set_output(gw.fori_loop(0, x.shape[0], lambda i, v: op.Tanh(v + y[i]), z), name="z")
     for sign in 1, -1:
         source, _ = checked(b, tmp_path, {"x": sign * abs(weights(2, 20)) + 0.1})
-    assert "gw.cond(" in source and "def body(iteration, condition, state):" in source
+    assert "gw.cond(" in source and "def body(iteration, state):" in source
     assert_passes_ruff(tmp_path / "model.py")
 
 
@@ -343,3 +343,25 @@ def test_real_models_fit_on_two_pages(name, tmp_path):
     source, _ = checked(b, tmp_path, trained.feeds(name))
     assert source.count("\n") <= 120
     assert_passes_ruff(tmp_path / "model.py")
+
+
+@pytest.mark.parametrize(
+    ("word", "build"),
+    [
+        ("gw.fori_loop(0, 3, body, x)", lambda x: gw.fori_loop(0, 3, lambda i, v: v * x, x)),
+        ("gw.fori_loop", lambda x: gw.fori_loop(0, x.shape[0], lambda i, s: s + x[i], 0.0)),
+        ("gw.fori_loop", lambda x: gw.fori_loop(1, 3, lambda i, a, c: (c, a + c), (x, x))[1]),
+        ("gw.fori_loop", lambda x: gw.fori_loop(0, 2, lambda i, s: s * 2, op.Shape(x))),
+        ("gw.while_loop", lambda x: gw.while_loop(lambda v: v.size < 9, lambda v: v.repeat(2), x)),
+        ("gw.scan", lambda x: gw.scan(lambda s, item: (s + item, s * item), 0.0, x)[1]),
+        ("gw.scan(body, None, x)", lambda x: gw.scan(lambda _, item: (None, -item), None, x)[1]),
+        ("op.Loop", lambda x: op.Loop(5, True, x, body=lambda i, go, v: (i < 1, v + v))[0]),
+        ("op.Loop", lambda x: op.Loop(2, True, x, body=lambda i, go, v: (go, v + go))[0]),
+    ],
+)  # fmt: skip
+def test_loops_are_written_as_a_person_would(word, build, tmp_path):
+    b = gw.trace(build, {"x": (np.float32, ["n"])})
+    source, built = rebuilt(b, tmp_path)
+    assert word in source
+    feeds = {"x": np.float32([1, 2, 3])}
+    np.testing.assert_equal(built.run(feeds), b.run(feeds))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from onnx import TypeProto
 
@@ -11,12 +11,13 @@ from graphwright._dims import is_invented
 from graphwright._dims.table import is_placeholder
 from graphwright._eager.subgraphs.loop_types import needed_types
 from graphwright._inference.operators import operator_of
-from graphwright._ir import DataType, Graph, Model, SparseTensor, Value, sorted_nodes
+from graphwright._ir import DataType, Graph, Model, Node, SparseTensor, Value, sorted_nodes
 from graphwright._ir.type_protos import type_to_proto
 from graphwright._ir.types import sizes_in
 from graphwright._serde.safetensors import NAMES
 from graphwright._serde.written_types import declared_proto, merged_proto
 from graphwright._source.calls import Calls
+from graphwright._source.control import PlainLoop, plain_loop
 from graphwright._source.loops import Loops
 from graphwright._source.names import stem_of
 from graphwright._source.order import writing_order
@@ -38,7 +39,9 @@ class GraphWriter(Calls):
             opening[:0] = _dim_declarations(graph.model)
         self.statements = Loops(opening + self._sizes.statements + block, program).rolled()
 
-    def _bind(self, value: Value) -> int:
+    def _bind(self, value: Value | None) -> int:
+        if value is None:
+            return self.program.variable("unused")
         self.holders[value] = hole("v", variable := self.program.variable(stem_of(value)))
         return variable
 
@@ -68,7 +71,7 @@ class GraphWriter(Calls):
                 self.holders.setdefault(value, f"b.value({self.program.text(name)})")
                 yield Statement(f"b.make_initializer({self.proto(tensor, name)})")
 
-    def _block(self, graph: Graph) -> Iterator[Statement]:
+    def _block(self, graph: Graph, unwritten: Container[Node | None] = ()) -> Iterator[Statement]:
         places = {value: place for place, value in enumerate(graph.outputs) if not graph.parent}
 
         def output(value: Value) -> Statement:
@@ -80,14 +83,16 @@ class GraphWriter(Calls):
             if value.tensor and not (value.uses or value.is_output or value in self.holders):
                 yield Statement(self.holder(value), [self.program.variable("unused")])
         nodes = [n for n in sorted_nodes(graph) if not any(v and v.tensor for v in n.outputs)]
-        for node in writing_order([node for node in nodes if node not in self._sizes.unwritten]):
-            bodies = {}
+        nodes = [n for n in nodes if n not in self._sizes.unwritten and n not in unwritten]
+        for node in writing_order(nodes):
+            bodies, loop = {}, plain_loop(node) if self.is_typed else None
             for key, body in node.attributes.items():
                 if isinstance(body, Graph):
                     bodies[key] = hole("v", self.program.variable(key))
-                    yield self._definition(bodies[key], body)
-            made, statement = list(filter(None, node.outputs)), self.expression(node, bodies)
-            statement.targets = list(map(self._bind, made))
+                    yield self._definition(bodies[key], body, loop)
+            made = list(filter(None, node.outputs))
+            statement = self._loop(loop, bodies["body"]) if loop else self.expression(node, bodies)
+            statement.targets = list(map(self._bind, loop.outputs if loop else made))
             yield statement
             for value in made:
                 if self.is_typed and (proto := _type_to_declare(value)) is not None:
@@ -97,10 +102,31 @@ class GraphWriter(Calls):
             yield from (output(value) for value in made if value in places)
         yield from (output(value) for value in places if not value.producer or value.tensor)
 
-    def _definition(self, name: str, body: Graph) -> Statement:
-        head = call(name, *(hole("v", self._bind(value)) for value in body.inputs))
-        block, results = list(self._block(body)), ", ".join(map(self.operand, body.outputs))
-        return Statement(f"def {head}:", body=[*block, Statement(f"return {results}")])
+    def _definition(self, name: str, body: Graph, loop: PlainLoop | None) -> Statement:
+        parameters, results = (
+            (loop.parameters, loop.results) if loop else (body.inputs, body.outputs)
+        )
+        head = call(name, *(hole("v", self._bind(value)) for value in parameters))
+        handed_on = [value.producer for value in body.outputs[:1] if value not in results]
+        block = list(self._block(body, handed_on))
+        block.append(Statement(f"return {', '.join(map(self.operand, results))}"))
+        return Statement(f"def {head}:", body=block)
+
+    def _loop(self, loop: PlainLoop, body: str) -> Statement:
+        # A list of sizes would be read as a state of several parts.
+        operands = [
+            f"b.op.Identity({self.operand(v)})" if v in self.sizes and v.shape else self.operand(v)
+            for v in loop.operands
+        ]
+        if loop.function == "scan":
+            given = [body, *operands]
+        elif loop.function == "while_loop":
+            given = ["lambda state: state[0]", body, call("", *operands)]
+        else:
+            limit, state = self.operand(loop.operands[0], is_bare=True), operands[1:]
+            given = ["0", limit, body, call("", *state) if state[1:] else state[0]]
+        has_holder = any(v and self.literal(v) is None for v in loop.operands)
+        return Statement(call(f"gw.{loop.function}", *given, builder=None if has_holder else "b"))
 
 
 def _type_arguments(program: Program, proto: TypeProto) -> list[str]:

@@ -43,4 +43,6 @@ def stem_of(value: Value) -> str:
 
 
 def _snake(name: str) -> str:
-    return re.sub(r"(?<=[A-Za-z])(?=[A-Z][a-z]{2})", "_", name.replace("MatMul", "Matmul")).lower()
+    return re.sub(
+        r"(?<=[A-Za-z])(?=[A-Z][a-z]{2}|Or[A-Z])", "_", name.replace("MatMul", "Matmul")
+    ).lower()
