@@ -34,18 +34,21 @@ class Liveness:
         self.released: list[list[Value]] = []  # by step
         self.reused: dict[Node, int] = {}  # the input slot whose buffer the first output takes
         self.bodies: dict[Node, list[Liveness]] = {}
+        self.captures: list[Value] = []  # so that a body is not walked once for each around it
 
         needed_later = set(graph.outputs)
         for node in reversed(self.nodes):
             reads = node.inputs
             if bodies := node.bodies:
                 self.bodies[node] = [Liveness(body, calls=self.calls) for body in bodies]
-                reads = [*reads, *node.captures()]
+                reads = [*reads, *(v for body in self.bodies[node] for v in body.captures)]
             dying = []
             for value in reads:
                 if value not in needed_later and value is not None:
                     needed_later.add(value)
-                    if value.producer is not None and value.tensor is None and value.graph is graph:
+                    if value.graph is not graph:
+                        self.captures.append(value)
+                    elif value.producer is not None and value.tensor is None:
                         dying.append(value)
             if dying and node.op_type in _IN_PLACE and not node.domain:
                 self._pair(node, dying)

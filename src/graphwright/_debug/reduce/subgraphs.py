@@ -57,7 +57,7 @@ class Subgraphs:
             if 0 < value.dtype < DataType.DT_BFLOAT16  # so it passes to a runtime as a NumPy array
             and (cuts_constants or value in sources.variable)
         }
-        self._names = [value.name for value in (*self._joints, *graph.outputs)]
+        self._ends = dict.fromkeys([*self._joints, *graph.outputs])
         self.nodes = [
             node
             for node in graph.nodes
@@ -71,16 +71,15 @@ class Subgraphs:
         if self._known is None:
             self._known = {}
             with suppress(RuntimeFailure):  # it may still get as far as these
-                self._known = self._computed(self._names, self._runtimes.baseline)
-        if missing := [name for name in names if name not in self._known]:
+                self._known = self._computed(self._ends, self._runtimes.baseline)
+        if missing := [self.model.graph.values[n] for n in names if n not in self._known]:
             try:
                 self._known |= self._computed(missing, self._runtimes.baseline)
             except RuntimeFailure:
                 self._known |= self._computed(missing, self._runtimes.candidate)
         return {name: self._known[name] for name in names}
 
-    def _computed(self, names: Iterable[str], runtime: Runtime) -> Results:
-        values = [self.model.graph.values[name] for name in names]
+    def _computed(self, values: Iterable[Value], runtime: Runtime) -> Results:
         return runtime.run(needed_part(self.model, values), self.feeds)
 
     def part(self, nodes: Collection[Node], fixes_sizes: bool) -> tuple[Model, Feeds]:
@@ -102,8 +101,7 @@ class Subgraphs:
 
     def steps(self) -> tuple[Model, Feeds]:
         """A model in which each node stands apart and makes outputs, and its feeds."""
-        ends = [*self._joints, *self.model.graph.outputs]
-        return self._cut([v for v in self._joints if v.uses], ends, True)
+        return self._cut([v for v in self._joints if v.uses], list(self._ends), True)
 
     def _cut(
         self, starts: list[Value], ends: list[Value], fixes_sizes: bool
