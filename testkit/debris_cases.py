@@ -89,10 +89,6 @@ def projected(x, past, biased=(0, 2), last=op.Identity):
     return op.Attention(q, k, last(v), None, past, past, q_num_heads=2, kv_num_heads=2, outputs=3)
 
 
-def gated(x, up=None):
-    return op.Relu(x @ weights(4, 3)) * (x @ (-weights(4, 3) if up is None else up))
-
-
 MASK, SQUARE, CACHED = [["b", "s"]], [["s", "s"]], [["b", "total"], ["b", "s"]]
 TOKENS, IMAGE = [["b", "s", 4]], [["b", 2, "h", "w"]]
 STEP = [*TOKENS, ["b", 2, "past", 2]]
@@ -129,5 +125,4 @@ CASES = [
     ("select_early", TOKENS, lambda x: (x @ W)[:, -1], "Gather MatMul", lambda x: ((y := x @ W)[:, -1], y)),
     ("join_projections", STEP, projected, "MatMul Add Split Attention", lambda x, past: projected(x, past, last=lambda v: v @ weights(4, 4))),
     ("join_projections", STEP, lambda x, past: projected(x, past, ()), "MatMul Split Attention", lambda x, past: projected(x, None)[0]),
-    ("join_gate_and_up", TOKENS, gated, "MatMul Split Relu Mul", lambda x: gated(x, op.Sin(x[0, 0, :, None]))),
 ]  # fmt: skip

@@ -38,9 +38,8 @@ from graphwright._verify.sources import Sources
 _GENAI, _JS = "onnxruntime-genai", "transformers.js"
 _FRONT_ENDS: dict[str, type[Genai | TransformersJs]] = {_GENAI: Genai, _JS: TransformersJs}
 _ON_ONNXRUNTIME = ("onnxruntime", *_FRONT_ENDS)
-_CAPPED = "fuse_capped_attention"  # gains only as a GroupQueryAttention
 # A relative error of logits is mostly that of their common offset, which sampling ignores.
-_DIVERGENCES = {"int8": 0.02, "int4": 0.15}
+_DIVERGENCES = {"int8": 0.03, "int4": 0.2}  # about what their default tolerances come to
 _CHECKED = 3  # sets of feeds, for the steps that keep the results
 _TIMED = 9  # sets, of which the one of middle size is
 _STAGES = 4
@@ -96,17 +95,17 @@ def ship(
         nonlocal front
         _optimize(builder, report, stage(0))
         if name in _FRONT_ENDS:
-            front = _FRONT_ENDS[name](_fused(result) if name == _JS else result, folder, to)
+            front = _FRONT_ENDS[name](result, folder, to)
         if name in ("onnxruntime", _JS):
             _skip_padding(builder, report)
         return report
 
     run_pass(result, "ship the model", speed_up, check)
     if to is not None:
-        decoder = _decoder_of(fused := _fused(result))
+        decoder = _decoder_of(result)
         if decoder and sets is None and source.examples is None:
             report.remarks.append("There were no feeds, so the model wrote its own samples.")
-            sets = sampled_feeds(fused, decoder)
+            sets = sampled_feeds(result, decoder)
         if decoder and to in _DIVERGENCES and tolerance is None and metric is None:
             report.remarks.append("The error, or metric, is the next token's KL divergence.")
             metric, tolerance = decoder.divergence, _DIVERGENCES[to]
@@ -140,7 +139,12 @@ def ship(
     with trials():
         runners = _Deployed(source, dict), _Deployed(result, front.feeds if front else dict)
         report.latency_before, report.latency_after = latencies(runners, timed[len(timed) // 2])
-    _write(builder, out, front, [*filter(None, [source.source]), *source.data_files])
+    if front is None:
+        builder.save(out, annotate=False, all_types=False)
+    else:
+        sources = [*filter(None, [source.source]), *source.data_files]
+        with filling(out, sources, mode_for(result)) as staged:
+            front.write(result, staged, out)
     report.remarks += [remark for step in report.steps.values() for remark in step.remarks]
     report.bytes_before, report.bytes_after = map(weight_bytes, (source, result))
     report.after, report.seconds = count_operators(result), perf_counter() - start
@@ -176,7 +180,8 @@ def _check_request(
 def _optimize(
     builder: GraphBuilder, report: ShipReport, progress: Callable[[int, int], None] | None
 ) -> None:
-    extra = [_CAPPED] if report.target == _GENAI else []
+    # The front ends tell a decoder by its Attention nodes. Neither runs one that has a soft cap.
+    extra = ["fuse_capped_attention"] * (report.target in _FRONT_ENDS)
     optimize = partial(builder.optimize, extra=extra, progress=progress)
     if report.target not in _ON_ONNXRUNTIME:
         report.steps["optimize"] = optimize()
@@ -188,13 +193,6 @@ def _optimize(
         own = builder._graph.opsets[""]
         report.remarks.append(f"It stays at opset {own}. {error.message}")
         report.steps["optimize"] = optimize(target="onnxruntime", opset=own)
-
-
-def _fused(model: Model) -> Model:
-    """A decoder is told by its Attention nodes, so those with a soft cap are fused in a copy."""
-    if {"Tanh", "Softmax"} <= {node.op_type for node in model.graph.nodes}:
-        builder_of(model := copy_model(model)).optimize(extra=[_CAPPED])
-    return model
 
 
 def _skip_padding(builder: GraphBuilder, report: ShipReport) -> None:
@@ -251,18 +249,3 @@ class _Deployed(TrialRunner):
 
     def taken(self, feeds: Feeds) -> Results:
         return super().taken(self._translate(feeds))
-
-
-def _write(
-    builder: GraphBuilder, out: Path, front: Genai | TransformersJs | None, sources: list[Path]
-) -> None:
-    save = partial(builder.save, annotate=False, all_types=False)
-    if front is None:
-        save(out)
-        return
-    with filling(out, sources, mode_for(builder._model)) as folder:
-        if isinstance(front, Genai):
-            save(folder / "model.onnx")
-            front.write(folder)
-        else:
-            front.write(builder._model, folder, out)

@@ -11,9 +11,7 @@ import numpy as np
 from graphwright._collector import collector_paused
 from graphwright._eager.ops.emitter import Emitter
 from graphwright._errors import GraphError
-from graphwright._inference.descriptions import Trait
 from graphwright._inference.editing import editing
-from graphwright._inference.operators import has_trait
 from graphwright._ir import Array, DataType, Model, TensorType, Value
 from graphwright._ir.bodies import graphs_within
 from graphwright._ir.dtypes import FLOAT
@@ -72,6 +70,9 @@ class Rounding:
         )
         graph = model.graph
         spared = set() if self._shaken is None else graph.values.keys() - self._shaken
+        # A tied head's Transpose rounds nothing, and its noise would take most of each run.
+        turns = (n for v in graph.initializers for n in v.users if n.op_type == "Transpose")
+        spared.update(node.output.name for node in turns)
         if model.functions:  # a function's values have no types until it is called
             with editing(model, "inline the functions", keeps_meaning=True, tolerant=True):
                 inline_functions(model)
@@ -80,17 +81,10 @@ class Rounding:
         values += [value for body in bodies for value in body.values.values()]
         self._key = model.unique_name("key")
         key = graph.add_input(Value(self._key, TensorType(FLOAT, ())))
-        shaken = {v: _shake(v, key) for v in values if v.dtype in _NOISE and not _is_stored(v)}
+        shaken = {v: _shake(v, key) for v in values if v.tensor is None and v.dtype in _NOISE}
         self._outputs = {value.name: shaken.get(value, value).name for value in graph.outputs}
         graph.set_outputs([graph.values[name] for name in self._outputs.values()])
         self._noisy = self._load(model) if shaken else None
-
-
-def _is_stored(value: Value) -> bool:
-    """Or only moved, as a tied head is: that rounds nothing, and its noise would take long."""
-    node = value.producer
-    is_moved = node and has_trait(node, Trait.MOVES) and all(v.tensor for v in node.reads())
-    return value.tensor is not None or bool(is_moved)
 
 
 def has_float_error(expected: Any, found: Any) -> bool:

@@ -131,24 +131,6 @@ def test_rows_as_blocks_are_rounded_as_they_are_by_a_division(before, shape, tmp
     np.testing.assert_allclose(optimized_run(new.to_onnx(), feeds), expected, rtol=1e-4)
 
 
-@pytest.mark.parametrize("is_shared", [False, True])
-def test_a_norm_that_serves_only_products_does_their_smoothing(is_shared):
-    scale = np.where(np.arange(64) % 16, 1, 40).astype(np.float32)
-
-    def block(x, b):
-        y = op.LayerNormalization(x, scale, normal(64))
-        return (
-            y @ (weight(0) / scale[:, None])
-            + y @ (weight(1) / scale[:, None])
-            + (y / 99 if is_shared else 0)
-        )
-
-    convert(b := built(block))
-    (norm,) = (node for node in b._graph.nodes if node.op_type == "LayerNormalization")
-    assert np.array_equal(norm.inputs[1].tensor.numpy(), scale) == is_shared
-    assert ("Mul" in {user.op_type for user in norm.output.users}) == is_shared
-
-
 @BOTH
 @pytest.mark.parametrize("depth", [9, 48, 70])
 def test_depths_that_fill_no_block(to, depth):

@@ -24,8 +24,7 @@ def shipped(builder, tmp_path, **settings):
     target = Genai(builder._model, write_checkpoint(tmp_path / "checkpoint", **settings))
     target.adapt(builder._model)
     (folder := tmp_path / "out").mkdir()
-    builder.save(folder / "model.onnx")
-    target.write(folder)
+    target.write(builder._model, folder, folder)
     return source, target, folder
 
 
@@ -62,7 +61,7 @@ def test_samples_are_texts_that_the_model_finds_likely():
 def test_divergence_ignores_padding_and_offsets_but_not_nan():
     (builder := build()).optimize(opset=23)
     decoder = find_decoder(builder._model)
-    feed = decoder.feeds(builder._model, [3, 4], past=1) | {"attention_mask": np.array([[1, 1, 0]])}
+    feed = decoder.feeds([3, 4], past=1) | {"attention_mask": np.array([[1, 1, 0]])}
 
     def divergence(real, padded):
         expected = np.array([[[0, 0, -np.inf], [0, 0, 0]]])
@@ -70,9 +69,9 @@ def test_divergence_ignores_padding_and_offsets_but_not_nan():
             {"scores": expected}, {"scores": np.array([[real, padded]])}, feed
         )
 
-    assert divergence([9, 9, -np.inf], [0, 50, np.nan]) == 0
+    assert divergence([9, 9, -np.inf], [0, 50, np.nan]) == pytest.approx(0)
     assert divergence([0, np.log(3), -np.inf], [0, 0, 0]) == pytest.approx(np.log(4 / 3) / 2)
-    assert np.isnan(divergence([0, np.nan, 0], [0, 0, 0]))
+    assert divergence([0, np.nan, 0], [0, 0, 0]) == np.inf
 
 
 # How it is built; whether the rotation moves inside; the window.

@@ -173,7 +173,8 @@ def token_slots(node: Node, sizes: Shape) -> list[int]:
     if is_random(node) or any(value.dims[:2] != sizes for value in filter(None, node.outputs)):
         return []
     whole = {s: v for s, v in enumerate(node.inputs) if v and v.dims[:2] == sizes}
-    slots = [s for s, v in whole.items() if all(_stays(node, s, v, axis) for axis in (0, 1))]
+    places = {s: [{*_through(node, s, v, a).values()} for a in (0, 1)] for s, v in whole.items()}
+    slots = [slot for slot in whole if places[slot] == [{0}, {1}]]
     if regroups(node):
         return slots * all(isinstance(size, int) and size > 0 for size in node.output.dims[2:])
     axes = [axis for axis in axes_of(node) if axis.outputs.get(0) in (0, 1)]
@@ -194,10 +195,6 @@ def _through(node: Node, slot: int, operand: Value, axis: int) -> dict[Value, in
         if all(s in places and value.dims[places[s]] == size for s, value in made.items()):
             return {value: places[s] for s, value in made.items()}
     return {}
-
-
-def _stays(node: Node, slot: int, operand: Value, axis: int) -> bool:
-    return set(_through(node, slot, operand, axis).values()) == {axis}
 
 
 def _fills_with_zero(node: Node) -> bool:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphwright._errors import GraphError
-from graphwright._ir import Array, Graph, Model, Node, Value
+from graphwright._ir import DataType, Graph, Model, Node, Value
 from graphwright._runtime.runner import Results
 from graphwright._runtime.trials import TrialRunner, trials
+from graphwright._verify.measures import agreement
 from graphwright._verify.sources import Sources
 
 MASK_SLOT, PAST_SLOTS = 3, slice(4, 6)  # of Attention
@@ -37,6 +38,7 @@ class Decoder:
     logits: str
     vocabulary: int
     layers: list[Layer]
+    dtypes: dict[str, DataType]  # of the inputs
 
     def cache_names(self) -> dict[str, str]:
         """For each input and output of the cache, its name by Hugging Face's convention."""
@@ -47,34 +49,29 @@ class Decoder:
             for kind, name in zip(("key", "value"), names, strict=True)
         }
 
-    def feeds(self, model: Model, tokens: ArrayLike, past: int = 0) -> Results:
+    def feeds(self, tokens: ArrayLike, past: int = 0) -> Results:
         """A row, or several, without padding and after a cache of so many zeros."""
-        inputs, (batch, count) = model.graph.values, np.atleast_2d(tokens).shape
+        batch, count = np.atleast_2d(tokens).shape
         rows = {
             self.tokens: np.atleast_2d(tokens),
             self.mask: np.ones((batch, past + count)),
             self.positions: np.tile(np.arange(past, past + count), (batch, 1)),
         }
-        feeds = {name: x.astype(inputs[name].dtype.numpy) for name, x in rows.items() if name}
+        feeds = {name: x.astype(self.dtypes[name].numpy) for name, x in rows.items() if name}
         for layer in self.layers:
             shape = batch, layer.kv_heads, past, layer.width
-            feeds |= {name: np.zeros(shape, inputs[name].dtype.numpy) for name in layer.pasts}
+            feeds |= {name: np.zeros(shape, self.dtypes[name].numpy) for name in layer.pasts}
         return feeds
 
-    @np.errstate(invalid="ignore")
     def divergence(self, expected: Results, found: Results, feed: Results) -> float:
         """A metric: the mean KL divergence of the next token, after each real one."""
+        p, q = expected[self.logits], found[self.logits]
         past, count = feed[self.layers[0].pasts[0]].shape[2], feed[self.tokens].shape[1]
-        p, q = (_log_softmax(results[self.logits]) for results in (expected, found))
-        each = np.sum(np.exp(p) * (p - q), axis=-1, where=p > -np.inf)
-        if self.mask and feed[self.mask].shape[1] == past + count:
-            each = each[feed[self.mask][:, -each.shape[1] :] != 0]
-        return float(each.sum() / max(each.size, 1))
-
-
-def _log_softmax(logits: Array) -> Array:
-    shifted = logits.astype(np.float32) - logits.max(axis=-1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
+        if self.mask and (mask := feed[self.mask] != 0).shape[1] == past + count:
+            p, q = (x[mask[:, -x.shape[1] :]] for x in (p, q))
+        if not np.isfinite(q[np.isfinite(p)]).all():
+            return np.inf
+        return agreement(p, q)[1] if p.size else 0.0
 
 
 def sampled_feeds(model: Model, decoder: Decoder) -> list[Results]:
@@ -87,12 +84,12 @@ def sampled_feeds(model: Model, decoder: Decoder) -> list[Results]:
         for text in texts:
             cache: Results = {}
             for past in range(_TOKENS - 1):
-                found = runner.run(decoder.feeds(model, text[:, past, None], past) | cache)
+                found = runner.run(decoder.feeds(text[:, past, None], past) | cache)
                 for layer in decoder.layers:
                     cache |= zip(layer.pasts, map(found.get, layer.presents), strict=True)
                 scores = found[decoder.logits][:, -1] / _TEMPERATURE
                 text[:, past + 1] = np.argmax(scores + rng.gumbel(size=scores.shape), axis=1)
-    return [decoder.feeds(model, x) for x in (texts if isinstance(batch, int) else texts[0])]
+    return [decoder.feeds(x) for x in (texts if isinstance(batch, int) else texts[0])]
 
 
 def find_decoder(model: Model) -> Decoder:
@@ -129,14 +126,8 @@ def find_decoder(model: Model) -> Decoder:
             raise _no_decoder(f"both {roles[role]!r} and {name!r} could be its {role}")
     if "tokens" not in roles:
         raise _no_decoder(f"no input is looked up in a table of {vocabulary} tokens")
-    return Decoder(
-        roles["tokens"],
-        roles.get("mask"),
-        roles.get("positions"),
-        scored[0].name,
-        vocabulary,
-        layers,
-    )
+    names = roles["tokens"], roles.get("mask"), roles.get("positions"), scored[0].name
+    return Decoder(*names, vocabulary, layers, {v.name: v.dtype for v in graph.inputs})
 
 
 def _layer(graph: Graph, node: Node) -> Layer | None:

@@ -16,6 +16,7 @@ from graphwright._passes.shipping.decoder import Decoder, find_decoder
 from graphwright._passes.shipping.genai_graph import MASK, adapt_graph
 from graphwright._runtime.runner import Feeds, Results
 from graphwright._runtime.trials import trials
+from graphwright._serde.saving import save_model
 
 
 class Genai:
@@ -59,16 +60,8 @@ class Genai:
                 is_real[: len(given)] = given
             if not is_real[past:].any():
                 continue
-            fed = {name: feeds[name][row : row + 1, :, is_real[:past]] for name in pasts}
-            fed[decoder.tokens] = ids[None, is_real[past:]]
-            places = np.arange(is_real.sum())[None]
-            own = {
-                decoder.mask: places * 0 + 1,
-                decoder.positions: places[:, is_real[:past].sum() :],
-            }
-            rows.append(
-                fed | {name: x.astype(feeds[name].dtype) for name, x in own.items() if name}
-            )
+            cache = {name: feeds[name][row : row + 1, :, is_real[:past]] for name in pasts}
+            rows.append(decoder.feeds(ids[is_real[past:]], is_real[:past].sum()) | cache)
         return rows
 
     def feeds(self, row: Feeds) -> Results:
@@ -81,8 +74,8 @@ class Genai:
         offered = {MASK: mask} | {names.get(name, name): array for name, array in row.items()}
         return {name: offered[name] for name in self._inputs}
 
-    def write(self, folder: Path) -> None:
-        """All but model.onnx."""
+    def write(self, model: Model, folder: Path, _out: Path) -> None:
+        save_model(model, folder / "model.onnx", None, None, all_types=False)
         decoder, layer = self._decoder, self._decoder.layers[0]
         inputs = {"input_ids": decoder.tokens, "attention_mask": decoder.mask or MASK}
         inputs |= {"position_ids": decoder.positions} if decoder.positions else {}
@@ -101,8 +94,8 @@ class Genai:
             "outputs": outputs,
         }
         search = {"max_length": self._settings["context_length"], "past_present_share_buffer": True}
-        model = {"type": "decoder", **self._settings, "decoder": described}
-        text = json.dumps({"model": model, "search": search}, indent=2)
+        settings = {"type": "decoder", **self._settings, "decoder": described}
+        text = json.dumps({"model": settings, "search": search}, indent=2)
         (folder / "genai_config.json").write_text(text + "\n")
         copy_tokenizer(self._checkpoint, folder)
         # Old checkpoints name no class, and genai cannot read their tokenizers without one.

@@ -35,8 +35,6 @@ def adapt_graph(model: Model, decoder: Decoder, context: int) -> None:
     plans = [(layer, *_plan(layer, probes)) for layer in decoder.layers]
     names = decoder.cache_names()
     with editing(model, "share the cache's buffer"):
-        for node in list(filter(_is_spacer, graph.nodes)):
-            replace_values(graph, [(node.output, node.reads()[0])])
         writer = _Writer(graph, decoder)
         presents = {old: new for plan in plans for old, new in writer.attention(*plan).items()}
         graph.set_outputs([presents.get(value, value) for value in graph.outputs])
@@ -149,13 +147,6 @@ class _Writer:
                     node.set_input(slot, picked[value])
         if not region:
             replace_values(self.graph, [(logits, emit("GatherND", logits, index, batch_dims=1))])
-
-
-def _is_spacer(node: Node) -> bool:
-    """int4's Sum before an Add, against a fusion that onnxruntime makes only for fixed sizes."""
-    if node.op_type != "Sum" or len(node.inputs) > 1 or len(node.output.shape or ()) != 3:
-        return False
-    return {user.op_type for user in node.output.users} == {"Add"} and not node.output.is_output
 
 
 def _packed(parts: list[Value]) -> list[Value | None]:

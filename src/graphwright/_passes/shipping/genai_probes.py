@@ -70,5 +70,5 @@ class Probes:
     def _run(self, values: Sequence[Value | None], steps: Sequence[Step]) -> Iterator[Results]:
         wanted = list(dict.fromkeys(filter(None, values)))
         runner = TrialRunner(self._model, wanted, frugal=True) if wanted else None
-        sets = (self._decoder.feeds(self._model, [0] * count, past) for past, count in steps)
+        sets = (self._decoder.feeds([0] * count, past) for past, count in steps)
         return (runner.run(feeds) if runner else {} for feeds in sets)

@@ -108,9 +108,8 @@ def fuse_capped_attention(
     return op.Where(op.IsNaN(y), op.ReduceSum(op.Mul(v, 0), [2]), y)
 
 
-fuse_attention = Rule(
-    fuse_capped_attention._function, tuple(roots_of(_attention(_PRODUCT))), since=23
-)
+_UNCAPPED = tuple(roots_of(_attention(_PRODUCT)))
+fuse_attention = Rule(fuse_capped_attention._function, _UNCAPPED, since=23)
 fuse_attention.name = "fuse_attention"
 fuse_attention.description = "`softmax(q @ k.T * scale + mask) @ v` is an Attention."
 

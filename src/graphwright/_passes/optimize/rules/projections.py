@@ -21,25 +21,12 @@ from graphwright._rewrite.rule import rewrite
 @rewrite(p.MatMul("x", p.const("w")), since=23, default=False)
 def join_projections(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
     """The queries, keys and values of an Attention with a cache come from one product."""
-    products = _siblings(root, 3)  # joining gains on single tokens, not on an encoder's long rows
-    return _joined(x, products) if products and all(map(feeds_cache, products)) else None
-
-
-@rewrite(p.MatMul("x", p.const("w")), since=13, default=False)
-def join_gate_and_up(x: TensorHolder, root: Node) -> dict[TensorHolder, TensorHolder] | None:
-    """The two products of a gated feed-forward layer are one."""
-    products = _siblings(root, 2)
-    return _joined(x, products) if products else None
-
-
-def _siblings(root: Node, count: int) -> list[_ir.Node]:
-    """The products of its operand with a matrix, if there are so many and it is the first."""
-    x, graph = root._node.inputs[0], root._node.graph
-    assert x is not None
-    readers = [node for node, slot in x.uses if not slot and node.graph is graph]
-    found = [node for node in readers if _is(node, "MatMul") and _dense(node.inputs[1], 2)]
-    found.sort(key=lambda node: node.position)
-    return found if len(found) == count and found[0] is root._node else []
+    readers = [node for node, slot in x._value.uses if not slot and node.graph is root._node.graph]
+    products = [node for node in readers if _is(node, "MatMul") and _dense(node.inputs[1], 2)]
+    if len(products) != 3 or not all(map(feeds_cache, products)):
+        return None  # joining gains on single tokens, and nothing on an encoder's long rows
+    products.sort(key=lambda node: node.position)
+    return _joined(x, products) if products[0] is root._node else None
 
 
 def _is(node: _ir.Node, op_type: str) -> bool:

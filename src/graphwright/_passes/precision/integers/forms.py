@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from graphwright._passes.precision.integers.outliers import Treatment
 from graphwright._passes.precision.integers.packings import Packing
 from graphwright._passes.precision.integers.sites import WeightedNode
 from graphwright._rewrite import Driver, Options, Rule, apply_rules, rewrite
-from graphwright._rewrite.queries import array_of, operand, producer, rebuilt
+from graphwright._rewrite.queries import operand, producer
 
 _LEAST_PEAK = 1e-30  # so that a row of zeros can be divided by its peak
 _ON_INTEGERS = 4  # MatMulNBits' accuracy level, as onnxruntime's own fusion sets it
@@ -53,7 +52,7 @@ class Forms:
         if settings.get("transA"):
             x = op.Transpose(x, perm=[1, 0])
         key = x._space.graph, x._value, packing.treatment
-        (x,) = self._once(key, lambda: [self._treated(x, packing)])
+        (x,) = self._once(key, lambda: [treated(packing.treatment, packing.site.depth, x)])
         bounds = self._ranges.get(root._node)
         y = self._by_int4(x, packing) if packing.is_int4 else self._by_int8(x, packing, bounds)
         if (alpha := settings.get("alpha", 1)) != 1:
@@ -62,19 +61,6 @@ class Forms:
         if bias is None or not beta:
             return y
         return op.Add(y, bias if beta == 1 else op.Mul(bias, beta))
-
-    def _treated(self, x: TensorHolder, packing: Packing) -> TensorHolder:
-        """A norm that serves only such products smooths by its own scale."""
-        treatment = packing.treatment
-        norm = producer(x, "RMSNormalization") or producer(x, "LayerNormalization")
-        readers = [self._packings.get(user) for user in x._value.users]
-        is_own = all(each and each.treatment is treatment for each in readers)
-        if norm and is_own and treatment.smoothing is not None and not x._value.is_output:
-            factors = [array_of(each) for each in norm.inputs[1:] if each is not None]
-            if len(norm.outputs) == 1 and all(each is not None for each in factors):
-                x = rebuilt(norm, [operand(norm, 0), *(f / treatment.smoothing for f in factors)])
-                treatment = replace(treatment, smoothing=None)
-        return treated(treatment, packing.site.depth, x)
 
     def _by_int8(self, x: TensorHolder, packing: Packing, bounds: Range | None) -> TensorHolder:
         key = x._space.graph, x._value, bounds
@@ -110,6 +96,8 @@ class Forms:
             y = op.MatMul(x, op.DequantizeLinear(*constants, axis=0, block_size=block))
             # onnxruntime would join it to these, and then expand the weights in each run.
             after = {site.node.op_type, *(user.op_type for user in site.node.output.users)}
+            if block > grids.BLOCK and (y.rank or 0) > 2 and not isinstance(y.shape[-2], int):
+                after.discard("Add")  # only with fixed sizes, and a decoder's length stays free
             return op.Sum([y]) if after & {"Gemm", "Add", "Relu", "Clip"} else y
         sizes = {"K": site.depth, "N": site.columns, "bits": 4, "block_size": block}
         node = space.add_node(
