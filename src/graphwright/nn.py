@@ -284,6 +284,8 @@ def rotary(
     with _layer(x, {}):
         batch, heads, length, size = _split(x, heads)
         steps: Any = theta if np.ndim(theta) else np.power(theta, -np.arange(0, size, 2) / size)
+        if 2 * len(steps) > size:
+            raise ShapeError(f"A head of size {size} has no {len(steps)} pairs to rotate.")
         angles = _shared(_angles, x, positions, tuple(steps))
         waves = [_shared(_wave, x, angles, f, x.dtype, batch, length) for f in (op.Cos, op.Sin)]
         settings = {"interleaved": interleaved, "rotary_embedding_dim": 2 * len(steps) % size}

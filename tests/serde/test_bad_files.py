@@ -115,7 +115,7 @@ def test_run_takes_files_or_sizes(tmp_path, command, monkeypatch):
     assert command("run", "m.onnx", "--dim", "n=11", "-o", "out.npz")[0] == 0
     assert np.load("out.npz")["y"].shape == (11,)
     assert "no size named 'm'" in command("run", "m.onnx", "--dim", "m=1")[2]
-    assert "not a whole .npy" in command("run", "m.onnx", "m.onnx")[2]
+    assert ".npz, .npy and .pb" in command("run", "m.onnx", "m.onnx")[2]
 
 
 def test_a_malformed_function_is_listed_with_the_other_faults(tmp_path, command):

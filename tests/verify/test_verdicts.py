@@ -326,10 +326,17 @@ def test_equal_models_match(kind):
     assert not verdict.remark or "draw" in kind
 
 
-def test_an_overflow_of_the_second_alone_is_remarked_on():
+def test_an_overflow_of_the_second_alone_is_a_difference():
     text, naive, stable = EQUAL["a softmax that overflows"]
     verdict = gw.compare(*models(text, stable, naive))
-    assert verdict.matches and "second model alone gives NaN" in verdict.remark
+    assert not verdict.matches and verdict.value == "y"
+
+
+def test_float16_is_not_held_to_numbers_beyond_its_range():
+    source = gw.trace(lambda x: x * x + 1, {"x": (np.float32, ["n"])})
+    half = gw.trace(lambda x: (x * x + 1).astype("f2").astype("f4"), {"x": (np.float32, ["n"])})
+    verdict = gw.compare(source, half, rtol=1e-2)
+    assert verdict.matches and "second model alone gives NaN or infinity" in verdict.remark
 
 
 def embedding(rows, altered=None):

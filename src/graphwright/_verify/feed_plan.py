@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from graphwright._ir import Graph, OptionalType
+from graphwright._ir.dtypes import FLOATS
 from graphwright._runtime import FeedChecker, choose_sizes, random_feeds
 from graphwright._runtime.feed_sizes import fed_shape, symbol_places
 from graphwright._runtime.input_roles import readers
@@ -157,7 +158,17 @@ class Variations:
 
     def _scaled(self, factor: float, sign: int = 0) -> Iterator[Variation]:
         label = f"floats from 0 to {sign * factor:g}" if sign else f"floats times {factor:g}"
-        return self._styled(label, styles.scaled(factor, sign), is_extreme=True, may_overflow=True)
+        style = styles.scaled(factor, sign)
+        return self._styled(label, style, is_extreme=True, may_overflow=self._is_narrowed)
+
+    @cached_property
+    def _is_narrowed(self) -> bool:
+        """Whether the second model was converted to floats whose range ends sooner."""
+        ours, theirs = (
+            {value.dtype for graph in model.graphs() for value in graph.values.values()} & FLOATS
+            for model in (self._pairing.first, self._pairing.second)
+        )
+        return any(dtype.bits < 32 for dtype in theirs - ours)
 
     def _at_landmarks(self) -> Iterator[Variation]:
         choices: dict[str, list[Any]] = {}
