@@ -14,7 +14,7 @@ import numpy as np
 
 import graphwright.op as op
 from graphwright._builder import GraphBuilder
-from graphwright._builder.weights import Weights, derived
+from graphwright._builder.weights import MissingWeight, Weights, derived
 from graphwright._eager import TensorHolder, TensorLike, hold
 from graphwright._eager.blocks import Block, opened
 from graphwright._eager.handle import same
@@ -253,6 +253,11 @@ def _full_mask(q: TensorHolder, mask: Any, dtype: Any, window: int | None, *size
         if is_by_query and same(batch, length) and mask.dtype.kind not in "iu":
             raise ShapeError(f"{mask._value} may be by batch or by query: give the mask four axes.")
         if mask.rank == 2 and (same(batch, length) or not is_by_query):
+            if mask.dtype.kind not in "biu":
+                raise DTypeError(
+                    f"{mask._value} may be a tokenizer's ones and zeros, or numbers to add.",
+                    hint="pass mask != 0 for the first, and mask[:, None, None] for the second.",
+                )
             mask = op.Unsqueeze(mask, [1, 2])
         mask = mask.astype(bool if mask.dtype.kind in "biu" else dtype, copy=False)
     if window:
@@ -336,8 +341,12 @@ def _layer(x: TensorHolder, w: _Named) -> Iterator[None]:
     try:
         with x._space.transaction(), opened(x._space.model, Block(prefix and f"{prefix[:-1]}/")):
             yield
+    except MissingWeight:
+        raise
+    except KeyError as error:  # of a dict
+        raise MissingWeight(f"There is no weight {error} among {list(w)}.") from None
     except ValueError as error:  # NumPy's too, for weights that cannot be stacked
-        if not isinstance(w, Weights) or isinstance(error, KeyError):
+        if not isinstance(w, Weights):
             raise
         hint = "load_safetensors takes a dtype for floats." if isinstance(error, DTypeError) else ""
         kind = type(error) if isinstance(error, GraphError) else ShapeError

@@ -54,6 +54,7 @@ def test_attention(seed):
         mask = fed(given, *(int(axis) if axis.isdigit() else axis for axis in form))
         bias = given if given.dtype == np.float32 else bias
         bias = bias[:, None, None] if form == "bt" else bias
+        mask = mask[:, None, None] if form == "bt" and given.dtype == np.float32 else mask
     bias = np.where((ago >= 0) & (ago < (window or total)) | (not is_causal), bias, -np.inf)
 
     cache = None if past is None else nn.KVCache()
@@ -136,6 +137,9 @@ def test_layers_share_masks_and_angles_and_leave_optimize_nothing(window):
             "four axes",
         ),
         (lambda x, m, c: nn.rotary(x, 3, heads=2), "Positions are"),
+        (lambda x, m, c: nn.rotary(x[..., :6], m, heads=2), "no 2 pairs to rotate"),
+        (lambda x, m, c: nn.attention(x, x, x, heads=2, mask=m * 1.0), "ones and zeros"),
+        (lambda x, m, c: nn.layer_norm(x, {"gamma": x}), "no weight 'weight' among .'gamma'"),
     ],
 )
 def test_what_could_be_misread_is_refused(call, message):
