@@ -239,7 +239,7 @@ class NodePattern(Pattern):
 
     def _orders(self, node: Node) -> list[Sequence[Value | None]]:
         """The node's operands in each order in which they may be matched."""
-        inputs = node.inputs + [None] * (len(self._inputs) - len(node.inputs))
+        inputs = node.inputs[: len(self._inputs)] + [None] * (len(self._inputs) - len(node.inputs))
         swaps = node.op_type in COMMUTATIVE and not node.domain and len(self._inputs) == 2
         return [inputs, inputs[1::-1]] if swaps and inputs[0] is not inputs[1] else [inputs]
 
