@@ -220,6 +220,17 @@ def test_masks_are_clamped_and_hidden_rows_stay_uniform(mask, to):
     assert to == "bfloat16" or "Clamped" in str(report)
 
 
+def test_a_hidden_row_stays_uniform_where_a_clamped_mask_meets_float32_scores():
+    def attend(x, keep):
+        mask = (1.0 - op.Cast(keep, to=np.float32)) * LOWEST
+        kept = op.Add(x @ weight(0, 2), mask, name="kept")
+        return op.Softmax(kept) @ weight(1) * op.Softmax(x @ weight(2) + mask)
+
+    b, shown = built(attend, keep=(["n", 16], np.bool_)), np.ones((5, 16), bool)
+    report = convert(b, feed(0) | {"keep": shown}, feed(1) | {"keep": ~shown}, keep=["kept"])
+    assert "Clamped" in str(report)
+
+
 def test_a_huge_constant_that_is_no_mask_is_not_clamped():
     b = built(lambda x, keep: op.Where(keep, x @ weight(0), 1e9), keep=([], np.bool_))
     convert(b, feed(0) | {"keep": np.array(True)}, feed(1) | {"keep": np.array(False)})
@@ -235,7 +246,7 @@ def test_a_sentinel_that_data_is_matched_with_is_not_clamped():
 
 def test_a_mask_that_is_matched_with_itself_is_clamped():
     def unmasking(x, keep):
-        mask = hiding(keep, LOWEST)
+        mask = (1.0 - op.Cast(keep, to=np.float32)) * LOWEST
         return op.Softmax(op.Where(op.Equal(mask, LOWEST), mask, x @ weight(0)))
 
     keep = {"keep": normal(5, 16) > 0}

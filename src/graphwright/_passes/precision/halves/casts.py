@@ -62,8 +62,9 @@ class Caster:
             if others := [port for port in ports if plan.wants_half(port) != is_half]:
                 self._bridge(value, others, FLOAT if is_half else self._half)
         for site, slot in self._masks.swallowing.items():
-            if site in plan.sites and site.node is not None:
-                self._swallow_scores(site.node, slot)
+            # Also a float32 sum, since its mask may have been clamped on the way.
+            if site.node and (site in plan.sites or not self._masks.masked.isdisjoint(halves)):
+                self._swallow_scores(site.node, slot, self._half if site in plan.sites else FLOAT)
         (self._emulate if emulates else self._drop_idle_casts)()
         for weights in plan.as_int16:
             store_int16(weights)
@@ -140,7 +141,7 @@ class Caster:
         graph.rename(twin, name)
         return twin
 
-    def _swallow_scores(self, node: Node, slot: int) -> None:
+    def _swallow_scores(self, node: Node, slot: int, dtype: DataType) -> None:
         """In float32 a mask leaves nothing of a score, so a row that it hides whole is uniform.
 
         A clamped mask is too small for that, and so takes the score's place instead.
@@ -149,9 +150,9 @@ class Caster:
         assert graph is not None and mask is not None
         if graph.opsets[""] < _FIRST_OPSET_WITH_WHERE:
             return
-        emit = partial(self._emit_site, node)
+        emit = partial(_emit, graph, node) if dtype is FLOAT else partial(self._emit_site, node)
         if (graph, mask) not in self._hidden:
-            least = np.array(self._masks.limit / 2, self._half.numpy)
+            least = np.array(self._masks.limit / 2, dtype.numpy)
             bound = _emit(graph, node, "Constant", value=least)
             self._hidden[graph, mask] = emit("Greater", emit("Abs", mask), bound)
         hidden = self._hidden[graph, mask]
