@@ -220,15 +220,16 @@ def test_masks_are_clamped_and_hidden_rows_stay_uniform(mask, to):
     assert to == "bfloat16" or "Clamped" in str(report)
 
 
-def test_a_hidden_row_stays_uniform_where_a_clamped_mask_meets_float32_scores():
+@pytest.mark.parametrize("make", [hiding, lambda keep, x: (1.0 - keep.astype(np.float32)) * x])
+def test_a_hidden_row_stays_uniform_where_only_some_sums_with_a_mask_are_kept(make):
     def attend(x, keep):
-        mask = (1.0 - op.Cast(keep, to=np.float32)) * LOWEST
+        mask = make(keep, LOWEST)
         kept = op.Add(x @ weight(0, 2), mask, name="kept")
         return op.Softmax(kept) @ weight(1) * op.Softmax(x @ weight(2) + mask)
 
     b, shown = built(attend, keep=(["n", 16], np.bool_)), np.ones((5, 16), bool)
-    report = convert(b, feed(0) | {"keep": shown}, feed(1) | {"keep": ~shown}, keep=["kept"])
-    assert "Clamped" in str(report)
+    convert(b, feed(0) | {"keep": shown}, feed(1) | {"keep": ~shown}, keep=["kept"])
+    assert True in halves(b, "Softmax")
 
 
 def test_a_huge_constant_that_is_no_mask_is_not_clamped():

@@ -133,6 +133,11 @@ class Caster:
         graph, name, tensor = value.graph, self._name_like(value, dtype), value.tensor
         assert graph is not None
         if tensor is None or dtype is FLOAT or (is_weight(value) and value not in self._limits):
+            if (
+                dtype is not FLOAT and value in self._masks.beyond
+            ):  # a mask must not become infinite
+                limit = self._masks.limit
+                value = _emit(graph, value.producer, "Clip", value, -limit, limit)
             twin = _emit(graph, value.producer, "Cast", value, to=dtype)
         elif value.producer is None:
             return Emitter.on(graph).space.add_constant(self._narrowed(value, tensor), name)
@@ -205,9 +210,7 @@ class Caster:
                 self._cast_before(self._inner.get(value, value), FLOAT, self._half)
 
 
-def _emit(
-    graph: Graph, near: Node | None, op_type: str, *inputs: Value, **attributes: Any
-) -> Value:
+def _emit(graph: Graph, near: Node | None, op_type: str, *inputs: Any, **attributes: Any) -> Value:
     made = Emitter.on(graph)(op_type, *inputs, **attributes)
     if near is not None and made.producer is not None:
         take_place(near, [made.producer])

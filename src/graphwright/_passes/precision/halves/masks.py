@@ -59,6 +59,7 @@ class Masks:
         self.limit = limit = 2.0 ** round(math.log2(largest) - 1) / self._most_terms(masks)
         self.limits = {mask: largest if self._is_plain_bound(mask) else limit for mask in masks}
         weakened = [mask for mask in masks if ranges.peaks[mask] >= _SWALLOWING > limit]
+        self.beyond = {v for m in masks if ranges.peaks[m] > limit for v in self.reaches[m].values}
         self.swallowing = self._sums_with({v for m in weakened for v in self.reaches[m].values})
 
     def _sums_with(self, masks: set[Value]) -> dict[Site, int]:
