@@ -137,3 +137,15 @@ def test_an_interrupt_in_a_change_or_its_undoing_leaves_the_model_whole(run):
     for name in "journal.py", "graph.py":
         events = [at for at, file in enumerate(files, 1) if file.endswith(name)]
         assert {after(at)[0] for at in events[:: len(events) // 25]} <= whole
+
+
+def test_an_interrupt_as_a_lowering_turns_to_another_opset_leaves_the_models_own():
+    def watch(frame, event, _):
+        if event == "return" and frame.f_code.co_name == "reading" and b.opsets[""] > 20:
+            raise KeyboardInterrupt
+
+    b = model()
+    with pytest.raises(KeyboardInterrupt):
+        sys.setprofile(watch)  # which its exception takes away again
+        b.convert_opset(13)
+    assert b.opsets[""] == 20

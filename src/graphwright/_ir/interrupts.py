@@ -7,6 +7,7 @@ import contextlib
 import os
 import signal
 import threading
+import time
 from traceback import walk_stack
 from types import FrameType
 
@@ -21,7 +22,7 @@ class WholeSteps:
     """Within `with`, Python's handlers of SIGINT and SIGTERM wait for a primitive or an undo."""
 
     def __enter__(self) -> None:
-        self._timers: list[threading.Timer] = []
+        self._retries: list[_thread.LockType] = []  # each is held until its signal is sent again
         is_main = threading.current_thread() is threading.main_thread()  # no other runs handlers
         found = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM) if is_main}
         self._handlers = {int(number): each for number, each in found.items() if callable(each)}
@@ -32,14 +33,22 @@ class WholeSteps:
         if frame is None or not _is_delicate(frame):
             self._handlers[number](number, frame)
         else:
-            self._timers.append(timer := threading.Timer(_RETRY, _thread.interrupt_main, [number]))
-            timer.start()
+            # Not a Timer: the signal may have come while `threading` holds one of its own locks.
+            (is_due := _thread.allocate_lock()).acquire()
+            self._retries.append(is_due)
+            _thread.start_new_thread(_send_again, (number, is_due))
 
     def __exit__(self, *_: object) -> None:
         for number, handler in self._handlers.items():
             signal.signal(number, handler)
-        for timer in self._timers:
-            timer.join()  # one that is still due now reaches the handler itself
+        for is_due in self._retries:
+            is_due.acquire()  # one that is still due now reaches the handler itself
+
+
+def _send_again(number: int, is_due: _thread.LockType) -> None:
+    time.sleep(_RETRY)
+    _thread.interrupt_main(signal.Signals(number))
+    is_due.release()
 
 
 def _is_delicate(frame: FrameType) -> bool:

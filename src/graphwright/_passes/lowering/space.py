@@ -33,7 +33,8 @@ class LoweringSpace(RuleSpace):
     def reading(self, opset: int) -> Iterator[None]:
         """Within the block, the current graph's nodes are read and made as of that opset."""
         opsets = self.graph.opsets
-        earlier, opsets[""] = opsets[""], opset
+        earlier = opsets[""]
+        self.model.journal.put(opsets, "", opset)  # so that Ctrl-C just here leaves no trace
         try:
             yield
         finally:
