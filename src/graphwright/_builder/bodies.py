@@ -13,7 +13,7 @@ from graphwright._eager.ops.custom import definition_of
 from graphwright._eager.ops.definitions import read_attribute_spec
 from graphwright._eager.subgraphs.bodies import Draft, add_call
 from graphwright._eager.subgraphs.imports import import_body, import_function
-from graphwright._eager.subgraphs.traces import check_depth, depth_of
+from graphwright._eager.subgraphs.traces import check_depth
 from graphwright._errors import GraphError, SchemaError, did_you_mean
 from graphwright._inference import Operator, explain
 from graphwright._ir import AttributeRef, Function, Graph, Model, Node, Value, canonical_domain
@@ -43,7 +43,7 @@ class Bodies(State):
         the model is unchanged.
         """
         parent = self._space.graph
-        check_depth(depth_of(parent) + 1)
+        check_depth(len(parent.lineage()))
         body = Graph(self._model, name or "body", parent, dict(parent.opsets))
         child = self._child(Draft(self._space, body))
         child._function_attributes = self._function_attributes

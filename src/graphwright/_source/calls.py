@@ -3,13 +3,14 @@
 import inspect
 from copy import copy
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 from onnx import TensorProto
 
-from graphwright import op
 from graphwright._eager.numpy.arithmetic import FLOATING, WIDE
+from graphwright._eager.ops.namespace import MODULES
 from graphwright._eager.ops.operands import literal_dtype, takes_vector
 from graphwright._eager.ops.versions import input_names, newest
 from graphwright._inference.keys import defaults_of
@@ -40,7 +41,7 @@ _OPERATORS = {
     "Not": ("~", 6, {BOOL}),
     "Pow": ("**", 7, FLOATING),
 }
-_NAMESPACES = {"": ("op", op), "ai.onnx.ml": ("op.ml", op.ml), "com.microsoft": ("op.ms", op.ms)}
+_NAMESPACES = {key: (name, import_module(f"graphwright.{name}")) for key, name in MODULES.items()}
 _NEUTRAL = {"dilations": {1}, "strides": {1}, "pads": {0}}
 _parameters = cache(inspect.signature)
 

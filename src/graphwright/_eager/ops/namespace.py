@@ -23,7 +23,9 @@ from graphwright._eager.subgraphs.bodies import add_call
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError, did_you_mean
 from graphwright._inference import Operator
-from graphwright._schemas.onnxruntime import exact_signature
+from graphwright._schemas.onnxruntime import MICROSOFT, exact_signature
+
+MODULES = {"": "op", "ai.onnx.ml": "op.ml", MICROSOFT: "op.ms"}  # of graphwright, by domain
 
 
 class Outputs(HolderTuple[TensorHolder]):

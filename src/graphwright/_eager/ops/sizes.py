@@ -210,11 +210,9 @@ def _source(
     emit: Emitter, size: Dim, candidates: Callable[[Graph], Iterator[Value]]
 ) -> tuple[Value, int] | None:
     """The Shape of a value that has this size, and the axis."""
-    graph: Graph | None = emit.space.graph
-    while graph is not None:
+    for graph in emit.space.graph.lineage():
         found = next((v for v in candidates(graph) if size in (v.shape or ())), None)
         if found is not None:
             axis = (found.shape or ()).index(size)
             return once(emit, found, partial(emit, "Shape", found)), axis
-        graph = graph.parent
     return None

@@ -14,7 +14,7 @@ from graphwright._eager.subgraphs.loop_types import (
     needed_types,
     without_symbols,
 )
-from graphwright._eager.subgraphs.traces import check_depth, depth_of
+from graphwright._eager.subgraphs.traces import check_depth
 from graphwright._eager.workspace import Workspace
 from graphwright._errors import SchemaError
 from graphwright._inference import infer_graph
@@ -38,7 +38,8 @@ from graphwright._schemas import signature_at
 def import_body(space: Workspace, source: Graph, keep_names: bool = False) -> Graph:
     """A copy for a node of the current graph. It is not inferred: its operator's rule does that."""
     model = space.model
-    check_depth(depth_of(space.graph) + max(map(depth_of, source.walk())) - depth_of(source) + 1)
+    within = max(len(graph.lineage()) for graph in source.walk()) - len(source.lineage())
+    check_depth(len(space.graph.lineage()) + within)
     for value in source.captures():
         space.check_visible(value)
     callees = _import_operators(space, source)

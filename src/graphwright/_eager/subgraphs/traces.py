@@ -27,10 +27,6 @@ Step: TypeAlias = Callable[[list[TensorHolder]], Sequence[Any]]
 Parameters: TypeAlias = Sequence[tuple[str, Type]]
 
 
-def depth_of(graph: Graph) -> int:
-    return 0 if graph.parent is None else depth_of(graph.parent) + 1
-
-
 def check_depth(depth: int) -> None:
     if depth > DEEPEST_NESTING:
         raise GraphError(
@@ -41,7 +37,7 @@ def check_depth(depth: int) -> None:
 @contextmanager
 def new_body(space: Workspace, name: str, parameters: Parameters = ()) -> Iterator[Graph]:
     """An empty body under the current graph, for a block that is all or nothing."""
-    check_depth(depth_of(space.graph) + 1)
+    check_depth(len(space.graph.lineage()))
     with space.transaction():
         body = Graph(space.model, name, space.graph)
         for stem, type_ in parameters:

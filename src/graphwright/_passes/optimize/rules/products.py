@@ -138,14 +138,12 @@ def share_tied_weights(root: Node) -> TensorHolder | None:
     assert isinstance(space, RuleSpace) and weights is not None
     if not _is_dense_matrix(weights) or weights.nbytes <= space.max_growth:
         return None  # folding would store a small one again
-    graph: Graph | None = space.graph
-    while graph is not None:
+    for graph in space.graph.lineage():
         tables = space.remember(_tables, graph)
         for table in tables.get((weights.dtype, weights.shape[::-1]), ()):
             if _is_looked_up(table) and table.tensor and _is_transpose(table.tensor, weights):
                 turned = op.Transpose(hold(space, table), perm=[1, 0])
                 return rebuilt(root, [operand(root, 0), turned, *root.inputs[2:]])
-        graph = graph.parent
     return None
 
 
